@@ -1,0 +1,1 @@
+quid_library(base PUBLIC fmt::fmt tl::expected PRIVATE OpenSSL::Crypto)

@@ -1,0 +1,40 @@
+#include "quid/base/codec.hpp"
+
+namespace quid {
+
+void Writer::append(ByteView raw) {
+    auto const used = buffer_.size();
+    buffer_.resize(used + raw.size());
+    std::ranges::copy(raw, buffer_.data() + used);
+}
+
+ByteView Reader::take(std::size_t size) {
+    if (size > rest_.size()) {
+        throw DecodeError("it ends too soon");
+    }
+    auto const taken = rest_.first(size);
+    rest_ = rest_.subspan(size);
+    return taken;
+}
+
+std::size_t Reader::read_count(std::size_t limit) {
+    std::size_t const count = read<std::uint32_t>();
+    if (count > limit || count > rest_.size()) {
+        throw DecodeError("a list is too long");
+    }
+    return count;
+}
+
+void Reader::expect_version() {
+    if (read<std::uint8_t>() != encoding_version) {
+        throw DecodeError("it is in another version's format");
+    }
+}
+
+void Reader::expect_end() const {
+    if (!rest_.empty()) {
+        throw DecodeError("bytes are left over");
+    }
+}
+
+} // namespace quid

@@ -1,0 +1,44 @@
+#include "quid/base/hash.hpp"
+
+#include "quid/base/openssl.hpp"
+
+#include <openssl/evp.h>
+#include <openssl/kdf.h>
+
+namespace quid {
+namespace {
+
+// Fetching an algorithm by name takes a lock and costs as much as hashing a kilobyte, so it is done once.
+using Algorithm = Owned<EVP_MD, EVP_MD_free>;
+
+Algorithm fetch_algorithm(char const* name) {
+    return Algorithm(check_openssl(EVP_MD_fetch(nullptr, name, nullptr)));
+}
+
+} // namespace
+
+Digest sha256(ByteView data) {
+    static Algorithm const algorithm = fetch_algorithm("SHA256");
+    Digest digest;
+    check_openssl(EVP_Digest(data.data(), data.size(), digest.bytes.data(), nullptr, algorithm.get(), nullptr));
+    return digest;
+}
+
+std::array<std::uint8_t, 20> sha1(ByteView data) {
+    static Algorithm const algorithm = fetch_algorithm("SHA1");
+    std::array<std::uint8_t, 20> digest{};
+    check_openssl(EVP_Digest(data.data(), data.size(), digest.data(), nullptr, algorithm.get(), nullptr));
+    return digest;
+}
+
+void hkdf(ByteView secret, ByteView context, MutableByteView output) {
+    Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> const kdf(check_openssl(EVP_PKEY_CTX_new_id(EVP_PKEY_HKDF, nullptr)));
+    check_openssl(EVP_PKEY_derive_init(kdf.get()));
+    check_openssl(EVP_PKEY_CTX_set_hkdf_md(kdf.get(), EVP_sha256()));
+    check_openssl(EVP_PKEY_CTX_set1_hkdf_key(kdf.get(), secret.data(), static_cast<int>(secret.size())));
+    check_openssl(EVP_PKEY_CTX_add1_hkdf_info(kdf.get(), context.data(), static_cast<int>(context.size())));
+    auto size = output.size();
+    check_openssl(EVP_PKEY_derive(kdf.get(), output.data(), &size));
+}
+
+} // namespace quid

@@ -1,0 +1,142 @@
+// A member's money as the exchanges see it. Coins, tickets and proofs are opaque on this side.
+#pragma once
+
+#include "quid/base/signature.hpp"
+#include "quid/cashlib/values.hpp"
+
+#include <map>
+#include <set>
+
+namespace quid {
+
+/// What a seller hands out so that one setup can be made: tickets, and the signed heads of the feeds that it has read.
+using TicketBook = Opaque<struct TicketBookTag>;
+/// A buyer's fresh signing key, and coins with their tickets, escrows and revocation proofs.
+using EncodedSetup = Opaque<struct EncodedSetupTag>;
+/// Handing these over pays the seller.
+using Endorsements = Opaque<struct EndorsementsTag, SecretBytes>;
+/// The arbiter's stand-in for the endorsements of a setup.
+using Releases = Opaque<struct ReleasesTag>;
+
+[[nodiscard]] inline SetupId id_of(EncodedSetup const& setup) {
+    return hash_of<SetupId>("quid setup", setup);
+}
+
+/// The nonces of a book's tickets follow from this and the seller's seed.
+struct TicketBookId {
+    SessionId session;
+    std::uint32_t number = 0;
+
+    static auto fields(auto& self) { return std::tie(self.session, self.number); }
+};
+
+struct SetupFacts {
+    SetupId id;
+    VerifyingKey buyer_key;
+    Credits value{};
+    DisputeWindows windows;
+
+    static auto fields(auto& self) { return std::tie(self.id, self.buyer_key, self.value, self.windows); }
+};
+
+struct OwnSetup {
+    EncodedSetup encoded;
+    SetupFacts facts;
+    SigningKey signing_key;
+};
+
+/// Why a wallet cannot make a setup now.
+enum class Shortage : std::uint8_t {
+    /// The account and the free coins together are too little.
+    no_credit,
+    /// The wallet is fetching the coins or the feed that it needs: ask again.
+    preparing,
+    bank_unreachable,
+    /// The account is frozen or revoked.
+    frozen,
+    /// The seller's ticket book is malformed or forged.
+    bad_tickets,
+};
+
+enum class TradeKind : std::uint8_t { buy, barter, last = barter };
+
+/// What the history says of a payment. It never leaves the machine.
+struct Memo {
+    TradeKind kind = TradeKind::buy;
+    TorrentId torrent;
+    std::string torrent_name;
+
+    static auto fields(auto& self) { return std::tie(self.kind, self.torrent, self.torrent_name); }
+};
+
+/// What the caps and the policy need to know of the money. Its size follows the trades in flight, not their history.
+struct Standing {
+    /// The account and the free coins.
+    Credits spendable{};
+    /// Own setups whose coins are neither spent nor free again.
+    std::map<SetupId, Credits> promised;
+    /// Payments received that the bank has not finally answered.
+    std::map<SetupId, Credits> undeposited;
+    /// Payments lately found to be double spends, so that their sender can be dropped.
+    std::set<SetupId> double_spent;
+    /// The newest version of the revocation list that this wallet holds.
+    std::uint64_t revocation_version = 0;
+    bool bank_reachable = true;
+};
+
+/// The arbiter's feed, as far as it has been read.
+struct ClaimNews {
+    std::optional<ClaimState> state;
+    /// The arbiter's signed date. A claim that is not listed did not exist then.
+    Instant as_of;
+};
+
+/// Calls block on proofs and stores, never on the network, and may come from several threads. What a call changes is
+/// stored before it returns, and repeating a call changes nothing more. A failing store throws.
+class Funds {
+public:
+    virtual ~Funds() = default;
+
+    [[nodiscard]] virtual Standing standing() = 0;
+    [[nodiscard]] virtual ClaimNews claim_news(ContractId const& contract) = 0;
+
+    // The buyer's side.
+
+    /// Promises coins that sum to exactly `amount`, which may be zero. The seller takes each book once.
+    [[nodiscard]] virtual tl::expected<OwnSetup, Shortage>
+    make_setup(Instant now, SessionId const& session, TicketBook const& book, Credits amount, Memo const& memo) = 0;
+    /// Must succeed before a contract under the setup leaves. Refused once the setup is closed.
+    [[nodiscard]] virtual Result<> bind_contract(SetupId const& setup, ContractId const& contract,
+                                                 Instant deadline) = 0;
+    /// The setup will sign no more contracts. Opening a wallet closes all. Its coins are free at once if it signed
+    /// none, and otherwise once the arbiter's feed allows; an award spends them.
+    virtual void close_setup(Instant now, SetupId const& setup) = 0;
+    /// Marks the coins spent. Works again later, also after a restart or an award, but not once they were freed.
+    [[nodiscard]] virtual Result<Endorsements> spend(Instant now, SetupId const& setup) = 0;
+
+    // The seller's side.
+
+    /// Enough tickets for a setup of up to `largest`, with the revocations that a buyer at `buyer_version` lacks.
+    /// The error is transient while the wallet has not yet read the feeds.
+    [[nodiscard]] virtual Result<TicketBook> issue_tickets(TicketBookId const& id, Credits largest,
+                                                           std::uint64_t buyer_version) = 0;
+    /// Checks everything in a setup against the book that was issued as `id`, cheap checks first.
+    [[nodiscard]] virtual Result<SetupFacts> check_setup(EncodedSetup const& setup, TicketBookId const& id,
+                                                         TicketBook const& book) = 0;
+    /// Checks the payment for a setup that passed `check_setup`, and queues it for deposit.
+    [[nodiscard]] virtual Result<> receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,
+                                           std::variant<Endorsements, Releases> const& payment, Memo const& memo) = 0;
+};
+
+/// What the arbiter needs of the e-cash.
+class EscrowKeeper {
+public:
+    virtual ~EscrowKeeper() = default;
+
+    /// Checks each escrow's proof and label.
+    [[nodiscard]] virtual Result<SetupFacts> check_escrows(EncodedSetup const& setup) = 0;
+    /// Checks the escrows, decrypts them and proves that it did so correctly.
+    [[nodiscard]] virtual Result<Releases> release(EncodedSetup const& setup) = 0;
+};
+
+} // namespace quid

@@ -1,0 +1,1 @@
+quid_library(store PUBLIC quid::base SQLiteCpp PRIVATE SQLite::SQLite3)

@@ -1,0 +1,1 @@
+quid_test(base quid::store)

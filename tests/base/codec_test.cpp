@@ -1,0 +1,53 @@
+#include "quid/base/codec.hpp"
+#include "quid/tests/support/catch.hpp"
+
+#include <rapidcheck.h>
+
+namespace quid::test {
+namespace {
+
+enum class Colour : std::uint8_t { red, green, last = green };
+
+struct Sample {
+    std::int64_t number = 0;
+    std::string text;
+    std::optional<Colour> colour;
+    BoundedList<std::uint16_t, 3> few;
+    std::variant<bool, Instant> choice;
+
+    static auto fields(auto& self) { return std::tie(self.number, self.text, self.colour, self.few, self.choice); }
+};
+
+TEST_CASE("the encoding is the documented one") {
+    Sample const sample{-2, "hi", Colour::green, {258}, true};
+    CHECK(to_hex(encode(sample)) ==
+          "01" + std::string("fffffffffffffffe") + "000000026869" + "0101" + "000000010102" + "0001");
+    CHECK(Sample::fields(sample) == Sample::fields(static_cast<Sample const&>(must(decode<Sample>(encode(sample))))));
+}
+
+TEST_CASE("whatever decodes has only that one encoding") {
+    CHECK(rc::check([](std::int64_t number, std::string const& text, std::uint8_t change) {
+        auto bytes = encode(Sample{number, text, Colour::red, {1, 2}, false});
+        bytes[*rc::gen::inRange<std::size_t>(0, bytes.size())] ^= change;
+        if (auto const decoded = decode<Sample>(bytes)) {
+            RC_ASSERT(encode(*decoded) == bytes);
+        }
+    }));
+}
+
+TEST_CASE("the decoder refuses what the encoder never writes") {
+    auto const hex = [](std::string_view text) { return must(from_hex(text)); };
+    require_refused(decode<bool>(hex("010100")), "left over");
+    require_refused(decode<std::uint32_t>(hex("010000")), "too soon");
+    require_refused(decode<bool>(hex("0201")), "version");
+    require_refused(decode<bool>(hex("0102")), "flag");
+    require_refused(decode<Colour>(hex("0102")), "unknown choice");
+    require_refused(decode<std::variant<bool, Colour>>(hex("010200")), "unknown kind");
+    require_refused(decode<std::vector<bool>>(hex("01ffffffff00")), "too long");
+    require_refused(decode<BoundedList<bool, 1>>(hex("01000000020000")), "too long");
+    require_refused(decode<Instant>(hex("017fffffffffffffff")), "out of range");
+    require_refused(from_hex("abc"), "hexadecimal");
+}
+
+} // namespace
+} // namespace quid::test
