@@ -1,0 +1,1 @@
+quid_library(zkp PUBLIC quid::base PkgConfig::GMP PRIVATE OpenSSL::Crypto)
