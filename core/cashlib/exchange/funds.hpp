@@ -1,6 +1,7 @@
 // A member's money as the exchanges see it. Coins, tickets and proofs are opaque on this side.
 #pragma once
 
+#include "quid/base/cipher.hpp"
 #include "quid/base/signature.hpp"
 #include "quid/cashlib/values.hpp"
 
@@ -34,9 +35,13 @@ struct SetupFacts {
     SetupId id;
     VerifyingKey buyer_key;
     Credits value{};
+    /// These two come from the version of the parameters that the setup names.
     DisputeWindows windows;
+    AgreementKey arbiter_key;
 
-    static auto fields(auto& self) { return std::tie(self.id, self.buyer_key, self.value, self.windows); }
+    static auto fields(auto& self) {
+        return std::tie(self.id, self.buyer_key, self.value, self.windows, self.arbiter_key);
+    }
 };
 
 struct OwnSetup {

@@ -1,0 +1,132 @@
+#include "quid/cashlib/exchange/lot.hpp"
+
+#include <numeric>
+
+namespace quid {
+namespace {
+
+constexpr std::size_t v2_block_bytes = 16 << 10;
+/// A tree this high covers the largest piece.
+constexpr std::uint8_t max_v2_tree_height = 13;
+
+Digest lot_leaf(PieceFacts const& piece, Digest const& ciphertext_hash) {
+    return hash_of("quid lot leaf", piece, ciphertext_hash);
+}
+
+Digest lot_node(Digest const& left, Digest const& right) {
+    return hash_of("quid lot node", left, right);
+}
+
+/// BEP 52 hashes the two children and nothing else.
+Digest v2_node(Digest const& left, Digest const& right) {
+    std::array<std::uint8_t, 64> both{};
+    std::ranges::copy(right.bytes, std::ranges::copy(left.bytes, both.begin()).out);
+    return sha256(both);
+}
+
+/// Replaces a level of a tree with the one above it. A node without a sibling moves up unchanged.
+void climb(std::vector<Digest>& level, Digest (&join)(Digest const&, Digest const&)) {
+    for (std::size_t left = 0; left < level.size(); left += 2) {
+        level[left / 2] = left + 1 < level.size() ? join(level[left], level[left + 1]) : level[left];
+    }
+    level.resize((level.size() + 1) / 2);
+}
+
+std::vector<Digest> lot_leaves(Manifest const& manifest) {
+    std::vector<Digest> leaves(manifest.pieces.size());
+    for (std::size_t i = 0; i < leaves.size(); ++i) {
+        leaves[i] = lot_leaf(manifest.pieces[i], manifest.ciphertext_hashes.at(i));
+    }
+    return leaves;
+}
+
+bool is_under_root(LotSummary const& lot, PieceEvidence const& evidence) {
+    if (evidence.position >= lot.piece_count || evidence.ciphertext.size() != evidence.piece.length) {
+        return false;
+    }
+    auto node = lot_leaf(evidence.piece, sha256(evidence.ciphertext));
+    auto sibling = evidence.path.begin();
+    for (std::size_t place = evidence.position, width = lot.piece_count; width > 1;
+         place /= 2, width = (width + 1) / 2) {
+        if ((place ^ 1U) >= width) {
+            continue;
+        }
+        if (sibling == evidence.path.end()) {
+            return false;
+        }
+        node = place % 2 == 0 ? lot_node(node, *sibling) : lot_node(*sibling, node);
+        ++sibling;
+    }
+    return sibling == evidence.path.end() && node.bytes == lot.root.bytes;
+}
+
+} // namespace
+
+std::int64_t LotContents::bytes() const {
+    return std::transform_reduce(pieces.begin(), pieces.end(), std::int64_t{0}, std::plus(),
+                                 [](PieceFacts const& piece) { return std::int64_t{piece.length}; });
+}
+
+PieceList LotContents::indices() const {
+    PieceList list(pieces.size());
+    std::ranges::transform(pieces, list.begin(), &PieceFacts::index);
+    return list;
+}
+
+LotSummary Manifest::summary() const {
+    auto level = lot_leaves(*this);
+    while (level.size() > 1) {
+        climb(level, lot_node);
+    }
+    return {static_cast<std::uint32_t>(pieces.size()), hash_kind, {level.at(0).bytes}};
+}
+
+PieceEvidence Manifest::evidence(std::size_t position, Bytes ciphertext) const {
+    PieceEvidence shown{static_cast<std::uint32_t>(position), pieces.at(position), {}, std::move(ciphertext)};
+    for (auto level = lot_leaves(*this); level.size() > 1; climb(level, lot_node), position /= 2) {
+        if ((position ^ 1U) < level.size()) {
+            shown.path.push_back(level[position ^ 1U]);
+        }
+    }
+    return shown;
+}
+
+void transform_piece(StreamKey const& key, PieceFacts const& piece, ByteView input, MutableByteView output) {
+    apply_stream(key, position(piece.index), input, output);
+}
+
+PieceHash hash_piece(HashKind kind, std::uint8_t tree_height, ByteView plaintext) {
+    if (kind == HashKind::v1) {
+        PieceHash hash;
+        std::ranges::copy(sha1(plaintext), hash.bytes.begin());
+        return hash;
+    }
+    std::vector<Digest> level;
+    for (std::size_t start = 0; start < plaintext.size(); start += v2_block_bytes) {
+        level.push_back(sha256(plaintext.subspan(start, std::min(v2_block_bytes, plaintext.size() - start))));
+    }
+    // Blocks past the end of a file have a hash of zero.
+    level.resize(std::max(level.size(), std::size_t{1} << std::min(tree_height, max_v2_tree_height)));
+    while (level.size() > 1) {
+        climb(level, v2_node);
+    }
+    return {level.front().bytes};
+}
+
+bool decrypts_rightly(HashKind kind, PieceFacts const& piece, ByteView ciphertext, StreamKey const& key,
+                      Bytes& scratch) {
+    scratch.resize(ciphertext.size());
+    transform_piece(key, piece, ciphertext, scratch);
+    return hash_piece(kind, piece.tree_height, scratch) == piece.hash;
+}
+
+Result<Verdict> judge_piece(LotSummary const& lot, PieceEvidence const& evidence, StreamKey const& key) {
+    if (!is_under_root(lot, evidence)) {
+        return fail("the piece is not in the contract's lot");
+    }
+    Bytes plaintext;
+    return decrypts_rightly(lot.hash_kind, evidence.piece, evidence.ciphertext, key, plaintext) ? Verdict::right
+                                                                                                : Verdict::wrong;
+}
+
+} // namespace quid

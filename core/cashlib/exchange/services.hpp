@@ -1,0 +1,144 @@
+// All that an exchange can ask of the world. The daemon, the tests and the simulator each provide it.
+//
+// Exchanges run on one thread and never wait. Whatever takes time is handed over with a continuation, which the driver
+// calls later on that thread with the time and the result, and never from inside the call that asked.
+#pragma once
+
+#include "quid/cashlib/exchange/dispute.hpp"
+#include "quid/cashlib/exchange/messages.hpp"
+#include "quid/cashlib/exchange/records.hpp"
+
+#include <functional>
+
+namespace quid {
+
+template <class T = void>
+using Then = std::function<void(Instant, Result<T>)>;
+
+/// The jobs of one lane run, and complete, in the order in which they were submitted.
+enum class Lane : std::uint8_t { store, proofs, arbiter, bulk };
+
+class Jobs {
+public:
+    using Completion = std::function<void(Instant)>;
+
+    virtual ~Jobs() = default;
+
+    /// Runs `job` away from the trading thread, and what it returns on that thread. Bulk jobs may overtake each other.
+    virtual void submit(Lane lane, std::function<Completion()> job) = 0;
+
+    /// `work` returns a Result and must own what it reads. An exception, as from a full disk, is a transient error.
+    template <class Work, class Done>
+    void run(Lane lane, Work work, Done done) {
+        submit(lane, [work = std::move(work), done = std::move(done)]() mutable -> Completion {
+            return
+                [result = attempt(work), done = std::move(done)](Instant now) mutable { done(now, std::move(result)); };
+        });
+    }
+
+private:
+    template <class Work>
+    static auto attempt(Work& work) -> decltype(work()) {
+        try {
+            return work();
+        } catch (std::exception const& error) {
+            return fail_for_now("{}", error.what());
+        }
+    }
+};
+
+/// Called from jobs. Each call is one durable transaction, and throws if it fails.
+class Journal {
+public:
+    virtual ~Journal() = default;
+
+    virtual void save(ContractId const& id, ExchangeRecord const& record, std::optional<Outcome> const& outcome) = 0;
+    virtual void erase(ContractId const& id, std::optional<Outcome> const& outcome) = 0;
+};
+
+/// Bulk data at rest.
+class Warehouse {
+public:
+    virtual ~Warehouse() = default;
+
+    virtual void reserve(std::int64_t bytes, Then<SpoolId> then) = 0;
+    /// No stored record may still name the spool.
+    virtual void release(SpoolId spool) = 0;
+    /// Finds the first piece that decrypts wrongly. The error is final if the ciphertext itself was lost.
+    virtual void inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) = 0;
+    /// Completes when the torrent has written the pieces of an inspected lot.
+    virtual void deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) = 0;
+    /// Encrypts one piece of a lot that we sent, again, for the arbiter.
+    virtual void testify(TorrentId const& torrent, Manifest const& lot, StreamKey const& key, std::size_t position,
+                         Then<PieceEvidence> then) = 0;
+};
+
+struct LotId {
+    OrderId order{};
+    /// The buyer's lot in a barter.
+    bool is_return = false;
+
+    auto operator<=>(LotId const&) const = default;
+    static auto fields(auto& self) { return std::tie(self.order, self.is_return); }
+};
+
+/// The connection to one member. When it closes, the continuations of its unfinished lots are dropped.
+class Link {
+public:
+    virtual ~Link() = default;
+
+    /// Goes ahead of ciphertext that is still waiting.
+    virtual void send(Message const& message) = 0;
+    virtual void send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) = 0;
+    virtual void receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) = 0;
+    virtual void stop_sending(LotId id) = 0;
+    virtual void stop_receiving(LotId id) = 0;
+    /// Closes the connection soon, but not from inside this call.
+    virtual void drop(std::string const& reason) = 0;
+};
+
+/// The other side of a session. Its exchanges share it, and may outlive the connection.
+struct Counterpart {
+    /// What caps and bans go by. Empty for an exchange that was resumed after a restart.
+    std::string name;
+    /// Null once the connection is gone.
+    Link* link = nullptr;
+    Tally tally;
+
+    void send(Message const& message) const {
+        if (link != nullptr) {
+            link->send(message);
+        }
+    }
+};
+
+enum class Offence : std::uint8_t {
+    /// It let a deadline pass, which a bad connection can also do.
+    silence,
+    /// It sent what no honest member sends.
+    cheating,
+};
+
+/// How exchanges report to the one who trades.
+class Observer {
+public:
+    virtual ~Observer() = default;
+
+    virtual void changed(TorrentId const& torrent) = 0;
+    /// A contract is stored. From here on the exchange belongs to no connection.
+    virtual void contracted(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) = 0;
+    virtual void settled(Outcome const& outcome) = 0;
+    virtual void offended(Instant now, Counterpart const& counterpart, Offence offence, std::string const& what) = 0;
+};
+
+struct Services {
+    Jobs& jobs;
+    Funds& funds;
+    Journal& journal;
+    Warehouse& warehouse;
+    Notary& notary;
+    DisputeLink& arbiter;
+    Observer& observer;
+};
+
+} // namespace quid

@@ -1,0 +1,77 @@
+// Buying, selling and bartering in a libtorrent session. This is all that the daemon sees of it.
+#pragma once
+
+#include "quid/cashlib/exchange/dispute.hpp"
+#include "quid/p2p/trader/status.hpp"
+
+#include <libtorrent/fwd.hpp>
+
+#include <filesystem>
+#include <functional>
+
+namespace quid::p2p {
+
+/// Both must outlive the Trading that is given them.
+struct Member {
+    CommunityId community;
+    Funds& funds;
+    DisputeLink& arbiter;
+};
+
+/// How a piece that the torrent has was obtained.
+enum class PieceOrigin : std::uint8_t { free, bartered, bought };
+
+struct TradeDetails {
+    /// The connected members.
+    std::vector<PeerTradeStatus> peers;
+    /// By piece index. Pieces past its end were free.
+    std::vector<PieceOrigin> origins;
+};
+
+/// Call it from any thread but libtorrent's own: each call waits for that thread. Destroy it before the session.
+///
+/// It never changes piece priorities. It follows the torrents' priorities, sequential flag, pauses and errors by
+/// itself.
+class Trading {
+public:
+    /// Sets what trading depends on: redundant connections stay open, and TCP is tried first.
+    static void adjust_settings(lt::settings_pack& settings);
+
+    /// Keeps `trades.db` and `spool/` in `folder`. `log` gets a line for each event that an operator should know of.
+    [[nodiscard]] static Result<std::unique_ptr<Trading>>
+    open(lt::session& session, std::filesystem::path const& folder, std::function<void(std::string const&)> log);
+    Trading(Trading const&) = delete;
+    Trading& operator=(Trading const&) = delete;
+    /// Lets payments in flight finish, for at most a few seconds.
+    ~Trading();
+
+    /// Once, at the start or after joining. Until then paid torrents are guarded but not traded.
+    void join(Member const& member);
+    /// The wallet's standing may have changed. Unlike the other calls, this does not wait.
+    void funds_changed();
+    void set_caps(SpendingCaps const& caps);
+
+    /// Call for every torrent, just before adding it, so that it is guarded from its first moment. `id` stays the
+    /// same across restarts. Adds to `params` the pieces that were paid for after its resume data was saved.
+    void prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params);
+    void set_terms(TorrentId const& id, TorrentTerms const& terms);
+    /// The user removed the torrent: forget its totals. Its open contracts are still settled.
+    void forget(TorrentId const& id);
+
+    /// Pass on every alert. It needs the categories `storage` and `status`.
+    void handle(lt::alert const& alert);
+
+    [[nodiscard]] std::map<TorrentId, TradeStatus> statuses();
+    [[nodiscard]] TradeStatus status(TorrentId const& id);
+    [[nodiscard]] TradeDetails details(TorrentId const& id);
+    [[nodiscard]] std::vector<DisputeStatus> disputes();
+    [[nodiscard]] Credits spent_today();
+
+private:
+    class Engine;
+    explicit Trading(std::shared_ptr<Engine> engine);
+
+    std::shared_ptr<Engine> engine_;
+};
+
+} // namespace quid::p2p

@@ -1,0 +1,26 @@
+#include "quid/p2p/policy/torrent_terms.hpp"
+
+namespace quid::p2p {
+
+Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark) {
+    if (mark) {
+        return {TradeMode::paid, terms.price.value_or(mark->price)};
+    }
+    if (terms.free_rate) {
+        return {TradeMode::priority, terms.price.value_or(Price::standard)};
+    }
+    return {terms.price ? TradeMode::paid : TradeMode::ordinary, terms.price};
+}
+
+Credits budget_of(TorrentTerms const& terms, TradeMode mode, std::int64_t wanted_bytes, std::size_t wanted_pieces) {
+    if (terms.budget || mode != TradeMode::paid) {
+        return terms.budget.value_or(Credits{});
+    }
+    // Each session with a seller can round up by a credit, and buys at least a piece.
+    constexpr std::int64_t usual_sessions = 16;
+    auto const cost = cost_of(wanted_bytes, terms.max_price);
+    Credits const rounding{std::min(static_cast<std::int64_t>(wanted_pieces), usual_sessions + count(cost) / 50)};
+    return std::min(cost + rounding, terms.default_budget_cap.value_or(Credits::last));
+}
+
+} // namespace quid::p2p

@@ -1,0 +1,55 @@
+// What a user decides about money, and what follows from it for one torrent.
+#pragma once
+
+#include "quid/cashlib/exchange/price.hpp"
+
+#include <map>
+#include <optional>
+
+namespace quid::p2p {
+
+/// What the info dictionary of a paid torrent says.
+struct PaidMark {
+    CommunityId community;
+    Price price = Price::standard;
+};
+
+/// The user's choices for one torrent.
+struct TorrentTerms {
+    /// What this daemon asks. Naming one makes any torrent paid here.
+    std::optional<Price> price;
+    /// The most that it pays, whatever the torrent says.
+    Price max_price = Price::standard;
+    /// Without one, a paid torrent may spend its wanted bytes at `max_price`, and any other torrent nothing.
+    std::optional<Credits> budget;
+    /// Lowers that default budget of a paid torrent.
+    std::optional<Credits> default_budget_cap;
+    /// Priority mode, for a torrent with no PaidMark: everyone is served at this many bytes a second in all, and
+    /// members can buy full speed at `price` or the standard price.
+    std::optional<std::int64_t> free_rate;
+    std::vector<std::string> labels;
+};
+
+/// Limits on what all torrents spend together.
+struct SpendingCaps {
+    /// Per calendar day in UTC.
+    std::optional<Credits> daily;
+    /// On the sum of what the torrents with a label have spent.
+    std::map<std::string, Credits> by_label;
+};
+
+enum class TradeMode : std::uint8_t { ordinary, priority, paid };
+
+struct Stance {
+    TradeMode mode = TradeMode::ordinary;
+    /// What we ask. Nothing for an ordinary torrent.
+    std::optional<Price> price;
+};
+
+[[nodiscard]] Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark);
+
+/// The most that a torrent may spend.
+[[nodiscard]] Credits budget_of(TorrentTerms const& terms, TradeMode mode, std::int64_t wanted_bytes,
+                                std::size_t wanted_pieces);
+
+} // namespace quid::p2p

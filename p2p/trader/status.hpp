@@ -1,0 +1,88 @@
+// What trading tells users.
+#pragma once
+
+#include "quid/cashlib/exchange/records.hpp"
+#include "quid/p2p/policy/torrent_terms.hpp"
+
+namespace quid::p2p {
+
+/// Why pieces that are for sale are not being fetched. Where several reasons hold, the last in this list is given.
+enum class WaitReason : std::uint8_t {
+    none,
+    /// The sellers refuse orders for now, as they do when they are at their caps.
+    sellers_busy,
+    price_above_limit,
+    /// The only pieces left are under contracts that the arbiter's deadlines must end.
+    pieces_in_dispute,
+    /// Sellers hold as many of our coins as we allow.
+    coins_tied_up,
+    budget_used,
+    /// The daily cap, or that of one of the torrent's labels.
+    spending_cap,
+    no_credit,
+    bank_unreachable,
+    account_frozen,
+    disk,
+    /// The torrent or its sellers belong to a community that this daemon has not joined.
+    not_a_member,
+    pieces_too_large,
+};
+
+/// A stable name for programs, such as "no-credit".
+[[nodiscard]] std::string_view name_of(WaitReason reason);
+/// One line for people: the cause and the way out.
+[[nodiscard]] std::string_view explain(WaitReason reason);
+
+struct TradeStatus {
+    Stance stance;
+    /// The most that the torrent may spend, with the default worked out.
+    Credits budget{};
+    /// Over the torrent's whole life. libtorrent's payload counters include none of these bytes.
+    Tally tally;
+    /// Traded bytes a second, which libtorrent's payload rates do not include either.
+    std::int64_t download_rate = 0;
+    std::int64_t upload_rate = 0;
+    /// Peers from which, and to which, lots are travelling.
+    int peers_sending = 0;
+    int peers_receiving = 0;
+    WaitReason waiting = WaitReason::none;
+};
+
+struct PeerTradeStatus {
+    /// As libtorrent prints an endpoint: "192.0.2.1:6881" or "[2001:db8::1]:6881".
+    std::string endpoint;
+    /// What the peer asks.
+    std::optional<Price> price;
+    /// What we did with it in the last seconds. A peer with none of these trades for free, or not at all.
+    bool buying = false;
+    bool selling = false;
+    bool bartering = false;
+    /// On this connection.
+    Tally tally;
+    std::int64_t download_rate = 0;
+    std::int64_t upload_rate = 0;
+};
+
+/// A contract that did not end by itself.
+struct DisputeStatus {
+    enum class Stage : std::uint8_t {
+        /// We are the buyer and have no right key. Without a claim, the contract lapses at `ends`.
+        awaiting_key,
+        /// We are the buyer and are showing the arbiter a wrong piece.
+        complaining,
+        /// We are the seller, unpaid, and must complete our claim by `ends`.
+        claiming,
+        /// We are the seller and our claim stands. The award is due at `ends`.
+        awaiting_award,
+    };
+
+    ContractId contract;
+    Memo memo;
+    bool we_sell = false;
+    Credits price{};
+    std::int64_t bytes = 0;
+    Stage stage{};
+    Instant ends;
+};
+
+} // namespace quid::p2p
