@@ -1,0 +1,11 @@
+# The one place that wires the layers together.
+quid_library(cli PRIVATE
+  quid::rpc
+  CLI11::CLI11
+  spdlog::spdlog
+)
+target_compile_definitions(quid_cli PRIVATE QUID_VERSION="${PROJECT_VERSION}")
+
+# main() is in the library, with the commands.
+add_executable(quid $<TARGET_OBJECTS:quid_cli>)
+target_link_libraries(quid PRIVATE quid::cli)

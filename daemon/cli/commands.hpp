@@ -1,0 +1,10 @@
+// Each group of commands adds itself to `quid`. main.cpp calls these in the order that help shows.
+#pragma once
+
+#include "quid/daemon/cli/command.hpp"
+
+namespace quid::cli {
+
+void add_manual_commands(Command& quid);
+
+} // namespace quid::cli

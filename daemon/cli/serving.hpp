@@ -1,0 +1,19 @@
+// What every command that runs a server needs.
+#pragma once
+
+#include "quid/base/result.hpp"
+
+#include <string_view>
+
+namespace quid::cli {
+
+/// Sends spdlog's output to stderr, one harmless line a message. The levels are debug, info, warning and error.
+void start_logging(std::string const& level = "info");
+
+/// Call this before any thread starts. From then on SIGTERM and SIGINT only end `wait_for_stop`.
+void catch_stop_signals();
+void wait_for_stop();
+/// Ends `wait_for_stop`, from any thread.
+void request_stop();
+
+} // namespace quid::cli

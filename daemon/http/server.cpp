@@ -1,0 +1,315 @@
+#include "quid/daemon/http/server.hpp"
+
+#include "quid/daemon/http/stream.hpp"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/asio/write.hpp>
+#include <boost/beast/core/flat_buffer.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/read.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <spdlog/spdlog.h>
+
+#include <map>
+#include <thread>
+
+namespace quid::http {
+namespace {
+
+using RequestParser = boost::beast::http::request_parser<boost::beast::http::string_body>;
+
+asio::ip::address unmapped(asio::ip::address const& address) {
+    return address.is_v6() && address.to_v6().is_v4_mapped()
+               ? asio::ip::address(asio::ip::make_address_v4(asio::ip::v4_mapped, address.to_v6()))
+               : address;
+}
+
+/// One subscriber holds a whole /64 of IPv6 addresses.
+asio::ip::address subscriber_of(asio::ip::address const& address) {
+    if (address.is_v4()) {
+        return address;
+    }
+    auto bytes = address.to_v6().to_bytes();
+    std::fill(bytes.begin() + 8, bytes.end(), 0);
+    return asio::ip::address_v6(bytes);
+}
+
+std::string response_head(Response const& response, bool keep_alive) {
+    auto const reason = boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(response.status));
+    auto head = fmt::format("HTTP/1.1 {} {}\r\nContent-Length: {}\r\nConnection: {}\r\n", response.status,
+                            reason.to_string(), response.body.size(), keep_alive ? "keep-alive" : "close");
+    for (auto const& [name, value] : response.headers) {
+        head += fmt::format("{}: {}\r\n", name, value);
+    }
+    return head + "\r\n";
+}
+
+} // namespace
+
+struct Server::State {
+    State(ServerOptions chosen, Handler answer)
+        : options(std::move(chosen)), handler(std::move(answer)), workers(options.workers) {}
+
+    Result<> load_identity(TlsIdentity const& identity);
+    Result<> listen();
+    void accept();
+    void admit(Tcp::socket socket);
+
+    ServerOptions options;
+    Handler handler;
+    // Connections count themselves out as `io` and `workers` go, so these come first.
+    int connections = 0;
+    std::map<asio::ip::address, int> connections_by_address;
+    std::optional<asio::ssl::context> tls;
+    asio::io_context io;
+    Tcp::acceptor acceptor{io};
+    asio::steady_timer accept_pause{io};
+    asio::thread_pool workers;
+    std::thread network;
+    std::uint16_t port = 0;
+};
+
+class Server::Connection : public std::enable_shared_from_this<Connection> {
+public:
+    Connection(State& server, Tcp::socket socket, asio::ip::address address)
+        : server_(server), stream_(std::move(socket)), deadline_(server.io), address_(std::move(address)) {
+        ++server_.connections;
+        ++server_.connections_by_address[subscriber_of(address_)];
+    }
+    Connection(Connection const&) = delete;
+    Connection& operator=(Connection const&) = delete;
+    ~Connection() {
+        --server_.connections;
+        if (--server_.connections_by_address[subscriber_of(address_)] == 0) {
+            server_.connections_by_address.erase(subscriber_of(address_));
+        }
+    }
+
+    void start() {
+        if (!server_.tls) {
+            read_head();
+            return;
+        }
+        start_clock();
+        stream_.tls.emplace(stream_.socket, *server_.tls);
+        stream_.tls->async_handshake(asio::ssl::stream_base::server, [self = shared_from_this()](ErrorCode error) {
+            if (!error) {
+                self->read_head();
+            }
+        });
+    }
+
+private:
+    /// Goes on with `step` once an operation has worked. One type for all steps keeps the build short.
+    struct Then {
+        std::shared_ptr<Connection> self;
+        void (Connection::*step)();
+        void operator()(ErrorCode error, std::size_t /*bytes*/) const {
+            error ? self->give_up(error) : (*self.*step)();
+        }
+    };
+    Then then(void (Connection::*step)()) { return {shared_from_this(), step}; }
+
+    void start_clock() {
+        deadline_.expires_after(server_.options.timeout);
+        deadline_.async_wait([weak = weak_from_this()](ErrorCode cancelled) {
+            if (auto const self = weak.lock(); self && !cancelled) {
+                self->stream_.close();
+            }
+        });
+    }
+
+    void read_head() {
+        start_clock();
+        response_.reset();
+        parser_.emplace();
+        parser_->body_limit(server_.options.max_body);
+        boost::beast::http::async_read_header(stream_, buffer_, *parser_, then(&Connection::screen));
+    }
+
+    void screen() {
+        auto const& message = parser_->get();
+        request_ = {.method = message.method_string().to_string(),
+                    .target = message.target().to_string(),
+                    .address = address_.to_string()};
+        for (auto const& field : message) {
+            request_.headers.emplace_back(field.name_string().to_string(), field.value().to_string());
+        }
+        keep_alive_ = parser_->keep_alive();
+        if (server_.options.screen) {
+            response_ = server_.options.screen(request_);
+        }
+        if (!boost::beast::iequals(message["Expect"], "100-continue")) {
+            read_body();
+        } else if (response_) {
+            keep_alive_ = false;
+            respond();
+        } else {
+            head_ = "HTTP/1.1 100 Continue\r\n\r\n";
+            write({}, &Connection::read_body);
+        }
+    }
+
+    void read_body() {
+        if (response_) {
+            parser_->get().body().clear();
+        }
+        if (!parser_->is_done()) {
+            buffer_.reserve(64 << 10); // Beast reads no more than the buffer has room for
+            boost::beast::http::async_read_some(stream_, buffer_, *parser_, then(&Connection::read_body));
+        } else if (response_) {
+            respond();
+        } else {
+            deadline_.cancel();
+            request_.body = std::move(parser_->get().body());
+            asio::post(server_.workers, [self = shared_from_this()]() mutable {
+                self->handle();
+                auto& io = self->server_.io;
+                asio::post(io, [last = std::move(self)] { last->respond(); });
+            });
+        }
+    }
+
+    void handle() {
+        try {
+            response_ = server_.handler(request_);
+        } catch (std::exception const& error) {
+            spdlog::error("A request failed: {}", error.what());
+            response_ = plain_text(500, "the server failed; its log says why");
+        }
+        request_.body = {};
+    }
+
+    void respond() {
+        start_clock();
+        head_ = response_head(*response_, keep_alive_);
+        write(request_.method == "HEAD" ? std::string_view() : response_->body,
+              keep_alive_ ? &Connection::read_head : &Connection::finish);
+    }
+
+    void write(std::string_view body, void (Connection::*next)()) {
+        std::array<asio::const_buffer, 2> const parts{asio::buffer(head_), asio::buffer(body.data(), body.size())};
+        asio::async_write(stream_, parts, then(next));
+    }
+
+    /// Closing over unread bytes would reset the connection before the client had our answer.
+    void finish() {
+        ErrorCode ignored;
+        stream_.socket.shutdown(Tcp::socket::shutdown_send, ignored); // NOLINT(bugprone-unused-return-value)
+        parser_.reset();
+        stream_.socket.async_read_some(buffer_.prepare(16 << 10), then(&Connection::finish));
+    }
+
+    void give_up(ErrorCode error) {
+        using Problem = boost::beast::http::error;
+        if (error.category() != make_error_code(Problem::body_limit).category() || error == Problem::end_of_stream) {
+            return;
+        }
+        keep_alive_ = false;
+        response_ = error == Problem::body_limit
+                        ? plain_text(413, fmt::format("a request can have {} bytes", server_.options.max_body))
+                        : plain_text(400, "this is not a valid HTTP request");
+        respond();
+    }
+
+    State& server_;
+    Stream stream_;
+    asio::steady_timer deadline_;
+    asio::ip::address address_;
+    boost::beast::flat_buffer buffer_;
+    std::optional<RequestParser> parser_;
+    Request request_;
+    std::optional<Response> response_;
+    std::string head_;
+    bool keep_alive_ = false;
+};
+
+Result<> Server::State::load_identity(TlsIdentity const& identity) {
+    try {
+        tls.emplace(asio::ssl::context::tls_server);
+        SSL_CTX_set_min_proto_version(tls->native_handle(), TLS1_2_VERSION);
+        tls->use_certificate_chain(asio::buffer(identity.certificate));
+        tls->use_private_key(asio::buffer(identity.key), asio::ssl::context::pem);
+        if (SSL_CTX_check_private_key(tls->native_handle()) != 1) {
+            return fail("the TLS key does not belong to the certificate");
+        }
+        return {};
+    } catch (boost::system::system_error const& error) {
+        return fail("the TLS key or certificate is unusable: {}", error.code().message());
+    }
+}
+
+Result<> Server::State::listen() {
+    try {
+        auto const& host = options.listen.host;
+        auto const address = is_ip_address(host)   ? asio::ip::make_address(host)
+                             : host == "localhost" ? asio::ip::address(asio::ip::address_v4::loopback())
+                                                   : Tcp::resolver(io).resolve(host, "")->endpoint().address();
+        acceptor = Tcp::acceptor(io, {address, options.listen.port});
+        port = acceptor.local_endpoint().port();
+        return {};
+    } catch (boost::system::system_error const& error) {
+        if (error.code() == asio::error::address_in_use) {
+            return fail("port {} is in use on {}: stop the program that has it, or choose another port",
+                        options.listen.port, options.listen.host);
+        }
+        return fail("cannot listen on {}: {}", options.listen.text(), error.code().message());
+    }
+}
+
+void Server::State::accept() {
+    acceptor.async_accept([this](ErrorCode error, Tcp::socket socket) {
+        if (!error) {
+            admit(std::move(socket));
+            accept();
+        } else if (acceptor.is_open()) {
+            // Out of descriptors, most likely: trying again at once would spin.
+            accept_pause.expires_after(std::chrono::milliseconds(100));
+            accept_pause.async_wait([this](ErrorCode) { accept(); });
+        }
+    });
+}
+
+void Server::State::admit(Tcp::socket socket) {
+    ErrorCode error;
+    auto const address = unmapped(socket.remote_endpoint(error).address());
+    auto const known = connections_by_address.find(subscriber_of(address));
+    if (error || connections >= options.max_connections ||
+        (known != connections_by_address.end() && known->second >= options.max_connections_per_address)) {
+        return;
+    }
+    socket.set_option(Tcp::no_delay(true), error); // NOLINT(bugprone-unused-return-value)
+    std::make_shared<Connection>(*this, std::move(socket), address)->start();
+}
+
+Result<std::unique_ptr<Server>> Server::start(ServerOptions options, Handler handler) {
+    auto state = std::make_unique<State>(std::move(options), std::move(handler));
+    if (state->options.tls) {
+        QUID_CHECK(state->load_identity(*state->options.tls));
+    }
+    QUID_CHECK(state->listen());
+    state->accept();
+    state->network = std::thread([&io = state->io] { io.run(); });
+    return std::unique_ptr<Server>(new Server(std::move(state)));
+}
+
+Server::Server(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+Server::~Server() {
+    state_->io.stop();
+    state_->network.join();
+    state_->acceptor.close();
+    state_->workers.stop();
+    state_->workers.join();
+    state_->io.restart();
+    state_->io.run_for(std::chrono::milliseconds(20));
+}
+
+std::uint16_t Server::port() const {
+    return state_->port;
+}
+
+} // namespace quid::http

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "quid/base/time.hpp"
+#include "quid/daemon/http/message.hpp"
+#include "quid/daemon/http/tls.hpp"
+#include "quid/daemon/http/url.hpp"
+
+#include <functional>
+#include <optional>
+
+namespace quid::http {
+
+struct ServerOptions {
+    /// Port 0 takes any free one.
+    Endpoint listen{"127.0.0.1", 0};
+    std::optional<TlsIdentity> tls;
+    int workers = 2;
+    /// A larger request is answered with 413.
+    std::size_t max_body = 1 << 20;
+    /// For a whole request to arrive, counted from the last answer, and again for the answer to leave.
+    Duration timeout = std::chrono::seconds(30);
+    /// Further connections are closed at once. An IPv6 address counts by its /64.
+    int max_connections = 512;
+    int max_connections_per_address = 64;
+    /// Sees each request before its body is read, on the network thread. If it answers, the body is thrown away.
+    std::function<std::optional<Response>(Request const&)> screen;
+};
+
+/// Runs on a worker thread, beside others. An exception is logged and answered with 500.
+using Handler = std::function<Response(Request const&)>;
+
+class Server {
+public:
+    [[nodiscard]] static Result<std::unique_ptr<Server>> start(ServerOptions options, Handler handler);
+    /// Waits for the handlers that are running, and gives their answers a moment to leave.
+    ~Server();
+
+    [[nodiscard]] std::uint16_t port() const;
+
+private:
+    struct State;
+    class Connection;
+    explicit Server(std::unique_ptr<State> state);
+
+    std::unique_ptr<State> state_;
+};
+
+} // namespace quid::http

@@ -1,0 +1,92 @@
+#include "quid/daemon/http/url.hpp"
+
+#include "quid/base/text.hpp"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+
+namespace quid::http {
+namespace {
+
+bool is_host_name(std::string_view host) {
+    constexpr std::size_t longest_dns_name = 253;
+    return !host.empty() && host.size() <= longest_dns_name &&
+           host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") == std::string_view::npos;
+}
+
+/// Users paste URLs with spaces and letters that a request line cannot hold.
+std::string escape_target(std::string_view target) {
+    std::string escaped = target.starts_with('/') ? "" : "/";
+    for (auto const byte : as_bytes(target)) {
+        escaped += byte > ' ' && byte < 0x7f ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+    }
+    return escaped;
+}
+
+} // namespace
+
+Result<Endpoint> Endpoint::parse(std::string_view text, std::uint16_t default_port) {
+    text = trim(text);
+    auto const colon = text.ends_with(']') ? std::string_view::npos : text.rfind(':');
+    Endpoint endpoint{lower_case(text.substr(0, colon)), default_port};
+    bool const bracketed = endpoint.host.starts_with('[') && endpoint.host.ends_with(']');
+    if (bracketed) {
+        endpoint.host = endpoint.host.substr(1, endpoint.host.size() - 2);
+    }
+    if (!(bracketed ? is_ip_address(endpoint.host) : is_host_name(endpoint.host)) ||
+        (colon == std::string_view::npos && default_port == 0)) {
+        return fail("'{}' is not an address: write HOST:PORT or [IPV6]:PORT", text);
+    }
+    if (colon != std::string_view::npos) {
+        auto const port = parse_integer(text.substr(colon + 1), 0, 65535);
+        if (!port) {
+            return fail("'{}' has no valid port: it must be a number up to 65535", text);
+        }
+        endpoint.port = static_cast<std::uint16_t>(*port);
+    }
+    return endpoint;
+}
+
+std::string Endpoint::text() const {
+    return host.find(':') == std::string::npos ? fmt::format("{}:{}", host, port) : fmt::format("[{}]:{}", host, port);
+}
+
+Result<Url> Url::parse(std::string_view text) {
+    text = trim(text);
+    auto const separator = text.find("://");
+    auto const scheme = lower_case(text.substr(0, separator));
+    if (separator == std::string_view::npos || (scheme != "http" && scheme != "https")) {
+        return fail("'{}' is not a URL that starts with http:// or https://", text);
+    }
+    auto rest = text.substr(separator + 3);
+    rest = rest.substr(0, rest.find('#'));
+    auto const authority = rest.substr(0, rest.find_first_of("/?"));
+    bool const tls = scheme == "https";
+    QUID_TRY(endpoint, Endpoint::parse(authority, tls ? 443 : 80));
+    return Url{tls, std::move(endpoint), escape_target(rest.substr(authority.size()))};
+}
+
+std::string Url::text() const {
+    return fmt::format("{}://{}{}", tls ? "https" : "http", endpoint.text(), target == "/" ? "" : target);
+}
+
+Url Url::operator/(std::string_view path) const {
+    auto const base = target.ends_with('/') ? target.substr(0, target.size() - 1) : target;
+    return {tls, endpoint, base + escape_target(path)};
+}
+
+bool is_ip_address(std::string const& host) {
+    in6_addr address{};
+    return inet_pton(AF_INET, host.c_str(), &address) == 1 || inet_pton(AF_INET6, host.c_str(), &address) == 1;
+}
+
+bool is_loopback(std::string const& host) {
+    in_addr v4{};
+    in6_addr v6{};
+    return host == "localhost" ||
+           (inet_pton(AF_INET, host.c_str(), &v4) == 1 && ntohl(v4.s_addr) >> 24U == IN_LOOPBACKNET) ||
+           (inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));
+}
+
+} // namespace quid::http

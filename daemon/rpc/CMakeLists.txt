@@ -1,0 +1,1 @@
+quid_library(rpc PUBLIC quid::http nlohmann_json::nlohmann_json)
