@@ -1,0 +1,45 @@
+// A daemon's place in a community: its wallet, the thread that keeps the wallet up, and its ways to bank and arbiter.
+#pragma once
+
+#include "quid/cashlib/wallet/wallet.hpp"
+#include "quid/daemon/http/route.hpp"
+
+namespace quid::p2p {
+class Trading;
+struct DisputeStatus;
+} // namespace quid::p2p
+
+namespace quid::services {
+
+/// Safe to share between threads. Until the wallet has joined, it makes no connection and builds no tables.
+/// It must outlive the Trading that it is started with.
+class Membership {
+public:
+    /// Keeps `wallet.db` in `folder`, which the caller has claimed. Every connection takes `route`.
+    [[nodiscard]] static Result<std::unique_ptr<Membership>> open(std::filesystem::path const& folder,
+                                                                  http::RouteSource route);
+    ~Membership();
+
+    /// Starts the wallet's upkeep, and hands the wallet to `trading`: now if it is a member, or else when it joins.
+    void start(p2p::Trading& trading);
+    /// Cuts off all talk with the servers, also a join under way, and lets go of the Trading. Call it before that goes.
+    void stop();
+
+    [[nodiscard]] Result<> join(community::Invite const& invite);
+    [[nodiscard]] Result<> restore(community::Invite const& link, std::string_view phrase);
+    /// Asks both servers for news, and waits a moment for it.
+    void refresh();
+
+    /// Nothing until the wallet is a member.
+    [[nodiscard]] std::optional<CommunityId> community();
+    [[nodiscard]] std::vector<p2p::DisputeStatus> disputes();
+    [[nodiscard]] wallet::Wallet& wallet();
+
+private:
+    class Parts;
+    explicit Membership(std::unique_ptr<Parts> parts);
+
+    std::unique_ptr<Parts> parts_;
+};
+
+} // namespace quid::services
