@@ -1,3 +1,4 @@
 add_subdirectory(base)
 add_subdirectory(store)
 add_subdirectory(zkp)
+add_subdirectory(cashlib)

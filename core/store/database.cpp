@@ -59,6 +59,12 @@ Result<std::unique_ptr<Database>> Database::open(std::filesystem::path const& fi
     }
 }
 
+std::unique_ptr<Database> Database::in_memory(Schema const& schema) {
+    std::unique_ptr<Database> database(new Database(":memory:"));
+    or_throw(database->migrate(schema));
+    return database;
+}
+
 Result<> Database::migrate(Schema const& schema) {
     auto const version = *find<std::size_t>("PRAGMA user_version");
     bool const is_new = version == 0 && !find<int>("SELECT 1 FROM sqlite_schema");
@@ -83,9 +89,26 @@ void Database::bind_blob(SQLite::Statement& statement, int index, ByteView blob)
     statement.bind(index, blob.empty() ? static_cast<void const*>("") : blob.data(), static_cast<int>(blob.size()));
 }
 
+Database::Prepared::Prepared(Database& database, char const* sql) : cache_(database.statements_) {
+    auto cached = cache_.find(std::string_view(sql));
+    if (cached == cache_.end()) {
+        cached = cache_.emplace(sql, std::make_unique<SQLite::Statement>(database.connection_, sql)).first;
+    }
+    entry_ = cache_.extract(cached);
+}
+
+Database::Prepared::~Prepared() {
+    if (entry_) {
+        entry_.mapped()->tryReset();
+        // The bound values may be secrets.
+        entry_.mapped()->clearBindings();
+        cache_.insert(std::move(entry_));
+    }
+}
+
 Database::Transaction::Transaction(Database& database)
     : database_(database), lock_(database.mutex_), outermost_(database.depth_ == 0) {
-    database_.connection_.exec(outermost_ ? "BEGIN IMMEDIATE" : "SAVEPOINT nested");
+    database_.execute(outermost_ ? "BEGIN IMMEDIATE" : "SAVEPOINT nested");
     ++database_.depth_;
 }
 
@@ -99,7 +122,7 @@ Database::Transaction::~Transaction() {
 }
 
 void Database::Transaction::commit() {
-    database_.connection_.exec(outermost_ ? "COMMIT" : "RELEASE nested");
+    database_.execute(outermost_ ? "COMMIT" : "RELEASE nested");
     committed_ = true;
 }
 

@@ -7,6 +7,7 @@
 #include <SQLiteCpp/Statement.h>
 
 #include <filesystem>
+#include <map>
 #include <mutex>
 
 namespace quid::store {
@@ -67,6 +68,8 @@ public:
     /// Creates or upgrades the store. Refuses a newer version, another kind of store and a damaged file.
     [[nodiscard]] static Result<std::unique_ptr<Database>> open(std::filesystem::path const& file,
                                                                 Schema const& schema);
+    /// A store that goes with its process, for simulations.
+    [[nodiscard]] static std::unique_ptr<Database> in_memory(Schema const& schema);
 
     /// Runs `work` as one durable transaction, which an exception or a failed Result undoes. Transactions nest.
     template <class Work>
@@ -91,16 +94,22 @@ public:
     template <class... Args>
     int execute(char const* sql, Args const&... args) {
         std::scoped_lock const lock(mutex_);
-        return prepare(sql, args...).exec();
+        return prepare(sql, args...)->exec();
     }
 
-    /// Calls `visit(Row const&)` for each row.
+    /// Calls `visit(Row const&)` for each row, or until it returns false.
     template <class Visit, class... Args>
     void for_each(char const* sql, Visit&& visit, Args const&... args) {
         std::scoped_lock const lock(mutex_);
         auto statement = prepare(sql, args...);
-        while (statement.executeStep()) {
-            visit(Row(statement));
+        while (statement->executeStep()) {
+            if constexpr (std::is_same_v<std::invoke_result_t<Visit, Row const&>, bool>) {
+                if (!visit(Row(*statement))) {
+                    return;
+                }
+            } else {
+                visit(Row(*statement));
+            }
         }
     }
 
@@ -117,7 +126,7 @@ public:
     [[nodiscard]] std::optional<T> find(char const* sql, Args const&... args) {
         std::scoped_lock const lock(mutex_);
         auto statement = prepare(sql, args...);
-        return statement.executeStep() ? Row(statement).get<std::optional<T>>(0) : std::nullopt;
+        return statement->executeStep() ? Row(*statement).get<std::optional<T>>(0) : std::nullopt;
     }
 
 private:
@@ -136,14 +145,30 @@ private:
         bool committed_ = false;
     };
 
+    /// Each statement is compiled once. One that is in use is out of the cache, so queries can nest.
+    using StatementCache = std::map<std::string, std::unique_ptr<SQLite::Statement>, std::less<>>;
+
+    class Prepared {
+    public:
+        Prepared(Database& database, char const* sql);
+        Prepared(Prepared&&) = default;
+        ~Prepared();
+        SQLite::Statement& operator*() const { return *entry_.mapped(); }
+        SQLite::Statement* operator->() const { return entry_.mapped().get(); }
+
+    private:
+        StatementCache& cache_;
+        StatementCache::node_type entry_;
+    };
+
     explicit Database(std::filesystem::path const& file);
     Result<> migrate(Schema const& schema);
 
     template <class... Args>
-    SQLite::Statement prepare(char const* sql, Args const&... args) {
-        SQLite::Statement statement(connection_, sql);
+    Prepared prepare(char const* sql, Args const&... args) {
+        Prepared statement(*this, sql);
         [[maybe_unused]] int index = 0;
-        (bind(statement, ++index, args), ...);
+        (bind(*statement, ++index, args), ...);
         return statement;
     }
 
@@ -169,6 +194,7 @@ private:
 
     std::recursive_mutex mutex_;
     SQLite::Database connection_;
+    StatementCache statements_;
     int depth_ = 0;
 };
 

@@ -1,0 +1,95 @@
+// The bank's rules. They do no network I/O and read no clock.
+#pragma once
+
+#include "quid/cashlib/community/invite.hpp"
+#include "quid/cashlib/community/parameters.hpp"
+
+#include <filesystem>
+
+namespace quid::bank {
+
+class BankStore;
+class Teller;
+
+/// A server may refuse longer requests unread, and a client longer replies.
+constexpr std::size_t max_request_bytes = std::size_t{512} << 10;
+constexpr std::size_t max_reply_bytes = std::size_t{2} << 20;
+
+/// What the operator chooses.
+struct Settings {
+    community::Server server;
+    community::ArbiterDescription arbiter;
+    DisputeWindows windows{std::chrono::hours(1), std::chrono::hours(1)};
+
+    /// Quick, so call it before the search for primes.
+    [[nodiscard]] Result<> check() const;
+};
+
+/// The operator's and the member's name for an account. They count from 1.
+enum class AccountNumber : std::uint32_t { last = 0xFFFF'FFFF };
+
+struct AccountSummary {
+    AccountNumber number{};
+    /// The operator's note on the invite.
+    std::string note;
+    Instant opened;
+    Credits balance{};
+    Credits granted{};
+    Credits debt{};
+    bool frozen = false;
+    bool revoked = false;
+};
+
+/// Each figure is summed from its own table.
+struct Audit {
+    Credits granted{};
+    Credits balances{};
+    /// Withdrawn, and neither deposited nor returned.
+    Credits outstanding{};
+    /// Coins, not counting returns and repeats.
+    std::int64_t deposits = 0;
+    std::int64_t double_spends = 0;
+
+    [[nodiscard]] bool is_balanced() const { return granted == balances + outstanding && outstanding >= Credits{}; }
+};
+
+/// Safe to share between threads, and several processes may open one store. A failing store throws.
+class Bank {
+public:
+    /// Founds a community. Refuses a store that has one.
+    [[nodiscard]] static Result<std::unique_ptr<Bank>> create(std::filesystem::path const& file,
+                                                              Settings const& settings, ecash::BankKeyPair const& key);
+    [[nodiscard]] static Result<std::unique_ptr<Bank>> open(std::filesystem::path const& file);
+    /// The same over any store and scheme.
+    [[nodiscard]] static Result<std::unique_ptr<Bank>> create(std::unique_ptr<BankStore> store, ecash::Scheme& scheme,
+                                                              Settings const& settings, ecash::BankKeyPair const& key);
+    [[nodiscard]] static Result<std::unique_ptr<Bank>> open(std::unique_ptr<BankStore> store, ecash::Scheme& scheme);
+    ~Bank();
+
+    /// The reply to any bytes from anyone. Limits, authentication and refusals are all inside.
+    [[nodiscard]] Bytes answer(Instant now, ByteView request);
+
+    // For the operator.
+
+    [[nodiscard]] community::Parameters parameters();
+    /// Publishes the next version of the parameters. Running servers and wallets pick it up.
+    [[nodiscard]] Result<> amend(Settings const& settings);
+    /// The credit is granted when the invite is used.
+    [[nodiscard]] Result<community::Invite> invite(Instant now, Credits credit, std::string const& note = {});
+    [[nodiscard]] Result<> grant(Instant now, AccountNumber account, Credits credit);
+    /// Stops withdrawals. Only evidence of a double spend revokes the purses that an account already has.
+    [[nodiscard]] Result<> freeze(AccountNumber account);
+    /// Ends a freeze and a revocation. Debts stay, because they are owed to sellers.
+    [[nodiscard]] Result<> pardon(AccountNumber account);
+    [[nodiscard]] std::vector<AccountSummary> accounts();
+    [[nodiscard]] Audit audit();
+
+private:
+    Bank(std::unique_ptr<BankStore> store, ecash::Scheme& scheme);
+
+    std::unique_ptr<BankStore> store_;
+    ecash::Scheme& scheme_;
+    std::unique_ptr<Teller> teller_;
+};
+
+} // namespace quid::bank

@@ -1,0 +1,33 @@
+// The publisher's side of a feed, in a table of the publisher's own store.
+#pragma once
+
+#include "quid/cashlib/community/feed.hpp"
+#include "quid/store/database.hpp"
+
+namespace quid::community {
+
+/// One of the migrations of any store that holds a FeedLog.
+inline constexpr char const* feed_log_schema = R"(
+    CREATE TABLE feeds (
+        name BIGINT NOT NULL, length BIGINT NOT NULL, entry BLOB NOT NULL, digest BLOB NOT NULL,
+        PRIMARY KEY (name, length)) WITHOUT ROWID;
+)";
+
+class FeedLog {
+public:
+    FeedLog(store::Database& database, FeedName name) : database_(database), name_(name) {}
+
+    /// Call it in the transaction that makes the change which the encoded entry reports.
+    void append(ByteView entry);
+    /// The page says that the feed was complete at `now`, so append all that is due by then first.
+    [[nodiscard]] FeedPage page(Instant now, std::uint64_t from, SigningKey const& key);
+
+private:
+    /// The end of the feed, or the position at `limit` if that comes first.
+    [[nodiscard]] FeedPosition position(std::uint64_t limit);
+
+    store::Database& database_;
+    FeedName name_;
+};
+
+} // namespace quid::community

@@ -1,0 +1,79 @@
+#include "quid/cashlib/community/parameters.hpp"
+
+#include <bit>
+
+namespace quid::community {
+
+Result<> check_windows(DisputeWindows const& windows) {
+    for (auto const window : {windows.claim, windows.complaint}) {
+        if (window < std::chrono::seconds(1) || window > std::chrono::days(30)) {
+            return fail("the claim and complaint windows must lie between 1 second and 30 days");
+        }
+    }
+    return {};
+}
+
+CommunityId Parameters::id() const {
+    return hash_of<CommunityId>("quid community", root_key);
+}
+
+Result<ecash::BankKey const*> Parameters::key_for(ecash::PurseShape const& shape) const {
+    if (std::ranges::find(purse_sizes, shape.size) == purse_sizes.end()) {
+        return fail("the community has no purses of {} coins", shape.size);
+    }
+    if (shape.denomination > largest_denomination ||
+        !std::has_single_bit(static_cast<std::uint64_t>(shape.denomination))) {
+        return fail("the community has no coins of {} credits", shape.denomination);
+    }
+    auto const key = std::ranges::find(bank_keys, shape.key, ecash::id_of);
+    if (key == bank_keys.end()) {
+        return fail("the community has no such bank key");
+    }
+    return &*key;
+}
+
+Result<> Parameters::check() const {
+    // A wallet keeps a row for each coin.
+    constexpr std::uint16_t largest_purse = 1024;
+    QUID_CHECK(check_windows(windows));
+    QUID_CHECK(clean_url(bank.url));
+    QUID_CHECK(clean_url(arbiter.server.url));
+    if (bank_keys.empty() || purse_sizes.empty() || purse_sizes.front() != 1 || purse_sizes.back() > largest_purse ||
+        !std::ranges::is_sorted(purse_sizes) ||
+        !std::has_single_bit(static_cast<std::uint64_t>(largest_denomination))) {
+        return fail("the community's parameters list no usable purses");
+    }
+    return {};
+}
+
+Result<> Charter::add(Signed<Parameters> const& next) {
+    if (next.value.id() != id_ || !next.is_signed_by(next.value.root_key)) {
+        return fail("the bank at this address belongs to another community");
+    }
+    if (next.value.version != version() + 1) {
+        return fail("the bank sent its parameters out of order");
+    }
+    QUID_CHECK(next.value.check());
+    versions_.push_back(next.value);
+    return {};
+}
+
+Result<Parameters const*> Charter::at(std::uint32_t wanted) const {
+    if (wanted == 0 || wanted > version()) {
+        return fail("version {} of the community's parameters is unknown", wanted);
+    }
+    return &versions_[wanted - 1];
+}
+
+Result<ecash::BankKey const*> Charter::key_for(ecash::CoinTerms const& terms) const {
+    if (terms.community != id_) {
+        return fail("the coin is another community's");
+    }
+    if (terms.index >= terms.shape.size) {
+        return fail("the coin lies past the end of its purse");
+    }
+    QUID_TRY(parameters, at(terms.parameters_version));
+    return parameters->key_for(terms.shape);
+}
+
+} // namespace quid::community

@@ -1,0 +1,76 @@
+// The cryptography of the e-cash, as the rules of wallet, bank and arbiter use it. A simulator may model it.
+#pragma once
+
+#include "quid/cashlib/ecash/values.hpp"
+
+namespace quid::ecash {
+
+/// Safe to share between threads. Keys come from signed parameters and secrets from our own stores, so a malformed one
+/// throws where no Result is returned. Every other argument may be hostile.
+class Scheme {
+public:
+    virtual ~Scheme() = default;
+
+    /// All the randomness of the rules comes from here.
+    virtual void fill_random(MutableByteView output) = 0;
+    template <class T>
+    [[nodiscard]] T random() {
+        T value;
+        fill_random(value.bytes);
+        return value;
+    }
+
+    [[nodiscard]] virtual Result<> check_key(BankKey const& key, KeyProof const& proof) = 0;
+
+    [[nodiscard]] virtual AccountKey account_key(AccountSecret const& secret) = 0;
+    [[nodiscard]] virtual AccountProof prove_account(AccountSecret const& secret, Digest const& context) = 0;
+    [[nodiscard]] virtual Result<> check_account(AccountKey const& account, AccountProof const& proof,
+                                                 Digest const& context) = 0;
+
+    // Withdrawal.
+
+    [[nodiscard]] virtual PurseRequest request_purse(BankKey const& key, PurseShape const& shape,
+                                                     AccountSecret const& account, PurseSecret const& secret) = 0;
+    [[nodiscard]] virtual Result<PurseAnswer> sign_purse(BankKey const& key, BankSecret const& secret,
+                                                         PurseShape const& shape, AccountKey const& account,
+                                                         PurseRequest const& request) = 0;
+    /// Refuses any answer that would let the bank recognise the purse's coins.
+    [[nodiscard]] virtual Result<Purse> accept_purse(BankKey const& key, PurseShape const& shape,
+                                                     AccountSecret const& account, PurseSecret const& secret,
+                                                     PurseAnswer const& answer) = 0;
+    [[nodiscard]] virtual Serial serial(Purse const& purse, std::uint16_t index) = 0;
+
+    // Coins.
+
+    [[nodiscard]] virtual OwnCoin make_coin(BankKey const& key, Purse const& purse, CoinTerms const& terms) = 0;
+    /// Checks the proof for the coin's terms. Whether those are acceptable is the caller's to check.
+    [[nodiscard]] virtual Result<> check_coin(BankKey const& key, Coin const& coin) = 0;
+    /// Checks the endorsement, or the escrow and its release, but not the coin.
+    [[nodiscard]] virtual Result<OpenedCoin> open_coin(EscrowKey const& arbiter, EndorsedCoin const& coin) = 0;
+    /// The owner of a coin that was spent to two payees.
+    [[nodiscard]] virtual Result<AccountKey> identify(OpenedCoin const& first, OpenedCoin const& second) = 0;
+
+    [[nodiscard]] virtual OwnerProof prove_owner(OwnCoin const& coin) = 0;
+    [[nodiscard]] virtual Result<> check_owner(Coin const& coin, AccountKey const& account,
+                                               OwnerProof const& proof) = 0;
+    /// Shows that the coin's owner is none of `revoked`.
+    [[nodiscard]] virtual RevocationProof prove_unrevoked(OwnCoin const& coin, std::span<AccountKey const> revoked) = 0;
+    [[nodiscard]] virtual Result<> check_unrevoked(Coin const& coin, std::span<AccountKey const> revoked,
+                                                   RevocationProof const& proof) = 0;
+
+    // Escrow. Its label is the coin and the buyer's signing key.
+
+    [[nodiscard]] virtual EscrowKey escrow_key(EscrowSecret const& secret) = 0;
+    [[nodiscard]] virtual Escrow make_escrow(EscrowKey const& arbiter, OwnCoin const& coin,
+                                             VerifyingKey const& buyer_key) = 0;
+    [[nodiscard]] virtual Result<> check_escrow(EscrowKey const& arbiter, Coin const& coin,
+                                                VerifyingKey const& buyer_key, Escrow const& escrow) = 0;
+    /// Checks the escrow before it decrypts.
+    [[nodiscard]] virtual Result<Release> release(EscrowSecret const& secret, Coin const& coin,
+                                                  VerifyingKey const& buyer_key, Escrow const& escrow) = 0;
+};
+
+/// CL signatures and P-256, with the proofs in programs/. It builds its tables when it first needs them.
+[[nodiscard]] Scheme& cl_scheme();
+
+} // namespace quid::ecash

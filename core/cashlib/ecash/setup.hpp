@@ -1,0 +1,45 @@
+// What the opaque values of exchange/funds.hpp hold.
+#pragma once
+
+#include "quid/cashlib/ecash/values.hpp"
+#include "quid/cashlib/exchange/funds.hpp"
+
+namespace quid::ecash {
+
+/// Enough for any price below 2^33 with one coin for each of its bits. It bounds the proofs that one message can cost.
+constexpr std::size_t max_setup_coins = 40;
+
+struct OfferedCoin {
+    Coin coin;
+    Escrow escrow;
+    RevocationProof unrevoked;
+
+    static auto fields(auto& self) { return std::tie(self.coin, self.escrow, self.unrevoked); }
+};
+
+struct Setup {
+    VerifyingKey buyer_key;
+    std::uint32_t parameters_version = 0;
+    /// Those of that version. The seller checks them and each contract signs them, so the arbiter need not ask the
+    /// bank.
+    DisputeWindows windows;
+    BoundedList<OfferedCoin, max_setup_coins> coins;
+
+    [[nodiscard]] Credits value() const {
+        Credits sum{};
+        for (auto const& offered : coins) {
+            sum += offered.coin.terms.shape.denomination;
+        }
+        return sum;
+    }
+    [[nodiscard]] SetupFacts facts(SetupId const& id) const { return {id, buyer_key, value(), windows}; }
+    static auto fields(auto& self) {
+        return std::tie(self.buyer_key, self.parameters_version, self.windows, self.coins);
+    }
+};
+
+/// One for each coin of a setup, in its order.
+using EndorsementList = BoundedList<Endorsement, max_setup_coins>;
+using ReleaseList = BoundedList<Release, max_setup_coins>;
+
+} // namespace quid::ecash

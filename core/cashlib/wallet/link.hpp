@@ -1,0 +1,20 @@
+#pragma once
+
+#include "quid/cashlib/community/server.hpp"
+
+namespace quid::wallet {
+
+/// How a wallet reaches its servers. Calls block, but not for ever; any error counts as "may or may not have arrived".
+class Link {
+public:
+    virtual ~Link() = default;
+
+    /// Carries a request to `Bank::answer`. There is no pin only for the first request to a community, which holds no
+    /// secret and whose reply is signed by the root key.
+    [[nodiscard]] virtual Result<Bytes> ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
+                                                 ByteView request) = 0;
+    /// Carries an encoded FeedRequest to the arbiter, and an encoded FeedPage back.
+    [[nodiscard]] virtual Result<Bytes> read_arbiter_feed(community::Server const& arbiter, ByteView request) = 0;
+};
+
+} // namespace quid::wallet

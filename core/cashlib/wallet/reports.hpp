@@ -1,0 +1,88 @@
+// What a wallet tells its owner: credits, never purses or denominations.
+#pragma once
+
+#include "quid/cashlib/exchange/funds.hpp"
+
+namespace quid::wallet {
+
+struct Balance {
+    /// The sum of the next four, and of the history's changes.
+    Credits total{};
+    Credits account{};
+    Credits coins{};
+    Credits promised{};
+    Credits undeposited{};
+    /// Since this store was made.
+    Credits spent{};
+    Credits earned{};
+};
+
+struct AccountStatus {
+    std::uint32_t number = 0;
+    bool frozen = false;
+    /// Owed to sellers whose coins this account took back. It blocks withdrawals.
+    Credits debt{};
+    /// The part of the account that waits for the dispute windows after a restore.
+    Credits held{};
+    Instant held_until;
+    /// The wallet is still taking back its coins after a restore, or after it found itself to be an old copy.
+    bool recovering = false;
+    /// Why the last talk with each server failed, in one line. Empty if it went well.
+    std::string bank_problem;
+    std::string arbiter_problem;
+};
+
+enum class LineKind : std::uint8_t {
+    grant,
+    purchase,
+    sale,
+    /// Coins are tied up as collateral, or by a purchase that did not finish. The total does not change.
+    hold,
+    hold_ended,
+    /// The arbiter awarded our coins to a seller.
+    dispute_paid,
+    /// The arbiter awarded us a buyer's coins.
+    dispute_earned,
+    /// The bank did not pay a sale in full.
+    unpaid,
+    /// The bank paid a seller from our account, for a coin that was also returned or spent elsewhere.
+    charge,
+    /// A buyer's debt to us was paid.
+    repayment,
+    /// What happened to the account outside this store: before a restore, or after the copy was made.
+    restored,
+    last = restored,
+};
+
+/// For users, such as "hold ended".
+[[nodiscard]] std::string_view name_of(LineKind kind);
+
+struct HistoryLine {
+    /// Counts up, with gaps.
+    std::int64_t number = 0;
+    Instant time;
+    LineKind kind = LineKind::grant;
+    /// What the line adds to the total.
+    Credits change{};
+    /// The credits that it is about, also where the total does not change.
+    Credits amount{};
+    std::optional<Memo> memo;
+};
+
+struct Turnover {
+    Credits spent{};
+    Credits earned{};
+};
+
+/// A setup whose coins are tied up.
+struct Promise {
+    SetupId setup;
+    Credits amount{};
+    Memo memo;
+    /// It may still sign contracts.
+    bool open = false;
+    /// When the last window of its contracts ends, if it signed any.
+    std::optional<Instant> ends;
+};
+
+} // namespace quid::wallet

@@ -1,0 +1,82 @@
+// A member's money. The rules do no network I/O of their own and read no clock.
+#pragma once
+
+#include "quid/cashlib/community/invite.hpp"
+#include "quid/cashlib/community/parameters.hpp"
+#include "quid/cashlib/wallet/link.hpp"
+#include "quid/cashlib/wallet/reports.hpp"
+
+#include <filesystem>
+#include <functional>
+
+namespace quid::wallet {
+
+class WalletStore;
+
+/// Called on whichever thread caused them. They should only wake another thread, and never call the wallet back.
+struct Listeners {
+    /// Call `maintain` soon.
+    std::function<void()> on_work;
+    /// The standing, the balance or the arbiter's news changed, or a shortage may have ended.
+    std::function<void()> on_change;
+};
+
+/// Safe to share between threads. Only `join`, `restore` and `maintain` use the link, and no other call waits for them
+/// to hear back. Until it is a member, a wallet has no credit and sells nothing.
+class Wallet final : public Funds {
+public:
+    /// Makes the store if it is missing. One process at a time may use it.
+    [[nodiscard]] static Result<std::unique_ptr<Wallet>> open(std::filesystem::path const& file, Link& link,
+                                                              Listeners listeners = {});
+    Wallet(std::unique_ptr<WalletStore> store, ecash::Scheme& scheme, Link& link, Listeners listeners = {});
+    ~Wallet() override;
+
+    /// Opens an account, after some seconds spent checking the bank's key. After a transient error the same invite
+    /// works again.
+    [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
+    /// Takes over the account of a recovery phrase. Any link of the community will do, also a used one. `maintain`
+    /// then returns the unspent coins to the account.
+    [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
+    /// Deposits, reads the feeds, frees coins, makes change and withdraws. Returns when to call again, at the latest.
+    /// Failures, also of the store, end up in `status` and are tried again.
+    Instant maintain(Instant now);
+    /// Makes the next `maintain` ask both servers for news.
+    void refresh();
+
+    /// The newest parameters; nothing until the wallet is a member.
+    [[nodiscard]] std::optional<community::Parameters> parameters();
+    [[nodiscard]] Result<std::string> recovery_phrase();
+    /// A link without a code, to keep with the phrase.
+    [[nodiscard]] Result<community::Invite> community_link();
+
+    [[nodiscard]] Balance balance();
+    [[nodiscard]] AccountStatus status();
+    [[nodiscard]] std::vector<Promise> promises();
+    /// Oldest first: up to `limit` lines whose numbers are above `after`.
+    [[nodiscard]] std::vector<HistoryLine> history(std::int64_t after = 0, std::size_t limit = 1 << 30);
+    [[nodiscard]] std::map<TorrentId, Turnover> turnover_by_torrent();
+    /// Days begin at midnight in a zone that is `utc_offset` ahead of UTC.
+    [[nodiscard]] std::map<std::chrono::sys_days, Turnover> turnover_by_day(Duration utc_offset = {});
+
+    [[nodiscard]] Standing standing() override;
+    [[nodiscard]] ClaimNews claim_news(ContractId const& contract) override;
+    [[nodiscard]] tl::expected<OwnSetup, Shortage> make_setup(Instant now, SessionId const& session,
+                                                              TicketBook const& book, Credits amount,
+                                                              Memo const& memo) override;
+    [[nodiscard]] Result<> bind_contract(SetupId const& setup, ContractId const& contract, Instant deadline) override;
+    void close_setup(Instant now, SetupId const& setup) override;
+    /// The error is transient for a setup from before a start, until the bank's feed has been read.
+    [[nodiscard]] Result<Endorsements> spend(Instant now, SetupId const& setup) override;
+    [[nodiscard]] Result<TicketBook> issue_tickets(TicketBookId const& id, Credits largest,
+                                                   std::uint64_t buyer_version) override;
+    [[nodiscard]] Result<SetupFacts> check_setup(EncodedSetup const& setup, TicketBookId const& id,
+                                                 TicketBook const& book) override;
+    [[nodiscard]] Result<> receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,
+                                   std::variant<Endorsements, Releases> const& payment, Memo const& memo) override;
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+} // namespace quid::wallet
