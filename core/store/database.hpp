@@ -55,6 +55,13 @@ public:
         }
     }
 
+    /// Reads the first columns, in order.
+    template <class... T>
+    void read(T&... values) const {
+        int column = 0;
+        ((values = get<T>(column++)), ...);
+    }
+
 private:
     [[nodiscard]] ByteView blob(int column) const;
     void copy_blob(int column, MutableByteView exactly) const;

@@ -43,8 +43,15 @@ public:
     // Coins.
 
     [[nodiscard]] virtual OwnCoin make_coin(BankKey const& key, Purse const& purse, CoinTerms const& terms) = 0;
-    /// Checks the proof for the coin's terms. Whether those are acceptable is the caller's to check.
-    [[nodiscard]] virtual Result<> check_coin(BankKey const& key, Coin const& coin) = 0;
+    struct KeyedCoin {
+        BankKey const* key;
+        Coin const* coin;
+    };
+    /// Checks each proof for its coin's terms. Whether those are acceptable is the caller's to check.
+    [[nodiscard]] virtual std::vector<Result<>> check_coins(std::span<KeyedCoin const> coins) = 0;
+    [[nodiscard]] Result<> check_coin(BankKey const& key, Coin const& coin) {
+        return check_coins(std::array{KeyedCoin{&key, &coin}}).front();
+    }
     /// Checks the endorsement, or the escrow and its release, but not the coin.
     [[nodiscard]] virtual Result<OpenedCoin> open_coin(EscrowKey const& arbiter, EndorsedCoin const& coin) = 0;
     /// The owner of a coin that was spent to two payees.

@@ -1,0 +1,242 @@
+#include "quid/cashlib/bank/store.hpp"
+
+namespace quid::bank {
+namespace {
+
+constexpr char const* bank_tables = R"(
+    CREATE TABLE signing_keys (keys BLOB NOT NULL);
+    CREATE TABLE bank_keys (id BLOB PRIMARY KEY, secret BLOB NOT NULL, proof BLOB NOT NULL);
+    CREATE TABLE parameters (version BIGINT PRIMARY KEY, signed BLOB NOT NULL);
+    CREATE TABLE accounts (
+        number BIGINT PRIMARY KEY, account_key BLOB NOT NULL UNIQUE, request_key BLOB NOT NULL, opened BIGINT NOT NULL,
+        balance BIGINT NOT NULL DEFAULT 0 CHECK (balance >= 0), granted BIGINT NOT NULL DEFAULT 0,
+        charged BIGINT NOT NULL DEFAULT 0, repaid BIGINT NOT NULL DEFAULT 0, held BIGINT NOT NULL DEFAULT 0,
+        held_until BIGINT NOT NULL DEFAULT 0, next_withdrawal BIGINT NOT NULL DEFAULT 0,
+        frozen BIGINT NOT NULL DEFAULT 0, revoked BIGINT NOT NULL DEFAULT 0);
+    CREATE TABLE invites (
+        code_hash BLOB PRIMARY KEY, made BIGINT NOT NULL, credit BIGINT NOT NULL, note TEXT NOT NULL,
+        used_by BIGINT UNIQUE REFERENCES accounts);
+    CREATE TABLE grants (account BIGINT NOT NULL REFERENCES accounts, time BIGINT NOT NULL, credit BIGINT NOT NULL);
+    CREATE TABLE purses (
+        account BIGINT NOT NULL REFERENCES accounts, number BIGINT NOT NULL, time BIGINT NOT NULL,
+        key_id BLOB NOT NULL REFERENCES bank_keys, value BIGINT NOT NULL, issued BLOB NOT NULL,
+        PRIMARY KEY (account, number));
+    CREATE TABLE serials (
+        serial BLOB PRIMARY KEY, key_id BLOB NOT NULL REFERENCES bank_keys, value BIGINT NOT NULL) WITHOUT ROWID;
+    CREATE TABLE presentations (
+        serial BLOB NOT NULL REFERENCES serials, payee BLOB NOT NULL, account BIGINT NOT NULL REFERENCES accounts,
+        time BIGINT NOT NULL, is_return BIGINT NOT NULL, verdict BIGINT NOT NULL, paid BIGINT NOT NULL,
+        coin BLOB NOT NULL, PRIMARY KEY (serial, payee));
+    CREATE TABLE debts (
+        number BIGINT PRIMARY KEY, debtor BIGINT NOT NULL REFERENCES accounts,
+        creditor BIGINT NOT NULL REFERENCES accounts, amount BIGINT NOT NULL CHECK (amount >= 0));
+    CREATE INDEX open_debts ON debts (debtor, number) WHERE amount > 0;
+)";
+
+constexpr std::array bank_migrations{community::feed_log_schema, bank_tables};
+constexpr store::Schema bank_schema{"bank", 0x5175'426B, bank_migrations};
+
+} // namespace
+
+Result<std::unique_ptr<BankStore>> BankStore::open(std::filesystem::path const& file) {
+    QUID_TRY(database, store::Database::open(file, bank_schema));
+    return std::make_unique<BankStore>(std::move(database));
+}
+
+std::unique_ptr<BankStore> BankStore::in_memory() {
+    return std::make_unique<BankStore>(store::Database::in_memory(bank_schema));
+}
+
+std::optional<SigningKeys> BankStore::signing_keys() {
+    return database_->find<SigningKeys>("SELECT keys FROM signing_keys");
+}
+
+void BankStore::add_signing_keys(SigningKeys const& keys) {
+    database_->execute("INSERT INTO signing_keys (keys) VALUES (?)", keys);
+}
+
+void BankStore::add_key(ecash::BankKeyPair const& pair) {
+    database_->execute("INSERT INTO bank_keys (id, secret, proof) VALUES (?, ?, ?)", ecash::id_of(pair.key),
+                       pair.secret, pair.proof);
+}
+
+std::optional<ecash::BankSecret> BankStore::key_secret(ecash::KeyId const& key) {
+    return database_->find<ecash::BankSecret>("SELECT secret FROM bank_keys WHERE id = ?", key);
+}
+
+std::optional<ecash::KeyProof> BankStore::key_proof(ecash::KeyId const& key) {
+    return database_->find<ecash::KeyProof>("SELECT proof FROM bank_keys WHERE id = ?", key);
+}
+
+void BankStore::add_parameters(Signed<community::Parameters> const& parameters) {
+    database_->execute("INSERT INTO parameters (version, signed) VALUES (?, ?)", parameters.value.version, parameters);
+}
+
+std::vector<Signed<community::Parameters>> BankStore::parameters_after(std::uint32_t version, std::size_t limit) {
+    return database_->list<Signed<community::Parameters>>(
+        "SELECT signed FROM parameters WHERE version > ? ORDER BY version LIMIT ?", version, limit);
+}
+
+void BankStore::add_invite(Digest const& code, Instant now, Credits credit, std::string const& note) {
+    database_->execute("INSERT INTO invites (code_hash, made, credit, note) VALUES (?, ?, ?, ?)", code, now, credit,
+                       note);
+}
+
+std::optional<StoredInvite> BankStore::invite(Digest const& code) {
+    std::optional<StoredInvite> found;
+    database_->for_each(
+        "SELECT credit, used_by FROM invites WHERE code_hash = ?",
+        [&](store::Row const& row) { found = {row.get<Credits>(0), row.get<std::optional<AccountNumber>>(1)}; }, code);
+    return found;
+}
+
+Credits BankStore::credit_given_out() {
+    return *database_->find<Credits>("SELECT (SELECT COALESCE(SUM(credit), 0) FROM grants) +"
+                                     " (SELECT COALESCE(SUM(credit), 0) FROM invites WHERE used_by IS NULL)");
+}
+
+AccountNumber BankStore::add_account(Instant now, Digest const& invite, ecash::AccountKey const& key,
+                                     VerifyingKey const& request_key) {
+    auto const number = *database_->find<AccountNumber>("SELECT COALESCE(MAX(number), 0) + 1 FROM accounts");
+    database_->execute("INSERT INTO accounts (number, account_key, request_key, opened) VALUES (?, ?, ?, ?)", number,
+                       key, request_key, now);
+    database_->execute("UPDATE invites SET used_by = ? WHERE code_hash = ?", number, invite);
+    return number;
+}
+
+template <class Key>
+std::optional<Account> BankStore::find_account(char const* condition, Key const& key) {
+    auto const sql = std::string("SELECT number, account_key, request_key, balance, granted, charged, repaid, held,"
+                                 " held_until, next_withdrawal, frozen, revoked FROM accounts WHERE ") +
+                     condition;
+    std::optional<Account> found;
+    database_->for_each(
+        sql.c_str(),
+        [&](store::Row const& row) {
+            auto& a = found.emplace();
+            row.read(a.number, a.key, a.request_key, a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until,
+                     a.next_withdrawal, a.frozen, a.revoked);
+        },
+        key);
+    return found;
+}
+
+std::optional<Account> BankStore::account(AccountNumber number) {
+    return find_account("number = ?", number);
+}
+
+std::optional<Account> BankStore::account(ecash::AccountKey const& key) {
+    return find_account("account_key = ?", key);
+}
+
+void BankStore::save(Account const& a) {
+    database_->execute("UPDATE accounts SET balance = ?, granted = ?, charged = ?, repaid = ?, held = ?,"
+                       " held_until = ?, next_withdrawal = ?, frozen = ?, revoked = ? WHERE number = ?",
+                       a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until, a.next_withdrawal, a.frozen,
+                       a.revoked, a.number);
+}
+
+void BankStore::add_grant(Instant now, AccountNumber account, Credits credit) {
+    database_->execute("INSERT INTO grants (account, time, credit) VALUES (?, ?, ?)", account, now, credit);
+}
+
+std::vector<AccountSummary> BankStore::summaries() {
+    std::vector<AccountSummary> accounts;
+    database_->for_each("SELECT a.number, i.note, a.opened, a.balance, a.granted, a.frozen, a.revoked,"
+                        " (SELECT COALESCE(SUM(amount), 0) FROM debts WHERE debtor = a.number AND amount > 0)"
+                        " FROM accounts a JOIN invites i ON i.used_by = a.number ORDER BY a.number",
+                        [&](store::Row const& row) {
+                            auto& a = accounts.emplace_back();
+                            row.read(a.number, a.note, a.opened, a.balance, a.granted, a.frozen, a.revoked, a.debt);
+                        });
+    return accounts;
+}
+
+void BankStore::add_purse(Instant now, AccountNumber account, IssuedPurse const& purse) {
+    auto const& shape = purse.withdrawal.shape;
+    database_->execute("INSERT INTO purses (account, number, time, key_id, value, issued) VALUES (?, ?, ?, ?, ?, ?)",
+                       account, purse.withdrawal.number, now, shape.key, shape.value(), purse);
+}
+
+std::vector<IssuedPurse> BankStore::purses(AccountNumber account, std::uint64_t first_number, std::size_t limit) {
+    return database_->list<IssuedPurse>(
+        "SELECT issued FROM purses WHERE account = ? AND number >= ? ORDER BY number LIMIT ?", account, first_number,
+        limit);
+}
+
+void BankStore::add_serial(ecash::Serial const& serial, ecash::PurseShape const& shape) {
+    database_->execute("INSERT INTO serials (serial, key_id, value) VALUES (?, ?, ?)", serial, shape.key,
+                       shape.denomination);
+}
+
+void BankStore::add_presentation(ecash::Serial const& serial, Presentation const& p) {
+    database_->execute("INSERT INTO presentations (serial, payee, account, time, is_return, verdict, paid, coin)"
+                       " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                       serial, p.payee, p.account, p.time, p.coin.coin.terms.is_return, p.receipt.verdict,
+                       p.receipt.paid, p.coin);
+}
+
+std::optional<Receipt> BankStore::receipt(ecash::Serial const& serial, ecash::Payee const& payee) {
+    std::optional<Receipt> found;
+    database_->for_each(
+        "SELECT verdict, paid FROM presentations WHERE serial = ? AND payee = ?",
+        [&](store::Row const& row) { found = {row.get<Verdict>(0), row.get<Credits>(1)}; }, serial, payee);
+    return found;
+}
+
+std::optional<Presentation> BankStore::earlier_presentation(ecash::Serial const& serial) {
+    std::optional<Presentation> found;
+    database_->for_each(
+        "SELECT payee, account, time, verdict, paid, coin FROM presentations WHERE serial = ?"
+        " ORDER BY is_return, time LIMIT 1",
+        [&](store::Row const& row) {
+            auto& p = found.emplace();
+            row.read(p.payee, p.account, p.time, p.receipt.verdict, p.receipt.paid, p.coin);
+        },
+        serial);
+    return found;
+}
+
+void BankStore::add_debt(AccountNumber debtor, AccountNumber creditor, Credits amount) {
+    database_->execute("INSERT INTO debts (number, debtor, creditor, amount)"
+                       " SELECT COALESCE(MAX(number), 0) + 1, ?, ?, ? FROM debts",
+                       debtor, creditor, amount);
+}
+
+std::optional<Debt> BankStore::oldest_debt(AccountNumber debtor) {
+    std::optional<Debt> found;
+    database_->for_each(
+        "SELECT number, creditor, amount FROM debts WHERE debtor = ? AND amount > 0 ORDER BY number LIMIT 1",
+        [&](store::Row const& row) {
+            auto& debt = found.emplace();
+            row.read(debt.number, debt.creditor, debt.amount);
+        },
+        debtor);
+    return found;
+}
+
+void BankStore::reduce_debt(Debt const& debt, Credits paid) {
+    database_->execute("UPDATE debts SET amount = amount - ? WHERE number = ?", paid, debt.number);
+}
+
+Credits BankStore::debt_of(AccountNumber debtor) {
+    return *database_->find<Credits>("SELECT COALESCE(SUM(amount), 0) FROM debts WHERE debtor = ? AND amount > 0",
+                                     debtor);
+}
+
+Audit BankStore::audit() {
+    Audit audit;
+    // One statement sees one moment, and holds up no server.
+    database_->for_each(
+        "SELECT (SELECT COALESCE(SUM(credit), 0) FROM grants), (SELECT COALESCE(SUM(balance), 0) FROM accounts),"
+        " (SELECT COALESCE(SUM(value), 0) FROM purses) - (SELECT COALESCE(SUM(value), 0) FROM serials),"
+        " (SELECT COUNT(*) FROM presentations WHERE is_return = 0),"
+        " (SELECT COUNT(*) FROM presentations WHERE verdict = ?)",
+        [&](store::Row const& row) {
+            row.read(audit.granted, audit.balances, audit.outstanding, audit.deposits, audit.double_spends);
+        },
+        Verdict::double_spent);
+    return audit;
+}
+
+} // namespace quid::bank

@@ -1,0 +1,48 @@
+// Answers members' requests. Cheap checks come first, and no proof is made or checked inside a transaction.
+#pragma once
+
+#include "quid/cashlib/bank/ledger.hpp"
+
+namespace quid::bank {
+
+class Teller {
+public:
+    Teller(BankStore& store, ecash::Scheme& scheme);
+
+    [[nodiscard]] Reply answer(Instant now, Request const& request);
+    /// With every version that any process has published.
+    [[nodiscard]] std::shared_ptr<community::Charter const> charter();
+
+private:
+    Reply serve(Instant now, ParametersRequest const& request);
+    Reply serve(Instant now, KeyProofRequest const& request);
+    Reply serve(Instant now, community::FeedRequest const& request);
+    Reply serve(Instant now, JoinRequest const& request);
+    Reply serve(Instant now, Signed<MemberRequest> const& request);
+
+    Reply serve(Instant now, Account const& account, StatementRequest const& request);
+    Reply serve(Instant now, Account const& account, Withdrawal const& withdrawal);
+    Reply serve(Instant now, Account const& account, PursesRequest const& request);
+    Reply serve(Instant now, Account const& account, Deposit const& deposit);
+    Reply serve(Instant now, Account const& account, Return const& returned);
+
+    /// The reply to a join or a withdrawal, unless it can go ahead.
+    std::optional<Reply> settled_join(Instant now, JoinRequest const& request);
+    std::optional<Reply> settled_withdrawal(Instant now, AccountNumber number, Withdrawal const& withdrawal);
+    /// Checks the coins that are not null, and hands those that pass to `book` in one transaction.
+    Receipts take_in(community::Charter const& charter, std::vector<ecash::EndorsedCoin const*> const& coins,
+                     std::function<Receipt(CheckedCoin const&)> const& book);
+
+    BankStore& store_;
+    ecash::Scheme& scheme_;
+    SigningKey feed_key_;
+    std::mutex mutex_;
+    std::shared_ptr<community::Charter const> charter_;
+};
+
+/// The store keeps only this, so a copy of it opens no accounts.
+[[nodiscard]] inline Digest hash_of_code(community::InviteCode const& code) {
+    return hash_of("quid invite", code);
+}
+
+} // namespace quid::bank

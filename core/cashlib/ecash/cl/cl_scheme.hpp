@@ -1,0 +1,64 @@
+// The real scheme. Its methods are in issuance.cpp, coins.cpp and escrow.cpp.
+#pragma once
+
+#include "quid/cashlib/ecash/cl/groups.hpp"
+#include "quid/cashlib/ecash/scheme.hpp"
+
+#include <set>
+
+namespace quid::ecash::cl {
+
+class ClScheme final : public Scheme {
+public:
+    void fill_random(MutableByteView output) override;
+    Result<> check_key(BankKey const& key, KeyProof const& proof) override;
+    AccountKey account_key(AccountSecret const& secret) override;
+    AccountProof prove_account(AccountSecret const& secret, Digest const& context) override;
+    Result<> check_account(AccountKey const& account, AccountProof const& proof, Digest const& context) override;
+    PurseRequest request_purse(BankKey const& key, PurseShape const& shape, AccountSecret const& account,
+                               PurseSecret const& secret) override;
+    Result<PurseAnswer> sign_purse(BankKey const& key, BankSecret const& secret, PurseShape const& shape,
+                                   AccountKey const& account, PurseRequest const& request) override;
+    Result<Purse> accept_purse(BankKey const& key, PurseShape const& shape, AccountSecret const& account,
+                               PurseSecret const& secret, PurseAnswer const& answer) override;
+    Serial serial(Purse const& purse, std::uint16_t index) override;
+    OwnCoin make_coin(BankKey const& key, Purse const& purse, CoinTerms const& terms) override;
+    std::vector<Result<>> check_coins(std::span<KeyedCoin const> coins) override;
+    Result<OpenedCoin> open_coin(EscrowKey const& arbiter, EndorsedCoin const& coin) override;
+    Result<AccountKey> identify(OpenedCoin const& first, OpenedCoin const& second) override;
+    OwnerProof prove_owner(OwnCoin const& coin) override;
+    Result<> check_owner(Coin const& coin, AccountKey const& account, OwnerProof const& proof) override;
+    RevocationProof prove_unrevoked(OwnCoin const& coin, std::span<AccountKey const> revoked) override;
+    Result<> check_unrevoked(Coin const& coin, std::span<AccountKey const> revoked,
+                             RevocationProof const& proof) override;
+    EscrowKey escrow_key(EscrowSecret const& secret) override;
+    Escrow make_escrow(EscrowKey const& arbiter, OwnCoin const& coin, VerifyingKey const& buyer_key) override;
+    Result<> check_escrow(EscrowKey const& arbiter, Coin const& coin, VerifyingKey const& buyer_key,
+                          Escrow const& escrow) override;
+    Result<Release> release(EscrowSecret const& secret, Coin const& coin, VerifyingKey const& buyer_key,
+                            Escrow const& escrow) override;
+
+private:
+    std::mutex mutex_;
+    /// A key and proof that passed once need not be checked again for another wallet.
+    std::set<Digest> checked_keys_;
+};
+
+/// The public inputs of coin.zkp that the terms fix, and its context.
+[[nodiscard]] zkp::Values coin_inputs(CoinTerms const& terms);
+[[nodiscard]] Digest coin_context(CoinTerms const& terms);
+/// The secret inputs of coin.zkp.
+[[nodiscard]] zkp::Values purse_inputs(KeyGroup const& key, PurseData const& purse);
+/// The coin that a run of coin.zkp made.
+[[nodiscard]] OwnCoin assemble_coin(CoinTerms const& terms, Integer const& sk, zkp::Proved const& proved);
+
+/// y, B, S and T.
+[[nodiscard]] Result<zkp::Values> coin_points(Coin const& coin);
+
+/// g^x1 and g^x2.
+using Blinders = std::pair<Element, Element>;
+/// Checks the escrow and its release.
+[[nodiscard]] Result<Blinders> released_blinders(EscrowKey const& arbiter, Coin const& coin,
+                                                 ReleasedEscrow const& released);
+
+} // namespace quid::ecash::cl
