@@ -119,12 +119,16 @@ enum class Offence : std::uint8_t {
     cheating,
 };
 
+class Exchange;
+
 /// How exchanges report to the one who trades.
 class Observer {
 public:
     virtual ~Observer() = default;
 
     virtual void changed(TorrentId const& torrent) = 0;
+    /// Asks to be kept alive and advanced at that time.
+    virtual void wake_at(Instant time, std::shared_ptr<Exchange> exchange) = 0;
     /// A contract is stored. From here on the exchange belongs to no connection.
     virtual void contracted(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) = 0;
     virtual void settled(Outcome const& outcome) = 0;

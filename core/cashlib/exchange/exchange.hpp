@@ -1,0 +1,90 @@
+// An exchange passes through two machines on each side:
+//
+//            before the contract: in memory, ends with the connection      from the contract on: stored
+//   buyer    Ordering                                                      Purchase
+//   seller   Supplying                                                     Sale
+//
+// Each looks at what it knows and takes the one step that follows. A restart rebuilds the last two from their records.
+#pragma once
+
+#include "quid/cashlib/exchange/services.hpp"
+
+namespace quid {
+
+/// How long the other side may take over one step. Control messages can wait behind ciphertext on a slow link.
+constexpr Duration reply_patience = std::chrono::minutes(2);
+
+/// The same once a contract runs, when enough of the claim window must be left.
+[[nodiscard]] constexpr Duration contract_patience(DisputeWindows const& windows) {
+    return std::min(reply_patience, windows.claim / 4);
+}
+
+class Exchange : public std::enable_shared_from_this<Exchange> {
+public:
+    Exchange(Exchange const&) = delete;
+    Exchange& operator=(Exchange const&) = delete;
+    virtual ~Exchange() = default;
+
+    /// Call it once after construction, and then a few times a second.
+    void advance(Instant now);
+    [[nodiscard]] bool is_over() const { return over_; }
+    [[nodiscard]] Counterpart const& counterpart() const { return *counterpart_; }
+
+protected:
+    Exchange(Services const& services, TorrentId const& torrent, std::shared_ptr<Counterpart> counterpart)
+        : services_(services), torrent_(torrent), counterpart_(std::move(counterpart)) {}
+
+    virtual void step(Instant now) = 0;
+
+    /// A continuation for work that runs beside the steps.
+    template <class Handler>
+    auto meanwhile(Handler handler) {
+        return [self = shared_from_this(), handler = std::move(handler)](Instant now, auto result) mutable {
+            handler(now, std::move(result));
+            self->take_news(now);
+        };
+    }
+
+    /// A continuation for work that the next step waits for.
+    template <class Handler>
+    auto await(Handler handler) {
+        busy_ = true;
+        return meanwhile([this, handler = std::move(handler)](Instant now, auto result) mutable {
+            busy_ = false;
+            handler(now, std::move(result));
+        });
+    }
+
+    /// The same for work that has to succeed: `handler` gets only a success, and a failed step is taken again later.
+    template <class Handler>
+    auto await_success(Handler handler) {
+        return await([this, handler = std::move(handler)](Instant now, auto result) mutable {
+            if (result) {
+                failures_ = 0;
+                handler(now, std::move(result));
+            } else {
+                retry_later(now);
+            }
+        });
+    }
+
+    /// Steps on after an event, and tells the observer.
+    void take_news(Instant now);
+    void retry_later(Instant now);
+    /// New input is worth a step even while a retry is pending.
+    void retry_now() { retry_at_ = {}; }
+    void end() { over_ = true; }
+    void report(Instant now, Offence offence, std::string const& what) const;
+
+    Services const& services_;
+    TorrentId torrent_;
+    std::shared_ptr<Counterpart> counterpart_;
+
+private:
+    bool busy_ = false;
+    bool over_ = false;
+    int failures_ = 0;
+    Instant retry_at_;
+};
+
+} // namespace quid

@@ -1,0 +1,46 @@
+#include "quid/cashlib/exchange/promise.hpp"
+
+namespace quid {
+
+Promise::Promise(Services const& services, std::shared_ptr<Counterpart> counterpart, SessionId const& session,
+                 Tickets tickets, Credits amount, Memo memo)
+    : Exchange(services, memo.torrent, std::move(counterpart)), session_(session), tickets_(std::move(tickets)),
+      amount_(amount), memo_(std::move(memo)) {}
+
+void Promise::close(Instant now) {
+    closing_ = true;
+    advance(now);
+}
+
+void Promise::step(Instant now) {
+    if (!setup_) {
+        closing_ ? end() : make(now);
+    } else if (closing_) {
+        auto close_in_wallet = [&funds = services_.funds, now, id = setup_->facts.id] {
+            funds.close_setup(now, id);
+            return Result<>();
+        };
+        services_.jobs.run(Lane::store, close_in_wallet, await_success([this](Instant, Result<> const&) { end(); }));
+    }
+}
+
+void Promise::make(Instant now) {
+    using Made = Result<tl::expected<OwnSetup, Shortage>>;
+    services_.jobs.run(
+        Lane::proofs,
+        [&funds = services_.funds, now, session = session_, book = tickets_.book, amount = amount_, memo = memo_] {
+            return Made(funds.make_setup(now, session, book, amount, memo));
+        },
+        await([this](Instant, Made made) {
+            if (made && *made) {
+                setup_ = std::make_shared<OwnSetup const>(std::move(**made));
+                return;
+            }
+            if (made) {
+                shortage_ = made->error();
+            }
+            end();
+        }));
+}
+
+} // namespace quid

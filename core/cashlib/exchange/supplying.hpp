@@ -1,0 +1,73 @@
+#pragma once
+
+#include "quid/cashlib/exchange/exchange.hpp"
+
+namespace quid {
+
+/// The check of a setup that a buyer sent: the coins of one lot, or a session's collateral.
+class SetupCheck final : public Exchange {
+public:
+    SetupCheck(Services const& services, TorrentId const& torrent, std::shared_ptr<Counterpart> counterpart,
+               EncodedSetup setup, TicketBookId const& book_id, TicketBook book);
+
+    /// Null until the check has passed. A check that is over without it has failed.
+    [[nodiscard]] CheckedSetup const* passed() const { return passed_ ? &setup_ : nullptr; }
+
+private:
+    void step(Instant now) override;
+
+    CheckedSetup setup_;
+    TicketBook book_;
+    bool passed_ = false;
+};
+
+/// The seller's side of one lot, up to the stored contract. Its session decides when the caps have room for it.
+class Supplying final : public Exchange {
+public:
+    enum class Stage : std::uint8_t { queued, preparing, travelling, storing, contracted, failed };
+
+    /// `goods` are the pieces that the order names. In a barter, `check` is that of the session's collateral.
+    Supplying(Services const& services, std::shared_ptr<Counterpart> counterpart, Order const& order, Memo memo,
+              LotContents goods, std::shared_ptr<SetupCheck> check, Instant now);
+
+    [[nodiscard]] Stage stage() const { return stage_; }
+    [[nodiscard]] bool is_barter() const { return memo_.kind == TradeKind::barter; }
+    [[nodiscard]] LotContents const& goods() const { return goods_; }
+    [[nodiscard]] LotContents const& return_goods() const { return return_goods_; }
+    [[nodiscard]] Credits price() const { return price_; }
+    [[nodiscard]] Price rate() const { return rate_; }
+    [[nodiscard]] Surplus surplus() const { return {price_, goods_.bytes(), rate_}; }
+    [[nodiscard]] SetupCheck const& check() const { return *check_; }
+
+    /// Sends the lot. For a barter, `in_return` is what we want back, and as many pieces are sent.
+    void accept(Instant now, LotContents in_return);
+    void committed(Instant now, Signed<Agreement> const& agreement);
+    /// Tells the buyer, and ends the order unless its contract is being stored.
+    void refuse(Instant now, RefusalReason reason);
+    /// The same without a word, because the buyer cancelled or left.
+    void abandon(Instant now);
+
+private:
+    void step(Instant now) override;
+    void reserve_spool();
+    void move_lots(Instant now);
+    void store_contract(Instant now);
+
+    OrderId id_;
+    Memo memo_;
+    LotContents goods_;
+    LotContents return_goods_;
+    Price rate_;
+    Credits price_;
+    std::shared_ptr<SetupCheck> check_;
+    Stage stage_ = Stage::queued;
+    /// When the order has queued too long, and later when the contract is overdue.
+    Instant due_;
+    LotKeys keys_;
+    std::optional<SpoolId> spool_;
+    std::optional<Manifest> sent_;
+    std::optional<Manifest> received_;
+    std::optional<Signed<Agreement>> agreement_;
+};
+
+} // namespace quid

@@ -1,0 +1,3 @@
+add_subdirectory(policy)
+add_subdirectory(trader)
+add_subdirectory(plugin)

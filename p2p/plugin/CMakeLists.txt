@@ -1,0 +1,1 @@
+quid_library(plugin PUBLIC quid::trader PkgConfig::LIBTORRENT Threads::Threads)

@@ -1,0 +1,1 @@
+quid_library(policy PUBLIC quid::cashlib Boost::headers)

@@ -1,0 +1,43 @@
+#include "quid/p2p/policy/pace.hpp"
+
+#include <bit>
+
+namespace quid::p2p {
+namespace {
+
+std::int64_t power_of_two_within(std::int64_t value) {
+    return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(value)));
+}
+
+} // namespace
+
+std::int64_t Pace::next_lot(std::int64_t bytes_left, std::size_t sellers) const {
+    auto const share = bytes_left / static_cast<std::int64_t>(2 * std::max<std::size_t>(sellers, 1));
+    return power_of_two_within(std::clamp(share, lot_bytes_ / 4, lot_bytes_));
+}
+
+void Pace::lot_arrived(std::int64_t bytes, Duration took) {
+    using namespace std::chrono_literals;
+    if (took < 1s) {
+        lot_bytes_ = std::clamp(power_of_two_within(bytes) * (took < 250ms ? 4 : 2), lot_bytes_, max_lot_bytes);
+    } else if (took > 3s) {
+        lot_bytes_ = std::clamp(power_of_two_within(bytes) / 2, smallest_lot, lot_bytes_);
+    }
+}
+
+void Pace::shrink() {
+    lot_bytes_ = std::max(lot_bytes_ / 2, smallest_lot);
+}
+
+Credits collateral_for(Credits spendable, std::int64_t piece_bytes, std::int64_t bytes_left, Price price) {
+    constexpr std::int64_t ample_bytes = 16 * mebibyte;
+    auto const one_piece = count(cost_of(piece_bytes, price));
+    if (count(spendable) < one_piece) {
+        return {};
+    }
+    auto const ample = std::min(count(cost_of(std::min(bytes_left, ample_bytes), price)), count(spendable) / 8);
+    auto const lots = static_cast<std::int64_t>(piece_bytes > ample_bytes ? 2 : Pace::lots_in_flight);
+    return Credits{std::min(std::max(power_of_two_within(ample), lots * one_piece), count(spendable))};
+}
+
+} // namespace quid::p2p

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "quid/cashlib/exchange/lot.hpp"
+#include "quid/cashlib/exchange/price.hpp"
+
+namespace quid::p2p {
+
+/// The size of the lots that we order from one peer. A lot costs a proof, so large ones are cheaper; but its pieces are
+/// of no use until all have come, and a stranger should be trusted with little. So lots start small and grow until the
+/// ones in flight hold a second or two of the link. Sizes are powers of two, which at the standard price need one coin.
+class Pace {
+public:
+    static constexpr std::size_t lots_in_flight = 3;
+
+    /// Shrinks towards the end of a download, so that `sellers` finish together and the last lot is short.
+    [[nodiscard]] std::int64_t next_lot(std::int64_t bytes_left, std::size_t sellers) const;
+    /// `took` runs from the order to the lot's last byte.
+    void lot_arrived(std::int64_t bytes, Duration took);
+    void shrink();
+
+private:
+    static constexpr std::int64_t smallest_lot = 128 << 10;
+
+    std::int64_t lot_bytes_ = smallest_lot;
+};
+
+/// What to pledge for bartering with one peer. It stays on hold for hours afterwards, so it is a small part of what we
+/// have, but enough for a full pipeline of single pieces if we can afford that. Zero if we cannot cover one piece.
+[[nodiscard]] Credits collateral_for(Credits spendable, std::int64_t piece_bytes, std::int64_t bytes_left, Price price);
+
+} // namespace quid::p2p

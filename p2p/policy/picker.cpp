@@ -1,0 +1,66 @@
+#include "quid/p2p/policy/picker.hpp"
+
+namespace quid::p2p {
+
+Picker::Picker(std::vector<std::uint32_t> lengths, std::uint64_t start)
+    : lengths_(std::move(lengths)), copies_(lengths_.size()), have_(lengths_.size()), needed_(lengths_.size()),
+      start_(start % lengths_.size()), longest_piece_(std::ranges::max(lengths_)) {
+    set_priorities(std::vector<std::uint8_t>(lengths_.size(), 1));
+}
+
+void Picker::set_priorities(std::vector<std::uint8_t> priorities) {
+    priorities_ = std::move(priorities);
+    wanted_bytes_ = 0;
+    wanted_pieces_ = 0;
+    for (std::size_t index = 0; index < piece_count(); ++index) {
+        bool const is_wanted = priorities_.at(index) > 0;
+        needed_[index] = is_wanted && !have_[index];
+        wanted_bytes_ += is_wanted ? lengths_[index] : 0;
+        wanted_pieces_ += is_wanted ? 1 : 0;
+    }
+}
+
+void Picker::mark_had(PieceIndex piece) {
+    have_.set(position(piece));
+    needed_.reset(position(piece));
+}
+
+void Picker::count_copies(PieceIndex piece, int change) {
+    copies_[position(piece)] = static_cast<std::uint16_t>(copies_[position(piece)] + change);
+}
+
+void Picker::count_copies(PieceSet const& pieces, int change) {
+    for_each_piece(pieces, [&](PieceIndex piece) { count_copies(piece, change); });
+}
+
+PieceList Picker::pick(PieceSet const& candidates, LotLimits const& limits) const {
+    // One integer a piece, lowest first: priority, then copies, then distance from the start.
+    auto const start = sequential_ ? 0 : start_;
+    std::vector<std::uint64_t> ranks;
+    for_each_piece(candidates, [&](PieceIndex piece) {
+        auto const index = position(piece);
+        if (lengths_[index] <= limits.ceiling_bytes) {
+            std::uint64_t const urgency = 0xffU - priorities_[index];
+            std::uint64_t const copies = sequential_ ? 0 : copies_[index];
+            ranks.push_back(urgency << 48U | copies << 32U |
+                            (index >= start ? index - start : index + piece_count() - start));
+        }
+    });
+    std::ranges::make_heap(ranks, std::greater());
+
+    PieceList lot;
+    auto room = std::min({limits.target_bytes, limits.ceiling_bytes, max_lot_bytes});
+    while (!ranks.empty() && lot.size() < limits.pieces) {
+        auto const piece = static_cast<PieceIndex>(((ranks.front() & 0xffff'ffffU) + start) % piece_count());
+        room -= length(piece);
+        if (room < 0 && !lot.empty()) {
+            break;
+        }
+        lot.push_back(piece);
+        std::ranges::pop_heap(ranks, std::greater());
+        ranks.pop_back();
+    }
+    return lot;
+}
+
+} // namespace quid::p2p

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "quid/cashlib/exchange/lot.hpp"
+
+#include <boost/dynamic_bitset.hpp>
+
+namespace quid::p2p {
+
+/// One bit for each piece of a torrent.
+using PieceSet = boost::dynamic_bitset<std::uint64_t>;
+
+struct LotLimits {
+    /// A lot stops growing here, but may be one larger piece.
+    std::int64_t target_bytes = max_lot_bytes;
+    /// Never exceeded, because it is what money or a cap allows.
+    std::int64_t ceiling_bytes = max_piece_bytes;
+    std::size_t pieces = max_lot_pieces;
+};
+
+/// Which pieces of a torrent we have and need, and in what order to fetch them.
+class Picker {
+public:
+    /// Of equally rare pieces, those from `start` on come first. Members with different starts fetch different pieces,
+    /// which they can then barter, and each still writes its files in runs.
+    Picker(std::vector<std::uint32_t> lengths, std::uint64_t start);
+
+    [[nodiscard]] std::size_t piece_count() const { return lengths_.size(); }
+    [[nodiscard]] std::int64_t length(PieceIndex piece) const { return lengths_[position(piece)]; }
+    [[nodiscard]] std::int64_t longest_piece() const { return longest_piece_; }
+    [[nodiscard]] PieceSet const& have() const { return have_; }
+    /// Wanted and missing.
+    [[nodiscard]] PieceSet const& needed() const { return needed_; }
+    [[nodiscard]] std::int64_t wanted_bytes() const { return wanted_bytes_; }
+    [[nodiscard]] std::size_t wanted_pieces() const { return wanted_pieces_; }
+
+    /// One for each piece: 0 for unwanted, higher for sooner.
+    void set_priorities(std::vector<std::uint8_t> priorities);
+    void set_sequential(bool sequential) { sequential_ = sequential; }
+    void mark_had(PieceIndex piece);
+    /// A peer gained or lost a piece.
+    void count_copies(PieceIndex piece, int change);
+    void count_copies(PieceSet const& pieces, int change);
+
+    /// The best of `candidates` that fit: by priority, then rarest first or in sequence.
+    [[nodiscard]] PieceList pick(PieceSet const& candidates, LotLimits const& limits) const;
+
+private:
+    std::vector<std::uint32_t> lengths_;
+    std::vector<std::uint8_t> priorities_;
+    std::vector<std::uint16_t> copies_;
+    PieceSet have_;
+    PieceSet needed_;
+    std::size_t start_;
+    std::int64_t longest_piece_;
+    std::int64_t wanted_bytes_ = 0;
+    std::size_t wanted_pieces_ = 0;
+    bool sequential_ = false;
+};
+
+template <class Visit>
+void for_each_piece(PieceSet const& pieces, Visit visit) {
+    for (auto index = pieces.find_first(); index != PieceSet::npos; index = pieces.find_next(index)) {
+        visit(static_cast<PieceIndex>(index));
+    }
+}
+
+} // namespace quid::p2p

@@ -1,0 +1,1 @@
+quid_library(trader PUBLIC quid::policy PRIVATE quid::store)

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "quid/cashlib/exchange/ordering.hpp"
+#include "quid/p2p/policy/pace.hpp"
+#include "quid/p2p/trader/desk.hpp"
+
+#include <deque>
+
+namespace quid::p2p {
+
+/// The half of a session in which we order: lots that we buy, and barters under our collateral.
+class Buying {
+public:
+    Buying(Desk const& desk, std::shared_ptr<Counterpart> peer, SessionId const& session)
+        : desk_(desk), peer_(std::move(peer)), session_(session) {}
+
+    void take(Tickets tickets);
+    void take(Instant now, Acceptance const& acceptance);
+    void take(Instant now, Refusal const& refusal);
+
+    void advance(Instant now);
+    /// Orders the next lot from `on_offer` if the pipeline has room, and takes its pieces from the round.
+    bool order_purchase(Instant now, Round& round, PieceSet const& on_offer, Price rate);
+    void order_barters(Instant now, Round& round, PieceSet const& on_offer, Price rate);
+    /// Withdraws an order from before `cutoff` for any of `pieces`, and rests for a while. False if there is none.
+    bool yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces);
+    /// Lets go of collateral under which nothing was signed, which makes it free to spend at once.
+    void release_unused_collateral(Instant now);
+    void close(Instant now);
+
+    void reserve_pieces(Round& round) const;
+    [[nodiscard]] Credits committed() const;
+    [[nodiscard]] bool has_collateral() const { return collateral_.promise != nullptr; }
+    [[nodiscard]] bool is_idle() const { return orders_.empty(); }
+    [[nodiscard]] bool can_order(Instant now) const { return now >= rest_.until && !books_.empty(); }
+    /// The seller has accepted an order of this kind that is not signed yet.
+    [[nodiscard]] bool is_receiving(TradeKind kind) const;
+    [[nodiscard]] bool was_barter_refused(Instant now) const { return now < next_barter_; }
+
+private:
+    struct HeldOrder {
+        std::shared_ptr<Ordering> ordering;
+        Exposure::Hold hold;
+        Instant placed;
+    };
+    struct Collateral {
+        std::shared_ptr<Promise> promise;
+        Exposure::Hold hold;
+        bool is_sent = false;
+        bool is_used = false;
+    };
+    /// A pause after a setback.
+    struct Rest {
+        Instant until;
+        WaitReason reason = WaitReason::none;
+    };
+
+    [[nodiscard]] std::size_t in_flight(TradeKind kind) const;
+    [[nodiscard]] Surplus surplus_with_orders() const;
+    [[nodiscard]] std::int64_t next_lot(Round const& round) const;
+    [[nodiscard]] std::shared_ptr<Promise> promise(Instant now, Credits amount, TradeKind kind);
+    void start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold);
+    void place_and_sign_purchases(Instant now);
+    void place_and_sign_barters(Instant now);
+    void place(Instant now, HeldOrder& order);
+    void sign(Instant now, HeldOrder& order);
+    void conclude(Instant now, HeldOrder& order);
+    void rest_after_failure(Instant now, Promise const& promise);
+    void pledge(Instant now, Round const& round, Price rate);
+    void drop_collateral(Instant now);
+
+    Desk const& desk_;
+    std::shared_ptr<Counterpart> peer_;
+    SessionId session_;
+    std::deque<Tickets> books_;
+    std::map<OrderId, HeldOrder> orders_;
+    std::uint32_t orders_made_ = 0;
+    /// Over the signed contracts.
+    Surplus surplus_;
+    Pace pace_;
+    Collateral collateral_;
+    Rest rest_;
+    Instant next_barter_;
+};
+
+} // namespace quid::p2p

@@ -1,0 +1,134 @@
+#include "quid/p2p/trader/contracts.hpp"
+
+namespace quid::p2p {
+
+void Contracts::adopt(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) {
+    if (auto* const purchase = std::get_if<PurchaseRecord>(&record)) {
+        purchases_.push_back(std::make_shared<Purchase>(services_, std::move(*purchase), counterpart, now));
+        return;
+    }
+    auto const sale = std::make_shared<Sale>(services_, std::move(std::get<SaleRecord>(record)), counterpart, now);
+    sales_.push_back({sale, treasury_.sold.hold(counterpart->name, sale->record().goods.bytes())});
+    sale->reveal_to(*counterpart);
+}
+
+void Contracts::advance(Instant now) {
+    for (auto const& purchase : purchases_) {
+        purchase->advance(now);
+    }
+    std::erase_if(purchases_, [](auto const& purchase) { return purchase->is_over(); });
+    for (auto& [sale, hold] : sales_) {
+        sale->advance(now);
+        if (sale->is_banked()) {
+            hold.hand_over(sale->contract().setup);
+        } else if (sale->is_paid()) {
+            hold = {};
+        }
+    }
+    sales_.remove_if([](HeldSale const& held) { return held.sale->is_over(); });
+}
+
+void Contracts::forgo_deliveries() {
+    std::ranges::for_each(purchases_, &Purchase::forgo_delivery);
+    std::ranges::for_each(sales_, &Sale::forgo_delivery, &HeldSale::sale);
+}
+
+void Contracts::take(Instant now, Reveal const& reveal, std::shared_ptr<Counterpart> const& sender) {
+    if (auto const found = std::ranges::find(purchases_, reveal.contract, &Purchase::id); found != purchases_.end()) {
+        (*found)->key_revealed(now, reveal.key, sender);
+    }
+}
+
+void Contracts::take(Instant now, Payment const& payment, std::shared_ptr<Counterpart> const& sender) {
+    auto const found =
+        std::ranges::find(sales_, payment.contract, [](HeldSale const& held) { return held.sale->id(); });
+    if (found != sales_.end()) {
+        found->sale->payment_arrived(now, payment, sender);
+    }
+}
+
+void Contracts::take(Instant now, Receipt const& receipt) {
+    if (auto const found = std::ranges::find(purchases_, receipt.contract, &Purchase::id); found != purchases_.end()) {
+        (*found)->receipt_arrived(now);
+    }
+}
+
+void Contracts::reveal_unpaid_keys(Counterpart const& newcomer) const {
+    for (auto const& held : sales_) {
+        if (held.sale->counterpart().link == nullptr) {
+            held.sale->reveal_to(newcomer);
+        }
+    }
+}
+
+void Contracts::reserve_pieces(Round& round) const {
+    auto const reserve = [&](auto const& settlement) {
+        if (settlement.incoming()) {
+            round.take(settlement.incoming()->manifest);
+            if (settlement.is_disputed()) {
+                round.note(WaitReason::pieces_in_dispute);
+            }
+        }
+    };
+    std::ranges::for_each(purchases_, [&](auto const& purchase) { reserve(*purchase); });
+    std::ranges::for_each(sales_, [&](HeldSale const& held) { reserve(*held.sale); });
+}
+
+Credits Contracts::committed() const {
+    Credits sum{};
+    for (auto const& purchase : purchases_) {
+        auto const& contract = purchase->record().contract;
+        if (contract.kind() == TradeKind::buy && !purchase->has_right_key() && !purchase->is_over()) {
+            sum += contract.price;
+        }
+    }
+    return sum;
+}
+
+Credits Contracts::staked_on(SetupId const& collateral) const {
+    Credits sum{};
+    for (auto const& held : sales_) {
+        if (held.sale->contract().setup == collateral && !held.sale->is_paid()) {
+            sum += held.sale->contract().price;
+        }
+    }
+    return sum;
+}
+
+bool Contracts::is_receiving() const {
+    auto const brings_pieces = [](auto const& settlement) {
+        return settlement->incoming() && !settlement->is_disputed();
+    };
+    return std::ranges::any_of(purchases_, brings_pieces) ||
+           std::ranges::any_of(sales_, brings_pieces, &HeldSale::sale);
+}
+
+bool Contracts::is_settling_with(Counterpart const* peer) const {
+    auto const is_theirs = [&](auto const& settlement) {
+        return settlement->counterpart().link != nullptr && (peer == nullptr || &settlement->counterpart() == peer);
+    };
+    return std::ranges::any_of(purchases_, is_theirs) || std::ranges::any_of(sales_, is_theirs, &HeldSale::sale);
+}
+
+void Contracts::list_disputes(std::vector<DisputeStatus>& disputes) const {
+    using Stage = DisputeStatus::Stage;
+    for (auto const& purchase : purchases_) {
+        if (purchase->is_disputed()) {
+            auto const& record = purchase->record();
+            bool const complains = purchase->is_complaining();
+            disputes.push_back({purchase->id(), record.memo, false, record.contract.price,
+                                record.goods->manifest.bytes(), complains ? Stage::complaining : Stage::awaiting_key,
+                                record.contract.deadline + (complains ? record.windows.complaint : Duration())});
+        }
+    }
+    for (auto const& [sale, hold] : sales_) {
+        if (sale->is_disputed()) {
+            bool const stands = sale->claim_stands();
+            disputes.push_back({sale->id(), sale->record().memo, true, sale->contract().price,
+                                sale->record().goods.bytes(), stands ? Stage::awaiting_award : Stage::claiming,
+                                stands ? sale->award_due() : sale->contract().deadline});
+        }
+    }
+}
+
+} // namespace quid::p2p

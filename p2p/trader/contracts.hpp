@@ -1,0 +1,50 @@
+#pragma once
+
+#include "quid/cashlib/exchange/purchase.hpp"
+#include "quid/cashlib/exchange/sale.hpp"
+#include "quid/p2p/trader/desk.hpp"
+
+namespace quid::p2p {
+
+/// The signed contracts of one torrent. They outlive connections, restarts and the torrent itself.
+class Contracts {
+public:
+    Contracts(Services const& services, Treasury& treasury) : services_(services), treasury_(treasury) {}
+
+    void adopt(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart);
+    void advance(Instant now);
+    [[nodiscard]] bool empty() const { return purchases_.empty() && sales_.empty(); }
+    void forgo_deliveries();
+
+    // A message for a contract that is not here is late, or meant for another peer, and is ignored.
+    void take(Instant now, Reveal const& reveal, std::shared_ptr<Counterpart> const& sender);
+    void take(Instant now, Payment const& payment, std::shared_ptr<Counterpart> const& sender);
+    void take(Instant now, Receipt const& receipt);
+    /// A buyer that lost its connection may be back, and it alone can use these keys.
+    void reveal_unpaid_keys(Counterpart const& newcomer) const;
+
+    /// Takes the pieces that are under contract out of the round.
+    void reserve_pieces(Round& round) const;
+    /// What may yet be spent on them.
+    [[nodiscard]] Credits committed() const;
+    /// How much of a collateral the unpaid barter contracts take up.
+    [[nodiscard]] Credits staked_on(SetupId const& collateral) const;
+    /// Pieces are on their way, with no dispute.
+    [[nodiscard]] bool is_receiving() const;
+    /// Something must still pass over this connection, or over any if `peer` is null, so it should stay open.
+    [[nodiscard]] bool is_settling_with(Counterpart const* peer) const;
+    void list_disputes(std::vector<DisputeStatus>& disputes) const;
+
+private:
+    struct HeldSale {
+        std::shared_ptr<Sale> sale;
+        Exposure::Hold hold;
+    };
+
+    Services const& services_;
+    Treasury& treasury_;
+    std::vector<std::shared_ptr<Purchase>> purchases_;
+    std::list<HeldSale> sales_;
+};
+
+} // namespace quid::p2p

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "quid/p2p/trader/swarm.hpp"
+
+namespace quid::p2p {
+
+/// What a Market asks of whoever drives it.
+class MarketDriver {
+public:
+    virtual ~MarketDriver() = default;
+
+    /// Call Market::advance soon, but not from inside this call. Events that come together then cost one round.
+    virtual void wake() = 0;
+    /// Keep the peer away until then. Its sessions are being dropped.
+    virtual void ban(std::string const& peer_name, Instant until, std::string const& reason) = 0;
+    virtual void settled(Outcome const& outcome) = 0;
+};
+
+struct MarketParts {
+    Jobs& jobs;
+    Funds& funds;
+    Journal& journal;
+    Warehouse& warehouse;
+    Notary& notary;
+    DisputeLink& arbiter;
+    MarketDriver& driver;
+    ExposureCap tied_up_cap;
+    ExposureCap sold_cap;
+};
+
+/// All the trading of one member. It does no I/O and reads no clock, and is used from one thread. Continuations that it
+/// has handed out must not be called once it is destroyed.
+class Market final : private Observer {
+public:
+    explicit Market(MarketParts const& parts);
+    Market(Market const&) = delete;
+    Market& operator=(Market const&) = delete;
+
+    /// Takes up what the journal held at the start.
+    void resume(Instant now, std::vector<ExchangeRecord> records, Credits spent_today);
+
+    /// Made on first use.
+    [[nodiscard]] Swarm& swarm(TorrentId const& torrent);
+    /// The torrent is removed. Its swarm goes once its contracts have ended.
+    void forget(Instant now, TorrentId const& torrent);
+    void set_caps(SpendingCaps caps) { caps_ = std::move(caps); }
+    void funds_changed();
+
+    /// Acts on what has happened since `wake`.
+    void advance(Instant now);
+    /// Acts on the passing of time. Call it a few times a second.
+    void tick(Instant now);
+
+    [[nodiscard]] bool knows_standing() const { return knows_standing_; }
+    [[nodiscard]] Allowance allowance(Swarm const& swarm) const;
+    [[nodiscard]] Credits spent_today() const { return spent_today_; }
+    [[nodiscard]] std::vector<DisputeStatus> disputes() const;
+    /// Some exchange has a signed contract and a live connection, and would end in a dispute if we stopped now.
+    [[nodiscard]] bool is_settling() const;
+
+private:
+    void changed(TorrentId const& torrent) override;
+    void wake_at(Instant time, std::shared_ptr<Exchange> exchange) override;
+    void contracted(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) override;
+    void settled(Outcome const& outcome) override;
+    void offended(Instant now, Counterpart const& counterpart, Offence offence, std::string const& what) override;
+
+    void read_standing(Instant now);
+    void take_standing(Instant now, Standing standing);
+    void ban(Instant now, std::string const& peer_name, Offence offence, std::string const& what);
+    void start_day(Instant now);
+    void wake();
+
+    MarketDriver& driver_;
+    Services services_;
+    Treasury treasury_;
+    std::map<TorrentId, Swarm> swarms_;
+    std::set<TorrentId> changed_;
+    std::set<TorrentId> active_;
+    std::set<TorrentId> forgotten_;
+    std::multimap<Instant, std::shared_ptr<Exchange>> sleepers_;
+    SpendingCaps caps_;
+    std::chrono::sys_days today_;
+    Credits spent_today_{};
+    bool is_awake_ = false;
+    bool knows_standing_ = false;
+    bool standing_is_stale_ = true;
+    bool is_reading_standing_ = false;
+    Instant standing_read_;
+};
+
+} // namespace quid::p2p

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "quid/cashlib/exchange/supplying.hpp"
+#include "quid/cashlib/exchange/ticket_office.hpp"
+#include "quid/p2p/trader/desk.hpp"
+
+namespace quid::p2p {
+
+/// The half of a session in which the peer orders.
+class Selling {
+public:
+    Selling(Desk const& desk, std::shared_ptr<Counterpart> peer, SessionId const& session);
+
+    void take(Instant now, Pledge pledge);
+    void take(Instant now, Order order);
+    void take(Instant now, Cancellation const& cancellation);
+    void take(Instant now, Commitment const& commitment);
+
+    void advance(Instant now, Terms const& their_terms);
+    /// Accepts the queued orders for which the caps have room. Barters take their return from `on_offer`.
+    void admit(Instant now, Round& round, PieceSet const& on_offer);
+    void close(Instant now);
+
+    void reserve_pieces(Round& round) const;
+    [[nodiscard]] bool is_idle() const { return orders_.empty(); }
+    /// We have accepted an order of this kind that is not signed yet.
+    [[nodiscard]] bool is_sending(TradeKind kind) const;
+
+private:
+    struct HeldOrder {
+        std::shared_ptr<Supplying> supplying;
+        Exposure::Hold hold;
+        /// Its price has gone into the running total.
+        bool is_signed = false;
+    };
+
+    /// Null if the book was withdrawn, or if the peer is cheating.
+    [[nodiscard]] std::shared_ptr<SetupCheck> check(Instant now, Funding funding);
+    [[nodiscard]] bool is_covered(Order const& order, std::int64_t bytes) const;
+    [[nodiscard]] bool admit_purchase(Instant now, HeldOrder& order);
+    void admit_barter(Instant now, HeldOrder& order, Round& round, PieceSet const& on_offer);
+    void count_wasted_work(Instant now);
+    void caught(Instant now, std::string const& what) const;
+
+    Desk const& desk_;
+    std::shared_ptr<Counterpart> peer_;
+    SessionId session_;
+    std::shared_ptr<TicketOffice> tickets_;
+    std::shared_ptr<SetupCheck> collateral_;
+    std::uint64_t collateral_revocation_version_ = 0;
+    std::map<OrderId, HeldOrder> orders_;
+    OrderId last_order_{};
+    /// Over the signed contracts.
+    Surplus surplus_;
+    int wasted_work_ = 0;
+};
+
+} // namespace quid::p2p

@@ -1,0 +1,149 @@
+#include "quid/p2p/trader/session.hpp"
+
+#include "quid/p2p/trader/contracts.hpp"
+
+namespace quid::p2p {
+namespace {
+
+/// Long enough for the other side to pledge and order, or to go from one lot to the next.
+constexpr Duration barter_wait = std::chrono::seconds(3);
+/// A peer that only hints at barter cannot make us wait more often than this.
+constexpr Duration barter_wait_interval = std::chrono::seconds(20);
+/// How long a kind of trade shows in a peer's status.
+constexpr Duration status_memory = std::chrono::seconds(5);
+
+} // namespace
+
+Session::Session(Desk const& desk, Contracts& contracts, PieceSet const& on_offer, SessionStart const& start)
+    : desk_(desk), contracts_(contracts), on_offer_(on_offer),
+      peer_(std::make_shared<Counterpart>(Counterpart{start.peer_name, &start.link})), is_first_(start.is_first),
+      buying_(desk, peer_, start.id), selling_(desk, peer_, start.id) {
+    contracts_.reveal_unpaid_keys(*peer_);
+}
+
+void Session::take(Instant now, Message message) {
+    std::visit(
+        [&]<class Kind>(Kind& body) {
+            if constexpr (std::same_as<Kind, Terms>) {
+                theirs_ = body;
+                if (theirs_.price == Price{}) {
+                    theirs_.price.reset();
+                }
+            } else if constexpr (std::same_as<Kind, Tickets>) {
+                buying_.take(std::move(body));
+            } else if constexpr (std::same_as<Kind, Acceptance> || std::same_as<Kind, Refusal>) {
+                buying_.take(now, body);
+            } else if constexpr (std::same_as<Kind, Reveal> || std::same_as<Kind, Payment>) {
+                contracts_.take(now, body, peer_);
+            } else if constexpr (std::same_as<Kind, Receipt>) {
+                contracts_.take(now, body);
+            } else {
+                selling_.take(now, std::move(body));
+            }
+        },
+        message);
+}
+
+void Session::advance(Instant now, bool may_buy) {
+    buying_.advance(now);
+    selling_.advance(now, theirs_);
+    announce_terms(may_buy);
+    watch_barter(now);
+    last_bought_ = buying_.is_receiving(TradeKind::buy) ? now : last_bought_;
+    last_sold_ = selling_.is_sending(TradeKind::buy) ? now : last_sold_;
+    last_bartered_ = is_bartering() ? now : last_bartered_;
+}
+
+void Session::announce_terms(bool may_buy) {
+    auto const& standing = desk_.treasury.standing;
+    auto const price = theirs_.price.value_or(Price::standard);
+    bool const can_cover_a_piece = standing.spendable >= cost_of(desk_.picker.longest_piece(), price);
+    Terms const terms{desk_.stance.price, may_buy,
+                      may_buy && desk_.stance.mode == TradeMode::paid && price <= desk_.terms.max_price &&
+                          (buying_.has_collateral() || can_cover_a_piece),
+                      standing.revocation_version};
+    if (ours_ != terms) {
+        ours_ = terms;
+        peer_->send(terms);
+    }
+}
+
+void Session::watch_barter(Instant now) {
+    bool const could_barter = can_barter_;
+    can_barter_ = ours_->price && theirs_.price && ours_->buying && theirs_.buying &&
+                  (ours_->can_pledge || theirs_.can_pledge) && on_offer_.intersects(desk_.picker.needed()) &&
+                  !desk_.picker.have().is_subset_of(on_offer_);
+    auto const bartered = peer_->tally.bartered_in_bytes;
+    bool const has_paid_off = std::exchange(bartered_bytes_seen_, bartered) != bartered;
+    if (has_paid_off || (can_barter_ && !could_barter && now >= last_barter_wait_ + barter_wait_interval)) {
+        last_barter_wait_ = now;
+    }
+    if (last_barter_wait_ == now || (is_bartering() && now < last_barter_wait_ + barter_wait_interval)) {
+        barter_expected_until_ = now + barter_wait;
+    }
+}
+
+bool Session::is_bartering() const {
+    return buying_.is_receiving(TradeKind::barter) || selling_.is_sending(TradeKind::barter);
+}
+
+void Session::reserve_pieces(Round& round) const {
+    buying_.reserve_pieces(round);
+    selling_.reserve_pieces(round);
+}
+
+void Session::barter_and_admit(Instant now, Round& round) {
+    selling_.admit(now, round, on_offer_);
+    if (can_barter_ && ours_->can_pledge && (is_first_ || !theirs_.can_pledge)) {
+        buying_.order_barters(now, round, on_offer_, *theirs_.price);
+    }
+}
+
+void Session::set_aside_for_barter(Instant now, Round& round) const {
+    if (!can_barter_ || now >= barter_expected_until_ || (buying_.was_barter_refused(now) && !is_bartering())) {
+        return;
+    }
+    auto to_give = (desk_.picker.have() - on_offer_).count();
+    for_each_piece(on_offer_ & round.open, [&](PieceIndex piece) {
+        if (to_give > 0) {
+            --to_give;
+            round.open.reset(position(piece));
+        }
+    });
+}
+
+bool Session::order_purchase(Instant now, Round& round) {
+    if (!theirs_.price || !on_offer_.intersects(round.open)) {
+        return false;
+    }
+    if (!is_affordable()) {
+        round.note(WaitReason::price_above_limit);
+        return false;
+    }
+    if (!ours_->buying) {
+        round.note(WaitReason::budget_used);
+        return false;
+    }
+    return buying_.order_purchase(now, round, on_offer_, *theirs_.price);
+}
+
+void Session::close(Instant now) {
+    peer_->link = nullptr;
+    buying_.close(now);
+    selling_.close(now);
+}
+
+bool Session::is_receiving() const {
+    return buying_.is_receiving(TradeKind::buy) || is_bartering();
+}
+
+bool Session::is_busy() const {
+    return !buying_.is_idle() || !selling_.is_idle() || contracts_.is_settling_with(peer_.get());
+}
+
+PeerTradeStatus Session::status(Instant now) const {
+    auto const since = now - status_memory;
+    return {{}, theirs_.price, last_bought_ > since, last_sold_ > since, last_bartered_ > since, peer_->tally};
+}
+
+} // namespace quid::p2p

@@ -1,0 +1,73 @@
+#pragma once
+
+#include "quid/p2p/trader/buying.hpp"
+#include "quid/p2p/trader/selling.hpp"
+
+namespace quid::p2p {
+
+struct SessionStart {
+    SessionId id;
+    /// True on exactly one side. If both can pledge, that side does, so a session needs one collateral.
+    bool is_first = false;
+    /// What caps and bans go by.
+    std::string peer_name;
+    Link& link;
+};
+
+/// Trading with one member on one connection.
+class Session {
+public:
+    /// `on_offer` is what the peer has, kept up to date by the caller.
+    Session(Desk const& desk, Contracts& contracts, PieceSet const& on_offer, SessionStart const& start);
+
+    void take(Instant now, Message message);
+    /// `may_buy`: the torrent lacks pieces that it may pay or barter for.
+    void advance(Instant now, bool may_buy);
+    void close(Instant now);
+
+    // The steps of a round, in order.
+    void reserve_pieces(Round& round) const;
+    void barter_and_admit(Instant now, Round& round);
+    /// Takes as many of the peer's pieces out of the round as we expect to get by barter.
+    void set_aside_for_barter(Instant now, Round& round) const;
+    bool order_purchase(Instant now, Round& round);
+
+    [[nodiscard]] std::optional<Price> price() const { return theirs_.price; }
+    [[nodiscard]] bool is_affordable() const { return theirs_.price && *theirs_.price <= desk_.terms.max_price; }
+    [[nodiscard]] PieceSet const& on_offer() const { return on_offer_; }
+    [[nodiscard]] Buying& buying() { return buying_; }
+    [[nodiscard]] Buying const& buying() const { return buying_; }
+    [[nodiscard]] Counterpart const& peer() const { return *peer_; }
+    /// A lot that we want is on its way.
+    [[nodiscard]] bool is_receiving() const;
+    /// Closing the connection now would cut an exchange short.
+    [[nodiscard]] bool is_busy() const;
+    [[nodiscard]] PeerTradeStatus status(Instant now) const;
+
+private:
+    void announce_terms(bool may_buy);
+    void watch_barter(Instant now);
+    [[nodiscard]] bool is_bartering() const;
+
+    Desk const& desk_;
+    Contracts& contracts_;
+    PieceSet const& on_offer_;
+    std::shared_ptr<Counterpart> peer_;
+    bool is_first_;
+    std::optional<Terms> ours_;
+    Terms theirs_;
+    Buying buying_;
+    Selling selling_;
+
+    /// Each has pieces that the other lacks, and one can pledge.
+    bool can_barter_ = false;
+    /// Until then we wait for a barter instead of buying.
+    Instant barter_expected_until_;
+    Instant last_barter_wait_;
+    std::int64_t bartered_bytes_seen_ = 0;
+    Instant last_bought_;
+    Instant last_sold_;
+    Instant last_bartered_;
+};
+
+} // namespace quid::p2p

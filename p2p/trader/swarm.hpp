@@ -1,0 +1,86 @@
+#pragma once
+
+#include "quid/p2p/trader/contracts.hpp"
+#include "quid/p2p/trader/session.hpp"
+
+namespace quid::p2p {
+
+class Market;
+
+/// Any BitTorrent peer of a torrent, member or not. Only its Swarm changes it.
+struct Peer {
+    PieceSet has;
+    /// It is likely to send us its pieces without payment.
+    bool gives_free = false;
+    std::unique_ptr<Session> session;
+};
+
+/// The trading of one torrent: free pieces first, then barter, then the cheapest sellers.
+class Swarm {
+public:
+    Swarm(Market& market, Services const& services, Treasury& treasury, TorrentId const& id)
+        : market_(market), services_(services), treasury_(treasury), id_(id), contracts_(services, treasury) {}
+    Swarm(Swarm const&) = delete;
+    Swarm& operator=(Swarm const&) = delete;
+
+    void set_terms(TorrentTerms terms, std::optional<PaidMark> const& mark);
+    /// Trading can start. `picker` knows what the torrent has, and `stock` lives until `close`.
+    void open(std::string name, Picker picker, Stock const& stock);
+    /// Ends all sessions and forgets the peers. Contracts go on.
+    void close(Instant now);
+    [[nodiscard]] bool is_open() const { return desk_.has_value(); }
+    /// For telling it of our own pieces and priorities.
+    [[nodiscard]] Picker& edit_picker();
+
+    [[nodiscard]] Peer& add_peer();
+    void remove_peer(Instant now, Peer& peer);
+    void set_pieces(Peer& peer, PieceSet pieces);
+    void add_piece(Peer& peer, PieceIndex piece);
+    void set_gives_free(Peer& peer, bool gives_free);
+    /// While peers are still saying what they have, buying could pay for what one of them gives away.
+    void hold_orders(bool hold);
+    void start_session(Peer& peer, SessionStart const& start);
+    void take(Instant now, Peer& peer, Message message);
+
+    void advance(Instant now);
+    /// Time alone can change something.
+    [[nodiscard]] bool is_active() const { return !sessions_.empty() || !contracts_.empty(); }
+    void drop_sessions(std::string const& peer_name, std::string const& reason) const;
+
+    [[nodiscard]] Contracts& contracts() { return contracts_; }
+    [[nodiscard]] Contracts const& contracts() const { return contracts_; }
+    [[nodiscard]] TorrentTerms const& terms() const { return terms_; }
+    [[nodiscard]] Tally& tally() { return tally_; }
+    /// What is ordered or under contract, and not yet in the tally.
+    [[nodiscard]] Credits committed() const;
+    [[nodiscard]] Credits spent_or_committed() const { return tally_.spent + committed(); }
+    [[nodiscard]] Credits budget() const;
+    [[nodiscard]] TradeStatus status() const;
+
+private:
+    [[nodiscard]] Round start_round(bool is_downloading) const;
+    void order_purchases(Instant now, Round& round);
+    void relieve_slow_sellers(Instant now);
+    void changed();
+
+    Market& market_;
+    Services const& services_;
+    Treasury& treasury_;
+    TorrentId id_;
+    Contracts contracts_;
+    TorrentTerms terms_;
+    Stance stance_;
+    Tally tally_;
+    std::string name_;
+    std::optional<Picker> picker_;
+    std::optional<Desk> desk_;
+    std::list<Peer> peers_;
+    std::vector<Session*> sessions_;
+    bool orders_held_ = false;
+    /// How long an order may keep pieces that an idle seller could send. It doubles with each use, so that two slow
+    /// sellers do not take a large piece from each other for ever.
+    Duration order_patience_ = std::chrono::seconds(20);
+    WaitReason waiting_ = WaitReason::none;
+};
+
+} // namespace quid::p2p

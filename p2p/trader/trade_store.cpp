@@ -1,0 +1,104 @@
+#include "quid/p2p/trader/trade_store.hpp"
+
+#include "quid/store/database.hpp"
+
+namespace quid::p2p {
+namespace {
+
+constexpr std::array trade_migrations{R"(
+    CREATE TABLE contracts (id BLOB PRIMARY KEY, record BLOB NOT NULL);
+    CREATE TABLE tallies (torrent BLOB PRIMARY KEY, tally BLOB NOT NULL) WITHOUT ROWID;
+    CREATE TABLE acquisitions (torrent BLOB NOT NULL, kind INTEGER NOT NULL, pieces BLOB NOT NULL);
+    CREATE INDEX acquisitions_by_torrent ON acquisitions (torrent);
+    CREATE TABLE days (day INTEGER PRIMARY KEY, spent INTEGER NOT NULL);
+    CREATE TABLE bans (peer TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
+)"};
+constexpr store::Schema trade_schema{"trades", 0x51547264, trade_migrations};
+
+std::int64_t day_number(Instant time) {
+    return std::chrono::floor<std::chrono::days>(time).time_since_epoch().count();
+}
+
+} // namespace
+
+TradeStore::TradeStore(std::unique_ptr<store::Database> database) : database_(std::move(database)) {}
+TradeStore::~TradeStore() = default;
+
+Result<std::unique_ptr<TradeStore>> TradeStore::open(std::filesystem::path const& file) {
+    QUID_TRY(database, store::Database::open(file, trade_schema));
+    return std::unique_ptr<TradeStore>(new TradeStore(std::move(database)));
+}
+
+void TradeStore::save(ContractId const& id, ExchangeRecord const& record, std::optional<Outcome> const& outcome) {
+    database_->transact([&] {
+        database_->execute("INSERT OR REPLACE INTO contracts VALUES (?, ?)", id, record);
+        if (outcome) {
+            add(*outcome);
+        }
+    });
+}
+
+void TradeStore::erase(ContractId const& id, std::optional<Outcome> const& outcome) {
+    database_->transact([&] {
+        if (database_->execute("DELETE FROM contracts WHERE id = ?", id) > 0 && outcome) {
+            add(*outcome);
+        }
+    });
+}
+
+void TradeStore::add(Outcome const& outcome) {
+    auto total = tally(outcome.torrent);
+    database_->execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", outcome.torrent, total += outcome.tally);
+    if (!outcome.acquired.empty()) {
+        database_->execute("INSERT INTO acquisitions VALUES (?, ?, ?)", outcome.torrent, outcome.kind,
+                           outcome.acquired);
+    }
+    if (outcome.tally.spent > Credits{}) {
+        database_->execute(
+            "INSERT INTO days VALUES (?, ?) ON CONFLICT (day) DO UPDATE SET spent = spent + excluded.spent",
+            day_number(outcome.time), outcome.tally.spent);
+    }
+}
+
+std::vector<ExchangeRecord> TradeStore::records() {
+    return database_->list<ExchangeRecord>("SELECT record FROM contracts");
+}
+
+Tally TradeStore::tally(TorrentId const& torrent) {
+    return database_->find<Tally>("SELECT tally FROM tallies WHERE torrent = ?", torrent).value_or(Tally());
+}
+
+std::vector<Acquisition> TradeStore::acquisitions(TorrentId const& torrent) {
+    std::vector<Acquisition> lots;
+    database_->for_each(
+        "SELECT kind, pieces FROM acquisitions WHERE torrent = ? ORDER BY rowid",
+        [&](store::Row const& row) { lots.push_back({row.get<TradeKind>(0), row.get<PieceList>(1)}); }, torrent);
+    return lots;
+}
+
+void TradeStore::forget(TorrentId const& torrent) {
+    database_->transact([&] {
+        database_->execute("DELETE FROM tallies WHERE torrent = ?", torrent);
+        database_->execute("DELETE FROM acquisitions WHERE torrent = ?", torrent);
+    });
+}
+
+Credits TradeStore::spent_on(Instant day) {
+    return database_->find<Credits>("SELECT spent FROM days WHERE day = ?", day_number(day)).value_or(Credits{});
+}
+
+void TradeStore::ban(std::string const& peer_name, Instant until) {
+    database_->execute(
+        "INSERT INTO bans VALUES (?, ?) ON CONFLICT (peer) DO UPDATE SET until = max(until, excluded.until)", peer_name,
+        until);
+}
+
+std::map<std::string, Instant> TradeStore::bans(Instant now) {
+    database_->execute("DELETE FROM bans WHERE until <= ?", now);
+    std::map<std::string, Instant> banned;
+    database_->for_each("SELECT peer, until FROM bans",
+                        [&](store::Row const& row) { banned.emplace(row.get<std::string>(0), row.get<Instant>(1)); });
+    return banned;
+}
+
+} // namespace quid::p2p
