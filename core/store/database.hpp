@@ -97,6 +97,13 @@ public:
         }
     }
 
+    /// Runs `work` while no other thread uses the store.
+    template <class Work>
+    auto exclusively(Work&& work) {
+        std::scoped_lock const lock(mutex_);
+        return work();
+    }
+
     /// Returns the number of rows changed.
     template <class... Args>
     int execute(char const* sql, Args const&... args) {

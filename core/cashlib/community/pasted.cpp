@@ -2,8 +2,6 @@
 
 #include "quid/base/hash.hpp"
 
-#include <cctype>
-
 namespace quid::community {
 namespace {
 
@@ -21,13 +19,6 @@ std::string without_wrapping(std::string_view pasted) {
     std::erase_if(text, [](char letter) {
         return letter <= ' ' || letter > '~' || std::string_view("\"'`<>").find(letter) != std::string_view::npos;
     });
-    return text;
-}
-
-std::string lower_case(std::string text) {
-    for (auto& letter : text) {
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    }
     return text;
 }
 

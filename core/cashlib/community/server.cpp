@@ -1,6 +1,6 @@
 #include "quid/cashlib/community/server.hpp"
 
-#include "quid/cashlib/community/pasted.hpp"
+#include "quid/base/text.hpp"
 
 #include <cctype>
 
@@ -14,7 +14,7 @@ Result<std::string> clean_url(std::string_view url) {
     }
     // The scheme and the host ignore letter case; a path does not.
     auto const path = std::min(url.find('/', scheme.size()), url.size());
-    auto clean = lower_case(std::string(url.substr(0, path))).append(url.substr(path));
+    auto clean = lower_case(url.substr(0, path)).append(url.substr(path));
     auto const is_plain = [](unsigned char letter) {
         return std::isalnum(letter) != 0 ||
                std::string_view("-._~:/[]").find(static_cast<char>(letter)) != std::string::npos;

@@ -20,9 +20,10 @@ struct OfferedCoin {
 struct Setup {
     VerifyingKey buyer_key;
     std::uint32_t parameters_version = 0;
-    /// Those of that version. The seller checks them and each contract signs them, so the arbiter need not ask the
-    /// bank.
+    /// These two are that version's. The seller checks them and each contract signs them, so the arbiter need not ask
+    /// the bank.
     DisputeWindows windows;
+    AgreementKey arbiter_key;
     BoundedList<OfferedCoin, max_setup_coins> coins;
 
     [[nodiscard]] Credits value() const {
@@ -32,9 +33,9 @@ struct Setup {
         }
         return sum;
     }
-    [[nodiscard]] SetupFacts facts(SetupId const& id) const { return {id, buyer_key, value(), windows}; }
+    [[nodiscard]] SetupFacts facts(SetupId const& id) const { return {id, buyer_key, value(), windows, arbiter_key}; }
     static auto fields(auto& self) {
-        return std::tie(self.buyer_key, self.parameters_version, self.windows, self.coins);
+        return std::tie(self.buyer_key, self.parameters_version, self.windows, self.arbiter_key, self.coins);
     }
 };
 

@@ -74,6 +74,8 @@ struct Turnover {
     Credits earned{};
 };
 
+[[nodiscard]] Turnover turnover_of(HistoryLine const& line);
+
 /// A setup whose coins are tied up.
 struct Promise {
     SetupId setup;

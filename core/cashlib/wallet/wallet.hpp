@@ -21,6 +21,12 @@ struct Listeners {
     std::function<void()> on_change;
 };
 
+/// The longest times between two readings of each server's news. Short dispute windows shorten them.
+struct Pace {
+    Duration bank = std::chrono::seconds(15);
+    Duration arbiter = std::chrono::seconds(30);
+};
+
 /// Safe to share between threads. Only `join`, `restore` and `maintain` use the link, and no other call waits for them
 /// to hear back. Until it is a member, a wallet has no credit and sells nothing.
 class Wallet final : public Funds {
@@ -28,11 +34,12 @@ public:
     /// Makes the store if it is missing. One process at a time may use it.
     [[nodiscard]] static Result<std::unique_ptr<Wallet>> open(std::filesystem::path const& file, Link& link,
                                                               Listeners listeners = {});
-    Wallet(std::unique_ptr<WalletStore> store, ecash::Scheme& scheme, Link& link, Listeners listeners = {});
+    Wallet(std::unique_ptr<WalletStore> store, ecash::Scheme& scheme, Link& link, Listeners listeners = {},
+           Pace pace = {});
     ~Wallet() override;
 
     /// Opens an account, after some seconds spent checking the bank's key. After a transient error the same invite
-    /// works again.
+    /// works again. A member can pass a newer link of its own community to follow a bank that has moved.
     [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
     /// Takes over the account of a recovery phrase. Any link of the community will do, also a used one. `maintain`
     /// then returns the unspent coins to the account.

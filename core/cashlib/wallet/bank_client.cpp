@@ -1,0 +1,75 @@
+#include "quid/cashlib/wallet/bank_client.hpp"
+
+namespace quid::wallet {
+
+Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<community::TlsPin> const& pin,
+                                         bank::Request const& request) {
+    bool const names_account = std::holds_alternative<bank::JoinRequest>(request) ||
+                               std::holds_alternative<Signed<bank::MemberRequest>>(request);
+    auto reply = link_.ask_bank(url, pin, encode(request), names_account ? Asker::account : Asker::anyone)
+                     .and_then([&](Bytes const& bytes) {
+                         return decode<bank::Reply>(bytes).map_error([&](Error const&) {
+                             return Error{fmt::format("the server at {} does not answer like a Quid bank", url)};
+                         });
+                     });
+    // Without a pin, anyone may have answered.
+    if (pin && std::exchange(context_.live()->bank_reachable, reply.has_value()) != reply.has_value()) {
+        context_.changed();
+    }
+    if (!reply) {
+        reply.error().transient = true;
+    }
+    return reply;
+}
+
+Result<bank::Reply> BankClient::exchange(Member const& member, bank::Request const& request) {
+    auto const& server = member.charter.current().bank;
+    return exchange(server.url, server.pin, request);
+}
+
+bank::Request BankClient::signed_by(Member const& member, bank::MemberRequest::Order order) {
+    return sign(member.request_key, bank::MemberRequest{member.charter.id(), member.account, std::move(order)});
+}
+
+Result<std::vector<Signed<community::Parameters>>>
+BankClient::fetch_parameters(std::string const& url, std::optional<community::TlsPin> const& pin,
+                             community::Charter& charter) {
+    std::vector<Signed<community::Parameters>> added;
+    for (bool more = true; more;) {
+        QUID_TRY(page, expect<bank::ParametersPage>(exchange(url, pin, bank::ParametersRequest{charter.version()})));
+        for (auto const& version : page) {
+            QUID_CHECK(charter.add(version));
+            added.push_back(version);
+        }
+        more = page.size() == bank::max_parameters_page;
+    }
+    if (charter.version() == 0) {
+        return fail("the bank sent no parameters");
+    }
+    return added;
+}
+
+Result<bool> BankClient::update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin) {
+    auto member = std::make_shared<Member>(*context_.member());
+    QUID_TRY(added, fetch_parameters(url, pin, member->charter));
+    context_.store.transact([&] {
+        for (auto const& version : added) {
+            context_.store.add_parameters(version);
+        }
+    });
+    context_.live()->member = std::move(member);
+    return !added.empty();
+}
+
+Result<> BankClient::check_newest_key(Member const& member) {
+    auto const& key = member.charter.current().bank_keys.back();
+    auto const id = ecash::id_of(key);
+    if (!context_.store.is_checked(id)) {
+        QUID_TRY(proof, expect<ecash::KeyProof>(exchange(member, bank::KeyProofRequest{id})));
+        QUID_CHECK(context_.scheme.check_key(key, proof));
+        context_.store.mark_checked(id);
+    }
+    return {};
+}
+
+} // namespace quid::wallet

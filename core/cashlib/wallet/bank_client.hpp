@@ -1,0 +1,46 @@
+// Requests to the bank, and the checks on the form of its replies.
+#pragma once
+
+#include "quid/cashlib/wallet/context.hpp"
+
+namespace quid::wallet {
+
+class BankClient {
+public:
+    BankClient(Context& context, Link& link) : context_(context), link_(link) {}
+
+    /// The error is transient, and means that no reply came.
+    [[nodiscard]] Result<bank::Reply> exchange(std::string const& url, std::optional<community::TlsPin> const& pin,
+                                               bank::Request const& request);
+    [[nodiscard]] Result<bank::Reply> exchange(Member const& member, bank::Request const& request);
+    [[nodiscard]] static bank::Request signed_by(Member const& member, bank::MemberRequest::Order order);
+
+    /// Turns a refusal, or a reply of another kind, into an error.
+    template <class Expected>
+    [[nodiscard]] static Result<Expected> expect(Result<bank::Reply> reply) {
+        QUID_CHECK(reply);
+        if (auto* const expected = std::get_if<Expected>(&*reply)) {
+            return std::move(*expected);
+        }
+        auto const* const refusal = std::get_if<bank::Refusal>(&*reply);
+        return fail("{}", refusal ? bank::explain(*refusal) : "the bank's reply does not fit the request");
+    }
+    template <class Expected>
+    [[nodiscard]] Result<Expected> order(Member const& member, bank::MemberRequest::Order order) {
+        return expect<Expected>(exchange(member, signed_by(member, std::move(order))));
+    }
+
+    /// Adds the versions that `charter` lacks, and returns them.
+    [[nodiscard]] Result<std::vector<Signed<community::Parameters>>>
+    fetch_parameters(std::string const& url, std::optional<community::TlsPin> const& pin, community::Charter& charter);
+    /// Fetches and stores a member's newer parameters. Returns whether there were any.
+    [[nodiscard]] Result<bool> update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin);
+    /// Fetches and checks the proof of the key that signs new purses, once for each key.
+    [[nodiscard]] Result<> check_newest_key(Member const& member);
+
+private:
+    Context& context_;
+    Link& link_;
+};
+
+} // namespace quid::wallet

@@ -1,0 +1,189 @@
+#include "quid/cashlib/wallet/buyer.hpp"
+
+namespace quid::wallet {
+namespace {
+
+/// Beyond this many more coins than needed, a withdrawal is quicker than their proofs.
+constexpr std::size_t tolerated_extra_coins = 3;
+constexpr std::size_t max_wants = 16;
+
+} // namespace
+
+/// Keeps other threads off some free coins while their proofs are made.
+class Buyer::Reservation {
+public:
+    explicit Reservation(Context& context) : context_(context) {}
+    Reservation(Reservation const&) = delete;
+    Reservation& operator=(Reservation const&) = delete;
+    ~Reservation() {
+        auto const live = context_.live();
+        for (auto const coin : coins_) {
+            live->reserved.erase(coin);
+        }
+    }
+
+    void add(CoinId coin) {
+        coins_.push_back(coin);
+        context_.live()->reserved.insert(coin);
+    }
+    [[nodiscard]] std::vector<CoinId> const& coins() const { return coins_; }
+
+private:
+    Context& context_;
+    std::vector<CoinId> coins_;
+};
+
+tl::unexpected<Shortage> Buyer::wait_for_bank() {
+    context_.has_work();
+    return tl::unexpected(context_.live()->bank_reachable ? Shortage::preparing : Shortage::bank_unreachable);
+}
+
+Buyer::Outcome<std::vector<ecash::AccountKey>> Buyer::revoked_for(Member const& member, Book const& book) {
+    auto const& head = book.revocations.head.value;
+    if (!head.complete_at || book.revocations.entries.size() > max_book_revocations) {
+        return tl::unexpected(Shortage::bad_tickets);
+    }
+    auto const learnt = context_.revocations.learn(member.charter, book.revocations, Revocations::Source::seller);
+    if (!learnt && !learnt.error().transient) {
+        return tl::unexpected(Shortage::bad_tickets);
+    }
+    if (!learnt) {
+        context_.live()->wants_news = true;
+        return wait_for_bank();
+    }
+    auto revoked = context_.revocations.listed_at(head.position.length);
+    auto const latest = context_.revocations.listed_at(context_.revocations.position().length);
+    // A proof against a list that names us would fail, and show who we are. A seller may not have heard of our pardon.
+    if (std::ranges::binary_search(revoked, member.account) || std::ranges::binary_search(latest, member.account)) {
+        return tl::unexpected(Shortage::frozen);
+    }
+    return revoked;
+}
+
+Buyer::Outcome<> Buyer::choose_coins(Member const& member, Credits amount, std::size_t tickets,
+                                     Reservation& reservation) {
+    auto const ideal = ideal_coins(amount, member.charter.current().largest_denomination);
+    if (coins_in(ideal) > tickets) {
+        return tl::unexpected(Shortage::bad_tickets);
+    }
+    if (!context_.live()->caught_up) {
+        return wait_for_bank();
+    }
+    std::scoped_lock const lock(choosing_);
+    // Read before the store: a reservation ends only after its coins are promised there.
+    auto const reserved = context_.live()->reserved;
+    auto [books, free, returning] = context_.store.read(
+        [&store = context_.store] { return std::tuple(store.books(), store.free_coins(), store.value_in_change()); });
+    if (books.account.frozen) {
+        return tl::unexpected(Shortage::frozen);
+    }
+    std::erase_if(free, [&](FreeCoin const& coin) { return reserved.contains(coin.id); });
+    Stock stock;
+    for (auto const& coin : free) {
+        ++stock[coin.denomination];
+    }
+
+    Want const want{amount, std::min(tickets, coins_in(ideal) + tolerated_extra_coins)};
+    bool const can_do_better = context_.live()->bank_reachable && books.available() >= value_of(beyond(ideal, stock));
+    if (want.is_met_by(stock) || (!can_do_better && Want{amount, tickets}.is_met_by(stock))) {
+        auto chosen = *select_coins(stock, amount);
+        for (auto const& coin : free) {
+            if (auto& needed = chosen[coin.denomination]; needed > 0) {
+                --needed;
+                reservation.add(coin.id);
+            }
+        }
+        return {};
+    }
+    if (!books.may_withdraw() || books.available() + value_of(stock) + returning < amount) {
+        return tl::unexpected(Shortage::no_credit);
+    }
+    if (auto const live = context_.live();
+        live->wants.size() < max_wants && std::ranges::count(live->wants, want) == 0) {
+        live->wants.push_back(want);
+    }
+    return wait_for_bank();
+}
+
+Buyer::Outcome<> Buyer::promise(StoredSetup const& setup, std::vector<CoinId> const& coins) {
+    return context_.store.transact([&]() -> Outcome<> {
+        for (auto const coin : coins) {
+            if (!context_.store.move_coin(coin, CoinState::free, CoinState::promised, setup.id)) {
+                return tl::unexpected(Shortage::preparing);
+            }
+        }
+        context_.store.save(setup);
+        if (setup.announced) {
+            context_.note_hold(setup.made, LineKind::hold, setup);
+        }
+        return {};
+    });
+}
+
+tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const& session, TicketBook const& encoded,
+                                                   Credits amount, Memo const& memo) {
+    auto const member = context_.member();
+    if (!member) {
+        return tl::unexpected(Shortage::no_credit);
+    }
+    auto const book = decode<Book>(encoded);
+    if (!book || book->parameters_version == 0) {
+        return tl::unexpected(Shortage::bad_tickets);
+    }
+    QUID_TRY(revoked, revoked_for(*member, *book));
+    Reservation reservation(context_);
+    if (amount > Credits{}) {
+        QUID_CHECK(choose_coins(*member, amount, book->tickets.size(), reservation));
+    }
+
+    // Each side holds every version up to its newest.
+    auto const& parameters = **member->charter.at(std::min(book->parameters_version, member->charter.version()));
+    auto const& head = book->revocations.head.value;
+    auto& scheme = context_.scheme;
+    auto const signing_key = scheme.random<SigningKey>();
+    ecash::Setup setup{verifying_key(signing_key), parameters.version, parameters.windows,
+                       parameters.arbiter.barter_key};
+    ecash::EndorsementList endorsements;
+    for (auto const id : reservation.coins()) {
+        auto const coin = context_.store.coin(id);
+        if (!coin) {
+            return wait_for_bank();
+        }
+        auto const key = parameters.key_for(coin->shape);
+        if (!key) {
+            return tl::unexpected(Shortage::bad_tickets);
+        }
+        auto const& ticket = book->tickets[setup.coins.size()];
+        auto const own =
+            scheme.make_coin(**key, coin->purse,
+                             {member->charter.id(), parameters.version, coin->shape, coin->index, ticket,
+                              ecash::mark_for(session, ticket), false, *head.complete_at, head.position.length});
+        setup.coins.push_back({own.coin, scheme.make_escrow(parameters.arbiter.escrow_key, own, setup.buyer_key),
+                               scheme.prove_unrevoked(own, revoked)});
+        endorsements.push_back(own.endorsement);
+    }
+
+    EncodedSetup made{encode(setup)};
+    auto const facts = setup.facts(id_of(made));
+    bool const is_barter = memo.kind == TradeKind::barter;
+    auto const promised = promise({.id = facts.id,
+                                   .value = facts.value,
+                                   .memo = memo,
+                                   .made = now,
+                                   .wait = parameters.windows.complaint * (is_barter ? 2 : 1),
+                                   .announced = is_barter,
+                                   .endorsements = Endorsements{encode_secret(endorsements)}},
+                                  reservation.coins());
+    if (promised) {
+        auto const live = context_.live();
+        for (auto const& offered : setup.coins) {
+            ++live->used[offered.coin.terms.shape.denomination];
+        }
+    }
+    context_.has_work();
+    context_.changed();
+    QUID_CHECK(promised);
+    return OwnSetup{std::move(made), facts, signing_key};
+}
+
+} // namespace quid::wallet

@@ -1,0 +1,35 @@
+// Chooses coins and makes setups of them.
+#pragma once
+
+#include "quid/cashlib/wallet/book.hpp"
+#include "quid/cashlib/wallet/context.hpp"
+
+namespace quid::wallet {
+
+class Buyer {
+public:
+    explicit Buyer(Context& context) : context_(context) {}
+
+    /// Funds describes it.
+    [[nodiscard]] tl::expected<OwnSetup, Shortage>
+    make_setup(Instant now, SessionId const& session, TicketBook const& encoded, Credits amount, Memo const& memo);
+
+private:
+    class Reservation;
+    template <class T = void>
+    using Outcome = tl::expected<T, Shortage>;
+
+    /// The accounts that the coins must prove not to be theirs.
+    Outcome<std::vector<ecash::AccountKey>> revoked_for(Member const& member, Book const& book);
+    Outcome<> choose_coins(Member const& member, Credits amount, std::size_t tickets, Reservation& reservation);
+    /// Stores the setup, unless one of its coins has been taken meanwhile.
+    Outcome<> promise(StoredSetup const& setup, std::vector<CoinId> const& coins);
+    /// Wakes the upkeep, and says what the purchase waits for.
+    tl::unexpected<Shortage> wait_for_bank();
+
+    Context& context_;
+    /// Makes choosing coins and reserving them one step.
+    std::mutex choosing_;
+};
+
+} // namespace quid::wallet

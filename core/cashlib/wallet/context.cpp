@@ -1,0 +1,64 @@
+#include "quid/cashlib/wallet/context.hpp"
+
+namespace quid::wallet {
+
+Member::Member(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme)
+    : seed(wallet_seed), charter(std::move(community)),
+      secret(derive<ecash::AccountSecret>(seed, "quid account", charter.id())), account(scheme.account_key(secret)),
+      request_key(derive<SigningKey>(seed, "quid request key", charter.id())) {}
+
+ecash::PurseSecret Member::purse_secret(bank::PurseSalt const& salt) const {
+    return derive<ecash::PurseSecret>(seed, "quid purse", charter.id(), salt);
+}
+
+ecash::TicketNonce Member::ticket_nonce(TicketBookId const& book, std::size_t index) const {
+    return derive<ecash::TicketNonce>(seed, "quid ticket nonce", charter.id(), book, static_cast<std::uint32_t>(index));
+}
+
+ecash::Ticket Member::ticket(TicketBookId const& book, std::size_t index) const {
+    return ecash::ticket_for(account, ticket_nonce(book, index));
+}
+
+Context::Context(WalletStore& wallet_store, ecash::Scheme& coin_scheme, Listeners listeners)
+    : store(wallet_store), scheme(coin_scheme), revocations(wallet_store, coin_scheme),
+      listeners_(std::move(listeners)) {
+    if (auto const versions = store.parameters(); !versions.empty()) {
+        community::Charter charter(versions.front().value.id());
+        for (auto const& version : versions) {
+            or_throw(charter.add(version));
+        }
+        live_.member = std::make_shared<Member>(store.seed().value(), std::move(charter), scheme);
+    }
+}
+
+void Context::has_work() const {
+    if (listeners_.on_work) {
+        listeners_.on_work();
+    }
+}
+
+void Context::changed() const {
+    if (listeners_.on_change) {
+        listeners_.on_change();
+    }
+}
+
+void Context::note(Instant now, LineKind kind, Credits change, std::optional<Memo> const& memo) {
+    if (change != Credits{}) {
+        store.add_line({0, now, kind, change, std::max(change, -change), memo});
+    }
+}
+
+void Context::note_hold(Instant now, LineKind kind, StoredSetup const& setup) {
+    if (setup.value != Credits{}) {
+        store.add_line({0, now, kind, Credits{}, setup.value, setup.memo});
+    }
+}
+
+void Context::note_correction(Instant now, Credits change) {
+    if (change != Credits{}) {
+        note(now, LineKind::restored, change + store.take_back_line(now, LineKind::restored));
+    }
+}
+
+} // namespace quid::wallet

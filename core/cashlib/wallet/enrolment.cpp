@@ -1,0 +1,66 @@
+// Joining a community, and restoring an account.
+#include "quid/cashlib/wallet/upkeep.hpp"
+
+namespace quid::wallet {
+
+Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& seed,
+                       std::function<bank::Request(Member const&)> const& request) {
+    community::Charter charter(link.community);
+    QUID_TRY(versions, bank_.fetch_parameters(link.bank_url, std::nullopt, charter));
+    auto const member = std::make_shared<Member const>(seed, std::move(charter), context_.scheme);
+    QUID_CHECK(bank_.check_newest_key(*member));
+    QUID_TRY(statement, BankClient::expect<bank::Statement>(bank_.exchange(*member, request(*member))));
+    context_.store.transact([&] {
+        context_.store.save(seed);
+        for (auto const& version : versions) {
+            context_.store.add_parameters(version);
+        }
+        news_.reconcile(now, statement);
+    });
+    context_.live()->member = member;
+    context_.has_work();
+    context_.changed();
+    return {};
+}
+
+Result<> Upkeep::join(Instant now, community::Invite const& invite) {
+    std::scoped_lock const lock(mutex_);
+    if (auto const member = context_.member()) {
+        if (member->charter.id() != invite.community) {
+            return fail("this folder already belongs to another community: use another --dir");
+        }
+        if (invite.bank_url != member->charter.current().bank.url) {
+            QUID_TRY(moved, bank_.update_parameters(invite.bank_url, std::nullopt));
+            if (moved) {
+                retry_at_ = news_due_ = arbiter_due_ = now;
+                context_.has_work();
+                return {};
+            }
+        }
+        return fail("this folder is already a member of that community");
+    }
+    if (!invite.code) {
+        return fail("this link names a community but is no invite: ask the bank's operator for one");
+    }
+    // The seed is stored first, so an account that the bank opened is ours even if its reply is lost.
+    auto const seed = context_.store.seed().value_or(context_.scheme.random<Seed>());
+    context_.store.save(seed);
+    return enrol(now, invite, seed, [&](Member const& member) {
+        bank::JoinRequest request{*invite.code, member.account, verifying_key(member.request_key)};
+        request.proof = context_.scheme.prove_account(member.secret, request.context(invite.community));
+        return request;
+    });
+}
+
+Result<> Upkeep::restore(Instant now, community::Invite const& link, std::string_view phrase) {
+    std::scoped_lock const lock(mutex_);
+    if (context_.member()) {
+        return fail("this folder already holds an account: restore into another --dir");
+    }
+    QUID_TRY(seed, parse_phrase(phrase));
+    // A new store knows of no withdrawal, so the upkeep will fetch every purse and return what is left of it.
+    return enrol(now, link, seed,
+                 [](Member const& member) { return BankClient::signed_by(member, bank::StatementRequest{}); });
+}
+
+} // namespace quid::wallet

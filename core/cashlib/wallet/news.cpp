@@ -1,0 +1,130 @@
+#include "quid/cashlib/wallet/news.hpp"
+
+namespace quid::wallet {
+namespace {
+
+/// The entries of a page that continues the feed from `from`.
+template <class Entry>
+Result<std::vector<Entry>> entries_of(community::FeedPage const& page, community::FeedName name,
+                                      VerifyingKey const& key, community::FeedPosition const& from) {
+    QUID_CHECK(page.check(name, key, from));
+    std::vector<Entry> entries;
+    for (auto const& encoded : page.entries) {
+        QUID_TRY(entry, decode<Entry>(encoded));
+        entries.push_back(entry);
+    }
+    return entries;
+}
+
+} // namespace
+
+void News::reconcile(Instant now, bank::Statement const& statement) {
+    store_.update_books([&](Books& books) {
+        auto const granted = statement.granted - books.account.granted;
+        auto const repaid = statement.repaid - books.account.repaid;
+        auto const charged = statement.charged - books.account.charged;
+        context_.note(now, LineKind::grant, granted);
+        context_.note(now, LineKind::repayment, repaid);
+        context_.note(now, LineKind::charge, -charged);
+        context_.note_correction(now, statement.balance - (books.account.balance + granted + repaid - charged));
+        books.account = statement;
+    });
+}
+
+Result<> News::read_claims(Instant now, Member const& member) {
+    constexpr auto feed = community::FeedName::claims;
+    auto const& arbiter = member.charter.current().arbiter;
+    while (true) {
+        auto const from = store_.position(feed);
+        QUID_TRY(reply, link_.read_arbiter_feed(arbiter.server, encode(community::FeedRequest{feed, from.length})));
+        QUID_TRY(page, decode<community::FeedPage>(reply));
+        QUID_TRY(claims, entries_of<community::ClaimEntry>(page, feed, arbiter.feed_key, from));
+        if (!claims.empty()) {
+            store_.transact([&] {
+                for (auto const& claim : claims) {
+                    store_.save(claim);
+                }
+                promises_.spend_awarded(now);
+                store_.save(feed, page.head.value.position);
+            });
+        }
+        if (auto const date = page.head.value.complete_at) {
+            context_.live()->claims_as_of = *date;
+            context_.changed();
+            return {};
+        }
+    }
+}
+
+Result<> News::read_revocations(Member const& member) {
+    while (true) {
+        auto const from = context_.revocations.position().length;
+        QUID_TRY(page, BankClient::expect<community::FeedPage>(
+                           bank_.exchange(member, community::FeedRequest{community::FeedName::revocations, from})));
+        if (page.head.value.position.length != from + page.entries.size()) {
+            return fail("the feed does not continue what it showed before");
+        }
+        QUID_CHECK(context_.revocations.learn(member.charter, page, Revocations::Source::bank));
+        if (page.head.value.complete_at) {
+            return {};
+        }
+    }
+}
+
+void News::strike(Instant now, StoredCoin const& coin, community::SerialEntry const& entry) {
+    if (coin.state == CoinState::return_sent && entry.returned) {
+        // Our own return arrived, and its reply did not.
+        errands_.book_return(now, coin, coin.shape.denomination);
+        return;
+    }
+    // This store is an old copy, which cannot tell what else has been spent.
+    if (!coin.suspect) {
+        store_.suspect_all_purses();
+    }
+    if (coin.setup) {
+        auto setup = store_.setup(*coin.setup).value();
+        setup.value -= coin.shape.denomination;
+        setup.open = false;
+        setup.endorsements.reset();
+        store_.save(setup);
+    }
+    store_.remove_coin(coin.id);
+    context_.note_correction(now, -coin.shape.denomination);
+}
+
+Result<Instant> News::read_serials(Instant now, Member const& member) {
+    constexpr auto feed = community::FeedName::serials;
+    while (true) {
+        auto const from = store_.position(feed);
+        QUID_TRY(page, BankClient::expect<community::FeedPage>(
+                           bank_.exchange(member, community::FeedRequest{feed, from.length})));
+        QUID_TRY(entries, entries_of<community::SerialEntry>(page, feed, member.charter.current().bank_feed_key, from));
+
+        bool may_be_awarded = false;
+        std::erase_if(entries, [&](community::SerialEntry const& entry) {
+            auto const coin = store_.coin(entry.serial);
+            auto const setup = coin && coin->setup ? store_.setup(*coin->setup) : std::nullopt;
+            may_be_awarded |= setup && setup->ends;
+            return !coin;
+        });
+        if (may_be_awarded) {
+            // An award that we have not heard of must not make us take ourselves for an old copy.
+            QUID_CHECK(read_claims(now, member));
+        }
+        if (!page.entries.empty()) {
+            store_.transact([&] {
+                for (auto const& entry : entries) {
+                    if (auto const coin = store_.coin(entry.serial)) {
+                        strike(now, *coin, entry);
+                    }
+                }
+                store_.save(feed, page.head.value.position);
+            });
+        }
+        if (auto const date = page.head.value.complete_at) {
+            return *date;
+        }
+    }
+}
+
+} // namespace quid::wallet

@@ -1,0 +1,90 @@
+#include "quid/cashlib/wallet/revocations.hpp"
+
+#include "quid/cashlib/community/revocation.hpp"
+
+namespace quid::wallet {
+
+community::FeedPosition Revocations::position_at(std::uint64_t version) const {
+    std::scoped_lock const lock(mutex_);
+    version = std::min<std::uint64_t>(version, entries_.size());
+    return version == 0 ? community::FeedPosition{} : entries_[version - 1].position;
+}
+
+community::FeedPosition Revocations::position() const {
+    return position_at(std::numeric_limits<std::uint64_t>::max());
+}
+
+std::vector<ecash::AccountKey> Revocations::listed_at(std::uint64_t version) const {
+    std::scoped_lock const lock(mutex_);
+    std::set<ecash::AccountKey> listed;
+    for (std::size_t i = 0; i < version; ++i) {
+        if (auto const& entry = entries_.at(i); entry.account && entry.is_pardon) {
+            listed.erase(*entry.account);
+        } else if (entry.account) {
+            listed.insert(*entry.account);
+        }
+    }
+    return {listed.begin(), listed.end()};
+}
+
+std::optional<Signed<community::FeedHead>> Revocations::head() const {
+    std::scoped_lock const lock(mutex_);
+    return head_;
+}
+
+Result<Revocation> Revocations::judge(community::Charter const& charter, ByteView encoded) const {
+    auto const entry = decode<community::RevocationEntry>(encoded);
+    if (entry && !entry->evidence) {
+        return Revocation{.account = entry->account, .is_pardon = true};
+    }
+    auto const spender = entry.and_then(
+        [&](auto const& decoded) { return community::find_double_spender(scheme_, charter, *decoded.evidence); });
+    if (!spender && spender.error().transient) {
+        return tl::unexpected(spender.error());
+    }
+    // Every wallet passes over an entry without good evidence, so the bank cannot list a member to see who stops
+    // paying.
+    return spender && *spender == entry->account ? Revocation{.account = *spender} : Revocation{};
+}
+
+Result<> Revocations::learn(community::Charter const& charter, community::FeedPage const& page, Source source) {
+    auto const& feed_key = charter.current().bank_feed_key;
+    auto const& head = page.head.value;
+    if (page.entries.size() > head.position.length) {
+        return fail("the revocation list is shorter than its entries");
+    }
+    auto const start = head.position.length - page.entries.size();
+    std::scoped_lock const learning(learning_);
+    auto position = position_at(start);
+    if (position.length < start) {
+        return head.name == community::FeedName::revocations && page.head.is_signed_by(feed_key)
+                   ? fail_for_now("this wallet lacks earlier revocations")
+                   : fail("the feed's signature is wrong");
+    }
+    QUID_CHECK(page.check(community::FeedName::revocations, feed_key, position));
+
+    for (auto const& entry : page.entries) {
+        position = position.after(entry);
+        if (auto const held = position_at(position.length); held.length == position.length) {
+            if (held != position) {
+                return fail("the bank has signed two different revocation lists");
+            }
+            continue;
+        }
+        QUID_TRY(revocation, judge(charter, entry));
+        revocation.position = position;
+        store_.add_revocation(revocation, entry);
+        std::scoped_lock const lock(mutex_);
+        entries_.push_back(revocation);
+    }
+
+    std::scoped_lock const lock(mutex_);
+    bool const is_newer = source == Source::bank ? !head_ || head.position.length >= head_->value.position.length
+                                                 : head_ && head.position.length > head_->value.position.length;
+    if (head.complete_at && is_newer) {
+        head_ = page.head;
+    }
+    return {};
+}
+
+} // namespace quid::wallet

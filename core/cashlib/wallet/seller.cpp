@@ -1,0 +1,161 @@
+#include "quid/cashlib/wallet/seller.hpp"
+
+#include "quid/cashlib/community/revocation.hpp"
+
+#include <bit>
+
+namespace quid::wallet {
+namespace {
+
+/// One ticket for each bit of the price, and some for a buyer who has only small coins.
+std::size_t tickets_for(Credits largest) {
+    constexpr std::uint64_t spare = 8;
+    auto const amount = static_cast<std::uint64_t>(std::max(largest, Credits{}));
+    return std::min<std::uint64_t>({amount, std::bit_width(amount) + spare, ecash::max_setup_coins});
+}
+
+/// All that takes no proof.
+Result<> check_terms(Member const& member, ecash::Setup const& setup, TicketBookId const& id, Book const& book) {
+    if (setup.coins.size() > book.tickets.size()) {
+        return fail("the setup has more coins than tickets");
+    }
+    QUID_TRY(parameters, member.charter.at(setup.parameters_version));
+    if (encode(setup.windows) != encode(parameters->windows) || setup.arbiter_key != parameters->arbiter.barter_key) {
+        return fail("the setup's windows or arbiter are not the community's");
+    }
+    auto const& head = book.revocations.head.value;
+    for (std::size_t i = 0; i < setup.coins.size(); ++i) {
+        auto const& terms = setup.coins[i].coin.terms;
+        QUID_CHECK(member.charter.key_for(terms));
+        if (terms.is_return || terms.ticket != member.ticket(id, i)) {
+            return fail("a coin is made out to another ticket");
+        }
+        if (terms.session != ecash::mark_for(id.session, terms.ticket)) {
+            return fail("a coin is made for another session");
+        }
+        if (terms.parameters_version != setup.parameters_version || terms.date != head.complete_at ||
+            terms.revocation_version != head.position.length) {
+            return fail("a coin has another date or version than its ticket");
+        }
+    }
+    return {};
+}
+
+Result<std::vector<ecash::EndorsedCoin>> endorse_coins(ecash::Setup const& setup, Endorsements const& payment) {
+    QUID_TRY(endorsements, decode<ecash::EndorsementList>(payment));
+    std::vector<ecash::EndorsedCoin> coins;
+    for (std::size_t i = 0; endorsements.size() == setup.coins.size() && i < setup.coins.size(); ++i) {
+        coins.push_back({setup.coins[i].coin, endorsements[i]});
+    }
+    return coins;
+}
+
+Result<std::vector<ecash::EndorsedCoin>> endorse_coins(ecash::Setup const& setup, Releases const& payment) {
+    QUID_TRY(releases, decode<ecash::ReleaseList>(payment));
+    std::vector<ecash::EndorsedCoin> coins;
+    for (std::size_t i = 0; releases.size() == setup.coins.size() && i < setup.coins.size(); ++i) {
+        auto const& offered = setup.coins[i];
+        coins.push_back({offered.coin, ecash::ReleasedEscrow{setup.buyer_key, offered.escrow, releases[i]}});
+    }
+    return coins;
+}
+
+} // namespace
+
+Result<TicketBook> Seller::issue_tickets(TicketBookId const& id, Credits largest, std::uint64_t buyer_version) {
+    auto const member = context_.member();
+    auto const head = context_.revocations.head();
+    if (!member || !head) {
+        return fail_for_now("the wallet has not yet read the bank's feeds");
+    }
+    Book book{member->charter.version(), {}, {{}, *head}};
+    for (std::size_t i = 0; i < tickets_for(largest); ++i) {
+        book.tickets.push_back(member->ticket(id, i));
+    }
+    auto const version = head->value.position.length;
+    if (buyer_version < version && version - buyer_version <= max_book_revocations) {
+        book.revocations.entries = context_.store.revocation_entries(buyer_version, version);
+    }
+    return TicketBook{encode(book)};
+}
+
+Result<> Seller::take_book(TicketBookId const& book, SetupId const& setup) {
+    constexpr std::size_t remembered = 1 << 14;
+    auto const paid = context_.store.setup_paid_for(book);
+    std::scoped_lock const lock(mutex_);
+    auto const [taken, is_new] = taken_.emplace(hash_of("quid book", book), paid.value_or(setup));
+    bool const is_this_setup = taken->second == setup;
+    if (is_new) {
+        taken_order_.push_back(taken->first);
+    }
+    if (taken_order_.size() > remembered) {
+        taken_.erase(taken_order_.front());
+        taken_order_.pop_front();
+    }
+    return is_this_setup ? Result<>() : fail("these tickets have already been used");
+}
+
+Result<> Seller::check_proofs(Member const& member, ecash::Setup const& setup, Book const& book) {
+    auto const& arbiter = (*member.charter.at(setup.parameters_version))->arbiter.escrow_key;
+    auto const revoked = context_.revocations.listed_at(book.revocations.head.value.position.length);
+    for (auto const& offered : setup.coins) {
+        QUID_CHECK(context_.scheme.check_escrow(arbiter, offered.coin, setup.buyer_key, offered.escrow));
+        QUID_CHECK(community::check_coin(context_.scheme, member.charter, offered.coin));
+        QUID_CHECK(context_.scheme.check_unrevoked(offered.coin, revoked, offered.unrevoked));
+    }
+    return {};
+}
+
+Result<SetupFacts> Seller::check_setup(EncodedSetup const& encoded, TicketBookId const& id, TicketBook const& issued) {
+    auto const member = context_.member();
+    if (!member) {
+        return fail("this wallet belongs to no community");
+    }
+    QUID_TRY(setup, decode<ecash::Setup>(encoded));
+    QUID_TRY(book, decode<Book>(issued));
+    QUID_CHECK(check_terms(*member, setup, id, book));
+    QUID_CHECK(check_proofs(*member, setup, book));
+    auto const facts = setup.facts(id_of(encoded));
+    QUID_CHECK(take_book(id, facts.id));
+    return facts;
+}
+
+Result<> Seller::receive(Instant now, EncodedSetup const& encoded, TicketBookId const& id,
+                         std::variant<Endorsements, Releases> const& payment, Memo const& memo) {
+    auto const member = context_.member();
+    if (!member) {
+        return fail("this wallet belongs to no community");
+    }
+    QUID_TRY(setup, decode<ecash::Setup>(encoded));
+    QUID_TRY(coins, std::visit([&](auto const& given) { return endorse_coins(setup, given); }, payment));
+    if (coins.size() != setup.coins.size()) {
+        return fail("the payment does not match the setup's coins");
+    }
+    std::vector<bank::Payment> payments;
+    for (auto& coin : coins) {
+        if (coin.coin.terms.ticket != member->ticket(id, payments.size())) {
+            return fail("a coin is made out to another ticket");
+        }
+        QUID_CHECK(community::open_coin(context_.scheme, member->charter, coin));
+        payments.push_back({std::move(coin), member->ticket_nonce(id, payments.size())});
+    }
+    if (payments.empty()) {
+        return {};
+    }
+
+    auto const setup_id = id_of(encoded);
+    QUID_CHECK(context_.store.transact([&]() -> Result<> {
+        if (auto const paid = context_.store.setup_paid_for(id)) {
+            return *paid == setup_id ? Result<>() : fail("these tickets have already been used");
+        }
+        context_.store.add_payments(id, setup_id, memo, payments);
+        auto const kind = std::holds_alternative<Releases>(payment) ? LineKind::dispute_earned : LineKind::sale;
+        context_.note(now, kind, setup.value(), memo);
+        return {};
+    }));
+    context_.has_work();
+    context_.changed();
+    return {};
+}
+
+} // namespace quid::wallet

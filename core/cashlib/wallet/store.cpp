@@ -1,0 +1,181 @@
+// The schema, and the queries about membership, feeds and history.
+#include "quid/cashlib/wallet/store.hpp"
+
+namespace quid::wallet {
+namespace {
+
+constexpr char const* wallet_tables = R"(
+    CREATE TABLE wallet (seed BLOB, books BLOB);
+    INSERT INTO wallet VALUES (NULL, NULL);
+    CREATE TABLE parameters (version INTEGER PRIMARY KEY, signed BLOB NOT NULL);
+    CREATE TABLE checked_keys (id BLOB PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE feed_positions (feed INTEGER PRIMARY KEY, position BLOB NOT NULL);
+    CREATE TABLE revocations (version INTEGER PRIMARY KEY, verdict BLOB NOT NULL, entry BLOB NOT NULL);
+    CREATE TABLE claims (contract BLOB PRIMARY KEY, state INTEGER NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE purses (
+        number INTEGER PRIMARY KEY, shape BLOB NOT NULL, purse BLOB NOT NULL, suspect INTEGER NOT NULL DEFAULT 0);
+    CREATE TABLE coins (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, purse INTEGER NOT NULL, place INTEGER NOT NULL,
+        denomination INTEGER NOT NULL, serial BLOB NOT NULL UNIQUE, state INTEGER NOT NULL, setup BLOB);
+    CREATE INDEX promised_coins ON coins (setup) WHERE setup IS NOT NULL;
+    -- An empty purse could only serve to link its past payments.
+    CREATE TRIGGER drop_empty_purse AFTER DELETE ON coins BEGIN
+        DELETE FROM purses WHERE number = old.purse AND NOT EXISTS (SELECT 1 FROM coins WHERE purse = old.purse);
+    END;
+
+    CREATE TABLE setups (
+        id BLOB PRIMARY KEY, value INTEGER NOT NULL, memo BLOB NOT NULL, made INTEGER NOT NULL, wait INTEGER NOT NULL,
+        open INTEGER NOT NULL, spent INTEGER NOT NULL, announced INTEGER NOT NULL, ends INTEGER, endorsements BLOB);
+    CREATE INDEX promised_setups ON setups (made) WHERE spent = 0;
+    CREATE TABLE contracts (setup BLOB NOT NULL, contract BLOB NOT NULL, PRIMARY KEY (setup, contract)) WITHOUT ROWID;
+
+    CREATE TABLE paid_books (book BLOB PRIMARY KEY, setup BLOB NOT NULL) WITHOUT ROWID;
+    CREATE TABLE payments (
+        number INTEGER PRIMARY KEY, setup BLOB NOT NULL, value INTEGER NOT NULL, memo BLOB NOT NULL,
+        payment BLOB NOT NULL);
+
+    CREATE TABLE history (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, time INTEGER NOT NULL, kind INTEGER NOT NULL, change INTEGER NOT NULL,
+        amount INTEGER NOT NULL, memo BLOB, spent INTEGER NOT NULL, earned INTEGER NOT NULL);
+    -- The history's sums, which clients poll. Lines about no torrent count under an empty id.
+    CREATE TABLE turnover (torrent BLOB PRIMARY KEY, spent INTEGER NOT NULL, earned INTEGER NOT NULL) WITHOUT ROWID;
+)";
+
+constexpr std::array wallet_migrations{wallet_tables};
+constexpr store::Schema wallet_schema{"wallet", 0x5175'576C, wallet_migrations};
+
+} // namespace
+
+Result<std::unique_ptr<WalletStore>> WalletStore::open(std::filesystem::path const& file) {
+    QUID_TRY(database, store::Database::open(file, wallet_schema));
+    return std::make_unique<WalletStore>(std::move(database));
+}
+
+std::unique_ptr<WalletStore> WalletStore::in_memory() {
+    return std::make_unique<WalletStore>(store::Database::in_memory(wallet_schema));
+}
+
+std::optional<Seed> WalletStore::seed() {
+    return database_->find<Seed>("SELECT seed FROM wallet");
+}
+
+void WalletStore::save(Seed const& seed) {
+    database_->execute("UPDATE wallet SET seed = ?", seed);
+}
+
+Books WalletStore::books() {
+    return database_->find<Books>("SELECT books FROM wallet").value_or(Books{});
+}
+
+void WalletStore::save(Books const& books) {
+    database_->execute("UPDATE wallet SET books = ?1 WHERE books IS NOT ?1", books);
+}
+
+std::vector<Signed<community::Parameters>> WalletStore::parameters() {
+    return database_->list<Signed<community::Parameters>>("SELECT signed FROM parameters ORDER BY version");
+}
+
+void WalletStore::add_parameters(Signed<community::Parameters> const& parameters) {
+    database_->execute("INSERT INTO parameters VALUES (?, ?)", parameters.value.version, parameters);
+}
+
+bool WalletStore::is_checked(ecash::KeyId const& key) {
+    return database_->find<int>("SELECT 1 FROM checked_keys WHERE id = ?", key).has_value();
+}
+
+void WalletStore::mark_checked(ecash::KeyId const& key) {
+    database_->execute("INSERT OR IGNORE INTO checked_keys VALUES (?)", key);
+}
+
+community::FeedPosition WalletStore::position(community::FeedName feed) {
+    return database_->find<community::FeedPosition>("SELECT position FROM feed_positions WHERE feed = ?", feed)
+        .value_or(community::FeedPosition{});
+}
+
+void WalletStore::save(community::FeedName feed, community::FeedPosition const& position) {
+    database_->execute("INSERT OR REPLACE INTO feed_positions VALUES (?, ?)", feed, position);
+}
+
+std::vector<Revocation> WalletStore::revocations() {
+    return database_->list<Revocation>("SELECT verdict FROM revocations ORDER BY version");
+}
+
+void WalletStore::add_revocation(Revocation const& revocation, ByteView entry) {
+    database_->execute("INSERT INTO revocations VALUES (?, ?, ?)", revocation.position.length, revocation, entry);
+}
+
+std::vector<Bytes> WalletStore::revocation_entries(std::uint64_t from, std::uint64_t to) {
+    return database_->list<Bytes>("SELECT entry FROM revocations WHERE version > ? AND version <= ? ORDER BY version",
+                                  from, to);
+}
+
+std::optional<ClaimState> WalletStore::claim(ContractId const& contract) {
+    return database_->find<ClaimState>("SELECT state FROM claims WHERE contract = ?", contract);
+}
+
+void WalletStore::save(community::ClaimEntry const& claim) {
+    database_->execute("INSERT OR REPLACE INTO claims VALUES (?, ?)", claim.contract, claim.state);
+}
+
+void WalletStore::add_line(HistoryLine const& line) {
+    auto const [spent, earned] = turnover_of(line);
+    database_->execute(
+        "INSERT INTO history (time, kind, change, amount, memo, spent, earned) VALUES (?, ?, ?, ?, ?, ?, ?)", line.time,
+        line.kind, line.change, line.amount, line.memo, spent, earned);
+    if (spent != Credits{} || earned != Credits{}) {
+        database_->execute("INSERT INTO turnover VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE"
+                           " SET spent = spent + ?2, earned = earned + ?3",
+                           line.memo ? ByteView(line.memo->torrent) : ByteView(), spent, earned);
+    }
+}
+
+Credits WalletStore::take_back_line(Instant time, LineKind kind) {
+    auto const changes = database_->list<Credits>("DELETE FROM history WHERE number = (SELECT MAX(number) FROM history)"
+                                                  " AND time = ? AND kind = ? RETURNING change",
+                                                  time, kind);
+    return changes.empty() ? Credits{} : changes.front();
+}
+
+std::vector<HistoryLine> WalletStore::history(std::int64_t after, std::size_t limit) {
+    std::vector<HistoryLine> lines;
+    database_->for_each(
+        "SELECT number, time, kind, change, amount, memo FROM history WHERE number > ? ORDER BY number LIMIT ?",
+        [&](store::Row const& row) {
+            auto& line = lines.emplace_back();
+            row.read(line.number, line.time, line.kind, line.change, line.amount, line.memo);
+        },
+        after, limit);
+    return lines;
+}
+
+Turnover WalletStore::turnover() {
+    Turnover sum;
+    database_->for_each("SELECT COALESCE(SUM(spent), 0), COALESCE(SUM(earned), 0) FROM turnover",
+                        [&](store::Row const& row) { row.read(sum.spent, sum.earned); });
+    return sum;
+}
+
+std::map<TorrentId, Turnover> WalletStore::turnover_by_torrent() {
+    std::map<TorrentId, Turnover> sums;
+    database_->for_each("SELECT spent, earned, torrent FROM turnover WHERE torrent != x''", [&](store::Row const& row) {
+        auto& sum = sums[row.get<TorrentId>(2)];
+        row.read(sum.spent, sum.earned);
+    });
+    return sums;
+}
+
+std::map<std::chrono::sys_days, Turnover> WalletStore::turnover_by_day(Duration utc_offset) {
+    std::map<std::chrono::sys_days, Turnover> sums;
+    database_->for_each(
+        "SELECT SUM(spent), SUM(earned), (time + ?) / ? AS day FROM history WHERE spent != 0 OR earned != 0"
+        " GROUP BY day",
+        [&](store::Row const& row) {
+            auto& sum = sums[std::chrono::sys_days(std::chrono::days(row.get<std::int64_t>(2)))];
+            row.read(sum.spent, sum.earned);
+        },
+        utc_offset, Duration(std::chrono::days(1)));
+    return sums;
+}
+
+} // namespace quid::wallet

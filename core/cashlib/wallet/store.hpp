@@ -1,0 +1,190 @@
+// All the wallet's SQL. It decides nothing.
+#pragma once
+
+#include "quid/cashlib/bank/messages.hpp"
+#include "quid/cashlib/wallet/phrase.hpp"
+#include "quid/cashlib/wallet/reports.hpp"
+#include "quid/store/database.hpp"
+
+namespace quid::wallet {
+
+/// The wallet's own record of its account.
+struct Books {
+    /// The bank's last statement, with our own withdrawals, deposits and returns since.
+    bank::Statement account;
+    /// Every purse with a lower number has been in this store.
+    std::uint64_t next_withdrawal = 0;
+    /// Stored before it is sent, and sent until it is answered.
+    std::optional<bank::Withdrawal> withdrawing;
+
+    [[nodiscard]] bool may_withdraw() const { return !account.frozen && account.debt == Credits{}; }
+    [[nodiscard]] Credits available() const {
+        return may_withdraw() ? std::max(account.balance - account.held, Credits{}) : Credits{};
+    }
+    static auto fields(auto& self) { return std::tie(self.account, self.next_withdrawal, self.withdrawing); }
+};
+
+enum class CoinId : std::int64_t {};
+
+/// A spent or returned coin has no row, so nothing can bring it back.
+enum class CoinState : std::uint8_t { free, promised, to_return, return_sent };
+
+struct StoredCoin {
+    CoinId id{};
+    std::uint16_t index = 0;
+    CoinState state = CoinState::free;
+    std::optional<SetupId> setup;
+    ecash::PurseShape shape;
+    ecash::Purse purse;
+    /// Another copy of this wallet may have paid from the purse.
+    bool suspect = false;
+};
+
+struct FreeCoin {
+    CoinId id{};
+    Credits denomination{};
+};
+
+struct StoredSetup {
+    SetupId id;
+    /// Of the coins that it still holds.
+    Credits value{};
+    Memo memo;
+    Instant made;
+    /// From a contract's deadline to the end of its last window.
+    Duration wait{};
+    bool open = true;
+    bool spent = false;
+    /// The history has a line for its hold.
+    bool announced = false;
+    std::optional<Instant> ends;
+    /// Erased if another copy of this wallet used one of the coins.
+    std::optional<Endorsements> endorsements;
+};
+
+struct QueuedPayment {
+    std::int64_t number = 0;
+    SetupId setup;
+    Memo memo;
+    bank::Payment payment;
+};
+
+/// An entry of the revocation feed, with what the wallet made of it.
+struct Revocation {
+    community::FeedPosition position;
+    /// Nothing if the entry was invalid.
+    std::optional<ecash::AccountKey> account;
+    bool is_pardon = false;
+
+    static auto fields(auto& self) { return std::tie(self.position, self.account, self.is_pardon); }
+};
+
+class WalletStore {
+public:
+    [[nodiscard]] static Result<std::unique_ptr<WalletStore>> open(std::filesystem::path const& file);
+    [[nodiscard]] static std::unique_ptr<WalletStore> in_memory();
+    explicit WalletStore(std::unique_ptr<store::Database> database) : database_(std::move(database)) {}
+
+    template <class Work>
+    auto transact(Work&& work) {
+        return database_->transact(std::forward<Work>(work));
+    }
+
+    // Membership and feeds.
+
+    [[nodiscard]] std::optional<Seed> seed();
+    void save(Seed const& seed);
+    [[nodiscard]] Books books();
+    template <class Change>
+    void update_books(Change const& change) {
+        transact([&] {
+            auto changed = books();
+            change(changed);
+            save(changed);
+        });
+    }
+    [[nodiscard]] std::vector<Signed<community::Parameters>> parameters();
+    void add_parameters(Signed<community::Parameters> const& parameters);
+    [[nodiscard]] bool is_checked(ecash::KeyId const& key);
+    void mark_checked(ecash::KeyId const& key);
+
+    [[nodiscard]] community::FeedPosition position(community::FeedName feed);
+    void save(community::FeedName feed, community::FeedPosition const& position);
+    [[nodiscard]] std::vector<Revocation> revocations();
+    void add_revocation(Revocation const& revocation, ByteView entry);
+    /// The entries that lead from version `from` to version `to`.
+    [[nodiscard]] std::vector<Bytes> revocation_entries(std::uint64_t from, std::uint64_t to);
+    [[nodiscard]] std::optional<ClaimState> claim(ContractId const& contract);
+    void save(community::ClaimEntry const& claim);
+
+    // Coins.
+
+    /// The coins get ascending ids in the order given.
+    void add_purse(std::uint64_t number, ecash::PurseShape const& shape, ecash::Purse const& purse,
+                   std::vector<std::pair<std::uint16_t, ecash::SerialHash>> const& coins);
+    /// Marks every purse, and queues its free coins for return.
+    void suspect_all_purses();
+    /// By id.
+    [[nodiscard]] std::vector<FreeCoin> free_coins();
+    [[nodiscard]] std::optional<StoredCoin> coin(CoinId id);
+    [[nodiscard]] std::optional<StoredCoin> coin(ecash::SerialHash const& serial);
+    [[nodiscard]] std::vector<StoredCoin> coins_to_return(std::size_t limit);
+    [[nodiscard]] Credits value_in(CoinState state);
+    /// Of the coins on their way back to the account that are not suspect, and so will not be held.
+    [[nodiscard]] Credits value_in_change();
+    /// Whether the coin was in state `from`.
+    bool move_coin(CoinId id, CoinState from, CoinState to, std::optional<SetupId> const& setup = {});
+    void remove_coin(CoinId id);
+
+    // Our own setups.
+
+    void save(StoredSetup const& setup);
+    [[nodiscard]] std::optional<StoredSetup> setup(SetupId const& id);
+    [[nodiscard]] std::vector<StoredSetup> promised_setups();
+    void close_all_setups();
+    void add_contract(SetupId const& setup, ContractId const& contract);
+    [[nodiscard]] bool has_contract(SetupId const& setup, ContractId const& contract);
+    /// The promised setups with a contract whose claim is in this state.
+    [[nodiscard]] std::vector<SetupId> setups_with_claim(ClaimState state);
+    /// Removes the setup's coins and contracts.
+    void remove_contents(SetupId const& setup);
+    /// Removes the setup and its endorsements. Its coins become free, or go back to the bank if they are suspect.
+    void dissolve(SetupId const& setup);
+
+    // Payments received.
+
+    [[nodiscard]] std::optional<SetupId> setup_paid_for(TicketBookId const& book);
+    void add_payments(TicketBookId const& book, SetupId const& setup, Memo const& memo,
+                      std::vector<bank::Payment> const& payments);
+    [[nodiscard]] std::vector<QueuedPayment> oldest_payments(std::size_t limit);
+    void remove_payment(std::int64_t number);
+    [[nodiscard]] std::map<SetupId, Credits> undeposited();
+
+    // History.
+
+    /// The store numbers the line.
+    void add_line(HistoryLine const& line);
+    /// Removes the last line, if it has this time and kind, and returns its change. Not for kinds with a turnover.
+    Credits take_back_line(Instant time, LineKind kind);
+    [[nodiscard]] std::vector<HistoryLine> history(std::int64_t after, std::size_t limit);
+    [[nodiscard]] Turnover turnover();
+    [[nodiscard]] std::map<TorrentId, Turnover> turnover_by_torrent();
+    [[nodiscard]] std::map<std::chrono::sys_days, Turnover> turnover_by_day(Duration utc_offset);
+
+    /// Runs several queries with no change between them.
+    template <class Work>
+    auto read(Work&& work) {
+        return database_->exclusively(std::forward<Work>(work));
+    }
+
+private:
+    void save(Books const& books);
+    template <class... Args>
+    std::vector<StoredCoin> find_coins(char const* condition, Args const&... args);
+    template <class... Args>
+    std::vector<StoredSetup> find_setups(char const* condition, Args const&... args);
+
+    std::unique_ptr<store::Database> database_;
+};
+
+} // namespace quid::wallet

@@ -1,0 +1,177 @@
+// The queries about coins, our own setups and payments received.
+#include "quid/cashlib/wallet/store.hpp"
+
+namespace quid::wallet {
+namespace {
+
+template <class T>
+std::optional<T> only_row(std::vector<T> rows) {
+    return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
+}
+
+} // namespace
+
+void WalletStore::add_purse(std::uint64_t number, ecash::PurseShape const& shape, ecash::Purse const& purse,
+                            std::vector<std::pair<std::uint16_t, ecash::SerialHash>> const& coins) {
+    database_->execute("INSERT INTO purses (number, shape, purse) VALUES (?, ?, ?)", number, shape, purse);
+    for (auto const& [index, serial] : coins) {
+        database_->execute("INSERT INTO coins (purse, place, denomination, serial, state) VALUES (?, ?, ?, ?, ?)",
+                           number, index, shape.denomination, serial, CoinState::free);
+    }
+}
+
+void WalletStore::suspect_all_purses() {
+    database_->execute("UPDATE purses SET suspect = 1");
+    database_->execute("UPDATE coins SET state = ? WHERE state = ?", CoinState::to_return, CoinState::free);
+}
+
+std::vector<FreeCoin> WalletStore::free_coins() {
+    std::vector<FreeCoin> coins;
+    database_->for_each(
+        "SELECT id, denomination FROM coins WHERE state = ? ORDER BY id",
+        [&](store::Row const& row) { coins.push_back({row.get<CoinId>(0), row.get<Credits>(1)}); }, CoinState::free);
+    return coins;
+}
+
+template <class... Args>
+std::vector<StoredCoin> WalletStore::find_coins(char const* condition, Args const&... args) {
+    auto const sql = std::string("SELECT id, place, state, setup, shape, purses.purse, suspect"
+                                 " FROM coins JOIN purses ON number = coins.purse WHERE ") +
+                     condition;
+    std::vector<StoredCoin> coins;
+    database_->for_each(
+        sql.c_str(),
+        [&](store::Row const& row) {
+            auto& coin = coins.emplace_back();
+            row.read(coin.id, coin.index, coin.state, coin.setup, coin.shape, coin.purse, coin.suspect);
+        },
+        args...);
+    return coins;
+}
+
+std::optional<StoredCoin> WalletStore::coin(CoinId id) {
+    return only_row(find_coins("id = ?", id));
+}
+
+std::optional<StoredCoin> WalletStore::coin(ecash::SerialHash const& serial) {
+    return only_row(find_coins("serial = ?", serial));
+}
+
+std::vector<StoredCoin> WalletStore::coins_to_return(std::size_t limit) {
+    return find_coins("state IN (?, ?) ORDER BY state DESC, denomination DESC LIMIT ?", CoinState::to_return,
+                      CoinState::return_sent, limit);
+}
+
+Credits WalletStore::value_in(CoinState state) {
+    return *database_->find<Credits>("SELECT COALESCE(SUM(denomination), 0) FROM coins WHERE state = ?", state);
+}
+
+Credits WalletStore::value_in_change() {
+    return *database_->find<Credits>("SELECT COALESCE(SUM(denomination), 0) FROM coins JOIN purses"
+                                     " ON number = coins.purse WHERE state IN (?, ?) AND NOT suspect",
+                                     CoinState::to_return, CoinState::return_sent);
+}
+
+bool WalletStore::move_coin(CoinId id, CoinState from, CoinState to, std::optional<SetupId> const& setup) {
+    return database_->execute("UPDATE coins SET state = ?, setup = ? WHERE id = ? AND state = ?", to, setup, id, from) >
+           0;
+}
+
+void WalletStore::remove_coin(CoinId id) {
+    database_->execute("DELETE FROM coins WHERE id = ?", id);
+}
+
+void WalletStore::save(StoredSetup const& s) {
+    database_->execute("INSERT OR REPLACE INTO setups VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", s.id, s.value, s.memo,
+                       s.made, s.wait, s.open, s.spent, s.announced, s.ends, s.endorsements);
+}
+
+template <class... Args>
+std::vector<StoredSetup> WalletStore::find_setups(char const* condition, Args const&... args) {
+    std::vector<StoredSetup> setups;
+    database_->for_each((std::string("SELECT * FROM setups WHERE ") + condition).c_str(),
+                        [&](store::Row const& row) {
+                            auto& s = setups.emplace_back();
+                            row.read(s.id, s.value, s.memo, s.made, s.wait, s.open, s.spent, s.announced, s.ends,
+                                     s.endorsements);
+                        },
+                        args...);
+    return setups;
+}
+
+std::optional<StoredSetup> WalletStore::setup(SetupId const& id) {
+    return only_row(find_setups("id = ?", id));
+}
+
+std::vector<StoredSetup> WalletStore::promised_setups() {
+    return find_setups("spent = 0 ORDER BY made");
+}
+
+void WalletStore::close_all_setups() {
+    database_->execute("UPDATE setups SET open = 0 WHERE spent = 0 AND open");
+}
+
+void WalletStore::add_contract(SetupId const& setup, ContractId const& contract) {
+    database_->execute("INSERT INTO contracts VALUES (?, ?)", setup, contract);
+}
+
+bool WalletStore::has_contract(SetupId const& setup, ContractId const& contract) {
+    return database_->find<int>("SELECT 1 FROM contracts WHERE setup = ? AND contract = ?", setup, contract)
+        .has_value();
+}
+
+std::vector<SetupId> WalletStore::setups_with_claim(ClaimState state) {
+    return database_->list<SetupId>(
+        "SELECT DISTINCT setup FROM contracts CROSS JOIN claims USING (contract) WHERE state = ?", state);
+}
+
+void WalletStore::remove_contents(SetupId const& setup) {
+    database_->execute("DELETE FROM coins WHERE setup = ?", setup);
+    database_->execute("DELETE FROM contracts WHERE setup = ?", setup);
+}
+
+void WalletStore::dissolve(SetupId const& setup) {
+    database_->execute("UPDATE coins SET setup = NULL,"
+                       " state = IIF((SELECT suspect FROM purses WHERE number = coins.purse), ?, ?) WHERE setup = ?",
+                       CoinState::to_return, CoinState::free, setup);
+    database_->execute("DELETE FROM contracts WHERE setup = ?", setup);
+    database_->execute("DELETE FROM setups WHERE id = ?", setup);
+}
+
+std::optional<SetupId> WalletStore::setup_paid_for(TicketBookId const& book) {
+    return database_->find<SetupId>("SELECT setup FROM paid_books WHERE book = ?", book);
+}
+
+void WalletStore::add_payments(TicketBookId const& book, SetupId const& setup, Memo const& memo,
+                               std::vector<bank::Payment> const& payments) {
+    database_->execute("INSERT INTO paid_books VALUES (?, ?)", book, setup);
+    for (auto const& payment : payments) {
+        database_->execute("INSERT INTO payments (setup, value, memo, payment) VALUES (?, ?, ?, ?)", setup,
+                           payment.coin.coin.terms.shape.denomination, memo, payment);
+    }
+}
+
+std::vector<QueuedPayment> WalletStore::oldest_payments(std::size_t limit) {
+    std::vector<QueuedPayment> payments;
+    database_->for_each(
+        "SELECT number, setup, memo, payment FROM payments ORDER BY number LIMIT ?",
+        [&](store::Row const& row) {
+            auto& queued = payments.emplace_back();
+            row.read(queued.number, queued.setup, queued.memo, queued.payment);
+        },
+        limit);
+    return payments;
+}
+
+void WalletStore::remove_payment(std::int64_t number) {
+    database_->execute("DELETE FROM payments WHERE number = ?", number);
+}
+
+std::map<SetupId, Credits> WalletStore::undeposited() {
+    std::map<SetupId, Credits> sums;
+    database_->for_each("SELECT setup, value FROM payments",
+                        [&](store::Row const& row) { sums[row.get<SetupId>(0)] += row.get<Credits>(1); });
+    return sums;
+}
+
+} // namespace quid::wallet

@@ -1,0 +1,117 @@
+#include "quid/cashlib/wallet/upkeep.hpp"
+
+namespace quid::wallet {
+namespace {
+
+constexpr Duration shortest_pause{250};
+
+/// A failing store is one more reason to try again later.
+template <class Step>
+auto attempt_step(Step const& step) -> decltype(step()) {
+    try {
+        return step();
+    } catch (std::exception const& error) {
+        return fail_for_now("the wallet cannot store its work: {}", error.what());
+    }
+}
+
+} // namespace
+
+Instant Upkeep::maintain(Instant now) {
+    std::scoped_lock const lock(mutex_);
+    auto const member = context_.member();
+    if (!member) {
+        return now + std::chrono::hours(1);
+    }
+    bool const clock_went_back = now < std::exchange(last_call_, now);
+    if (std::exchange(context_.live()->wants_refresh, false) || clock_went_back) {
+        retry_at_ = news_due_ = arbiter_due_ = now;
+    }
+    // A buyer must see a claim early in its complaint window.
+    auto const& windows = member->charter.current().windows;
+    auto const window = std::min(windows.claim, windows.complaint);
+    if (now >= arbiter_due_) {
+        visit_arbiter(now, std::max(std::min(window / 8, pace_.arbiter), shortest_pause));
+    }
+    if (now >= retry_at_ && visit_bank(now, std::max(std::min(window / 4, pace_.bank), shortest_pause))) {
+        return now;
+    }
+    return std::min(arbiter_due_, failures_ > 0 ? retry_at_ : news_due_);
+}
+
+void Upkeep::visit_arbiter(Instant now, Duration interval) {
+    // At a steady pace, so that the arbiter cannot tell who has a stake in a claim.
+    arbiter_due_ = now + interval;
+    auto const read = attempt_step([&] {
+        promises_.announce_holds(now, interval);
+        return news_.read_claims(now, *context_.member());
+    });
+    context_.live()->arbiter_problem = read ? "" : read.error().message;
+}
+
+bool Upkeep::visit_bank(Instant now, Duration interval) {
+    auto const more = attempt_step([&] { return run_errands(now, interval); });
+    context_.live()->bank_problem = more ? "" : more.error().message;
+    if (more) {
+        failures_ = 0;
+        return *more || context_.live()->wants_news;
+    }
+    ++failures_;
+    news_due_ = now;
+    retry_at_ = now + std::min(shortest_pause * (1 << std::min(failures_ - 1, 10U)), interval);
+    if (failures_ % 4 == 0 && !context_.live()->bank_reachable) {
+        // The bank may have a new TLS key, which its root key vouches for.
+        std::ignore = attempt_step(
+            [&] { return bank_.update_parameters(context_.member()->charter.current().bank.url, std::nullopt); });
+    }
+    return false;
+}
+
+Result<bool> Upkeep::run_errands(Instant now, Duration interval) {
+    auto const member = context_.member();
+    // These two come first, so that no statement or feed is read while their outcome is unknown.
+    QUID_TRY(deposited, errands_.deposit(now, *member));
+    QUID_CHECK(errands_.finish_withdrawal(*member));
+
+    auto const lapsed = promises_.lapsed();
+    bool const was_asked = std::exchange(context_.live()->wants_news, false);
+    if (was_asked || now >= news_due_ || !lapsed.empty() || !context_.store.coins_to_return(1).empty()) {
+        QUID_TRY(unsettled, catch_up(now, lapsed));
+        news_due_ = unsettled ? now : now + interval;
+        if (unsettled) {
+            return true;
+        }
+    }
+    QUID_TRY(restocked, errands_.restock(*context_.member()));
+    return restocked || deposited;
+}
+
+Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {
+    auto member = context_.member();
+    QUID_TRY(statement, bank_.order<bank::Statement>(*member, bank::StatementRequest{}));
+    if (statement.parameters_version > member->charter.version()) {
+        auto const& server = member->charter.current().bank;
+        QUID_CHECK(bank_.update_parameters(server.url, server.pin));
+        member = context_.member();
+    }
+    bool const return_in_doubt = context_.store.value_in(CoinState::return_sent) > Credits{};
+    if (!return_in_doubt) {
+        news_.reconcile(now, statement);
+    }
+    if (statement.next_withdrawal < context_.store.books().next_withdrawal) {
+        return fail("the bank has forgotten withdrawals of this account: tell its operator");
+    }
+    QUID_CHECK(errands_.fetch_missing_purses(now, *member, statement.next_withdrawal));
+    QUID_CHECK(news_.read_revocations(*member));
+    QUID_TRY(date, news_.read_serials(now, *member));
+
+    context_.live()->caught_up = true;
+    for (auto const& setup : lapsed) {
+        promises_.free(now, setup);
+    }
+    context_.changed();
+    QUID_TRY(returned, errands_.return_coins(now, *member, date));
+    return returned || return_in_doubt;
+}
+
+} // namespace quid::wallet

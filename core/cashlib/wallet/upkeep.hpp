@@ -1,0 +1,45 @@
+// All that a wallet does over the network, and when. Wallet describes the calls.
+#pragma once
+
+#include "quid/cashlib/wallet/news.hpp"
+
+namespace quid::wallet {
+
+class Upkeep {
+public:
+    Upkeep(Context& context, Link& link, Promises& promises, Pace pace)
+        : context_(context), promises_(promises), pace_(pace), bank_(context, link), errands_(context, bank_),
+          news_(context, link, bank_, errands_, promises) {}
+
+    [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
+    [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
+    [[nodiscard]] Instant maintain(Instant now);
+
+private:
+    /// Checks the community behind a link, and becomes a member if the bank gives a statement for `request`.
+    [[nodiscard]] Result<> enrol(Instant now, community::Invite const& link, Seed const& seed,
+                                 std::function<bank::Request(Member const&)> const& request);
+    void visit_arbiter(Instant now, Duration interval);
+    /// These return whether more is to be done at once.
+    [[nodiscard]] bool visit_bank(Instant now, Duration interval);
+    [[nodiscard]] Result<bool> run_errands(Instant now, Duration interval);
+    /// Reads the statement and the feeds, frees `lapsed` and returns some coins.
+    [[nodiscard]] Result<bool> catch_up(Instant now, std::vector<SetupId> const& lapsed);
+
+    Context& context_;
+    Promises& promises_;
+    Pace pace_;
+    BankClient bank_;
+    Errands errands_;
+    News news_;
+
+    /// Lets one of the three calls run at a time. Nothing else waits for it.
+    std::mutex mutex_;
+    Instant last_call_;
+    Instant arbiter_due_;
+    Instant news_due_;
+    Instant retry_at_;
+    unsigned failures_ = 0;
+};
+
+} // namespace quid::wallet

@@ -1,0 +1,189 @@
+#include "quid/cashlib/wallet/wallet.hpp"
+
+#include "quid/cashlib/wallet/buyer.hpp"
+#include "quid/cashlib/wallet/seller.hpp"
+#include "quid/cashlib/wallet/upkeep.hpp"
+
+namespace quid::wallet {
+namespace {
+
+tl::unexpected<Error> not_a_member() {
+    return fail("this folder has joined no community: run `quid join LINK`");
+}
+
+} // namespace
+
+struct Wallet::Parts {
+    Parts(std::unique_ptr<WalletStore> owned, ecash::Scheme& scheme, Link& link, Listeners listeners, Pace pace)
+        : store(std::move(owned)), context(*store, scheme, std::move(listeners)), buyer(context), seller(context),
+          promises(context), upkeep(context, link, promises, pace) {}
+
+    std::unique_ptr<WalletStore> store;
+    Context context;
+    Buyer buyer;
+    Seller seller;
+    Promises promises;
+    Upkeep upkeep;
+};
+
+Result<std::unique_ptr<Wallet>> Wallet::open(std::filesystem::path const& file, Link& link, Listeners listeners) {
+    QUID_TRY(store, WalletStore::open(file));
+    try {
+        return std::make_unique<Wallet>(std::move(store), ecash::cl_scheme(), link, std::move(listeners));
+    } catch (std::runtime_error const& error) {
+        return fail("cannot open the wallet {}: {}", file.string(), error.what());
+    }
+}
+
+Wallet::Wallet(std::unique_ptr<WalletStore> store, ecash::Scheme& scheme, Link& link, Listeners listeners, Pace pace)
+    : parts_(std::make_unique<Parts>(std::move(store), scheme, link, std::move(listeners), pace)) {
+    // Their signing keys went with the last process.
+    parts_->store->close_all_setups();
+}
+
+Wallet::~Wallet() = default;
+
+Result<> Wallet::join(Instant now, community::Invite const& invite) {
+    return parts_->upkeep.join(now, invite);
+}
+
+Result<> Wallet::restore(Instant now, community::Invite const& link, std::string_view phrase) {
+    return parts_->upkeep.restore(now, link, phrase);
+}
+
+Instant Wallet::maintain(Instant now) {
+    return parts_->upkeep.maintain(now);
+}
+
+void Wallet::refresh() {
+    parts_->context.live()->wants_refresh = true;
+    parts_->context.has_work();
+}
+
+std::optional<community::Parameters> Wallet::parameters() {
+    auto const member = parts_->context.member();
+    return member ? std::optional(member->charter.current()) : std::nullopt;
+}
+
+Result<std::string> Wallet::recovery_phrase() {
+    auto const member = parts_->context.member();
+    return member ? Result<std::string>(to_phrase(member->seed)) : not_a_member();
+}
+
+Result<community::Invite> Wallet::community_link() {
+    auto const member = parts_->context.member();
+    if (!member) {
+        return not_a_member();
+    }
+    return community::Invite{member->charter.current().bank.url, member->charter.id(), std::nullopt};
+}
+
+Balance Wallet::balance() {
+    return parts_->store->read([&store = *parts_->store] {
+        auto const turnover = store.turnover();
+        Balance balance{.account = store.books().account.balance,
+                        .coins = store.value_in(CoinState::free) + store.value_in(CoinState::to_return) +
+                                 store.value_in(CoinState::return_sent),
+                        .promised = store.value_in(CoinState::promised),
+                        .spent = turnover.spent,
+                        .earned = turnover.earned};
+        for (auto const& [setup, value] : store.undeposited()) {
+            balance.undeposited += value;
+        }
+        balance.total = balance.account + balance.coins + balance.promised + balance.undeposited;
+        return balance;
+    });
+}
+
+AccountStatus Wallet::status() {
+    auto status = parts_->store->read([&store = *parts_->store] {
+        auto const books = store.books();
+        auto const returning = store.coins_to_return(1);
+        return AccountStatus{.number = static_cast<std::uint32_t>(books.account.number),
+                             .frozen = books.account.frozen,
+                             .debt = books.account.debt,
+                             .held = books.account.held,
+                             .held_until = books.account.held_until,
+                             .recovering = books.next_withdrawal < books.account.next_withdrawal ||
+                                           (!returning.empty() && returning.front().suspect)};
+    });
+    auto const live = parts_->context.live();
+    status.bank_problem = live->bank_problem;
+    status.arbiter_problem = live->arbiter_problem;
+    return status;
+}
+
+std::vector<Promise> Wallet::promises() {
+    std::vector<Promise> promises;
+    for (auto const& setup : parts_->store->promised_setups()) {
+        promises.push_back({setup.id, setup.value, setup.memo, setup.open, setup.ends});
+    }
+    return promises;
+}
+
+std::vector<HistoryLine> Wallet::history(std::int64_t after, std::size_t limit) {
+    return parts_->store->history(after, limit);
+}
+
+std::map<TorrentId, Turnover> Wallet::turnover_by_torrent() {
+    return parts_->store->turnover_by_torrent();
+}
+
+std::map<std::chrono::sys_days, Turnover> Wallet::turnover_by_day(Duration utc_offset) {
+    return parts_->store->turnover_by_day(utc_offset);
+}
+
+Standing Wallet::standing() {
+    auto standing = parts_->store->read([&store = *parts_->store] {
+        Standing found{.spendable =
+                           store.books().available() + store.value_in(CoinState::free) + store.value_in_change(),
+                       .undeposited = store.undeposited()};
+        for (auto const& setup : store.promised_setups()) {
+            found.promised.emplace(setup.id, setup.value);
+        }
+        return found;
+    });
+    standing.revocation_version = parts_->context.revocations.position().length;
+    auto const live = parts_->context.live();
+    standing.double_spent.insert(live->double_spent.begin(), live->double_spent.end());
+    standing.bank_reachable = live->bank_reachable;
+    return standing;
+}
+
+ClaimNews Wallet::claim_news(ContractId const& contract) {
+    // The date is read first, because it is set after the claims that it covers are stored.
+    auto const as_of = parts_->context.live()->claims_as_of;
+    return {parts_->store->claim(contract), as_of};
+}
+
+tl::expected<OwnSetup, Shortage> Wallet::make_setup(Instant now, SessionId const& session, TicketBook const& book,
+                                                    Credits amount, Memo const& memo) {
+    return parts_->buyer.make_setup(now, session, book, amount, memo);
+}
+
+Result<> Wallet::bind_contract(SetupId const& setup, ContractId const& contract, Instant deadline) {
+    return parts_->promises.bind_contract(setup, contract, deadline);
+}
+
+void Wallet::close_setup(Instant now, SetupId const& setup) {
+    parts_->promises.close(now, setup);
+}
+
+Result<Endorsements> Wallet::spend(Instant now, SetupId const& setup) {
+    return parts_->promises.spend(now, setup);
+}
+
+Result<TicketBook> Wallet::issue_tickets(TicketBookId const& id, Credits largest, std::uint64_t buyer_version) {
+    return parts_->seller.issue_tickets(id, largest, buyer_version);
+}
+
+Result<SetupFacts> Wallet::check_setup(EncodedSetup const& setup, TicketBookId const& id, TicketBook const& book) {
+    return parts_->seller.check_setup(setup, id, book);
+}
+
+Result<> Wallet::receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,
+                         std::variant<Endorsements, Releases> const& payment, Memo const& memo) {
+    return parts_->seller.receive(now, setup, id, payment, memo);
+}
+
+} // namespace quid::wallet
