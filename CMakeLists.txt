@@ -17,6 +17,7 @@ include(cmake/Layers.cmake)
 
 # In dependency order.
 add_subdirectory(core)
+add_subdirectory(p2p)
 add_subdirectory(daemon)
 
 if(QUID_TESTS)

@@ -51,15 +51,12 @@ public:
     void funds_changed();
     void set_caps(SpendingCaps const& caps);
 
-    /// Call for every torrent, just before adding it, so that it is guarded from its first moment. `id` stays the
-    /// same across restarts. Adds to `params` the pieces that were paid for after its resume data was saved.
+    /// Call for every torrent, each time just before adding it, so that it is guarded from its first moment. `id` stays
+    /// the same across restarts. Adds to `params` the pieces that were paid for after its resume data was saved.
     void prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params);
     void set_terms(TorrentId const& id, TorrentTerms const& terms);
     /// The user removed the torrent: forget its totals. Its open contracts are still settled.
     void forget(TorrentId const& id);
-
-    /// Pass on every alert. It needs the categories `storage` and `status`.
-    void handle(lt::alert const& alert);
 
     [[nodiscard]] std::map<TorrentId, TradeStatus> statuses();
     [[nodiscard]] TradeStatus status(TorrentId const& id);

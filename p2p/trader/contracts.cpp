@@ -103,10 +103,8 @@ bool Contracts::is_receiving() const {
            std::ranges::any_of(sales_, brings_pieces, &HeldSale::sale);
 }
 
-bool Contracts::is_settling_with(Counterpart const* peer) const {
-    auto const is_theirs = [&](auto const& settlement) {
-        return settlement->counterpart().link != nullptr && (peer == nullptr || &settlement->counterpart() == peer);
-    };
+bool Contracts::is_settling_with(Counterpart const& peer) const {
+    auto const is_theirs = [&](auto const& settlement) { return &settlement->counterpart() == &peer; };
     return std::ranges::any_of(purchases_, is_theirs) || std::ranges::any_of(sales_, is_theirs, &HeldSale::sale);
 }
 
@@ -116,7 +114,7 @@ void Contracts::list_disputes(std::vector<DisputeStatus>& disputes) const {
         if (purchase->is_disputed()) {
             auto const& record = purchase->record();
             bool const complains = purchase->is_complaining();
-            disputes.push_back({purchase->id(), record.memo, false, record.contract.price,
+            disputes.push_back({purchase->id(), record.contract.setup, record.memo, false, record.contract.price,
                                 record.goods->manifest.bytes(), complains ? Stage::complaining : Stage::awaiting_key,
                                 record.contract.deadline + (complains ? record.windows.complaint : Duration())});
         }
@@ -124,7 +122,7 @@ void Contracts::list_disputes(std::vector<DisputeStatus>& disputes) const {
     for (auto const& [sale, hold] : sales_) {
         if (sale->is_disputed()) {
             bool const stands = sale->claim_stands();
-            disputes.push_back({sale->id(), sale->record().memo, true, sale->contract().price,
+            disputes.push_back({sale->id(), sale->contract().setup, sale->record().memo, true, sale->contract().price,
                                 sale->record().goods.bytes(), stands ? Stage::awaiting_award : Stage::claiming,
                                 stands ? sale->award_due() : sale->contract().deadline});
         }

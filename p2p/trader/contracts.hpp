@@ -31,8 +31,8 @@ public:
     [[nodiscard]] Credits staked_on(SetupId const& collateral) const;
     /// Pieces are on their way, with no dispute.
     [[nodiscard]] bool is_receiving() const;
-    /// Something must still pass over this connection, or over any if `peer` is null, so it should stay open.
-    [[nodiscard]] bool is_settling_with(Counterpart const* peer) const;
+    /// Something must still pass over this connection, so it should stay open.
+    [[nodiscard]] bool is_settling_with(Counterpart const& peer) const;
     void list_disputes(std::vector<DisputeStatus>& disputes) const;
 
 private:

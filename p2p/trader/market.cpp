@@ -158,9 +158,13 @@ std::vector<DisputeStatus> Market::disputes() const {
     return disputes;
 }
 
-bool Market::is_settling() const {
-    return std::ranges::any_of(
-        active_, [&](TorrentId const& id) { return swarms_.at(id).contracts().is_settling_with(nullptr); });
+void Market::begin_closing(Instant now) {
+    is_closing_ = true;
+    tick(now);
+}
+
+bool Market::is_busy() const {
+    return std::ranges::any_of(active_, [&](TorrentId const& id) { return swarms_.at(id).is_busy(); });
 }
 
 void Market::changed(TorrentId const& torrent) {
@@ -186,7 +190,6 @@ void Market::settled(Outcome const& outcome) {
     swarms_.at(outcome.torrent).tally() += outcome.tally;
     start_day(outcome.time);
     spent_today_ += outcome.tally.spent;
-    driver_.settled(outcome);
 }
 
 void Market::offended(Instant now, Counterpart const& counterpart, Offence offence, std::string const& what) {

@@ -13,7 +13,6 @@ public:
     virtual void wake() = 0;
     /// Keep the peer away until then. Its sessions are being dropped.
     virtual void ban(std::string const& peer_name, Instant until, std::string const& reason) = 0;
-    virtual void settled(Outcome const& outcome) = 0;
 };
 
 struct MarketParts {
@@ -55,8 +54,10 @@ public:
     [[nodiscard]] Allowance allowance(Swarm const& swarm) const;
     [[nodiscard]] Credits spent_today() const { return spent_today_; }
     [[nodiscard]] std::vector<DisputeStatus> disputes() const;
-    /// Some exchange has a signed contract and a live connection, and would end in a dispute if we stopped now.
-    [[nodiscard]] bool is_settling() const;
+    /// From now on no exchange starts. Stopping once `is_busy` is false leaves nobody with a dispute.
+    void begin_closing(Instant now);
+    [[nodiscard]] bool is_closing() const { return is_closing_; }
+    [[nodiscard]] bool is_busy() const;
 
 private:
     void changed(TorrentId const& torrent) override;
@@ -83,6 +84,7 @@ private:
     std::chrono::sys_days today_;
     Credits spent_today_{};
     bool is_awake_ = false;
+    bool is_closing_ = false;
     bool knows_standing_ = false;
     bool standing_is_stale_ = true;
     bool is_reading_standing_ = false;

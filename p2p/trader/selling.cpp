@@ -191,6 +191,14 @@ void Selling::admit_barter(Instant now, HeldOrder& order, Round& round, PieceSet
     order.hold = desk_.treasury.sold.hold(peer_->name, supplying.goods().bytes());
 }
 
+void Selling::wind_down(Instant now) {
+    for (auto const& [id, order] : orders_) {
+        if (!order.supplying->is_sent()) {
+            order.supplying->refuse(now, RefusalReason::busy);
+        }
+    }
+}
+
 void Selling::close(Instant now) {
     tickets_->close();
     for (auto const& [id, order] : orders_) {

@@ -19,6 +19,8 @@ public:
     void advance(Instant now, Terms const& their_terms);
     /// Accepts the queued orders for which the caps have room. Barters take their return from `on_offer`.
     void admit(Instant now, Round& round, PieceSet const& on_offer);
+    /// Refuses every order for which no contract can be on its way.
+    void wind_down(Instant now);
     void close(Instant now);
 
     void reserve_pieces(Round& round) const;

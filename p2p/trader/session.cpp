@@ -127,6 +127,11 @@ bool Session::order_purchase(Instant now, Round& round) {
     return buying_.order_purchase(now, round, on_offer_, *theirs_.price);
 }
 
+void Session::wind_down(Instant now) {
+    buying_.close(now);
+    selling_.wind_down(now);
+}
+
 void Session::close(Instant now) {
     peer_->link = nullptr;
     buying_.close(now);
@@ -138,7 +143,7 @@ bool Session::is_receiving() const {
 }
 
 bool Session::is_busy() const {
-    return !buying_.is_idle() || !selling_.is_idle() || contracts_.is_settling_with(peer_.get());
+    return !buying_.is_idle() || !selling_.is_idle() || contracts_.is_settling_with(*peer_);
 }
 
 PeerTradeStatus Session::status(Instant now) const {

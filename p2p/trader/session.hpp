@@ -23,6 +23,8 @@ public:
     void take(Instant now, Message message);
     /// `may_buy`: the torrent lacks pieces that it may pay or barter for.
     void advance(Instant now, bool may_buy);
+    /// Starts nothing new, so that the session soon stops being busy.
+    void wind_down(Instant now);
     void close(Instant now);
 
     // The steps of a round, in order.

@@ -77,6 +77,7 @@ struct DisputeStatus {
     };
 
     ContractId contract;
+    SetupId setup;
     Memo memo;
     bool we_sell = false;
     Credits price{};

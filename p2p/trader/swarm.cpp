@@ -100,6 +100,12 @@ void Swarm::advance(Instant now) {
     for (auto* const session : sessions_) {
         session->advance(now, may_buy);
     }
+    if (market_.is_closing()) {
+        for (auto* const session : sessions_) {
+            session->wind_down(now);
+        }
+        return;
+    }
     if (orders_held_ && is_downloading) {
         return;
     }

@@ -45,6 +45,7 @@ public:
     void advance(Instant now);
     /// Time alone can change something.
     [[nodiscard]] bool is_active() const { return !sessions_.empty() || !contracts_.empty(); }
+    [[nodiscard]] bool is_busy() const { return std::ranges::any_of(sessions_, &Session::is_busy); }
     void drop_sessions(std::string const& peer_name, std::string const& reason) const;
 
     [[nodiscard]] Contracts& contracts() { return contracts_; }

@@ -12,7 +12,7 @@
 namespace quid {
 
 /// How long the other side may take over one step. Control messages can wait behind ciphertext on a slow link.
-constexpr Duration reply_patience = std::chrono::minutes(2);
+constexpr Duration reply_patience = std::chrono::minutes(5);
 
 /// The same once a contract runs, when enough of the claim window must be left.
 [[nodiscard]] constexpr Duration contract_patience(DisputeWindows const& windows) {

@@ -60,6 +60,13 @@ bool is_under_root(LotSummary const& lot, PieceEvidence const& evidence) {
     return sibling == evidence.path.end() && node.bytes == lot.root.bytes;
 }
 
+bool decrypts_rightly(HashKind kind, PieceFacts const& piece, ByteView ciphertext, StreamKey const& key,
+                      Bytes& scratch) {
+    scratch.resize(ciphertext.size());
+    transform_piece(key, piece, ciphertext, scratch);
+    return hash_piece(kind, piece.tree_height, scratch) == piece.hash;
+}
+
 } // namespace
 
 std::int64_t LotContents::bytes() const {
@@ -113,11 +120,19 @@ PieceHash hash_piece(HashKind kind, std::uint8_t tree_height, ByteView plaintext
     return {level.front().bytes};
 }
 
-bool decrypts_rightly(HashKind kind, PieceFacts const& piece, ByteView ciphertext, StreamKey const& key,
-                      Bytes& scratch) {
-    scratch.resize(ciphertext.size());
-    transform_piece(key, piece, ciphertext, scratch);
-    return hash_piece(kind, piece.tree_height, scratch) == piece.hash;
+Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteView ciphertext, StreamKey const& key) {
+    Bytes scratch;
+    for (std::size_t position = 0; position < lot.pieces.size(); ++position) {
+        auto const piece = ciphertext.first(lot.pieces[position].length);
+        if (!decrypts_rightly(lot.hash_kind, lot.pieces[position], piece, key, scratch)) {
+            if (sha256(piece) != lot.ciphertext_hashes[position]) {
+                return fail("the received ciphertext was damaged here");
+            }
+            return lot.evidence(position, to_bytes(piece));
+        }
+        ciphertext = ciphertext.subspan(piece.size());
+    }
+    return std::nullopt;
 }
 
 Result<Verdict> judge_piece(LotSummary const& lot, PieceEvidence const& evidence, StreamKey const& key) {

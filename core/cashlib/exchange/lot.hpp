@@ -82,9 +82,10 @@ void transform_piece(StreamKey const& key, PieceFacts const& piece, ByteView inp
 /// The hash that a torrent would have for this plaintext.
 [[nodiscard]] PieceHash hash_piece(HashKind kind, std::uint8_t tree_height, ByteView plaintext);
 
-/// `scratch` holds the plaintext afterwards. Passing the same one for many pieces saves allocating.
-[[nodiscard]] bool decrypts_rightly(HashKind kind, PieceFacts const& piece, ByteView ciphertext, StreamKey const& key,
-                                    Bytes& scratch);
+/// The first piece of a received lot that decrypts wrongly, if any. An error if `ciphertext` is no longer what was
+/// received, since then the sender is not to blame.
+[[nodiscard]] Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteView ciphertext,
+                                                                    StreamKey const& key);
 
 enum class Verdict : std::uint8_t { right, wrong };
 

@@ -16,8 +16,6 @@ public:
     [[nodiscard]] bool has_right_key() const { return !record_.goods || record_.goods->key; }
     [[nodiscard]] bool is_disputed() const { return disputed_ && !has_right_key(); }
     [[nodiscard]] bool is_complaining() const { return claim_is_wrong_; }
-    /// The seller has not yet confirmed a payment that it asked for.
-    [[nodiscard]] bool awaits_receipt() const { return has_right_key() && !receipt_; }
 
     /// `sender` may be a later connection than the one on which the contract was made.
     void key_revealed(Instant now, StreamKey const& key, std::shared_ptr<Counterpart> sender);

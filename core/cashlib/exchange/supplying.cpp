@@ -4,7 +4,7 @@ namespace quid {
 namespace {
 
 /// Well within the buyer's patience, so that a seller at its caps is never taken for silent.
-constexpr Duration longest_queueing = reply_patience / 4;
+constexpr Duration longest_queueing = reply_patience / 10;
 
 /// The contract that the seller would have written, from what it sent and received itself.
 bool is_as_delivered(SaleRecord const& sale, VerifyingKey const& seller_key, Credits price) {

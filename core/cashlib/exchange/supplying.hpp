@@ -35,6 +35,8 @@ public:
     [[nodiscard]] LotContents const& goods() const { return goods_; }
     [[nodiscard]] LotContents const& return_goods() const { return return_goods_; }
     [[nodiscard]] Credits price() const { return price_; }
+    /// The buyer may already have signed.
+    [[nodiscard]] bool is_sent() const { return sent_.has_value(); }
     [[nodiscard]] Price rate() const { return rate_; }
     [[nodiscard]] Surplus surplus() const { return {price_, goods_.bytes(), rate_}; }
     [[nodiscard]] SetupCheck const& check() const { return *check_; }

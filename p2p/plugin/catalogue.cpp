@@ -1,0 +1,56 @@
+#include "quid/p2p/plugin/catalogue.hpp"
+
+#include <libtorrent/torrent_info.hpp>
+
+#include <bit>
+
+namespace quid::p2p {
+namespace {
+
+std::uint32_t traded_length(lt::torrent_info const& torrent, lt::piece_index_t piece) {
+    return torrent.v2() ? torrent.orig_files().piece_size2(piece) : torrent.piece_size(piece);
+}
+
+PieceFacts describe_piece(lt::torrent_info const& torrent, PieceIndex index) {
+    lt::piece_index_t const piece(static_cast<int>(index));
+    PieceFacts facts{index, traded_length(torrent, piece)};
+    if (!torrent.v2()) {
+        std::ranges::copy(torrent.hash_for_piece(piece), facts.hash.bytes.begin());
+        return facts;
+    }
+    auto const& files = torrent.orig_files();
+    auto const file = files.file_index_at_piece(piece);
+    auto const in_file = position(index) - static_cast<std::size_t>(files.file_offset(file) / files.piece_length());
+    auto const layer = torrent.piece_layer(file);
+    auto const hash_size = facts.hash.bytes.size();
+    if ((in_file + 1) * hash_size > static_cast<std::size_t>(layer.size())) {
+        throw std::logic_error("a piece's v2 hash is missing");
+    }
+    std::copy_n(layer.data() + in_file * hash_size, hash_size, facts.hash.bytes.begin());
+    // A file of one piece has a tree just high enough for its own blocks.
+    auto const covered =
+        static_cast<std::uint64_t>(std::min<std::int64_t>(files.file_size(file), files.piece_length()));
+    facts.tree_height = static_cast<std::uint8_t>(std::bit_width((covered - 1) / (16U << 10U)));
+    return facts;
+}
+
+} // namespace
+
+std::vector<std::uint32_t> piece_lengths(lt::torrent_info const& torrent) {
+    std::vector<std::uint32_t> lengths;
+    lengths.reserve(torrent.num_pieces());
+    for (auto const piece : torrent.piece_range()) {
+        lengths.push_back(traded_length(torrent, piece));
+    }
+    return lengths;
+}
+
+LotContents describe_pieces(lt::torrent_info const& torrent, PieceList const& pieces) {
+    LotContents lot{torrent.v2() ? HashKind::v2 : HashKind::v1};
+    for (auto const piece : pieces) {
+        lot.pieces.push_back(describe_piece(torrent, piece));
+    }
+    return lot;
+}
+
+} // namespace quid::p2p

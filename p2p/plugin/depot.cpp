@@ -1,0 +1,54 @@
+#include "quid/p2p/plugin/depot.hpp"
+
+#include "quid/p2p/plugin/torrent_extension.hpp"
+
+namespace quid::p2p {
+
+void Depot::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
+    auto spool = floor_.spools.find(lot.spool, lot.manifest.bytes());
+    if (!spool) {
+        return fail_later(std::move(then), fail("the lot's spool file is gone"));
+    }
+    floor_.workers.run(
+        Lane::bulk,
+        [spool = std::move(spool), manifest = lot.manifest, key] {
+            return find_wrong_piece(manifest, spool->bytes(), key);
+        },
+        std::move(then));
+}
+
+void Depot::deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) {
+    auto spool = floor_.spools.find(lot.spool, lot.manifest.bytes());
+    auto* const extension = find_(torrent);
+    if (!spool) {
+        fail_later(std::move(then), fail("the lot's spool file is gone"));
+    } else if (extension == nullptr || !extension->is_checked()) {
+        fail_later(std::move(then), fail_for_now("the torrent is not ready"));
+    } else {
+        extension->writer().deliver(lot, std::move(spool), std::move(then));
+    }
+}
+
+void Depot::testify(TorrentId const& torrent, Manifest const& lot, StreamKey const& key, std::size_t position,
+                    Then<PieceEvidence> then) {
+    auto const& piece = lot.pieces.at(position);
+    auto* const extension = find_(torrent);
+    if (extension == nullptr || !extension->is_checked() || !extension->handle().is_valid() ||
+        !extension->handle().have_piece(lt::piece_index_t(static_cast<int>(piece.index)))) {
+        return fail_later(std::move(then), fail_for_now("the torrent is not ready"));
+    }
+    auto prove = [this, lot, position, then = std::move(then)](Instant now, Result<EncryptedPiece> read) {
+        if (!read) {
+            return then(now, tl::unexpected(read.error()));
+        }
+        floor_.workers.run(
+            Lane::bulk,
+            [lot, position, encrypted = std::move(*read)] {
+                return Result<PieceEvidence>(lot.evidence(position, to_bytes(encrypted.ciphertext)));
+            },
+            then);
+    };
+    extension->reader().read(wall_clock(), piece, key, std::move(prove));
+}
+
+} // namespace quid::p2p

@@ -1,0 +1,39 @@
+#include "quid/p2p/plugin/floor.hpp"
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+
+namespace quid::p2p {
+
+Floor::Floor(boost::asio::io_context& context, std::filesystem::path const& spool_folder,
+             std::function<void(std::string const&)> log_line)
+    : log(std::move(log_line)), workers([this](Jobs::Completion completion) { post(std::move(completion)); }),
+      spools(spool_folder, workers), context_(context) {}
+
+void Floor::post(Task task) {
+    boost::asio::post(context_, [self = shared_from_this(), task = std::move(task)] { self->run(task); });
+}
+
+void Floor::post_after(Duration delay, Task task) {
+    auto const timer = std::make_shared<boost::asio::steady_timer>(context_, delay);
+    timer->async_wait([self = shared_from_this(), timer, task = std::move(task)](auto const&) { self->run(task); });
+}
+
+void Floor::run(Task const& task) const {
+    try {
+        if (!has_stopped) {
+            task(wall_clock());
+        }
+    } catch (std::exception const& error) {
+        // Letting it through would end libtorrent's thread, and every torrent with it.
+        log(fmt::format("a trading task failed: {}", error.what()));
+    }
+}
+
+bool Floor::is_banned(std::string const& peer_name, Instant now) const {
+    auto const ban = bans.find(peer_name);
+    return ban != bans.end() && now < ban->second;
+}
+
+} // namespace quid::p2p

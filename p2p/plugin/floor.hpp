@@ -1,0 +1,52 @@
+#pragma once
+
+#include "quid/p2p/plugin/spools.hpp"
+#include "quid/p2p/plugin/workers.hpp"
+#include "quid/p2p/trader/market.hpp"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace quid::p2p {
+
+/// What the extensions of all torrents and peers share. Apart from `post`, it belongs to libtorrent's network thread.
+/// libtorrent may keep extensions after trading has stopped, and they then only guard.
+class Floor : public std::enable_shared_from_this<Floor> {
+public:
+    using Task = std::function<void(Instant)>;
+
+    Floor(boost::asio::io_context& context, std::filesystem::path const& spool_folder,
+          std::function<void(std::string const&)> log_line);
+
+    /// Runs the task on the network thread, outside any call from libtorrent, unless trading has stopped by then.
+    void post(Task task);
+    void post_after(Duration delay, Task task);
+    /// The same for a task of an object that may be gone by then.
+    template <class Owner, class Step>
+    [[nodiscard]] static auto while_alive(Owner* owner, Step step) {
+        return [weak = owner->weak_from_this(), step = std::move(step)](auto&&... arguments) mutable {
+            if (auto const alive = weak.lock()) {
+                step(std::forward<decltype(arguments)>(arguments)...);
+            }
+        };
+    }
+
+    [[nodiscard]] bool is_banned(std::string const& peer_name, Instant now) const;
+
+    std::function<void(std::string const&)> log;
+    Workers workers;
+    Spools spools;
+    /// Both are set on joining.
+    std::optional<CommunityId> community;
+    std::optional<Market> market;
+    std::map<std::string, Instant> bans;
+    bool has_stopped = false;
+
+private:
+    void run(Task const& task) const;
+
+    boost::asio::io_context& context_;
+};
+
+} // namespace quid::p2p

@@ -1,0 +1,272 @@
+#include "quid/p2p/plugin/peer_extension.hpp"
+
+#include "quid/base/random.hpp"
+#include "quid/p2p/plugin/torrent_extension.hpp"
+
+#include <libtorrent/bdecode.hpp>
+#include <libtorrent/entry.hpp>
+
+#include <sstream>
+
+namespace quid::p2p {
+namespace {
+
+constexpr auto extension_name = "quid";
+/// Ours to choose. libtorrent's own extensions have the lowest numbers.
+constexpr int our_extension_id = 81;
+/// A peer that chokes us still counts as a free source for this long: most clients choose anew every ten seconds.
+constexpr Duration unchoke_patience = std::chrono::seconds(15);
+/// Time for a buyer that came back to be shown its keys and to pay.
+constexpr Duration shortest_connection = std::chrono::seconds(2);
+
+/// One subscriber has one IPv4 address or one IPv6 /64. Programs on our own machine share both, and differ by port.
+std::string subscriber_name(lt::tcp::endpoint const& endpoint) {
+    auto const address = endpoint.address();
+    if (address == lt::address_v4::loopback() || address == lt::address_v6::loopback()) {
+        return fmt::format("localhost:{}", endpoint.port());
+    }
+    if (address.is_v4()) {
+        return address.to_string();
+    }
+    auto network = address.to_v6().to_bytes();
+    std::fill(network.begin() + 8, network.end(), 0);
+    return lt::address_v6(network).to_string() + "/64";
+}
+
+} // namespace
+
+PeerExtension::PeerExtension(std::shared_ptr<TorrentExtension> torrent, lt::peer_connection_handle const& connection)
+    : torrent_(std::move(torrent)), floor_(torrent_->floor()), wire_(connection),
+      guard_(wire_, torrent_->free_allowance()), endpoint_(connection.remote()), name_(subscriber_name(endpoint_)),
+      is_outgoing_(connection.is_outgoing()), connected_(wall_clock()), last_choked_(connected_) {}
+
+void PeerExtension::add_handshake(lt::entry& handshake) {
+    handshake["m"][extension_name] = our_extension_id;
+}
+
+// Both handshake hooks must return true: false removes the plugin, and its guard with it.
+bool PeerExtension::on_handshake(lt::span<char const> reserved) {
+    guard_.set_fast_extension((reserved[7] & 0x04) != 0);
+    return true;
+}
+
+bool PeerExtension::on_extension_handshake(lt::bdecode_node const& handshake) {
+    if (auto const names = handshake.dict_find_dict("m"); names && !wire_.speaks_quid()) {
+        wire_.set_extension_id(static_cast<std::uint8_t>(names.dict_find_int_value(extension_name, 0)));
+        refresh_soon();
+    }
+    return true;
+}
+
+bool PeerExtension::on_request(lt::peer_request const& request) {
+    return guard_.intercepts(torrent_->mode(), request);
+}
+
+bool PeerExtension::on_interested() {
+    return guard_.hides_interest(torrent_->mode());
+}
+
+bool PeerExtension::on_choke() {
+    if (!wire_.connection().has_peer_choked()) {
+        last_choked_ = wall_clock();
+    }
+    return false;
+}
+
+bool PeerExtension::on_unchoke() {
+    refresh_soon();
+    return false;
+}
+
+bool PeerExtension::on_have(lt::piece_index_t piece) {
+    if (peer_ != nullptr && has_announced_) {
+        torrent_->swarm()->add_piece(*peer_, static_cast<PieceIndex>(static_cast<int>(piece)));
+        return false;
+    }
+    return pieces_announced();
+}
+
+// The hooks run before libtorrent has checked and stored what they announce, so it is read back afterwards.
+bool PeerExtension::pieces_announced() {
+    has_announced_ = true;
+    pieces_are_stale_ = true;
+    refresh_soon();
+    return false;
+}
+
+bool PeerExtension::can_disconnect(lt::error_code const& reason) {
+    bool const looks_idle = reason == lt::errors::timed_out_no_interest || reason == lt::errors::timed_out_no_request;
+    return !looks_idle || !is_busy();
+}
+
+void PeerExtension::on_disconnect(lt::error_code const& /*reason*/) {
+    floor_.post([self = shared_from_this()](Instant now) { self->torrent_->remove_peer(now, *self); });
+}
+
+bool PeerExtension::on_extended(int length, int id, lt::span<char const> body) {
+    if (id != our_extension_id) {
+        return false;
+    }
+    if (body.size() == length && !is_dropped_ && !floor_.has_stopped) {
+        ByteView const bytes(reinterpret_cast<std::uint8_t const*>(body.data()), body.size());
+        if (auto const taken = take_frame(wall_clock(), bytes); !taken) {
+            drop(taken.error().message);
+        }
+    }
+    return true;
+}
+
+Result<> PeerExtension::take_frame(Instant now, ByteView bytes) {
+    QUID_TRY(frame, parse_frame(bytes));
+    if (auto const* const hello = std::get_if<Hello>(&frame)) {
+        theirs_ = *hello;
+        // At once, because their first sealed message may be next in the buffer.
+        refresh(now);
+        return {};
+    }
+    if (!link_) {
+        return fail("it trades without a session");
+    }
+    if (auto const* const chunk = std::get_if<Chunk>(&frame)) {
+        return link_->take(now, *chunk);
+    }
+    QUID_TRY(message, link_->open(std::get<SealedMessage>(frame)));
+    torrent_->swarm()->take(now, *peer_, std::move(message));
+    return {};
+}
+
+void PeerExtension::refresh_soon() {
+    if (!std::exchange(refresh_is_due_, true)) {
+        floor_.post(Floor::while_alive(this, [this](Instant now) {
+            refresh_is_due_ = false;
+            refresh(now);
+            torrent_->review_hold(now);
+        }));
+    }
+}
+
+void PeerExtension::refresh(Instant now) {
+    if (is_dropped_ || !wire_.is_open() || wire_.connection().in_handshake()) {
+        return;
+    }
+    if (floor_.is_banned(name_, now) || !guard_.enforce(torrent_->mode()) || is_redundant(now)) {
+        return drop({});
+    }
+    if (offers_session()) {
+        torrent_->prepare_for_members(now);
+    }
+    report_to_swarm(now);
+    if (wire_.speaks_quid()) {
+        say_hello();
+        start_session();
+    }
+    if (link_) {
+        link_->tick(now);
+    }
+}
+
+// libtorrent would do this itself, but before a buyer's last payment has left.
+bool PeerExtension::is_redundant(Instant now) {
+    auto const& connection = wire_.connection();
+    return now > connected_ + shortest_connection && torrent_->is_checked() && has_announced_ &&
+           connection.upload_only() && connection.has_metadata() && !connection.is_interesting() && !is_busy();
+}
+
+void PeerExtension::report_to_swarm(Instant now) {
+    auto* const swarm = torrent_->swarm();
+    if (swarm == nullptr) {
+        return;
+    }
+    if (peer_ == nullptr) {
+        peer_ = &swarm->add_peer();
+        pieces_are_stale_ = true;
+    }
+    bool const is_unchoked = !wire_.connection().has_peer_choked();
+    lt::peer_info info{};
+    if (pieces_are_stale_ || (is_unchoked && !theirs_.charges)) {
+        wire_.connection().get_peer_info(info);
+    }
+    bool const delivers = is_unchoked ? !(info.flags & lt::peer_info::snubbed) : now < last_choked_ + unchoke_patience;
+    swarm->set_gives_free(*peer_, !theirs_.charges && delivers);
+    if (std::exchange(pieces_are_stale_, false)) {
+        swarm->set_pieces(*peer_, to_piece_set(info.pieces));
+    }
+}
+
+bool PeerExtension::offers_session() const {
+    return wire_.speaks_quid() && floor_.community &&
+           (torrent_->wants_trade() || (theirs_.greeting && theirs_.greeting->is_for(*floor_.community)));
+}
+
+void PeerExtension::say_hello() {
+    Hello hello{torrent_->mode() != TradeMode::ordinary, ours_ ? ours_->greeting : std::nullopt};
+    if (!hello.greeting && peer_ != nullptr && torrent_->has_hashes() && offers_session()) {
+        secret_ = random_value<AgreementSecret>();
+        hello.greeting = Greeting::from(*secret_, *floor_.community);
+    }
+    if (ours_ != hello) {
+        ours_ = hello;
+        wire_.send_without_delay();
+        wire_.send_frame(hello_frame(hello));
+    }
+}
+
+void PeerExtension::start_session() {
+    if (!secret_ || peer_ == nullptr || !theirs_.greeting || !theirs_.greeting->is_for(*floor_.community)) {
+        return;
+    }
+    auto const channel =
+        Channel::establish(*std::exchange(secret_, std::nullopt), theirs_.greeting->key, *floor_.community);
+    if (!channel) {
+        return drop(channel.error().message);
+    }
+    link_ = std::make_shared<TradeLink>(floor_, wire_, torrent_->reader(), *channel,
+                                        [this](std::string const& reason) { drop(reason); });
+    torrent_->swarm()->start_session(*peer_, {channel->session(), channel->is_first(), name_, *link_});
+}
+
+void PeerExtension::drop(std::string const& reason) {
+    if (std::exchange(is_dropped_, true)) {
+        return;
+    }
+    if (!reason.empty()) {
+        floor_.log(fmt::format("dropped {}: {}", name_, reason));
+    }
+    if (link_) {
+        link_->drop(reason);
+    }
+    // Disconnecting calls back into this and other plugins, so it must not happen inside one of their hooks.
+    floor_.post(Floor::while_alive(this, [this](Instant) {
+        if (wire_.is_open()) {
+            wire_.connection().disconnect(lt::errors::upload_upload_connection, lt::operation_t::bittorrent);
+        }
+    }));
+}
+
+void PeerExtension::leave_swarm(Instant now) {
+    if (ours_ && ours_->greeting) {
+        drop({});
+    }
+    if (peer_ != nullptr) {
+        torrent_->swarm()->remove_peer(now, *std::exchange(peer_, nullptr));
+    }
+    link_.reset();
+}
+
+bool PeerExtension::is_foreign_seller() const {
+    return theirs_.charges && (!floor_.community || (theirs_.greeting && !theirs_.greeting->is_for(*floor_.community)));
+}
+
+std::optional<lt::tcp::endpoint> PeerExtension::dialled_endpoint() const {
+    return is_outgoing_ ? std::optional(endpoint_) : std::nullopt;
+}
+
+PeerTradeStatus PeerExtension::status(Instant now) const {
+    auto status = peer_->session->status(now);
+    status.endpoint = (std::ostringstream() << endpoint_).str();
+    status.download_rate = link_->download().rate(now);
+    status.upload_rate = link_->upload().rate(now);
+    return status;
+}
+
+} // namespace quid::p2p

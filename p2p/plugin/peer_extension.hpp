@@ -1,0 +1,83 @@
+#pragma once
+
+#include "quid/p2p/plugin/guard.hpp"
+#include "quid/p2p/plugin/trade_link.hpp"
+
+#include <libtorrent/extensions.hpp>
+
+namespace quid::p2p {
+
+class TorrentExtension;
+
+/// One connection: guards it, tells the swarm what the peer has, and starts a session if the peer is a member.
+class PeerExtension final : public lt::peer_plugin, public std::enable_shared_from_this<PeerExtension> {
+public:
+    PeerExtension(std::shared_ptr<TorrentExtension> torrent, lt::peer_connection_handle const& connection);
+
+    void add_handshake(lt::entry& handshake) override;
+    bool on_handshake(lt::span<char const> reserved) override;
+    bool on_extension_handshake(lt::bdecode_node const& handshake) override;
+    bool on_extended(int length, int id, lt::span<char const> body) override;
+    bool on_request(lt::peer_request const& request) override;
+    bool on_interested() override;
+    void sent_unchoke() override { refresh_soon(); }
+    bool on_allowed_fast(lt::piece_index_t /*piece*/) override { return theirs_.charges; }
+    bool on_choke() override;
+    bool on_unchoke() override;
+    bool on_have(lt::piece_index_t piece) override;
+    bool on_dont_have(lt::piece_index_t /*piece*/) override { return pieces_announced(); }
+    bool on_bitfield(lt::bitfield const& /*pieces*/) override { return pieces_announced(); }
+    bool on_have_all() override { return pieces_announced(); }
+    bool on_have_none() override { return pieces_announced(); }
+    bool can_disconnect(lt::error_code const& reason) override;
+    void on_disconnect(lt::error_code const& reason) override;
+
+    /// Brings the guard, the swarm's view and the session in line with the torrent and the time.
+    void refresh(Instant now);
+    /// The swarm is closing or the connection is gone.
+    void leave_swarm(Instant now);
+
+    [[nodiscard]] bool has_announced_pieces() const { return has_announced_; }
+    /// It may be a member, and we need the torrent's hashes to find out.
+    [[nodiscard]] bool offers_session() const;
+    /// It sells, but not to us.
+    [[nodiscard]] bool is_foreign_seller() const;
+    [[nodiscard]] std::optional<lt::tcp::endpoint> dialled_endpoint() const;
+    [[nodiscard]] TradeLink const* link() const { return link_.get(); }
+    /// Only while there is a link.
+    [[nodiscard]] PeerTradeStatus status(Instant now) const;
+
+private:
+    [[nodiscard]] Result<> take_frame(Instant now, ByteView bytes);
+    bool pieces_announced();
+    void refresh_soon();
+    void report_to_swarm(Instant now);
+    void say_hello();
+    void start_session();
+    [[nodiscard]] bool is_redundant(Instant now);
+    [[nodiscard]] bool is_busy() const { return peer_ != nullptr && peer_->session && peer_->session->is_busy(); }
+    void drop(std::string const& reason);
+
+    std::shared_ptr<TorrentExtension> torrent_;
+    Floor& floor_;
+    Wire wire_;
+    Guard guard_;
+    lt::tcp::endpoint endpoint_;
+    std::string name_;
+    bool is_outgoing_;
+    Instant connected_;
+    Instant last_choked_;
+
+    Peer* peer_ = nullptr;
+    bool has_announced_ = false;
+    bool pieces_are_stale_ = true;
+    bool refresh_is_due_ = false;
+    bool is_dropped_ = false;
+
+    std::optional<AgreementSecret> secret_;
+    std::optional<Hello> ours_;
+    Hello theirs_;
+    std::shared_ptr<TradeLink> link_;
+};
+
+} // namespace quid::p2p

@@ -1,0 +1,147 @@
+#include "quid/p2p/plugin/piece_writer.hpp"
+
+#include <libtorrent/torrent_info.hpp>
+
+namespace quid::p2p {
+namespace {
+
+/// What libtorrent may hold unwritten for one torrent, unless that is less than two pieces.
+constexpr std::int64_t write_window_bytes = 8 * mebibyte;
+/// A piece that libtorrent refuses this often was damaged in the spool after we checked it.
+constexpr int most_write_attempts = 8;
+constexpr Duration write_patience = std::chrono::seconds(1);
+
+lt::piece_index_t engine_index(PieceFacts const& piece) {
+    return lt::piece_index_t(static_cast<int>(piece.index));
+}
+
+} // namespace
+
+PieceWriter::PieceWriter(Floor& floor, lt::torrent_handle handle)
+    : floor_(floor), handle_(std::move(handle)), torrent_(handle_.torrent_file()) {}
+
+void PieceWriter::deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Then<> then) {
+    auto const count = lot.manifest.pieces.size();
+    auto const delivery =
+        std::make_shared<Delivery>(Delivery{std::move(lot), std::move(spool), std::move(then), count});
+    ByteView rest = delivery->spool->bytes();
+    for (auto const& facts : delivery->lot.manifest.pieces) {
+        waiting_.push_back({delivery, facts, rest.first(facts.length)});
+        rest = rest.subspan(facts.length);
+    }
+    pump_soon({});
+}
+
+void PieceWriter::piece_passed() {
+    if (!in_flight_.empty()) {
+        floor_.post(Floor::while_alive(this, [this](Instant) { pump(); }));
+    }
+}
+
+void PieceWriter::pump_soon(Duration delay) {
+    if (!std::exchange(pump_is_due_, true)) {
+        floor_.post_after(delay, Floor::while_alive(this, [this](Instant) {
+                              pump_is_due_ = false;
+                              pump();
+                          }));
+    }
+}
+
+bool PieceWriter::is_written(Piece const& piece) const {
+    return handle_.have_piece(engine_index(piece.facts));
+}
+
+void PieceWriter::pump() {
+    if (!handle_.is_valid()) {
+        return;
+    }
+    for (auto piece = in_flight_.begin(); piece != in_flight_.end();) {
+        piece = piece->added && is_written(*piece) ? finish(piece) : std::next(piece);
+    }
+    auto const window = std::clamp<std::size_t>(write_window_bytes / torrent_->piece_length(), 2, 64);
+    while (can_store_ && !waiting_.empty() && in_flight_.size() < window) {
+        auto const piece = waiting_.begin();
+        in_flight_.splice(in_flight_.end(), waiting_, piece);
+        if (is_written(*piece)) {
+            finish(piece);
+        } else {
+            decrypt_and_add(piece);
+        }
+    }
+    // A piece can pass its hash check before it is written, and no hook tells of the write.
+    if (can_store_ && !in_flight_.empty()) {
+        pump_soon(Duration(10));
+    }
+}
+
+void PieceWriter::decrypt_and_add(std::list<Piece>::iterator piece) {
+    piece->added.reset();
+    auto decrypt = [spool = piece->delivery->spool, key = *piece->delivery->lot.key, facts = piece->facts,
+                    ciphertext = piece->ciphertext, padded = torrent_->piece_size(engine_index(piece->facts))] {
+        std::shared_ptr<std::uint8_t[]> const plaintext(new std::uint8_t[padded]);
+        transform_piece(key, facts, ciphertext, {plaintext.get(), facts.length});
+        std::fill(plaintext.get() + facts.length, plaintext.get() + padded, 0);
+        return Result<std::shared_ptr<std::uint8_t[]>>(plaintext);
+    };
+    auto add = [this, piece, delivery = piece->delivery](Instant now,
+                                                         Result<std::shared_ptr<std::uint8_t[]>> const& plaintext) {
+        // An aborted delivery has no continuation, and its pieces are gone.
+        if (delivery->then) {
+            piece->added = now;
+            if (plaintext && handle_.is_valid()) {
+                handle_.add_piece(engine_index(piece->facts), reinterpret_cast<char const*>(plaintext->get()));
+            }
+        }
+    };
+    floor_.workers.run(Lane::bulk, std::move(decrypt), Floor::while_alive(this, std::move(add)));
+}
+
+std::list<PieceWriter::Piece>::iterator PieceWriter::finish(std::list<Piece>::iterator piece) {
+    auto& delivery = *piece->delivery;
+    if (--delivery.unwritten == 0) {
+        floor_.post([then = std::move(delivery.then), is_intact = delivery.is_intact](Instant now) {
+            then(now, is_intact ? Result<>() : fail("a paid piece was damaged on our own disk"));
+        });
+    }
+    return in_flight_.erase(piece);
+}
+
+void PieceWriter::tick(Instant now, bool can_store) {
+    can_store_ = can_store;
+    write_may_have_failed_ = !in_flight_.empty() && (write_may_have_failed_ || !can_store);
+    if (!can_store || is_idle()) {
+        return;
+    }
+    pump();
+    auto const queue = handle_.get_download_queue();
+    for (auto piece = in_flight_.begin(); piece != in_flight_.end();) {
+        auto const current = piece++;
+        if (!current->added || now < *current->added + write_patience * (1 << current->attempts) / 2) {
+            continue;
+        }
+        auto const queued =
+            std::ranges::find(queue, engine_index(current->facts), &lt::partial_piece_info::piece_index);
+        if (queued != queue.end() && queued->writing + queued->finished == queued->blocks_in_piece) {
+            // libtorrent waits for ever for blocks whose write failed, and takes no others in their place.
+            if (write_may_have_failed_ && now > *current->added + 5 * write_patience) {
+                return handle_.force_recheck();
+            }
+        } else if (++current->attempts < most_write_attempts) {
+            decrypt_and_add(current);
+        } else {
+            current->delivery->is_intact = false;
+            finish(current);
+        }
+    }
+}
+
+void PieceWriter::abort() {
+    waiting_.splice(waiting_.end(), in_flight_);
+    for (auto const& piece : std::exchange(waiting_, {})) {
+        if (auto then = std::exchange(piece.delivery->then, nullptr)) {
+            floor_.post([then = std::move(then)](Instant now) { then(now, fail_for_now("the torrent is not ready")); });
+        }
+    }
+}
+
+} // namespace quid::p2p

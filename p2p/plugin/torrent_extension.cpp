@@ -1,0 +1,264 @@
+#include "quid/p2p/plugin/torrent_extension.hpp"
+
+#include "quid/base/random.hpp"
+#include "quid/p2p/plugin/catalogue.hpp"
+#include "quid/p2p/plugin/paid_mark.hpp"
+#include "quid/p2p/plugin/peer_extension.hpp"
+
+#include <libtorrent/torrent_info.hpp>
+
+namespace quid::p2p {
+namespace {
+
+/// How long the first orders wait for the other peers that were dialled at the same time.
+constexpr Duration longest_opening_hold = std::chrono::seconds(1);
+constexpr Duration read_patience = std::chrono::seconds(60);
+
+} // namespace
+
+PieceSet to_piece_set(lt::typed_bitfield<lt::piece_index_t> const& pieces) {
+    PieceSet set(pieces.size());
+    for (auto const piece : pieces.range()) {
+        set[static_cast<int>(piece)] = pieces[piece];
+    }
+    return set;
+}
+
+TorrentExtension::TorrentExtension(std::shared_ptr<Floor> floor, lt::torrent_handle const& handle, TorrentId const& id,
+                                   TorrentTerms terms)
+    : floor_(std::move(floor)), handle_(handle), id_(id), terms_(std::move(terms)), reader_(*floor_, handle),
+      came_as_v1_magnet_(!handle.torrent_file() && !handle.info_hashes().has_v2()) {}
+
+std::optional<PaidMark> const& TorrentExtension::mark() {
+    // Read on demand, so that no request can slip in between a magnet link's metadata and its guard.
+    if (!torrent_ && handle_.is_valid() && (torrent_ = handle_.torrent_file())) {
+        mark_ = read_paid_mark(*torrent_);
+    }
+    return mark_;
+}
+
+bool TorrentExtension::is_foreign() {
+    return mark() && mark()->community != floor_->community;
+}
+
+bool TorrentExtension::wants_trade() {
+    return mode() != TradeMode::ordinary || terms_.budget > Credits{};
+}
+
+std::shared_ptr<lt::peer_plugin> TorrentExtension::new_connection(lt::peer_connection_handle const& connection) {
+    auto peer = std::make_shared<PeerExtension>(shared_from_this(), connection);
+    if (!is_detached_) {
+        first_connection_ = peers_.empty() ? wall_clock() : first_connection_;
+        peers_.push_back(peer);
+    }
+    return peer;
+}
+
+void TorrentExtension::remove_peer(Instant now, PeerExtension& peer) {
+    peer.leave_swarm(now);
+    std::erase_if(peers_, [&](auto const& other) { return other.get() == &peer; });
+    review_hold(now);
+}
+
+void TorrentExtension::on_files_checked() {
+    floor_->post(Floor::while_alive(this, [this](Instant now) {
+        if (is_detached_ || writer_ || !handle_.is_valid()) {
+            return;
+        }
+        writer_ = std::make_shared<PieceWriter>(*floor_, handle_);
+        refresh(now);
+    }));
+}
+
+void TorrentExtension::on_state(lt::torrent_status::state_t state) {
+    is_finished_ = state == lt::torrent_status::finished || state == lt::torrent_status::seeding;
+    if (state == lt::torrent_status::checking_files || state == lt::torrent_status::checking_resume_data) {
+        floor_->post(Floor::while_alive(this, [this](Instant now) { close_swarm(now); }));
+    }
+}
+
+void TorrentExtension::on_piece_pass(lt::piece_index_t piece) {
+    if (swarm_ != nullptr) {
+        swarm_->edit_picker().mark_had(static_cast<PieceIndex>(static_cast<int>(piece)));
+    }
+    if (writer_) {
+        writer_->piece_passed();
+    }
+}
+
+LotContents TorrentExtension::describe(PieceList const& pieces) const {
+    return describe_pieces(*with_hashes_, pieces);
+}
+
+void TorrentExtension::remove_under_way(PieceSet& pieces) const {
+    if (!handle_.is_valid()) {
+        pieces.reset();
+        return;
+    }
+    for (auto const& piece : handle_.get_download_queue()) {
+        // A piece that a free peer left half done stays in the queue for ever.
+        if (piece.requested > 0 || piece.writing > 0 || piece.finished == piece.blocks_in_piece) {
+            pieces.reset(static_cast<int>(piece.piece_index));
+        }
+    }
+}
+
+void TorrentExtension::set_terms(Instant now, TorrentTerms terms) {
+    terms_ = std::move(terms);
+    if (swarm_ != nullptr) {
+        swarm_->set_terms(terms_, mark());
+    }
+    refresh(now);
+}
+
+void TorrentExtension::refresh(Instant now) {
+    if (wants_trade()) {
+        open_swarm();
+    }
+    for (auto const& peer : std::vector(peers_)) {
+        peer->refresh(now);
+    }
+    review_hold(now);
+}
+
+void TorrentExtension::tick(Instant now) {
+    reader_.give_up(now, now - read_patience);
+    if (!handle_.is_valid() ||
+        (peers_.empty() && (is_finished_ || swarm_ == nullptr) && (!writer_ || writer_->is_idle()))) {
+        return;
+    }
+    free_allowance_.refill(now, terms_.free_rate.value_or(0));
+    if (writer_ && (swarm_ != nullptr || !writer_->is_idle())) {
+        follow_engine();
+        writer_->tick(now, !disk_is_failing_);
+    }
+    // In turns, so that no peer is always first at the free allowance.
+    std::ranges::rotate(peers_, peers_.begin() + (peers_.empty() ? 0 : 1));
+    refresh(now);
+}
+
+void TorrentExtension::follow_engine() {
+    auto const status = handle_.status({});
+    disk_is_failing_ = status.errc || (status.flags & lt::torrent_flags::upload_mode) || status.moving_storage;
+    can_store_ = !disk_is_failing_ && !(status.flags & lt::torrent_flags::paused);
+    is_finished_ = status.is_finished;
+    if (swarm_ == nullptr || (status.is_seeding && !priorities_.empty())) {
+        return;
+    }
+    auto& picker = swarm_->edit_picker();
+    picker.set_sequential(static_cast<bool>(status.flags & lt::torrent_flags::sequential_download));
+    if (auto priorities = handle_.get_piece_priorities(); priorities != priorities_) {
+        priorities_ = std::move(priorities);
+        picker.set_priorities({priorities_.begin(), priorities_.end()});
+    }
+}
+
+void TorrentExtension::open_swarm() {
+    if (swarm_ != nullptr || !floor_->market || !is_checked() || !handle_.is_valid() || is_foreign() ||
+        torrent_->piece_length() > max_piece_bytes) {
+        return;
+    }
+    auto const status = handle_.status(lt::torrent_handle::query_pieces | lt::torrent_handle::query_name);
+    Picker picker(piece_lengths(*torrent_), SecureGenerator()());
+    for_each_piece(to_piece_set(status.pieces), [&](PieceIndex piece) { picker.mark_had(piece); });
+    swarm_ = &floor_->market->swarm(id_);
+    swarm_->set_terms(terms_, mark_);
+    swarm_->open(status.name, std::move(picker), *this);
+    priorities_.clear();
+    follow_engine();
+}
+
+void TorrentExtension::prepare_for_members(Instant now) {
+    open_swarm();
+    if (swarm_ == nullptr || has_hashes() || now < next_look_for_hashes_) {
+        return;
+    }
+    // Copying a v2 torrent's hashes costs time and memory, so it waits until a member is there to trade with.
+    with_hashes_ = torrent_->v2() ? handle_.torrent_file_with_hashes() : torrent_;
+    next_look_for_hashes_ = now + Duration(100 + torrent_->num_pieces() / 50);
+    if (!has_hashes() && std::exchange(came_as_v1_magnet_, false)) {
+        floor_->post(Floor::while_alive(this, [this](Instant) { redial_for_hashes(); }));
+    }
+}
+
+// Connections made for the v1 link of a hybrid speak v1, which cannot carry the v2 hashes. New ones upgrade, but
+// libtorrent would wait a minute before dialling a peer that it knows.
+void TorrentExtension::redial_for_hashes() {
+    std::vector<lt::tcp::endpoint> endpoints;
+    for (auto const& peer : peers_) {
+        if (auto const endpoint = peer->dialled_endpoint()) {
+            endpoints.push_back(*endpoint);
+        }
+    }
+    handle_.clear_peers();
+    // The other side must see the old connection end first, or it takes the new one for a duplicate.
+    floor_->post_after(Duration(250), Floor::while_alive(this, [this, endpoints](Instant) {
+                           if (handle_.is_valid()) {
+                               std::ranges::for_each(endpoints,
+                                                     [&](auto const& endpoint) { handle_.connect_peer(endpoint); });
+                               handle_.force_reannounce(0, -1, lt::torrent_handle::ignore_min_interval);
+                               handle_.force_dht_announce();
+                           }
+                       }));
+}
+
+void TorrentExtension::review_hold(Instant now) {
+    if (swarm_ != nullptr) {
+        swarm_->hold_orders(now < first_connection_ + longest_opening_hold &&
+                            !std::ranges::all_of(peers_, &PeerExtension::has_announced_pieces));
+    }
+}
+
+void TorrentExtension::close_swarm(Instant now) {
+    if (writer_) {
+        std::exchange(writer_, nullptr)->abort();
+    }
+    if (swarm_ != nullptr) {
+        for (auto const& peer : peers_) {
+            peer->leave_swarm(now);
+        }
+        std::exchange(swarm_, nullptr)->close(now);
+    }
+}
+
+void TorrentExtension::detach(Instant now) {
+    is_detached_ = true;
+    close_swarm(now);
+    peers_.clear();
+    reader_.give_up(now, Instant::max());
+}
+
+void TorrentExtension::complete_status(Instant now, TradeStatus& status) {
+    status.stance = stance_of(terms_, mark());
+    for (auto const& peer : peers_) {
+        if (auto const* const link = peer->link()) {
+            status.download_rate += link->download().rate(now);
+            status.upload_rate += link->upload().rate(now);
+            status.peers_sending += link->is_receiving() ? 1 : 0;
+            status.peers_receiving += link->is_sending() ? 1 : 0;
+        }
+    }
+    if (is_finished_ || !is_checked() || status.peers_sending > 0) {
+        return;
+    }
+    if (torrent_->piece_length() > max_piece_bytes && status.stance.mode == TradeMode::paid) {
+        status.waiting = WaitReason::pieces_too_large;
+    } else if (is_foreign() ||
+               (status.waiting == WaitReason::none && std::ranges::any_of(peers_, &PeerExtension::is_foreign_seller))) {
+        status.waiting = WaitReason::not_a_member;
+    } else if (swarm_ != nullptr && disk_is_failing_) {
+        status.waiting = WaitReason::disk;
+    }
+}
+
+std::vector<PeerTradeStatus> TorrentExtension::peer_statuses(Instant now) const {
+    std::vector<PeerTradeStatus> statuses;
+    for (auto const& peer : peers_) {
+        if (peer->link() != nullptr) {
+            statuses.push_back(peer->status(now));
+        }
+    }
+    return statuses;
+}
+
+} // namespace quid::p2p

@@ -1,0 +1,92 @@
+#pragma once
+
+#include "quid/p2p/plugin/guard.hpp"
+#include "quid/p2p/plugin/piece_reader.hpp"
+#include "quid/p2p/plugin/piece_writer.hpp"
+
+#include <libtorrent/extensions.hpp>
+
+namespace quid::p2p {
+
+class PeerExtension;
+
+[[nodiscard]] PieceSet to_piece_set(lt::typed_bitfield<lt::piece_index_t> const& pieces);
+
+/// One torrent: keeps its Swarm in step with libtorrent. An ordinary torrent has no open swarm until a member asks.
+class TorrentExtension final : public lt::torrent_plugin,
+                               public Stock,
+                               public std::enable_shared_from_this<TorrentExtension> {
+public:
+    TorrentExtension(std::shared_ptr<Floor> floor, lt::torrent_handle const& handle, TorrentId const& id,
+                     TorrentTerms terms);
+
+    std::shared_ptr<lt::peer_plugin> new_connection(lt::peer_connection_handle const& connection) override;
+    void on_files_checked() override;
+    void on_state(lt::torrent_status::state_t state) override;
+    void on_piece_pass(lt::piece_index_t piece) override;
+
+    [[nodiscard]] LotContents describe(PieceList const& pieces) const override;
+    void remove_under_way(PieceSet& pieces) const override;
+    [[nodiscard]] bool can_store() const override { return can_store_; }
+
+    void set_terms(Instant now, TorrentTerms terms);
+    /// Opens the swarm if it should be open, and looks at every peer.
+    void refresh(Instant now);
+    void tick(Instant now);
+    /// The torrent has left the session, or trading stops.
+    void detach(Instant now);
+
+    /// Opens the swarm and loads the piece hashes, as far as that is possible yet.
+    void prepare_for_members(Instant now);
+    void review_hold(Instant now);
+    void remove_peer(Instant now, PeerExtension& peer);
+
+    [[nodiscard]] Floor& floor() const { return *floor_; }
+    [[nodiscard]] lt::torrent_handle const& handle() const { return handle_; }
+    /// Null unless it is open.
+    [[nodiscard]] Swarm* swarm() const { return swarm_; }
+    [[nodiscard]] TradeMode mode() { return stance_of(terms_, mark()).mode; }
+    [[nodiscard]] std::optional<PaidMark> const& mark();
+    [[nodiscard]] bool wants_trade();
+    [[nodiscard]] bool is_checked() const { return writer_ != nullptr; }
+    [[nodiscard]] bool has_hashes() const { return with_hashes_ != nullptr; }
+    [[nodiscard]] FreeAllowance& free_allowance() { return free_allowance_; }
+    [[nodiscard]] PieceReader& reader() { return reader_; }
+    /// Only while the torrent is checked.
+    [[nodiscard]] PieceWriter& writer() { return *writer_; }
+
+    /// Adds what the swarm cannot know: rates, and reasons that lie outside it.
+    void complete_status(Instant now, TradeStatus& status);
+    [[nodiscard]] std::vector<PeerTradeStatus> peer_statuses(Instant now) const;
+
+private:
+    [[nodiscard]] bool is_foreign();
+    void open_swarm();
+    void close_swarm(Instant now);
+    void follow_engine();
+    void redial_for_hashes();
+
+    std::shared_ptr<Floor> floor_;
+    lt::torrent_handle handle_;
+    TorrentId id_;
+    TorrentTerms terms_;
+    /// Null until the metadata is known.
+    std::shared_ptr<lt::torrent_info const> torrent_;
+    std::shared_ptr<lt::torrent_info const> with_hashes_;
+    std::optional<PaidMark> mark_;
+    Swarm* swarm_ = nullptr;
+    PieceReader reader_;
+    std::shared_ptr<PieceWriter> writer_;
+    FreeAllowance free_allowance_;
+    std::vector<std::shared_ptr<PeerExtension>> peers_;
+    std::vector<lt::download_priority_t> priorities_;
+    Instant first_connection_;
+    Instant next_look_for_hashes_;
+    bool came_as_v1_magnet_;
+    bool is_detached_ = false;
+    bool is_finished_ = false;
+    bool can_store_ = false;
+    bool disk_is_failing_ = false;
+};
+
+} // namespace quid::p2p

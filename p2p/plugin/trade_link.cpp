@@ -1,0 +1,204 @@
+#include "quid/p2p/plugin/trade_link.hpp"
+
+namespace quid::p2p {
+namespace {
+
+constexpr std::size_t smallest_send_window = 16 << 10;
+constexpr std::size_t largest_send_window = 1 << 20;
+constexpr std::size_t largest_chunk = 256 << 10;
+/// Small pieces are hashed in batches of this size, so that a job is worth its hand-over.
+constexpr std::size_t hash_batch_bytes = 1 << 20;
+constexpr Duration stall_limit = std::chrono::minutes(2);
+
+} // namespace
+
+void TradeLink::send(Message const& message) {
+    if (is_dropped_) {
+        return;
+    }
+    auto const frame = channel_.frame(message);
+    if (frame.size() > Wire::max_frame_bytes) {
+        return drop("a message of ours is too long for BitTorrent");
+    }
+    wire_.send_frame(frame);
+}
+
+void TradeLink::drop(std::string const& reason) {
+    if (!std::exchange(is_dropped_, true)) {
+        outgoing_.clear();
+        incoming_.clear();
+        on_drop_(reason);
+    }
+}
+
+void TradeLink::complete(Instant now, Transfer& lot, Result<Manifest> result) const {
+    if (auto const then = std::exchange(lot.then, nullptr); then && !is_dropped_) {
+        then(now, std::move(result));
+    }
+}
+
+void TradeLink::tick(Instant now) {
+    if ((is_sending() && now > last_sent_ + stall_limit) || (is_receiving() && now > last_received_ + stall_limit)) {
+        drop("a lot stopped moving");
+    }
+}
+
+void TradeLink::send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) {
+    auto const now = wall_clock();
+    last_sent_ = is_sending() ? last_sent_ : now;
+    Manifest manifest{contents, std::vector<Digest>(contents.pieces.size())};
+    outgoing_.push_back(std::make_shared<Outgoing>(Outgoing{{std::move(manifest), std::move(then)}, id, key}));
+    read_ahead(now);
+}
+
+void TradeLink::stop_sending(LotId id) {
+    if (std::erase_if(outgoing_, [&](auto const& lot) { return lot->id == id; }) > 0) {
+        floor_.post(Floor::while_alive(this, [this](Instant now) { pump(now); }));
+    }
+}
+
+void TradeLink::read_ahead(Instant now) {
+    std::size_t held_bytes = 0;
+    for (auto const& lot : outgoing_) {
+        auto const& pieces = lot->manifest.pieces;
+        for (auto position = lot->next_to_read - lot->pieces.size(); position < pieces.size(); ++position) {
+            if (position == lot->next_to_read) {
+                // Enough to keep the socket busy while the next piece is read, and little with many slow buyers.
+                if (held_bytes > 4 * send_window_) {
+                    return;
+                }
+                ++lot->next_to_read;
+                lot->pieces.emplace_back();
+                auto keep = [this, weak = std::weak_ptr(lot), position](Instant then, Result<EncryptedPiece> piece) {
+                    if (auto const alive = weak.lock()) {
+                        piece_encrypted(then, *alive, position, std::move(piece));
+                    }
+                };
+                reader_.read(now, pieces[position], lot->key, Floor::while_alive(this, std::move(keep)));
+            }
+            // A piece counts for less as it leaves, so that the next is read before the socket runs dry.
+            auto const& held = lot->pieces[position + lot->pieces.size() - lot->next_to_read];
+            held_bytes += held.buffer ? held.ciphertext.size() : pieces[position].length;
+        }
+    }
+}
+
+void TradeLink::piece_encrypted(Instant now, Outgoing& lot, std::size_t position, Result<EncryptedPiece> piece) {
+    if (!piece) {
+        return complete(now, lot, tl::unexpected(piece.error()));
+    }
+    lot.manifest.ciphertext_hashes[position] = piece->hash;
+    lot.pieces[position + lot.pieces.size() - lot.next_to_read] = std::move(*piece);
+    // Before the last chunk leaves, so that no contract can arrive for a lot that is not known to be sent.
+    if (++lot.hashed == lot.manifest.pieces.size()) {
+        complete(now, lot, lot.manifest);
+    }
+    pump(now);
+}
+
+void TradeLink::pump(Instant now) {
+    bool const has_room = write_chunks(now);
+    read_ahead(now);
+    // libtorrent does not say when its buffer drains.
+    if (!has_room && !std::exchange(poll_is_due_, true)) {
+        floor_.post_after(poll_interval_, Floor::while_alive(this, [this](Instant then) {
+                              poll_is_due_ = false;
+                              auto const unsent = wire_.unsent_bytes();
+                              if (unsent == 0) {
+                                  send_window_ = std::min(send_window_ * 2, largest_send_window);
+                              }
+                              poll_interval_ =
+                                  unsent < send_window_ ? Duration(1) : std::min(poll_interval_ * 2, Duration(32));
+                              pump(then);
+                          }));
+    }
+}
+
+bool TradeLink::write_chunks(Instant now) {
+    auto unsent = wire_.unsent_bytes();
+    while (is_sending() && !outgoing_.front()->pieces.empty() && outgoing_.front()->pieces.front().buffer) {
+        if (unsent >= send_window_) {
+            return false;
+        }
+        if (unsent > 0 && now - last_sent_ > Duration(250)) {
+            send_window_ = std::max(send_window_ / 2, smallest_send_window);
+        }
+        auto& lot = *outgoing_.front();
+        auto& rest = lot.pieces.front().ciphertext;
+        auto const size = std::min({rest.size(), send_window_, largest_chunk});
+        wire_.send_frame(chunk_header(lot.id), rest.first(size));
+        rest = rest.subspan(size);
+        unsent += size;
+        last_sent_ = now;
+        upload_.add(now, size);
+        if (rest.empty()) {
+            lot.pieces.pop_front();
+        }
+        if (lot.pieces.empty() && lot.next_to_read == lot.manifest.pieces.size()) {
+            outgoing_.pop_front();
+        }
+    }
+    return true;
+}
+
+void TradeLink::receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) {
+    last_received_ = is_receiving() ? last_received_ : wall_clock();
+    Manifest manifest{contents, std::vector<Digest>(contents.pieces.size())};
+    auto const bytes = contents.bytes();
+    incoming_[id] = std::make_shared<Incoming>(Incoming{
+        {std::move(manifest), std::move(then)}, floor_.spools.find(spool, bytes), static_cast<std::size_t>(bytes)});
+}
+
+Result<> TradeLink::take(Instant now, Chunk const& chunk) {
+    last_received_ = now;
+    auto const found = incoming_.find(chunk.lot);
+    if (found == incoming_.end()) {
+        // It was on its way when the lot was withdrawn.
+        return {};
+    }
+    auto& lot = *found->second;
+    if (chunk.ciphertext.size() > lot.total_bytes - lot.received_bytes) {
+        return fail("it sent more than was ordered");
+    }
+    std::ranges::copy(chunk.ciphertext, lot.spool->bytes().data() + lot.received_bytes);
+    lot.received_bytes += chunk.ciphertext.size();
+    download_.add(now, chunk.ciphertext.size());
+    if (lot.received_bytes == lot.total_bytes || lot.received_bytes >= lot.next_to_hash_offset + hash_batch_bytes) {
+        hash_received(chunk.lot, found->second);
+    }
+    return {};
+}
+
+void TradeLink::hash_received(LotId id, std::shared_ptr<Incoming> const& lot) {
+    auto const& pieces = lot->manifest.pieces;
+    auto const first = lot->next_to_hash;
+    std::vector<ByteView> batch;
+    while (lot->next_to_hash < pieces.size() &&
+           lot->next_to_hash_offset + pieces[lot->next_to_hash].length <= lot->received_bytes) {
+        batch.emplace_back(lot->spool->bytes().subspan(lot->next_to_hash_offset, pieces[lot->next_to_hash++].length));
+        lot->next_to_hash_offset += batch.back().size();
+    }
+    if (batch.empty()) {
+        return;
+    }
+    auto hash = [spool = lot->spool, batch = std::move(batch)] {
+        std::vector<Digest> hashes(batch.size());
+        std::ranges::transform(batch, hashes.begin(), sha256);
+        return Result<std::vector<Digest>>(std::move(hashes));
+    };
+    auto keep = [this, id, weak = std::weak_ptr(lot), first](Instant now, Result<std::vector<Digest>> const& hashes) {
+        auto const alive = weak.lock();
+        if (!alive || !hashes) {
+            return;
+        }
+        std::ranges::copy(*hashes, &alive->manifest.ciphertext_hashes[first]);
+        alive->hashed += hashes->size();
+        if (alive->hashed == alive->manifest.pieces.size()) {
+            incoming_.erase(id);
+            complete(now, *alive, std::move(alive->manifest));
+        }
+    };
+    floor_.workers.run(Lane::bulk, std::move(hash), Floor::while_alive(this, std::move(keep)));
+}
+
+} // namespace quid::p2p

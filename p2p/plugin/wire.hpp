@@ -1,0 +1,41 @@
+#pragma once
+
+#include "quid/base/bytes.hpp"
+
+#include <libtorrent/peer_connection_handle.hpp>
+
+namespace quid::p2p {
+
+/// Our messages on one BitTorrent connection. It is safe to use after libtorrent has closed that connection.
+class Wire {
+public:
+    /// libtorrent disconnects a peer that sends a longer message.
+    static constexpr std::size_t max_frame_bytes = (1U << 20U) - 2;
+
+    explicit Wire(lt::peer_connection_handle connection) : connection_(std::move(connection)) {}
+
+    [[nodiscard]] bool is_open() const { return connection_.native_handle() && !connection_.is_disconnecting(); }
+    /// Only while it is open.
+    [[nodiscard]] lt::peer_connection_handle& connection() { return connection_; }
+
+    /// The number under which the peer takes our extension's messages, or 0.
+    void set_extension_id(std::uint8_t id) { extension_id_ = id; }
+    [[nodiscard]] bool speaks_quid() const { return extension_id_ != 0; }
+
+    /// One frame, which is `head` followed by `tail`.
+    void send_frame(ByteView head, ByteView tail = {});
+    /// A message of plain BitTorrent whose payload is 32-bit numbers.
+    void send_plain(std::uint8_t type, std::initializer_list<int> numbers = {});
+    /// What libtorrent has not yet given to the socket.
+    [[nodiscard]] std::size_t unsent_bytes() const;
+    /// An exchange is a dialogue of short messages, each of which Nagle's algorithm would hold for a round trip.
+    void send_without_delay();
+
+private:
+    void send(ByteView bytes);
+
+    lt::peer_connection_handle connection_;
+    std::uint8_t extension_id_ = 0;
+};
+
+} // namespace quid::p2p
