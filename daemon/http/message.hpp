@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +21,10 @@ struct Request {
     std::string body;
     /// The client's IP address, which the server fills in.
     std::string address;
+    /// What limits go by: the IPv4 address, or the /64 of an IPv6 address.
+    std::string subscriber;
+    /// A server's screen may put something here, which goes when the body does.
+    std::shared_ptr<void> lease;
 };
 
 struct Response {

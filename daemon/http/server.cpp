@@ -114,7 +114,12 @@ private:
     Then then(void (Connection::*step)()) { return {shared_from_this(), step}; }
 
     void start_clock() {
-        deadline_.expires_after(server_.options.timeout);
+        started_ = asio::steady_timer::clock_type::now();
+        allow_more_time({});
+    }
+
+    void allow_more_time(Duration more) {
+        deadline_.expires_at(started_ + server_.options.timeout + more);
         deadline_.async_wait([weak = weak_from_this()](ErrorCode cancelled) {
             if (auto const self = weak.lock(); self && !cancelled) {
                 self->stream_.close();
@@ -134,7 +139,8 @@ private:
         auto const& message = parser_->get();
         request_ = {.method = message.method_string().to_string(),
                     .target = message.target().to_string(),
-                    .address = address_.to_string()};
+                    .address = address_.to_string(),
+                    .subscriber = subscriber_of(address_).to_string()};
         for (auto const& field : message) {
             request_.headers.emplace_back(field.name_string().to_string(), field.value().to_string());
         }
@@ -142,14 +148,15 @@ private:
         if (server_.options.screen) {
             response_ = server_.options.screen(request_);
         }
-        if (!boost::beast::iequals(message["Expect"], "100-continue")) {
-            read_body();
-        } else if (response_) {
+        bool const client_waits = boost::beast::iequals(message["Expect"], "100-continue");
+        if (response_ && (client_waits || parser_->content_length().value_or(0) > server_.options.max_skipped_body)) {
             keep_alive_ = false;
             respond();
-        } else {
+        } else if (client_waits) {
             head_ = "HTTP/1.1 100 Continue\r\n\r\n";
             write({}, &Connection::read_body);
+        } else {
+            read_body();
         }
     }
 
@@ -158,6 +165,9 @@ private:
             parser_->get().body().clear();
         }
         if (!parser_->is_done()) {
+            if (auto const rate = server_.options.min_body_rate; rate > 0) {
+                allow_more_time(std::chrono::seconds(parser_->get().body().size() / rate));
+            }
             buffer_.reserve(64 << 10); // Beast reads no more than the buffer has room for
             boost::beast::http::async_read_some(stream_, buffer_, *parser_, then(&Connection::read_body));
         } else if (response_) {
@@ -180,7 +190,8 @@ private:
             spdlog::error("A request failed: {}", error.what());
             response_ = plain_text(500, "the server failed; its log says why");
         }
-        request_.body = {};
+        std::string().swap(request_.body); // assigning would keep the memory
+        request_.lease.reset();
     }
 
     void respond() {
@@ -218,6 +229,7 @@ private:
     State& server_;
     Stream stream_;
     asio::steady_timer deadline_;
+    asio::steady_timer::time_point started_;
     asio::ip::address address_;
     boost::beast::flat_buffer buffer_;
     std::optional<RequestParser> parser_;

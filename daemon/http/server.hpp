@@ -19,11 +19,15 @@ struct ServerOptions {
     std::size_t max_body = 1 << 20;
     /// For a whole request to arrive, counted from the last answer, and again for the answer to leave.
     Duration timeout = std::chrono::seconds(30);
+    /// Bytes a second. If set, a request earns more time as its body arrives.
+    std::size_t min_body_rate = 0;
     /// Further connections are closed at once. An IPv6 address counts by its /64.
     int max_connections = 512;
     int max_connections_per_address = 64;
     /// Sees each request before its body is read, on the network thread. If it answers, the body is thrown away.
-    std::function<std::optional<Response>(Request const&)> screen;
+    std::function<std::optional<Response>(Request&)> screen;
+    /// If that body is longer, the answer leaves at once and ends the connection.
+    std::size_t max_skipped_body = SIZE_MAX;
 };
 
 /// Runs on a worker thread, beside others. An exception is logged and answered with 500.
