@@ -1,20 +1,13 @@
 // Compiles and runs ZKPDL programs. docs/zkpdl.md describes the language.
 #pragma once
 
+#include "quid/zkp/lang/source.hpp"
 #include "quid/zkp/values.hpp"
 
 #include <mutex>
 
 namespace quid::zkp {
 
-struct Source {
-    /// For messages only.
-    std::string name;
-    std::string text;
-};
-
-/// Compile-time integers.
-using Definitions = std::map<std::string, Integer, std::less<>>;
 using Groups = std::map<std::string, Group, std::less<>>;
 
 /// Fixed-width fields in an order that the program decides, so each proof has exactly one form.

@@ -6,9 +6,13 @@
 
 namespace quid::zkp {
 
+/// Compile-time integers.
+using Definitions = std::map<std::string, Integer, std::less<>>;
+
 using Value = std::variant<Integer, Element>;
 
 /// A program's variables by name, such as "x" or "c_2". Names that a program does not declare are ignored.
+/// An element may be given as its `number()`.
 class Values {
 public:
     using Map = std::map<std::string, Value, std::less<>>;

@@ -9,7 +9,13 @@ namespace quid::zkp {
 /// Baillie-PSW and Miller-Rabin rounds; fit for numbers that an adversary chose.
 [[nodiscard]] bool is_prime(Integer const& candidate);
 
-/// Uniform among the primes in [low, high]. Throws if it finds none.
+/// One Fermat test, which sorts random candidates quickly. For odd numbers above 2.
+[[nodiscard]] bool is_probable_prime(Integer const& candidate);
+
+/// Whether a prime below 4096 divides it.
+[[nodiscard]] bool has_small_factor(Integer const& number);
+
+/// Uniform among the primes in [low, high]. Throws std::domain_error if it finds none.
 [[nodiscard]] Integer random_prime(Integer const& low, Integer const& high);
 
 /// Called many times a second with the number of candidates tested so far. It may throw to stop the search.

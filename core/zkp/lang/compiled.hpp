@@ -1,0 +1,55 @@
+// A checked program bound to its groups, with the decisions that depend on their kinds.
+#pragma once
+
+#include "quid/zkp/lang/checked.hpp"
+
+#include <deque>
+#include <set>
+
+namespace quid::zkp {
+
+/// The length of a secret that declares none exceeds its longest modulus by this many bits.
+constexpr std::size_t default_length_margin = 1024;
+
+struct SecretPlan {
+    /// The groups in which it is used.
+    std::set<GroupId> groups;
+    /// The `or` relations in which it is used, and whether it is used outside them.
+    std::set<Origin> choices;
+    bool used_outside_choices = false;
+    /// It is a residue modulo this group's prime order. Otherwise it is an integer.
+    std::optional<GroupId> residue_of;
+    bool must_be_integer = true;
+    /// A required range of just this secret, which gives it a length.
+    std::optional<Origin> bounded_by;
+    std::size_t default_length = 0;
+
+    [[nodiscard]] bool spans_clauses() const { return choices.size() + (used_outside_choices ? 1 : 0) > 1; }
+};
+
+struct Compiled {
+    Compiled(Source text, Checked checked, std::map<std::string, Group, std::less<>> const& groups);
+
+    /// Where products and ranges of integers that are used in this group are proved.
+    [[nodiscard]] Domain const& integer_domain(GroupId group) const;
+    /// The relation's text, with its loops' indices.
+    [[nodiscard]] std::string describe(Origin origin) const;
+
+    Source source;
+    Checked program;
+    /// By group.
+    std::deque<Domain> domains;
+    /// The first group that can commit to integers.
+    std::optional<GroupId> anchor;
+    /// By relation: where it is proved. One that has only public numbers may have no group.
+    std::vector<std::optional<GroupId>> homes;
+    /// By variable.
+    std::vector<SecretPlan> secrets;
+    /// Given elements that only the prover can compute, which the proof carries.
+    std::vector<VariableId> carried;
+    /// The steps that the verifier repeats, so that it need not take their results on the prover's word.
+    std::vector<std::size_t> repeated_steps;
+    Digest id;
+};
+
+} // namespace quid::zkp

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "quid/zkp/lang/compiled.hpp"
+
+namespace quid::zkp {
+
+/// Lowers the program as a rehearsal, and describes the result for a reader.
+[[nodiscard]] std::string explain_program(Compiled const& compiled, Values const& inputs);
+
+} // namespace quid::zkp

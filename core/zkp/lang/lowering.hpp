@@ -1,0 +1,14 @@
+#pragma once
+
+#include "quid/zkp/lang/evaluator.hpp"
+#include "quid/zkp/proof/builder.hpp"
+
+namespace quid::zkp {
+
+/// Translates the proof block, with this run's values, into the statement that is really proved.
+[[nodiscard]] Statement lower(Compiled const& compiled, Evaluator& values, Party party);
+
+/// Names the relation that the prover's values do not satisfy.
+[[nodiscard]] Refusal false_statement(Compiled const& compiled, Origin origin);
+
+} // namespace quid::zkp

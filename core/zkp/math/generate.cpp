@@ -1,0 +1,38 @@
+#include "quid/zkp/math/generate.hpp"
+
+namespace quid::zkp {
+
+RsaGroup generate_rsa_group(std::size_t bits, std::size_t generators, SearchProgress const& progress) {
+    std::size_t tested = 0;
+    auto const count = [&](std::size_t /*tested_for_this_prime*/) {
+        if (progress) {
+            progress(++tested);
+        }
+    };
+    auto p = random_safe_prime(bits / 2, count);
+    auto q = random_safe_prime(bits - bits / 2, count);
+    return {with_hashed_generators(or_throw(Group::rsa(p * q, {})), generators), std::move(p), std::move(q)};
+}
+
+Group generate_schnorr_group(std::size_t bits, std::size_t generators) {
+    constexpr std::size_t order_bits = 256;
+    auto const order = random_prime(Integer::power_of_two(order_bits - 1), Integer::power_of_two(order_bits));
+    while (true) {
+        auto const near = Integer::power_of_two(bits - 1) + Integer::random_bits(bits - 1);
+        auto const modulus = near - near.mod(2 * order) + 1;
+        if (modulus.bits() == bits && !has_small_factor(modulus) && is_probable_prime(modulus)) {
+            return with_hashed_generators(or_throw(Group::schnorr(modulus, order, {})), generators);
+        }
+    }
+}
+
+Group with_hashed_generators(Group const& group, std::size_t count) {
+    std::vector<Element> generators;
+    generators.reserve(count);
+    for (std::size_t i = 1; i <= count; ++i) {
+        generators.push_back(group.hash_to_element(fmt::format("quid zkp generator {}", i)));
+    }
+    return group.with_generators(generators);
+}
+
+} // namespace quid::zkp

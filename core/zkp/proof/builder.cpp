@@ -1,0 +1,211 @@
+#include "quid/zkp/proof/builder.hpp"
+
+#include "quid/zkp/proof/bulletproof.hpp"
+#include "quid/zkp/refusal.hpp"
+
+namespace quid::zkp {
+namespace {
+
+std::string key_name(Domain const& domain, char letter) {
+    return fmt::format("{}.{}", domain.name(), letter);
+}
+
+} // namespace
+
+void Builder::work_on(ClauseId clause, Origin origin) {
+    clause_ = clause;
+    origin_ = origin;
+}
+
+Choice Builder::add_choice(std::size_t alternatives, Origin origin) {
+    Choice choice{{}, origin};
+    while (choice.clauses.size() < alternatives) {
+        choice.clauses.push_back(statement_.clauses.size());
+        statement_.clauses.emplace_back();
+    }
+    return statement_.choices.emplace_back(std::move(choice));
+}
+
+Linear Builder::add(Unknown unknown) {
+    if (statement_.unknowns.size() >= max_unknowns) {
+        refuse_program("the proof needs more than the limit of {} secrets, counting the compiler's", max_unknowns);
+    }
+    if (unknown.bits > max_integer_bits) {
+        refuse_values("the proof needs a secret that is longer than the limit of {} bits", max_integer_bits);
+    }
+    if (unknown.name.empty()) {
+        unknown.name = fmt::format("w#{}", ++helpers_named_);
+    }
+    unknown.clause = clause_;
+    unknown.origin = origin_;
+    statement_.unknowns.push_back(std::move(unknown));
+    return {0, {{statement_.unknowns.size() - 1, 1}}};
+}
+
+Linear Builder::add_residue(std::string name, Integer const& order, Integer const& value) {
+    return add({.name = std::move(name), .order = order, .bits = order.bits(), .value = value.mod(order)});
+}
+
+Linear Builder::add_integer(std::string name, std::size_t bits, Integer value, bool must_be_integer) {
+    if (party_.proves() && value.bits() > bits) {
+        throw std::logic_error("a secret is longer than its bound");
+    }
+    return add({.name = std::move(name),
+                .bits = std::max<std::size_t>(bits, 1),
+                .must_be_integer = must_be_integer,
+                .value = std::move(value)});
+}
+
+Linear Builder::add_helper(Domain const& domain, std::size_t bits, Integer value) {
+    return domain.prime_order() ? add_residue({}, *domain.prime_order(), value)
+                                : add_integer({}, bits, std::move(value));
+}
+
+void Builder::require(bool holds) {
+    auto& refuted = statement_.clauses[clause_].refuted;
+    if (!holds && !refuted && !party_.rehearses()) {
+        refuted = origin_;
+    }
+}
+
+void Builder::require_identity(Domain const& domain, std::vector<Factor> factors) {
+    for (auto& factor : factors) {
+        factor.exponent = factor.exponent.reduced(domain.prime_order());
+        for (auto const& term : factor.exponent.terms) {
+            statement_.unknowns[term.first].must_be_integer |= domain.binds_integers();
+        }
+    }
+    std::erase_if(factors, [](Factor const& factor) { return factor.exponent == Linear{}; });
+    Equation equation{&domain, std::move(factors), clause_, origin_};
+    if (std::ranges::all_of(equation.factors, [](Factor const& factor) { return factor.exponent.is_constant(); })) {
+        note("has no secret, so the verifier checks it directly");
+        require(party_.rehearses() || statement_.holds(equation));
+    } else {
+        statement_.equations.push_back(std::move(equation));
+    }
+}
+
+std::pair<std::size_t, Integer> Builder::measure(Quadratic const& form) const {
+    auto bound = Integer::power_of_two(statement_.bits_of(form.linear));
+    auto value = statement_.value_of(form.linear);
+    for (auto const& [a, b] : form.products) {
+        bound = bound + Integer::power_of_two(statement_.bits_of(a) + statement_.bits_of(b));
+        value = value + statement_.value_of(a) * statement_.value_of(b);
+    }
+    return {bound.bits(), value};
+}
+
+// With C = g^a * h^r, the product of all C^b and of g^linear is g^form * h^(sum of r * b). So it is a power of h
+// alone just if the form is 0.
+void Builder::require_zero(Domain const& domain, Quadratic const& form) {
+    auto const key = domain.commitment_key();
+    std::vector<Factor> factors;
+    Quadratic blinders;
+    for (auto const& [a, b] : form.products) {
+        auto commitment = commit(domain, a);
+        blinders += commitment.blinder * b;
+        factors.push_back({commitment.element, b, commitment.name});
+    }
+    factors.push_back({key.g, form.linear, key_name(domain, 'g'), true});
+    if (!form.products.empty()) {
+        auto [bits, value] = measure(blinders);
+        factors.push_back({key.h, add_helper(domain, bits, -value), key_name(domain, 'h'), true});
+    }
+    require_identity(domain, std::move(factors));
+}
+
+void Builder::require_same(Domain const& domain, Linear const& outer, Linear const& inner) {
+    auto const inner_clause = std::exchange(clause_, 0);
+    auto commitment = commit(domain, outer);
+    clause_ = inner_clause;
+    commitment.blinder =
+        add_helper(domain, statement_.bits_of(commitment.blinder), statement_.value_of(commitment.blinder));
+    require_opening(domain, commitment, inner);
+    commitments_.emplace(Key<Linear>{clause_, domain.name(), inner}, commitment);
+}
+
+void Builder::require_bounded(Domain const& domain, Linear const& form, Integer const& limit) {
+    // A value out of range, as in an alternative that is not taken, is replaced by 0. Then the Bulletproof is true,
+    // and the opening is false.
+    auto value = statement_.value_of(form).mod(*domain.prime_order());
+    value = value <= limit ? value : 0;
+    auto const commitment = send_commitment(domain, add_helper(domain, 0, value));
+    require_opening(domain, commitment, form);
+
+    auto& batches = statement_.range_batches;
+    auto batch = std::ranges::find(batches, &domain, &RangeBatch::domain);
+    auto& ranges = (batch == batches.end() ? batches.emplace_back(RangeBatch{&domain, {}}) : *batch).ranges;
+    ranges.push_back({commitment.element, limit, value, statement_.value_of(commitment.blinder)});
+    if (bulletproof_bits(ranges) > max_bulletproof_bits) {
+        refuse_values("the ranges in {} have more than the limit of {} bits together", domain.name(),
+                      max_bulletproof_bits);
+    }
+    note(fmt::format("a Bulletproof of {} bits bounds the value in {}", limit.bits(), commitment.name));
+}
+
+Linear Builder::linearize(Domain const& domain, Quadratic const& form) {
+    if (form.products.empty()) {
+        return form.linear.reduced(domain.prime_order());
+    }
+    Quadratic const products{{}, form.products};
+    Key<Quadratic> key{clause_, domain.name(), products};
+    auto known = products_.find(key);
+    if (known == products_.end()) {
+        auto [bits, value] = measure(products);
+        auto result = add_helper(domain, bits, std::move(value));
+        require_zero(domain, products - Quadratic{result});
+        known = products_.emplace(std::move(key), std::move(result)).first;
+    }
+    return (known->second + form.linear).reduced(domain.prime_order());
+}
+
+Linear Builder::invert(Domain const& domain, Linear const& form) {
+    Key<Linear> key{clause_, domain.name(), form};
+    auto known = inverses_.find(key);
+    if (known == inverses_.end()) {
+        auto const value = party_.proves() ? statement_.value_of(form).inverse_mod(*domain.prime_order()) : 0;
+        auto inverse = add_helper(domain, 0, value.value_or(0));
+        require_zero(domain, form * inverse - Quadratic{{1}});
+        known = inverses_.emplace(std::move(key), std::move(inverse)).first;
+    }
+    return known->second;
+}
+
+Commitment Builder::commit(Domain const& domain, Linear const& form) {
+    Key<Linear> key{clause_, domain.name(), form};
+    auto known = commitments_.find(key);
+    if (known == commitments_.end()) {
+        known = commitments_.emplace(std::move(key), send_commitment(domain, form)).first;
+        require_opening(domain, known->second, form);
+    }
+    return known->second;
+}
+
+Commitment Builder::send_commitment(Domain const& domain, Linear const& form) {
+    auto const key = domain.commitment_key();
+    auto const& group = domain.group();
+    auto const bits = group.modulus().bits() + security_bits;
+    auto const bound = domain.prime_order().value_or(Integer::power_of_two(bits));
+    auto const blinder = party_.proves() ? party_.tape->integer(0, bound) : 0;
+
+    Commitment commitment{key.g, add_helper(domain, bits, blinder), fmt::format("C#{}", ++commitments_named_)};
+    if (party_.reader != nullptr) {
+        commitment.element = party_.reader->element(group);
+        return commitment;
+    }
+    if (party_.proves()) {
+        commitment.element =
+            party_.tape->product(group, {statement_.witness_power(domain, key.g, form), {key.h, blinder, bits}});
+    }
+    party_.writer->send(commitment.element);
+    return commitment;
+}
+
+void Builder::require_opening(Domain const& domain, Commitment const& commitment, Linear const& form) {
+    auto const key = domain.commitment_key();
+    require_identity(domain, {{commitment.element, {-1}, commitment.name},
+                              {key.g, form, key_name(domain, 'g'), true},
+                              {key.h, commitment.blinder, key_name(domain, 'h'), true}});
+}
+
+} // namespace quid::zkp

@@ -1,0 +1,90 @@
+// Builds a Statement. Prover and verifier run the same calls: one sends each commitment, and the other receives it.
+#pragma once
+
+#include "quid/zkp/proof/channel.hpp"
+#include "quid/zkp/proof/statement.hpp"
+#include "quid/zkp/proof/tape.hpp"
+
+namespace quid::zkp {
+
+/// Which side builds. With neither a tape nor a reader it is a rehearsal, which finds the statement's shape only.
+struct Party {
+    Tape* tape = nullptr;
+    ProofWriter* writer = nullptr;
+    ProofReader* reader = nullptr;
+
+    [[nodiscard]] bool proves() const { return tape != nullptr; }
+    [[nodiscard]] bool rehearses() const { return tape == nullptr && reader == nullptr; }
+};
+
+struct Commitment {
+    Element element;
+    Linear blinder;
+    std::string name;
+};
+
+/// Bounds the work that a program can ask for.
+constexpr std::size_t max_unknowns = 1 << 15;
+
+class Builder {
+public:
+    Builder(Party party, Challenges challenges) : party_(party) { statement_.challenges = challenges; }
+
+    [[nodiscard]] Party const& party() const { return party_; }
+    [[nodiscard]] Statement const& statement() const { return statement_; }
+    [[nodiscard]] Statement finish() && { return std::move(statement_); }
+
+    /// What follows belongs to this clause and serves this relation.
+    void work_on(ClauseId clause, Origin origin);
+    [[nodiscard]] ClauseId clause() const { return clause_; }
+    [[nodiscard]] Choice add_choice(std::size_t alternatives, Origin origin);
+    void note(std::string text) { statement_.notes.emplace_back(origin_, std::move(text)); }
+    /// The prover cannot take the current alternative.
+    void lack_witness() { statement_.clauses[clause_].witnessed = false; }
+
+    /// An empty name is replaced by a numbered one.
+    [[nodiscard]] Linear add_residue(std::string name, Integer const& order, Integer const& value);
+    [[nodiscard]] Linear add_integer(std::string name, std::size_t bits, Integer value, bool must_be_integer = true);
+
+    /// A fact about public values.
+    void require(bool holds);
+    /// The factors' product is 1.
+    void require_identity(Domain const& domain, std::vector<Factor> factors);
+    /// The form is 0: modulo a prime order, and otherwise as an integer.
+    void require_zero(Domain const& domain, Quadratic const& form);
+    /// Two forms of different clauses are equal: `outer` of clause 0, and `inner` of the current one.
+    void require_same(Domain const& domain, Linear const& outer, Linear const& inner);
+    /// The form lies in [0, limit] modulo a prime order, by a Bulletproof.
+    void require_bounded(Domain const& domain, Linear const& form, Integer const& limit);
+
+    /// A linear form that is proved equal to this one.
+    [[nodiscard]] Linear linearize(Domain const& domain, Quadratic const& form);
+    /// 1 / form modulo a prime order, which also proves that the form is not 0.
+    [[nodiscard]] Linear invert(Domain const& domain, Linear const& form);
+    /// Each form is committed to once in a clause, however many relations need it.
+    Commitment commit(Domain const& domain, Linear const& form);
+
+private:
+    template <class Form>
+    using Key = std::tuple<ClauseId, std::string, Form>;
+
+    [[nodiscard]] Linear add(Unknown unknown);
+    /// A residue or an integer, as the domain has it.
+    [[nodiscard]] Linear add_helper(Domain const& domain, std::size_t bits, Integer value);
+    [[nodiscard]] Commitment send_commitment(Domain const& domain, Linear const& form);
+    void require_opening(Domain const& domain, Commitment const& commitment, Linear const& form);
+    /// The length and the prover's value of a sum of products.
+    [[nodiscard]] std::pair<std::size_t, Integer> measure(Quadratic const& form) const;
+
+    Party party_;
+    Statement statement_;
+    ClauseId clause_ = 0;
+    Origin origin_ = 0;
+    std::size_t helpers_named_ = 0;
+    std::size_t commitments_named_ = 0;
+    std::map<Key<Linear>, Commitment> commitments_;
+    std::map<Key<Linear>, Linear> inverses_;
+    std::map<Key<Quadratic>, Linear> products_;
+};
+
+} // namespace quid::zkp

@@ -1,0 +1,287 @@
+#include "quid/zkp/proof/sigma.hpp"
+
+#include "quid/zkp/proof/bulletproof.hpp"
+#include "quid/zkp/refusal.hpp"
+
+namespace quid::zkp {
+namespace {
+
+Digest challenge_seed(Digest const& context, ByteView earlier, ByteView first_messages) {
+    return hash_of("quid zkp challenge", context, sha256(earlier), sha256(first_messages));
+}
+
+Integer whole_challenge(Digest const& seed, Challenges const& challenges) {
+    return Integer::derive(seed, "challenge", challenges.total_bits());
+}
+
+Integer round_challenge(Integer const& whole, Challenges const& challenges, std::size_t round) {
+    return (whole >> (round * challenges.bits)).mod(Integer::power_of_two(challenges.bits));
+}
+
+/// The alternatives' challenges sum to the whole, so the prover can choose all but one.
+void complete_challenges(std::vector<Integer>& by_clause, Choice const& choice, ClauseId last, std::size_t bits) {
+    auto rest = by_clause[0];
+    for (auto const clause : choice.clauses) {
+        rest = clause == last ? rest : rest - by_clause[clause];
+    }
+    by_clause[last] = rest.mod(Integer::power_of_two(bits));
+}
+
+/// The form at these values, with its constant times the challenge.
+Integer homogeneous_value(Linear const& form, std::vector<Integer> const& values, Integer const& challenge) {
+    auto sum = form.constant * challenge;
+    for (auto const& [id, coefficient] : form.terms) {
+        sum = sum + coefficient * values[id];
+    }
+    return sum;
+}
+
+std::size_t first_messages_size(Statement const& statement) {
+    if (statement.challenges.rounds > 1) {
+        return sizeof(Digest::bytes);
+    }
+    std::size_t size = 0;
+    for (auto const& equation : statement.equations) {
+        size += equation.domain->group().element_size();
+    }
+    return size;
+}
+
+/// By clause. Every alternative is tried, so that the time does not tell which one holds.
+std::vector<bool> true_alternatives(Statement const& statement) {
+    std::vector<bool> holds;
+    holds.reserve(statement.clauses.size());
+    for (auto const& clause : statement.clauses) {
+        holds.push_back(clause.witnessed && !clause.refuted);
+    }
+    for (auto const& equation : statement.equations) {
+        if (equation.clause != 0 && !statement.holds(equation)) {
+            holds[equation.clause] = false;
+        }
+    }
+    return holds;
+}
+
+std::vector<Integer> read_challenges(Statement const& statement, Digest const& seed, ProofReader& in) {
+    auto const bits = statement.challenges.total_bits();
+    std::vector<Integer> by_clause(statement.clauses.size());
+    by_clause[0] = whole_challenge(seed, statement.challenges);
+    for (auto const& choice : statement.choices) {
+        for (auto const clause : std::span(choice.clauses).first(choice.clauses.size() - 1)) {
+            by_clause[clause] = in.number(bits);
+        }
+        complete_challenges(by_clause, choice, choice.clauses.back(), bits);
+    }
+    // An alternative that is false in public must not be the one that takes up the whole challenge.
+    for (ClauseId clause = 1; clause < by_clause.size(); ++clause) {
+        if (statement.clauses[clause].refuted && by_clause[clause] != 0) {
+            refuse_false_proof();
+        }
+    }
+    return by_clause;
+}
+
+/// Reads one round's responses, and returns for each equation the powers that must give its first message.
+std::vector<std::vector<Power>> read_round(Statement const& statement, std::vector<Integer> const& challenges,
+                                           std::size_t round, ProofReader& in) {
+    std::vector<Integer> responses(statement.unknowns.size());
+    for (auto const id : statement.answered()) {
+        auto const& order = statement.unknowns[id].order;
+        responses[id] = order ? in.scalar(*order) : in.number(statement.response_bits(id));
+    }
+    std::vector<std::vector<Power>> products;
+    for (auto const& equation : statement.equations) {
+        auto const challenge = round_challenge(challenges[equation.clause], statement.challenges, round);
+        auto& powers = products.emplace_back();
+        for (auto const& factor : equation.factors) {
+            powers.push_back({factor.base, homogeneous_value(factor.exponent, responses, challenge)});
+        }
+    }
+    return products;
+}
+
+std::vector<PendingEquation> verify_single_round(Statement const& statement, Digest const& context, ProofReader& in) {
+    auto const earlier = in.so_far();
+    auto first_messages = in.raw(first_messages_size(statement));
+    auto const challenges = read_challenges(statement, challenge_seed(context, earlier, first_messages), in);
+    auto products = read_round(statement, challenges, 0, in);
+
+    std::vector<PendingEquation> pending;
+    for (std::size_t i = 0; i < products.size(); ++i) {
+        auto const* domain = statement.equations[i].domain;
+        auto const& group = domain->group();
+        auto const message = first_messages.first(group.element_size());
+        first_messages = first_messages.subspan(message.size());
+        if (!domain->prime_order() && !domain->factored()) {
+            auto element = group.decode(message);
+            if (!element) {
+                refuse_false_proof();
+            }
+            pending.push_back({domain, std::move(products[i]), *element});
+        } else if (!std::ranges::equal(group.product(products[i]).bytes(), message)) {
+            refuse_false_proof();
+        }
+    }
+    return pending;
+}
+
+void verify_repeated_rounds(Statement const& statement, Digest const& context, ProofReader& in) {
+    auto const earlier = in.so_far();
+    Digest seed;
+    std::ranges::copy(in.raw(seed.bytes.size()), seed.bytes.begin());
+    auto const challenges = read_challenges(statement, seed, in);
+    Bytes first_messages;
+    for (std::size_t round = 0; round < statement.challenges.rounds; ++round) {
+        auto const products = read_round(statement, challenges, round, in);
+        for (std::size_t i = 0; i < products.size(); ++i) {
+            auto const message = statement.equations[i].domain->group().product(products[i]).bytes();
+            first_messages.insert(first_messages.end(), message.begin(), message.end());
+        }
+    }
+    if (challenge_seed(context, earlier, first_messages) != seed) {
+        refuse_false_proof();
+    }
+}
+
+} // namespace
+
+void refuse_false_proof() {
+    refuse_values("the proof is not valid for this program, these groups, these inputs and this context");
+}
+
+std::size_t sigma_size(Statement const& statement) {
+    auto size = first_messages_size(statement);
+    for (auto const& choice : statement.choices) {
+        size += (choice.clauses.size() - 1) * bytes_for(statement.challenges.total_bits());
+    }
+    for (auto const id : statement.answered()) {
+        size += statement.challenges.rounds * bytes_for(statement.response_bits(id));
+    }
+    for (auto const& batch : statement.range_batches) {
+        size += bulletproof_size(batch);
+    }
+    return size;
+}
+
+std::optional<Origin> false_relation(Statement const& statement) {
+    if (statement.clauses[0].refuted) {
+        return statement.clauses[0].refuted;
+    }
+    for (auto const& equation : statement.equations) {
+        if (equation.clause == 0 && !statement.holds(equation)) {
+            return equation.origin;
+        }
+    }
+    auto const holds = true_alternatives(statement);
+    for (auto const& choice : statement.choices) {
+        if (std::ranges::none_of(choice.clauses, [&](ClauseId clause) { return holds[clause]; })) {
+            return choice.origin;
+        }
+    }
+    return std::nullopt;
+}
+
+SigmaProver::SigmaProver(Statement const& statement, Tape& tape)
+    : statement_(statement), answered_(statement.answered()), challenges_(statement.clauses.size()) {
+    simulate_alternatives(tape);
+    for (std::size_t round = 0; round < statement.challenges.rounds; ++round) {
+        auto& nonces = nonces_.emplace_back(statement.unknowns.size());
+        for (auto const id : answered_) {
+            auto const& unknown = statement.unknowns[id];
+            // Starting above |challenge * secret| keeps an integer's response positive.
+            auto const low = Integer::power_of_two(unknown.bits + statement.challenges.bits);
+            nonces[id] = unknown.order ? tape.integer(0, *unknown.order) : low + tape.integer(0, low << security_bits);
+        }
+        for (auto const& equation : statement.equations) {
+            std::vector<Power> powers;
+            for (auto const& factor : equation.factors) {
+                if (equation.clause != 0 || !factor.exponent.is_constant()) {
+                    powers.push_back(nonce_power(equation, factor, round));
+                }
+            }
+            auto const message = tape.product(equation.domain->group(), std::move(powers)).bytes();
+            first_messages_.insert(first_messages_.end(), message.begin(), message.end());
+        }
+    }
+}
+
+void SigmaProver::simulate_alternatives(Tape& tape) {
+    auto const holds = true_alternatives(statement_);
+    auto const bound = Integer::power_of_two(statement_.challenges.total_bits());
+    for (auto const& choice : statement_.choices) {
+        auto const found = std::ranges::find_if(choice.clauses, [&](ClauseId clause) { return holds[clause]; });
+        auto const taken = taken_.emplace_back(found == choice.clauses.end() ? choice.clauses.front() : *found);
+        for (auto const clause : choice.clauses) {
+            auto const chosen = tape.integer(0, bound);
+            challenges_[clause] = clause == taken || statement_.clauses[clause].refuted ? 0 : chosen;
+        }
+    }
+}
+
+// A simulated alternative answers with its bare nonces, so its first message takes in its chosen challenge. The real
+// one does the same work with a challenge of 0.
+Power SigmaProver::nonce_power(Equation const& equation, Factor const& factor, std::size_t round) const {
+    auto const& form = factor.exponent;
+    auto const challenge = round_challenge(challenges_[equation.clause], statement_.challenges, round);
+    auto exponent = homogeneous_value(form, nonces_[round], challenge);
+    if (auto const& order = equation.domain->prime_order()) {
+        return {factor.base, std::move(exponent), order->bits()};
+    }
+    bool const simulable = equation.clause != 0;
+    auto const has_sign = [&](int sign) {
+        return std::ranges::any_of(form.terms, [&](auto const& term) { return term.second.sign() == sign; });
+    };
+    auto const bits = statement_.bits_of(simulable ? form : Linear{0, form.terms}, statement_.challenges.slack());
+    return {factor.base, std::move(exponent), bits, simulable || (has_sign(1) && has_sign(-1))};
+}
+
+void SigmaProver::finish(Digest const& context, ProofWriter& out) && {
+    auto const& plan = statement_.challenges;
+    auto const nonces = std::move(nonces_);
+    auto const seed = challenge_seed(context, out.so_far(), first_messages_);
+    out.send(plan.rounds > 1 ? ByteView(seed) : ByteView(first_messages_));
+
+    challenges_[0] = whole_challenge(seed, plan);
+    std::vector<Integer> answered_challenges(challenges_.size());
+    answered_challenges[0] = challenges_[0];
+    for (std::size_t i = 0; i < taken_.size(); ++i) {
+        auto const& choice = statement_.choices[i];
+        complete_challenges(challenges_, choice, taken_[i], plan.total_bits());
+        answered_challenges[taken_[i]] = challenges_[taken_[i]];
+        for (auto const clause : std::span(choice.clauses).first(choice.clauses.size() - 1)) {
+            out.send(challenges_[clause], plan.total_bits());
+        }
+    }
+    for (std::size_t round = 0; round < plan.rounds; ++round) {
+        for (auto const id : answered_) {
+            auto const& unknown = statement_.unknowns[id];
+            auto const challenge = round_challenge(answered_challenges[unknown.clause], plan, round);
+            auto const response = nonces.at(round)[id] + challenge * unknown.value;
+            out.send(unknown.order ? response.mod(*unknown.order) : response, statement_.response_bits(id));
+        }
+    }
+    for (auto const& batch : statement_.range_batches) {
+        prove_ranges(batch, context, out);
+    }
+}
+
+std::vector<PendingEquation> verify_sigma(Statement const& statement, Digest const& context, ProofReader& in) {
+    in.expect_remaining(sigma_size(statement));
+    if (statement.clauses[0].refuted) {
+        refuse_false_proof();
+    }
+    std::vector<PendingEquation> pending;
+    if (statement.challenges.rounds == 1) {
+        pending = verify_single_round(statement, context, in);
+    } else {
+        verify_repeated_rounds(statement, context, in);
+    }
+    for (auto const& batch : statement.range_batches) {
+        if (!verify_ranges(batch, context, in)) {
+            refuse_false_proof();
+        }
+    }
+    return pending;
+}
+
+} // namespace quid::zkp

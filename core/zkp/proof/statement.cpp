@@ -1,0 +1,55 @@
+#include "quid/zkp/proof/statement.hpp"
+
+#include <set>
+
+namespace quid::zkp {
+
+std::vector<UnknownId> Statement::answered() const {
+    std::set<UnknownId> used;
+    for (auto const& equation : equations) {
+        for (auto const& factor : equation.factors) {
+            for (auto const& term : factor.exponent.terms) {
+                used.insert(term.first);
+            }
+        }
+    }
+    return {used.begin(), used.end()};
+}
+
+std::size_t Statement::response_bits(UnknownId id) const {
+    return unknowns[id].bits + (unknowns[id].order ? 0 : challenges.slack());
+}
+
+Integer Statement::value_of(Linear const& form) const {
+    auto sum = form.constant;
+    for (auto const& [id, coefficient] : form.terms) {
+        sum = sum + coefficient * unknowns[id].value;
+    }
+    return sum;
+}
+
+std::size_t Statement::bits_of(Linear const& form, std::size_t extra_bits) const {
+    auto bound = form.constant.abs() << extra_bits;
+    for (auto const& [id, coefficient] : form.terms) {
+        bound = bound + coefficient.abs() * (Integer::power_of_two(unknowns[id].bits + extra_bits) - 1);
+    }
+    return bound.bits();
+}
+
+Power Statement::witness_power(Domain const& domain, Element const& base, Linear const& form) const {
+    if (form.is_constant()) {
+        return {base, form.constant};
+    }
+    return {base, value_of(form), domain.prime_order() ? domain.prime_order()->bits() : bits_of(form), true};
+}
+
+bool Statement::holds(Equation const& equation) const {
+    std::vector<Power> powers;
+    powers.reserve(equation.factors.size());
+    for (auto const& factor : equation.factors) {
+        powers.push_back(witness_power(*equation.domain, factor.base, factor.exponent));
+    }
+    return equation.domain->group().product(powers).is_identity();
+}
+
+} // namespace quid::zkp

@@ -1,0 +1,106 @@
+// The one form that every program compiles to: products of public bases with linear exponents, each equal to 1.
+#pragma once
+
+#include "quid/zkp/proof/domain.hpp"
+#include "quid/zkp/proof/linear.hpp"
+
+namespace quid::zkp {
+
+/// A cheater passes with a chance of 2^-security_bits for each hash, and a response hides its secret as well.
+constexpr std::size_t security_bits = 128;
+
+struct Challenges {
+    std::size_t rounds = 1;
+    std::size_t bits = security_bits;
+
+    [[nodiscard]] std::size_t total_bits() const { return rounds * bits; }
+    /// How much longer a response is than its secret, and so the bound that is proved than the declared one.
+    [[nodiscard]] std::size_t slack() const { return bits + security_bits + 1; }
+};
+
+/// Clause 0 must hold. Each other clause is one alternative of an `or`, with unknowns of its own.
+using ClauseId = std::size_t;
+
+/// The relation of the program that an equation serves, for messages.
+using Origin = std::size_t;
+
+struct Unknown {
+    std::string name;
+    /// Set for a residue. Otherwise it is an integer with |value| < 2^bits.
+    std::optional<Integer> order;
+    std::size_t bits = 0;
+    /// False for an exponent that need only exist modulo one group's hidden order.
+    bool must_be_integer = false;
+    ClauseId clause = 0;
+    Origin origin = 0;
+    /// Zero for all but the prover.
+    Integer value;
+};
+
+struct Factor {
+    Element base;
+    Linear exponent;
+    std::string name;
+    /// The prover had no hand in this base, so it knows none of its roots or relations to other bases.
+    bool independent = false;
+};
+
+struct Equation {
+    Domain const* domain;
+    std::vector<Factor> factors;
+    ClauseId clause;
+    Origin origin;
+};
+
+struct Clause {
+    /// A relation of this clause that is false by its public values alone.
+    std::optional<Origin> refuted;
+    /// False if the prover lacks a value that this alternative needs.
+    bool witnessed = true;
+};
+
+/// At least one of these clauses holds.
+struct Choice {
+    std::vector<ClauseId> clauses;
+    Origin origin;
+};
+
+/// The commitment holds a value in [0, limit]. Only the prover has the opening.
+struct BoundedCommitment {
+    Element commitment;
+    Integer limit;
+    Integer value;
+    Integer blinder;
+};
+
+/// All that one Bulletproof shows.
+struct RangeBatch {
+    Domain const* domain;
+    std::vector<BoundedCommitment> ranges;
+};
+
+struct Statement {
+    Challenges challenges;
+    std::vector<Unknown> unknowns;
+    std::vector<Equation> equations;
+    std::vector<Clause> clauses{1};
+    std::vector<Choice> choices;
+    std::vector<RangeBatch> range_batches;
+    /// Decisions of the compiler, in words.
+    std::vector<std::pair<Origin, std::string>> notes;
+
+    /// The unknowns that some equation has. Only they get responses.
+    [[nodiscard]] std::vector<UnknownId> answered() const;
+    [[nodiscard]] std::size_t response_bits(UnknownId id) const;
+
+    /// The form's value with the prover's values.
+    [[nodiscard]] Integer value_of(Linear const& form) const;
+    /// A public bound: |form| < 2^bits for all values within their lengths, each lengthened by `extra_bits`.
+    [[nodiscard]] std::size_t bits_of(Linear const& form, std::size_t extra_bits = 0) const;
+    /// base^form with the prover's values.
+    [[nodiscard]] Power witness_power(Domain const& domain, Element const& base, Linear const& form) const;
+    /// Whether the prover's values satisfy it.
+    [[nodiscard]] bool holds(Equation const& equation) const;
+};
+
+} // namespace quid::zkp
