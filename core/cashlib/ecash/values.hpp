@@ -18,6 +18,8 @@ struct BankKeyPair {
     BankKey key;
     BankSecret secret;
     KeyProof proof;
+
+    static auto fields(auto& self) { return std::tie(self.key, self.secret, self.proof); }
 };
 
 /// `sk` follows from this.

@@ -1,0 +1,108 @@
+// A real bank and real wallets in one process, with a clock that the test moves. Whatever fails in here throws.
+#pragma once
+
+#include "quid/cashlib/bank/bank.hpp"
+#include "quid/cashlib/community/feed_log.hpp"
+#include "quid/cashlib/wallet/wallet.hpp"
+#include "quid/tests/support/temp_folder.hpp"
+
+#include <list>
+
+namespace quid::test {
+
+class Economy;
+
+/// A wallet in a file, and its way to the servers.
+class Purser final : public wallet::Link {
+public:
+    Purser(Economy& economy, std::filesystem::path store_file);
+
+    wallet::Wallet* operator->() const { return wallet_.get(); }
+    wallet::Wallet& operator*() const { return *wallet_; }
+
+    /// Maintains the wallet, with fresh news, until it has nothing more to do now.
+    void settle();
+    /// Drops the wallet, calls `meanwhile`, and opens the store again.
+    void restart(std::function<void()> const& meanwhile = {});
+
+    Result<Bytes> ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
+                           ByteView request) override;
+    Result<Bytes> read_arbiter_feed(community::Server const& arbiter, ByteView request) override;
+
+    std::filesystem::path const file;
+    /// If set, it gets the requests for the bank instead.
+    std::function<Result<Bytes>(ByteView request)> intercept;
+
+private:
+    Economy& economy_;
+    std::unique_ptr<wallet::Wallet> wallet_;
+};
+
+/// A setup that the buyer has made for the seller's tickets.
+struct Offer {
+    TicketBookId id;
+    TicketBook book;
+    OwnSetup setup;
+    Memo memo;
+};
+
+enum class Crypto : std::uint8_t { real, modelled };
+
+struct EconomyOptions {
+    Crypto crypto = Crypto::real;
+    DisputeWindows windows = bank::Settings().windows;
+    /// Of the modelled scheme.
+    std::uint64_t seed = 1;
+};
+
+class Economy {
+public:
+    explicit Economy(EconomyOptions const& options = {});
+
+    /// A wallet that has not joined.
+    Purser& add_wallet();
+    /// A member who has read the feeds and filled its stock of coins.
+    Purser& add_member(std::int64_t credit);
+    /// A wallet whose store is a copy of another's. That one restarts.
+    Purser& add_copy(Purser& original);
+    [[nodiscard]] community::Invite invite(std::int64_t credit);
+    void restart_bank();
+
+    /// Maintains the buyer while it prepares coins.
+    [[nodiscard]] tl::expected<Offer, Shortage> try_offer(Purser& buyer, Purser& seller, std::int64_t amount,
+                                                          TradeKind kind = TradeKind::buy);
+    /// The seller has checked it.
+    Offer offer(Purser& buyer, Purser& seller, std::int64_t amount, TradeKind kind = TradeKind::buy);
+    /// Binds a fresh contract whose deadline is one claim window ahead.
+    ContractId sign_contract(Purser& buyer, Offer const& offer);
+    /// A whole purchase, which the seller has not yet deposited.
+    Offer pay(Purser& buyer, Purser& seller, std::int64_t amount);
+    /// Adds to the arbiter's feed.
+    void publish(ContractId const& contract, ClaimState state);
+    /// Moves the clock past every window that is open now.
+    void pass_windows();
+
+    Instant now = Instant(std::chrono::days(20'000));
+    bool bank_down = false;
+    bool arbiter_down = false;
+    /// If set, it answers for the arbiter's feed instead of what `publish` added.
+    std::function<Result<Bytes>(ByteView request)> arbiter_feed;
+
+    TempFolder const folder;
+    std::unique_ptr<ecash::Scheme> const model;
+    ecash::Scheme& scheme;
+    community::ArbiterSecrets const arbiter_secrets;
+    std::shared_ptr<EscrowKeeper> const keeper;
+    bank::Settings settings;
+    std::filesystem::path const bank_file = folder / "bank.db";
+    std::unique_ptr<bank::Bank> bank;
+
+private:
+    friend class Purser;
+    [[nodiscard]] std::filesystem::path next_wallet_file() const;
+
+    std::unique_ptr<store::Database> claims_;
+    std::list<Purser> wallets_;
+};
+
+} // namespace quid::test

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "quid/cashlib/ecash/scheme.hpp"
+
+namespace quid::test {
+
+/// A scheme of hashes that gives the real one's answers to parties who do not forge, thousands of times faster. It
+/// hides nothing. All its randomness follows from `seed`.
+[[nodiscard]] std::unique_ptr<ecash::Scheme> make_model_scheme(std::uint64_t seed);
+[[nodiscard]] ecash::BankKeyPair model_bank_key();
+
+} // namespace quid::test
