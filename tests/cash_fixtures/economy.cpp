@@ -36,7 +36,8 @@ void Purser::restart(std::function<void()> const& meanwhile) {
     wallet_ = std::make_unique<wallet::Wallet>(or_throw(wallet::WalletStore::open(file)), economy_.scheme, *this);
 }
 
-Result<Bytes> Purser::ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin, ByteView request) {
+Result<Bytes> Purser::ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin, ByteView request,
+                               wallet::Asker /*asker*/) {
     auto const& server = economy_.settings.server;
     if (economy_.bank_down || url != server.url || pin.value_or(server.pin) != server.pin) {
         return fail_for_now("cannot reach the bank");

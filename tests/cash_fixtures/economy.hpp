@@ -25,8 +25,8 @@ public:
     /// Drops the wallet, calls `meanwhile`, and opens the store again.
     void restart(std::function<void()> const& meanwhile = {});
 
-    Result<Bytes> ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
-                           ByteView request) override;
+    Result<Bytes> ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin, ByteView request,
+                           wallet::Asker asker) override;
     Result<Bytes> read_arbiter_feed(community::Server const& arbiter, ByteView request) override;
 
     std::filesystem::path const file;

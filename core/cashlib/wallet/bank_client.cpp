@@ -4,10 +4,14 @@ namespace quid::wallet {
 
 Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<community::TlsPin> const& pin,
                                          bank::Request const& request) {
-    auto reply = link_.ask_bank(url, pin, encode(request)).and_then([&](Bytes const& bytes) {
-        return decode<bank::Reply>(bytes).map_error(
-            [&](Error const&) { return Error{fmt::format("the server at {} does not answer like a Quid bank", url)}; });
-    });
+    bool const names_account = std::holds_alternative<bank::JoinRequest>(request) ||
+                               std::holds_alternative<Signed<bank::MemberRequest>>(request);
+    auto reply = link_.ask_bank(url, pin, encode(request), names_account ? Asker::account : Asker::anyone)
+                     .and_then([&](Bytes const& bytes) {
+                         return decode<bank::Reply>(bytes).map_error([&](Error const&) {
+                             return Error{fmt::format("the server at {} does not answer like a Quid bank", url)};
+                         });
+                     });
     // Without a pin, anyone may have answered.
     if (pin && std::exchange(context_.live()->bank_reachable, reply.has_value()) != reply.has_value()) {
         context_.changed();

@@ -4,6 +4,9 @@
 
 namespace quid::wallet {
 
+/// Whether a request names the account. The two kinds should never share a connection.
+enum class Asker : std::uint8_t { anyone, account };
+
 /// How a wallet reaches its servers. Calls block, but not for ever; any error counts as "may or may not have arrived".
 class Link {
 public:
@@ -12,7 +15,7 @@ public:
     /// Carries a request to `Bank::answer`. Only a request for the parameters may come without a pin: it holds no
     /// secret, and the root key signs its reply.
     [[nodiscard]] virtual Result<Bytes> ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
-                                                 ByteView request) = 0;
+                                                 ByteView request, Asker asker) = 0;
     /// Carries an encoded FeedRequest to the arbiter, and an encoded FeedPage back.
     [[nodiscard]] virtual Result<Bytes> read_arbiter_feed(community::Server const& arbiter, ByteView request) = 0;
 };
