@@ -1,6 +1,7 @@
 # The one place that wires the layers together.
 quid_library(cli PRIVATE
   quid::rpc
+  quid::services
   CLI11::CLI11
   spdlog::spdlog
 )

@@ -5,6 +5,9 @@
 
 namespace quid::cli {
 
+void add_wallet_commands(Command& quid);
+void add_bank_commands(Command& quid);
+void add_demo_command(Command& quid);
 void add_manual_commands(Command& quid);
 
 } // namespace quid::cli

@@ -259,7 +259,8 @@ private:
     Result<> start_tls() {
         tls_.emplace(asio::ssl::context::tls_client);
         SSL_CTX_set_min_proto_version(tls_->native_handle(), TLS1_2_VERSION);
-        if (!options_.pin) {
+        bool const needs_roots = !options_.pin && !options_.any_key;
+        if (needs_roots) {
             tls_->set_default_verify_paths();
             tls_->set_verify_mode(asio::ssl::verify_peer);
         }
@@ -273,7 +274,7 @@ private:
         }
         stream_.tls->async_handshake(asio::ssl::stream_base::client, done());
         auto shaken = wait();
-        if (auto const verdict = SSL_get_verify_result(session); !options_.pin && verdict != X509_V_OK) {
+        if (auto const verdict = SSL_get_verify_result(session); needs_roots && verdict != X509_V_OK) {
             return fail("its certificate is not trusted: {}", X509_verify_cert_error_string(verdict));
         }
         QUID_CHECK(std::move(shaken));

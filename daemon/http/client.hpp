@@ -12,6 +12,8 @@ struct ClientOptions {
     RouteSource route;
     /// The one key that an https server may have. Without it, the system's roots must vouch for the host.
     std::optional<KeyPin> pin;
+    /// Without a pin, accept any key: for a request that holds no secret, and whose answer is signed.
+    bool any_key = false;
     Duration connect_timeout = std::chrono::seconds(10);
     /// For sending a request and reading all of its answer.
     Duration timeout = std::chrono::seconds(60);

@@ -31,6 +31,10 @@ public:
     [[nodiscard]] Result<DisputeAnswer> answer(Instant now, DisputeRequest const& request);
     /// The ClaimEntry items that follow the first `from`, with every change that is due by `now`.
     [[nodiscard]] community::FeedPage feed(Instant now, std::uint64_t from);
+    /// Whether the store holds a claim for the contract, also a half-made one.
+    [[nodiscard]] bool knows(ContractId const& contract) { return store_->find(contract).has_value(); }
+    /// How many claims have been made, in whatever state they are now.
+    [[nodiscard]] std::int64_t claims() { return store_->count_claims(); }
 
 private:
     using Decision = std::function<Result<DisputeAnswer>(Instant now, std::optional<Claim> claim)>;

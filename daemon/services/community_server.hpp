@@ -1,0 +1,55 @@
+#pragma once
+
+#include "quid/daemon/http/server.hpp"
+#include "quid/daemon/services/rations.hpp"
+#include "quid/daemon/services/server_folder.hpp"
+
+#include <atomic>
+
+namespace quid::services {
+
+/// docs/bank.md lists these, and says what a client is told past each.
+struct ServerLimits {
+    /// For a handshake, and for a request before the time that its body earns.
+    Duration timeout = std::chrono::seconds(20);
+    /// How far a client may be ahead of its share of the workers, which is half of one.
+    Duration work_burst = std::chrono::seconds(20);
+    /// Anyone can make up a contract and claim it, and claims are kept for good.
+    int claim_burst = 1000;
+    Duration claim_interval = std::chrono::seconds(5);
+    int workers = 2;
+};
+
+/// The HTTPS server of a bank, an arbiter, or both. Destroying it lets the requests that are running finish.
+class CommunityServer {
+public:
+    [[nodiscard]] static Result<std::unique_ptr<CommunityServer>>
+    start(ServerFolder const& folder, http::Endpoint const& listen, ServerLimits const& limits);
+
+private:
+    explicit CommunityServer(ServerLimits const& limits);
+
+    /// Decides from its headers whether a request is worth reading.
+    std::optional<http::Response> screen(http::Request& request);
+    /// Nothing for a path that is not served here.
+    [[nodiscard]] std::optional<std::size_t> longest_body(std::string_view target) const;
+
+    http::Response answer_and_charge(http::Request const& request);
+    http::Response answer(http::Request const& request);
+    http::Response read_claims(ByteView body);
+    http::Response settle_dispute(std::string const& client, ByteView body);
+
+    ServerLimits limits_;
+    std::unique_ptr<bank::Bank> bank_;
+    std::unique_ptr<arbiter::Arbiter> arbiter_;
+    TimeRation work_;
+    TimeRation claims_;
+    /// Apart, so that a few slow uploads of the largest pieces cannot keep out the usual ones.
+    MemoryRation usual_evidence_;
+    MemoryRation large_evidence_;
+    std::atomic<int> busy_workers_ = 0;
+    std::atomic<bool> warned_of_clock_ = false;
+    std::unique_ptr<http::Server> server_;
+};
+
+} // namespace quid::services

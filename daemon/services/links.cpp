@@ -1,0 +1,102 @@
+#include "quid/daemon/services/links.hpp"
+
+#include "quid/base/text.hpp"
+#include "quid/cashlib/bank/messages.hpp"
+#include "quid/daemon/services/wire.hpp"
+
+namespace quid::services {
+namespace {
+
+std::string quoted_from_server(std::string_view text) {
+    constexpr std::size_t longest = 200;
+    return printable(trim(text.substr(0, longest)));
+}
+
+bool names_account(ByteView request) {
+    auto const decoded = decode<bank::Request>(request);
+    return decoded && std::holds_alternative<Signed<bank::MemberRequest>>(*decoded);
+}
+
+Result<Bytes> post_to_server(http::Client& client, std::string const& server, std::string_view path, std::string body) {
+    auto const response = http::Url::parse(server).and_then(
+        [&](http::Url const& url) { return client.post(url / path, std::move(body)); });
+    if (!response) {
+        return fail_for_now("{}", response.error().message);
+    }
+    if (response->status != 200) {
+        return fail_for_now("{} answers with status {}: {}", server, response->status,
+                            quoted_from_server(response->body));
+    }
+    return to_bytes(as_bytes(response->body));
+}
+
+} // namespace
+
+Result<Bytes> ServerLinks::ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
+                                    ByteView request) {
+    std::string body(as_text(request));
+    return pin && names_account(request) ? post_to_server(account_connection(*pin), url, bank_path, std::move(body))
+                                         : post_anonymously(url, pin, bank_path, std::move(body));
+}
+
+Result<Bytes> ServerLinks::read_arbiter_feed(community::Server const& arbiter, ByteView request) {
+    return post_anonymously(arbiter.url, arbiter.pin, claims_path, std::string(as_text(request)));
+}
+
+Result<DisputeAnswer> ServerLinks::ask_arbiter(community::Server const& arbiter, DisputeRequest const& request) {
+    std::string body(as_text(encode_secret(request)));
+    QUID_TRY(bytes, post_anonymously(arbiter.url, arbiter.pin, dispute_path, std::move(body)));
+    auto reply = decode<DisputeReply>(bytes);
+    if (!reply) {
+        return fail_for_now("the arbiter sent {}", reply.error().message);
+    }
+    if (auto const* const refusal = std::get_if<DisputeRefusal>(&*reply)) {
+        return tl::unexpected(Error{quoted_from_server(refusal->message), refusal->transient});
+    }
+    return std::get<DisputeAnswer>(std::move(*reply));
+}
+
+http::ClientOptions ServerLinks::options_for(std::optional<community::TlsPin> const& pin, std::size_t bytes) const {
+    http::ClientOptions options{.route = route_};
+    options.pin = pin ? std::optional(http::KeyPin{pin->bytes}) : std::nullopt;
+    options.any_key = !pin;
+    options.timeout = std::chrono::seconds(30 + bytes / slowest_upload);
+    options.max_body = bank::max_reply_bytes;
+    return options;
+}
+
+http::Client& ServerLinks::account_connection(community::TlsPin const& pin) {
+    std::scoped_lock const lock(mutex_);
+    auto& client = account_connections_.try_emplace(pin, options_for(pin, bank::max_request_bytes)).first->second;
+    if (cancelled_) {
+        client.cancel();
+    }
+    return client;
+}
+
+Result<Bytes> ServerLinks::post_anonymously(std::string const& server, std::optional<community::TlsPin> const& pin,
+                                            std::string_view path, std::string body) {
+    // Declared first, so that the client goes outside the lock: a name lookup may hold that up.
+    std::list<http::Client> done;
+    std::unique_lock lock(mutex_);
+    auto const client = anonymous_connections_.emplace(anonymous_connections_.end(), options_for(pin, body.size()));
+    if (cancelled_) {
+        client->cancel();
+    }
+    lock.unlock();
+    auto reply = post_to_server(*client, server, path, std::move(body));
+    lock.lock();
+    done.splice(done.end(), anonymous_connections_, client);
+    return reply;
+}
+
+void ServerLinks::cancel() {
+    std::scoped_lock const lock(mutex_);
+    cancelled_ = true;
+    for (auto& [pin, client] : account_connections_) {
+        client.cancel();
+    }
+    std::ranges::for_each(anonymous_connections_, &http::Client::cancel);
+}
+
+} // namespace quid::services

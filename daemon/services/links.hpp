@@ -1,0 +1,42 @@
+#pragma once
+
+#include "quid/cashlib/exchange/dispute.hpp"
+#include "quid/cashlib/wallet/link.hpp"
+#include "quid/daemon/http/client.hpp"
+
+#include <list>
+#include <mutex>
+
+namespace quid::services {
+
+/// A member's connections to its servers. Safe to share between threads.
+///
+/// Requests that name the account share a connection, and each other request has one of its own. A bank often hosts the
+/// arbiter, and sharing would tie an account to a disputed torrent or to a feed read, even through a proxy.
+class ServerLinks final : public wallet::Link {
+public:
+    explicit ServerLinks(http::RouteSource route = {}) : route_(std::move(route)) {}
+
+    [[nodiscard]] Result<Bytes> ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
+                                         ByteView request) override;
+    [[nodiscard]] Result<Bytes> read_arbiter_feed(community::Server const& arbiter, ByteView request) override;
+    /// Only the arbiter's own refusal can be final.
+    [[nodiscard]] Result<DisputeAnswer> ask_arbiter(community::Server const& arbiter, DisputeRequest const& request);
+
+    /// Makes the requests under way, and all later ones, fail.
+    void cancel();
+
+private:
+    [[nodiscard]] http::ClientOptions options_for(std::optional<community::TlsPin> const& pin, std::size_t bytes) const;
+    [[nodiscard]] http::Client& account_connection(community::TlsPin const& pin);
+    Result<Bytes> post_anonymously(std::string const& server, std::optional<community::TlsPin> const& pin,
+                                   std::string_view path, std::string body);
+
+    http::RouteSource route_;
+    std::mutex mutex_;
+    bool cancelled_ = false;
+    std::map<community::TlsPin, http::Client> account_connections_;
+    std::list<http::Client> anonymous_connections_;
+};
+
+} // namespace quid::services

@@ -1,0 +1,205 @@
+#include "quid/daemon/services/membership.hpp"
+
+#include "quid/daemon/services/links.hpp"
+#include "quid/p2p/plugin/trading.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <atomic>
+#include <condition_variable>
+#include <shared_mutex>
+#include <thread>
+
+namespace quid::services {
+namespace {
+
+/// The wallet names a time on the wall clock, which may be set or sleep meanwhile.
+constexpr Duration longest_pause = std::chrono::seconds(30);
+constexpr Duration longest_refresh = std::chrono::seconds(2);
+
+void log_problem_change(std::string_view server, std::string const& before, std::string const& now) {
+    if (now != before) {
+        now.empty() ? spdlog::info("The {} answers again", server)
+                    : spdlog::warn("Trouble with the {}: {}", server, now);
+    }
+}
+
+} // namespace
+
+class Membership::Parts final : public DisputeLink {
+public:
+    explicit Parts(http::RouteSource route) : links_(std::move(route)) {}
+
+    Result<> open_wallet(std::filesystem::path const& file) {
+        wallet::Listeners listeners{.on_work = [this] { wake(); },
+                                    .on_change = [this] { with_trading(&p2p::Trading::funds_changed); }};
+        QUID_TRY(opened, wallet::Wallet::open(file, links_, std::move(listeners)));
+        wallet_ = std::move(opened);
+        return {};
+    }
+
+    wallet::Wallet& wallet() { return *wallet_; }
+
+    Result<DisputeAnswer> ask(DisputeRequest const& request) override {
+        return links_.ask_arbiter(wallet_->parameters().value().arbiter.server, request);
+    }
+
+    void start(p2p::Trading& trading) {
+        set_trading(&trading);
+        hand_over();
+        upkeep_ = std::thread([this] { keep_up(); });
+    }
+
+    void stop() {
+        {
+            std::scoped_lock const lock(mutex_);
+            stopping_ = true;
+        }
+        changed_.notify_all();
+        links_.cancel();
+        if (upkeep_.joinable()) {
+            upkeep_.join();
+        }
+        set_trading(nullptr);
+    }
+
+    /// Trading gets the wallet once, as soon as it is a member.
+    void hand_over() {
+        if (auto const parameters = wallet_->parameters()) {
+            with_trading([&](p2p::Trading& trading) {
+                if (!handed_over_.exchange(true)) {
+                    trading.join({parameters->id(), *wallet_, *this});
+                }
+            });
+            wake();
+        }
+    }
+
+    void refresh() {
+        wallet_->refresh();
+        std::unique_lock lock(mutex_);
+        // A round that is under way may have missed the request.
+        auto const wanted = rounds_begun_ + 1;
+        woken_ = true;
+        changed_.notify_all();
+        changed_.wait_for(lock, longest_refresh, [&] { return stopping_ || rounds_done_ >= wanted; });
+    }
+
+    void with_trading(std::function<void(p2p::Trading&)> const& use) {
+        std::shared_lock const lock(trading_mutex_);
+        if (trading_ != nullptr) {
+            use(*trading_);
+        }
+    }
+
+private:
+    void set_trading(p2p::Trading* trading) {
+        std::scoped_lock const lock(trading_mutex_);
+        trading_ = trading;
+    }
+
+    void wake() {
+        std::scoped_lock const lock(mutex_);
+        woken_ = true;
+        changed_.notify_all();
+    }
+
+    void keep_up() {
+        std::unique_lock lock(mutex_);
+        while (!stopping_) {
+            woken_ = false;
+            ++rounds_begun_;
+            lock.unlock();
+            auto const pause = handed_over_ ? maintain() : longest_pause;
+            lock.lock();
+            ++rounds_done_;
+            changed_.notify_all();
+            changed_.wait_for(lock, pause, [&] { return stopping_ || woken_; });
+        }
+    }
+
+    Duration maintain() {
+        try {
+            auto const next = wallet_->maintain(wall_clock());
+            if (auto status = wallet_->status(); !stopping_) {
+                log_problem_change("bank", logged_.bank_problem, status.bank_problem);
+                log_problem_change("arbiter", logged_.arbiter_problem, status.arbiter_problem);
+                logged_ = std::move(status);
+            }
+            return std::min(next - wall_clock(), longest_pause);
+        } catch (std::exception const& error) {
+            spdlog::error("The wallet's upkeep failed: {}", error.what());
+            return longest_pause;
+        }
+    }
+
+    ServerLinks links_;
+
+    std::shared_mutex trading_mutex_;
+    p2p::Trading* trading_ = nullptr;
+    std::atomic<bool> handed_over_ = false;
+
+    std::mutex mutex_;
+    std::condition_variable changed_;
+    std::atomic<bool> stopping_ = false;
+    bool woken_ = false;
+    std::uint64_t rounds_begun_ = 0;
+    std::uint64_t rounds_done_ = 0;
+
+    wallet::AccountStatus logged_;
+    std::unique_ptr<wallet::Wallet> wallet_;
+    std::thread upkeep_;
+};
+
+Result<std::unique_ptr<Membership>> Membership::open(std::filesystem::path const& folder, http::RouteSource route) {
+    auto parts = std::make_unique<Parts>(std::move(route));
+    QUID_CHECK(parts->open_wallet(folder / "wallet.db"));
+    return std::unique_ptr<Membership>(new Membership(std::move(parts)));
+}
+
+Membership::Membership(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+Membership::~Membership() {
+    stop();
+}
+
+void Membership::start(p2p::Trading& trading) {
+    parts_->start(trading);
+}
+
+void Membership::stop() {
+    parts_->stop();
+}
+
+Result<> Membership::join(community::Invite const& invite) {
+    auto joined = wallet().join(wall_clock(), invite);
+    parts_->hand_over();
+    return joined;
+}
+
+Result<> Membership::restore(community::Invite const& link, std::string_view phrase) {
+    auto restored = wallet().restore(wall_clock(), link, phrase);
+    parts_->hand_over();
+    return restored;
+}
+
+void Membership::refresh() {
+    parts_->refresh();
+}
+
+std::optional<CommunityId> Membership::community() {
+    auto const parameters = wallet().parameters();
+    return parameters ? std::optional(parameters->id()) : std::nullopt;
+}
+
+std::vector<p2p::DisputeStatus> Membership::disputes() {
+    std::vector<p2p::DisputeStatus> pending;
+    parts_->with_trading([&](p2p::Trading& trading) { pending = trading.disputes(); });
+    return pending;
+}
+
+wallet::Wallet& Membership::wallet() {
+    return parts_->wallet();
+}
+
+} // namespace quid::services

@@ -1,0 +1,28 @@
+// How members talk to a bank and an arbiter: each request is a POST of one encoded value over pinned TLS.
+#pragma once
+
+#include "quid/cashlib/exchange/dispute.hpp"
+
+namespace quid::services {
+
+/// Carries what `Bank::answer` takes and gives.
+constexpr std::string_view bank_path = "/bank";
+/// A FeedRequest, answered with a FeedPage.
+constexpr std::string_view claims_path = "/claims";
+/// A DisputeRequest, answered with a DisputeReply.
+constexpr std::string_view dispute_path = "/dispute";
+
+/// The arbiter's own no. An HTTP error is never that, so a member tries again after one.
+struct DisputeRefusal {
+    std::string message;
+    bool transient = false;
+
+    static auto fields(auto& self) { return std::tie(self.message, self.transient); }
+};
+
+using DisputeReply = std::variant<DisputeAnswer, DisputeRefusal>;
+
+/// Bytes a second. Each side gives a request that much longer for its body.
+constexpr std::size_t slowest_upload = 16 << 10;
+
+} // namespace quid::services

@@ -1,0 +1,1 @@
+quid_test(arbiter quid::cashlib)
