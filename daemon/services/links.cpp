@@ -1,7 +1,7 @@
 #include "quid/daemon/services/links.hpp"
 
 #include "quid/base/text.hpp"
-#include "quid/cashlib/bank/messages.hpp"
+#include "quid/cashlib/bank/bank.hpp"
 #include "quid/daemon/services/wire.hpp"
 
 namespace quid::services {
@@ -10,11 +10,6 @@ namespace {
 std::string quoted_from_server(std::string_view text) {
     constexpr std::size_t longest = 200;
     return printable(trim(text.substr(0, longest)));
-}
-
-bool names_account(ByteView request) {
-    auto const decoded = decode<bank::Request>(request);
-    return decoded && std::holds_alternative<Signed<bank::MemberRequest>>(*decoded);
 }
 
 Result<Bytes> post_to_server(http::Client& client, std::string const& server, std::string_view path, std::string body) {
@@ -33,10 +28,11 @@ Result<Bytes> post_to_server(http::Client& client, std::string const& server, st
 } // namespace
 
 Result<Bytes> ServerLinks::ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
-                                    ByteView request) {
+                                    ByteView request, wallet::Asker asker) {
     std::string body(as_text(request));
-    return pin && names_account(request) ? post_to_server(account_connection(*pin), url, bank_path, std::move(body))
-                                         : post_anonymously(url, pin, bank_path, std::move(body));
+    return pin && asker == wallet::Asker::account
+               ? post_to_server(account_connection(*pin), url, bank_path, std::move(body))
+               : post_anonymously(url, pin, bank_path, std::move(body));
 }
 
 Result<Bytes> ServerLinks::read_arbiter_feed(community::Server const& arbiter, ByteView request) {

@@ -18,7 +18,7 @@ public:
     explicit ServerLinks(http::RouteSource route = {}) : route_(std::move(route)) {}
 
     [[nodiscard]] Result<Bytes> ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
-                                         ByteView request) override;
+                                         ByteView request, wallet::Asker asker) override;
     [[nodiscard]] Result<Bytes> read_arbiter_feed(community::Server const& arbiter, ByteView request) override;
     /// Only the arbiter's own refusal can be final.
     [[nodiscard]] Result<DisputeAnswer> ask_arbiter(community::Server const& arbiter, DisputeRequest const& request);
