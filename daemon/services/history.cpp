@@ -7,6 +7,14 @@
 namespace quid::services {
 namespace {
 
+/// Reading in batches lets payments go on meanwhile, and keeps memory small.
+void for_each_history_line(wallet::Wallet& wallet, std::function<void(wallet::HistoryLine const&)> const& visit) {
+    constexpr std::size_t batch = 4096;
+    for (auto lines = wallet.history(0, batch); !lines.empty(); lines = wallet.history(lines.back().number, batch)) {
+        std::ranges::for_each(lines, visit);
+    }
+}
+
 bool mentions(wallet::HistoryLine const& line, std::string const& text) {
     auto const holds = [&](std::string_view field) { return lower_case(field).find(text) != std::string::npos; };
     return holds(name_of(line.kind)) ||
@@ -30,26 +38,34 @@ std::string csv_text(std::string_view text) {
 } // namespace
 
 Statement search_history(wallet::Wallet& wallet, HistoryQuery const& query) {
-    // Reading in batches lets payments go on meanwhile, and keeps only the wanted lines in memory.
-    constexpr std::size_t batch = 4096;
     auto const search = lower_case(trim(query.search));
     Statement found;
     Credits total{};
-    for (auto lines = wallet.history(0, batch); !lines.empty(); lines = wallet.history(lines.back().number, batch)) {
-        for (auto const& line : lines) {
-            total += line.change;
-            if (!mentions(line, search)) {
-                continue;
-            }
+    for_each_history_line(wallet, [&](wallet::HistoryLine const& line) {
+        total += line.change;
+        if (mentions(line, search)) {
             ++found.matches;
             found.lines.push_back({line, total});
-            if (found.lines.size() > query.offset + query.limit) {
-                found.lines.pop_front();
-            }
         }
-    }
+        if (found.lines.size() > query.offset + query.limit) {
+            found.lines.pop_front();
+        }
+    });
     found.lines.resize(found.lines.size() - std::min(query.offset, found.lines.size()));
     return found;
+}
+
+std::map<Instant, wallet::Turnover> turnover_by_period(wallet::Wallet& wallet, Instant since, Duration step) {
+    std::map<Instant, wallet::Turnover> periods;
+    for_each_history_line(wallet, [&](wallet::HistoryLine const& line) {
+        auto const [spent, earned] = turnover_of(line);
+        if (line.time >= since && (spent != Credits{} || earned != Credits{})) {
+            auto& period = periods[line.time - (line.time - since) % step];
+            period.spent += spent;
+            period.earned += earned;
+        }
+    });
+    return periods;
 }
 
 std::string to_csv(Statement const& statement) {

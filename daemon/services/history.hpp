@@ -29,6 +29,10 @@ struct Statement {
 
 [[nodiscard]] Statement search_history(wallet::Wallet& wallet, HistoryQuery const& query);
 
+/// By the start of each period of length `step` from `since`. Idle periods are left out.
+[[nodiscard]] std::map<Instant, wallet::Turnover> turnover_by_period(wallet::Wallet& wallet, Instant since,
+                                                                     Duration step);
+
 /// RFC 4180, with a header. Strangers name torrents, so no name is left as a spreadsheet would run it.
 [[nodiscard]] std::string to_csv(Statement const& statement);
 

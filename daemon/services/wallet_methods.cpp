@@ -136,7 +136,21 @@ Result<Json> get_history(Membership& membership, Value const& arguments) {
     return reply;
 }
 
+Json turnover_in_steps(Membership& membership, Value const& arguments) {
+    constexpr std::int64_t year_2200 = 7'258'118'400;
+    Instant const since(std::chrono::seconds(arguments["since"].integer(0, year_2200)));
+    std::chrono::seconds const step(arguments["step"].integer(60));
+    auto periods = Json::array();
+    for (auto const& [start, turnover] : turnover_by_period(membership.wallet(), since, step)) {
+        periods.push_back({{"start", unix_time(start)}, {"spent", turnover.spent}, {"earned", turnover.earned}});
+    }
+    return {{"periods", std::move(periods)}};
+}
+
 Result<Json> get_turnover(Membership& membership, Value const& arguments) {
+    if (arguments.find("since") || arguments.find("step")) {
+        return turnover_in_steps(membership, arguments);
+    }
     constexpr std::int64_t day = 24 * 60 * 60;
     auto const offset = arguments.find("utc_offset");
     auto days = Json::array();

@@ -1,0 +1,1 @@
+quid_test(community-e2e quid::local_community quid::services OpenSSL::SSL)

@@ -1,0 +1,130 @@
+#include "checks.hpp"
+
+#include "quid/cashlib/wallet/wallet.hpp"
+#include "quid/daemon/services/links.hpp"
+#include "quid/tests/support/disputed_trade.hpp"
+
+namespace quid::test {
+namespace {
+
+/// The wallet of a stopped daemon, to be misused by hand against the real servers.
+struct BorrowedWallet {
+    explicit BorrowedWallet(MemberDaemon& owner) {
+        owner.stop();
+        wallet = must(wallet::Wallet::open(owner.dir / "wallet.db", links));
+        REQUIRE(eventually([&] { return wallet->maintain(wall_clock()) > wall_clock(); }));
+    }
+
+    services::ServerLinks links;
+    std::unique_ptr<wallet::Wallet> wallet;
+};
+
+} // namespace
+
+TEST_CASE("A separate arbiter awards the coins of a buyer who never pays") {
+    using namespace std::chrono_literals;
+    SeparateArbiter arbiter;
+    LocalCommunity community({.windows = {15s, 2s}, .arbiter = &arbiter});
+    REQUIRE_FALSE(exists(community.dir / "arbiter.db"));
+    auto& seller = community.add_member(0);
+    auto& buyer = community.add_member(100);
+    buyer.add(seller.seed(random_file(seller.files / "paid.bin", mib)), seller, {"--wait"});
+    REQUIRE(payments_settle({&buyer, &seller}));
+    {
+        BorrowedWallet selling(seller);
+        std::optional<BorrowedWallet> buying(buyer);
+        TicketBookId const book_id{random_value<SessionId>()};
+        Memo const memo{TradeKind::buy, random_value<TorrentId>(), "unpaid.bin"};
+        auto const book = must(selling.wallet->issue_tickets(book_id, Credits{5}, 0));
+        tl::expected<OwnSetup, Shortage> setup;
+        REQUIRE(eventually([&] {
+            buying->wallet->maintain(wall_clock());
+            return (setup = buying->wallet->make_setup(wall_clock(), book_id.session, book, Credits{5}, memo))
+                .has_value();
+        }));
+        must(selling.wallet->check_setup(setup->encoded, book_id, book));
+        auto const deadline = wall_clock() + 10s;
+        DisputedTrade const trade(*setup, deadline, EncryptedLot(1));
+        must(buying->wallet->bind_contract(setup->facts.id, trade.id(), deadline));
+        buying.reset();
+
+        auto const ask = [&, server = selling.wallet->parameters()->arbiter.server](DisputeRequest const& request) {
+            return selling.links.ask_arbiter(server, request);
+        };
+        must(ask(trade.open()));
+        must(ask(trade.show(0)));
+        // The buyer's coins stay tied up for as long as it cannot read the verdict.
+        arbiter.stop(SIGKILL);
+        buyer.start();
+        auto const pending = buyer.json({"disputes"});
+        REQUIRE(pending.size() == 1);
+        REQUIRE(pending[0].at("stage") == "held");
+        REQUIRE(pending[0].at("amount") == 5);
+        REQUIRE(pending[0].at("ends") >= std::chrono::system_clock::to_time_t(deadline + 2s));
+        REQUIRE(buyer.quid({"disputes"}).find("unpaid.bin") != std::string::npos);
+        require_total(buyer, 99);
+
+        arbiter.start();
+        Result<DisputeAnswer> award;
+        REQUIRE(eventually([&] { return (award = ask(trade.collect())).has_value(); }));
+        must(selling.wallet->receive(wall_clock(), setup->encoded, book_id, std::get<Releases>(*award), memo));
+    }
+    seller.start();
+    REQUIRE(payments_settle({&buyer, &seller}));
+    require_total(buyer, 94);
+    require_total(seller, 6);
+    REQUIRE(buyer.json({"history"}).back().at("kind") == "dispute paid");
+    REQUIRE(seller.json({"history"}).back().at("kind") == "dispute earned");
+    REQUIRE(buyer.json({"disputes"}).empty());
+    REQUIRE(community.audit().at("disputes").is_null());
+    REQUIRE(arbiter.stop().status == 0);
+}
+
+TEST_CASE("A double spender is revoked until the operator pardons it") {
+    LocalCommunity community({.windows = {std::chrono::seconds(8), std::chrono::seconds(1)}});
+    auto& seller = community.add_member(0);
+    auto& cheat = community.add_member(8);
+    REQUIRE(eventually([&] { return cheat.credits("coins") == 4; }));
+    auto const first = seller.seed(random_file(seller.files / "first.bin", 3 * mib));
+    auto const second = seller.seed(random_file(seller.files / "second.bin", 3 * mib));
+    auto const third = seller.seed(random_file(seller.files / "third.bin", mib));
+
+    cheat.stop();
+    MemberDaemon twin(false);
+    copy(cheat.dir, twin.dir, std::filesystem::copy_options::recursive);
+    for (auto* const spender : {&cheat, &twin}) {
+        spender->start();
+        // The first refresh may end before the wallet has read the bank's feed.
+        spender->quid({"wallet"});
+        spender->quid({"wallet"});
+    }
+    // With the bank away, neither copy learns what the other spends. Three coins of four, twice, must overlap.
+    community.stop();
+    cheat.add(first, seller, {"--wait"});
+    twin.add(second, seller, {"--wait"});
+    REQUIRE(eventually([&] { return seller.credits("undeposited") == 6; }));
+    twin.stop(SIGKILL);
+    community.start();
+
+    REQUIRE(eventually([&] { return seller.credits("undeposited") == 0; }));
+    require_total(seller, 6);
+    REQUIRE(community.audit().at("double_spends") >= 2);
+    REQUIRE(community.json({"bank", "accounts"})[1].at("state") == "revoked");
+    community.quid({"bank", "grant", "2", "--credit", "50"});
+    REQUIRE(eventually([&] { return cheat.json({"wallet"}).at("frozen") == true; }));
+
+    // A restart lifts the seller's ban on the cheat's address, so that only the revocation is left.
+    seller.stop();
+    seller.start();
+    cheat.add(third, seller);
+    REQUIRE(eventually([&] { return cheat.quid({"list"}).find("frozen") != std::string::npos; }));
+    REQUIRE(cheat.torrent("third.bin").at("progress") == 0);
+
+    community.quid({"bank", "pardon", "2"});
+    REQUIRE(progresses_to(cheat, "third.bin", 1));
+    REQUIRE(eventually([&] { return seller.credits("total") == 7 && seller.credits("undeposited") == 0; }));
+    REQUIRE(eventually([&] { return cheat.credits("total") == 8 + 50 - 7; }));
+    require_total(cheat, 8 + 50 - 7);
+}
+
+} // namespace quid::test

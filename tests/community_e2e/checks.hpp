@@ -1,0 +1,43 @@
+#pragma once
+
+#include "quid/tests/local_community/community.hpp"
+#include "quid/tests/support/catch.hpp"
+
+namespace quid::test {
+
+constexpr std::size_t mib = 1 << 20;
+
+/// Requires a refusal in one line that names the cause.
+inline void require_one_line(CommandLine const& command, std::string_view cause, int status = 1) {
+    auto const outcome = run(command);
+    INFO("expected: " << cause << "\nit says: " << outcome.err);
+    REQUIRE(outcome.status == status);
+    REQUIRE(outcome.out.empty());
+    REQUIRE(std::ranges::count(outcome.err, '\n') == 1);
+    REQUIRE(outcome.err.find(cause) != std::string::npos);
+}
+
+/// Requires that the wallet's figures and its history both add up to `total`.
+inline void require_total(MemberDaemon const& member, std::int64_t total) {
+    auto const wallet = member.json({"wallet"});
+    INFO(wallet.dump());
+    REQUIRE(wallet.at("total") == total);
+    std::int64_t parts = 0;
+    for (auto const* const figure : {"account", "coins", "promised", "undeposited"}) {
+        parts += wallet.at(figure).get<std::int64_t>();
+    }
+    REQUIRE(parts == total);
+
+    std::int64_t changes = 0;
+    for (auto const& line : member.json({"history"})) {
+        changes += line.at("change").get<std::int64_t>();
+        REQUIRE(line.at("total") == changes);
+    }
+    REQUIRE(changes == total);
+}
+
+[[nodiscard]] inline bool progresses_to(MemberDaemon const& member, std::string const& name, double progress) {
+    return eventually([&] { return member.torrent(name).at("progress") >= progress; });
+}
+
+} // namespace quid::test

@@ -1,0 +1,225 @@
+#include "checks.hpp"
+
+#include "quid/base/openssl.hpp"
+#include "quid/cashlib/ecash/setup.hpp"
+#include "quid/daemon/services/community_server.hpp"
+#include "quid/daemon/services/links.hpp"
+#include "quid/daemon/services/wire.hpp"
+#include "quid/tests/support/disputed_trade.hpp"
+
+#include <openssl/ssl.h>
+#include <sys/socket.h>
+
+#include <thread>
+
+namespace quid::test {
+namespace {
+
+/// A client that sends whatever it likes to a server on loopback.
+class RawClient {
+public:
+    explicit RawClient(std::uint16_t port) : stream_(BIO_new_ssl_connect(context_.get())) {
+        std::signal(SIGPIPE, SIG_IGN);
+        auto address = fmt::format("127.0.0.1:{}", port);
+        BIO_ctrl(stream_.get(), BIO_C_SET_CONNECT, 0, address.data());
+        connected = BIO_ctrl(stream_.get(), BIO_C_DO_STATE_MACHINE, 0, nullptr) == 1;
+        int socket = -1;
+        BIO_ctrl(stream_.get(), BIO_C_GET_FD, 0, &socket);
+        timeval const limit{.tv_sec = 60};
+        setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+    }
+
+    bool send(std::string_view text) {
+        return BIO_write(stream_.get(), text.data(), static_cast<int>(text.size())) > 0;
+    }
+
+    /// Announces a body without sending it, and returns the server's status: 100 if it wants the body.
+    int announce(std::string_view path, std::size_t bytes) {
+        send(fmt::format("POST {} HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: {}\r\n\r\n", path, bytes));
+        return status();
+    }
+
+    /// Zero if the server has closed the connection.
+    int status() {
+        std::string head(4096, '\0');
+        return BIO_read(stream_.get(), head.data(), static_cast<int>(head.size())) > 0 ? std::stoi(head.substr(9)) : 0;
+    }
+
+    bool connected = false;
+
+private:
+    Owned<SSL_CTX, SSL_CTX_free> context_{SSL_CTX_new(TLS_client_method())};
+    Owned<BIO, BIO_free_all> stream_;
+};
+
+community::ArbiterDescription described_in(std::filesystem::path const& folder) {
+    return must(community::parse_arbiter_description(as_text(must(read_file(folder / "arbiter.txt", mib)))));
+}
+
+/// Anyone can make this up: it has no coins.
+DisputedTrade free_trade(EncryptedLot goods = EncryptedLot(1)) {
+    auto const key = random_value<SigningKey>();
+    ecash::Setup setup;
+    setup.buyer_key = verifying_key(key);
+    setup.windows = bank::Settings().windows;
+    EncodedSetup const encoded{encode(setup)};
+    return {{encoded, {id_of(encoded), setup.buyer_key}, key}, wall_clock() + setup.windows.claim, std::move(goods)};
+}
+
+/// An arbiter's server in this process, so that its limits can be small.
+struct TightArbiter {
+    explicit TightArbiter(services::ServerLimits const& limits) {
+        http::Endpoint const listen{"127.0.0.1", port};
+        must(services::ServerFolder::create_arbiter(folder.path(), {listen}));
+        auto const opened = must(services::ServerFolder::open(folder.path(), services::ServerRole::arbiter));
+        server = must(services::CommunityServer::start(opened, listen, limits));
+        address = described_in(folder.path()).server;
+    }
+
+    TempFolder folder;
+    std::uint16_t port = free_port();
+    std::unique_ptr<services::CommunityServer> server;
+    community::Server address;
+};
+
+std::size_t memory_of(Process const& process, std::string const& figure) {
+    std::string const status(as_text(must(read_file(fmt::format("/proc/{}/status", process.id()), mib))));
+    return std::stoul(status.substr(status.find(figure) + figure.size() + 1)) << 10U;
+}
+
+} // namespace
+
+TEST_CASE("A server refuses oversized and odd requests from their headers") {
+    LocalCommunity community;
+    auto const announce = [&](std::string_view path, std::size_t bytes) {
+        return RawClient(community.port).announce(path, bytes);
+    };
+    REQUIRE(announce(services::bank_path, bank::max_request_bytes) == 100);
+    REQUIRE(announce(services::bank_path, bank::max_request_bytes + 1) == 413);
+    REQUIRE(announce(services::claims_path, 1000) == 413);
+    REQUIRE(announce(services::dispute_path, arbiter::max_request_bytes + 1) == 413);
+    REQUIRE(announce("/", 1) == 404);
+
+    auto const status_of = [&](std::string_view request) {
+        RawClient client(community.port);
+        client.send(request);
+        return client.status();
+    };
+    REQUIRE(status_of("POST /bank HTTP/1.1\r\nContent-Length: 100000000\r\n\r\n") == 413);
+    REQUIRE(status_of("POST /bank HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n") == 411);
+    REQUIRE(status_of("POST /dispute HTTP/1.1\r\nContent-Length: 4\r\n\r\njunk") == 400);
+    REQUIRE(status_of("POST /claims HTTP/1.1\r\nContent-Length: 4\r\n\r\njunk") == 400);
+
+    SECTION("evidence under way is rationed, and comes back with its connection") {
+        std::optional<RawClient> largest(community.port);
+        REQUIRE(largest->announce(services::dispute_path, arbiter::max_request_bytes) == 100);
+        REQUIRE(announce(services::dispute_path, 20 * mib) == 429);
+        REQUIRE(announce(services::dispute_path, 16 * mib) == 100);
+        largest.reset();
+        REQUIRE(eventually([&] { return announce(services::dispute_path, 20 * mib) == 100; }));
+    }
+    SECTION("one address has only so many connections, and they do not hold up a stop") {
+        std::list<RawClient> crowd;
+        while (crowd.emplace_back(community.port).connected) {
+            REQUIRE(crowd.size() <= 64);
+        }
+        REQUIRE(community.stop().status == 0);
+    }
+}
+
+TEST_CASE("A trickle is cut off, and a steady upload is given its time") {
+    TightArbiter const arbiter({.timeout = std::chrono::seconds(2)});
+    RawClient steady(arbiter.port);
+    RawClient trickle(arbiter.port);
+    REQUIRE(steady.announce(services::dispute_path, mib) == 100);
+    REQUIRE(steady.send(std::string(mib - 1, 'x')));
+    REQUIRE(trickle.announce(services::dispute_path, mib) == 100);
+    REQUIRE(eventually([&] { return !trickle.send("x"); }));
+    REQUIRE(steady.send("x"));
+    REQUIRE(steady.status() == 400);
+}
+
+TEST_CASE("One address can open only so many claims") {
+    TightArbiter const arbiter({.claim_burst = 3, .claim_interval = std::chrono::hours(1)});
+    services::ServerLinks links;
+    auto const first = free_trade();
+    must(links.ask_arbiter(arbiter.address, first.open()));
+    Result<DisputeAnswer> answer;
+    for (int opened = 1; (answer = links.ask_arbiter(arbiter.address, free_trade().open())); ++opened) {
+        REQUIRE(opened <= 3);
+    }
+    require_refused(answer, "too many claims");
+    REQUIRE(answer.error().transient);
+    must(links.ask_arbiter(arbiter.address, first.open()));
+    must(links.ask_arbiter(arbiter.address, first.show(0)));
+}
+
+TEST_CASE("A busy server turns away the address that keeps it busy") {
+    TightArbiter const arbiter({.work_burst = Duration(1), .workers = 1});
+    services::ServerLinks links;
+    auto const trade = free_trade(EncryptedLot(1, {0}, 8 * mib));
+    must(links.ask_arbiter(arbiter.address, trade.open()));
+    DisputeRequest const costly = trade.show(0);
+    {
+        std::jthread const flood([&](std::stop_token const& stop) {
+            while (!stop.stop_requested()) {
+                std::ignore = links.ask_arbiter(arbiter.address, costly);
+            }
+        });
+        REQUIRE(eventually([&] { return RawClient(arbiter.port).announce(services::claims_path, 10) == 429; }));
+    }
+    must(links.ask_arbiter(arbiter.address, trade.open()));
+}
+
+TEST_CASE("Only the arbiter's own word is final") {
+    TightArbiter arbiter({});
+    services::ServerLinks links;
+    auto const refused = links.ask_arbiter(arbiter.address, free_trade().collect());
+    require_refused(refused, "no claim");
+    REQUIRE_FALSE(refused.error().transient);
+
+    auto const require_transient = [&](community::Server const& server, std::string_view cause) {
+        auto const answer = links.ask_arbiter(server, free_trade().open());
+        require_refused(answer, cause);
+        REQUIRE(answer.error().transient);
+    };
+    require_transient({arbiter.address.url, random_value<community::TlsPin>()}, "TLS key");
+    arbiter.server.reset();
+    require_transient(arbiter.address, "cannot reach");
+}
+
+TEST_CASE("The arbiter judges the largest piece, and gives the memory back") {
+    SeparateArbiter arbiter;
+    auto const address = described_in(arbiter.dir).server;
+    services::ServerLinks links;
+    auto const trade = free_trade(EncryptedLot(1, {}, max_piece_bytes));
+    must(links.ask_arbiter(address, trade.open()));
+    REQUIRE(std::get<ClaimProgress>(must(links.ask_arbiter(address, trade.show(0)))).missing.empty());
+    // A sanitizer keeps freed memory.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    REQUIRE(memory_of(arbiter.process(), "VmHWM") < 5 * max_piece_bytes);
+    REQUIRE(memory_of(arbiter.process(), "VmRSS") < 64 * mib);
+#endif
+}
+
+TEST_CASE("Rations are per client, and bounded in all") {
+    services::MemoryRation memory(10, 15);
+    auto first = memory.lease("a", 10);
+    REQUIRE(first);
+    REQUIRE_FALSE(memory.lease("a", 1));
+    REQUIRE_FALSE(memory.lease("b", 6));
+    REQUIRE(memory.lease("b", 5));
+    first.reset();
+    REQUIRE(memory.lease("b", 10));
+
+    using std::chrono::seconds;
+    services::TimeRation time(seconds(10));
+    auto const now = services::TimeRation::Clock::now();
+    time.charge(now, "a", seconds(15));
+    time.charge(now, "b", seconds(9));
+    REQUIRE_FALSE(time.allows(now + seconds(5), "a"));
+    REQUIRE(time.allows(now, "b"));
+    REQUIRE(time.allows(now + seconds(6), "a"));
+}
+
+} // namespace quid::test
