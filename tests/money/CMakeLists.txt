@@ -1,0 +1,1 @@
+quid_test(money quid::cash_fixtures SQLite::SQLite3)

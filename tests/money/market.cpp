@@ -1,0 +1,148 @@
+#include "market.hpp"
+
+#include "quid/cashlib/wallet/bank_client.hpp"
+
+namespace quid::test {
+namespace {
+
+community::Charter charter_in(wallet::WalletStore& store) {
+    community::Charter charter(store.parameters().front().value.id());
+    for (auto const& version : store.parameters()) {
+        must(charter.add(version));
+    }
+    return charter;
+}
+
+} // namespace
+
+bank::AccountSummary account_of(Economy& economy, Purser const& member) {
+    return economy.bank->accounts().at(member->status().number - 1);
+}
+
+std::int64_t lines_of(Purser const& member, LineKind kind) {
+    Credits sum{};
+    for (auto const& line : member->history()) {
+        if (line.kind == kind) {
+            sum += line.change == Credits{} ? line.amount : line.change;
+        }
+    }
+    return count(sum);
+}
+
+void require_history_adds_up(Purser const& member) {
+    Credits sum{};
+    for (auto const& line : member->history()) {
+        sum += line.change;
+    }
+    REQUIRE(sum == member->balance().total);
+}
+
+void require_conserved(Economy& economy, std::vector<Purser*> const& members) {
+    // One member's deposit can change another's account.
+    for (int round = 0; round < 2; ++round) {
+        std::ranges::for_each(members, &Purser::settle);
+    }
+    Credits totals{};
+    for (auto const* const member : members) {
+        REQUIRE((*member)->status().bank_problem.empty());
+        REQUIRE((*member)->balance().account == account_of(economy, *member).balance);
+        REQUIRE((*member)->balance().undeposited == Credits{});
+        require_history_adds_up(*member);
+        totals += (*member)->balance().total;
+    }
+    auto const audit = economy.bank->audit();
+    REQUIRE(audit.is_balanced());
+    REQUIRE(totals == audit.granted);
+}
+
+Cheat::Cheat(Economy& economy, Purser& member)
+    : economy_(economy), store_(must(wallet::WalletStore::open(member.file))),
+      keys(store_->seed().value(), charter_in(*store_), economy.scheme) {}
+
+wallet::StoredCoin Cheat::free_coin(std::int64_t denomination) {
+    auto const coins = store_->free_coins();
+    auto const found = std::ranges::find(coins, Credits{denomination}, &wallet::FreeCoin::denomination);
+    REQUIRE(found != coins.end());
+    return store_->coin(found->id).value();
+}
+
+ecash::CoinTerms Cheat::terms(wallet::StoredCoin const& coin, ecash::Ticket const& ticket) const {
+    return {keys.charter.id(), 1, coin.shape, coin.index, ticket, {}, false, economy_.now, 0};
+}
+
+ecash::OwnCoin Cheat::make(wallet::StoredCoin const& coin, ecash::CoinTerms const& terms) const {
+    return economy_.scheme.make_coin(keys.charter.current().bank_keys.back(), coin.purse, terms);
+}
+
+bank::Payment Cheat::payment(wallet::StoredCoin const& coin, Cheat const& payee,
+                             std::function<void(ecash::CoinTerms&)> const& change) const {
+    auto const nonce = economy_.scheme.random<ecash::TicketNonce>();
+    auto chosen = terms(coin, ecash::ticket_for(payee.keys.account, nonce));
+    if (change) {
+        change(chosen);
+    }
+    auto const own = make(coin, chosen);
+    return {{own.coin, own.endorsement}, nonce};
+}
+
+bank::ReturnedCoin Cheat::returned(wallet::StoredCoin const& coin,
+                                   std::function<void(ecash::CoinTerms&)> const& change) const {
+    auto chosen = terms(coin, bank::return_ticket(keys.account));
+    chosen.is_return = true;
+    if (change) {
+        change(chosen);
+    }
+    auto const own = make(coin, chosen);
+    return {{own.coin, own.endorsement}, economy_.scheme.prove_owner(own)};
+}
+
+Offer Cheat::offer(wallet::StoredCoin const& coin, Purser& seller,
+                   std::function<void(ecash::CoinTerms&)> const& change) const {
+    auto& scheme = economy_.scheme;
+    TicketBookId const id{scheme.random<SessionId>(), 0};
+    auto const issued = must(seller->issue_tickets(id, coin.shape.denomination, 0));
+    auto const book = must(decode<wallet::Book>(issued));
+    auto chosen = terms(coin, book.tickets.front());
+    chosen.session = ecash::mark_for(id.session, chosen.ticket);
+    chosen.date = *book.revocations.head.value.complete_at;
+    chosen.revocation_version = book.revocations.head.value.position.length;
+    if (change) {
+        change(chosen);
+    }
+    auto const own = make(coin, chosen);
+    auto const& parameters = keys.charter.current();
+    ecash::Setup setup{{}, 1, parameters.windows, parameters.arbiter.barter_key};
+    setup.coins.push_back(
+        {own.coin, scheme.make_escrow(parameters.arbiter.escrow_key, own, {}), scheme.prove_unrevoked(own, {})});
+    return {id, issued, {{encode(setup)}}, {}};
+}
+
+bank::Withdrawal Cheat::withdrawal(std::uint16_t size, std::int64_t denomination) {
+    auto const& key = keys.charter.current().bank_keys.back();
+    ecash::PurseShape const shape{ecash::id_of(key), size, Credits{denomination}};
+    auto const salt = economy_.scheme.random<bank::PurseSalt>();
+    return {statement().next_withdrawal, shape, salt,
+            economy_.scheme.request_purse(key, shape, keys.secret, keys.purse_secret(salt))};
+}
+
+bank::Reply Cheat::ask(bank::Request const& request) const {
+    return must(decode<bank::Reply>(economy_.bank->answer(economy_.now, encode(request))));
+}
+
+bank::Reply Cheat::order(bank::MemberRequest::Order order) const {
+    return ask(wallet::BankClient::signed_by(keys, std::move(order)));
+}
+
+bank::Receipt Cheat::deposit(bank::Payment const& payment) const {
+    return std::get<bank::Receipts>(order(bank::Deposit{{payment}})).at(0);
+}
+
+bank::Receipt Cheat::give_back(bank::ReturnedCoin const& coin, bool hold) const {
+    return std::get<bank::Receipts>(order(bank::Return{hold, {coin}})).at(0);
+}
+
+bank::Statement Cheat::statement() const {
+    return std::get<bank::Statement>(order(bank::StatementRequest{}));
+}
+
+} // namespace quid::test
