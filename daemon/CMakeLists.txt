@@ -1,4 +1,5 @@
 add_subdirectory(http)
 add_subdirectory(rpc)
 add_subdirectory(services)
+add_subdirectory(node)
 add_subdirectory(cli)

@@ -1,5 +1,6 @@
 # The one place that wires the layers together.
 quid_library(cli PRIVATE
+  quid::node
   quid::rpc
   quid::services
   CLI11::CLI11

@@ -3,7 +3,12 @@
 int main(int argc, char** argv) {
     using namespace quid::cli;
     Command quid{"quid", "A BitTorrent client in which seeding pays"};
+    add_daemon_command(quid);
+    add_adding_commands(quid);
+    add_listing_commands(quid);
+    add_changing_commands(quid);
     add_wallet_commands(quid);
+    add_operation_commands(quid);
     add_bank_commands(quid);
     add_demo_command(quid);
     add_manual_commands(quid);

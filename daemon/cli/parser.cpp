@@ -74,6 +74,8 @@ int run(Command const& root, int argc, char const* const* argv) {
         return outcome ? 0 : complain(outcome.error().message, 1);
     } catch (CLI::Success const& request_for_help) {
         return parser.exit(request_for_help);
+    } catch (CLI::ExtrasError const&) {
+        return complain_of_usage(parser, fmt::format("'{}' is not expected here", parser.remaining(true).at(0)));
     } catch (CLI::ParseError const& error) {
         return complain_of_usage(parser, error.what());
     } catch (UsageError const& error) {

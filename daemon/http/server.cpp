@@ -259,7 +259,7 @@ Result<> Server::State::listen() {
         auto const& host = options.listen.host;
         auto const address = is_ip_address(host)   ? asio::ip::make_address(host)
                              : host == "localhost" ? asio::ip::address(asio::ip::address_v4::loopback())
-                                                   : Tcp::resolver(io).resolve(host, "")->endpoint().address();
+                                                   : Tcp::resolver(io).resolve(host, "").begin()->endpoint().address();
         acceptor = Tcp::acceptor(io, {address, options.listen.port});
         port = acceptor.local_endpoint().port();
         return {};

@@ -70,7 +70,7 @@ private:
 
 } // namespace
 
-Result<std::unique_ptr<http::Server>> serve(ServerOptions options, Methods const& methods) {
+Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options) {
     if (!options.tls && !http::is_loopback(options.listen.host)) {
         return fail("the control API needs TLS to listen on {}", options.listen.host);
     }
@@ -82,11 +82,12 @@ Result<std::unique_ptr<http::Server>> serve(ServerOptions options, Methods const
                                  .max_connections = 256,
                                  .max_connections_per_address = 128,
                                  .screen = Doorkeeper(options)};
-    auto handler = [&methods, metrics = std::move(options.metrics)](http::Request const& request) -> http::Response {
+    auto handler = [answer = options.answer,
+                    metrics = options.metrics](http::Request const& request) -> http::Response {
         if (path_of(request) == metrics_path) {
-            return {200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, metrics ? metrics() : ""};
+            return {200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, metrics()};
         }
-        return {200, {{"Content-Type", "application/json; charset=UTF-8"}}, methods.answer(request.body)};
+        return {200, {{"Content-Type", "application/json; charset=UTF-8"}}, answer(request.body)};
     };
     return http::Server::start(std::move(listener), std::move(handler));
 }

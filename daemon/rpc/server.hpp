@@ -2,7 +2,6 @@
 #pragma once
 
 #include "quid/daemon/http/server.hpp"
-#include "quid/daemon/rpc/methods.hpp"
 
 namespace quid::rpc {
 
@@ -17,11 +16,12 @@ struct ServerOptions {
     std::string password;
     /// Names that the Host header may hold, beside "localhost" and IP addresses.
     std::vector<std::string> hosts;
+    /// Methods::answer.
+    std::function<std::string(std::string_view request)> answer;
     /// The page at /metrics.
     std::function<std::string()> metrics;
 };
 
-/// `methods` must outlive the server.
-[[nodiscard]] Result<std::unique_ptr<http::Server>> serve(ServerOptions options, Methods const& methods);
+[[nodiscard]] Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options);
 
 } // namespace quid::rpc

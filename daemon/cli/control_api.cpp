@@ -1,0 +1,95 @@
+#include "quid/daemon/cli/control_api.hpp"
+
+#include "quid/base/random.hpp"
+#include "quid/daemon/rpc/access.hpp"
+#include "quid/daemon/rpc/server.hpp"
+
+namespace quid::cli {
+namespace {
+
+/// The user's own certificate, or beyond loopback a self-signed one that is made once.
+Result<std::optional<http::TlsIdentity>> control_identity(std::filesystem::path const& folder,
+                                                          node::Settings const& settings) {
+    bool const own = !settings.rpc_certificate.empty();
+    if (!own && http::is_loopback(settings.rpc_address)) {
+        return std::nullopt;
+    }
+    auto const certificate_file =
+        own ? std::filesystem::path(settings.rpc_certificate) : folder / "rpc-certificate.pem";
+    auto const key_file = own ? std::filesystem::path(settings.rpc_key) : folder / "rpc-key.pem";
+    if (!own && !exists(certificate_file)) {
+        QUID_TRY(host,
+                 http::Endpoint::parse(settings.rpc_hosts.empty() ? "localhost" : settings.rpc_hosts.front(), 443));
+        auto const made = http::make_tls_identity(host.host);
+        QUID_CHECK(write_file(key_file, made.key, Readers::owner));
+        QUID_CHECK(write_file(certificate_file, as_bytes(made.certificate), Readers::everyone));
+    }
+    QUID_TRY(certificate, read_file(certificate_file, 1 << 20));
+    QUID_TRY(key, read_file(key_file, 1 << 20));
+    http::TlsIdentity identity{{key.begin(), key.end()}, std::string(as_text(certificate))};
+    wipe(key.data(), key.size());
+    return identity;
+}
+
+/// A generated password stays the same, since other programs keep it.
+std::string control_password(std::filesystem::path const& folder, node::Settings const& settings) {
+    if (!settings.rpc_password.empty()) {
+        return settings.rpc_password;
+    }
+    auto const published = rpc::read_access(folder);
+    return published && !published->password.empty() ? published->password
+                                                     : to_hex(random_value<FixedSecret<struct PasswordTag, 16>>());
+}
+
+Result<std::unique_ptr<http::Server>> serve_on_a_port(rpc::ServerOptions options, std::optional<std::int64_t> chosen) {
+    constexpr int usual = 9091;
+    for (int attempt = 0;; ++attempt) {
+        options.listen.port = static_cast<std::uint16_t>(chosen.value_or(usual + attempt));
+        if (auto server = rpc::serve(options); server || chosen || attempt == 100) {
+            return server;
+        }
+    }
+}
+
+} // namespace
+
+Result<std::unique_ptr<ControlApi>> ControlApi::listen(std::filesystem::path const& folder,
+                                                       node::Settings const& settings) {
+    std::unique_ptr<ControlApi> api(new ControlApi());
+    auto const handlers = api->opening_.get_future().share();
+    QUID_TRY(identity, control_identity(folder, settings));
+    rpc::Access access{.user = settings.rpc_user, .password = control_password(folder, settings)};
+    rpc::ServerOptions options{
+        .listen = {settings.rpc_address},
+        .tls = identity,
+        .user = access.user,
+        .password = access.password,
+        .hosts = settings.rpc_hosts,
+        .answer = [handlers](std::string_view request) { return handlers.get().methods->answer(request); },
+        .metrics = [handlers] { return handlers.get().metrics(); }};
+    QUID_TRY(server, serve_on_a_port(std::move(options), settings.rpc_port));
+    api->server_ = std::move(server);
+
+    auto const& address = settings.rpc_address;
+    http::Endpoint const local{address == "0.0.0.0" ? "127.0.0.1"
+                               : address == "::"    ? "::1"
+                                                    : address,
+                               api->server_->port()};
+    api->url_ = access.url = http::Url{identity.has_value(), local, rpc::rpc_path}.text();
+    if (identity) {
+        QUID_TRY(pin, http::key_pin(identity->certificate));
+        access.pin = pin;
+    }
+    QUID_CHECK(rpc::write_access(folder, access));
+    return api;
+}
+
+ControlApi::~ControlApi() {
+    opening_ = {}; // if the daemon never got ready, this fails the requests that wait
+}
+
+void ControlApi::open(rpc::Methods const& methods, std::function<std::string()> metrics) {
+    opening_.set_value({&methods, std::move(metrics)});
+}
+
+} // namespace quid::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "quid/daemon/http/server.hpp"
+#include "quid/daemon/node/settings/settings.hpp"
+
+#include <filesystem>
+#include <future>
+
+namespace quid::cli {
+
+/// The daemon's control API. It has its port from the start, and holds back requests until `open`.
+class ControlApi {
+public:
+    /// Also publishes the address and password in the folder.
+    [[nodiscard]] static Result<std::unique_ptr<ControlApi>> listen(std::filesystem::path const& folder,
+                                                                    node::Settings const& settings);
+    ~ControlApi();
+
+    /// `methods` must outlive this.
+    void open(rpc::Methods const& methods, std::function<std::string()> metrics);
+    [[nodiscard]] std::string const& url() const { return url_; }
+
+private:
+    struct Handlers {
+        rpc::Methods const* methods = nullptr;
+        std::function<std::string()> metrics;
+    };
+
+    ControlApi() = default;
+
+    std::promise<Handlers> opening_;
+    std::string url_;
+    std::unique_ptr<http::Server> server_;
+};
+
+} // namespace quid::cli

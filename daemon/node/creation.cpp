@@ -1,0 +1,201 @@
+#include "quid/daemon/node/creation.hpp"
+
+#include "quid/base/text.hpp"
+#include "quid/p2p/plugin/paid_mark.hpp"
+
+#include <libtorrent/bencode.hpp>
+#include <libtorrent/create_torrent.hpp>
+#include <libtorrent/torrent_info.hpp>
+
+namespace quid::node {
+namespace {
+
+/// Each holds a thread, or a .torrent for its client to fetch.
+constexpr std::size_t max_creation_jobs = 16;
+
+struct SharedFile {
+    /// From the folder that holds what is shared.
+    std::string path;
+    std::uintmax_t size = 0;
+    std::filesystem::file_time_type modified;
+
+    auto operator<=>(SharedFile const&) const = default;
+};
+
+/// Follows links. `own_folder` holds the wallet, which must never be published by accident.
+Result<std::vector<SharedFile>> list_shared_files(std::filesystem::path const& top,
+                                                  std::filesystem::path const& own_folder) try {
+    std::vector<SharedFile> files;
+    auto const visit = [&](std::filesystem::directory_entry const& entry) -> Result<> {
+        if (!entry.is_regular_file()) {
+            return {};
+        }
+        if (equivalent(canonical(entry.path()).parent_path(), own_folder)) {
+            return fail("{} lies in the daemon's own folder, beside its wallet and password: move what you want to "
+                        "share elsewhere",
+                        entry.path().string());
+        }
+        files.push_back(
+            {entry.path().lexically_relative(top.parent_path()), entry.file_size(), entry.last_write_time()});
+        return {};
+    };
+    if (!is_directory(canonical(top))) {
+        QUID_CHECK(visit(std::filesystem::directory_entry(top)));
+    } else {
+        for (auto const& entry : std::filesystem::recursive_directory_iterator(
+                 top, std::filesystem::directory_options::follow_directory_symlink)) {
+            QUID_CHECK(visit(entry));
+        }
+    }
+    std::ranges::sort(files);
+    return files;
+} catch (std::filesystem::filesystem_error const& error) {
+    return fail("cannot read {}: {}", (error.path1().empty() ? top : error.path1()).string(), error.code().message());
+}
+
+/// At most about 2,000 pieces, until they reach 16 MiB.
+int piece_size_for(std::int64_t total) {
+    int size = 16 << 10;
+    while (size < 16 << 20 && total / size > 2048) {
+        size *= 2;
+    }
+    return size;
+}
+
+Result<Bytes> hash_files(Recipe const& recipe, std::optional<p2p::PaidMark> const& mark, lt::file_storage& files,
+                         std::function<void(double)> const& on_progress) {
+    auto const format = recipe.format.value_or(mark ? Format::hybrid : Format::v1);
+    auto const flags = format == Format::v1   ? lt::create_torrent::v1_only
+                       : format == Format::v2 ? lt::create_torrent::v2_only
+                                              : lt::create_flags_t();
+    lt::create_torrent torrent(files, recipe.piece_size > 0 ? recipe.piece_size : piece_size_for(files.total_size()),
+                               flags);
+    torrent.set_creator("Quid " QUID_VERSION);
+    torrent.set_comment(recipe.comment.c_str());
+    torrent.set_priv(recipe.is_private);
+    int tier = 0;
+    for (auto const& url : recipe.trackers) {
+        torrent.add_tracker(url, tier++);
+    }
+    lt::error_code error;
+    double hashed = 0;
+    lt::set_piece_hashes(
+        torrent, recipe.path.parent_path(), [&](lt::piece_index_t) { on_progress(++hashed / torrent.num_pieces()); },
+        error);
+    if (error) {
+        return fail("cannot read {}: {}", recipe.path.string(), error.message());
+    }
+    auto entry = torrent.generate();
+    if (mark) {
+        p2p::write_paid_mark(entry, *mark);
+    }
+    Bytes metainfo;
+    lt::bencode(std::back_inserter(metainfo), entry);
+    return metainfo;
+}
+
+/// libtorrent shortens and cleans the names in a torrent, but the files here keep theirs.
+Placement placement_of(lt::file_storage const& on_disk, lt::torrent_info const& info,
+                       std::filesystem::path const& top) {
+    Placement placement{.folder = top.parent_path()};
+    auto original = on_disk.file_range().begin();
+    for (auto const file : real_files(info)) {
+        while (on_disk.pad_file_at(*original)) {
+            ++original;
+        }
+        if (auto path = on_disk.file_path(*original); path != info.files().file_path(lt::file_index_t(file))) {
+            placement.renamed.push_back({file, std::move(path)});
+        }
+        ++original;
+    }
+    if (info.name() != top.filename()) {
+        placement.name = top.filename();
+    }
+    return placement;
+}
+
+} // namespace
+
+Result<std::int64_t> Creations::start(Recipe recipe) {
+    std::scoped_lock const lock(mutex_);
+    if (jobs_.size() == max_creation_jobs) {
+        auto const ended =
+            std::ranges::find_if(jobs_, [](auto const& job) { return job.second.creation.outcome.has_value(); });
+        if (ended == jobs_.end()) {
+            return fail("{} torrents are being made already: wait for one of them", max_creation_jobs);
+        }
+        jobs_.erase(ended);
+    }
+    auto& job = jobs_[++last_job_];
+    job.thread =
+        std::jthread([this, &creation = job.creation, chosen = std::move(recipe)](std::stop_token const& stop) {
+            Result<std::int64_t> outcome;
+            try {
+                outcome = make(chosen, creation, stop);
+            } catch (std::exception const& error) {
+                outcome = fail("{}", error.what());
+            }
+            std::scoped_lock const finishing(mutex_);
+            creation.outcome = std::move(outcome);
+        });
+    return last_job_;
+}
+
+Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, std::stop_token const& stop) {
+    QUID_TRY(listed, list_shared_files(recipe.path, library_.folder()));
+    lt::file_storage files;
+    for (auto const& file : listed) {
+        files.add_file(file.path, static_cast<std::int64_t>(file.size));
+    }
+    if (files.total_size() == 0) {
+        return fail("{} holds no data to share", recipe.path.string());
+    }
+    std::optional<p2p::PaidMark> mark;
+    if (auto const community = community_ && !recipe.free ? community_() : std::nullopt) {
+        mark = {*community, recipe.price.value_or(Price::standard)};
+    }
+    QUID_TRY(metainfo, hash_files(recipe, mark, files, [&](double progress) {
+                 if (stop.stop_requested()) {
+                     throw std::runtime_error("it was cancelled");
+                 }
+                 std::scoped_lock const lock(mutex_);
+                 creation.progress = progress;
+             }));
+    if (auto const after = list_shared_files(recipe.path, library_.folder()); !after || *after != listed) {
+        return fail("{} changed while it was being read: try again when nothing writes to it", recipe.path.string());
+    }
+    QUID_TRY(source, parse_metainfo(metainfo));
+    auto const placement = placement_of(files, *source.info, recipe.path);
+    {
+        std::scoped_lock const lock(mutex_);
+        creation.metainfo = std::move(metainfo);
+    }
+    auto const lock = library_.enter();
+    auto const seed_it = [&](Torrent const&, Record& record) {
+        record.placement = placement;
+        record.has_data = true;
+        record.run = RunChoice::queued;
+        record.labels = recipe.labels;
+        record.money.price = recipe.price;
+    };
+    QUID_TRY(added, library_.add(std::move(source), seed_it, Library::Data::complete));
+    return added.torrent.id;
+}
+
+Result<Creation> Creations::status(std::int64_t job) {
+    std::scoped_lock const lock(mutex_);
+    auto const found = jobs_.find(job);
+    if (found == jobs_.end()) {
+        return fail("the daemon knows no job {}: it may have been restarted", job);
+    }
+    return found->second.creation;
+}
+
+void Creations::cancel(std::int64_t job) {
+    std::scoped_lock const lock(mutex_);
+    if (auto const found = jobs_.find(job); found != jobs_.end()) {
+        found->second.thread.request_stop();
+    }
+}
+
+} // namespace quid::node

@@ -1,0 +1,307 @@
+// The fields of torrent-get that list a torrent's files, peers, trackers and pieces.
+#include "quid/base/text.hpp"
+#include "quid/daemon/node/methods/methods.hpp"
+#include "quid/p2p/plugin/trading.hpp"
+
+#include <libtorrent/announce_entry.hpp>
+#include <libtorrent/peer_info.hpp>
+#include <libtorrent/torrent_info.hpp>
+#include <nlohmann/json.hpp>
+
+namespace quid::node {
+namespace {
+
+/// By libtorrent's file index.
+std::vector<std::int64_t> bytes_of_files(Torrent const& torrent) {
+    std::vector<std::int64_t> bytes;
+    if (torrent.handle) {
+        bytes = torrent.handle->file_progress(lt::torrent_handle::piece_granularity);
+    }
+    bytes.resize(torrent.info->num_files());
+    return bytes;
+}
+
+lt::typed_bitfield<lt::piece_index_t> pieces_held(Torrent const& torrent) {
+    lt::typed_bitfield<lt::piece_index_t> pieces;
+    if (torrent.handle) {
+        pieces = torrent.handle->status(lt::torrent_handle::query_pieces).pieces;
+    }
+    pieces.resize(torrent.info ? torrent.info->num_pieces() : 0, false);
+    return pieces;
+}
+
+std::vector<lt::peer_info> connected_peers(Torrent const& torrent) {
+    std::vector<lt::peer_info> peers;
+    if (torrent.handle && torrent.status.num_peers > 0) {
+        torrent.handle->get_peer_info(peers);
+    }
+    std::erase_if(peers, [](auto const& peer) { return bool(peer.flags & (peer.connecting | peer.handshake)); });
+    return peers;
+}
+
+rpc::Json describe_peer(lt::peer_info const& peer, p2p::PeerTradeStatus const& trade, bool is_member) {
+    using Peer = lt::peer_info;
+    auto const has = [&](lt::peer_flags_t flags) { return bool(peer.flags & flags); };
+    auto const down = peer.payload_down_speed + trade.download_rate;
+    auto const up = peer.payload_up_speed + trade.upload_rate;
+    bool const encrypted = has(Peer::rc4_encrypted);
+    bool const incoming = !has(Peer::outgoing_connection);
+    auto const letter = [](bool shown, char const* text) { return std::string(shown ? text : ""); };
+    auto const flags = letter(has(Peer::optimistic_unchoke), "O") +
+                       (down > 0 ? "D" : letter(has(Peer::interesting), "d")) +
+                       (up > 0 ? "U" : letter(has(Peer::remote_interested), "u")) + letter(encrypted, "E") +
+                       letter(bool(peer.source & Peer::dht), "H") + letter(bool(peer.source & Peer::pex), "X") +
+                       letter(incoming, "I") + letter(has(Peer::utp_socket), "T");
+    auto const& tally = trade.tally;
+    bool const buying = trade.buying || (!trade.selling && tally.bought_bytes > 0);
+    bool const selling = trade.selling || tally.sold_bytes > 0;
+    return {{"address", peer.ip.address().to_string()},
+            {"port", peer.ip.port()},
+            {"clientName", printable(peer.client)}, // transmission-remote prints it as it comes
+            {"flagStr", flags},
+            {"progress", peer.progress_ppm / 1e6},
+            {"rateToClient", down},
+            {"rateToPeer", up},
+            {"isDownloadingFrom", down > 0},
+            {"isUploadingTo", up > 0},
+            {"isEncrypted", encrypted},
+            {"isIncoming", incoming},
+            {"isUTP", has(Peer::utp_socket)},
+            {"clientIsChoked", has(Peer::remote_choked)},
+            {"clientIsInterested", has(Peer::interesting)},
+            {"peerIsChoked", has(Peer::choked)},
+            {"peerIsInterested", has(Peer::remote_interested)},
+            {"isMember", is_member},
+            {"trade", trade.bartering ? "barter"
+                      : buying        ? "buying"
+                      : selling       ? "selling"
+                                      : "free"},
+            {"price", trade.price ? rpc::Json(count(*trade.price)) : rpc::Json()},
+            {"spent", count(tally.spent)},
+            {"earned", count(tally.earned)},
+            {"freeBytes", peer.total_download},
+            {"boughtBytes", tally.bought_bytes},
+            {"barteredBytes", tally.bartered_in_bytes},
+            {"givenBytes", peer.total_upload},
+            {"soldBytes", tally.sold_bytes},
+            {"barteredAwayBytes", tally.bartered_out_bytes}};
+}
+
+rpc::Json describe_tracker(Tracker const& tracker) {
+    auto const start = std::min(tracker.url.find("//"), tracker.url.size());
+    auto const authority =
+        split(split(tracker.url.substr(std::min(start + 2, tracker.url.size())), '/').front(), '?').front();
+    auto const host = authority.substr(0, authority.rfind(':'));
+    auto const labels = split(host, '.');
+    auto scrape = tracker.url;
+    if (auto const at = scrape.rfind("/announce"); at != std::string::npos) {
+        scrape.replace(at, std::strlen("/announce"), "/scrape");
+    }
+    return {{"id", tracker.id},
+            {"tier", tracker.tier},
+            {"announce", tracker.url},
+            {"scrape", scrape},
+            {"host", printable(tracker.url.substr(0, start) + "//" + authority)},
+            {"sitename", labels.size() < 2 || http::is_ip_address(host) ? host : labels[labels.size() - 2]}};
+}
+
+struct Announce {
+    bool works = false;
+    bool under_way = false;
+    bool timed_out = false;
+    std::string problem;
+    std::int64_t seconds_to_next = 0;
+    int seeds = -1;
+    int leechers = -1;
+    int downloads = -1;
+};
+
+Announce announce_of(lt::announce_infohash const& state) {
+    bool const failed = state.last_error && state.last_error != lt::errors::announce_skipped;
+    return {.works = state.start_sent && !state.last_error,
+            .under_way = state.updating,
+            .timed_out = state.last_error == lt::errors::timed_out,
+            .problem = !failed                 ? ""
+                       : state.message.empty() ? state.last_error.message()
+                                               : state.message,
+            .seconds_to_next =
+                std::int64_t{std::max(state.next_announce, state.min_announce).time_since_epoch().count()} -
+                lt::total_seconds(lt::clock_type::now().time_since_epoch()),
+            .seeds = state.scrape_complete,
+            .leechers = state.scrape_incomplete,
+            .downloads = state.scrape_downloaded};
+}
+
+/// libtorrent announces from each of its addresses, and for each hash. One that works speaks for all.
+Announce best_announce(std::vector<lt::announce_entry> const& entries, Torrent const& torrent, std::string const& url) {
+    Announce best;
+    auto const entry = std::ranges::find(entries, url, &lt::announce_entry::url);
+    if (entry == entries.end()) {
+        return best;
+    }
+    auto const rank = [](Announce const& each) {
+        return std::tuple(each.works, !each.problem.empty(), each.under_way);
+    };
+    auto const version = torrent.record.hashes.v1.empty() ? lt::protocol_version::V2 : lt::protocol_version::V1;
+    for (auto const& endpoint : entry->endpoints) {
+        best = std::ranges::max(best, announce_of(endpoint.info_hashes[version]), {}, rank);
+    }
+    return best;
+}
+
+rpc::Json announce_stats(Torrent const& torrent, Announce const& announce, TrackerReply const& last) {
+    bool const has_announced = announce.works || !announce.problem.empty();
+    bool const waits = torrent.is_running() && has_announced;
+    auto const last_time = std::chrono::system_clock::to_time_t(last.time);
+    return {{"announceState", announce.under_way ? 3
+                              : waits            ? 1
+                                                 : 0},
+            {"hasAnnounced", has_announced},
+            {"isBackup", false},
+            {"lastAnnounceSucceeded", announce.works},
+            {"lastAnnounceResult", announce.works ? "Success" : printable(announce.problem)},
+            {"lastAnnounceTimedOut", announce.timed_out},
+            {"lastAnnounceTime", last_time},
+            {"lastAnnounceStartTime", last_time},
+            {"lastAnnouncePeerCount", last.peers},
+            {"nextAnnounceTime", waits ? std::time(nullptr) + std::max<std::int64_t>(announce.seconds_to_next, 0) : 0},
+            {"seederCount", announce.seeds},
+            {"leecherCount", announce.leechers},
+            {"downloadCount", announce.downloads},
+            // The counts come with the announces.
+            {"scrapeState", 0},
+            {"hasScraped", false},
+            {"lastScrapeSucceeded", false},
+            {"lastScrapeResult", ""},
+            {"lastScrapeTimedOut", false},
+            {"lastScrapeTime", 0},
+            {"lastScrapeStartTime", 0},
+            {"nextScrapeTime", 0}};
+}
+
+} // namespace
+
+rpc::Json files_field(Torrent const& torrent) {
+    auto files = rpc::Json::array();
+    if (torrent.info) {
+        auto const bytes = bytes_of_files(torrent);
+        for (auto const file : real_files(*torrent.info)) {
+            files.push_back({{"name", torrent.info->files().file_path(lt::file_index_t(file))},
+                             {"length", torrent.info->files().file_size(lt::file_index_t(file))},
+                             {"bytesCompleted", bytes[file]}});
+        }
+    }
+    return files;
+}
+
+rpc::Json file_stats_field(Torrent const& torrent) {
+    auto stats = rpc::Json::array();
+    if (torrent.info) {
+        auto const bytes = bytes_of_files(torrent);
+        for (auto const file : real_files(*torrent.info)) {
+            auto const choice = torrent.file_choice(stats.size());
+            stats.push_back(
+                {{"bytesCompleted", bytes[file]}, {"wanted", choice.wanted}, {"priority", choice.priority}});
+        }
+    }
+    return stats;
+}
+
+rpc::Json peers_field(Torrent const& torrent, p2p::Trading& trading) {
+    auto const peers = connected_peers(torrent);
+    auto const members =
+        peers.empty() ? std::vector<p2p::PeerTradeStatus>() : trading.details(torrent.record.key).peers;
+    auto described = rpc::Json::array();
+    for (auto const& peer : peers) {
+        auto const endpoint = http::Endpoint{peer.ip.address().to_string(), peer.ip.port()}.text();
+        auto const member = std::ranges::find(members, endpoint, &p2p::PeerTradeStatus::endpoint);
+        bool const is_member = member != members.end();
+        described.push_back(describe_peer(peer, is_member ? *member : p2p::PeerTradeStatus(), is_member));
+    }
+    return described;
+}
+
+rpc::Json peers_from_field(Torrent const& torrent) {
+    auto const peers = connected_peers(torrent);
+    auto const from = [&](lt::peer_source_flags_t source) {
+        return std::ranges::count_if(peers, [&](auto const& peer) { return bool(peer.source & source); });
+    };
+    using Peer = lt::peer_info;
+    return {{"fromCache", from(Peer::resume_data)},
+            {"fromDht", from(Peer::dht)},
+            {"fromIncoming", from(Peer::incoming)},
+            {"fromLpd", from(Peer::lsd)},
+            {"fromLtep", 0},
+            {"fromPex", from(Peer::pex)},
+            {"fromTracker", from(Peer::tracker)}};
+}
+
+PeerCounts count_peers(Torrent const& torrent) {
+    PeerCounts counts{.sending = torrent.trade.peers_sending, .getting = torrent.trade.peers_receiving};
+    if (torrent.status.download_payload_rate + torrent.status.upload_payload_rate > 0) {
+        for (auto const& peer : connected_peers(torrent)) {
+            bool const is_web_seed = peer.connection_type != lt::peer_info::standard_bittorrent;
+            (is_web_seed ? counts.web_seeds_sending : counts.sending) += peer.payload_down_speed > 0 ? 1 : 0;
+            counts.getting += peer.payload_up_speed > 0 ? 1 : 0;
+        }
+    }
+    return counts;
+}
+
+rpc::Json trackers_field(Torrent const& torrent) {
+    auto trackers = rpc::Json::array();
+    std::ranges::transform(torrent.record.trackers, std::back_inserter(trackers), describe_tracker);
+    return trackers;
+}
+
+rpc::Json tracker_stats_field(Torrent const& torrent, http::Route const& route) {
+    auto stats = rpc::Json::array();
+    auto const entries = torrent.handle && !torrent.record.trackers.empty() ? torrent.handle->trackers()
+                                                                            : std::vector<lt::announce_entry>();
+    for (auto const& tracker : torrent.record.trackers) {
+        auto const last = torrent.tracker_replies.find(tracker.url);
+        auto& entry = stats.emplace_back(describe_tracker(tracker));
+        entry.update(announce_stats(torrent, best_announce(entries, torrent, tracker.url),
+                                    last == torrent.tracker_replies.end() ? TrackerReply() : last->second));
+        if (!route_allows(route, tracker.url)) {
+            entry["lastAnnounceResult"] =
+                route.loopback_only ? "Not used: the daemon is isolated" : "Not used: an HTTP proxy cannot carry UDP";
+        }
+    }
+    return stats;
+}
+
+std::string pieces_field(Torrent const& torrent) {
+    auto const pieces = pieces_held(torrent);
+    return to_base64(as_bytes({pieces.data(), static_cast<std::size_t>(pieces.size() + 7) / 8}));
+}
+
+std::string piece_origins_field(Torrent const& torrent, p2p::Trading& trading) {
+    auto const pieces = pieces_held(torrent);
+    auto origins = trading.details(torrent.record.key).origins;
+    origins.resize(pieces.size(), p2p::PieceOrigin::free);
+    std::string letters;
+    for (bool const held : pieces) {
+        auto const origin = origins[letters.size()];
+        letters += !held                                  ? '.'
+                   : origin == p2p::PieceOrigin::bought   ? '$'
+                   : origin == p2p::PieceOrigin::bartered ? 'b'
+                                                          : 'f';
+    }
+    return letters;
+}
+
+std::vector<int> piece_availability(Torrent const& torrent) {
+    std::vector<int> peers;
+    if (torrent.handle && torrent.info) {
+        torrent.handle->piece_availability(peers);
+    }
+    auto const pieces = pieces_held(torrent);
+    peers.resize(pieces.size());
+    for (auto const piece : pieces.range()) {
+        peers[static_cast<int>(piece)] = pieces[piece] ? -1 : peers[static_cast<int>(piece)];
+    }
+    return peers;
+}
+
+} // namespace quid::node

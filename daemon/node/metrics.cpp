@@ -1,0 +1,60 @@
+#include "quid/daemon/node/metrics.hpp"
+
+#include "quid/daemon/node/torrents/library.hpp"
+#include "quid/p2p/plugin/trading.hpp"
+
+namespace quid::node {
+namespace {
+
+std::string metric_heading(std::string_view name, std::string_view help) {
+    return fmt::format("# HELP quid_{0} {1}\n# TYPE quid_{0} {2}\n", name, help,
+                       name.ends_with("_total") ? "counter" : "gauge");
+}
+
+std::string metric(std::string_view name, std::string_view help, std::int64_t value) {
+    return metric_heading(name, help) + fmt::format("quid_{} {}\n", name, value);
+}
+
+std::string metric(std::string_view name, std::string_view help, std::string_view label,
+                   std::map<std::string_view, std::int64_t> const& values) {
+    auto text = metric_heading(name, help);
+    for (auto const& [key, value] : values) {
+        text += fmt::format("quid_{}{{{}=\"{}\"}} {}\n", name, label, key, value);
+    }
+    return text;
+}
+
+} // namespace
+
+std::string metrics_of(Library& library) {
+    std::map<std::string_view, std::int64_t> states{{"paused", 0},  {"finished", 0},    {"checking", 0}, {"queued", 0},
+                                                    {"waiting", 0}, {"downloading", 0}, {"seeding", 0},  {"moving", 0}};
+    std::map<std::string_view, std::int64_t> reasons;
+    std::int64_t down = 0;
+    std::int64_t up = 0;
+    std::int64_t peers = 0;
+    for (auto const* const torrent : library.queue()) {
+        ++states[torrent->state()];
+        ++reasons[torrent->wait().reason];
+        down += torrent->download_rate();
+        up += torrent->upload_rate();
+        peers += torrent->status.num_peers;
+    }
+    reasons.erase("");
+    auto const lifetime = library.lifetime();
+    return metric("torrents", "Torrents by state.", "state", states) +
+           metric("waiting_torrents", "Waiting torrents by reason.", "reason", reasons) +
+           metric("peers", "Connected peers.", peers) +
+           metric("download_bytes_per_second", "Free, bought and bartered.", down) +
+           metric("upload_bytes_per_second", "Free, sold and bartered.", up) +
+           metric("downloaded_bytes_total", "Free, bought and bartered.", lifetime.downloaded) +
+           metric("uploaded_bytes_total", "Free, sold and bartered.", lifetime.uploaded) +
+           metric("spent_credits_total", "Paid for pieces.", count(lifetime.spent)) +
+           metric("earned_credits_total", "Received for pieces.", count(lifetime.earned)) +
+           metric("spent_today_credits", "Paid since midnight UTC.", count(library.trading().spent_today())) +
+           metric("disputes", "Contracts in dispute.", std::ssize(library.trading().disputes())) +
+           metric("store_failing", "1 while the torrent store cannot be written.",
+                  library.store_error().empty() ? 0 : 1);
+}
+
+} // namespace quid::node

@@ -1,0 +1,57 @@
+#include "quid/daemon/node/node.hpp"
+
+#include "quid/daemon/http/client.hpp"
+#include "quid/daemon/node/creation.hpp"
+#include "quid/daemon/node/methods/methods.hpp"
+#include "quid/daemon/node/metrics.hpp"
+#include "quid/daemon/node/watch_folder.hpp"
+
+namespace quid::node {
+
+struct Node::Parts {
+    Parts(std::unique_ptr<Library> opened, Options const& options)
+        : library(std::move(opened)),
+          web({.route = [route = options.route] { return route.get(); }, .max_body = max_metainfo_size}),
+          creations(*library, options.community), watch_folder(*library) {}
+
+    std::unique_ptr<Library> library;
+    http::Client web;
+    Creations creations;
+    WatchFolder watch_folder;
+};
+
+Result<std::unique_ptr<Node>> Node::open(Options const& options) {
+    QUID_TRY(library, Library::open(options));
+    return std::unique_ptr<Node>(new Node(std::make_unique<Parts>(std::move(library), options)));
+}
+
+Node::Node(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+
+Node::~Node() = default;
+
+void Node::add_methods(rpc::Methods& methods) {
+    add_session_methods(methods, *parts_->library);
+    add_listing_method(methods, *parts_->library);
+    add_adding_methods(methods, *parts_->library, parts_->web, parts_->creations);
+    add_action_methods(methods, *parts_->library);
+}
+
+void Node::cancel_requests() {
+    parts_->web.cancel();
+}
+
+std::string Node::metrics() {
+    auto const lock = parts_->library->enter();
+    return metrics_of(*parts_->library);
+}
+
+std::uint16_t Node::peer_port() {
+    auto const lock = parts_->library->enter();
+    return parts_->library->network().port;
+}
+
+p2p::Trading& Node::trading() {
+    return parts_->library->trading();
+}
+
+} // namespace quid::node

@@ -1,0 +1,70 @@
+// The BitTorrent client: torrents, settings, the watch folder, and the control API's methods for them.
+#pragma once
+
+#include "quid/cashlib/values.hpp"
+#include "quid/daemon/node/settings/settings.hpp"
+
+#include <filesystem>
+#include <mutex>
+
+namespace quid::p2p {
+class Trading;
+}
+
+namespace quid::node {
+
+/// The route that the settings ask for at each moment. Copies share it, and any thread may use them.
+class SharedRoute {
+public:
+    explicit SharedRoute(http::Route route) : shared_(std::make_shared<Shared>()) { set(std::move(route)); }
+
+    [[nodiscard]] http::Route get() const {
+        std::scoped_lock const lock(shared_->mutex);
+        return shared_->route;
+    }
+    void set(http::Route route) {
+        std::scoped_lock const lock(shared_->mutex);
+        shared_->route = std::move(route);
+    }
+
+private:
+    struct Shared {
+        std::mutex mutex;
+        http::Route route;
+    };
+    std::shared_ptr<Shared> shared_;
+};
+
+struct Options {
+    std::filesystem::path folder;
+    Settings settings;
+    /// Keeps to loopback, whatever the settings say.
+    bool isolated = false;
+    /// The node keeps it up to date, for all that talks to the network.
+    SharedRoute route{route_of(settings, isolated)};
+    /// The community whose id a new paid torrent gets, if the daemon has joined one.
+    std::function<std::optional<CommunityId>()> community;
+};
+
+class Node {
+public:
+    [[nodiscard]] static Result<std::unique_ptr<Node>> open(Options const& options);
+    /// Saves all torrents. No method may be running.
+    ~Node();
+
+    void add_methods(rpc::Methods& methods);
+    /// Makes the methods that wait for the network give up.
+    void cancel_requests();
+    /// In Prometheus's text format.
+    [[nodiscard]] std::string metrics();
+    [[nodiscard]] std::uint16_t peer_port();
+    [[nodiscard]] p2p::Trading& trading();
+
+private:
+    struct Parts;
+    explicit Node(std::unique_ptr<Parts> parts);
+
+    std::unique_ptr<Parts> parts_;
+};
+
+} // namespace quid::node

@@ -1,0 +1,298 @@
+#include "quid/daemon/node/session.hpp"
+
+#include "quid/base/files.hpp"
+#include "quid/base/text.hpp"
+#include "quid/p2p/plugin/trading.hpp"
+
+#include <libtorrent/alert_types.hpp>
+#include <libtorrent/fingerprint.hpp>
+#include <libtorrent/ip_filter.hpp>
+#include <libtorrent/session.hpp>
+#include <libtorrent/session_params.hpp>
+#include <spdlog/spdlog.h>
+
+#include <condition_variable>
+#include <thread>
+
+namespace quid::node {
+namespace {
+
+using Pack = lt::settings_pack;
+
+/// An answer takes milliseconds. This only keeps a dead disk from freezing the daemon for good.
+constexpr auto longest_wait_for_alert = std::chrono::seconds(30);
+
+/// The port that was bound, or zero.
+std::uint16_t try_binding(int type, std::uint16_t port, bool isolated) {
+    Descriptor const probe(socket(AF_INET, type | SOCK_CLOEXEC, 0));
+    int const past_connections_do_not_count = type == SOCK_STREAM ? 1 : 0;
+    setsockopt(probe.get(), SOL_SOCKET, SO_REUSEADDR, &past_connections_do_not_count, sizeof(int));
+    sockaddr_in address{AF_INET, htons(port), {htonl(isolated ? INADDR_LOOPBACK : INADDR_ANY)}};
+    auto* const generic = reinterpret_cast<sockaddr*>(&address);
+    socklen_t size = sizeof address;
+    bool const bound = bind(probe.get(), generic, size) == 0 && getsockname(probe.get(), generic, &size) == 0;
+    return bound ? ntohs(address.sin_port) : 0;
+}
+
+void set_route(Pack& pack, Settings const& settings, Network const& network) {
+    auto const& [isolated, interface, proxy] = network.route;
+    auto const device = isolated ? "127.0.0.1" : interface;
+    pack.set_str(Pack::listen_interfaces, device.empty() ? fmt::format("0.0.0.0:{0},[::]:{0}", network.port)
+                                                         : fmt::format("{}:{}", device, network.port));
+    pack.set_str(Pack::outgoing_interfaces, interface);
+
+    bool const dht = settings.dht && !isolated;
+    pack.set_bool(Pack::enable_dht, dht);
+    // libtorrent looks these names up itself, which would bypass a proxy.
+    pack.set_str(Pack::dht_bootstrap_nodes,
+                 dht && !proxy ? "dht.libtorrent.org:25401,dht.transmissionbt.com:6881,router.bittorrent.com:6881"
+                               : "");
+    bool const local_network = !isolated && !proxy;
+    pack.set_bool(Pack::enable_lsd, local_network && settings.local_discovery);
+    pack.set_bool(Pack::enable_upnp, local_network && settings.port_forwarding);
+    pack.set_bool(Pack::enable_natpmp, local_network && settings.port_forwarding);
+
+    auto const via = proxy.value_or(http::Proxy());
+    auto const socks = via.user.empty() ? Pack::socks5 : Pack::socks5_pw;
+    auto const web = via.user.empty() ? Pack::http : Pack::http_pw;
+    pack.set_int(Pack::proxy_type, !proxy ? Pack::none : via.kind == http::Proxy::Kind::socks5 ? socks : web);
+    pack.set_str(Pack::proxy_hostname, via.endpoint.host);
+    pack.set_int(Pack::proxy_port, via.endpoint.port);
+    pack.set_str(Pack::proxy_username, via.user);
+    pack.set_str(Pack::proxy_password, via.password);
+}
+
+void set_limits(Pack& pack, Settings const& settings, bool alt_speed) {
+    // To libtorrent, zero means no limit.
+    auto const limit = [&](bool enabled, std::int64_t usual, std::int64_t alternative) {
+        auto const chosen = std::max<std::int64_t>((alt_speed ? alternative : usual) * bytes_per_kb, 1);
+        return alt_speed || enabled ? static_cast<int>(chosen) : 0;
+    };
+    pack.set_int(Pack::download_rate_limit,
+                 limit(settings.speed_limit_down_enabled, settings.speed_limit_down, settings.alt_speed_down));
+    pack.set_int(Pack::upload_rate_limit,
+                 limit(settings.speed_limit_up_enabled, settings.speed_limit_up, settings.alt_speed_up));
+    pack.set_int(Pack::connections_limit, static_cast<int>(settings.peer_limit));
+}
+
+Pack pack_of(Settings const& settings, Network const& network) {
+    Pack pack;
+    pack.set_str(Pack::user_agent, "Quid/" QUID_VERSION);
+    pack.set_str(Pack::peer_fingerprint, lt::generate_fingerprint("Qd", QUID_VERSION_NUMBERS));
+    pack.set_int(Pack::alert_mask, lt::alert_category::error | lt::alert_category::status |
+                                       lt::alert_category::storage | lt::alert_category::tracker |
+                                       lt::alert_category::port_mapping);
+    // A dropped alert would stall a lot, and thousands of torrents start at once.
+    pack.set_int(Pack::alert_queue_size, 1'000'000);
+    pack.set_int(Pack::max_retry_port_bind, 0);
+    pack.set_bool(Pack::listen_system_port_fallback, false);
+    pack.set_int(Pack::stop_tracker_timeout, 2);
+    pack.set_bool(Pack::announce_to_all_tiers, true);
+    // Members may share a router or a machine.
+    pack.set_bool(Pack::allow_multiple_connections_per_ip, true);
+    pack.set_int(Pack::min_reconnect_time, network.route.loopback_only ? 1 : 15);
+    pack.set_int(Pack::unchoke_slots_limit, 32);
+
+    pack.set_bool(Pack::enable_incoming_utp, settings.utp);
+    pack.set_bool(Pack::enable_outgoing_utp, settings.utp);
+    bool const encrypt_all = settings.encryption == "required";
+    pack.set_int(Pack::in_enc_policy, encrypt_all ? Pack::pe_forced : Pack::pe_enabled);
+    pack.set_int(Pack::out_enc_policy, encrypt_all ? Pack::pe_forced : Pack::pe_enabled);
+    pack.set_int(Pack::allowed_enc_level, encrypt_all ? Pack::pe_rc4 : Pack::pe_both);
+    pack.set_bool(Pack::prefer_rc4, settings.encryption != "tolerated");
+
+    set_route(pack, settings, network);
+    set_limits(pack, settings, network.alt_speed);
+    p2p::Trading::adjust_settings(pack);
+    return pack;
+}
+
+lt::ip_filter for_every_address(std::uint32_t flags) {
+    lt::ip_filter filter;
+    filter.add_rule(lt::address_v4::any(), lt::address_v4::broadcast(), flags);
+    filter.add_rule(lt::address_v6::any(), lt::make_address("ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff"), flags);
+    return filter;
+}
+
+lt::session_params starting_params(std::filesystem::path const& dht_file, Settings const& settings,
+                                   Network const& network) {
+    lt::session_params params(pack_of(settings, network));
+    if (network.route.loopback_only) {
+        params.ip_filter = for_every_address(lt::ip_filter::blocked);
+        params.ip_filter.add_rule(lt::make_address("127.0.0.0"), lt::make_address("127.255.255.255"), 0);
+        params.ip_filter.add_rule(lt::address_v6::loopback(), lt::address_v6::loopback(), 0);
+    } else if (auto const saved = read_file(dht_file, 1 << 20)) {
+        lt::error_code damaged;
+        if (auto const state = lt::bdecode(as_text(*saved), damaged); !damaged) {
+            params.dht_state = lt::read_session_params(state, lt::session::save_dht_state).dht_state;
+        }
+    }
+    return params;
+}
+
+template <class... Alert>
+bool is_about(lt::alert const& alert, lt::torrent_handle const& torrent) {
+    return ((alert.type() == Alert::alert_type) || ...) &&
+           static_cast<lt::torrent_alert const&>(alert).handle == torrent;
+}
+
+} // namespace
+
+Result<std::uint16_t> find_peer_port(std::optional<std::int64_t> chosen, bool isolated) {
+    constexpr int usual = 51413;
+    for (int attempt = 0; attempt < 200; ++attempt) {
+        auto const port =
+            try_binding(SOCK_STREAM, static_cast<std::uint16_t>(chosen.value_or(usual + attempt)), isolated);
+        if (port != 0 && try_binding(SOCK_DGRAM, port, isolated) != 0) {
+            return port;
+        }
+    }
+    if (errno != EADDRINUSE) {
+        return fail("cannot listen on port {}: {}", chosen.value_or(usual), std::generic_category().message(errno));
+    }
+    return fail("port {} is in use: stop the program that has it, or choose another peer port", chosen.value_or(usual));
+}
+
+bool route_allows(http::Route const& route, std::string const& url) {
+    bool const is_udp = lower_case(url).starts_with("udp://");
+    if (route.loopback_only) {
+        auto const parsed = http::Url::parse(is_udp ? "http" + url.substr(3) : url);
+        return parsed && http::is_loopback(parsed->endpoint.host);
+    }
+    return !(is_udp && route.proxy && route.proxy->kind == http::Proxy::Kind::http);
+}
+
+struct Session::State {
+    /// Returns true for the alert that it waits for.
+    using Awaited = std::function<bool(lt::alert&)>;
+
+    void pump(std::stop_token const& stop) {
+        std::vector<lt::alert*> alerts;
+        while (!stop.stop_requested()) {
+            session.wait_for_alert(std::chrono::milliseconds(100));
+            session.pop_alerts(&alerts);
+            for (auto* const alert : alerts) {
+                listener(*alert);
+                std::scoped_lock const lock(mutex);
+                if (awaited && awaited(*alert)) {
+                    awaited = nullptr;
+                    arrived.notify_one();
+                }
+            }
+        }
+    }
+
+    void await(std::function<void()> const& ask, Awaited answer) {
+        std::unique_lock lock(mutex);
+        awaited = std::move(answer);
+        ask();
+        arrived.wait_for(lock, longest_wait_for_alert, [&] { return !awaited; });
+        awaited = nullptr;
+    }
+
+    std::filesystem::path dht_file;
+    Listener listener;
+    lt::session session;
+    std::unique_ptr<p2p::Trading> trading;
+    std::mutex mutex;
+    std::condition_variable arrived;
+    Awaited awaited;
+    std::jthread pumping;
+};
+
+Result<std::unique_ptr<Session>> Session::open(std::filesystem::path const& folder, Settings const& settings,
+                                               Network const& network, Listener listener) {
+    auto const dht_file = folder / "dht.cache";
+    std::unique_ptr<State> state(
+        new State{dht_file, std::move(listener), lt::session(starting_params(dht_file, settings, network))});
+    // By default, speed limits skip peers on the local network.
+    state->session.set_peer_class_filter(
+        for_every_address(1U << static_cast<std::uint32_t>(lt::session::global_peer_class_id)));
+    QUID_TRY(trading, p2p::Trading::open(state->session, folder, [](std::string const& line) { spdlog::info(line); }));
+    state->trading = std::move(trading);
+    state->pumping = std::jthread([raw = state.get()](std::stop_token const& stop) { raw->pump(stop); });
+    return std::unique_ptr<Session>(new Session(std::move(state)));
+}
+
+Session::Session(std::unique_ptr<State> state) : state_(std::move(state)) {}
+
+Session::~Session() {
+    if (state_->session.is_dht_running()) {
+        auto const nodes = lt::write_session_params_buf(state_->session.session_state(lt::session::save_dht_state),
+                                                        lt::session::save_dht_state);
+        std::ignore = write_file(state_->dht_file, as_bytes({nodes.data(), nodes.size()}), Readers::owner); // a cache
+    }
+}
+
+void Session::configure(Settings const& settings, Network const& network) {
+    state_->session.apply_settings(pack_of(settings, network));
+}
+
+void Session::reopen_sockets() {
+    state_->session.reopen_network_sockets();
+}
+
+p2p::Trading& Session::trading() {
+    return *state_->trading;
+}
+
+Result<lt::torrent_handle> Session::add(lt::add_torrent_params params) {
+    lt::error_code error;
+    auto torrent = state_->session.add_torrent(std::move(params), error);
+    if (error) {
+        return fail("{}", error.message());
+    }
+    return torrent;
+}
+
+void Session::remove(lt::torrent_handle const& torrent) {
+    state_->session.remove_torrent(torrent);
+}
+
+Result<> Session::remove_with_data(lt::torrent_handle const& torrent) {
+    Result<> outcome;
+    auto const hashes = torrent.info_hashes();
+    state_->await([&] { state_->session.remove_torrent(torrent, lt::session::delete_files); },
+                  [&](lt::alert& alert) {
+                      auto const* const deleted = lt::alert_cast<lt::torrent_deleted_alert>(&alert);
+                      auto const* const failed = lt::alert_cast<lt::torrent_delete_failed_alert>(&alert);
+                      // A folder that holds other files as well is meant to stay.
+                      if (failed != nullptr && failed->error && failed->error.value() != ENOTEMPTY) {
+                          outcome = fail("some of its data could not be deleted: {}", failed->error.message());
+                      }
+                      return failed != nullptr || (deleted != nullptr && deleted->info_hashes == hashes);
+                  });
+    return outcome;
+}
+
+std::vector<lt::torrent_status> Session::changed_statuses() {
+    std::vector<lt::torrent_status> statuses;
+    state_->await([&] { state_->session.post_torrent_updates(lt::torrent_handle::query_accurate_download_counters); },
+                  [&](lt::alert& alert) {
+                      auto* const update = lt::alert_cast<lt::state_update_alert>(&alert);
+                      if (update != nullptr) {
+                          statuses = std::move(update->status);
+                      }
+                      return update != nullptr;
+                  });
+    return statuses;
+}
+
+void Session::flush(lt::torrent_handle const& torrent) {
+    state_->await([&] { torrent.flush_cache(); },
+                  [&](lt::alert& alert) { return is_about<lt::cache_flushed_alert>(alert, torrent); });
+}
+
+std::optional<lt::add_torrent_params> Session::resume_data(lt::torrent_handle const& torrent) {
+    std::optional<lt::add_torrent_params> params;
+    state_->await([&] { torrent.save_resume_data(); },
+                  [&](lt::alert& alert) {
+                      if (is_about<lt::save_resume_data_alert>(alert, torrent)) {
+                          params = static_cast<lt::save_resume_data_alert&>(alert).params;
+                      }
+                      return is_about<lt::save_resume_data_alert, lt::save_resume_data_failed_alert>(alert, torrent);
+                  });
+    return params;
+}
+
+} // namespace quid::node

@@ -1,0 +1,63 @@
+// The libtorrent session: its settings, its alerts, and blocking forms of the calls that answer by alert.
+#pragma once
+
+#include "quid/daemon/node/settings/settings.hpp"
+
+#include <libtorrent/fwd.hpp>
+
+#include <filesystem>
+#include <memory>
+
+namespace quid::p2p {
+class Trading;
+}
+
+namespace quid::node {
+
+/// What the session does on the network: the settings, as the command line and the clock modify them.
+struct Network {
+    http::Route route;
+    std::uint16_t port = 0;
+    bool alt_speed = false;
+
+    bool operator==(Network const&) const = default;
+};
+
+/// `chosen` if it is free, and with none the first free port from the usual one. Zero takes any.
+[[nodiscard]] Result<std::uint16_t> find_peer_port(std::optional<std::int64_t> chosen, bool isolated);
+
+/// Whether libtorrent can use a tracker or web seed without leaving the route, even for a name lookup.
+[[nodiscard]] bool route_allows(http::Route const& route, std::string const& url);
+
+/// One thread at a time may call it.
+class Session {
+public:
+    /// Sees each alert on a thread that trading waits for, so it must be quick.
+    using Listener = std::function<void(lt::alert const&)>;
+
+    [[nodiscard]] static Result<std::unique_ptr<Session>>
+    open(std::filesystem::path const& folder, Settings const& settings, Network const& network, Listener listener);
+    ~Session();
+
+    void configure(Settings const& settings, Network const& network);
+    void reopen_sockets();
+    [[nodiscard]] p2p::Trading& trading();
+
+    [[nodiscard]] Result<lt::torrent_handle> add(lt::add_torrent_params params);
+    void remove(lt::torrent_handle const& torrent);
+    [[nodiscard]] Result<> remove_with_data(lt::torrent_handle const& torrent);
+
+    /// Of the torrents that have changed since the last call.
+    [[nodiscard]] std::vector<lt::torrent_status> changed_statuses();
+    /// Waits until the torrent's data is written and its files are closed.
+    void flush(lt::torrent_handle const& torrent);
+    [[nodiscard]] std::optional<lt::add_torrent_params> resume_data(lt::torrent_handle const& torrent);
+
+private:
+    struct State;
+    explicit Session(std::unique_ptr<State> state);
+
+    std::unique_ptr<State> state_;
+};
+
+} // namespace quid::node

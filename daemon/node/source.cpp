@@ -1,0 +1,313 @@
+#include "quid/daemon/node/source.hpp"
+
+#include "quid/base/files.hpp"
+#include "quid/base/text.hpp"
+#include "quid/daemon/http/client.hpp"
+#include "quid/p2p/plugin/paid_mark.hpp"
+
+#include <libtorrent/add_torrent_params.hpp>
+#include <libtorrent/announce_entry.hpp>
+#include <libtorrent/bdecode.hpp>
+#include <libtorrent/magnet_uri.hpp>
+#include <libtorrent/torrent_info.hpp>
+#include <nlohmann/json.hpp>
+
+namespace quid::node {
+namespace {
+
+Record record_for(lt::info_hash_t const& hashes) {
+    Record record;
+    if (hashes.has_v1()) {
+        record.hashes.v1.assign(hashes.v1.begin(), hashes.v1.end());
+    }
+    if (hashes.has_v2()) {
+        record.hashes.v2.assign(hashes.v2.begin(), hashes.v2.end());
+    }
+    auto const& usual = hashes.has_v1() ? record.hashes.v1 : record.hashes.v2;
+    std::copy_n(usual.begin(), record.key.bytes.size(), record.key.bytes.begin());
+    return record;
+}
+
+std::string bencoded(lt::bdecode_node const& node) {
+    return {node.data_section().begin(), node.data_section().end()};
+}
+
+/// These keys name hosts.
+std::string without_hosts(lt::bdecode_node const& root) {
+    std::string kept = "d";
+    for (std::string_view const key : {"comment", "created by", "creation date", "info", "piece layers"}) {
+        if (auto const value = root.dict_find({key.data(), key.size()})) {
+            kept += fmt::format("{}:{}{}", key.size(), key, bencoded(value));
+        }
+    }
+    return kept + 'e';
+}
+
+/// The texts in a value that may be a text or a list of them.
+std::vector<std::string> urls_in(lt::bdecode_node const& node) {
+    std::vector<std::string> urls;
+    bool const is_list = node.type() == lt::bdecode_node::list_t;
+    for (int i = 0; i < (is_list ? node.list_size() : 1) && urls.size() < max_trackers; ++i) {
+        auto const item = is_list ? node.list_at(i) : node;
+        if (item.type() == lt::bdecode_node::string_t) {
+            urls.emplace_back(trim({item.string_ptr(), static_cast<std::size_t>(item.string_length())}));
+        }
+    }
+    std::erase(urls, "");
+    return urls;
+}
+
+void read_hosts(lt::bdecode_node const& root, Record& record) {
+    auto const tiers = root.dict_find_list("announce-list");
+    for (int tier = 0; tiers && tier < std::min<int>(tiers.list_size(), max_trackers); ++tier) {
+        for (auto const& url : urls_in(tiers.list_at(tier))) {
+            record.add_tracker(url, tier);
+        }
+    }
+    if (auto const only = urls_in(root.dict_find("announce")); record.trackers.empty() && !only.empty()) {
+        record.add_tracker(only.front());
+    }
+    record.web_seeds = urls_in(root.dict_find("url-list"));
+}
+
+bool is_hex(std::string_view text, std::size_t digits) {
+    return text.size() == digits && from_hex(text);
+}
+
+bool is_v1_hash(std::string_view lower) {
+    return is_hex(lower, 40) ||
+           (lower.size() == 32 && lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz234567") == std::string::npos);
+}
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+    std::string replaced;
+    std::size_t start = 0;
+    for (auto at = text.find(from); at != std::string::npos; at = text.find(from, start)) {
+        replaced.append(text, start, at - start).append(to);
+        start = at + from.size();
+    }
+    text = replaced.append(text, start);
+}
+
+/// libtorrent wants its prefixes in lower case, and takes any 40 letters for a hash.
+Result<std::string> tidy_magnet(std::string_view text) {
+    std::string link(trim(text));
+    if (!lower_case(link).starts_with("magnet:")) {
+        link = (link.size() == 64 ? "magnet:?xt=urn:btmh:1220" : "magnet:?xt=urn:btih:") + link;
+    }
+    replace_all(link, "&amp;", "&"); // as copied from a page's source
+    std::string tidy = "magnet:?";
+    for (auto const& parameter : split(link.substr(link.find('?') + 1), '&')) {
+        auto topic = lower_case(trim(parameter));
+        if (!topic.starts_with("xt=") && !topic.starts_with("xt.")) {
+            tidy += parameter.find('=') == std::string::npos ? "" : std::string(trim(parameter)) + '&';
+            continue;
+        }
+        replace_all(topic, "%3a", ":");
+        auto const hash = topic.substr(topic.rfind(':') + 1);
+        if ((topic.find("=urn:btih:") != std::string::npos && !is_v1_hash(hash)) ||
+            (topic.find("=urn:btmh:") != std::string::npos && !is_hex(hash, 68))) {
+            return fail("the magnet link's hash is cut short or mistyped: copy the whole link again");
+        }
+        tidy += topic + '&';
+    }
+    return tidy;
+}
+
+std::string percent_encoded(std::string_view text) {
+    std::string encoded;
+    for (auto const byte : as_bytes(text)) {
+        bool const plain = (byte < 0x80 && std::isalnum(byte) != 0) || byte == '-' || byte == '.' || byte == '_';
+        encoded += plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+    }
+    return encoded;
+}
+
+std::string redirected(http::Url from, std::string_view location) {
+    if (is_web_address(location) || is_magnet(location)) {
+        return std::string(location);
+    }
+    if (location.starts_with("//")) {
+        return fmt::format("{}:{}", from.tls ? "https" : "http", location);
+    }
+    auto const path = std::exchange(from.target, "/");
+    auto const base = path.substr(0, path.rfind('/', path.find('?')) + 1);
+    return fmt::format("{}{}{}", from.text(), location.starts_with('/') ? "" : base, location);
+}
+
+} // namespace
+
+Result<Source> parse_metainfo(Bytes metainfo) {
+    if (metainfo.empty() || metainfo.size() > max_metainfo_size) {
+        return fail("not a valid .torrent file: it is {}",
+                    metainfo.empty() ? "empty" : "larger than " + format_size(max_metainfo_size));
+    }
+    if (trim(as_text(metainfo)).starts_with('<')) {
+        return fail("not a valid .torrent file: it is a web page, so the site may want you to log in");
+    }
+    try {
+        lt::load_torrent_limits limits{.max_buffer_size = max_metainfo_size, .max_decode_tokens = 10'000'000};
+        auto const root = lt::bdecode(as_text(metainfo), limits.max_decode_depth, limits.max_decode_tokens);
+        if (root.type() != lt::bdecode_node::dict_t) {
+            return fail("not a valid .torrent file: it holds no dictionary");
+        }
+        auto info =
+            std::make_shared<lt::torrent_info>(lt::span<char const>(without_hosts(root)), limits, lt::from_span);
+        auto record = record_for(info->info_hashes());
+        read_hosts(root, record);
+        Imprint imprint{info->comment(), info->creator(), info->creation_date()};
+        return Source{std::move(record), std::move(metainfo), std::move(info), std::move(imprint)};
+    } catch (lt::system_error const& error) {
+        return fail("not a valid .torrent file ({}): download it again", error.code().message());
+    }
+}
+
+bool is_magnet(std::string_view text) {
+    auto const lower = lower_case(trim(text).substr(0, 100));
+    return lower.starts_with("magnet:") || is_v1_hash(lower) || is_hex(lower, 64);
+}
+
+Result<Source> parse_magnet(std::string_view text) {
+    constexpr std::size_t longest_link = 1 << 16;
+    if (text.size() > longest_link || trim(text).find('\n') != std::string_view::npos) {
+        return fail("a magnet link is one line of at most {} bytes", longest_link);
+    }
+    QUID_TRY(link, tidy_magnet(text));
+    lt::error_code error;
+    auto const params = lt::parse_magnet_uri(link, error);
+    if (error || (!params.info_hashes.has_v1() && !params.info_hashes.has_v2())) {
+        return fail("the magnet link names no torrent: copy the whole link again");
+    }
+    auto record = record_for(params.info_hashes);
+    record.link_name = params.name;
+    record.web_seeds = params.url_seeds;
+    for (auto const& url : params.trackers) {
+        record.add_tracker(url);
+    }
+    for (auto const& peer : params.peers) {
+        record.add_peer(http::Endpoint{peer.address().to_string(), peer.port()}.text());
+    }
+    for (std::size_t file = 0; file < params.file_priorities.size(); ++file) {
+        if (params.file_priorities[file] != lt::dont_download) {
+            record.link_files.push_back(static_cast<std::int32_t>(file));
+        }
+    }
+    return Source{std::move(record)};
+}
+
+bool is_web_address(std::string_view text) {
+    auto const lower = lower_case(trim(text).substr(0, 8));
+    return lower.starts_with("http://") || lower.starts_with("https://");
+}
+
+Result<Source> fetch_source(http::Client& client, std::string const& url, std::string const& cookies) {
+    QUID_TRY(first, http::Url::parse(url));
+    auto next = first;
+    for (int hop = 0; hop < 8; ++hop) {
+        http::Request request{.headers = {{"User-Agent", "Quid/" QUID_VERSION}}};
+        if (!cookies.empty() && next.endpoint == first.endpoint && next.tls == first.tls) {
+            request.headers.emplace_back("Cookie", cookies);
+        }
+        QUID_TRY(response, client.send(next, request));
+        auto const location = http::header(response.headers, "Location");
+        if (response.status == 200) {
+            return parse_metainfo(to_bytes(as_bytes(response.body)));
+        }
+        if (response.status / 100 != 3 || location.empty()) {
+            return fail("{} answers with status {}", next.endpoint.text(), response.status);
+        }
+        if (is_magnet(location)) {
+            return parse_magnet(location);
+        }
+        QUID_TRY(target, http::Url::parse(redirected(next, location)));
+        // A site must not steer the daemon to the services of its own machine.
+        if (http::is_loopback(target.endpoint.host) && !http::is_loopback(first.endpoint.host)) {
+            return fail("{} redirects to this machine", next.endpoint.text());
+        }
+        next = std::move(target);
+    }
+    return fail("{} redirects too often", first.endpoint.text());
+}
+
+Result<Source> read_source(std::filesystem::path const& file) {
+    QUID_TRY(contents, read_file(file, max_metainfo_size));
+    auto text = as_text(contents);
+    text.remove_prefix(text.starts_with("\uFEFF") ? 3 : 0);
+    auto source = is_magnet(text) ? parse_magnet(text) : parse_metainfo(std::move(contents));
+    if (!source) {
+        return fail("{}: {}", file.string(), source.error().message);
+    }
+    return source;
+}
+
+Bytes bare_metainfo(lt::torrent_info const& info) {
+    auto const section = info.info_section();
+    return to_bytes(as_bytes("d4:info" + std::string(section.begin(), section.end()) + 'e'));
+}
+
+std::string magnet_link(Record const& record, std::string const& name) {
+    std::string link = "magnet:?";
+    link += record.hashes.v1.empty() ? "" : "xt=urn:btih:" + to_hex(record.hashes.v1) + '&';
+    link += record.hashes.v2.empty() ? "" : "xt=urn:btmh:1220" + to_hex(record.hashes.v2) + '&';
+    link += "dn=" + percent_encoded(name);
+    for (auto const& tracker : record.trackers) {
+        link += "&tr=" + percent_encoded(tracker.url);
+    }
+    for (auto const& url : record.web_seeds) {
+        link += "&ws=" + percent_encoded(url);
+    }
+    return link;
+}
+
+nlohmann::json describe(Source const& source) {
+    using nlohmann::json;
+    auto const& [record, metainfo, info, imprint] = source;
+    auto const hash = record.hashes.names().front();
+    auto const name = info ? info->name() : record.link_name.empty() ? hash : record.link_name;
+    json facts{{"name", name},
+               {"size", info ? real_size(*info) : 0},
+               {"hash", hash},
+               {"hash_v2", to_hex(record.hashes.v2)},
+               {"magnet", magnet_link(record, name)},
+               {"files", json::array()},
+               {"trackers", json::array()}};
+    for (auto const& tracker : record.trackers) {
+        facts["trackers"].push_back(tracker.url);
+    }
+    if (!info) {
+        return facts;
+    }
+    for (lt::file_index_t const file : real_files(*info)) {
+        facts["files"].push_back({{"path", info->files().file_path(file)}, {"size", info->files().file_size(file)}});
+    }
+    auto const mark = p2p::read_paid_mark(*info);
+    facts.update({{"pieces", info->num_pieces()},
+                  {"piece_size", info->piece_length()},
+                  {"private", info->priv()},
+                  {"comment", imprint.comment},
+                  {"paid", mark.has_value()}});
+    if (mark) {
+        facts.update({{"community", to_hex(mark->community)}, {"price", count(mark->price)}});
+    }
+    return facts;
+}
+
+std::vector<int> real_files(lt::torrent_info const& info) {
+    std::vector<int> files;
+    for (auto const file : info.files().file_range()) {
+        if (!info.files().pad_file_at(file)) {
+            files.push_back(static_cast<int>(file));
+        }
+    }
+    return files;
+}
+
+std::int64_t real_size(lt::torrent_info const& info) {
+    std::int64_t size = 0;
+    for (auto const file : info.files().file_range()) {
+        size += info.files().pad_file_at(file) ? 0 : info.files().file_size(file);
+    }
+    return size;
+}
+
+} // namespace quid::node

@@ -1,0 +1,34 @@
+#include "quid/daemon/node/torrents/record.hpp"
+
+namespace quid::node {
+
+std::vector<std::string> InfoHashes::names() const {
+    std::vector<std::string> names;
+    for (auto const* const hash : {&v1, &v2}) {
+        if (!hash->empty()) {
+            names.push_back(to_hex(ByteView(*hash).first(TorrentId().bytes.size())));
+        }
+    }
+    return names;
+}
+
+void Record::add_tracker(std::string const& url, std::optional<std::int32_t> tier) {
+    if (trackers.size() >= max_trackers || std::ranges::count(trackers, url, &Tracker::url) > 0) {
+        return;
+    }
+    Tracker entry{.url = url};
+    for (auto const& tracker : trackers) {
+        entry.id = std::max(entry.id, tracker.id + 1);
+        entry.tier = std::max(entry.tier, tracker.tier + 1);
+    }
+    entry.tier = tier.value_or(entry.tier);
+    trackers.push_back(std::move(entry));
+}
+
+void Record::add_peer(std::string const& endpoint) {
+    if (peers.size() < max_named_peers && std::ranges::count(peers, endpoint) == 0) {
+        peers.push_back(endpoint);
+    }
+}
+
+} // namespace quid::node

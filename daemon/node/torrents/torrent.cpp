@@ -1,0 +1,209 @@
+#include "quid/daemon/node/torrents/torrent.hpp"
+
+#include "quid/daemon/node/settings/settings.hpp"
+
+#include <libtorrent/torrent_info.hpp>
+
+namespace quid::node {
+namespace {
+
+template <class T>
+std::optional<T> limit_in_force(LimitMode mode, T own, bool session_has_one, T session) {
+    if (mode == LimitMode::own) {
+        return own;
+    }
+    return mode == LimitMode::session && session_has_one ? std::optional(session) : std::nullopt;
+}
+
+} // namespace
+
+void Torrent::set_info(std::shared_ptr<lt::torrent_info const> new_info) {
+    info = std::move(new_info);
+    size = real_size(*info);
+    file_count = real_files(*info).size();
+}
+
+std::string Torrent::name() const {
+    if (!record.placement.name.empty()) {
+        return record.placement.name;
+    }
+    return info ? info->name() : record.link_name.empty() ? hash() : record.link_name;
+}
+
+FileChoice Torrent::file_choice(std::size_t file) const {
+    return file < record.files.size() ? record.files[file] : FileChoice();
+}
+
+std::filesystem::path Torrent::root() const {
+    lt::file_index_t file(0);
+    while (info->files().pad_file_at(file) && next(file) < info->files().end_file()) {
+        ++file;
+    }
+    return record.placement.folder / *std::filesystem::path(info->files().file_path(file)).begin();
+}
+
+bool Torrent::is_wanted_running() const {
+    return record.run == RunChoice::queued || record.run == RunChoice::forced;
+}
+
+bool Torrent::is_running() const {
+    return handle && !(status.flags & lt::torrent_flags::paused);
+}
+
+bool Torrent::is_checking() const {
+    return handle && info &&
+           (status.state == lt::torrent_status::checking_files ||
+            status.state == lt::torrent_status::checking_resume_data);
+}
+
+bool Torrent::is_complete() const {
+    if (!handle || is_checking()) {
+        return record.completed && totals.wanted_done == totals.wanted;
+    }
+    return info && status.is_finished;
+}
+
+bool Torrent::has_disk_trouble() const {
+    return handle && (status.errc || status.flags & lt::torrent_flags::upload_mode);
+}
+
+std::int64_t Torrent::have() const {
+    return std::min(std::max(status.total_done, totals.wanted_done), size);
+}
+
+std::int64_t Torrent::left() const {
+    // The last blocks count as done before their piece has passed its check.
+    return is_complete() || !info ? 0 : std::max<std::int64_t>(totals.wanted - totals.wanted_done, 1);
+}
+
+double Torrent::progress() const {
+    if (is_complete()) {
+        return 1;
+    }
+    return totals.wanted > 0 ? 1 - static_cast<double>(left()) / static_cast<double>(totals.wanted) : 0;
+}
+
+std::int64_t Torrent::downloaded() const {
+    return totals.free_downloaded + trade.tally.bought_bytes + trade.tally.bartered_in_bytes;
+}
+
+std::int64_t Torrent::uploaded() const {
+    return totals.free_uploaded + trade.tally.sold_bytes + trade.tally.bartered_out_bytes;
+}
+
+std::int64_t Torrent::download_rate() const {
+    return is_running() ? status.download_payload_rate + trade.download_rate : 0;
+}
+
+std::int64_t Torrent::upload_rate() const {
+    return is_running() ? status.upload_payload_rate + trade.upload_rate : 0;
+}
+
+double Torrent::ratio() const {
+    return totals.wanted > 0 ? static_cast<double>(uploaded()) / static_cast<double>(totals.wanted) : -1;
+}
+
+Duration Torrent::idle_for(Instant now) const {
+    return now - std::max(totals.last_active, started);
+}
+
+std::optional<double> Torrent::ratio_limit(Settings const& settings) const {
+    return limit_in_force(record.limits.ratio_mode, static_cast<double>(record.limits.ratio_thousandths) / 1000,
+                          settings.ratio_limit_enabled, settings.ratio_limit);
+}
+
+std::optional<Duration> Torrent::idle_limit(Settings const& settings) const {
+    using std::chrono::minutes;
+    return limit_in_force(record.limits.idle_mode, minutes(record.limits.idle_minutes), settings.idle_limit_enabled,
+                          minutes(settings.idle_limit));
+}
+
+std::optional<Duration> Torrent::time_limit(Settings const& settings) const {
+    using std::chrono::minutes;
+    return limit_in_force(record.limits.time_mode, minutes(record.limits.time_minutes),
+                          settings.seed_time_limit.has_value(), minutes(settings.seed_time_limit.value_or(0)));
+}
+
+p2p::TorrentTerms Torrent::terms(Settings const& settings) const {
+    auto const& money = record.money;
+    p2p::TorrentTerms terms{.price = money.price,
+                            .max_price = money.max_price.value_or(Price{settings.max_price}),
+                            .budget = money.budget,
+                            .labels = record.labels};
+    if (settings.default_budget) {
+        terms.default_budget_cap = Credits{*settings.default_budget};
+    }
+    if (money.free_rate) {
+        terms.free_rate = *money.free_rate * bytes_per_kb;
+    }
+    return terms;
+}
+
+std::string_view Torrent::state() const {
+    if (record.destination) {
+        return "moving";
+    }
+    if (!wait().reason.empty()) {
+        return "waiting";
+    }
+    switch (activity) {
+    case Activity::paused:
+        return record.run == RunChoice::seeded_enough ? "finished" : "paused";
+    case Activity::check_queued:
+    case Activity::checking:
+        return "checking";
+    case Activity::download_queued:
+    case Activity::seed_queued:
+        return "queued";
+    case Activity::downloading:
+        return "downloading";
+    case Activity::seeding:
+        break;
+    }
+    return "seeding";
+}
+
+Wait Torrent::wait() const {
+    if (!is_wanted_running() || record.destination) {
+        return {};
+    }
+    if (data_missing || has_disk_trouble() || !handle) {
+        return {data_missing ? "data-missing" : "disk", local_error()};
+    }
+    if (offline) {
+        return {"interface-down",
+                "the network interface named in the settings is down; nothing is sent until it is back"};
+    }
+    if (activity != Activity::downloading || status.download_payload_rate > 0) {
+        return {};
+    }
+    if (trade.waiting != p2p::WaitReason::none && trade.peers_sending == 0) {
+        return {name_of(trade.waiting), std::string(explain(trade.waiting))};
+    }
+    if (status.num_peers == 0) {
+        return {"no-peers", tracker_error.empty() ? "no peers have been found yet"
+                                                  : "no peers have been found, and the tracker says: " + tracker_error};
+    }
+    if (trade.peers_sending == 0 && idle_for(wall_clock()) > std::chrono::seconds(20)) {
+        return {"no-source", info ? "the connected peers lack the missing pieces, or do not send them"
+                                  : "no connected peer has sent the torrent's list of files"};
+    }
+    return {};
+}
+
+std::string Torrent::local_error() const {
+    if (data_missing) {
+        return fmt::format("its data is missing from {}: bring the drive back, name the new place, or recheck to "
+                           "download it again",
+                           record.placement.folder);
+    }
+    if (handle && status.errc && disk_error.empty()) {
+        return status.errc.message();
+    }
+    if (has_disk_trouble() || (!handle && !record.destination)) {
+        return disk_error.empty() ? "the disk cannot be written" : disk_error;
+    }
+    return move_error;
+}
+
+} // namespace quid::node

@@ -1,0 +1,64 @@
+#include "quid/tests/harness/sample_data.hpp"
+
+#include "quid/base/cipher.hpp"
+#include "quid/base/files.hpp"
+#include "quid/base/hash.hpp"
+
+#include <fstream>
+
+namespace quid::test {
+namespace {
+
+std::ofstream new_sample_file(std::filesystem::path const& file) {
+    create_directories(file.parent_path());
+    std::ofstream out(file, std::ios::binary);
+    out.exceptions(std::ios::failbit | std::ios::badbit);
+    return out;
+}
+
+} // namespace
+
+std::filesystem::path write_text(std::filesystem::path const& file, std::string_view text) {
+    new_sample_file(file) << text << std::flush;
+    return file;
+}
+
+std::filesystem::path write_noise(std::filesystem::path const& file, std::size_t size) {
+    auto const key = hash_of<StreamKey>("sample data", file.filename().string(), size);
+    auto out = new_sample_file(file);
+    for (std::size_t written = 0; written < size;) {
+        Bytes block(std::min<std::size_t>(size - written, 1 << 20));
+        apply_stream(key, written, block, block);
+        out << as_text(block) << std::flush;
+        written += block.size();
+    }
+    return file;
+}
+
+std::filesystem::path write_sample_folder(std::filesystem::path const& folder) {
+    write_noise(folder / "a.bin", 600'001);
+    write_noise(folder / "b.bin", 399'995);
+    write_noise(folder / "empty", 0);
+    write_noise(folder / "sub/c.txt", 7);
+    return folder;
+}
+
+std::string read_text(std::filesystem::path const& file) {
+    return std::string(as_text(or_throw(read_file(file, std::size_t{1} << 32))));
+}
+
+std::map<std::string, std::string> contents_of(std::filesystem::path const& path) {
+    auto const digest = [](std::filesystem::path const& file) { return to_hex(sha256(as_bytes(read_text(file)))); };
+    if (!is_directory(path)) {
+        return {{".", digest(path)}};
+    }
+    std::map<std::string, std::string> contents;
+    for (auto const& entry : std::filesystem::recursive_directory_iterator(path)) {
+        if (entry.is_regular_file()) {
+            contents[entry.path().lexically_relative(path)] = digest(entry.path());
+        }
+    }
+    return contents;
+}
+
+} // namespace quid::test
