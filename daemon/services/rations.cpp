@@ -32,7 +32,8 @@ std::shared_ptr<void> MemoryRation::lease(std::string const& client, std::size_t
     return {this, [this, client, bytes](void* /*ration*/) {
                 std::scoped_lock const lock(mutex_);
                 leased_ -= bytes;
-                if ((leased_to_[client] -= bytes) == 0) {
+                leased_to_[client] -= bytes;
+                if (leased_to_[client] == 0) {
                     leased_to_.erase(client);
                 }
             }};

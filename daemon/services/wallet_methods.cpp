@@ -213,7 +213,7 @@ Result<Json> get_disputes(Membership& membership, Value const& /*arguments*/) {
             pending.push_back(describe_pending(promise.memo, promise.amount, *promise.ends, held_words));
         }
     }
-    std::ranges::stable_sort(pending, {}, [](Json const& item) { return item["ends"].get<std::time_t>(); });
+    std::ranges::sort(pending, {}, [](Json const& item) { return item["ends"].get<std::time_t>(); });
     return Json{{"disputes", pending}};
 }
 

@@ -11,7 +11,7 @@ namespace {
 struct BorrowedWallet {
     explicit BorrowedWallet(MemberDaemon& owner) {
         owner.stop();
-        wallet = must(wallet::Wallet::open(owner.dir / "wallet.db", links));
+        wallet = must(wallet::Wallet::open(owner.dir() / "wallet.db", links));
         REQUIRE(eventually([&] { return wallet->maintain(wall_clock()) > wall_clock(); }));
     }
 
@@ -25,10 +25,10 @@ TEST_CASE("A separate arbiter awards the coins of a buyer who never pays") {
     using namespace std::chrono_literals;
     SeparateArbiter arbiter;
     LocalCommunity community({.windows = {15s, 2s}, .arbiter = &arbiter});
-    REQUIRE_FALSE(exists(community.dir / "arbiter.db"));
+    REQUIRE_FALSE(exists(community.dir() / "arbiter.db"));
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(100);
-    buyer.add(seller.seed(random_file(seller.files / "paid.bin", mib)), seller, {"--wait"});
+    buyer.add(seller.seed(write_noise(seller / "paid.bin", mib)), seller, {"--wait"});
     REQUIRE(payments_settle({&buyer, &seller}));
     {
         BorrowedWallet selling(seller);
@@ -56,7 +56,7 @@ TEST_CASE("A separate arbiter awards the coins of a buyer who never pays") {
         // The buyer's coins stay tied up for as long as it cannot read the verdict.
         arbiter.stop(SIGKILL);
         buyer.start();
-        auto const pending = buyer.json({"disputes"});
+        auto const pending = buyer.quid_json({"disputes"});
         REQUIRE(pending.size() == 1);
         REQUIRE(pending[0].at("stage") == "held");
         REQUIRE(pending[0].at("amount") == 5);
@@ -73,9 +73,9 @@ TEST_CASE("A separate arbiter awards the coins of a buyer who never pays") {
     REQUIRE(payments_settle({&buyer, &seller}));
     require_total(buyer, 94);
     require_total(seller, 6);
-    REQUIRE(buyer.json({"history"}).back().at("kind") == "dispute paid");
-    REQUIRE(seller.json({"history"}).back().at("kind") == "dispute earned");
-    REQUIRE(buyer.json({"disputes"}).empty());
+    REQUIRE(buyer.quid_json({"history"}).back().at("kind") == "dispute paid");
+    REQUIRE(seller.quid_json({"history"}).back().at("kind") == "dispute earned");
+    REQUIRE(buyer.quid_json({"disputes"}).empty());
     REQUIRE(community.audit().at("disputes").is_null());
     REQUIRE(arbiter.stop().status == 0);
 }
@@ -85,13 +85,13 @@ TEST_CASE("A double spender is revoked until the operator pardons it") {
     auto& seller = community.add_member(0);
     auto& cheat = community.add_member(8);
     REQUIRE(eventually([&] { return cheat.credits("coins") == 4; }));
-    auto const first = seller.seed(random_file(seller.files / "first.bin", 3 * mib));
-    auto const second = seller.seed(random_file(seller.files / "second.bin", 3 * mib));
-    auto const third = seller.seed(random_file(seller.files / "third.bin", mib));
+    auto const first = seller.seed(write_noise(seller / "first.bin", 3 * mib));
+    auto const second = seller.seed(write_noise(seller / "second.bin", 3 * mib));
+    auto const third = seller.seed(write_noise(seller / "third.bin", mib));
 
     cheat.stop();
-    MemberDaemon twin(false);
-    copy(cheat.dir, twin.dir, std::filesystem::copy_options::recursive);
+    MemberDaemon twin(Daemon::Start::later);
+    copy(cheat.dir(), twin.dir(), std::filesystem::copy_options::recursive);
     for (auto* const spender : {&cheat, &twin}) {
         spender->start();
         // The first refresh may end before the wallet has read the bank's feed.
@@ -109,9 +109,9 @@ TEST_CASE("A double spender is revoked until the operator pardons it") {
     REQUIRE(eventually([&] { return seller.credits("undeposited") == 0; }));
     require_total(seller, 6);
     REQUIRE(community.audit().at("double_spends") >= 2);
-    REQUIRE(community.json({"bank", "accounts"})[1].at("state") == "revoked");
+    REQUIRE(community.quid_json({"bank", "accounts"})[1].at("state") == "revoked");
     community.quid({"bank", "grant", "2", "--credit", "50"});
-    REQUIRE(eventually([&] { return cheat.json({"wallet"}).at("frozen") == true; }));
+    REQUIRE(eventually([&] { return cheat.quid_json({"wallet"}).at("frozen") == true; }));
 
     // A restart lifts the seller's ban on the cheat's address, so that only the revocation is left.
     seller.stop();

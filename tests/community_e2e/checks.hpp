@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/tests/harness/sample_data.hpp"
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
 
@@ -8,8 +9,7 @@ namespace quid::test {
 constexpr std::size_t mib = 1 << 20;
 
 /// Requires a refusal in one line that names the cause.
-inline void require_one_line(CommandLine const& command, std::string_view cause, int status = 1) {
-    auto const outcome = run(command);
+inline void require_one_line(Outcome const& outcome, std::string_view cause, int status = 1) {
     INFO("expected: " << cause << "\nit says: " << outcome.err);
     REQUIRE(outcome.status == status);
     REQUIRE(outcome.out.empty());
@@ -19,7 +19,7 @@ inline void require_one_line(CommandLine const& command, std::string_view cause,
 
 /// Requires that the wallet's figures and its history both add up to `total`.
 inline void require_total(MemberDaemon const& member, std::int64_t total) {
-    auto const wallet = member.json({"wallet"});
+    auto const wallet = member.quid_json({"wallet"});
     INFO(wallet.dump());
     REQUIRE(wallet.at("total") == total);
     std::int64_t parts = 0;
@@ -29,7 +29,7 @@ inline void require_total(MemberDaemon const& member, std::int64_t total) {
     REQUIRE(parts == total);
 
     std::int64_t changes = 0;
-    for (auto const& line : member.json({"history"})) {
+    for (auto const& line : member.quid_json({"history"})) {
         changes += line.at("change").get<std::int64_t>();
         REQUIRE(line.at("total") == changes);
     }

@@ -20,7 +20,7 @@ bool any_process_names(std::filesystem::path const& folder) {
 TEST_CASE("The demo sells the user's file, trades on, and leaves nothing behind") {
     TempFolder const scratch;
     TempFolder const home;
-    auto const file = random_file(home / "my holiday.bin", 5 * mib);
+    auto const file = write_noise(home / "my holiday.bin", 5 * mib);
     Process demo({"env", "TMPDIR=" + scratch.path().string(), quid_program(), "demo", file, "--live"});
     REQUIRE(
         eventually([&] { return !demo.running() || demo.out().find("Ctrl-C") != std::string::npos; }, demo_patience));
@@ -55,7 +55,7 @@ TEST_CASE("The demo cleans up when it is interrupted early") {
     REQUIRE(is_empty(scratch.path()));
     REQUIRE_FALSE(any_process_names(scratch.path()));
 
-    require_one_line({quid_program(), "demo", scratch / "nothing"}, "no file or folder");
+    require_one_line(run({quid_program(), "demo", scratch / "nothing"}), "no file or folder");
 }
 
 } // namespace quid::test

@@ -16,8 +16,7 @@ std::filesystem::path saved_on_windows(MemberDaemon const& machine, std::string 
     for (char const letter : in_capitals(phrase)) {
         text += letter == ' ' ? " \r\n" : std::string(1, letter);
     }
-    must(write_file(machine.files / "phrase.txt", as_bytes(text + "\"\r\n"), Readers::owner));
-    return machine.files / "phrase.txt";
+    return write_text(machine / "phrase.txt", text + "\"\r\n");
 }
 
 } // namespace
@@ -26,10 +25,10 @@ TEST_CASE("Each bad invite gets one clear line, and a pasted one works") {
     LocalCommunity community;
     MemberDaemon member;
     auto const link = community.invite(70);
-    auto const join = [&](std::string const& typed) { return member.command({"join", typed}); };
+    auto const join = [&](std::string const& typed) { return member.try_quid({"join", typed}); };
 
-    REQUIRE(member.json({"wallet"}).at("member") == false);
-    require_one_line(member.command({"phrase"}), "join");
+    REQUIRE(member.quid_json({"wallet"}).at("member") == false);
+    require_one_line(member.try_quid({"phrase"}), "join");
     require_one_line(join("https://example.org/invite"), "not an invite link");
     require_one_line(join(link.substr(0, link.size() - 3)), "mistyped");
     auto mistyped = link;
@@ -44,23 +43,23 @@ TEST_CASE("Each bad invite gets one clear line, and a pasted one works") {
     require_one_line(join(to_link(forged)), "another community");
 
     community.stop();
-    require_one_line(join(link), "cannot reach " + community.address);
+    require_one_line(join(link), "cannot reach " + community.address());
     community.start();
 
     auto const wrapped = in_capitals(link);
     auto const welcome = member.quid({"join", " <" + wrapped.substr(0, 50) + "\r\n", wrapped.substr(50) + ">. "});
-    auto const phrase = member.json({"phrase"}).at("phrase").get<std::string>();
+    auto const phrase = member.quid_json({"phrase"}).at("phrase").get<std::string>();
     REQUIRE(welcome.find(phrase) != std::string::npos);
     require_total(member, 70);
     require_one_line(join(community.invite(1)), "already");
 
     MemberDaemon latecomer;
-    require_one_line(latecomer.command({"join", link}), "used");
+    require_one_line(latecomer.try_quid({"join", link}), "used");
     latecomer.quid({"join", community.invite(3)});
     REQUIRE(community.audit().at("granted") == 73);
 
     latecomer.stop();
-    require_one_line(latecomer.command({"wallet"}), "no daemon is running");
+    require_one_line(latecomer.try_quid({"wallet"}), "no daemon is running");
     REQUIRE(member.stop().err.find(phrase) == std::string::npos);
 }
 
@@ -68,26 +67,26 @@ TEST_CASE("The phrase restores the account and its coins on a new machine") {
     LocalCommunity community({.windows = {std::chrono::seconds(8), std::chrono::seconds(1)}});
     auto& seller = community.add_member(0);
     auto& lost = community.add_member(300);
-    lost.add(seller.seed(random_file(seller.files / "first.bin", 3 * mib)), seller, {"--wait"});
+    lost.add(seller.seed(write_noise(seller / "first.bin", 3 * mib)), seller, {"--wait"});
     REQUIRE(payments_settle({&lost, &seller}));
     REQUIRE(eventually([&] { return lost.credits("coins") > 0; }));
-    auto const recovery = lost.json({"phrase"});
+    auto const recovery = lost.quid_json({"phrase"});
     std::string const phrase = recovery.at("phrase");
     lost.stop(SIGKILL);
 
     MemberDaemon fresh;
     auto const restore = [&](std::string const& typed) {
-        return fresh.command({"restore", recovery.at("link"), "--phrase-file", saved_on_windows(fresh, typed)});
+        return fresh.try_quid({"restore", recovery.at("link"), "--phrase-file", saved_on_windows(fresh, typed)});
     };
     require_one_line(restore(phrase.substr(phrase.find(' '))), "phrase");
-    require_one_line(fresh.command({"restore", recovery.at("link")}), "phrase");
-    output_of(restore(phrase));
-    REQUIRE(eventually([&] { return fresh.json({"wallet"}).at("recovering") == false; }));
+    require_one_line(fresh.try_quid({"restore", recovery.at("link")}), "phrase");
+    REQUIRE(restore(phrase).status == 0);
+    REQUIRE(eventually([&] { return fresh.quid_json({"wallet"}).at("recovering") == false; }));
     require_total(fresh, 297);
-    REQUIRE(fresh.json({"phrase"}) == recovery);
+    REQUIRE(fresh.quid_json({"phrase"}) == recovery);
 
     // More than the account alone holds, so the returned coins must be good for it.
-    auto const second = seller.seed(random_file(seller.files / "second.bin", 2 * mib), {"--price", "148480"});
+    auto const second = seller.seed(write_noise(seller / "second.bin", 2 * mib), {"--price", "148480"});
     fresh.add(second, seller, {"--max-price", "148480", "--wait"});
     REQUIRE(eventually([&] { return seller.credits("total") == 293 && seller.credits("undeposited") == 0; }));
     require_total(fresh, 7);
@@ -100,20 +99,20 @@ TEST_CASE("Starting from an old copy of the folder gets nobody frozen") {
     auto& member = community.add_member(40);
     REQUIRE(eventually([&] { return member.credits("coins") > 0; }));
     member.stop();
-    MemberDaemon old_copy(false);
-    copy(member.dir, old_copy.dir, std::filesystem::copy_options::recursive);
+    MemberDaemon old_copy(Daemon::Start::later);
+    copy(member.dir(), old_copy.dir(), std::filesystem::copy_options::recursive);
 
     member.start();
-    member.add(seller.seed(random_file(seller.files / "first.bin", 15 * mib)), seller, {"--wait"});
+    member.add(seller.seed(write_noise(seller / "first.bin", 15 * mib)), seller, {"--wait"});
     REQUIRE(payments_settle({&member, &seller}));
     member.stop();
 
     old_copy.start();
-    old_copy.add(seller.seed(random_file(seller.files / "second.bin", 20 * mib)), seller, {"--wait"});
+    old_copy.add(seller.seed(write_noise(seller / "second.bin", 20 * mib)), seller, {"--wait"});
     REQUIRE(eventually([&] { return seller.credits("total") == 35 && seller.credits("undeposited") == 0; }));
     require_total(old_copy, 5);
     REQUIRE(community.audit().at("double_spends") == 0);
-    REQUIRE(community.json({"bank", "accounts"})[1].at("state") == "active");
+    REQUIRE(community.quid_json({"bank", "accounts"})[1].at("state") == "active");
 }
 
 } // namespace quid::test

@@ -92,7 +92,7 @@ std::size_t memory_of(Process const& process, std::string const& figure) {
 TEST_CASE("A server refuses oversized and odd requests from their headers") {
     LocalCommunity community;
     auto const announce = [&](std::string_view path, std::size_t bytes) {
-        return RawClient(community.port).announce(path, bytes);
+        return RawClient(community.port()).announce(path, bytes);
     };
     REQUIRE(announce(services::bank_path, bank::max_request_bytes) == 100);
     REQUIRE(announce(services::bank_path, bank::max_request_bytes + 1) == 413);
@@ -101,7 +101,7 @@ TEST_CASE("A server refuses oversized and odd requests from their headers") {
     REQUIRE(announce("/", 1) == 404);
 
     auto const status_of = [&](std::string_view request) {
-        RawClient client(community.port);
+        RawClient client(community.port());
         client.send(request);
         return client.status();
     };
@@ -111,7 +111,7 @@ TEST_CASE("A server refuses oversized and odd requests from their headers") {
     REQUIRE(status_of("POST /claims HTTP/1.1\r\nContent-Length: 4\r\n\r\njunk") == 400);
 
     SECTION("evidence under way is rationed, and comes back with its connection") {
-        std::optional<RawClient> largest(community.port);
+        std::optional<RawClient> largest(community.port());
         REQUIRE(largest->announce(services::dispute_path, arbiter::max_request_bytes) == 100);
         REQUIRE(announce(services::dispute_path, 20 * mib) == 429);
         REQUIRE(announce(services::dispute_path, 16 * mib) == 100);
@@ -120,7 +120,7 @@ TEST_CASE("A server refuses oversized and odd requests from their headers") {
     }
     SECTION("one address has only so many connections, and they do not hold up a stop") {
         std::list<RawClient> crowd;
-        while (crowd.emplace_back(community.port).connected) {
+        while (crowd.emplace_back(community.port()).connected) {
             REQUIRE(crowd.size() <= 64);
         }
         REQUIRE(community.stop().status == 0);
@@ -190,7 +190,7 @@ TEST_CASE("Only the arbiter's own word is final") {
 
 TEST_CASE("The arbiter judges the largest piece, and gives the memory back") {
     SeparateArbiter arbiter;
-    auto const address = described_in(arbiter.dir).server;
+    auto const address = described_in(arbiter.dir()).server;
     services::ServerLinks links;
     auto const trade = free_trade(EncryptedLot(1, {}, max_piece_bytes));
     must(links.ask_arbiter(address, trade.open()));
