@@ -21,11 +21,6 @@ Result<std::shared_ptr<SpoolFile>> map_spool(Descriptor const& file, std::size_t
     return std::make_shared<SpoolFile>(MutableByteView(static_cast<std::uint8_t*>(mapping), size));
 }
 
-std::optional<ReceivedLot> const& received_lot_of(ExchangeRecord const& record) {
-    auto const* const purchase = std::get_if<PurchaseRecord>(&record);
-    return purchase != nullptr ? purchase->goods : std::get<SaleRecord>(record).return_goods;
-}
-
 } // namespace
 
 Result<std::shared_ptr<SpoolFile>> SpoolFile::create(std::filesystem::path const& path, std::size_t size) {

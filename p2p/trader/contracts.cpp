@@ -13,6 +13,10 @@ void Contracts::adopt(Instant now, ExchangeRecord record, std::shared_ptr<Counte
 }
 
 void Contracts::advance(Instant now) {
+    for (auto const& lot : late_lots_) {
+        lot.supplying->advance(now);
+    }
+    late_lots_.remove_if([](LateLot const& lot) { return lot.supplying->is_over(); });
     for (auto const& purchase : purchases_) {
         purchase->advance(now);
     }
@@ -53,7 +57,29 @@ void Contracts::take(Instant now, Receipt const& receipt) {
     }
 }
 
-void Contracts::reveal_unpaid_keys(Counterpart const& newcomer) const {
+void Contracts::take(Instant now, Commitment const& commitment, std::shared_ptr<Counterpart> const& sender) {
+    for (auto& [supplying, surplus, hold] : late_lots_) {
+        if (supplying->is_named_in(commitment) && supplying->goods().bytes() <= treasury_.sold.room_for(sender->name) &&
+            surplus->absorb(supplying->surplus())) {
+            hold = treasury_.sold.hold(sender->name, supplying->goods().bytes());
+            supplying->committed(now, commitment, sender);
+        }
+    }
+}
+
+void Contracts::expect_late_contract(std::shared_ptr<Supplying> supplying, std::shared_ptr<Surplus> surplus) {
+    constexpr std::size_t most_late_lots = 64;
+    if (late_lots_.size() < most_late_lots) {
+        late_lots_.push_back({std::move(supplying), std::move(surplus)});
+    }
+}
+
+void Contracts::resume_with(Instant now, Counterpart const& newcomer) const {
+    for (auto const& purchase : purchases_) {
+        if (purchase->counterpart().link == nullptr) {
+            purchase->recommit_to(now, newcomer);
+        }
+    }
     for (auto const& held : sales_) {
         if (held.sale->counterpart().link == nullptr) {
             held.sale->reveal_to(newcomer);
@@ -77,7 +103,7 @@ void Contracts::reserve_pieces(Round& round) const {
 Credits Contracts::committed() const {
     Credits sum{};
     for (auto const& purchase : purchases_) {
-        auto const& contract = purchase->record().contract;
+        auto const& contract = purchase->contract();
         if (contract.kind() == TradeKind::buy && !purchase->has_right_key() && !purchase->is_over()) {
             sum += contract.price;
         }
@@ -114,9 +140,10 @@ void Contracts::list_disputes(std::vector<DisputeStatus>& disputes) const {
         if (purchase->is_disputed()) {
             auto const& record = purchase->record();
             bool const complains = purchase->is_complaining();
-            disputes.push_back({purchase->id(), record.contract.setup, record.memo, false, record.contract.price,
-                                record.goods->manifest.bytes(), complains ? Stage::complaining : Stage::awaiting_key,
-                                record.contract.deadline + (complains ? record.windows.complaint : Duration())});
+            disputes.push_back({purchase->id(), purchase->contract().setup, record.memo, false,
+                                purchase->contract().price, record.goods->manifest.bytes(),
+                                complains ? Stage::complaining : Stage::awaiting_key,
+                                purchase->contract().deadline + (complains ? record.windows.complaint : Duration())});
         }
     }
     for (auto const& [sale, hold] : sales_) {

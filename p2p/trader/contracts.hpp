@@ -2,6 +2,7 @@
 
 #include "quid/cashlib/exchange/purchase.hpp"
 #include "quid/cashlib/exchange/sale.hpp"
+#include "quid/cashlib/exchange/supplying.hpp"
 #include "quid/p2p/trader/desk.hpp"
 
 namespace quid::p2p {
@@ -13,15 +14,18 @@ public:
 
     void adopt(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart);
     void advance(Instant now);
-    [[nodiscard]] bool empty() const { return purchases_.empty() && sales_.empty(); }
+    [[nodiscard]] bool empty() const { return purchases_.empty() && sales_.empty() && late_lots_.empty(); }
     void forgo_deliveries();
 
     // A message for a contract that is not here is late, or meant for another peer, and is ignored.
     void take(Instant now, Reveal const& reveal, std::shared_ptr<Counterpart> const& sender);
     void take(Instant now, Payment const& payment, std::shared_ptr<Counterpart> const& sender);
     void take(Instant now, Receipt const& receipt);
-    /// A buyer that lost its connection may be back, and it alone can use these keys.
-    void reveal_unpaid_keys(Counterpart const& newcomer) const;
+    void take(Instant now, Commitment const& commitment, std::shared_ptr<Counterpart> const& sender);
+    /// The newcomer may be the other side of exchanges that lost their connection, so it is told where they stand.
+    void resume_with(Instant now, Counterpart const& newcomer) const;
+    /// Keeps a lot whose connection ended while its contract may have been on its way. `surplus` is its session's.
+    void expect_late_contract(std::shared_ptr<Supplying> supplying, std::shared_ptr<Surplus> surplus);
 
     /// Takes the pieces that are under contract out of the round.
     void reserve_pieces(Round& round) const;
@@ -41,10 +45,17 @@ private:
         Exposure::Hold hold;
     };
 
+    struct LateLot {
+        std::shared_ptr<Supplying> supplying;
+        std::shared_ptr<Surplus> surplus;
+        Exposure::Hold hold;
+    };
+
     Services const& services_;
     Treasury& treasury_;
     std::vector<std::shared_ptr<Purchase>> purchases_;
     std::list<HeldSale> sales_;
+    std::list<LateLot> late_lots_;
 };
 
 } // namespace quid::p2p

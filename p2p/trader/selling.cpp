@@ -78,7 +78,7 @@ void Selling::take(Instant now, Order order) {
 }
 
 bool Selling::is_covered(Order const& order, std::int64_t bytes) const {
-    auto running = surplus_ + Surplus(order.price, bytes, order.rate);
+    auto running = *surplus_ + Surplus(order.price, bytes, order.rate);
     for (auto const& [id, held] : orders_) {
         if (!held.supplying->is_barter() && !held.is_signed) {
             running = running + held.supplying->surplus();
@@ -94,22 +94,21 @@ void Selling::take(Instant now, Cancellation const& cancellation) {
     }
 }
 
-void Selling::take(Instant now, Commitment const& commitment) {
-    auto const found = orders_.find(commitment.order);
-    if (found == orders_.end() || found->second.supplying->stage() == Supplying::Stage::failed) {
-        return;
+bool Selling::take(Instant now, Commitment const& commitment) {
+    auto const found = std::ranges::find_if(
+        orders_, [&](auto const& entry) { return entry.second.supplying->is_named_in(commitment); });
+    if (found == orders_.end()) {
+        return false;
     }
     auto& order = found->second;
-    if (!order.supplying->is_barter()) {
-        // An order may count on the remainder of one that was then cancelled, so only signed contracts count here.
-        surplus_ = surplus_ + order.supplying->surplus();
-        if (surplus_.is_debt()) {
-            return caught(now, "its contracts do not cover what it takes");
-        }
+    if (!order.supplying->is_barter() && !surplus_->absorb(order.supplying->surplus())) {
+        caught(now, "its contracts do not cover what it takes");
+        return true;
     }
     order.is_signed = true;
     wasted_work_ = std::max(wasted_work_ - 1, 0);
-    order.supplying->committed(now, commitment.agreement);
+    order.supplying->committed(now, commitment, peer_);
+    return true;
 }
 
 void Selling::advance(Instant now, Terms const& their_terms) {
@@ -199,10 +198,12 @@ void Selling::wind_down(Instant now) {
     }
 }
 
-void Selling::close(Instant now) {
+void Selling::close(Instant now, Contracts& contracts) {
     tickets_->close();
     for (auto const& [id, order] : orders_) {
-        order.supplying->abandon(now);
+        if (order.supplying->outlast_connection(now)) {
+            contracts.expect_late_contract(order.supplying, surplus_);
+        }
     }
 }
 

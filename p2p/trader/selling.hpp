@@ -14,14 +14,15 @@ public:
     void take(Instant now, Pledge pledge);
     void take(Instant now, Order order);
     void take(Instant now, Cancellation const& cancellation);
-    void take(Instant now, Commitment const& commitment);
+    /// False if it is for no order of this session.
+    bool take(Instant now, Commitment const& commitment);
 
     void advance(Instant now, Terms const& their_terms);
     /// Accepts the queued orders for which the caps have room. Barters take their return from `on_offer`.
     void admit(Instant now, Round& round, PieceSet const& on_offer);
     /// Refuses every order for which no contract can be on its way.
     void wind_down(Instant now);
-    void close(Instant now);
+    void close(Instant now, Contracts& contracts);
 
     void reserve_pieces(Round& round) const;
     [[nodiscard]] bool is_idle() const { return orders_.empty(); }
@@ -52,8 +53,8 @@ private:
     std::uint64_t collateral_revocation_version_ = 0;
     std::map<OrderId, HeldOrder> orders_;
     OrderId last_order_{};
-    /// Over the signed contracts.
-    Surplus surplus_;
+    /// Over the signed contracts only, since an order may count on the remainder of one that is then cancelled.
+    std::shared_ptr<Surplus> surplus_ = std::make_shared<Surplus>();
     int wasted_work_ = 0;
 };
 

@@ -17,9 +17,7 @@ constexpr Duration status_memory = std::chrono::seconds(5);
 Session::Session(Desk const& desk, Contracts& contracts, PieceSet const& on_offer, SessionStart const& start)
     : desk_(desk), contracts_(contracts), on_offer_(on_offer),
       peer_(std::make_shared<Counterpart>(Counterpart{start.peer_name, &start.link})), is_first_(start.is_first),
-      buying_(desk, peer_, start.id), selling_(desk, peer_, start.id) {
-    contracts_.reveal_unpaid_keys(*peer_);
-}
+      buying_(desk, peer_, start.id), selling_(desk, peer_, start.id) {}
 
 void Session::take(Instant now, Message message) {
     std::visit(
@@ -37,6 +35,10 @@ void Session::take(Instant now, Message message) {
                 contracts_.take(now, body, peer_);
             } else if constexpr (std::same_as<Kind, Receipt>) {
                 contracts_.take(now, body);
+            } else if constexpr (std::same_as<Kind, Commitment>) {
+                if (!selling_.take(now, body)) {
+                    contracts_.take(now, body, peer_);
+                }
             } else {
                 selling_.take(now, std::move(body));
             }
@@ -45,6 +47,9 @@ void Session::take(Instant now, Message message) {
 }
 
 void Session::advance(Instant now, bool may_buy) {
+    if (!ours_) {
+        contracts_.resume_with(now, *peer_);
+    }
     buying_.advance(now);
     selling_.advance(now, theirs_);
     announce_terms(may_buy);
@@ -135,7 +140,7 @@ void Session::wind_down(Instant now) {
 void Session::close(Instant now) {
     peer_->link = nullptr;
     buying_.close(now);
-    selling_.close(now);
+    selling_.close(now, contracts_);
 }
 
 bool Session::is_receiving() const {

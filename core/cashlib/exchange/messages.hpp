@@ -89,14 +89,14 @@ struct Cancellation {
     static auto fields(auto& self) { return std::tie(self.order); }
 };
 
+// The last four name the contract and not the order, so that an exchange can end on another connection.
+
+/// The seller knows the lot by the key that it chose for the contract.
 struct Commitment {
-    OrderId order{};
     Signed<Agreement> agreement;
 
-    static auto fields(auto& self) { return std::tie(self.order, self.agreement); }
+    static auto fields(auto& self) { return std::tie(self.agreement); }
 };
-
-// The last three name the contract and not the order, so that an exchange can end on another connection.
 
 struct Reveal {
     ContractId contract;

@@ -89,52 +89,48 @@ bool Ordering::can_sign() const {
 }
 
 void Ordering::sign(Instant now) {
-    struct Stored {
-        Signed<Agreement> agreement;
-        PurchaseRecord record;
-    };
     auto const& setup = promise_->setup();
+    Contract const terms{setup->facts.id, seller_key_, plan_.price, now + setup->facts.windows.claim};
     PurchaseRecord draft{plan_.memo,
-                         {setup->facts.id, seller_key_, plan_.price, now + setup->facts.windows.claim},
+                         {},
                          setup->facts.windows,
                          setup->signing_key,
                          ReceivedLot{*spool_, std::move(*received_)},
                          return_key_,
                          sent_ ? sent_->bytes() : 0};
-    auto sign_and_store = [&services = services_, setup, record = std::move(draft),
-                           sent = std::move(sent_)]() mutable -> Result<Stored> {
-        auto& contract = record.contract;
+    auto sign_and_store = [&services = services_, setup, contract = Contract(terms), record = std::move(draft),
+                           sent = std::move(sent_)]() mutable -> Result<PurchaseRecord> {
         contract.goods = record.goods->manifest.summary();
         if (sent) {
             contract.return_goods = sent->summary();
         }
         auto const id = contract.id();
-        auto const agreement = services.notary.agree_to(contract, *setup, record.return_key);
+        record.agreement = services.notary.agree_to(contract, *setup, record.return_key);
         QUID_CHECK(services.funds.bind_contract(contract.setup, id, contract.deadline));
         services.journal.save(id, record, std::nullopt);
-        return Stored{agreement, std::move(record)};
+        return std::move(record);
     };
     stage_ = Stage::signing;
-    services_.jobs.run(Lane::store, std::move(sign_and_store), await([this](Instant then, Result<Stored> stored) {
-                           if (!stored) {
-                               // Later orders may count on this one's remainder, so the session cannot go on.
-                               if (counterpart_->link != nullptr) {
-                                   counterpart_->link->drop("a contract could not be stored: " +
-                                                            stored.error().message);
-                               }
-                               fail_on_disk(then);
-                           } else if (stage_ == Stage::failed) {
-                               unsent_contract_ = stored->record.contract.id();
-                           } else {
-                               stage_ = Stage::contracted;
-                               end();
-                               services_.observer.contracted(then, std::move(stored->record), counterpart_);
-                               counterpart_->send(Commitment{plan_.id, stored->agreement});
-                               if (!is_barter()) {
-                                   promise_->close(then);
-                               }
-                           }
-                       }));
+    services_.jobs.run(
+        Lane::store, std::move(sign_and_store), await([this](Instant then, Result<PurchaseRecord> stored) {
+            if (!stored) {
+                // Later orders may count on this one's remainder, so the session cannot go on.
+                if (counterpart_->link != nullptr) {
+                    counterpart_->link->drop("a contract could not be stored: " + stored.error().message);
+                }
+                fail_on_disk(then);
+            } else if (stage_ == Stage::failed) {
+                unsent_contract_ = stored->agreement.value.contract.id();
+            } else {
+                stage_ = Stage::contracted;
+                end();
+                counterpart_->send(Commitment{stored->agreement});
+                services_.observer.contracted(then, std::move(*stored), counterpart_);
+                if (!is_barter()) {
+                    promise_->close(then);
+                }
+            }
+        }));
 }
 
 void Ordering::fail_on_disk(Instant now) {

@@ -4,8 +4,15 @@ namespace quid {
 
 Purchase::Purchase(Services const& services, PurchaseRecord record, std::shared_ptr<Counterpart> counterpart,
                    Instant now)
-    : Settlement(services, record.memo, record.contract, std::move(counterpart)), record_(std::move(record)),
-      key_due_(now + contract_patience(record_.windows)) {}
+    : Settlement(services, record.memo, record.agreement.value.contract, std::move(counterpart)),
+      record_(std::move(record)), key_due_(now + contract_patience(record_.windows)) {}
+
+void Purchase::recommit_to(Instant now, Counterpart const& peer) const {
+    if (!has_right_key() && contract().kind() == TradeKind::buy &&
+        is_fair_deadline(contract().deadline, now + record_.windows.claim / 8, record_.windows)) {
+        peer.send(Commitment{record_.agreement});
+    }
+}
 
 void Purchase::key_revealed(Instant now, StreamKey const& key, std::shared_ptr<Counterpart> sender) {
     if (has_right_key() || right_key_) {
@@ -66,7 +73,7 @@ void Purchase::keep_key(Instant now) {
     auto const& goods = record_.goods->manifest;
     auto const tally = record_.return_key
                            ? Tally{.bartered_in_bytes = goods.bytes(), .bartered_out_bytes = record_.return_bytes}
-                           : Tally{.bought_bytes = goods.bytes(), .spent = record_.contract.price};
+                           : Tally{.bought_bytes = goods.bytes(), .spent = contract().price};
     auto with_key = record_;
     with_key.goods->key = right_key_;
     save(std::move(with_key), outcome(now, tally, goods.indices()), [this] { record_.goods->key = right_key_; });
@@ -80,8 +87,7 @@ void Purchase::pay(Instant now) {
         return;
     }
     services_.jobs.run(
-        Lane::store,
-        [&funds = services_.funds, now, setup = record_.contract.setup] { return funds.spend(now, setup); },
+        Lane::store, [&funds = services_.funds, now, setup = contract().setup] { return funds.spend(now, setup); },
         await([this, payee](Instant then, Result<Endorsements> endorsements) {
             if (endorsements) {
                 payee->send(Payment{id(), std::move(*endorsements)});
@@ -97,7 +103,7 @@ void Purchase::wrap_up(Instant now) {
         return;
     }
     // Until the deadline, a seller that missed the payment can ask again, which spares it a dispute.
-    if (receipt_ || now > record_.contract.deadline) {
+    if (receipt_ || now > contract().deadline) {
         finish(std::nullopt);
     } else if (record_.goods) {
         auto without_goods = record_;
@@ -133,7 +139,7 @@ void Purchase::act_on(Instant now, ClaimNews const& news) {
         return;
     }
     if (!news.state) {
-        if (news.as_of > record_.contract.deadline) {
+        if (news.as_of > contract().deadline) {
             finish(std::nullopt);
         }
     } else if (news.state == ClaimState::voided) {
@@ -142,7 +148,7 @@ void Purchase::act_on(Instant now, ClaimNews const& news) {
         fetch_key();
     } else if (news.state != ClaimState::open) {
         // We missed the complaint window, or lost the ciphertext to a power cut.
-        finish(outcome(now, {.spent = record_.return_key ? Credits{} : record_.contract.price}));
+        finish(outcome(now, {.spent = record_.return_key ? Credits{} : contract().price}));
     }
 }
 

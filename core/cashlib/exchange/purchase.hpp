@@ -11,12 +11,15 @@ public:
     Purchase(Services const& services, PurchaseRecord record, std::shared_ptr<Counterpart> counterpart, Instant now);
 
     [[nodiscard]] PurchaseRecord const& record() const { return record_; }
+    [[nodiscard]] Contract const& contract() const { return record_.agreement.value.contract; }
     [[nodiscard]] std::optional<ReceivedLot> const& incoming() const override { return record_.goods; }
     /// From then on the price is in the totals.
     [[nodiscard]] bool has_right_key() const { return !record_.goods || record_.goods->key; }
     [[nodiscard]] bool is_disputed() const { return disputed_ && !has_right_key(); }
     [[nodiscard]] bool is_complaining() const { return claim_is_wrong_; }
 
+    /// Repeats a contract that may have been lost with its connection. It is of use only to the seller.
+    void recommit_to(Instant now, Counterpart const& peer) const;
     /// `sender` may be a later connection than the one on which the contract was made.
     void key_revealed(Instant now, StreamKey const& key, std::shared_ptr<Counterpart> sender);
     void receipt_arrived(Instant now);

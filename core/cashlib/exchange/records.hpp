@@ -19,7 +19,7 @@ struct ReceivedLot {
 
 struct PurchaseRecord {
     Memo memo;
-    Contract contract;
+    Signed<Agreement> agreement;
     DisputeWindows windows;
     SigningKey signing_key;
     /// Gone once the pieces are in the torrent.
@@ -29,7 +29,7 @@ struct PurchaseRecord {
     std::int64_t return_bytes = 0;
 
     static auto fields(auto& self) {
-        return std::tie(self.memo, self.contract, self.windows, self.signing_key, self.goods, self.return_key,
+        return std::tie(self.memo, self.agreement, self.windows, self.signing_key, self.goods, self.return_key,
                         self.return_bytes);
     }
 };
@@ -59,6 +59,11 @@ struct SaleRecord {
 };
 
 using ExchangeRecord = std::variant<PurchaseRecord, SaleRecord>;
+
+[[nodiscard]] inline std::optional<ReceivedLot> const& received_lot_of(ExchangeRecord const& record) {
+    auto const* const purchase = std::get_if<PurchaseRecord>(&record);
+    return purchase != nullptr ? purchase->goods : std::get<SaleRecord>(record).return_goods;
+}
 
 /// Running totals of a torrent or a peer.
 struct Tally {

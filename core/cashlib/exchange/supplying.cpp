@@ -64,7 +64,9 @@ void Supplying::step(Instant now) {
         } else if (agreement_) {
             store_contract(now);
         } else if (now >= due_) {
-            report(now, Offence::silence, "it took a lot and signed no contract");
+            if (counterpart_->link != nullptr) {
+                report(now, Offence::silence, "it took a lot and signed no contract");
+            }
             abandon(now);
         }
         break;
@@ -120,14 +122,24 @@ void Supplying::move_lots(Instant now) {
     }
 }
 
-void Supplying::committed(Instant now, Signed<Agreement> const& agreement) {
-    if (stage_ != Stage::travelling || agreement_ || !sent_) {
+void Supplying::committed(Instant now, Commitment const& commitment, std::shared_ptr<Counterpart> sender) {
+    counterpart_ = std::move(sender);
+    if (agreement_ || !sent_) {
         report(now, Offence::cheating, "it signed for a lot that it cannot have");
         abandon(now);
         return;
     }
-    agreement_ = agreement;
+    agreement_ = commitment.agreement;
     advance(now);
+}
+
+bool Supplying::outlast_connection(Instant now) {
+    if (stage_ != Stage::travelling || is_barter() || !sent_) {
+        abandon(now);
+        return false;
+    }
+    due_ = now + contract_patience(check_->passed()->facts.windows);
+    return true;
 }
 
 void Supplying::store_contract(Instant now) {

@@ -37,13 +37,20 @@ public:
     [[nodiscard]] Credits price() const { return price_; }
     /// The buyer may already have signed.
     [[nodiscard]] bool is_sent() const { return sent_.has_value(); }
+    [[nodiscard]] bool is_named_in(Commitment const& commitment) const {
+        return stage_ == Stage::travelling && keys_.verifying == commitment.agreement.value.contract.seller_key;
+    }
     [[nodiscard]] Price rate() const { return rate_; }
     [[nodiscard]] Surplus surplus() const { return {price_, goods_.bytes(), rate_}; }
     [[nodiscard]] SetupCheck const& check() const { return *check_; }
 
     /// Sends the lot. For a barter, `in_return` is what we want back, and as many pieces are sent.
     void accept(Instant now, LotContents in_return);
-    void committed(Instant now, Signed<Agreement> const& agreement);
+    /// `sender` may be a later connection than the one that the lot went over.
+    void committed(Instant now, Commitment const& commitment, std::shared_ptr<Counterpart> sender);
+    /// The connection is gone. A bought lot that was all sent waits a little longer, and true is returned: its contract
+    /// may be signed, and the buyer could not buy those pieces again until the deadline.
+    bool outlast_connection(Instant now);
     /// Tells the buyer, and ends the order unless its contract is being stored.
     void refuse(Instant now, RefusalReason reason);
     /// The same without a word, because the buyer cancelled or left.

@@ -1,0 +1,175 @@
+#include "quid/cashlib/arbiter/store.hpp"
+#include "quid/tests/support/catch.hpp"
+
+#include "bazaar.hpp"
+
+#include <numeric>
+
+namespace quid::test {
+
+Bazaar::Bazaar(BazaarOptions const& options)
+    : economy({options.crypto, windows, options.seed}), random(options.seed), options_(options),
+      data_(options.pieces * options.piece_bytes) {
+    std::ranges::generate(data_, [&] { return static_cast<std::uint8_t>(random()); });
+    for (std::size_t index = 0; index < options.pieces; ++index) {
+        auto const bytes = piece(static_cast<PieceIndex>(index));
+        facts_.push_back({static_cast<PieceIndex>(index), static_cast<std::uint32_t>(bytes.size()),
+                          hash_piece(options.hash_kind, 0, bytes)});
+    }
+    restart_arbiter();
+    economy.arbiter_feed = [this](ByteView request) -> Result<Bytes> {
+        QUID_TRY(asked, decode<community::FeedRequest>(request));
+        return encode(arbiter->feed(now(), asked.from));
+    };
+}
+
+void Bazaar::restart_arbiter() {
+    arbiter.reset();
+    arbiter = std::make_unique<arbiter::Arbiter>(must(arbiter::open_store(economy.folder / "arbiter.db")),
+                                                 economy.arbiter_secrets, economy.keeper);
+}
+
+ByteView Bazaar::piece(PieceIndex index) const {
+    return ByteView(data_).subspan(position(index) * options_.piece_bytes, options_.piece_bytes);
+}
+
+Trader& Bazaar::add(std::int64_t credit) {
+    return add(economy.add_member(credit));
+}
+
+Trader& Bazaar::add(Purser& wallet) {
+    return traders.emplace_back(*this, wallet, fmt::format("member-{}", traders.size()));
+}
+
+Pipe& Bazaar::connect(Trader& a, Trader& b) {
+    auto& there = pipes.emplace_back(a, b);
+    auto& back = pipes.emplace_back(b, a);
+    there.back = &back;
+    back.back = &there;
+    auto const session = hash_of<SessionId>("test session", std::uint64_t{random()});
+    for (auto* const pipe : {&there, &back}) {
+        auto& swarm = pipe->from.swarm();
+        pipe->peer = &swarm.add_peer();
+        swarm.set_pieces(*pipe->peer, pipe->to.pieces);
+        swarm.start_session(*pipe->peer, {session, pipe == &there, pipe->to.name, *pipe});
+    }
+    return there;
+}
+
+bool Bazaar::are_connected(Trader const& a, Trader const& b) const {
+    return std::ranges::any_of(pipes, [&](Pipe const& pipe) {
+        return &pipe.from == &a && &pipe.to == &b && (pipe.peer != nullptr || pipe.back->peer != nullptr);
+    });
+}
+
+// A side that closes does so at once. The other side first gets some of what was on its way.
+void Bazaar::notice_closed_connections() {
+    for (auto& pipe : pipes) {
+        bool const other_side_is_gone =
+            pipe.back->peer == nullptr && (pipe.back->in_flight.empty() || random() % 4 == 0);
+        if (pipe.peer != nullptr && (!pipe.is_open || other_side_is_gone)) {
+            pipe.is_open = false;
+            run_as(pipe.from, [&] { pipe.from.swarm().remove_peer(now(), *std::exchange(pipe.peer, nullptr)); });
+        }
+        if (!pipe.is_open) {
+            pipe.back->in_flight.clear();
+        }
+    }
+}
+
+void Bazaar::run_as(Trader& trader, std::function<void()> const& event) {
+    try {
+        event();
+    } catch (Trader::Crash const&) {
+        trader.crash();
+    }
+}
+
+bool Bazaar::run_one_event() {
+    notice_closed_connections();
+    std::vector<std::pair<Trader*, Queue*>> ready;
+    for (auto& trader : traders) {
+        for (auto& [lane, queue] : trader.lanes_) {
+            ready.emplace_back(&trader, &queue);
+        }
+        ready.emplace_back(&trader, &trader.tasks_);
+    }
+    for (auto& pipe : pipes) {
+        if (!pipe.is_clogged && pipe.back->is_open) {
+            ready.emplace_back(&pipe.to, &pipe.in_flight);
+        }
+    }
+    std::erase_if(ready, [](auto const& entry) { return entry.second->empty(); });
+    if (ready.empty()) {
+        return false;
+    }
+    auto const [trader, queue] = ready[random() % ready.size()];
+    auto const event = std::move(queue->front());
+    queue->pop_front();
+    run_as(*trader, event);
+    return true;
+}
+
+bool Bazaar::run_until(std::function<bool()> const& done, Duration limit) {
+    auto const end = now() + limit;
+    for (int events_at_once = 0; !done(); ++events_at_once) {
+        if (events_at_once > 1'000'000) {
+            FAIL("the members are going round in circles");
+        }
+        if (run_one_event()) {
+            continue;
+        }
+        if (now() >= end) {
+            return false;
+        }
+        events_at_once = 0;
+        economy.now += std::ranges::any_of(pipes, &Pipe::is_open) ? Duration(500) : Duration(2000);
+        for (auto& trader : traders) {
+            run_as(trader, [&] { trader.tick(); });
+        }
+    }
+    return true;
+}
+
+void Bazaar::run_for(Duration time) {
+    run_until([] { return false; }, time);
+}
+
+void Bazaar::close() {
+    for (auto& pipe : pipes) {
+        pipe.is_open = false;
+    }
+    auto const is_at_rest = [](Trader& trader) {
+        auto const standing = trader.wallet->standing();
+        return !trader.is_running() ||
+               (!trader.swarm().is_active() && standing.promised.empty() && standing.undeposited.empty());
+    };
+    for (int round = 0; round < 60 && (round == 0 || !std::ranges::all_of(traders, is_at_rest)); ++round) {
+        run_for(std::chrono::seconds(4));
+    }
+}
+
+void require_at_rest(Bazaar& bazaar, Trader& honest) {
+    INFO(honest.name);
+    REQUIRE(bazaar.economy.bank->audit().is_balanced());
+    auto const balance = honest.wallet->balance();
+    REQUIRE(count(balance.promised) == 0);
+    REQUIRE(count(balance.undeposited) == 0);
+    REQUIRE_FALSE(honest.wallet->status().frozen);
+    auto const history = honest.wallet->history();
+    REQUIRE(std::transform_reduce(history.begin(), history.end(), Credits{}, std::plus(),
+                                  [](auto const& line) { return line.change; }) == balance.total);
+    REQUIRE(honest.store().records().empty());
+    REQUIRE(honest.spools.empty());
+    p2p::PieceSet paid_for(bazaar.piece_count());
+    for (auto const& lot : honest.store().acquisitions({})) {
+        for (auto const piece : lot.pieces) {
+            REQUIRE_FALSE(paid_for.test_set(position(piece)));
+        }
+    }
+    REQUIRE(paid_for.is_subset_of(honest.pieces));
+    // A member can get a lot whose seller never collects, but never pays for one that it did not get.
+    REQUIRE(count(balance.spent) <= count(honest.tally().spent));
+}
+
+} // namespace quid::test

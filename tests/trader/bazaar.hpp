@@ -1,0 +1,198 @@
+// Members who trade one torrent in one process: the real markets, wallets, stores, bank and arbiter, in virtual time.
+// Jobs and messages wait in queues, and a seeded generator chooses which queue moves next.
+#pragma once
+
+#include "quid/cashlib/arbiter/arbiter.hpp"
+#include "quid/p2p/trader/market.hpp"
+#include "quid/p2p/trader/trade_store.hpp"
+#include "quid/tests/cash_fixtures/economy.hpp"
+
+#include <deque>
+#include <random>
+
+namespace quid::test {
+
+class Bazaar;
+class Pipe;
+
+using Queue = std::deque<std::function<void()>>;
+
+/// At this price a KiB costs a credit.
+constexpr Price credit_per_kib{1 << 20};
+
+class Trader final : Jobs, Journal, Warehouse, DisputeLink, p2p::Stock, p2p::MarketDriver {
+public:
+    Trader(Bazaar& bazaar, Purser& purser, std::string trader_name);
+    ~Trader() override;
+
+    /// Before `start`: holds pieces `first` to `end`, less one.
+    Trader& holding(std::size_t first, std::size_t end);
+    Trader& seeding();
+    Trader& start();
+    /// Loses all that is not stored, as `kill -9` would.
+    void crash();
+    void set_terms(p2p::TorrentTerms const& changed);
+
+    [[nodiscard]] bool is_running() const { return market_.has_value(); }
+    [[nodiscard]] bool is_complete() const { return pieces.all(); }
+    [[nodiscard]] p2p::Market& market() { return *market_; }
+    [[nodiscard]] p2p::Swarm& swarm();
+    [[nodiscard]] p2p::TradeStore& store() { return *store_; }
+    [[nodiscard]] Tally tally();
+    [[nodiscard]] std::int64_t total() const { return count(wallet->balance().total); }
+
+    Purser& wallet;
+    std::string const name;
+    p2p::TorrentTerms terms{.price = credit_per_kib, .max_price = credit_per_kib};
+    p2p::ExposureCap tied_up_cap;
+    p2p::ExposureCap sold_cap;
+    p2p::PieceSet pieces;
+    std::map<SpoolId, Bytes> spools;
+    /// Whom it banned, and why.
+    std::map<std::string, std::string> bans;
+    std::int64_t ciphertext_received = 0;
+
+    // Faults.
+    /// It crashes at the boundary with this number, counting each job, store, send and request of the arbiter.
+    std::optional<int> crash_at;
+    /// From the store with this number on, its journal's disk is full for ten seconds.
+    std::optional<int> disk_full_at;
+    int boundaries = 0;
+    int stores = 0;
+
+    // Cheats. A filter may change what it is given, and returns false to hold it back.
+    std::function<bool(Message&)> filter_messages;
+    std::function<bool(DisputeRequest const&)> filter_requests;
+    std::function<bool(PieceIndex)> spoils;
+
+private:
+    friend Bazaar;
+    friend Pipe;
+    struct Crash {};
+
+    void submit(Lane lane, std::function<Completion()> job) override;
+    void save(ContractId const& id, ExchangeRecord const& record, std::optional<Outcome> const& outcome) override;
+    void erase(ContractId const& id, std::optional<Outcome> const& outcome) override;
+    void reserve(std::int64_t bytes, Then<SpoolId> then) override;
+    void release(SpoolId spool) override { spools.erase(spool); }
+    void inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) override;
+    void deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) override;
+    void testify(TorrentId const& torrent, Manifest const& lot, StreamKey const& key, std::size_t position,
+                 Then<PieceEvidence> then) override;
+    Result<DisputeAnswer> ask(DisputeRequest const& request) override;
+    [[nodiscard]] LotContents describe(PieceList const& list) const override;
+    void remove_under_way(p2p::PieceSet& /*set*/) const override {}
+    [[nodiscard]] bool can_store() const override { return true; }
+    void wake() override;
+    void ban(std::string const& peer_name, Instant until, std::string const& reason) override;
+
+    void boundary();
+    void before_store();
+    void gain(PieceIndex piece);
+    void tick();
+    void maintain_wallet();
+    [[nodiscard]] Bytes encrypt(PieceFacts const& piece, StreamKey const& key) const;
+
+    Bazaar& bazaar_;
+    std::unique_ptr<p2p::TradeStore> store_;
+    Notary notary_;
+    std::optional<p2p::Market> market_;
+    std::map<Lane, Queue> lanes_;
+    /// Completions and wake-ups, which the trading thread runs.
+    Queue tasks_;
+    Instant disk_full_until_;
+    std::uint64_t spools_made_ = 0;
+};
+
+/// One direction of a connection.
+class Pipe final : public Link {
+public:
+    Pipe(Trader& sender, Trader& receiver) : from(sender), to(receiver) {}
+
+    void send(Message const& message) override;
+    void send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) override;
+    void receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) override;
+    void stop_sending(LotId /*id*/) override {}
+    void stop_receiving(LotId id) override { expected_.erase(id); }
+    void drop(std::string const& /*reason*/) override { is_open = false; }
+
+    /// Sends without asking the sender's filter.
+    void inject(Message const& message);
+
+    Trader& from;
+    Trader& to;
+    Pipe* back = nullptr;
+    /// How the sender's swarm knows the receiver. Null once it has seen the connection end.
+    p2p::Peer* peer = nullptr;
+    bool is_open = true;
+    /// Nothing moves while this is set.
+    bool is_clogged = false;
+    Queue in_flight;
+
+private:
+    struct Expected {
+        LotContents contents;
+        SpoolId spool;
+        Then<Manifest> then;
+    };
+
+    void lot_arrived(LotId id, Bytes const& ciphertext);
+
+    std::map<LotId, Expected> expected_;
+};
+
+struct BazaarOptions {
+    std::size_t pieces = 64;
+    std::size_t piece_bytes = 1024;
+    HashKind hash_kind = HashKind::v1;
+    Crypto crypto = Crypto::modelled;
+    std::uint64_t seed = 1;
+};
+
+class Bazaar {
+public:
+    static constexpr DisputeWindows windows{std::chrono::seconds(40), std::chrono::seconds(40)};
+
+    explicit Bazaar(BazaarOptions const& options = {});
+
+    Trader& add(std::int64_t credit);
+    Trader& add(Purser& wallet);
+    /// Returns the direction from `a` to `b`.
+    Pipe& connect(Trader& a, Trader& b);
+    [[nodiscard]] bool are_connected(Trader const& a, Trader const& b) const;
+
+    /// False if `done` did not come true within `limit` of virtual time.
+    bool run_until(std::function<bool()> const& done, Duration limit = std::chrono::seconds(30));
+    void run_for(Duration time);
+    /// Ends every connection and lets every window pass.
+    void close();
+    void restart_arbiter();
+
+    [[nodiscard]] ByteView piece(PieceIndex index) const;
+    [[nodiscard]] std::size_t piece_count() const { return facts_.size(); }
+    [[nodiscard]] Instant now() const { return economy.now; }
+
+    Economy economy;
+    std::unique_ptr<arbiter::Arbiter> arbiter;
+    /// The arbiter acts on a request, but its reply is lost, whenever this says so.
+    std::function<bool()> loses_arbiter_reply;
+    std::mt19937_64 random;
+    std::list<Pipe> pipes;
+    std::list<Trader> traders;
+
+private:
+    friend Trader;
+
+    bool run_one_event();
+    void run_as(Trader& trader, std::function<void()> const& event);
+    void notice_closed_connections();
+
+    BazaarOptions options_;
+    Bytes data_;
+    std::vector<PieceFacts> facts_;
+};
+
+/// After `Bazaar::close`: the bank's books balance, and nothing of this honest member's is left open, lost or repeated.
+void require_at_rest(Bazaar& bazaar, Trader& honest);
+
+} // namespace quid::test

@@ -1,0 +1,262 @@
+#include "quid/tests/support/catch.hpp"
+
+#include "bazaar.hpp"
+
+namespace quid::test {
+
+Trader::Trader(Bazaar& bazaar, Purser& purser, std::string trader_name)
+    : wallet(purser), name(std::move(trader_name)), pieces(bazaar.piece_count()), bazaar_(bazaar) {}
+
+Trader::~Trader() = default;
+
+Trader& Trader::holding(std::size_t first, std::size_t end) {
+    pieces.set(first, end - first, true);
+    return *this;
+}
+
+Trader& Trader::seeding() {
+    return holding(0, pieces.size()).start();
+}
+
+Trader& Trader::start() {
+    store_ = must(p2p::TradeStore::open(bazaar_.economy.folder / (name + ".db")));
+    auto records = store_->records();
+    std::erase_if(spools, [&](auto const& spool) {
+        return std::ranges::none_of(records, [&](ExchangeRecord const& record) {
+            return received_lot_of(record) && received_lot_of(record)->spool == spool.first;
+        });
+    });
+    market_.emplace(p2p::MarketParts{*this, *wallet, *this, *this, notary_, *this, *this, tied_up_cap, sold_cap});
+    market_->resume(bazaar_.now(), std::move(records), store_->spent_on(bazaar_.now()));
+    p2p::Picker picker(std::vector(pieces.size(), bazaar_.facts_.front().length), bazaar_.random());
+    p2p::for_each_piece(pieces, [&](PieceIndex piece) { picker.mark_had(piece); });
+    swarm().tally() = tally();
+    swarm().set_terms(terms, std::nullopt);
+    swarm().open("a torrent", std::move(picker), *this);
+    return *this;
+}
+
+void Trader::crash() {
+    for (auto& pipe : bazaar_.pipes) {
+        if (&pipe.from == this) {
+            pipe.is_open = false;
+            pipe.peer = nullptr;
+        }
+    }
+    lanes_.clear();
+    tasks_.clear();
+    market_.reset();
+    store_.reset();
+    wallet.restart();
+}
+
+void Trader::set_terms(p2p::TorrentTerms const& changed) {
+    terms = changed;
+    swarm().set_terms(terms, std::nullopt);
+}
+
+p2p::Swarm& Trader::swarm() {
+    return market_->swarm({});
+}
+
+Tally Trader::tally() {
+    return store_->tally({});
+}
+
+void Trader::tick() {
+    if (is_running()) {
+        maintain_wallet();
+        market_->tick(bazaar_.now());
+    }
+}
+
+void Trader::maintain_wallet() {
+    wallet.settle();
+    market_->funds_changed();
+}
+
+void Trader::boundary() {
+    if (++boundaries == crash_at) {
+        throw Crash();
+    }
+}
+
+void Trader::submit(Lane lane, std::function<Completion()> job) {
+    lanes_[lane].emplace_back([this, job = std::move(job)] {
+        boundary();
+        tasks_.emplace_back([this, completion = job()] { completion(bazaar_.now()); });
+    });
+}
+
+void Trader::before_store() {
+    boundary();
+    if (++stores == disk_full_at) {
+        disk_full_until_ = bazaar_.now() + std::chrono::seconds(10);
+    }
+    if (bazaar_.now() < disk_full_until_) {
+        throw std::runtime_error("database or disk is full");
+    }
+}
+
+void Trader::save(ContractId const& id, ExchangeRecord const& record, std::optional<Outcome> const& outcome) {
+    before_store();
+    store_->save(id, record, outcome);
+    boundary();
+}
+
+void Trader::erase(ContractId const& id, std::optional<Outcome> const& outcome) {
+    before_store();
+    store_->erase(id, outcome);
+    boundary();
+}
+
+void Trader::reserve(std::int64_t bytes, Then<SpoolId> then) {
+    auto allocate = [this, bytes] {
+        SpoolId const spool{++spools_made_};
+        spools[spool].resize(bytes);
+        return Result<SpoolId>(spool);
+    };
+    run(Lane::bulk, allocate, std::move(then));
+}
+
+void Trader::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
+    run(
+        Lane::bulk, [this, lot, key] { return find_wrong_piece(lot.manifest, spools.at(lot.spool), key); },
+        std::move(then));
+}
+
+void Trader::deliver(TorrentId const& /*torrent*/, ReceivedLot const& lot, Then<> then) {
+    auto write = [this, lot, then = std::move(then)](Instant now, Result<> const&) {
+        ByteView ciphertext = spools.at(lot.spool);
+        for (auto const& piece : lot.manifest.pieces) {
+            Bytes plaintext(piece.length);
+            transform_piece(*lot.key, piece, ciphertext.first(piece.length), plaintext);
+            if (!std::ranges::equal(plaintext, bazaar_.piece(piece.index))) {
+                FAIL("a wrong piece was delivered");
+            }
+            ciphertext = ciphertext.subspan(piece.length);
+            gain(piece.index);
+        }
+        boundary();
+        then(now, {});
+    };
+    run(Lane::bulk, [] { return Result<>(); }, std::move(write));
+}
+
+void Trader::gain(PieceIndex piece) {
+    pieces.set(position(piece));
+    swarm().edit_picker().mark_had(piece);
+    for (auto& pipe : bazaar_.pipes) {
+        if (&pipe.from == this && pipe.is_open) {
+            pipe.in_flight.emplace_back([&pipe, piece] { pipe.to.swarm().add_piece(*pipe.back->peer, piece); });
+        }
+    }
+}
+
+Bytes Trader::encrypt(PieceFacts const& piece, StreamKey const& key) const {
+    auto bytes = to_bytes(bazaar_.piece(piece.index));
+    if (spoils && spoils(piece.index)) {
+        bytes.back() ^= 1U;
+    }
+    transform_piece(key, piece, bytes, bytes);
+    return bytes;
+}
+
+void Trader::testify(TorrentId const& /*torrent*/, Manifest const& lot, StreamKey const& key, std::size_t position,
+                     Then<PieceEvidence> then) {
+    auto prove = [this, lot, key, position] {
+        return Result<PieceEvidence>(lot.evidence(position, encrypt(lot.pieces.at(position), key)));
+    };
+    run(Lane::bulk, prove, std::move(then));
+}
+
+Result<DisputeAnswer> Trader::ask(DisputeRequest const& request) {
+    if (bazaar_.economy.arbiter_down || (filter_requests && !filter_requests(request))) {
+        return fail_for_now("cannot reach the arbiter");
+    }
+    auto answer = bazaar_.arbiter->answer(bazaar_.now(), or_throw(decode<DisputeRequest>(encode(request))));
+    boundary();
+    if (bazaar_.loses_arbiter_reply && bazaar_.loses_arbiter_reply()) {
+        return fail_for_now("the reply was lost");
+    }
+    return answer;
+}
+
+LotContents Trader::describe(PieceList const& list) const {
+    LotContents lot{bazaar_.options_.hash_kind};
+    for (auto const piece : list) {
+        lot.pieces.push_back(bazaar_.facts_.at(position(piece)));
+    }
+    return lot;
+}
+
+void Trader::wake() {
+    tasks_.emplace_back([this] { market_->advance(bazaar_.now()); });
+}
+
+void Trader::ban(std::string const& peer_name, Instant /*until*/, std::string const& reason) {
+    bans.try_emplace(peer_name, reason);
+}
+
+void Pipe::send(Message const& message) {
+    auto changed = message;
+    from.boundary();
+    if (!from.filter_messages || from.filter_messages(changed)) {
+        inject(changed);
+    }
+}
+
+void Pipe::inject(Message const& message) {
+    if (is_open) {
+        in_flight.emplace_back([this, bytes = encode(message)] {
+            to.swarm().take(to.bazaar_.now(), *back->peer, or_throw(decode<Message>(bytes)));
+        });
+    }
+}
+
+void Pipe::send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) {
+    auto transmit = [this, id, contents, key, then = std::move(then)](Instant now, Result<> const&) {
+        if (!is_open) {
+            return;
+        }
+        Manifest manifest{contents};
+        Bytes ciphertext;
+        for (auto const& piece : contents.pieces) {
+            auto const encrypted = from.encrypt(piece, key);
+            manifest.ciphertext_hashes.push_back(sha256(encrypted));
+            ciphertext.insert(ciphertext.end(), encrypted.begin(), encrypted.end());
+        }
+        in_flight.emplace_back([this, id, ciphertext] { back->lot_arrived(id, ciphertext); });
+        then(now, manifest);
+    };
+    from.run(Lane::bulk, [] { return Result<>(); }, std::move(transmit));
+}
+
+void Pipe::receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) {
+    expected_[id] = {contents, spool, std::move(then)};
+}
+
+void Pipe::lot_arrived(LotId id, Bytes const& ciphertext) {
+    from.ciphertext_received += std::ssize(ciphertext);
+    auto lot = expected_.extract(id);
+    if (!lot) {
+        return;
+    }
+    auto const& [contents, spool, then] = lot.mapped();
+    std::ranges::copy(ciphertext, from.spools.at(spool).begin());
+    Manifest manifest{contents};
+    ByteView rest = ciphertext;
+    for (auto const& piece : contents.pieces) {
+        manifest.ciphertext_hashes.push_back(sha256(rest.first(piece.length)));
+        rest = rest.subspan(piece.length);
+    }
+    from.run(
+        Lane::bulk, [manifest] { return Result<Manifest>(manifest); },
+        [this, hashed = then](Instant now, Result<Manifest> result) {
+            if (is_open) {
+                hashed(now, std::move(result));
+            }
+        });
+}
+
+} // namespace quid::test
