@@ -1,7 +1,7 @@
-quid_library(cashlib PUBLIC quid::base quid::store PRIVATE quid::zkp OpenSSL::Crypto)
+quid_library(cashlib PUBLIC quid::base quid::store quid::zkp PRIVATE OpenSSL::Crypto)
 
-# Each programs/NAME.zkp becomes the string quid::programs::NAME of "generated/programs.hpp".
-file(GLOB programs CONFIGURE_DEPENDS programs/*.zkp)
+# Each NAME.zkp becomes the string quid::programs::NAME of "generated/programs.hpp".
+file(GLOB programs CONFIGURE_DEPENDS programs/*.zkp primitives/*.zkp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${programs})
 set(definitions "")
 foreach(program IN LISTS programs)

@@ -165,6 +165,16 @@ Result<Program> Program::compile(Source const& source, Groups const& groups, Def
     });
 }
 
+Result<Program> Program::compile_computation(Source const& source, Groups const& groups,
+                                             Definitions const& definitions) {
+    return reporting(source, [&] {
+        auto checked = check_source(source, definitions);
+        checked.required.clear();
+        checked.has_proof = false;
+        return Program(std::make_shared<Compiled const>(source, std::move(checked), groups));
+    });
+}
+
 Result<Values> Program::compute(Values const& inputs) const {
     return reporting(compiled_->source, [&] {
         Tape tape;

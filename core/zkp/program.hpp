@@ -57,6 +57,10 @@ public:
     [[nodiscard]] static Result<Program> compile(Source const& source, Groups const& groups,
                                                  Definitions const& definitions = {});
 
+    /// The same, but leaves out the proof block, which need then not be sound.
+    [[nodiscard]] static Result<Program> compile_computation(Source const& source, Groups const& groups,
+                                                             Definitions const& definitions = {});
+
     /// Runs the computation block alone, and returns what it drew or assigned.
     [[nodiscard]] Result<Values> compute(Values const& inputs) const;
 

@@ -3,6 +3,7 @@ quid_library(cli PRIVATE
   quid::node
   quid::rpc
   quid::services
+  quid::zkp
   CLI11::CLI11
   spdlog::spdlog
 )

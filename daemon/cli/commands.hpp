@@ -13,6 +13,7 @@ void add_adding_commands(Command& quid);
 void add_listing_commands(Command& quid);
 void add_changing_commands(Command& quid);
 void add_operation_commands(Command& quid);
+void add_zkp_commands(Command& quid);
 void add_manual_commands(Command& quid);
 
 } // namespace quid::cli

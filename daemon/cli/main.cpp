@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
     add_operation_commands(quid);
     add_bank_commands(quid);
     add_demo_command(quid);
+    add_zkp_commands(quid);
     add_manual_commands(quid);
     return run(quid, argc, argv);
 }

@@ -1,2 +1,8 @@
-quid_test(zkp quid::zkp rapidcheck)
-target_compile_definitions(test-zkp PRIVATE QUID_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+quid_test(zkp quid::zkp quid::cashlib)
+target_sources(test-zkp PRIVATE ../fuzz/zkp_parser.cpp)
+
+# Valgrind cannot run a program that has a sanitizer.
+if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize")
+  find_program(VALGRIND valgrind REQUIRED)
+  add_test(NAME zkp-constant-time COMMAND ${VALGRIND} --quiet --error-limit=no $<TARGET_FILE:test-zkp> [valgrind])
+endif()

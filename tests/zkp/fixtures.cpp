@@ -54,6 +54,11 @@ std::string proof_block(std::string_view given, std::string_view secrets, std::s
     return fmt::format("proof:\ngiven:\n{}\nprove knowledge of:\n{}\nsuch that:\n{}\n", given, secrets, relations);
 }
 
+void require_contains(std::string const& text, std::string_view part) {
+    INFO(text);
+    REQUIRE(text.find(part) != std::string::npos);
+}
+
 void require_true(Program const& program, Values const& values) {
     auto const proved = must(program.prove(values, as_bytes("context")));
     must(program.verify(values, proved.proof, as_bytes("context")));

@@ -1,6 +1,7 @@
 // Small groups and short forms for the tests of the language.
 #pragma once
 
+#include "quid/zkp/math/primes.hpp"
 #include "quid/zkp/program.hpp"
 
 #include "quid/tests/support/catch.hpp"
@@ -25,6 +26,13 @@ using quid::test::require_refused;
 
 /// The program with only a proof block that has these three parts.
 [[nodiscard]] std::string proof_block(std::string_view given, std::string_view secrets, std::string_view relations);
+
+/// Where the responses start in a proof of one equation in Q: after the version, the first message and its hash.
+[[nodiscard]] inline std::size_t first_response() {
+    return 1 + rsa().element_size() + 16;
+}
+
+void require_contains(std::string const& text, std::string_view part);
 
 /// Proves and verifies. Both sides get all values: a verifier reads only the given ones.
 void require_true(Program const& program, Values const& values);

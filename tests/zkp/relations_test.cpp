@@ -186,7 +186,7 @@ TEST_CASE("in a batch, bad proofs neither pass nor fail their neighbours") {
         claims.push_back({inputs, proofs[i], {}});
     }
     auto const shift_response = [&](std::size_t i, int by) {
-        auto const response = std::span(proofs[i].bytes).subspan(1 + rsa().element_size());
+        auto const response = std::span(proofs[i].bytes).subspan(first_response());
         std::ranges::copy((Integer::from_bytes(response) + by).to_bytes(response.size()), response.begin());
     };
     shift_response(0, 1);

@@ -50,6 +50,11 @@ struct GroupDeclaration {
     /// By position.
     std::map<std::size_t, std::string> generators;
     bool factored = false;
+    bool in_computation = false;
+
+    [[nodiscard]] std::size_t generators_needed() const {
+        return generators.empty() ? 0 : generators.rbegin()->first + 1;
+    }
 };
 
 struct Variable {

@@ -85,7 +85,7 @@ private:
     }
 
     static void check_fit(GroupDeclaration const& declared, Group const& group) {
-        auto const needed = declared.generators.empty() ? 0 : declared.generators.rbegin()->first + 1;
+        auto const needed = declared.generators_needed();
         if (needed > group.generators().size()) {
             refuse_at(declared.span, "{} needs {} generators, but the supplied group has {}", declared.name, needed,
                       group.generators().size());

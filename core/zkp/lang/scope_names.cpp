@@ -58,6 +58,7 @@ void Scope::declare_group(syntax::Declaration const& declaration) {
     }
     auto const id = group(declaration.group);
     groups[id].factored = groups[id].factored || declaration.factored;
+    groups[id].in_computation = groups[id].in_computation || block_ == BlockKind::computation;
 
     // A generator keeps the position that the other block gave it, so that the proof block may name only a few.
     std::set<std::size_t> taken;

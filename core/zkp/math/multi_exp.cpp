@@ -21,10 +21,6 @@ std::size_t best_window(std::size_t bits) {
     return 1 + static_cast<std::size_t>(std::ranges::count_if(widens_above, [&](auto limit) { return bits > limit; }));
 }
 
-std::size_t rows_for(std::size_t bits) {
-    return (bits + CombTable::row_bits - 1) / CombTable::row_bits;
-}
-
 } // namespace
 
 std::vector<Word const*> CombTable::use(Montgomery const& field, Words const& base, std::size_t bits) {
@@ -51,7 +47,7 @@ void CombTable::grow(Montgomery const& field, Words const& base, std::size_t bit
         Words row_base = base;
         if (!rows_.empty()) {
             std::copy_n(&rows_.back()[words], words, row_base.begin());
-            for (std::size_t i = 0; i < row_bits; ++i) {
+            for (std::size_t i = 0; i < row_bits_; ++i) {
                 field.multiply(row_base.data(), row_base.data(), row_base.data());
             }
         }
@@ -79,8 +75,8 @@ void MultiExp::add(Words const& base, CombTable* table, Integer const& exponent,
     auto const window = secrecy == Secrecy::secret_exponent ? CombTable::secret_window : CombTable::public_window;
     for (std::size_t i = 0; i < rows.size(); ++i) {
         // The last row takes all that is left, which is more than its share if the budget cut the table short.
-        auto const offset = i * CombTable::row_bits;
-        auto const length = i + 1 == rows.size() ? bits - offset : CombTable::row_bits;
+        auto const offset = i * table->row_bits();
+        auto const length = i + 1 == rows.size() ? bits - offset : table->row_bits();
         pieces_.push_back({rows[i], digits, offset, length, window, secrecy});
     }
 }

@@ -9,22 +9,28 @@
 
 namespace quid::zkp {
 
-/// Row i holds the first 256 powers of base^(2^(40 i)), which cuts an exponent of any length into pieces of 40 bits.
+/// Row i holds the first 256 powers of base^(2^(i * row_bits)), which cuts any exponent into short pieces.
 /// Public exponents look up 8 bits at a time. Secret ones take 5, and scan the first 32 entries.
 class CombTable {
 public:
-    static constexpr std::size_t row_bits = 40;
     static constexpr std::size_t public_window = 8;
     static constexpr std::size_t secret_window = 5;
 
-    /// Counts a use, and from the fourth on grows as `build` does. A row costs about six uses' savings.
+    /// A multiple of both windows. A product takes that many squarings, and longer rows save memory.
+    explicit CombTable(std::size_t row_bits) : row_bits_(row_bits) {}
+
+    [[nodiscard]] std::size_t row_bits() const { return row_bits_; }
+
+    /// Counts a use, and from the fourth on grows as `build` does. A base used less would not repay it.
     [[nodiscard]] std::vector<Word const*> use(Montgomery const& field, Words const& base, std::size_t bits);
     /// Grows to cover `bits` bits, as far as the budget allows.
     void build(Montgomery const& field, Words const& base, std::size_t bits);
 
 private:
+    [[nodiscard]] std::size_t rows_for(std::size_t bits) const { return (bits + row_bits_ - 1) / row_bits_; }
     void grow(Montgomery const& field, Words const& base, std::size_t bits);
 
+    std::size_t row_bits_;
     std::mutex mutex_;
     std::size_t uses_ = 0;
     std::deque<Words> rows_;

@@ -74,7 +74,9 @@ public:
     }
 
     [[nodiscard]] Element with_table(Element const& element) const override {
-        return wrap(data_of<Residue>(element).words, std::make_unique<CombTable>());
+        // The longer a group's exponents and elements, the less squarings matter and the more memory does.
+        std::size_t const row_bits = prime_order ? 40 : (kind == GroupKind::rsa ? 80 : 240);
+        return wrap(data_of<Residue>(element).words, std::make_unique<CombTable>(row_bits));
     }
 
     void build_table(Element const& element, std::size_t bits) const override {

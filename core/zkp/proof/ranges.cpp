@@ -71,7 +71,7 @@ private:
     Domain const& domain_;
 };
 
-/// Measured by the benchmarks `zkp/range`.
+/// Measured by the benchmarks `range/`.
 RangeMethod fastest_integer_method(std::size_t /*bits*/) {
     return RangeMethod::hybrid;
 }

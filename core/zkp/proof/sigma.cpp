@@ -10,6 +10,9 @@ Digest challenge_seed(Digest const& context, ByteView earlier, ByteView first_me
     return hash_of("quid zkp challenge", context, sha256(earlier), sha256(first_messages));
 }
 
+/// Equations whose secrets are all 0 pass under any challenge. With this, even their proof fits one context only.
+constexpr std::size_t seed_tag_size = security_bits / 8;
+
 Integer whole_challenge(Digest const& seed, Challenges const& challenges) {
     return Integer::derive(seed, "challenge", challenges.total_bits());
 }
@@ -36,11 +39,12 @@ Integer homogeneous_value(Linear const& form, std::vector<Integer> const& values
     return sum;
 }
 
-std::size_t first_messages_size(Statement const& statement) {
+/// The bytes of the first messages and of their hash.
+std::size_t opening_size(Statement const& statement) {
     if (statement.challenges.rounds > 1) {
         return sizeof(Digest::bytes);
     }
-    std::size_t size = 0;
+    auto size = seed_tag_size;
     for (auto const& equation : statement.equations) {
         size += equation.domain->group().element_size();
     }
@@ -102,8 +106,12 @@ std::vector<std::vector<Power>> read_round(Statement const& statement, std::vect
 
 std::vector<PendingEquation> verify_single_round(Statement const& statement, Digest const& context, ProofReader& in) {
     auto const earlier = in.so_far();
-    auto first_messages = in.raw(first_messages_size(statement));
-    auto const challenges = read_challenges(statement, challenge_seed(context, earlier, first_messages), in);
+    auto first_messages = in.raw(opening_size(statement) - seed_tag_size);
+    auto const seed = challenge_seed(context, earlier, first_messages);
+    if (!std::ranges::equal(in.raw(seed_tag_size), ByteView(seed).first(seed_tag_size))) {
+        refuse_false_proof();
+    }
+    auto const challenges = read_challenges(statement, seed, in);
     auto products = read_round(statement, challenges, 0, in);
 
     std::vector<PendingEquation> pending;
@@ -150,7 +158,7 @@ void refuse_false_proof() {
 }
 
 std::size_t sigma_size(Statement const& statement) {
-    auto size = first_messages_size(statement);
+    auto size = opening_size(statement);
     for (auto const& choice : statement.choices) {
         size += (choice.clauses.size() - 1) * bytes_for(statement.challenges.total_bits());
     }
@@ -239,7 +247,10 @@ void SigmaProver::finish(Digest const& context, ProofWriter& out) && {
     auto const& plan = statement_.challenges;
     auto const nonces = std::move(nonces_);
     auto const seed = challenge_seed(context, out.so_far(), first_messages_);
-    out.send(plan.rounds > 1 ? ByteView(seed) : ByteView(first_messages_));
+    if (plan.rounds == 1) {
+        out.send(first_messages_);
+    }
+    out.send(plan.rounds == 1 ? ByteView(seed).first(seed_tag_size) : ByteView(seed));
 
     challenges_[0] = whole_challenge(seed, plan);
     std::vector<Integer> answered_challenges(challenges_.size());

@@ -1,7 +1,7 @@
 // The sigma protocol for a Statement, made non-interactive by Fiat and Shamir's hash.
 //
-// After the elements and commitments, a proof holds: each equation's first message (with repeated challenges, their
-// hash instead), the challenge of each alternative but the last of each `or`, the responses, and the Bulletproofs.
+// After the elements and commitments, a proof holds: each equation's first message (unless challenges are repeated),
+// their hash, the challenge of each alternative but the last of each `or`, the responses, and the Bulletproofs.
 #pragma once
 
 #include "quid/zkp/proof/channel.hpp"

@@ -1,0 +1,10 @@
+find_package(benchmark REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(quid-bench ${sources})
+target_link_libraries(quid-bench PRIVATE
+  benchmark::benchmark_main
+  quid::cashlib
+  quid::zkp
+)
+quid_warnings(quid-bench)

@@ -1,0 +1,234 @@
+#include "quid/zkp/tool/tool.hpp"
+
+#include "quid/base/files.hpp"
+#include "quid/base/text.hpp"
+#include "quid/zkp/lang/compiled.hpp"
+#include "quid/zkp/lang/diagnostics.hpp"
+#include "quid/zkp/lang/lexer.hpp"
+#include "quid/zkp/program.hpp"
+#include "quid/zkp/tool/formats.hpp"
+
+namespace quid::zkp::tool {
+namespace {
+
+constexpr std::size_t max_data_file_bytes = 64 << 20;
+
+enum class Purpose { compute, prove, verify, inspect };
+
+template <class Parse>
+auto parse_file(Path const& path, Parse const& parse) -> decltype(parse(std::string_view())) {
+    QUID_TRY(bytes, read_file(path, max_data_file_bytes));
+    auto parsed = parse(as_text(bytes));
+    if (!parsed) {
+        return fail("cannot use {}: {}", path.string(), parsed.error().message);
+    }
+    return parsed;
+}
+
+Result<Source> read_source(Path const& path) {
+    QUID_TRY(bytes, read_file(path, max_source_bytes));
+    return Source{printable(path.string()), std::string(as_text(bytes))};
+}
+
+Result<Checked> outline_of(Source const& source, Definitions const& definitions) {
+    try {
+        return check_source(source, definitions);
+    } catch (Refusal const& refusal) {
+        return tl::unexpected(to_error(source, refusal));
+    }
+}
+
+Result<Group> load_group(GroupDeclaration const& declared, std::string const& choice) {
+    if (lower_case(choice) == "p256" || lower_case(choice) == "p-256") {
+        return with_hashed_generators(Group::p256(), declared.generators_needed());
+    }
+    return parse_file(choice, parse_group);
+}
+
+Result<Groups> load_groups(Request const& request, Checked const& outline, Purpose purpose) {
+    std::vector<std::string_view> names(outline.groups.size());
+    std::ranges::transform(outline.groups, names.begin(), &GroupDeclaration::name);
+    for (auto const& [name, choice] : request.groups) {
+        if (std::ranges::count(names, name) == 0) {
+            return fail("the program has no group {}{}", name, suggestion(name, names));
+        }
+    }
+    Groups groups;
+    for (auto const& declared : outline.groups) {
+        auto const choice = request.groups.find(declared.name);
+        if (choice == request.groups.end() && (purpose != Purpose::compute || declared.in_computation)) {
+            return fail("the program needs a group: add --group {0}=p256 or --group {0}=GROUPFILE", declared.name);
+        }
+        QUID_TRY(group, load_group(declared, choice == request.groups.end() ? "p256" : choice->second));
+        groups.emplace(declared.name, group);
+    }
+    return groups;
+}
+
+/// A value that is silently dropped could pass for one that was proved or checked.
+Result<> review_inputs(Request const& request, Checked const& outline, Values const& inputs, Purpose purpose) {
+    std::map<std::string_view, Variable const*> variables;
+    std::vector<std::string_view> names;
+    for (auto const& variable : outline.variables) {
+        variables.emplace(names.emplace_back(variable.name), &variable);
+    }
+    for (auto const& [name, value] : inputs) {
+        auto const found = variables.find(name);
+        if (found == variables.end() && request.settings.contains(name)) {
+            return fail("the program has no variable {}{}", name, suggestion(name, names));
+        }
+        auto const ignore = [&, &name = name](std::string_view reason) {
+            request.warn(fmt::format("warning: {} is ignored, because {}", printable(name), reason));
+        };
+        if (found == variables.end()) {
+            ignore("the program has no such variable");
+        } else if (purpose == Purpose::verify && found->second->role != Variable::Role::given) {
+            ignore("it is not public, so the proof does not show its value");
+        } else if (purpose <= Purpose::prove && found->second->supply == Variable::Supply::computed) {
+            ignore("the program computes it");
+        }
+    }
+    return {};
+}
+
+struct Loaded {
+    Program program;
+    Values inputs;
+};
+
+Result<Loaded> load(Request const& request, Purpose purpose) {
+    QUID_TRY(source, read_source(request.program));
+    QUID_TRY(outline, outline_of(source, request.definitions));
+    std::ranges::for_each(outline.warnings, request.warn);
+    QUID_TRY(groups, load_groups(request, outline, purpose));
+    QUID_TRY(program, (purpose == Purpose::compute ? Program::compile_computation
+                                                   : Program::compile)(source, groups, request.definitions));
+    QUID_TRY(inputs, request.inputs ? parse_file(*request.inputs, parse_values) : Values{});
+    for (auto const& [name, value] : request.settings) {
+        inputs.set(name, value);
+    }
+    QUID_CHECK(review_inputs(request, outline, inputs, purpose));
+    return Loaded{program, std::move(inputs)};
+}
+
+/// In the order of the computation.
+std::string listing(Request const& request, Program const& program, Values const& values, bool public_only) {
+    auto const& checked = program.compiled().program;
+    Values shown;
+    std::string lines;
+    for (auto const& step : checked.steps) {
+        auto const& variable = checked.variables[step.variable];
+        auto const* value = values.find(variable.name);
+        if (value != nullptr && (!public_only || variable.role == Variable::Role::given)) {
+            shown.set(variable.name, *value);
+            lines += fmt::format("{} = {}\n", variable.name, format_value(*value));
+        }
+    }
+    return request.json ? values_to_json(shown) : lines;
+}
+
+/// The last path is about to be written, and the others are in use.
+Result<> require_distinct(std::vector<std::optional<Path>> const& paths) {
+    for (auto const& other : std::span(paths).first(paths.size() - 1)) {
+        if (other && paths.back() && weakly_canonical(absolute(*other)) == weakly_canonical(absolute(*paths.back()))) {
+            return fail("{} would be overwritten: choose another name for the output", other->string());
+        }
+    }
+    return {};
+}
+
+/// A secret that is lost cannot be made again.
+Result<> require_no_secret(std::optional<Path> const& path) {
+    if (std::error_code missing; path && file_size(*path, missing) > 0 && !missing) {
+        return fail("{} exists and may hold secrets: remove it, or choose another name", path->string());
+    }
+    return {};
+}
+
+} // namespace
+
+Result<std::string> check(Request const& request) {
+    if (!request.groups.empty()) {
+        QUID_CHECK(load(request, Purpose::inspect));
+        return "The program is well-formed, and can be proved soundly in these groups.\n";
+    }
+    QUID_TRY(source, read_source(request.program));
+    QUID_TRY(outline, outline_of(source, request.definitions));
+    if (outline.groups.empty()) {
+        QUID_CHECK(Program::compile(source, {}, request.definitions));
+    }
+    std::ranges::for_each(outline.warnings, request.warn);
+    return outline.has_proof && !outline.groups.empty()
+               ? "The program is well-formed. Whether it is sound depends on its groups: add --group to check that.\n"
+               : "The program is well-formed.\n";
+}
+
+Result<std::string> run(Request const& request) {
+    QUID_TRY(loaded, load(request, Purpose::compute));
+    if (loaded.program.compiled().program.steps.empty()) {
+        return fail("the program computes nothing");
+    }
+    QUID_TRY(values, loaded.program.compute(loaded.inputs));
+    return listing(request, loaded.program, values, false);
+}
+
+Result<std::string> explain(Request const& request) {
+    QUID_TRY(loaded, load(request, Purpose::inspect));
+    return loaded.program.explain(loaded.inputs);
+}
+
+Result<std::string> prove(Request const& request, Path const& proof, std::optional<Path> const& values) {
+    std::vector<std::optional<Path>> paths{request.program, request.inputs, values};
+    for (auto const& choice : request.groups) {
+        paths.emplace_back(choice.second);
+    }
+    paths.emplace_back(proof);
+    QUID_CHECK(require_distinct(paths));
+    QUID_CHECK(require_no_secret(values));
+    QUID_TRY(loaded, load(request, Purpose::prove));
+    QUID_TRY(proved, loaded.program.prove(loaded.inputs, as_bytes(request.context)));
+    if (values) {
+        QUID_CHECK(write_file(*values, as_bytes(values_to_json(proved.values)), Readers::owner));
+    }
+    QUID_CHECK(write_file(proof, proved.proof, Readers::everyone));
+    return listing(request, loaded.program, proved.values, true);
+}
+
+Result<std::string> verify(Request const& request, Path const& proof) {
+    QUID_TRY(loaded, load(request, Purpose::verify));
+    QUID_TRY(bytes, read_file(proof, max_data_file_bytes));
+    QUID_TRY(values, loaded.program.verify(loaded.inputs, bytes, as_bytes(request.context)));
+    return (request.json ? "" : "The proof is valid.\n") + listing(request, loaded.program, values, true);
+}
+
+Result<> make_group(GroupRequest const& request) {
+    QUID_CHECK(require_distinct({request.factors, request.modulus_of, request.output}));
+    QUID_CHECK(require_no_secret(request.factors));
+    if (auto const old = parse_file(request.output, parse_group); old && old->order() && !old->has_prime_order()) {
+        return require_no_secret(request.output);
+    }
+    auto const save = [&](Group const& group) {
+        return write_file(request.output, as_bytes(group_to_json(group)), Readers::everyone);
+    };
+    if (request.kind == NewGroup::schnorr) {
+        return save(generate_schnorr_group(request.bits, request.generators));
+    }
+    Integer modulus;
+    std::vector<Integer> factors;
+    if (request.modulus_of) {
+        QUID_TRY(other, parse_file(*request.modulus_of, parse_group));
+        modulus = other.kind() == GroupKind::rsa_squared ? other.modulus().sqrt() : other.modulus();
+    } else {
+        auto const made = generate_rsa_group(request.bits, 0, request.progress);
+        modulus = made.group.modulus();
+        factors = {made.p, made.q};
+    }
+    QUID_TRY(bare, (request.kind == NewGroup::rsa ? Group::rsa : Group::rsa_squared)(modulus, {}));
+    auto const group = with_hashed_generators(bare, request.generators);
+    if (request.factors) {
+        QUID_CHECK(write_file(*request.factors, as_bytes(group_to_json(group, factors)), Readers::owner));
+    }
+    return save(group);
+}
+
+} // namespace quid::zkp::tool
