@@ -103,7 +103,9 @@ TEST_CASE("A double spender is revoked until the operator pardons it") {
     cheat.add(first, seller, {"--wait"});
     twin.add(second, seller, {"--wait"});
     REQUIRE(eventually([&] { return seller.credits("undeposited") == 6; }));
-    twin.stop(SIGKILL);
+    // Neither gets to empty the account before the seller is paid from it.
+    cheat.stop();
+    twin.stop();
     community.start();
 
     REQUIRE(eventually([&] { return seller.credits("undeposited") == 0; }));
@@ -111,6 +113,7 @@ TEST_CASE("A double spender is revoked until the operator pardons it") {
     REQUIRE(community.audit().at("double_spends") >= 2);
     REQUIRE(community.quid_json({"bank", "accounts"})[1].at("state") == "revoked");
     community.quid({"bank", "grant", "2", "--credit", "50"});
+    cheat.start();
     REQUIRE(eventually([&] { return cheat.quid_json({"wallet"}).at("frozen") == true; }));
 
     // A restart lifts the seller's ban on the cheat's address, so that only the revocation is left.
