@@ -123,7 +123,7 @@ TEST_CASE_METHOD(OneLot, "a seller who was paid and claims as well gets nothing 
     std::vector<ExchangeRecord> kept;
     buyer.filter_messages = tamper<Payment>([&](Payment const&) { kept = seller.store().records(); });
     bazaar.connect(buyer, seller);
-    REQUIRE(bazaar.run_until([&] { return count(seller.wallet->balance().account) == 32; }));
+    REQUIRE(bazaar.run_until([&] { return seller.total() == 32 && seller.wallet->standing().undeposited.empty(); }));
     seller.market().resume(bazaar.now(), kept, {});
     bazaar.run_for(std::chrono::seconds(15));
     bazaar.close();
@@ -330,7 +330,7 @@ TEST_CASE("a double spender with an empty account costs a seller no more than it
     // An honest wallet would learn from the bank's feed that it is a copy.
     twin.wallet.intercept = [](ByteView) -> Result<Bytes> { return fail_for_now("not listening"); };
     bazaar.connect(cheat, first);
-    REQUIRE(bazaar.run_until([&] { return count(first.wallet->balance().account) == 256; }));
+    REQUIRE(bazaar.run_until([&] { return first.total() == 256 && first.wallet->standing().undeposited.empty(); }));
 
     bazaar.connect(twin, second);
     bazaar.run_for(std::chrono::seconds(20));

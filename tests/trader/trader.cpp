@@ -71,7 +71,8 @@ void Trader::tick() {
 }
 
 void Trader::maintain_wallet() {
-    wallet.settle();
+    while (wallet->maintain(bazaar_.now()) <= bazaar_.now()) {
+    }
     market_->funds_changed();
 }
 
