@@ -64,7 +64,7 @@ TEST_CASE("Each bad invite gets one clear line, and a pasted one works") {
 }
 
 TEST_CASE("The phrase restores the account and its coins on a new machine") {
-    LocalCommunity community({.windows = {std::chrono::seconds(8), std::chrono::seconds(1)}});
+    LocalCommunity community;
     auto& seller = community.add_member(0);
     auto& lost = community.add_member(300);
     lost.add(seller.seed(write_noise(seller / "first.bin", 3 * mib)), seller, {"--wait"});
@@ -73,6 +73,7 @@ TEST_CASE("The phrase restores the account and its coins on a new machine") {
     auto const recovery = lost.quid_json({"phrase"});
     std::string const phrase = recovery.at("phrase");
     lost.stop(SIGKILL);
+    auto const coins = 297 - community.quid_json({"bank", "accounts"})[1].at("balance").get<int>();
 
     MemberDaemon fresh;
     auto const restore = [&](std::string const& typed) {
@@ -84,19 +85,19 @@ TEST_CASE("The phrase restores the account and its coins on a new machine") {
     REQUIRE(eventually([&] { return fresh.quid_json({"wallet"}).at("recovering") == false; }));
     require_total(fresh, 297);
     REQUIRE(fresh.quid_json({"phrase"}) == recovery);
+    REQUIRE(fresh.credits("held") >= coins);
+    REQUIRE(fresh.quid({"wallet"}).find("credits are held") != std::string::npos);
 
-    // More than the account alone holds, so the returned coins must be good for it.
-    auto const second = seller.seed(write_noise(seller / "second.bin", 2 * mib), {"--price", "148480"});
-    fresh.add(second, seller, {"--max-price", "148480", "--wait"});
-    REQUIRE(eventually([&] { return seller.credits("total") == 293 && seller.credits("undeposited") == 0; }));
-    require_total(fresh, 7);
+    fresh.add(seller.seed(write_noise(seller / "second.bin", 2 * mib)), seller, {"--wait"});
+    REQUIRE(eventually([&] { return seller.credits("total") == 5 && seller.credits("undeposited") == 0; }));
+    require_total(fresh, 295);
     REQUIRE(community.audit().at("double_spends") == 0);
 }
 
 TEST_CASE("Starting from an old copy of the folder gets nobody frozen") {
-    LocalCommunity community({.windows = {std::chrono::seconds(8), std::chrono::seconds(1)}});
+    LocalCommunity community;
     auto& seller = community.add_member(0);
-    auto& member = community.add_member(40);
+    auto& member = community.add_member(200);
     REQUIRE(eventually([&] { return member.credits("coins") > 0; }));
     member.stop();
     MemberDaemon old_copy(Daemon::Start::later);
@@ -110,7 +111,7 @@ TEST_CASE("Starting from an old copy of the folder gets nobody frozen") {
     old_copy.start();
     old_copy.add(seller.seed(write_noise(seller / "second.bin", 20 * mib)), seller, {"--wait"});
     REQUIRE(eventually([&] { return seller.credits("total") == 35 && seller.credits("undeposited") == 0; }));
-    require_total(old_copy, 5);
+    require_total(old_copy, 165);
     REQUIRE(community.audit().at("double_spends") == 0);
     REQUIRE(community.quid_json({"bank", "accounts"})[1].at("state") == "active");
 }

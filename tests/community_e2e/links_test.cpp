@@ -1,0 +1,59 @@
+#include "checks.hpp"
+
+#include "quid/daemon/http/server.hpp"
+#include "quid/daemon/services/links.hpp"
+
+namespace quid::test {
+namespace {
+
+/// Answers every request with the same text.
+struct ParrotServer {
+    explicit ParrotServer(int connections = 64) {
+        auto const identity = http::make_tls_identity("127.0.0.1");
+        server = must(http::Server::start({.tls = identity, .max_connections = connections},
+                                          [](http::Request const&) { return http::plain_text(200, "no"); }));
+        address = {fmt::format("https://127.0.0.1:{}", server->port()),
+                   {must(http::key_pin(identity.certificate)).bytes}};
+    }
+
+    std::unique_ptr<http::Server> server;
+    community::Server address;
+};
+
+} // namespace
+
+TEST_CASE("Every kind of request takes the daemon's route") {
+    ParrotServer const parrot;
+    auto const& [url, pin] = parrot.address;
+    int asked = 0;
+    services::ServerLinks links([&] {
+        ++asked;
+        return http::Route{.loopback_only = true};
+    });
+    must(links.ask_bank(url, std::nullopt, {}, wallet::Asker::anyone));
+    must(links.ask_bank(url, pin, {}, wallet::Asker::account));
+    must(links.read_arbiter_feed(parrot.address, {}));
+    auto const garbled = links.ask_arbiter(parrot.address, Signed<FetchKey>{});
+    REQUIRE(asked == 4);
+    require_refused(garbled, "malformed");
+    REQUIRE(garbled.error().transient);
+
+    require_refused(links.ask_bank(url, community::TlsPin{}, {}, wallet::Asker::account), "TLS key");
+    links.cancel();
+    require_refused(links.ask_bank(url, pin, {}, wallet::Asker::account), "cancelled");
+    require_refused(links.read_arbiter_feed(parrot.address, {}), "cancelled");
+}
+
+TEST_CASE("The connection that names the account carries nothing else") {
+    ParrotServer const parrot(1);
+    auto const& [url, pin] = parrot.address;
+    services::ServerLinks links;
+    must(links.ask_bank(url, pin, {}, wallet::Asker::account));
+    // The server takes no second connection.
+    require_refused(links.ask_bank(url, pin, {}, wallet::Asker::anyone), "cannot reach");
+    require_refused(links.read_arbiter_feed(parrot.address, {}), "cannot reach");
+    require_refused(links.ask_arbiter(parrot.address, Signed<FetchKey>{}), "cannot reach");
+    must(links.ask_bank(url, pin, {}, wallet::Asker::account));
+}
+
+} // namespace quid::test
