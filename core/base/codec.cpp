@@ -4,6 +4,9 @@ namespace quid {
 
 void Writer::append(ByteView raw) {
     auto const used = buffer_.size();
+    // Most values fit, which spares them a series of copies and wipes.
+    constexpr std::size_t usual_size = 256;
+    buffer_.reserve(usual_size);
     buffer_.resize(used + raw.size());
     std::ranges::copy(raw, buffer_.data() + used);
 }

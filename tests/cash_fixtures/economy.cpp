@@ -3,8 +3,8 @@
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
 #include "quid/cashlib/wallet/store.hpp"
+#include "quid/model/model_scheme.hpp"
 #include "quid/tests/cash_fixtures/bank_key.hpp"
-#include "quid/tests/cash_fixtures/model_scheme.hpp"
 
 namespace quid::test {
 namespace {

@@ -16,8 +16,8 @@ Result<> check_signer(Signed<Request> const& request, VerifyingKey const& key, s
     return {};
 }
 
-Result<> check_wrong(LotSummary const& lot, PieceEvidence const& evidence, StreamKey const& key) {
-    QUID_TRY(verdict, judge_piece(lot, evidence, key));
+Result<> check_wrong(Notary& notary, LotSummary const& lot, PieceEvidence const& evidence, StreamKey const& key) {
+    QUID_TRY(verdict, notary.judge(lot, evidence, key));
     if (verdict != Verdict::wrong) {
         return fail("the piece decrypts rightly");
     }
@@ -150,7 +150,7 @@ Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<ShowPiece> const& requ
     if (!lists_position(begun->progress, evidence.position)) {
         return begun->progress;
     }
-    QUID_TRY(verdict, judge_piece(begun->contract.goods, evidence, begun->key));
+    QUID_TRY(verdict, notary_->judge(begun->contract.goods, evidence, begun->key));
     if (verdict != Verdict::right) {
         return fail("the piece does not decrypt to its hash");
     }
@@ -178,7 +178,7 @@ Result<DisputeAnswer> Arbiter::handle(Instant /*now*/, Signed<FetchKey> const& r
 Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<Complaint> const& request) {
     QUID_TRY(made, made_claim(request.value.contract));
     QUID_CHECK(check_signer(request, made.buyer_key, "buyer"));
-    QUID_CHECK(check_wrong(made.contract.goods, request.value.evidence, made.key));
+    QUID_CHECK(check_wrong(*notary_, made.contract.goods, request.value.evidence, made.key));
     return decide(now, request.value.contract, [&](Instant time, std::optional<Claim> claim) -> Result<DisputeAnswer> {
         if (claim->state != ClaimState::voided) {
             if (time >= claim->complaints_end()) {
@@ -196,7 +196,7 @@ Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<CollectAward> const& r
     QUID_CHECK(check_signer(request, made.contract.seller_key, "seller"));
     Result<> shown_wrong;
     if (wrong_piece && made.return_key) {
-        shown_wrong = check_wrong(*made.contract.return_goods, *wrong_piece, *made.return_key);
+        shown_wrong = check_wrong(*notary_, *made.contract.return_goods, *wrong_piece, *made.return_key);
     }
     return decide(now, request.value.contract, [&](Instant time, std::optional<Claim> claim) -> Result<DisputeAnswer> {
         if (claim->state == ClaimState::voided) {

@@ -77,4 +77,8 @@ Result<std::unique_ptr<ArbiterStore>> open_store(std::filesystem::path const& fi
     return std::make_unique<SqlArbiterStore>(std::move(database));
 }
 
+std::unique_ptr<ArbiterStore> in_memory_store() {
+    return std::make_unique<SqlArbiterStore>(store::Database::in_memory(arbiter_schema));
+}
+
 } // namespace quid::arbiter

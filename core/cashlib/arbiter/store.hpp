@@ -36,5 +36,6 @@ public:
 
 /// Makes the SQLite file if it is missing. Several processes may open it.
 [[nodiscard]] Result<std::unique_ptr<ArbiterStore>> open_store(std::filesystem::path const& file);
+[[nodiscard]] std::unique_ptr<ArbiterStore> in_memory_store();
 
 } // namespace quid::arbiter

@@ -76,6 +76,10 @@ public:
                                                      std::optional<StreamKey> const& return_key);
     /// Checks that the agreement is well formed, belongs to the setup, and is signed by its buyer.
     [[nodiscard]] virtual Result<> check(Signed<Agreement> const& agreement, SetupFacts const& setup);
+    [[nodiscard]] virtual Result<Verdict> judge(LotSummary const& lot, PieceEvidence const& evidence,
+                                                StreamKey const& key) {
+        return judge_piece(lot, evidence, key);
+    }
 };
 
 } // namespace quid

@@ -1,8 +1,8 @@
-#include "quid/tests/cash_fixtures/model_scheme.hpp"
+#include "quid/model/model_scheme.hpp"
 
 #include <atomic>
 
-namespace quid::test {
+namespace quid {
 namespace {
 
 using namespace ecash;
@@ -163,4 +163,4 @@ ecash::BankKeyPair model_bank_key() {
     return {key, {}, stamp<KeyProof>(key)};
 }
 
-} // namespace quid::test
+} // namespace quid
