@@ -18,6 +18,7 @@ include(cmake/Layers.cmake)
 # In dependency order.
 add_subdirectory(core)
 add_subdirectory(p2p)
+add_subdirectory(simnet)
 add_subdirectory(daemon)
 
 if(QUID_TESTS)

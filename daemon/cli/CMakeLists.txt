@@ -4,6 +4,7 @@ quid_library(cli PRIVATE
   quid::rpc
   quid::services
   quid::zkp
+  quid::simnet
   CLI11::CLI11
   spdlog::spdlog
 )

@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     add_bank_commands(quid);
     add_demo_command(quid);
     add_zkp_commands(quid);
+    add_sim_commands(quid);
     add_manual_commands(quid);
     return run(quid, argc, argv);
 }

@@ -28,6 +28,8 @@ struct TorrentTerms {
     /// members can buy full speed at `price` or the standard price.
     std::optional<std::int64_t> free_rate;
     std::vector<std::string> labels;
+    /// Only the simulator turns it off, to measure what barter saves.
+    bool barters = true;
 };
 
 /// Limits on what all torrents spend together.

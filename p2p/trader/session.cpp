@@ -64,8 +64,8 @@ void Session::announce_terms(bool may_buy) {
     auto const price = theirs_.price.value_or(Price::standard);
     bool const can_cover_a_piece = standing.spendable >= cost_of(desk_.picker.longest_piece(), price);
     Terms const terms{desk_.stance.price, may_buy,
-                      may_buy && desk_.stance.mode == TradeMode::paid && price <= desk_.terms.max_price &&
-                          (buying_.has_collateral() || can_cover_a_piece),
+                      may_buy && desk_.terms.barters && desk_.stance.mode == TradeMode::paid &&
+                          price <= desk_.terms.max_price && (buying_.has_collateral() || can_cover_a_piece),
                       standing.revocation_version};
     if (ours_ != terms) {
         ours_ = terms;
@@ -75,7 +75,7 @@ void Session::announce_terms(bool may_buy) {
 
 void Session::watch_barter(Instant now) {
     bool const could_barter = can_barter_;
-    can_barter_ = ours_->price && theirs_.price && ours_->buying && theirs_.buying &&
+    can_barter_ = desk_.terms.barters && ours_->price && theirs_.price && ours_->buying && theirs_.buying &&
                   (ours_->can_pledge || theirs_.can_pledge) && on_offer_.intersects(desk_.picker.needed()) &&
                   !desk_.picker.have().is_subset_of(on_offer_);
     auto const bartered = peer_->tally.bartered_in_bytes;

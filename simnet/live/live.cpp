@@ -1,0 +1,257 @@
+#include "quid/simnet/live/live.hpp"
+
+#include "quid/base/text.hpp"
+#include "quid/simnet/live/troupe.hpp"
+#include "quid/simnet/report/statistics.hpp"
+#include "quid/simnet/strategies/strategy.hpp"
+
+#include <bit>
+
+namespace quid::sim {
+namespace {
+
+constexpr std::size_t max_live_peers = 100;
+constexpr Duration completion_poll{250};
+/// A sample asks every daemon, which must not crowd out their work.
+constexpr Duration shortest_live_sample = std::chrono::seconds(2);
+
+/// What the users do, on a clock that follows the real one.
+class Performance {
+public:
+    Performance(Scenario const& scenario, std::uint64_t seed, Stage& stage, Progress const& progress)
+        : scenario_(scenario), stage_(stage), progress_(progress), dice_(seed), cast_(scenario, dice_),
+          troupe_(scenario, cast_, stage, progress), users_(cast_.peers.size()), swarms_(cast_.torrents.size()),
+          results_{.seed = seed, .is_live = true} {}
+
+    Results play() {
+        schedule();
+        auto const began = wall_clock();
+        or_throw(stage_.wait_until([&] {
+            while (clock_.step(Clock::start + std::min(wall_clock() - began, scenario_.duration))) {
+            }
+            return downloaders_ == 0 || clock_.elapsed() >= scenario_.duration;
+        }));
+        take_sample();
+        results_.length = clock_.elapsed();
+        results_.totals = results_.samples.back().totals;
+        if (scenario_.is_paid()) {
+            settle();
+        }
+        results_.peers = cast_.peers;
+        results_.torrents = cast_.torrents;
+        return results_;
+    }
+
+private:
+    struct User {
+        std::set<std::size_t> torrents;
+        std::size_t downloads = 0;
+        std::size_t swarms = 0;
+        bool is_downloading = false;
+        Integral presence;
+    };
+    struct LiveSwarm {
+        /// Whether each has the whole torrent.
+        std::map<std::size_t, bool> present;
+        Integral seeded;
+    };
+
+    [[nodiscard]] PeerClass const& plan_of(std::size_t peer) const {
+        return scenario_.classes[cast_.peers[peer].peer_class];
+    }
+
+    void schedule() {
+        for (std::size_t torrent = 0; torrent < cast_.torrents.size(); ++torrent) {
+            for (auto const peer : cast_.publishers[torrent]) {
+                users_[peer].torrents.insert(torrent);
+                clock_.after(std::max(cast_.torrents[torrent].published, cast_.peers[peer].arrived),
+                             [this, peer, torrent] { seed(peer, torrent); });
+            }
+        }
+        for (std::size_t peer = 0; peer < users_.size(); ++peer) {
+            ++downloaders_;
+            clock_.after(cast_.peers[peer].arrived, [this, peer] {
+                cast_.peers[peer].has_arrived = true;
+                start_download(peer);
+            });
+        }
+        clock_.after({}, [this] { keep_sampling(); });
+    }
+
+    void set_presence(std::size_t peer, std::size_t torrent, std::optional<bool> is_complete) {
+        auto& [present, seeded] = swarms_[torrent];
+        auto& user = users_[peer];
+        user.swarms -= present.erase(peer);
+        if (is_complete) {
+            present.emplace(peer, *is_complete);
+            ++user.swarms;
+        }
+        bool const has_seed = std::ranges::any_of(present, [](auto const& entry) { return entry.second; });
+        seeded.change_rate(clock_.now(), (has_seed ? 1 : 0) - seeded.rate());
+        user.presence.change_rate(clock_.now(), (user.swarms > 0 ? 1 : 0) - user.presence.rate());
+    }
+
+    void leave(std::size_t peer, std::size_t torrent) {
+        troupe_.stop(peer, torrent);
+        set_presence(peer, torrent, std::nullopt);
+    }
+
+    void seed(std::size_t peer, std::size_t torrent) {
+        set_presence(peer, torrent, true);
+        clock_.after(plan_of(peer).seed_for, [this, peer, torrent] { leave(peer, torrent); });
+    }
+
+    void start_download(std::size_t peer) {
+        auto& user = users_[peer];
+        auto const is_new = [&](std::size_t torrent) { return !user.torrents.contains(torrent); };
+        if (user.downloads == plan_of(peer).downloads || user.torrents.size() == swarms_.size()) {
+            --downloaders_;
+            return;
+        }
+        auto const torrent = cast_.draw_torrent(scenario_, clock_.elapsed(), dice_, is_new);
+        if (!torrent) {
+            return clock_.after(completion_poll, [this, peer] { start_download(peer); });
+        }
+        auto const& present = swarms_[*torrent].present;
+        std::vector<std::size_t> neighbours;
+        std::ranges::transform(present, std::back_inserter(neighbours), [](auto const& entry) { return entry.first; });
+        dice_.shuffle(neighbours);
+        neighbours.resize(std::min(neighbours.size(), scenario_.network.connections));
+        bool const orphaned =
+            std::ranges::none_of(cast_.publishers[*torrent], [&](std::size_t id) { return present.contains(id); });
+        troupe_.add(peer, *torrent, neighbours);
+        user.torrents.insert(*torrent);
+        user.is_downloading = true;
+        ++user.downloads;
+        set_presence(peer, *torrent, false);
+        results_.downloads.push_back({peer, *torrent, clock_.elapsed(), std::nullopt, orphaned});
+        watch(results_.downloads.size() - 1);
+    }
+
+    void watch(std::size_t index) {
+        auto& download = results_.downloads[index];
+        auto const peer = download.peer;
+        auto const taken = clock_.elapsed() - download.started;
+        if (troupe_.is_complete(peer, download.torrent)) {
+            download.took = taken;
+            seed(peer, download.torrent);
+        } else if (taken >= plan_of(peer).give_up_after) {
+            leave(peer, download.torrent);
+        } else {
+            return clock_.after(completion_poll, [this, index] { watch(index); });
+        }
+        users_[peer].is_downloading = false;
+        bool const has_more = users_[peer].downloads < plan_of(peer).downloads;
+        clock_.after(has_more ? dice_.exponential(plan_of(peer).pause) : Duration(),
+                     [this, peer] { start_download(peer); });
+    }
+
+    void keep_sampling() {
+        take_sample();
+        clock_.after(std::max(scenario_.sample_interval, shortest_live_sample), [this] { keep_sampling(); });
+    }
+
+    void take_sample() {
+        Sample sample{.time = clock_.elapsed()};
+        std::vector<Wealth> wealth;
+        for (std::size_t peer = 0; peer < users_.size(); ++peer) {
+            auto& result = cast_.peers[peer];
+            troupe_.read_traffic(peer, result);
+            result.seconds_present = users_[peer].presence.until(clock_.now());
+            sample.totals.uploaded_bytes += result.uploaded_bytes;
+            sample.totals.upload_capacity_bytes += result.seconds_present * static_cast<double>(plan_of(peer).upload);
+            sample.totals.delivered_bytes += result.received_bytes;
+            (users_[peer].is_downloading ? sample.downloading : sample.seeding) += users_[peer].swarms > 0 ? 1 : 0;
+            if (scenario_.is_paid() && result.has_arrived) {
+                wealth.push_back(troupe_.wealth(peer));
+            }
+        }
+        for (std::size_t torrent = 0; torrent < swarms_.size(); ++torrent) {
+            cast_.torrents[torrent].seconds_seeded = swarms_[torrent].seeded.until(clock_.now());
+            sample.seeded_torrents += swarms_[torrent].seeded.rate() > 0 ? 1 : 0;
+        }
+        sample.finished =
+            std::ranges::count_if(results_.downloads, [](auto const& download) { return download.took.has_value(); });
+        sample.note_wealth(wealth);
+        results_.samples.push_back(sample);
+        if (progress_) {
+            auto const group = std::ranges::max(scenario_.torrents, {}, &TorrentGroup::bytes);
+            progress_(
+                std::min(
+                    ratio(sample.totals.delivered_bytes, group.bytes() * std::ssize(results_.downloads)).value_or(0),
+                    1.0),
+                fmt::format("{} played, {} downloads done", format_duration(sample.time), sample.finished));
+        }
+    }
+
+    void settle() {
+        // Sellers stay, so that the exchanges under way can end.
+        for (auto const& download : results_.downloads) {
+            if (!download.took) {
+                troupe_.stop(download.peer, download.torrent);
+            }
+        }
+        results_.money = troupe_.audit();
+        for (std::size_t peer = 0; peer < users_.size(); ++peer) {
+            troupe_.read_traffic(peer, cast_.peers[peer]);
+            cast_.peers[peer].credit = troupe_.wealth(peer).total;
+        }
+    }
+
+    Scenario const& scenario_;
+    Stage& stage_;
+    Progress const& progress_;
+    Dice dice_;
+    Cast cast_;
+    Troupe troupe_;
+    Clock clock_;
+    std::vector<User> users_;
+    std::vector<LiveSwarm> swarms_;
+    std::size_t downloaders_ = 0;
+    Results results_;
+};
+
+} // namespace
+
+Result<> check_playable(Scenario const& scenario) {
+    auto const refuse = [](std::string_view key, std::string_view why) { return fail("{}: a live run {}", key, why); };
+    if (scenario.regime != Regime::tit_for_tat && scenario.regime != Regime::buy_and_barter) {
+        return refuse("regime", "has ordinary torrents (tit-for-tat) or paid ones (buy-and-barter)");
+    }
+    if (!scenario.outages.empty()) {
+        return refuse("outage", "has no outages");
+    }
+    std::size_t peers = 0;
+    for (auto const& plan : scenario.classes) {
+        auto const key = [&](std::string_view name) { return fmt::format("class.{}.{}", plan.name, name); };
+        if (peers += plan.count; peers > max_live_peers) {
+            return refuse(key("count"), fmt::format("has at most {} peers in all", max_live_peers));
+        }
+        if (plan.count > 0 && plan.strategy != strategy_names().front()) {
+            return refuse(key("strategy"), "has honest members only");
+        }
+        if (plan.online_for < forever || plan.credit_target > Credits{}) {
+            return refuse(key(plan.online_for < forever ? "online_for" : "credit_target"),
+                          "has no peers that come back");
+        }
+    }
+    for (auto const& group : scenario.torrents) {
+        if (!std::has_single_bit(static_cast<std::uint64_t>(group.piece_bytes))) {
+            return refuse(fmt::format("torrent.{}.piece_size", group.name), "needs a power of two");
+        }
+    }
+    return {};
+}
+
+Result<Results> play_live(Scenario const& scenario, std::uint64_t seed, Stage& stage, Progress const& progress) {
+    QUID_CHECK(check_playable(scenario));
+    try {
+        auto results = Performance(scenario, seed, stage, progress).play();
+        QUID_CHECK(results.money.value_or(MoneyAudit()).check());
+        return results;
+    } catch (std::runtime_error const& error) {
+        return fail("{}", error.what());
+    }
+}
+
+} // namespace quid::sim

@@ -1,0 +1,38 @@
+// A scenario played by real daemons, with a real bank and arbiter, on loopback.
+#pragma once
+
+#include "quid/simnet/results.hpp"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace quid::sim {
+
+/// Runs `quid` programs for a live run, and stops them when it goes.
+class Stage {
+public:
+    using Words = std::vector<std::string>;
+
+    virtual ~Stage() = default;
+
+    /// In a scratch folder.
+    [[nodiscard]] virtual std::filesystem::path path(std::string const& name) const = 0;
+    [[nodiscard]] virtual Result<std::uint16_t> free_port() = 0;
+    /// Starts a `quid` that keeps running.
+    [[nodiscard]] virtual Result<> serve(Words const& arguments) = 0;
+    /// Runs a `quid` to its end, and returns its output.
+    [[nodiscard]] virtual Result<std::string> run(Words const& arguments) = 0;
+    /// Calls the control API of the daemon that owns `folder`.
+    [[nodiscard]] virtual Result<nlohmann::json> call(std::filesystem::path const& folder, std::string_view method,
+                                                      nlohmann::json const& arguments) = 0;
+    /// Asks some twenty times a second. Fails if the user interrupts or a server ends.
+    [[nodiscard]] virtual Result<> wait_until(std::function<bool()> const& done) = 0;
+};
+
+/// Refuses what real daemons cannot play, and names the key.
+[[nodiscard]] Result<> check_playable(Scenario const& scenario);
+
+/// The seed decides who arrives when and dials whom. Fails if money was not conserved.
+[[nodiscard]] Result<Results> play_live(Scenario const& scenario, std::uint64_t seed, Stage& stage,
+                                        Progress const& progress = {});
+
+} // namespace quid::sim

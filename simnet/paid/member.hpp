@@ -1,0 +1,83 @@
+#pragma once
+
+#include "quid/p2p/trader/market.hpp"
+#include "quid/simnet/paid/account.hpp"
+
+namespace quid::sim {
+
+class PaidWire;
+
+/// Drives the product's trader, as the daemon's plugin does.
+class Member final : public Client,
+                     private Jobs,
+                     private Journal,
+                     private Warehouse,
+                     private DisputeLink,
+                     private p2p::MarketDriver {
+public:
+    Member(Peer& peer, Community& community);
+
+    std::shared_ptr<Wire> make_wire(Copy& ours, Copy& theirs) override;
+    std::optional<Wealth> wealth() const override { return account_.wealth(); }
+
+    // For its wires.
+
+    [[nodiscard]] Account const& account() const { return account_; }
+    /// Call it after handing the trader something. `Urgency::low` is for a peer's new pieces, which come in floods.
+    enum class Urgency : std::uint8_t { low, high };
+    void follow_up(Urgency urgency = Urgency::high);
+    /// It is wound down after each round from now on, until it closes.
+    void see_off(std::shared_ptr<PaidWire> wire);
+
+private:
+    void submit(Lane lane, std::function<Completion()> job) override;
+    void save(ContractId const& id, ExchangeRecord const& record, std::optional<Outcome> const& outcome) override;
+    void erase(ContractId const& id, std::optional<Outcome> const& outcome) override;
+    void reserve(std::int64_t bytes, Then<SpoolId> then) override;
+    void release(SpoolId /*spool*/) override {}
+    void inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) override;
+    void deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) override;
+    void testify(TorrentId const& torrent, Manifest const& lot, StreamKey const& key, std::size_t position,
+                 Then<PieceEvidence> then) override;
+    Result<DisputeAnswer> ask(DisputeRequest const& request) override;
+    void wake() override { is_awake_ = true; }
+    void ban(std::string const& peer_name, Instant until, std::string const& reason) override;
+
+    /// Completes on the trading thread, once its lane has spent that many milliseconds on it.
+    void complete(Lane lane, double cost, Completion completion);
+    void record(std::optional<Outcome> const& outcome);
+    void trade();
+    [[nodiscard]] Duration shortest_tick() const;
+
+    /// A torrent as the trader sees it.
+    class Shelf final : public p2p::Stock {
+    public:
+        Shelf(Copy& held, p2p::Swarm& traded) : copy(held), swarm(traded) {}
+
+        LotContents describe(PieceList const& pieces) const override;
+        void remove_under_way(p2p::PieceSet& /*pieces*/) const override {}
+        bool can_store() const override { return copy.is_present(); }
+
+        Copy& copy;
+        p2p::Swarm& swarm;
+    };
+
+    Peer& peer_;
+    Clock& clock_;
+    Community& community_;
+    Costs const& costs_;
+    Alarm round_;
+    p2p::Market market_;
+    Account account_;
+    std::map<TorrentId, Shelf> shelves_;
+    std::vector<std::shared_ptr<PaidWire>> parting_;
+    /// For each lane, in milliseconds from the start.
+    std::array<double, 4> busy_until_{};
+    /// Of the job that is running, apart from the wallet's part.
+    double job_cost_ = 0;
+    bool is_awake_ = false;
+    Instant next_tick_;
+    Instant last_news_;
+};
+
+} // namespace quid::sim

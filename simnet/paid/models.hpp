@@ -1,0 +1,40 @@
+// Stand-ins for the cryptography that is not the e-cash's. They give the real answers to parties who do not forge.
+#pragma once
+
+#include "quid/base/stand_in.hpp"
+#include "quid/cashlib/exchange/contract.hpp"
+#include "quid/simnet/engine/dice.hpp"
+
+namespace quid::sim {
+
+class ModelledPrimitives final : public StandIn {
+    VerifyingKey verifying_key(SigningKey const& key) const override { return {key.bytes}; }
+    Signature sign(SigningKey const& key, Digest const& digest) const override;
+    bool verify(VerifyingKey const& key, Digest const& digest, Signature const& signature) const override;
+    AgreementKey agreement_key(AgreementSecret const& secret) const override { return {secret.bytes}; }
+    SharedSecret agree(AgreementSecret const& ours, AgreementKey const& theirs) const override;
+    void hkdf(ByteView secret, ByteView context, MutableByteView output) const override;
+};
+
+/// Pieces have no bytes. What stands for a piece's ciphertext, and for its hash, says under which key it decrypts
+/// rightly, if any, and who sent it.
+[[nodiscard]] Manifest encrypt_lot(LotContents const& contents, StreamKey const& key, std::size_t sender,
+                                   bool is_garbage);
+[[nodiscard]] std::size_t sender_of(Manifest const& lot);
+[[nodiscard]] PieceEvidence evidence_of(Manifest const& lot, std::size_t position);
+[[nodiscard]] std::optional<PieceEvidence> first_wrong_piece(Manifest const& lot, StreamKey const& key);
+
+/// Draws its keys from the run's seed, and judges pieces as they are modelled.
+class ModelledNotary final : public Notary {
+public:
+    explicit ModelledNotary(Dice dice) : dice_(dice) {}
+
+    StreamKey fresh_cipher_key() override { return dice_.value<StreamKey>(); }
+    LotKeys fresh_seller_keys() override;
+    Result<Verdict> judge(LotSummary const& lot, PieceEvidence const& evidence, StreamKey const& key) override;
+
+private:
+    Dice dice_;
+};
+
+} // namespace quid::sim

@@ -1,0 +1,267 @@
+#include "quid/simnet/plain/plain_client.hpp"
+
+#include "quid/simnet/swarm/world.hpp"
+
+namespace quid::sim {
+namespace {
+
+/// Enough that several peers can work on one piece, and that a choke takes effect soon.
+constexpr int blocks_per_piece = 8;
+
+/// What a client knows of one download.
+struct Assembly {
+    struct Part {
+        int requested = 0;
+        int received = 0;
+        std::vector<Peer*> spoilers;
+    };
+
+    explicit Assembly(Copy const& copy) : picker(copy.make_picker()), untouched(picker.needed()) {}
+
+    /// The piece whose next block to ask for. Begun ones come first, since only a whole piece can be passed on.
+    std::optional<PieceIndex> request_from(p2p::PieceSet const& on_offer, std::optional<PieceIndex> last) {
+        auto const is_open = [&](auto const& entry) {
+            return entry.second.requested < blocks_per_piece && on_offer[position(entry.first)];
+        };
+        auto part = last ? begun.find(*last) : begun.end();
+        if (part == begun.end() || !is_open(*part)) {
+            part = std::ranges::find_if(begun, is_open);
+        }
+        if (part == begun.end()) {
+            if (!on_offer.intersects(untouched)) {
+                return std::nullopt;
+            }
+            part = begun.try_emplace(picker.pick(on_offer & untouched, {.pieces = 1}).front()).first;
+            untouched.reset(position(part->first));
+        }
+        ++part->second.requested;
+        return part->first;
+    }
+
+    p2p::Picker picker;
+    p2p::PieceSet untouched;
+    std::map<PieceIndex, Part> begun;
+};
+
+class PlainWire;
+
+class PlainClient final : public Client {
+public:
+    explicit PlainClient(Peer& peer) : peer_(peer), round_alarm_(peer.world.clock, [this] { choke(); }) {}
+
+    std::shared_ptr<Wire> make_wire(Copy& ours, Copy& theirs) override;
+    void add(PlainWire& wire);
+    void remove(PlainWire& wire);
+    void lend_idle_slots();
+
+private:
+    void choke();
+
+    Peer& peer_;
+    std::map<std::size_t, Assembly> assemblies_;
+    std::vector<PlainWire*> wires_;
+    int round_ = 0;
+    Alarm round_alarm_;
+};
+
+class PlainWire final : public Wire {
+public:
+    PlainWire(PlainClient& client, Assembly& assembly, Copy& ours, Copy& theirs)
+        : Wire(ours, theirs), neighbour{theirs.peer.id}, client_(client), assembly_(assembly),
+          on_offer_(ours.have().size()) {}
+
+    [[nodiscard]] bool is_wanted() const {
+        return other<PlainWire>().is_open() && other<PlainWire>().pieces_wanted_ > 0;
+    }
+
+    void start_round(Duration round) {
+        neighbour.rate = static_cast<double>(received_ + received_before_) / seconds_in(2 * round);
+        received_before_ = std::exchange(received_, 0);
+        neighbour.is_interesting = pieces_wanted_ > 0;
+        neighbour.unchokes_us = other<PlainWire>().neighbour.slot.has_value();
+        neighbour.slot.reset();
+    }
+
+    void serve(int round) {
+        neighbour.last_served = round;
+        upload_.set_share(neighbour.slot->weight, neighbour.slot->limit);
+        // The unchoke travels there, and the request back.
+        other<PlainWire>().request_after(2 * latency_);
+    }
+
+    Neighbour neighbour;
+
+private:
+    void on_open() override {
+        client_.add(*this);
+        p2p::for_each_piece(theirs_.shown(), [this](PieceIndex piece) { on_have(piece); });
+    }
+
+    void on_close() override {
+        assembly_.picker.count_copies(on_offer_, -1);
+        client_.remove(*this);
+        if (is_receiving_) {
+            --assembly_.begun.at(*piece_).requested;
+            wake_all();
+        }
+    }
+
+    void on_have(PieceIndex piece) override {
+        if (on_offer_.test_set(position(piece))) {
+            return;
+        }
+        assembly_.picker.count_copies(piece, 1);
+        if (!ours_.have()[position(piece)]) {
+            if (++pieces_wanted_ == 1) {
+                other<PlainWire>().client_.lend_idle_slots();
+            }
+            request_after(latency_);
+        }
+    }
+
+    [[nodiscard]] bool may_request() const {
+        return !is_receiving_ && pieces_wanted_ > 0 && other<PlainWire>().is_open() &&
+               other<PlainWire>().neighbour.slot;
+    }
+
+    void request_after(Duration delay) {
+        if (may_request() && !std::exchange(is_requesting_, true)) {
+            later(delay, [this] {
+                is_requesting_ = false;
+                request();
+            });
+        }
+    }
+
+    void request() {
+        if (may_request() && (piece_ = assembly_.request_from(on_offer_, piece_))) {
+            is_receiving_ = true;
+            other<PlainWire>().upload_.send(0, block_bytes(), [this, self = shared_from_this()] { take_block(); });
+        }
+    }
+
+    [[nodiscard]] std::int64_t block_bytes() const { return ours_.torrent.plan.piece_bytes / blocks_per_piece; }
+
+    void take_block() {
+        if (!is_open()) {
+            return;
+        }
+        is_receiving_ = false;
+        received_ += block_bytes();
+        auto& part = assembly_.begun.at(*piece_);
+        if (theirs_.peer.strategy->sends_garbage()) {
+            part.spoilers.push_back(&theirs_.peer);
+        } else {
+            theirs_.peer.result.given_bytes += block_bytes();
+        }
+        if (++part.received == blocks_per_piece) {
+            clock_.after(latency_, [this, self = shared_from_this(), piece = *piece_] { check_piece(piece); });
+        }
+        // Requests are pipelined, so the next block follows without a gap.
+        request();
+    }
+
+    void check_piece(PieceIndex piece) {
+        auto const spoilers = assembly_.begun.extract(piece).mapped().spoilers;
+        if (!spoilers.empty()) {
+            for (auto* const spoiler : spoilers) {
+                ours_.peer.ban(*spoiler, clock_.now() + forever);
+            }
+            assembly_.untouched.set(position(piece));
+            return wake_all();
+        }
+        for (auto const& wire : ours_.wires()) {
+            auto& sibling = static_cast<PlainWire&>(*wire);
+            if (sibling.on_offer_[position(piece)] && --sibling.pieces_wanted_ == 0) {
+                sibling.other<PlainWire>().client_.lend_idle_slots();
+            }
+        }
+        ours_.gain({piece});
+    }
+
+    /// Some blocks are to be had again.
+    void wake_all() const {
+        for (auto const& wire : ours_.wires()) {
+            static_cast<PlainWire&>(*wire).request_after(latency_);
+        }
+    }
+
+    PlainClient& client_;
+    Assembly& assembly_;
+    p2p::PieceSet on_offer_;
+    std::size_t pieces_wanted_ = 0;
+    /// Of the block that is on its way, or came last.
+    std::optional<PieceIndex> piece_;
+    bool is_receiving_ = false;
+    bool is_requesting_ = false;
+    std::int64_t received_ = 0;
+    std::int64_t received_before_ = 0;
+};
+
+std::shared_ptr<Wire> PlainClient::make_wire(Copy& ours, Copy& theirs) {
+    auto& assembly = assemblies_.try_emplace(ours.torrent.index, ours).first->second;
+    return std::make_shared<PlainWire>(*this, assembly, ours, theirs);
+}
+
+void PlainClient::add(PlainWire& wire) {
+    wires_.push_back(&wire);
+    lend_idle_slots();
+    round_alarm_.ring_by(peer_.world.clock.now() + peer_.world.scenario.choking.round);
+}
+
+void PlainClient::remove(PlainWire& wire) {
+    std::erase(wires_, &wire);
+    lend_idle_slots();
+}
+
+void PlainClient::lend_idle_slots() {
+    if (peer_.is_downloading() && !peer_.strategy->lends_idle_slots()) {
+        return;
+    }
+    std::size_t in_use = 0;
+    PlainWire* longest_waiting = nullptr;
+    for (auto* const wire : wires_) {
+        if (!wire->is_wanted()) {
+            continue;
+        }
+        if (wire->neighbour.slot) {
+            ++in_use;
+        } else if (longest_waiting == nullptr || wire->neighbour.last_served < longest_waiting->neighbour.last_served) {
+            longest_waiting = wire;
+        }
+    }
+    if (longest_waiting != nullptr && in_use < peer_.world.scenario.choking.slots) {
+        longest_waiting->neighbour.slot = Slot();
+        longest_waiting->serve(round_);
+    }
+}
+
+void PlainClient::choke() {
+    auto const& scenario = peer_.world.scenario;
+    ChokeRound round{
+        {}, ++round_, scenario.regime, scenario.choking.slots, peer_.upload.capacity(), peer_.is_downloading()};
+    for (auto* const wire : wires_) {
+        wire->start_round(scenario.choking.round);
+        if (wire->is_wanted()) {
+            wire->neighbour.luck = peer_.dice.next();
+            round.neighbours.push_back(&wire->neighbour);
+        }
+    }
+    peer_.strategy->choke(round);
+    for (auto* const wire : wires_) {
+        if (wire->neighbour.slot) {
+            wire->serve(round_);
+        }
+    }
+    if (!wires_.empty()) {
+        round_alarm_.ring_by(peer_.world.clock.now() + scenario.choking.round);
+    }
+}
+
+} // namespace
+
+std::unique_ptr<Client> make_plain_client(Peer& peer) {
+    return std::make_unique<PlainClient>(peer);
+}
+
+} // namespace quid::sim

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "quid/simnet/report/page.hpp"
+#include "quid/simnet/report/summary.hpp"
+
+namespace quid::sim {
+
+/// Writes the CSV files, report.html and, last of all, summary.json. Makes the folder if it is missing.
+[[nodiscard]] Result<> write_run(Scenario const& scenario, Results const& results, std::filesystem::path const& folder);
+/// The main figures of each class.
+[[nodiscard]] TextTable class_table(Summary const& summary);
+[[nodiscard]] std::string run_report(Scenario const& scenario, Results const& results, Summary const& summary);
+
+/// Also tells early whether results could be written there.
+[[nodiscard]] Result<> make_output_folder(std::filesystem::path const& folder);
+[[nodiscard]] Result<> write_output(std::filesystem::path const& file, std::string_view text);
+/// Text that a spreadsheet would run as a formula gets a ' in front.
+[[nodiscard]] std::string csv_cell(std::string_view text);
+
+/// What happened between two samples.
+struct Interval {
+    Interval(Scenario const& scenario, Sample const& before, Sample const& after);
+
+    double upload_utilisation;
+    double delivered_mib_per_s;
+    double peer_overhead;
+    double server_overhead;
+    double bank_requests_per_s;
+    double bank_utilisation;
+    double feed_reads_per_s;
+    double dispute_requests_per_s;
+};
+
+} // namespace quid::sim

@@ -1,0 +1,248 @@
+#include "quid/simnet/scenario/scenario.hpp"
+
+#include "quid/base/files.hpp"
+#include "quid/base/text.hpp"
+#include "quid/cashlib/exchange/lot.hpp"
+#include "quid/simnet/scenario/section.hpp"
+#include "quid/simnet/strategies/strategy.hpp"
+
+#include <sstream>
+
+namespace quid::sim {
+namespace {
+
+constexpr std::size_t max_scenario_bytes = 1 << 20;
+constexpr std::int64_t max_peers = 100'000;
+constexpr std::int64_t max_torrents = 10'000;
+constexpr std::int64_t max_samples = 100'000;
+/// All peers together stay below what a bank can grant.
+constexpr std::int64_t max_grant = 100'000'000;
+constexpr Duration one_second = std::chrono::seconds(1);
+constexpr Duration longest_run = std::chrono::days(365);
+
+void read_network(Section section, NetworkPlan& plan) {
+    section.duration("latency", plan.latency, Duration(1), 10 * one_second);
+    section.integer("connections", plan.connections, 1, 1000);
+    section.duration("announce_interval", plan.announce_interval, one_second, longest_run);
+    section.duration("resolution", plan.resolution, Duration(1), one_second);
+    section.finish();
+}
+
+void read_choking(Section section, ChokingPlan& plan) {
+    section.integer("slots", plan.slots, 2, 1000);
+    section.duration("round", plan.round, one_second, longest_run);
+    section.finish();
+}
+
+void read_community(Section section, CommunityPlan& plan) {
+    section.integer("grant", plan.grant, 0, max_grant);
+    section.duration("claim_window", plan.windows.claim, 10 * one_second, std::chrono::days(30));
+    section.duration("complaint_window", plan.windows.complaint, 10 * one_second, std::chrono::days(30));
+    section.integer("bank_cores", plan.bank_cores, 1, 1024);
+    section.finish();
+}
+
+void read_costs(Section section, Costs& costs) {
+    for (auto const& [key, value] : {std::pair("make_coin_ms", &costs.make_coin),
+                                     {"check_coin_ms", &costs.check_coin},
+                                     {"revocation_ms", &costs.revocation},
+                                     {"deposit_coin_ms", &costs.deposit_coin},
+                                     {"request_purse_ms", &costs.request_purse},
+                                     {"sign_purse_ms", &costs.sign_purse},
+                                     {"signature_ms", &costs.signature},
+                                     {"commit_ms", &costs.commit},
+                                     {"bulk_ms_per_mib", &costs.bulk}}) {
+        section.number(key, *value, 0, 10'000);
+    }
+    section.size("coin_size", costs.coin_bytes, 0, mebibyte);
+    section.finish();
+}
+
+PeerClass read_class(Section& section, Credits grant) {
+    PeerClass peers{.credit = grant};
+    section.name(peers.name);
+    section.integer("count", peers.count, 0, max_peers);
+    auto const strategies = strategy_names();
+    peers.strategy = strategies[section.choice("strategy", strategies).value_or(0)];
+    section.rate("upload", peers.upload);
+    section.rate("download", peers.download);
+    section.integer("credit", peers.credit, 0, max_grant);
+    section.integer("price", peers.price, 1, count(Price::last));
+    section.integer("max_price", peers.max_price, 1, count(Price::last));
+    section.duration("arrive_from", peers.arrive_from, {}, longest_run);
+    section.duration("arrive_over", peers.arrive_over, {}, longest_run);
+    section.integer("downloads", peers.downloads, 0, max_torrents);
+    section.duration("pause", peers.pause, {}, longest_run);
+    section.duration("give_up_after", peers.give_up_after, one_second);
+    section.duration("seed_for", peers.seed_for);
+    section.integer("credit_target", peers.credit_target, 0, count(Credits::last));
+    section.duration("online_for", peers.online_for, one_second);
+    section.duration("offline_for", peers.offline_for, one_second);
+    section.finish();
+    return peers;
+}
+
+TorrentGroup read_torrents(Section& section, std::vector<PeerClass> const& classes) {
+    TorrentGroup group;
+    section.name(group.name);
+    section.integer("count", group.count, 1, max_torrents);
+    section.integer("pieces", group.pieces, 1, 1 << 16);
+    section.size("piece_size", group.piece_bytes, 16 << 10, max_piece_bytes);
+    section.duration("published", group.published, {}, longest_run);
+    section.duration("publish_every", group.publish_every, {}, longest_run);
+    section.number("popularity", group.popularity, 1e-6, 1e6);
+    section.number("zipf", group.zipf, 0, 10);
+    section.duration("half_life", group.half_life, one_second);
+    std::vector<std::string_view> names(classes.size());
+    std::ranges::transform(classes, names.begin(), &PeerClass::name);
+    section.require("publisher");
+    group.publisher_class = *section.choice("publisher", names);
+    auto const available = static_cast<std::int64_t>(classes[group.publisher_class].count);
+    if (available == 0) {
+        section.refuse("publisher", "that class has no peers");
+    }
+    section.integer("publishers", group.publishers, 1, available);
+    section.finish();
+    return group;
+}
+
+Outage read_outage(Section& section) {
+    constexpr std::array<std::string_view, 2> services{"bank", "arbiter"};
+    std::ranges::for_each(std::array{"of", "from", "until"}, [&](auto const* key) { section.require(key); });
+    Outage outage{static_cast<Service>(*section.choice("of", services))};
+    section.duration("from", outage.from, {}, longest_run);
+    section.duration("until", outage.until, outage.from, longest_run);
+    section.finish();
+    return outage;
+}
+
+/// Reads every [[key]], of which there is at least one. Their names differ, and their counts have a limit together.
+template <class Read>
+auto read_groups(Section& root, std::string_view key, std::size_t most, Read read) {
+    std::vector<std::invoke_result_t<Read, Section&>> groups;
+    std::set<std::string> names;
+    std::size_t total = 0;
+    for (auto& section : root.tables(key)) {
+        auto const& group = groups.emplace_back(read(section));
+        if (!names.insert(lower_case(group.name)).second) {
+            section.refuse("name", "this name is used twice");
+        }
+        if (total += group.count; total > most) {
+            section.refuse("count", fmt::format("that makes more than {} in all", most));
+        }
+    }
+    if (groups.empty()) {
+        root.refuse(key, fmt::format("a scenario needs at least one [[{}]]", key));
+    }
+    return groups;
+}
+
+void read_scenario(Section root, Scenario& scenario) {
+    root.text("name", scenario.name);
+    root.text("description", scenario.description);
+    if (auto const regime = root.choice("regime", regime_names)) {
+        scenario.regime = static_cast<Regime>(*regime);
+    }
+    root.duration("duration", scenario.duration, one_second, longest_run);
+    scenario.sample_interval = std::max(scenario.duration / 360, one_second);
+    root.duration("sample_interval", scenario.sample_interval, std::max(scenario.duration / max_samples, Duration(100)),
+                  longest_run);
+    read_network(root.table("network"), scenario.network);
+    read_choking(root.table("choking"), scenario.choking);
+    read_community(root.table("community"), scenario.community);
+    read_costs(root.table("costs"), scenario.costs);
+    scenario.classes = read_groups(root, "class", max_peers,
+                                   [&](Section& section) { return read_class(section, scenario.community.grant); });
+    scenario.torrents = read_groups(root, "torrent", max_torrents,
+                                    [&](Section& section) { return read_torrents(section, scenario.classes); });
+    for (auto& section : root.tables("outage")) {
+        scenario.outages.push_back(read_outage(section));
+    }
+    auto sweep = root.table("sweep");
+    sweep.integer("seeds", scenario.sweep.seeds, 1, 10'000);
+    scenario.sweep.shown = sweep.list("show");
+    scenario.sweep.axes = sweep.table("vary").axes();
+    sweep.finish();
+    root.finish();
+}
+
+/// The item of a list of tables that has this name, or this number counting from 1.
+toml::table* item_called(toml::array& list, std::string const& name) {
+    for (std::size_t index = 0; index < list.size(); ++index) {
+        auto* const item = list[index].as_table();
+        if (item != nullptr && (*item)["name"].value_or(std::to_string(index + 1)) == name) {
+            return item;
+        }
+    }
+    return nullptr;
+}
+
+Result<> apply_override(toml::table& root, Override const& change) {
+    auto const parts = split(change.key, '.');
+    auto* table = &root;
+    for (std::size_t depth = 0; table != nullptr && depth + 1 < parts.size(); ++depth) {
+        auto& inner = table->insert(parts[depth], toml::table()).first->second;
+        table = inner.is_array() && depth + 2 < parts.size() ? item_called(*inner.as_array(), parts[++depth])
+                                                             : inner.as_table();
+    }
+    if (table == nullptr) {
+        return fail("cannot set {}: the scenario has no such table; keys look like network.latency or class.NAME.count",
+                    change.key);
+    }
+    table->insert_or_assign(parts.back(), change.value);
+    return {};
+}
+
+std::string fingerprint_of(toml::table values) {
+    values.erase("sweep");
+    std::ostringstream canonical;
+    canonical << toml::json_formatter(values);
+    return to_hex(sha256(as_bytes(canonical.str()))).substr(0, 16);
+}
+
+} // namespace
+
+Result<Scenario> parse_scenario(std::string_view text, std::filesystem::path const& file,
+                                std::vector<Override> const& overrides) {
+    try {
+        auto root = toml::parse(text);
+        for (auto const& change : overrides) {
+            QUID_CHECK(apply_override(root, change));
+        }
+        Scenario scenario{.name = printable(file.stem().string()), .overrides = overrides};
+        read_scenario({root, "", file.string()}, scenario);
+        scenario.fingerprint = fingerprint_of(root);
+        return scenario;
+    } catch (toml::parse_error const& error) {
+        auto const lines = split(text, '\n');
+        auto const number = std::clamp<std::size_t>(error.source().begin.line, 1, lines.size());
+        return fail("{}:{}: {}, in `{}`; a scenario is TOML in UTF-8, with quotes around values such as \"30s\"",
+                    file.string(), number, error.description(), printable(trim(lines[number - 1]).substr(0, 60)));
+    } catch (ScenarioError const& error) {
+        return fail("{}", error.what());
+    }
+}
+
+Result<Scenario> load_scenario(std::filesystem::path const& file, std::vector<Override> const& overrides) {
+    QUID_TRY(text, read_file(file, max_scenario_bytes));
+    return parse_scenario(as_text(text), file, overrides);
+}
+
+Result<Override> parse_override(std::string_view text) {
+    auto const equals = text.find('=');
+    if (equals == std::string_view::npos || trim(text.substr(0, equals)).empty()) {
+        return fail("'{}' is not KEY=VALUE, as in regime=tit-for-tat", text);
+    }
+    return Override{std::string(trim(text.substr(0, equals))), std::string(trim(text.substr(equals + 1)))};
+}
+
+Result<Axis> parse_axis(std::string_view text) {
+    QUID_TRY(whole, parse_override(text));
+    Axis axis{whole.key};
+    for (auto const& value : split(whole.value, ',')) {
+        axis.values.emplace_back(trim(value));
+    }
+    return axis;
+}
+
+} // namespace quid::sim

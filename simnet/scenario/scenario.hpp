@@ -1,0 +1,162 @@
+// An experiment, as a TOML file describes it. docs/simulator.md explains every key.
+#pragma once
+
+#include "quid/cashlib/exchange/price.hpp"
+
+#include <filesystem>
+#include <optional>
+
+namespace quid::sim {
+
+enum class Regime : std::uint8_t { tit_for_tat, proportional_share, buy_only, buy_and_barter };
+
+constexpr std::array<std::string_view, 4> regime_names{"tit-for-tat", "proportional-share", "buy-only",
+                                                       "buy-and-barter"};
+
+/// Longer than any run, and safe to add to a time.
+constexpr Duration forever = std::chrono::days(100'000);
+
+struct NetworkPlan {
+    /// One way.
+    Duration latency{25};
+    /// How many connections a peer dials for each torrent. It accepts up to four times as many.
+    std::size_t connections = 8;
+    Duration announce_interval = std::chrono::seconds(30);
+    /// A member's trader acts on the news of this long at once.
+    Duration resolution{20};
+};
+
+struct ChokingPlan {
+    std::size_t slots = 4;
+    Duration round = std::chrono::seconds(10);
+};
+
+struct CommunityPlan {
+    Credits grant{1024};
+    DisputeWindows windows{std::chrono::hours(1), std::chrono::hours(1)};
+    std::size_t bank_cores = 4;
+};
+
+/// What the modelled work would take. Times are milliseconds of one core.
+struct Costs {
+    double make_coin = 10;
+    double check_coin = 6;
+    /// For each coin and each revoked account, on either side.
+    double revocation = 0.3;
+    double deposit_coin = 5;
+    double request_purse = 30;
+    double sign_purse = 30;
+    double signature = 0.15;
+    double commit = 1;
+    /// Encrypting and hashing a MiB.
+    double bulk = 1;
+    std::int64_t coin_bytes = 3200;
+};
+
+/// Torrents that differ only in age and popularity.
+struct TorrentGroup {
+    std::string name;
+    std::size_t count = 1;
+    std::size_t pieces = 256;
+    std::int64_t piece_bytes = 256 << 10;
+    Duration published{};
+    Duration publish_every{};
+    double popularity = 1;
+    /// Torrent number n of the group is n^zipf times less popular than the first.
+    double zipf = 0;
+    Duration half_life = forever;
+    /// The class whose members take turns at publishing, and how many of them start with each torrent.
+    std::size_t publisher_class = 0;
+    std::size_t publishers = 1;
+
+    [[nodiscard]] std::int64_t bytes() const { return piece_bytes * static_cast<std::int64_t>(pieces); }
+};
+
+struct PeerClass {
+    std::string name;
+    std::size_t count = 1;
+    std::string strategy = "honest";
+    /// Bytes a second.
+    std::int64_t upload = 1 << 20;
+    std::int64_t download = 8 << 20;
+    Credits credit{};
+    Price price = Price::standard;
+    Price max_price = Price::standard;
+
+    Duration arrive_from{};
+    /// Arrivals are spread evenly at random over this long, which makes them a Poisson process.
+    Duration arrive_over{};
+    /// One after another.
+    std::size_t downloads = 1;
+    /// The mean time between the end of one and the start of the next.
+    Duration pause{};
+    Duration give_up_after = forever;
+    Duration seed_for{};
+    /// Where seeding pays, a peer also seeds all that it has whenever its credit is below this.
+    Credits credit_target{};
+    /// Mean times. A peer goes offline without warning.
+    Duration online_for = forever;
+    Duration offline_for = forever;
+};
+
+enum class Service : std::uint8_t { bank, arbiter };
+
+struct Outage {
+    Service service{};
+    Duration from{};
+    Duration until{};
+};
+
+/// A key such as "regime" or "class.riders.count", and a value as it would be typed.
+struct Override {
+    std::string key;
+    std::string value;
+};
+
+struct Axis {
+    std::string key;
+    std::vector<std::string> values;
+};
+
+struct SweepPlan {
+    std::size_t seeds = 5;
+    std::vector<Axis> axes;
+    /// The figures to print and plot, by their paths in a summary.
+    std::vector<std::string> shown;
+};
+
+struct Scenario {
+    std::string name;
+    std::string description;
+    /// Of the file's values and the overrides, without comments, layout or the sweep.
+    std::string fingerprint;
+    std::vector<Override> overrides;
+    Regime regime = Regime::buy_and_barter;
+    /// A run ends sooner if no download is left.
+    Duration duration = std::chrono::hours(1);
+    Duration sample_interval{};
+    NetworkPlan network;
+    ChokingPlan choking;
+    CommunityPlan community;
+    Costs costs;
+    std::vector<TorrentGroup> torrents;
+    std::vector<PeerClass> classes;
+    std::vector<Outage> outages;
+    SweepPlan sweep;
+
+    [[nodiscard]] bool is_paid() const { return regime >= Regime::buy_only; }
+    [[nodiscard]] std::string_view regime_name() const { return regime_names[static_cast<std::size_t>(regime)]; }
+};
+
+/// An error names the file, the line and the key.
+[[nodiscard]] Result<Scenario> parse_scenario(std::string_view text, std::filesystem::path const& file,
+                                              std::vector<Override> const& overrides = {});
+[[nodiscard]] Result<Scenario> load_scenario(std::filesystem::path const& file,
+                                             std::vector<Override> const& overrides = {});
+
+/// "KEY=VALUE"
+[[nodiscard]] Result<Override> parse_override(std::string_view text);
+/// "KEY=VALUE,VALUE,..."
+[[nodiscard]] Result<Axis> parse_axis(std::string_view text);
+
+} // namespace quid::sim

@@ -1,0 +1,22 @@
+// Who arrives when, and who publishes what. It is the same for every regime, and in a live run.
+#pragma once
+
+#include "quid/simnet/engine/dice.hpp"
+#include "quid/simnet/results.hpp"
+
+namespace quid::sim {
+
+struct Cast {
+    Cast(Scenario const& scenario, Dice& dice);
+
+    /// Draws one of the torrents that are published by `now` and that `is_wanted` accepts, by popularity and age.
+    [[nodiscard]] std::optional<std::size_t> draw_torrent(Scenario const& scenario, Duration now, Dice& dice,
+                                                          std::function<bool(std::size_t)> const& is_wanted) const;
+
+    std::vector<PeerResult> peers;
+    std::vector<TorrentResult> torrents;
+    /// For each torrent, the peers that start with it.
+    std::vector<std::vector<std::size_t>> publishers;
+};
+
+} // namespace quid::sim

@@ -1,0 +1,163 @@
+#include "quid/simnet/swarm/copy.hpp"
+
+#include "quid/simnet/swarm/world.hpp"
+
+namespace quid::sim {
+
+Wire::Wire(Copy& ours, Copy& theirs)
+    : clock_(ours.peer.world.clock), latency_(ours.peer.world.scenario.network.latency), ours_(ours), theirs_(theirs),
+      upload_(ours.peer.upload, theirs.peer.download) {}
+
+void Wire::close() {
+    if (state_ != State::closed) {
+        clock_.after(state_ == State::open ? latency_ : Duration(), [far_end = other_] { far_end->shut(); });
+        shut();
+    }
+}
+
+void Wire::shut() {
+    auto const self = shared_from_this();
+    auto const was = std::exchange(state_, State::closed);
+    std::erase(ours_.wires_, self);
+    upload_.cancel_all();
+    if (was == State::open) {
+        on_close();
+    }
+    other_.reset();
+}
+
+Copy::Copy(Peer& owner, Torrent& of, bool is_publisher)
+    : peer(owner), torrent(of), have_(of.plan.pieces), missing_(is_publisher ? 0 : of.plan.pieces),
+      is_publisher_(is_publisher) {
+    if (is_publisher) {
+        have_.set();
+    }
+}
+
+p2p::PieceSet Copy::shown() const {
+    return peer.strategy->uploads() ? have_ : p2p::PieceSet(have_.size());
+}
+
+p2p::Picker Copy::make_picker() const {
+    p2p::Picker picker(std::vector(have_.size(), static_cast<std::uint32_t>(torrent.plan.piece_bytes)),
+                       peer.dice.next());
+    p2p::for_each_piece(have_, [&](PieceIndex piece) { picker.mark_had(piece); });
+    return picker;
+}
+
+void Copy::gain(PieceList const& pieces) {
+    auto& world = peer.world;
+    bool const was_complete = is_complete();
+    for (auto const piece : pieces) {
+        if (!have_.test_set(position(piece))) {
+            --missing_;
+            peer.result.received_bytes += torrent.plan.piece_bytes;
+            world.totals.delivered_bytes += torrent.plan.piece_bytes;
+        }
+    }
+    if (peer.strategy->uploads()) {
+        world.clock.after(world.scenario.network.latency, [this, pieces] {
+            for (auto const& wire : wires_) {
+                if (wire->is_open() && wire->other_->is_open()) {
+                    std::ranges::for_each(pieces, [&](PieceIndex piece) { wire->other_->on_have(piece); });
+                }
+            }
+        });
+    }
+    if (was_complete || !is_complete()) {
+        return;
+    }
+    count_seed(is_present() ? 1 : 0);
+    for (auto const& wire : std::vector(wires_)) {
+        if (wire->theirs_.is_complete()) {
+            wire->part();
+        }
+    }
+    peer.completed(*this);
+}
+
+void Copy::count_seed(int change) {
+    torrent.seeds += peer.strategy->uploads() ? change : 0;
+    torrent.publishers_present += is_publisher_ ? change : 0;
+    torrent.seeded.change_rate(peer.world.clock.now(), (torrent.seeds > 0 ? 1 : 0) - torrent.seeded.rate());
+}
+
+void Copy::join() {
+    place_ = torrent.present.size();
+    torrent.present.push_back(this);
+    count_seed(is_complete() ? 1 : 0);
+    dial(wanted_connections());
+}
+
+void Copy::leave(Manner manner) {
+    if (is_present()) {
+        torrent.present.back()->place_ = place_;
+        torrent.present[*std::exchange(place_, std::nullopt)] = torrent.present.back();
+        torrent.present.pop_back();
+        count_seed(is_complete() ? -1 : 0);
+    }
+    for (auto const& wire : std::vector(wires_)) {
+        manner == Manner::politely ? wire->part() : wire->close();
+    }
+}
+
+std::size_t Copy::wanted_connections() const {
+    return peer.strategy->connections(peer.world.scenario.network.connections);
+}
+
+void Copy::announce() {
+    bool const is_stalled = std::exchange(missing_at_announce_, missing_) == missing_;
+    if (is_stalled && is_full()) {
+        std::shared_ptr(wires_[peer.dice.below(wires_.size())])->part();
+    }
+    auto const lacking = wanted_connections() - std::min(wanted_connections(), wires_.size());
+    dial(std::max<std::size_t>(lacking, is_stalled ? 2 : 0));
+}
+
+void Copy::dial(std::size_t connections) {
+    // A tracker names some peers at random, or all of a small swarm.
+    auto const listed = std::max<std::size_t>(50, 2 * connections);
+    auto const& present = torrent.present;
+    auto candidates = present.size() <= listed ? present : std::vector<Copy*>(listed);
+    if (present.size() > listed) {
+        std::ranges::generate(candidates, [&] { return present[peer.dice.below(present.size())]; });
+    }
+    peer.dice.shuffle(candidates);
+    for (auto* const other : candidates) {
+        auto const leads_to = [](Copy const* copy) {
+            return [copy](auto const& wire) { return &wire->theirs_ == copy; };
+        };
+        if (connections > 0 && other != this && !(is_complete() && other->is_complete()) && !is_full() &&
+            !other->is_full() && std::ranges::none_of(wires_, leads_to(other)) && !peer.has_banned(other->peer) &&
+            !other->peer.has_banned(peer)) {
+            connect(*other);
+            --connections;
+        }
+    }
+}
+
+void Copy::connect(Copy& other) {
+    // TCP's handshake, BitTorrent's and the extension's.
+    constexpr int handshake_trips = 5;
+    auto const near_end = wires_.emplace_back(peer.client().make_wire(*this, other));
+    auto const far_end = other.wires_.emplace_back(other.peer.client().make_wire(other, *this));
+    near_end->other_ = far_end;
+    far_end->other_ = near_end;
+    peer.world.clock.after(handshake_trips * near_end->latency_, [near_end, far_end] {
+        if (near_end->state_ == Wire::State::dialling && far_end->state_ == Wire::State::dialling) {
+            near_end->state_ = far_end->state_ = Wire::State::open;
+            near_end->on_open();
+            far_end->on_open();
+        }
+    });
+}
+
+void Copy::disconnect_from(Peer const& offender) {
+    for (auto const& wire : std::vector(wires_)) {
+        if (&wire->theirs_.peer == &offender) {
+            wire->close();
+        }
+    }
+}
+
+} // namespace quid::sim

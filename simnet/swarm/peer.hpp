@@ -1,0 +1,83 @@
+#pragma once
+
+#include "quid/simnet/results.hpp"
+#include "quid/simnet/strategies/strategy.hpp"
+#include "quid/simnet/swarm/copy.hpp"
+
+namespace quid::sim {
+
+class World;
+
+/// The program that a peer runs.
+class Client {
+public:
+    virtual ~Client() = default;
+
+    [[nodiscard]] virtual std::shared_ptr<Wire> make_wire(Copy& ours, Copy& theirs) = 0;
+    /// Nothing where nobody pays.
+    [[nodiscard]] virtual std::optional<Wealth> wealth() const { return std::nullopt; }
+};
+
+/// A user: when it comes, what it downloads, and how long it seeds.
+class Peer {
+public:
+    Peer(World& its_world, std::size_t number, PeerResult& record, Dice seed);
+    Peer(Peer const&) = delete;
+    Peer& operator=(Peer const&) = delete;
+
+    void arrive();
+    void publish(Torrent& torrent);
+    void completed(Copy& copy);
+    /// The run is over.
+    void retire();
+
+    [[nodiscard]] Client& client() const { return *client_; }
+    [[nodiscard]] bool is_downloading() const { return is_present() && current_.has_value(); }
+    [[nodiscard]] bool is_present() const { return presence_.rate() > 0; }
+    void ban(Peer& offender, Instant until);
+    [[nodiscard]] bool has_banned(Peer const& other) const;
+
+    World& world;
+    std::size_t const id;
+    PeerClass const& plan;
+    PeerResult& result;
+    std::unique_ptr<Strategy> const strategy;
+    /// For the client's choices.
+    Dice dice;
+    Port upload;
+    Port download;
+
+private:
+    struct Holding {
+        Holding(Peer& peer, Torrent& torrent, bool is_publisher) : copy(peer, torrent, is_publisher) {}
+
+        Copy copy;
+        /// Its user wants it in the swarm until then, whatever that pays.
+        Instant wanted_until;
+    };
+
+    void start_download();
+    void end_download();
+    void stop_downloading();
+    void plan_download(Duration delay);
+    void want_until(Holding& holding, Duration span);
+    void toggle_online();
+    void announce();
+    /// Joins and leaves swarms.
+    void review();
+
+    /// For the user's choices, which so do not depend on the regime.
+    Dice habits_;
+    Dice churn_;
+    std::map<std::size_t, Holding> holdings_;
+    std::unique_ptr<Client> client_;
+    /// Its place among the run's downloads.
+    std::optional<std::size_t> current_;
+    std::size_t downloads_left_;
+    bool is_online_ = true;
+    Integral presence_;
+    Alarm announcer_;
+    std::map<std::size_t, Instant> bans_;
+};
+
+} // namespace quid::sim
