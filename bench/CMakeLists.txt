@@ -5,6 +5,9 @@ add_executable(quid-bench ${sources})
 target_link_libraries(quid-bench PRIVATE
   benchmark::benchmark_main
   quid::cashlib
+  quid::local_community
+  quid::plain_client
+  quid::trader
   quid::zkp
 )
 quid_warnings(quid-bench)

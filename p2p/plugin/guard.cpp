@@ -8,8 +8,6 @@ constexpr std::uint8_t unchoke_message = 1;
 constexpr std::uint8_t reject_message = 16;
 /// As many as libtorrent would queue.
 constexpr std::size_t most_deferred_requests = 2000;
-/// A peer that asks and never reads must not make our answers pile up.
-constexpr std::size_t most_unsent_bytes = 4 << 20;
 
 } // namespace
 
@@ -62,7 +60,7 @@ void Guard::hand_back_requests() {
 }
 
 void Guard::reject(lt::peer_request const& request) {
-    if (has_fast_extension_ && wire_.unsent_bytes() < most_unsent_bytes) {
+    if (has_fast_extension_ && !wire_.is_clogged()) {
         wire_.send_plain(reject_message, {static_cast<int>(request.piece), request.start, request.length});
     }
 }

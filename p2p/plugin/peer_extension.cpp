@@ -14,8 +14,6 @@ namespace {
 constexpr auto extension_name = "quid";
 /// Ours to choose. libtorrent's own extensions have the lowest numbers.
 constexpr int our_extension_id = 81;
-/// A peer that chokes us still counts as a free source for this long: most clients choose anew every ten seconds.
-constexpr Duration unchoke_patience = std::chrono::seconds(15);
 /// Time for a buyer that came back to be shown its keys and to pay.
 constexpr Duration shortest_connection = std::chrono::seconds(2);
 
@@ -38,7 +36,7 @@ std::string subscriber_name(lt::tcp::endpoint const& endpoint) {
 PeerExtension::PeerExtension(std::shared_ptr<TorrentExtension> torrent, lt::peer_connection_handle const& connection)
     : torrent_(std::move(torrent)), floor_(torrent_->floor()), wire_(connection),
       guard_(wire_, torrent_->free_allowance()), endpoint_(connection.remote()), name_(subscriber_name(endpoint_)),
-      is_outgoing_(connection.is_outgoing()), connected_(wall_clock()), last_choked_(connected_) {}
+      is_outgoing_(connection.is_outgoing()), connected_(wall_clock()) {}
 
 void PeerExtension::add_handshake(lt::entry& handshake) {
     handshake["m"][extension_name] = our_extension_id;
@@ -66,15 +64,11 @@ bool PeerExtension::on_interested() {
     return guard_.hides_interest(torrent_->mode());
 }
 
-bool PeerExtension::on_choke() {
-    if (!wire_.connection().has_peer_choked()) {
-        last_choked_ = wall_clock();
+bool PeerExtension::on_piece(lt::peer_request const& block, lt::span<char const> /*data*/) {
+    if (peer_ != nullptr && !theirs_.charges) {
+        last_gift_ = wall_clock();
+        torrent_->free_supply().received(last_gift_, block.length);
     }
-    return false;
-}
-
-bool PeerExtension::on_unchoke() {
-    refresh_soon();
     return false;
 }
 
@@ -181,14 +175,10 @@ void PeerExtension::report_to_swarm(Instant now) {
         peer_ = &swarm->add_peer();
         pieces_are_stale_ = true;
     }
-    bool const is_unchoked = !wire_.connection().has_peer_choked();
-    lt::peer_info info{};
-    if (pieces_are_stale_ || (is_unchoked && !theirs_.charges)) {
-        wire_.connection().get_peer_info(info);
-    }
-    bool const delivers = is_unchoked ? !(info.flags & lt::peer_info::snubbed) : now < last_choked_ + unchoke_patience;
-    swarm->set_gives_free(*peer_, !theirs_.charges && delivers);
+    swarm->set_gives_free(*peer_, !theirs_.charges && torrent_->free_supply().counts_on(now, last_gift_));
     if (std::exchange(pieces_are_stale_, false)) {
+        lt::peer_info info{};
+        wire_.connection().get_peer_info(info);
         swarm->set_pieces(*peer_, to_piece_set(info.pieces));
     }
 }

@@ -22,8 +22,7 @@ public:
     bool on_interested() override;
     void sent_unchoke() override { refresh_soon(); }
     bool on_allowed_fast(lt::piece_index_t /*piece*/) override { return theirs_.charges; }
-    bool on_choke() override;
-    bool on_unchoke() override;
+    bool on_piece(lt::peer_request const& block, lt::span<char const> data) override;
     bool on_have(lt::piece_index_t piece) override;
     bool on_dont_have(lt::piece_index_t /*piece*/) override { return pieces_announced(); }
     bool on_bitfield(lt::bitfield const& /*pieces*/) override { return pieces_announced(); }
@@ -66,7 +65,7 @@ private:
     std::string name_;
     bool is_outgoing_;
     Instant connected_;
-    Instant last_choked_;
+    Instant last_gift_;
 
     Peer* peer_ = nullptr;
     bool has_announced_ = false;

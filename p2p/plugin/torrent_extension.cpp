@@ -48,7 +48,10 @@ bool TorrentExtension::wants_trade() {
 std::shared_ptr<lt::peer_plugin> TorrentExtension::new_connection(lt::peer_connection_handle const& connection) {
     auto peer = std::make_shared<PeerExtension>(shared_from_this(), connection);
     if (!is_detached_) {
-        first_connection_ = peers_.empty() ? wall_clock() : first_connection_;
+        if (peers_.empty()) {
+            first_connection_ = wall_clock();
+            free_supply_.start(first_connection_);
+        }
         peers_.push_back(peer);
     }
     return peer;
@@ -164,6 +167,7 @@ void TorrentExtension::open_swarm() {
     swarm_ = &floor_->market->swarm(id_);
     swarm_->set_terms(terms_, mark_);
     swarm_->open(status.name, std::move(picker), *this);
+    free_supply_.start(wall_clock());
     priorities_.clear();
     follow_engine();
 }

@@ -3,6 +3,7 @@
 #include "quid/p2p/plugin/guard.hpp"
 #include "quid/p2p/plugin/piece_reader.hpp"
 #include "quid/p2p/plugin/piece_writer.hpp"
+#include "quid/p2p/policy/free_supply.hpp"
 
 #include <libtorrent/extensions.hpp>
 
@@ -51,6 +52,7 @@ public:
     [[nodiscard]] bool is_checked() const { return writer_ != nullptr; }
     [[nodiscard]] bool has_hashes() const { return with_hashes_ != nullptr; }
     [[nodiscard]] FreeAllowance& free_allowance() { return free_allowance_; }
+    [[nodiscard]] FreeSupply& free_supply() { return free_supply_; }
     [[nodiscard]] PieceReader& reader() { return reader_; }
     /// Only while the torrent is checked.
     [[nodiscard]] PieceWriter& writer() { return *writer_; }
@@ -78,6 +80,7 @@ private:
     PieceReader reader_;
     std::shared_ptr<PieceWriter> writer_;
     FreeAllowance free_allowance_;
+    FreeSupply free_supply_;
     std::vector<std::shared_ptr<PeerExtension>> peers_;
     std::vector<lt::download_priority_t> priorities_;
     Instant first_connection_;

@@ -20,6 +20,9 @@ void TradeLink::send(Message const& message) {
     if (frame.size() > Wire::max_frame_bytes) {
         return drop("a message of ours is too long for BitTorrent");
     }
+    if (wire_.is_clogged()) {
+        return drop("it does not read what we send");
+    }
     wire_.send_frame(frame);
 }
 

@@ -28,6 +28,8 @@ public:
     void send_plain(std::uint8_t type, std::initializer_list<int> numbers = {});
     /// What libtorrent has not yet given to the socket.
     [[nodiscard]] std::size_t unsent_bytes() const;
+    /// A peer that asks and never reads must not make our answers pile up.
+    [[nodiscard]] bool is_clogged() const { return unsent_bytes() > (4U << 20U); }
     /// An exchange is a dialogue of short messages, each of which Nagle's algorithm would hold for a round trip.
     void send_without_delay();
 

@@ -11,9 +11,10 @@ std::int64_t power_of_two_within(std::int64_t value) {
 
 } // namespace
 
-std::int64_t Pace::next_lot(std::int64_t bytes_left, std::size_t sellers) const {
+std::int64_t Pace::next_lot(std::int64_t bytes_left, std::size_t sellers, std::int64_t proven_bytes) const {
     auto const share = bytes_left / static_cast<std::int64_t>(2 * std::max<std::size_t>(sellers, 1));
-    return power_of_two_within(std::clamp(share, lot_bytes_ / 4, lot_bytes_));
+    return power_of_two_within(
+        std::min(std::clamp(share, lot_bytes_ / 4, lot_bytes_), std::max(4 * proven_bytes, smallest_lot)));
 }
 
 void Pace::lot_arrived(std::int64_t bytes, Duration took) {

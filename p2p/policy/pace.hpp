@@ -13,7 +13,8 @@ public:
     static constexpr std::size_t lots_in_flight = 3;
 
     /// Shrinks towards the end of a download, so that `sellers` finish together and the last lot is short.
-    [[nodiscard]] std::int64_t next_lot(std::int64_t bytes_left, std::size_t sellers) const;
+    /// `proven_bytes` came from this peer with a right key. Sending fast earns no trust, since garbage is fast too.
+    [[nodiscard]] std::int64_t next_lot(std::int64_t bytes_left, std::size_t sellers, std::int64_t proven_bytes) const;
     /// `took` runs from the order to the lot's last byte.
     void lot_arrived(std::int64_t bytes, Duration took);
     void shrink();
@@ -23,6 +24,15 @@ private:
 
     std::int64_t lot_bytes_ = smallest_lot;
 };
+
+/// What a seller sends to a stranger before any contract. A lot up to this size is always accepted.
+constexpr std::int64_t stranger_bytes = 8 * mebibyte;
+
+/// The same for a peer that has paid for `paid_bytes`. It leaves room for the lots that a Pace orders, and keeps those
+/// who only order from filling the seller's cap.
+[[nodiscard]] constexpr std::int64_t trusted_in_flight(std::int64_t paid_bytes, std::int64_t piece_bytes) {
+    return std::max(stranger_bytes, 3 * piece_bytes) + 16 * paid_bytes;
+}
 
 /// What to pledge for bartering with one peer. It stays on hold for hours afterwards, so it is a small part of what we
 /// have, but enough for a full pipeline of single pieces if we can afford that. Zero if we cannot cover one piece.

@@ -1,11 +1,15 @@
 #include "quid/p2p/trader/buying.hpp"
 
 #include "quid/cashlib/exchange/ticket_office.hpp"
+#include "quid/p2p/trader/contracts.hpp"
 
 namespace quid::p2p {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// Each lot that a seller has not given the key for can lock its pieces until the deadline.
+constexpr std::size_t most_lots_without_key = 8;
 
 /// Not signed and not given up.
 bool is_live(Ordering const& ordering) {
@@ -175,7 +179,7 @@ void Buying::rest_after_failure(Instant now, Promise const& promise) {
 
 bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer, Price rate) {
     round.note(rest_.reason);
-    if (in_flight(TradeKind::buy) >= Pace::lots_in_flight || !can_order(now)) {
+    if (!has_room_for(TradeKind::buy) || !can_order(now)) {
         return false;
     }
     auto& treasury = desk_.treasury;
@@ -185,7 +189,9 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
         std::min({std::pair(surplus.bytes_within(round.allowance.left, rate), round.allowance.limit),
                   std::pair(surplus.bytes_within(treasury.standing.spendable, rate), short_of_money),
                   std::pair(treasury.tied_up.room_for(peer_->name), WaitReason::coins_tied_up)});
-    auto const target = next_lot(round);
+    auto const covered = surplus.bytes_within({}, rate);
+    auto const least = covered < desk_.picker.longest_piece() ? least_paid_lot(round) : 0;
+    auto const target = std::max(next_lot(round), least);
     // The cap makes room by itself within moments, and a full lot then is cheaper than a scrap now.
     if (limit == WaitReason::coins_tied_up && ceiling < target && !is_idle()) {
         return false;
@@ -198,6 +204,10 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     auto goods = desk_.stock.describe(pieces);
     auto const bytes = goods.bytes();
     auto const price = surplus.due_for(bytes, rate);
+    if (price > Credits{} && pieces.size() < round.open.count() && bytes + desk_.picker.longest_piece() <= least) {
+        round.note(WaitReason::budget_used);
+        return false;
+    }
     round.allowance.left -= price;
     start(now, round, {{}, desk_.memo(TradeKind::buy), std::move(goods), rate, price},
           promise(now, price, TradeKind::buy), treasury.tied_up.hold(peer_->name, bytes));
@@ -211,12 +221,13 @@ void Buying::order_barters(Instant now, Round& round, PieceSet const& on_offer, 
     if (!has_collateral()) {
         pledge(now, round, rate);
     }
-    while (has_collateral() && in_flight(TradeKind::barter) < Pace::lots_in_flight) {
+    while (has_collateral() && has_room_for(TradeKind::barter)) {
         auto const pledged = collateral_.promise->amount();
         auto const share = Credits{count(pledged) / static_cast<std::int64_t>(Pace::lots_in_flight)};
         LotLimits const limits{std::min(next_lot(round), Surplus().bytes_within(share, rate)),
-                               Surplus().bytes_within(pledged, rate)};
-        auto const pieces = desk_.picker.pick(on_offer & round.open, limits);
+                               Surplus().bytes_within(pledged - staked(), rate)};
+        auto const pieces =
+            limits.ceiling_bytes < limits.target_bytes ? PieceList() : desk_.picker.pick(on_offer & round.open, limits);
         if (pieces.empty()) {
             return;
         }
@@ -329,6 +340,28 @@ std::size_t Buying::in_flight(TradeKind kind) const {
     });
 }
 
+bool Buying::has_room_for(TradeKind kind) const {
+    return in_flight(kind) < Pace::lots_in_flight &&
+           orders_.size() + desk_.contracts.keys_owed_by(peer_->name) < most_lots_without_key;
+}
+
+Credits Buying::staked() const {
+    auto const& setup = collateral_.promise->setup();
+    auto sum = setup ? desk_.contracts.staked_on(setup->facts.id) : Credits{};
+    for (auto const& [id, order] : orders_) {
+        sum += order.ordering->is_barter() ? order.ordering->plan().price : Credits{};
+    }
+    return sum;
+}
+
+// What a session has paid in advance is lost when it ends. A seller could leave after each small lot, and so collect
+// many times the price limit, so after some such losses a credit must buy its worth at once.
+std::int64_t Buying::least_paid_lot(Round const& round) const {
+    return round.rounding_is_used_up
+               ? std::min(Surplus().bytes_within(Credits{1}, desk_.terms.max_price), stranger_bytes)
+               : 0;
+}
+
 Surplus Buying::surplus_with_orders() const {
     auto sum = surplus_;
     for (auto const& [id, order] : orders_) {
@@ -340,7 +373,8 @@ Surplus Buying::surplus_with_orders() const {
 }
 
 std::int64_t Buying::next_lot(Round const& round) const {
-    return pace_.next_lot(desk_.picker.longest_piece() * round.open.count(), round.sellers);
+    return pace_.next_lot(desk_.picker.longest_piece() * round.open.count(), round.sellers,
+                          peer_->tally.bought_bytes + peer_->tally.bartered_in_bytes);
 }
 
 } // namespace quid::p2p

@@ -56,6 +56,10 @@ private:
     };
 
     [[nodiscard]] std::size_t in_flight(TradeKind kind) const;
+    [[nodiscard]] bool has_room_for(TradeKind kind) const;
+    /// How much of our collateral the barters in flight take up.
+    [[nodiscard]] Credits staked() const;
+    [[nodiscard]] std::int64_t least_paid_lot(Round const& round) const;
     [[nodiscard]] Surplus surplus_with_orders() const;
     [[nodiscard]] std::int64_t next_lot(Round const& round) const;
     [[nodiscard]] std::shared_ptr<Promise> promise(Instant now, Credits amount, TradeKind kind);

@@ -58,19 +58,18 @@ void Contracts::take(Instant now, Receipt const& receipt) {
 }
 
 void Contracts::take(Instant now, Commitment const& commitment, std::shared_ptr<Counterpart> const& sender) {
-    for (auto& [supplying, surplus, hold] : late_lots_) {
-        if (supplying->is_named_in(commitment) && supplying->goods().bytes() <= treasury_.sold.room_for(sender->name) &&
-            surplus->absorb(supplying->surplus())) {
+    for (auto& [supplying, hold] : late_lots_) {
+        if (supplying->is_named_in(commitment) && supplying->goods().bytes() <= treasury_.sold.room_for(sender->name)) {
             hold = treasury_.sold.hold(sender->name, supplying->goods().bytes());
             supplying->committed(now, commitment, sender);
         }
     }
 }
 
-void Contracts::expect_late_contract(std::shared_ptr<Supplying> supplying, std::shared_ptr<Surplus> surplus) {
+void Contracts::expect_late_contract(std::shared_ptr<Supplying> supplying) {
     constexpr std::size_t most_late_lots = 64;
     if (late_lots_.size() < most_late_lots) {
-        late_lots_.push_back({std::move(supplying), std::move(surplus)});
+        late_lots_.push_back({std::move(supplying)});
     }
 }
 
@@ -111,8 +110,25 @@ Credits Contracts::committed() const {
     return sum;
 }
 
+std::size_t Contracts::keys_owed_by(std::string const& peer_name) const {
+    return std::ranges::count_if(purchases_, [&](auto const& purchase) {
+        return !purchase->has_right_key() && purchase->counterpart().name == peer_name;
+    });
+}
+
+std::size_t Contracts::payments_owed_by(std::string const& peer_name) const {
+    return std::ranges::count_if(sales_, [&](HeldSale const& held) {
+        return !held.sale->is_paid() && held.sale->counterpart().name == peer_name;
+    });
+}
+
 Credits Contracts::staked_on(SetupId const& collateral) const {
     Credits sum{};
+    for (auto const& purchase : purchases_) {
+        if (purchase->contract().setup == collateral && !purchase->has_right_key()) {
+            sum += purchase->contract().price;
+        }
+    }
     for (auto const& held : sales_) {
         if (held.sale->contract().setup == collateral && !held.sale->is_paid()) {
             sum += held.sale->contract().price;

@@ -24,15 +24,18 @@ public:
     void take(Instant now, Commitment const& commitment, std::shared_ptr<Counterpart> const& sender);
     /// The newcomer may be the other side of exchanges that lost their connection, so it is told where they stand.
     void resume_with(Instant now, Counterpart const& newcomer) const;
-    /// Keeps a lot whose connection ended while its contract may have been on its way. `surplus` is its session's.
-    void expect_late_contract(std::shared_ptr<Supplying> supplying, std::shared_ptr<Surplus> surplus);
+    /// Keeps a lot whose connection ended while its contract may have been on its way.
+    void expect_late_contract(std::shared_ptr<Supplying> supplying);
 
     /// Takes the pieces that are under contract out of the round.
     void reserve_pieces(Round& round) const;
     /// What may yet be spent on them.
     [[nodiscard]] Credits committed() const;
-    /// How much of a collateral the unpaid barter contracts take up.
+    /// How much of a collateral the open barter contracts take up, be it ours or a peer's.
     [[nodiscard]] Credits staked_on(SetupId const& collateral) const;
+    /// The contracts on which a peer owes us a key, and those on which it owes us a payment.
+    [[nodiscard]] std::size_t keys_owed_by(std::string const& peer_name) const;
+    [[nodiscard]] std::size_t payments_owed_by(std::string const& peer_name) const;
     /// Pieces are on their way, with no dispute.
     [[nodiscard]] bool is_receiving() const;
     /// Something must still pass over this connection, so it should stay open.
@@ -47,7 +50,6 @@ private:
 
     struct LateLot {
         std::shared_ptr<Supplying> supplying;
-        std::shared_ptr<Surplus> surplus;
         Exposure::Hold hold;
     };
 

@@ -56,6 +56,8 @@ struct Round {
     /// Needed, not to be had for free, and in no exchange.
     PieceSet open;
     Allowance allowance;
+    /// What was paid beyond the price limit, by rounding, is half of what the budget has to spare.
+    bool rounding_is_used_up = false;
     std::size_t sellers = 0;
     WaitReason waiting = WaitReason::none;
 

@@ -1,14 +1,20 @@
 #include "quid/p2p/trader/selling.hpp"
 
+#include "quid/p2p/policy/pace.hpp"
 #include "quid/p2p/trader/contracts.hpp"
 
 namespace quid::p2p {
 namespace {
 
 /// A buyer's pipelines of purchases and barters, with room for as many again that are being signed.
-constexpr std::size_t most_open_orders = 12;
+constexpr int most_open_orders = 12;
 /// Each cancelled order or replaced pledge cost us a proof's check or a lot's upload. Each contract forgives one.
 constexpr int most_wasted_work = 32;
+
+/// A book dates the coins that are made for it, and an old date would excuse a coin that was returned since.
+constexpr Duration book_lifetime = std::chrono::minutes(10);
+/// Each may become a claim, of which the arbiter takes only so many from us.
+constexpr std::size_t most_unpaid_contracts = 12;
 
 bool is_accepted(Supplying const& supplying) {
     return supplying.stage() > Supplying::Stage::queued && supplying.stage() < Supplying::Stage::contracted;
@@ -52,9 +58,9 @@ void Selling::take(Instant now, Pledge pledge) {
 }
 
 void Selling::take(Instant now, Order order) {
-    std::erase_if(orders_,
-                  [](auto const& entry) { return entry.second.supplying->stage() > Supplying::Stage::storing; });
-    if (order.id <= std::exchange(last_order_, order.id) || orders_.size() >= most_open_orders) {
+    auto const open_orders = std::ranges::count_if(
+        orders_, [](auto const& entry) { return entry.second.supplying->stage() < Supplying::Stage::storing; });
+    if (order.id <= std::exchange(last_order_, order.id) || open_orders >= most_open_orders) {
         return caught(now, "it floods us with orders");
     }
     if (!is_lot_from(order.pieces, desk_.picker.have(), desk_.picker)) {
@@ -64,6 +70,7 @@ void Selling::take(Instant now, Order order) {
     bool const is_barter = !order.funding;
     auto setup = is_barter ? collateral_ : check(now, std::move(*order.funding));
     if (is_barter && !setup) {
+        count_wasted_work(now);
         return peer_->send(Refusal{order.id, RefusalReason::no_collateral});
     }
     if (!setup || !desk_.stance.price || order.rate < *desk_.stance.price ||
@@ -73,14 +80,14 @@ void Selling::take(Instant now, Order order) {
     // The costly check comes last.
     setup->advance(now);
     auto const memo = desk_.memo(is_barter ? TradeKind::barter : TradeKind::buy);
-    orders_[order.id].supplying =
-        std::make_shared<Supplying>(desk_.services, peer_, order, memo, std::move(goods), std::move(setup), now);
+    orders_[order.id].supplying = std::make_shared<Supplying>(desk_.services, peer_, order, memo, std::move(goods),
+                                                              std::move(setup), stored_surplus_, now);
 }
 
 bool Selling::is_covered(Order const& order, std::int64_t bytes) const {
-    auto running = *surplus_ + Surplus(order.price, bytes, order.rate);
+    auto running = surplus_ + Surplus(order.price, bytes, order.rate);
     for (auto const& [id, held] : orders_) {
-        if (!held.supplying->is_barter() && !held.is_signed) {
+        if (!held.supplying->is_barter() && !held.is_signed && held.supplying->stage() != Supplying::Stage::failed) {
             running = running + held.supplying->surplus();
         }
     }
@@ -101,9 +108,8 @@ bool Selling::take(Instant now, Commitment const& commitment) {
         return false;
     }
     auto& order = found->second;
-    if (!order.supplying->is_barter() && !surplus_->absorb(order.supplying->surplus())) {
-        caught(now, "its contracts do not cover what it takes");
-        return true;
+    if (!order.supplying->is_barter()) {
+        surplus_ = surplus_ + order.supplying->surplus();
     }
     order.is_signed = true;
     wasted_work_ = std::max(wasted_work_ - 1, 0);
@@ -115,7 +121,9 @@ void Selling::advance(Instant now, Terms const& their_terms) {
     auto const revocations = desk_.treasury.standing.revocation_version;
     if (their_terms.buying && desk_.stance.price) {
         auto const largest_lot = std::max(max_lot_bytes, 2 * desk_.picker.longest_piece());
-        tickets_->supply(now, {cost_of(largest_lot, *desk_.stance.price), revocations}, their_terms.revocation_version);
+        tickets_->supply(
+            now, {cost_of(largest_lot, *desk_.stance.price), revocations, now.time_since_epoch() / book_lifetime},
+            their_terms.revocation_version);
     }
     if (collateral_revocation_version_ != revocations) {
         // Its owner may be on the new list.
@@ -145,10 +153,22 @@ void Selling::admit(Instant now, Round& round, PieceSet const& on_offer) {
     }
 }
 
+bool Selling::has_room_for(Supplying const& order) const {
+    auto bytes = order.goods().bytes();
+    auto lots = desk_.contracts.payments_owed_by(peer_->name);
+    for (auto const& [id, other] : orders_) {
+        bytes += is_accepted(*other.supplying) ? other.supplying->goods().bytes() : 0;
+        lots += is_accepted(*other.supplying) ? 1 : 0;
+    }
+    auto const paid_for = peer_->tally.sold_bytes + peer_->tally.bartered_out_bytes;
+    return order.goods().bytes() <= desk_.treasury.sold.room_for(peer_->name) && lots < most_unpaid_contracts &&
+           bytes <= trusted_in_flight(paid_for, desk_.picker.longest_piece());
+}
+
 bool Selling::admit_purchase(Instant now, HeldOrder& order) {
     auto& supplying = *order.supplying;
     auto const* const setup = supplying.check().passed();
-    if (setup == nullptr || supplying.goods().bytes() > desk_.treasury.sold.room_for(peer_->name)) {
+    if (setup == nullptr || !has_room_for(supplying)) {
         return false;
     }
     if (setup->facts.value != supplying.price()) {
@@ -164,7 +184,7 @@ bool Selling::admit_purchase(Instant now, HeldOrder& order) {
 void Selling::admit_barter(Instant now, HeldOrder& order, Round& round, PieceSet const& on_offer) {
     auto& supplying = *order.supplying;
     auto const* const setup = supplying.check().passed();
-    if (setup == nullptr || supplying.goods().bytes() > desk_.treasury.sold.room_for(peer_->name)) {
+    if (setup == nullptr || !has_room_for(supplying)) {
         return;
     }
     auto const value = cost_of(supplying.goods().bytes(), supplying.rate());
@@ -202,7 +222,7 @@ void Selling::close(Instant now, Contracts& contracts) {
     tickets_->close();
     for (auto const& [id, order] : orders_) {
         if (order.supplying->outlast_connection(now)) {
-            contracts.expect_late_contract(order.supplying, surplus_);
+            contracts.expect_late_contract(order.supplying);
         }
     }
 }

@@ -40,6 +40,7 @@ private:
     /// Null if the book was withdrawn, or if the peer is cheating.
     [[nodiscard]] std::shared_ptr<SetupCheck> check(Instant now, Funding funding);
     [[nodiscard]] bool is_covered(Order const& order, std::int64_t bytes) const;
+    [[nodiscard]] bool has_room_for(Supplying const& order) const;
     [[nodiscard]] bool admit_purchase(Instant now, HeldOrder& order);
     void admit_barter(Instant now, HeldOrder& order, Round& round, PieceSet const& on_offer);
     void count_wasted_work(Instant now);
@@ -53,8 +54,9 @@ private:
     std::uint64_t collateral_revocation_version_ = 0;
     std::map<OrderId, HeldOrder> orders_;
     OrderId last_order_{};
-    /// Over the signed contracts only, since an order may count on the remainder of one that is then cancelled.
-    std::shared_ptr<Surplus> surplus_ = std::make_shared<Surplus>();
+    /// Over the contracts that have come, which screens orders, and over those that passed, which guards the keys.
+    Surplus surplus_;
+    std::shared_ptr<Surplus> stored_surplus_ = std::make_shared<Surplus>();
     int wasted_work_ = 0;
 };
 

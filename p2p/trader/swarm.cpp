@@ -126,6 +126,9 @@ Round Swarm::start_round(bool is_downloading) const {
         return {PieceSet(picker_->piece_count())};
     }
     Round round{picker_->needed(), market_.allowance(*this)};
+    auto const overpaid = tally_.spent - cost_of(tally_.bought_bytes, terms_.max_price);
+    auto const spare = budget() - cost_of(picker_->wanted_bytes(), terms_.max_price);
+    round.rounding_is_used_up = overpaid + overpaid >= std::max(spare, Credits{16});
     desk_->stock.remove_under_way(round.open);
     for (auto const& peer : peers_) {
         if (peer.gives_free) {

@@ -82,11 +82,6 @@ struct TightArbiter {
     community::Server address;
 };
 
-std::size_t memory_of(Process const& process, std::string const& figure) {
-    std::string const status(as_text(must(read_file(fmt::format("/proc/{}/status", process.id()), mib))));
-    return std::stoul(status.substr(status.find(figure) + figure.size() + 1)) << 10U;
-}
-
 } // namespace
 
 TEST_CASE("A server refuses oversized and odd requests from their headers") {

@@ -53,7 +53,7 @@ public:
     std::int64_t ciphertext_received = 0;
 
     // Faults.
-    /// It crashes at the boundary with this number, counting each job, store, send and request of the arbiter.
+    /// It crashes at the boundary with this number, counting each store, change to its coins, send and dispute request.
     std::optional<int> crash_at;
     /// From the store with this number on, its journal's disk is full for ten seconds.
     std::optional<int> disk_full_at;

@@ -257,6 +257,70 @@ TEST_CASE_METHOD(OneLot, "a buyer signs nothing with a seller whose acceptance i
     require_at_rest(bazaar, buyer);
 }
 
+TEST_CASE("a seller that gives no keys gets few contracts, and small ones, also if it comes back") {
+    Bazaar bazaar({.pieces = 4096});
+    auto& seller = bazaar.add(0).seeding();
+    auto& buyer = bazaar.add(5000).start();
+    seller.filter_messages = withhold<Reveal>;
+    for (int visit = 0; visit < 2; ++visit) {
+        auto& pipe = bazaar.connect(buyer, seller);
+        bazaar.run_for(std::chrono::seconds(4));
+        pipe.is_open = false;
+        CHECK(buyer.store().records().size() == 8);
+        CHECK(buyer.ciphertext_received <= 8 * (128 << 10));
+    }
+}
+
+TEST_CASE("a seller that leaves after each first lot cannot live on the rounding") {
+    Bazaar bazaar({.pieces = 256, .piece_bytes = 64 << 10});
+    auto& seller = bazaar.add(0);
+    auto& buyer = bazaar.add(1000);
+    seller.terms = buyer.terms = {.price = Price::standard};
+    seller.seeding();
+    buyer.start();
+    seller.filter_messages = [](Message const& message) {
+        auto const* const acceptance = std::get_if<Acceptance>(&message);
+        return acceptance == nullptr || acceptance->order == OrderId{1};
+    };
+    for (int visit = 0; visit < 40 && !buyer.is_complete(); ++visit) {
+        auto& pipe = bazaar.connect(buyer, seller);
+        bazaar.run_for(std::chrono::seconds(1));
+        pipe.is_open = false;
+    }
+    CHECK(buyer.is_complete());
+    CHECK(buyer.total() >= 1000 - 16 - 9);
+}
+
+TEST_CASE("a stranger gets little before it signs, and few lots before it pays") {
+    Bazaar bazaar({.pieces = 160, .piece_bytes = 64 << 10});
+    auto& seller = bazaar.add(0);
+    seller.terms.price = Price{1};
+    seller.seeding();
+    auto& buyer = bazaar.add(100);
+    // It keeps the buyer's lots small.
+    buyer.tied_up_cap.per_peer = 128 << 10;
+    buyer.start();
+    SECTION("a large first order waits") {
+        buyer.filter_messages = tamper<Order>([](Order& order) {
+            order.pieces.clear();
+            p2p::for_each_piece(~p2p::PieceSet(160), [&](PieceIndex piece) { order.pieces.push_back(piece); });
+        });
+        bazaar.connect(buyer, seller);
+        bazaar.run_for(std::chrono::seconds(3));
+        CHECK(buyer.ciphertext_received == 0);
+        CHECK(seller.bans.empty());
+    }
+    SECTION("unpaid lots stop, and only those with coins are claimed") {
+        buyer.filter_messages = withhold<Payment>;
+        bazaar.connect(buyer, seller);
+        bazaar.run_for(std::chrono::seconds(3));
+        CHECK(seller.store().records().size() == 12);
+        bazaar.close();
+        CHECK(bazaar.arbiter->claims() == 1);
+        require_at_rest(bazaar, seller);
+    }
+}
+
 /// The first pledges and orders, so it is the buyer of the barter.
 struct Swap {
     void trade() {

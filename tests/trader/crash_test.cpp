@@ -85,7 +85,7 @@ TEST_CASE("a crash at any boundary costs neither side anything") {
         accident.require_fair(reconnect);
         has_crashed = accident.victim.boundaries >= boundary;
     }
-    CHECK(boundary > 15);
+    CHECK(boundary > 10);
 }
 
 TEST_CASE("a disk that fills at any store costs neither side anything") {

@@ -1,4 +1,5 @@
 #include "quid/base/random.hpp"
+#include "quid/p2p/policy/free_supply.hpp"
 #include "quid/p2p/policy/pace.hpp"
 #include "quid/p2p/policy/picker.hpp"
 #include "quid/p2p/policy/torrent_terms.hpp"
@@ -103,16 +104,34 @@ TEST_CASE("the picker goes by priority, then rarity, within the limits") {
 TEST_CASE("lots start small and follow the link's speed") {
     auto const settles_at = [](std::int64_t bytes_per_second) {
         p2p::Pace pace;
-        CHECK(pace.next_lot(gibibyte, 1) == 128 << 10);
+        CHECK(pace.next_lot(gibibyte, 1, gibibyte) == 128 << 10);
         for (int i = 0; i < 20; ++i) {
-            auto const lot = pace.next_lot(gibibyte, 1);
+            auto const lot = pace.next_lot(gibibyte, 1, gibibyte);
             pace.lot_arrived(lot, Duration(50 + 3'000 * lot / bytes_per_second));
         }
-        return pace.next_lot(gibibyte, 1);
+        CHECK(pace.next_lot(gibibyte, 1, 0) == 128 << 10);
+        return pace.next_lot(gibibyte, 1, gibibyte);
     };
     CHECK(settles_at(20'000) == 128 << 10);
     CHECK(settles_at(12'500'000) == 4 * mebibyte);
     CHECK(settles_at(500'000'000) == max_lot_bytes);
+}
+
+TEST_CASE("a peer that only promises free pieces, or drips them, is not waited for") {
+    using namespace std::chrono_literals;
+    auto const waits_after_a_minute = [](std::int64_t bytes_per_second) {
+        p2p::FreeSupply supply;
+        Instant now(1000h);
+        supply.start(now);
+        CHECK(supply.counts_on(now + 10s, {}));
+        for (int second = 0; second < 60; ++second) {
+            supply.received(now += 1s, bytes_per_second);
+        }
+        CHECK_FALSE(supply.counts_on(now, {}));
+        return supply.counts_on(now, now);
+    };
+    CHECK_FALSE(waits_after_a_minute(1000));
+    CHECK(waits_after_a_minute(20'000));
 }
 
 TEST_CASE("a torrent's mark, price and budget decide what it may cost") {

@@ -84,8 +84,12 @@ void Trader::boundary() {
 
 void Trader::submit(Lane lane, std::function<Completion()> job) {
     lanes_[lane].emplace_back([this, job = std::move(job)] {
-        boundary();
+        auto const before = wallet->standing();
         tasks_.emplace_back([this, completion = job()] { completion(bazaar_.now()); });
+        auto const after = wallet->standing();
+        if (std::tie(before.promised, before.undeposited) != std::tie(after.promised, after.undeposited)) {
+            boundary();
+        }
     });
 }
 

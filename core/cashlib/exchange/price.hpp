@@ -43,13 +43,6 @@ public:
         return std::max<std::int64_t>(usable * gibibyte + billionths_, 0) / count(price);
     }
 
-    /// Adds a lot's surplus, unless that would leave a debt.
-    [[nodiscard]] constexpr bool absorb(Surplus lot) {
-        bool const is_covered = !(*this + lot).is_debt();
-        billionths_ += is_covered ? lot.billionths_ : 0;
-        return is_covered;
-    }
-
     constexpr Surplus operator+(Surplus other) const {
         other.billionths_ += billionths_;
         return other;

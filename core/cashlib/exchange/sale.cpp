@@ -121,7 +121,12 @@ void Sale::watch_buyer(Instant now) {
         claiming_ = true;
         services_.observer.changed(torrent_);
     }
-    if (!draw_) {
+    if (contract().price == Credits{}) {
+        // There is no coin to claim. Until the deadline the buyer can still come back for its key.
+        if (now > contract().deadline) {
+            finish(std::nullopt);
+        }
+    } else if (!draw_) {
         open_claim();
     } else if (!draw_->empty()) {
         show_piece();

@@ -16,7 +16,7 @@ public:
     [[nodiscard]] bool is_paid() const { return banked_ || (record_.return_goods && record_.return_goods->key); }
     /// The wallet holds the buyer's coins, and the bank has the last word on them.
     [[nodiscard]] bool is_banked() const { return banked_; }
-    [[nodiscard]] bool is_disputed() const { return claiming_ && !is_paid(); }
+    [[nodiscard]] bool is_disputed() const { return claiming_ && !is_paid() && contract().price > Credits{}; }
     [[nodiscard]] bool claim_stands() const { return draw_ && draw_->empty(); }
     [[nodiscard]] Instant award_due() const { return contract().deadline + record_.setup.facts.windows.complaint; }
 

@@ -36,15 +36,18 @@ void Settlement::account_for(std::optional<Outcome> const& result) {
 }
 
 bool Settlement::deliver(Instant now) {
+    // A torrent that is away this long was removed, though a restart may have made us forget that.
+    constexpr Duration longest_storage = std::chrono::days(90);
     if (!delivered_ && !delivering_ && now >= next_delivery_) {
         delivering_ = true;
-        services_.warehouse.deliver(torrent_, *incoming(), meanwhile([this](Instant then, Result<> const& done) {
-                                        delivering_ = false;
-                                        // A final error means that the ciphertext was lost, which no further try can
-                                        // mend.
-                                        delivered_ = delivered_ || done || !done.error().transient;
-                                        next_delivery_ = then + std::chrono::seconds(1);
-                                    }));
+        services_.warehouse.deliver(
+            torrent_, *incoming(), meanwhile([this, longest_storage](Instant then, Result<> const& done) {
+                delivering_ = false;
+                // A final error means that the ciphertext was lost, which no further try can
+                // mend.
+                delivered_ = delivered_ || done || !done.error().transient || then > deadline_ + longest_storage;
+                next_delivery_ = then + std::chrono::seconds(1);
+            }));
     }
     return delivered_ && !delivering_;
 }

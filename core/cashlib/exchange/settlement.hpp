@@ -16,7 +16,8 @@ public:
 protected:
     Settlement(Services const& services, Memo const& memo, Contract const& contract,
                std::shared_ptr<Counterpart> counterpart)
-        : Exchange(services, memo.torrent, std::move(counterpart)), id_(contract.id()), kind_(contract.kind()) {}
+        : Exchange(services, memo.torrent, std::move(counterpart)), id_(contract.id()), kind_(contract.kind()),
+          deadline_(contract.deadline) {}
 
     [[nodiscard]] Outcome outcome(Instant now, Tally const& tally, PieceList acquired = {}) const {
         return {now, torrent_, kind_, tally, std::move(acquired)};
@@ -36,6 +37,7 @@ private:
 
     ContractId id_;
     TradeKind kind_;
+    Instant deadline_;
     bool delivering_ = false;
     bool delivered_ = false;
     Instant next_delivery_;

@@ -42,10 +42,11 @@ void SetupCheck::step(Instant /*now*/) {
 }
 
 Supplying::Supplying(Services const& services, std::shared_ptr<Counterpart> counterpart, Order const& order, Memo memo,
-                     LotContents goods, std::shared_ptr<SetupCheck> check, Instant now)
+                     LotContents goods, std::shared_ptr<SetupCheck> check, std::shared_ptr<Surplus> signed_total,
+                     Instant now)
     : Exchange(services, memo.torrent, std::move(counterpart)), id_(order.id), memo_(std::move(memo)),
       goods_(std::move(goods)), rate_(order.rate), price_(order.price), check_(std::move(check)),
-      due_(now + longest_queueing) {}
+      signed_total_(std::move(signed_total)), due_(now + longest_queueing) {}
 
 void Supplying::step(Instant now) {
     switch (stage_) {
@@ -153,13 +154,19 @@ void Supplying::store_contract(Instant now) {
     if (is_barter()) {
         draft.return_goods = ReceivedLot{*spool_, std::move(*received_)};
     }
-    auto check_and_store = [&services = services_, record = std::move(draft), key = keys_.verifying,
-                            price = price_]() mutable -> Result<SaleRecord> {
+    auto check_and_store = [&services = services_, record = std::move(draft), key = keys_.verifying, price = price_,
+                            total = signed_total_,
+                            own = is_barter() ? Surplus() : surplus()]() mutable -> Result<SaleRecord> {
         if (!is_as_delivered(record, key, price)) {
             return fail("the contract is not for what was sent");
         }
         QUID_CHECK(services.notary.check(record.agreement, record.setup.facts));
+        // The order may have counted on the remainder of one that was then cancelled.
+        if ((*total + own).is_debt()) {
+            return fail("its contracts do not cover what it takes");
+        }
         services.journal.save(record.agreement.value.contract.id(), record, std::nullopt);
+        *total = *total + own;
         return std::move(record);
     };
     stage_ = Stage::storing;

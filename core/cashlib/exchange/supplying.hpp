@@ -27,8 +27,9 @@ public:
     enum class Stage : std::uint8_t { queued, preparing, travelling, storing, contracted, failed };
 
     /// `goods` are the pieces that the order names. In a barter, `check` is that of the session's collateral.
+    /// `signed_total` is the session's, over its stored contracts. Only jobs of the store lane touch it.
     Supplying(Services const& services, std::shared_ptr<Counterpart> counterpart, Order const& order, Memo memo,
-              LotContents goods, std::shared_ptr<SetupCheck> check, Instant now);
+              LotContents goods, std::shared_ptr<SetupCheck> check, std::shared_ptr<Surplus> signed_total, Instant now);
 
     [[nodiscard]] Stage stage() const { return stage_; }
     [[nodiscard]] bool is_barter() const { return memo_.kind == TradeKind::barter; }
@@ -69,6 +70,7 @@ private:
     Price rate_;
     Credits price_;
     std::shared_ptr<SetupCheck> check_;
+    std::shared_ptr<Surplus> signed_total_;
     Stage stage_ = Stage::queued;
     /// When the order has queued too long, and later when the contract is overdue.
     Instant due_;

@@ -13,6 +13,7 @@ public:
     struct Edition {
         Credits largest_setup{};
         std::uint64_t revocation_version = 0;
+        std::int64_t period = 0;
 
         bool operator==(Edition const&) const = default;
     };

@@ -1,0 +1,1 @@
+quid_library(plain_client PUBLIC quid::base PRIVATE PkgConfig::LIBTORRENT)
