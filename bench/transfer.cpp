@@ -1,4 +1,5 @@
 // Paid transfers between real daemons, each beside plain libtorrent on the same torrent in the same run.
+#include "quid/tests/harness/memory.hpp"
 #include "quid/tests/harness/sample_data.hpp"
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/plain_client/plain_client.hpp"

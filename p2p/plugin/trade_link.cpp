@@ -92,10 +92,6 @@ void TradeLink::piece_encrypted(Instant now, Outgoing& lot, std::size_t position
     }
     lot.manifest.ciphertext_hashes[position] = piece->hash;
     lot.pieces[position + lot.pieces.size() - lot.next_to_read] = std::move(*piece);
-    // Before the last chunk leaves, so that no contract can arrive for a lot that is not known to be sent.
-    if (++lot.hashed == lot.manifest.pieces.size()) {
-        complete(now, lot, lot.manifest);
-    }
     pump(now);
 }
 
@@ -138,7 +134,10 @@ bool TradeLink::write_chunks(Instant now) {
             lot.pieces.pop_front();
         }
         if (lot.pieces.empty() && lot.next_to_read == lot.manifest.pieces.size()) {
+            // Only now, so that a barter's contract cannot overtake the lot that it pays with.
+            auto const sent = outgoing_.front();
             outgoing_.pop_front();
+            complete(now, *sent, std::move(sent->manifest));
         }
     }
     return true;

@@ -37,7 +37,6 @@ private:
     struct Transfer {
         Manifest manifest;
         Then<Manifest> then;
-        std::size_t hashed = 0;
     };
     struct Outgoing : Transfer {
         LotId id;
@@ -50,6 +49,7 @@ private:
         std::shared_ptr<SpoolFile> spool;
         std::size_t total_bytes = 0;
         std::size_t received_bytes = 0;
+        std::size_t hashed = 0;
         std::size_t next_to_hash = 0;
         std::size_t next_to_hash_offset = 0;
     };

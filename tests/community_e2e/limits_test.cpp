@@ -5,6 +5,7 @@
 #include "quid/daemon/services/community_server.hpp"
 #include "quid/daemon/services/links.hpp"
 #include "quid/daemon/services/wire.hpp"
+#include "quid/tests/harness/memory.hpp"
 #include "quid/tests/support/disputed_trade.hpp"
 
 #include <openssl/ssl.h>
