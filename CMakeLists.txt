@@ -21,6 +21,8 @@ add_subdirectory(p2p)
 add_subdirectory(simnet)
 add_subdirectory(daemon)
 
+include(cmake/InstallLibraries.cmake)
+
 if(QUID_TESTS)
   enable_testing()
   add_subdirectory(tests)

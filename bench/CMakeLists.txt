@@ -4,6 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(quid-bench ${sources})
 target_link_libraries(quid-bench PRIVATE
   benchmark::benchmark_main
+  quid::cash_fixtures
   quid::cashlib
   quid::local_community
   quid::plain_client

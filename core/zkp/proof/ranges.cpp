@@ -72,8 +72,10 @@ private:
 };
 
 /// Measured by the benchmarks `range/`.
-RangeMethod fastest_integer_method(std::size_t /*bits*/) {
-    return RangeMethod::hybrid;
+RangeMethod fastest_integer_method(std::size_t bits) {
+    // The hybrid has one equation less than Boudot's, and exponents that grow twice as fast.
+    constexpr std::size_t crossover_bits = 256;
+    return bits <= crossover_bits ? RangeMethod::hybrid : RangeMethod::boudot;
 }
 
 void require_integer_range(Builder& builder, Domain const& domain, RangeMethod method, Linear const& value,

@@ -1,0 +1,28 @@
+#include "quid/tests/support/catch.hpp"
+#include "quid/tests/support/process.hpp"
+
+namespace quid::test {
+
+TEST_CASE("an outside project finds the installed libraries, proves a statement and runs a buy") {
+    constexpr auto slow = std::chrono::minutes(10);
+    TempFolder const folder;
+    output_of({QUID_CMAKE, "--install", QUID_BUILD_FOLDER, "--component", "development", "--prefix", folder / "usr"});
+    output_of(
+        {QUID_CMAKE, "-G", "Ninja", "-S", std::filesystem::path(QUID_SOURCE_FOLDER) / "examples", "-B",
+         folder / "build", "-DCMAKE_PREFIX_PATH=" + (folder / "usr").string(),
+         std::string("-DCMAKE_CXX_COMPILER=") + QUID_COMPILER,
+         std::string("-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror -Wno-missing-field-initializers ") + QUID_SANITIZERS});
+    auto const built = run({QUID_CMAKE, "--build", folder / "build", "--parallel", "1"}, slow);
+    INFO(built.out);
+    REQUIRE(built.status == 0);
+
+    auto const proved = output_of({folder / "build/prove"});
+    REQUIRE(proved.find("holds an age of 18 or more") != std::string::npos);
+    REQUIRE(proved.ends_with("the statement is false: range: least <= age < 150\n"));
+    auto const bought = output_of({folder / "build/buy", folder / "money"}, slow);
+    INFO(bought);
+    REQUIRE(
+        bought.ends_with("\"a secret recipe\". The buyer has 99 credits, and the seller 1, with 0 not deposited.\n"));
+}
+
+} // namespace quid::test
