@@ -17,15 +17,24 @@ TEST_CASE_METHOD(Mint, "an endorsed coin shows the serial that its wallet knows"
 TEST_CASE_METHOD(Mint, "two offers of one coin share no element") {
     auto const purse = withdraw();
     auto const same = terms();
+    // What was prepared for the first must not serve the second.
+    if (GENERATE(false, true)) {
+        scheme.prepare_offer(bank.key, purse, same.index, arbiter);
+    }
     std::set<Bytes> elements;
     for (int offer = 0; offer < 2; ++offer) {
-        auto const body = must(decode<cl::CoinData>(scheme.make_coin(bank.key, purse, same).coin.body));
+        auto const own = scheme.make_coin(bank.key, purse, same);
+        auto const escrow = scheme.make_escrow(arbiter, own, buyer_key);
+        must(scheme.check_coin(bank.key, own.coin));
+        must(scheme.check_escrow(arbiter, own.coin, buyer_key, escrow));
+        elements.insert(must(cl::curve().escrow.carried_elements(escrow)).element("U").bytes());
+        auto const body = must(decode<cl::CoinData>(own.coin.body));
         for (auto const& [name, value] : must(group->coin.carried_elements(body.proof))) {
             elements.insert(std::get<zkp::Element>(value).bytes());
         }
     }
-    // A', y, B, C, D, S and T, twice.
-    REQUIRE(elements.size() == 14);
+    // A', y, B, C, D, S, T and U, twice.
+    REQUIRE(elements.size() == 16);
 }
 
 TEST_CASE_METHOD(Mint, "a coin with any one field changed is refused") {

@@ -42,6 +42,10 @@ public:
 
     // Coins.
 
+    [[nodiscard]] virtual bool prepares_offers() const { return false; }
+    /// Does most of the work for one offer of this coin and its escrow ahead. That stays in memory and serves once.
+    virtual void prepare_offer(BankKey const& /*key*/, Purse const& /*purse*/, std::uint16_t /*index*/,
+                               EscrowKey const& /*arbiter*/) {}
     [[nodiscard]] virtual OwnCoin make_coin(BankKey const& key, Purse const& purse, CoinTerms const& terms) = 0;
     struct KeyedCoin {
         BankKey const* key;

@@ -5,6 +5,8 @@ namespace {
 
 /// Each returned coin takes a proof, and deposits wait meanwhile.
 constexpr std::size_t returns_at_once = 32;
+/// Lots of one price come in bursts, as many as are in flight.
+constexpr std::size_t prepared_when_used = 4;
 constexpr std::size_t remembered_double_spends = 256;
 
 /// The newest version that lists a purse's key.
@@ -199,11 +201,36 @@ Result<bool> Errands::return_coins(Instant now, Member const& member, Instant da
     return true;
 }
 
-Result<bool> Errands::restock(Member const& member) {
+std::vector<FreeCoin> Errands::unreserved_coins() {
     auto const reserved = context_.live()->reserved;
-    auto const books = store_.books();
     auto free = store_.free_coins();
     std::erase_if(free, [&](FreeCoin const& coin) { return reserved.contains(coin.id); });
+    return free;
+}
+
+bool Errands::prepare_offer(Member const& member) {
+    auto const free = unreserved_coins();
+    std::erase_if(prepared_, [&](CoinId id) { return !std::ranges::binary_search(free, id, {}, &FreeCoin::id); });
+    auto const used = context_.live()->used;
+    Stock seen;
+    auto const next = std::ranges::find_if(free, [&](FreeCoin const& coin) {
+        auto const ahead = used.contains(coin.denomination) ? prepared_when_used : 1;
+        return seen[coin.denomination]++ < ahead && !prepared_.contains(coin.id);
+    });
+    auto const coin = next == free.end() ? std::nullopt : store_.coin(next->id);
+    if (!coin) {
+        return false;
+    }
+    auto const& parameters = *or_throw(parameters_for(member.charter, coin->shape));
+    context_.scheme.prepare_offer(**parameters.key_for(coin->shape), coin->purse, coin->index,
+                                  parameters.arbiter.escrow_key);
+    prepared_.insert(coin->id);
+    return true;
+}
+
+Result<bool> Errands::restock(Member const& member) {
+    auto const books = store_.books();
+    auto const free = unreserved_coins();
     StockPlanner planner{member.charter.current(), {}, context_.live()->used, books.available()};
     for (auto const& coin : free) {
         ++planner.free[coin.denomination];

@@ -18,6 +18,8 @@ public:
     [[nodiscard]] Result<bool> return_coins(Instant now, Member const& member, Instant date);
     /// Takes one step towards the coins that purchases wait for, or else towards a good stock.
     [[nodiscard]] Result<bool> restock(Member const& member);
+    /// Does the proofs' work ahead for one of the coins that are next to be offered.
+    [[nodiscard]] bool prepare_offer(Member const& member);
     /// Fetches the purses that another copy of this wallet withdrew, and makes all purses suspect if there are any.
     [[nodiscard]] Result<> fetch_missing_purses(Instant now, Member const& member, std::uint64_t bank_next_withdrawal);
 
@@ -31,11 +33,13 @@ private:
         std::vector<std::pair<std::uint16_t, ecash::SerialHash>> coins;
     };
     [[nodiscard]] Result<OpenedPurse> open_purse(Member const& member, bank::IssuedPurse const& issued);
+    [[nodiscard]] std::vector<FreeCoin> unreserved_coins();
     [[nodiscard]] Result<> withdraw(Member const& member, PurseOrder const& order);
 
     Context& context_;
     WalletStore& store_;
     BankClient& bank_;
+    std::set<CoinId> prepared_;
 };
 
 } // namespace quid::wallet

@@ -83,7 +83,7 @@ Result<bool> Upkeep::run_errands(Instant now, Duration interval) {
         }
     }
     QUID_TRY(restocked, errands_.restock(*context_.member()));
-    return restocked || deposited;
+    return restocked || deposited || (context_.scheme.prepares_offers() && errands_.prepare_offer(*member));
 }
 
 Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/ecash/cl/groups.hpp"
+#include "quid/cashlib/ecash/cl/prepared_pool.hpp"
 #include "quid/cashlib/ecash/scheme.hpp"
 
 #include <set>
@@ -22,6 +23,8 @@ public:
     Result<Purse> accept_purse(BankKey const& key, PurseShape const& shape, AccountSecret const& account,
                                PurseSecret const& secret, PurseAnswer const& answer) override;
     Serial serial(Purse const& purse, std::uint16_t index) override;
+    [[nodiscard]] bool prepares_offers() const override { return true; }
+    void prepare_offer(BankKey const& key, Purse const& purse, std::uint16_t index, EscrowKey const& arbiter) override;
     OwnCoin make_coin(BankKey const& key, Purse const& purse, CoinTerms const& terms) override;
     std::vector<Result<>> check_coins(std::span<KeyedCoin const> coins) override;
     Result<OpenedCoin> open_coin(EscrowKey const& arbiter, EndorsedCoin const& coin) override;
@@ -39,6 +42,10 @@ public:
                             Escrow const& escrow) override;
 
 private:
+    void prepare_escrow(EscrowKey const& arbiter);
+
+    PreparedPool prepared_coins_;
+    PreparedPool prepared_escrows_;
     std::mutex mutex_;
     /// A key and proof that passed once need not be checked again for another wallet.
     std::set<Digest> checked_keys_;

@@ -41,6 +41,10 @@ Result<Blinders> endorsed_blinders(Element const& y, Endorsement const& endorsem
     return Blinders{c.g.pow(x1), c.g.pow(x2)};
 }
 
+Digest purse_place(Purse const& purse, std::uint16_t index) {
+    return hash_of("quid prepared coin", purse, index);
+}
+
 /// A spender who knows the payee before the withdrawal can make one tag the identity.
 Result<Element> tag_element(OpenedCoin const& coin) {
     return coin.tag == decltype(coin.tag){} ? curve().group.identity() : curve().group.decode(coin.tag);
@@ -91,11 +95,21 @@ Serial ClScheme::serial(Purse const& purse, std::uint16_t index) {
     return to_point<Serial>(curve().secret_power_of_g(sum.inverse_mod(curve().order()).value()));
 }
 
+void ClScheme::prepare_offer(BankKey const& key, Purse const& purse, std::uint16_t index, EscrowKey const& arbiter) {
+    auto const group = or_throw(key_group(key));
+    // Only the payee is missing, and only T depends on it.
+    auto const inputs = purse_inputs(*group, or_throw(decode<PurseData>(purse))).merge(coin_inputs({.index = index}));
+    prepared_coins_.add(purse_place(purse, index), or_throw(group->coin.prepare(inputs)));
+    prepare_escrow(arbiter);
+}
+
 OwnCoin ClScheme::make_coin(BankKey const& key, Purse const& purse, CoinTerms const& terms) {
     auto const group = or_throw(key_group(key));
     auto const data = or_throw(decode<PurseData>(purse));
     auto const inputs = purse_inputs(*group, data).merge(coin_inputs(terms));
-    return assemble_coin(terms, data.sk, or_throw(group->coin.prove(inputs, coin_context(terms), zkp::SelfCheck::off)));
+    auto proved = group->coin.prove(inputs, coin_context(terms), zkp::SelfCheck::off,
+                                    prepared_coins_.take(purse_place(purse, terms.index)));
+    return assemble_coin(terms, data.sk, or_throw(std::move(proved)));
 }
 
 std::vector<Result<>> ClScheme::check_coins(std::span<KeyedCoin const> coins) {

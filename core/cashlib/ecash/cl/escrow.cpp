@@ -41,6 +41,13 @@ EscrowKey ClScheme::escrow_key(EscrowSecret const& secret) {
     return {encode(EscrowKeyData{key("a1"), key("a2")})};
 }
 
+void ClScheme::prepare_escrow(EscrowKey const& arbiter) {
+    // With any endorsement standing in, only E1 and E2 are left to compute.
+    auto inputs = or_throw(escrow_elements(arbiter));
+    inputs.merge({{"y", curve().f}, {"x1", Integer(0)}, {"x2", Integer(0)}, {"ry", Integer(1)}});
+    prepared_escrows_.add(sha256(arbiter), or_throw(curve().escrow.prepare(inputs)));
+}
+
 Escrow ClScheme::make_escrow(EscrowKey const& arbiter, OwnCoin const& coin, VerifyingKey const& buyer_key) {
     auto const endorsement = or_throw(decode<EndorsementData>(coin.endorsement));
     auto inputs = or_throw(escrow_elements(arbiter));
@@ -48,8 +55,9 @@ Escrow ClScheme::make_escrow(EscrowKey const& arbiter, OwnCoin const& coin, Veri
         .set("x1", Integer::from_bytes(endorsement.x1))
         .set("x2", Integer::from_bytes(endorsement.x2))
         .set("ry", Integer::from_bytes(endorsement.ry));
-    return {
-        or_throw(curve().escrow.prove(inputs, escrow_label(coin.coin, buyer_key), zkp::SelfCheck::off)).proof.bytes};
+    auto proved = curve().escrow.prove(inputs, escrow_label(coin.coin, buyer_key), zkp::SelfCheck::off,
+                                       prepared_escrows_.take(sha256(arbiter)));
+    return {or_throw(std::move(proved)).proof.bytes};
 }
 
 Result<> ClScheme::check_escrow(EscrowKey const& arbiter, Coin const& coin, VerifyingKey const& buyer_key,
