@@ -229,6 +229,19 @@ TEST_CASE_METHOD(ModelMarket, "trade goes on while the bank is down, and settles
     require_conserved(*this, {&buyer, &seller});
 }
 
+TEST_CASE_METHOD(ModelMarket, "an arbiter that only times out does not hold up every visit to the bank") {
+    int timeouts = 0;
+    arbiter_feed = [&](ByteView) -> Result<Bytes> {
+        ++timeouts;
+        now += 1min;
+        return fail_for_now("timed out");
+    };
+    must(bank->grant(now, number_of(seller), Credits{1000}));
+    seller.settle();
+    REQUIRE(seller->balance().coins > Credits{500});
+    REQUIRE(timeouts == 1);
+}
+
 TEST_CASE_METHOD(ModelMarket, "the history sums by torrent and by day") {
     pay(buyer, seller, 3);
     now += 23h;

@@ -23,17 +23,23 @@ Instant Upkeep::maintain(Instant now) {
     if (!member) {
         return now + std::chrono::hours(1);
     }
+    auto const& windows = member->charter.current().windows;
+    auto const window = std::min(windows.claim, windows.complaint);
+    // A buyer must see a claim early in its complaint window.
+    auto const arbiter_interval = std::max(std::min(window / 8, pace_.arbiter), shortest_pause);
+    auto const bank_interval = std::max(std::min(window / 4, pace_.bank), shortest_pause);
+    // A silent arbiter takes a whole timeout to fail. Its pause counts from the next call, which leaves the bank time.
+    if (std::exchange(arbiter_just_failed_, false)) {
+        arbiter_due_ = now + arbiter_interval;
+    }
     bool const clock_went_back = now < std::exchange(last_call_, now);
     if (std::exchange(context_.live()->wants_refresh, false) || clock_went_back) {
         retry_at_ = news_due_ = arbiter_due_ = now;
     }
-    // A buyer must see a claim early in its complaint window.
-    auto const& windows = member->charter.current().windows;
-    auto const window = std::min(windows.claim, windows.complaint);
     if (now >= arbiter_due_) {
-        visit_arbiter(now, std::max(std::min(window / 8, pace_.arbiter), shortest_pause));
+        visit_arbiter(now, arbiter_interval);
     }
-    if (now >= retry_at_ && visit_bank(now, std::max(std::min(window / 4, pace_.bank), shortest_pause))) {
+    if ((now >= retry_at_ && visit_bank(now, bank_interval)) || arbiter_just_failed_) {
         return now;
     }
     return std::min(arbiter_due_, failures_ > 0 ? retry_at_ : news_due_);
@@ -46,6 +52,7 @@ void Upkeep::visit_arbiter(Instant now, Duration interval) {
         promises_.announce_holds(now, interval);
         return news_.read_claims(now, *context_.member());
     });
+    arbiter_just_failed_ = !read;
     context_.live()->arbiter_problem = read ? "" : read.error().message;
 }
 

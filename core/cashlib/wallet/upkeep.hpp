@@ -40,6 +40,7 @@ private:
     Instant news_due_;
     Instant retry_at_;
     unsigned failures_ = 0;
+    bool arbiter_just_failed_ = false;
 };
 
 } // namespace quid::wallet

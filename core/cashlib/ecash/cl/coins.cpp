@@ -91,8 +91,11 @@ Result<zkp::Values> coin_points(Coin const& coin) {
 }
 
 Serial ClScheme::serial(Purse const& purse, std::uint16_t index) {
-    auto const sum = (or_throw(decode<PurseData>(purse)).s + index).mod(curve().order());
-    return to_point<Serial>(curve().secret_power_of_g(sum.inverse_mod(curve().order()).value()));
+    auto const& q = curve().order();
+    // The time of an inversion depends on its operand, so that is masked.
+    auto const mask = Integer::random_below(q - 1) + 1;
+    auto const masked = ((or_throw(decode<PurseData>(purse)).s + index) * mask).mod(q);
+    return to_point<Serial>(curve().secret_power_of_g((masked.inverse_mod(q).value() * mask).mod(q)));
 }
 
 void ClScheme::prepare_offer(BankKey const& key, Purse const& purse, std::uint16_t index, EscrowKey const& arbiter) {
