@@ -6,11 +6,16 @@ add_compile_options(-O0 -U_FORTIFY_SOURCE)
 
 add_subdirectory(support)
 
+# Apart from the support library, which the benchmarks link too.
+add_library(quid_test_main OBJECT main.cpp)
+target_link_libraries(quid_test_main PRIVATE quid::test_support)
+quid_warnings(quid_test_main)
+
 # quid_test(NAME libraries...) builds every source below the current folder as the program test-NAME.
 function(quid_test name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_executable(test-${name} ${sources})
-  target_link_libraries(test-${name} PRIVATE quid::test_support ${ARGN})
+  target_link_libraries(test-${name} PRIVATE quid_test_main quid::test_support ${ARGN})
   quid_warnings(test-${name})
   add_test(NAME ${name} COMMAND test-${name})
   # RapidCheck draws its cases from this seed.

@@ -10,8 +10,16 @@ namespace {
 StoreFaults* watching = nullptr;
 sqlite3* newest_connection = nullptr;
 
+int keep_unsynchronised(void* /*data*/, int action, char const* name, char const* /*value*/, char const* /*schema*/,
+                        char const* /*trigger*/) {
+    return action == SQLITE_PRAGMA && std::string_view(name) == "synchronous" ? SQLITE_IGNORE : SQLITE_OK;
+}
+
 int watch_connection(sqlite3* connection, char** /*error*/, sqlite3_api_routines const* /*routines*/) {
     newest_connection = connection;
+    // A crash that a test only acts out loses no cached page, so waiting for the disk would just take time.
+    sqlite3_exec(connection, "PRAGMA synchronous = OFF", nullptr, nullptr, nullptr);
+    sqlite3_set_authorizer(connection, &keep_unsynchronised, nullptr);
     sqlite3_commit_hook(
         connection, [](void*) { return watching->may_commit && !watching->may_commit() ? 1 : 0; }, nullptr);
     return SQLITE_OK;
