@@ -20,6 +20,9 @@ add_subdirectory(core)
 add_subdirectory(p2p)
 add_subdirectory(simnet)
 add_subdirectory(daemon)
+if(QUID_GUI)
+  add_subdirectory(gui)
+endif()
 
 include(cmake/InstallLibraries.cmake)
 

@@ -1,0 +1,19 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Network)
+
+quid_library(gui PUBLIC quid::rpc Qt6::Widgets PRIVATE Qt6::Network)
+target_compile_definitions(quid_gui PUBLIC QT_NO_KEYWORDS)
+set_target_properties(quid_gui PROPERTIES AUTOMOC ON)
+
+# main() stays out of the library, which tests and benchmarks link.
+get_target_property(sources quid_gui SOURCES)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+set_target_properties(quid_gui PROPERTIES SOURCES "${sources}")
+
+add_executable(quid-gui main.cpp)
+target_link_libraries(quid-gui PRIVATE quid::gui)
+quid_warnings(quid-gui)
+set_property(TARGET quid_gui quid-gui APPEND PROPERTY COMPILE_DEFINITIONS QUID_VERSION="${PROJECT_VERSION}")
+
+install(TARGETS quid-gui COMPONENT gui)
+install(FILES quid-gui.desktop DESTINATION ${CMAKE_INSTALL_DATADIR}/applications COMPONENT gui)
+install(FILES quid.svg DESTINATION ${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps COMPONENT gui)

@@ -1,0 +1,108 @@
+// The window's view of one daemon: kept fresh, and found again when it is lost.
+#pragma once
+
+#include "quid/gui/link/local_daemon.hpp"
+#include "quid/gui/link/snapshot.hpp"
+
+#include <QElapsedTimer>
+#include <QTimer>
+
+#include <deque>
+#include <unordered_map>
+
+namespace quid::gui {
+
+enum class LinkState : std::uint8_t { connecting, connected, lost };
+
+struct SpeedSample {
+    /// Seconds on the session's clock.
+    float time = 0;
+    float down = 0;
+    float up = 0;
+};
+
+/// Oldest first. Idle time leaves no samples.
+using SpeedLog = std::deque<SpeedSample>;
+constexpr float speed_log_seconds = 180;
+
+class Session : public QObject {
+    Q_OBJECT
+
+public:
+    using Torrents = std::unordered_map<int, TorrentPtr>;
+
+    /// Does nothing until `open`.
+    explicit Session(Launch const& launch);
+
+    /// Without an address, turns to the local daemon, and starts it if it does not run.
+    void open(std::optional<rpc::Access> const& remote);
+    void start_daemon();
+    [[nodiscard]] LocalDaemon& local_daemon() { return daemon_; }
+
+    [[nodiscard]] LinkState link() const { return link_; }
+    [[nodiscard]] bool is_connected() const { return link_ == LinkState::connected; }
+    /// Why the link is lost. Empty if the local daemon simply does not run.
+    [[nodiscard]] QString const& problem() const { return problem_; }
+    [[nodiscard]] std::optional<rpc::Access> const& remote() const { return remote_; }
+    [[nodiscard]] bool can_start_daemon() const { return !remote_ && link_ == LinkState::lost && !daemon_runs_; }
+
+    [[nodiscard]] Torrents const& torrents() const { return torrents_; }
+    [[nodiscard]] TorrentPtr torrent(int id) const;
+    [[nodiscard]] Wallet const& wallet() const { return wallet_; }
+    [[nodiscard]] QJsonObject const& settings() const { return settings_; }
+    [[nodiscard]] QJsonObject const& stats() const { return stats_; }
+    /// Of a torrent, or of all together.
+    [[nodiscard]] SpeedLog speeds(std::optional<int> id) const;
+    [[nodiscard]] float now() const { return static_cast<float>(clock_.elapsed()) / 1000; }
+
+    [[nodiscard]] Connection& connection() { return connection_; }
+    /// Sends a change, and then refreshes or signals `refused`.
+    void change(char const* method, QJsonObject const& arguments);
+    void refresh_soon();
+    void accept(Snapshot const& snapshot);
+
+Q_SIGNALS:
+    void refreshed();
+    void link_changed();
+    void refused(QString const& reason);
+    void completed(quid::gui::Torrent const& torrent);
+    void stalled(quid::gui::Torrent const& torrent);
+
+private:
+    [[nodiscard]] Target target() const;
+    void tick();
+    void poll();
+    void miss(Error const& error);
+    void set_link(LinkState link, QString const& problem = {});
+    void notice_change(Torrent const& before, Torrent const& after);
+    void log_speeds();
+
+    LocalDaemon daemon_;
+    std::optional<rpc::Access> remote_;
+    LinkState link_ = LinkState::connecting;
+    QString problem_;
+    QString launch_problem_;
+    bool may_launch_ = false;
+    bool daemon_runs_ = false;
+
+    Torrents torrents_;
+    Wallet wallet_;
+    QJsonObject settings_;
+    QJsonObject stats_;
+    std::unordered_map<int, SpeedLog> speeds_;
+    SpeedLog total_speeds_;
+
+    QTimer timer_;
+    QElapsedTimer clock_;
+    /// On that clock.
+    float asked_at_ = 0;
+    float launched_at_ = 0;
+    /// The wall clock also counts the time that the machine sleeps.
+    qint64 complete_at_ = 0;
+    /// The poll under way. A poll that outlives it is ignored.
+    std::unique_ptr<QObject> poll_;
+    bool outdated_ = false;
+    Connection connection_;
+};
+
+} // namespace quid::gui

@@ -1,0 +1,48 @@
+// Icons are drawn, so they are sharp at any scale and follow the palette.
+#pragma once
+
+#include "quid/gui/look/theme.hpp"
+
+#include <QIcon>
+
+namespace quid::gui {
+
+enum class Glyph : std::uint8_t {
+    add,
+    alert,
+    barter,
+    clock,
+    close,
+    copy,
+    dash,
+    done,
+    dot,
+    down,
+    file,
+    folder,
+    gauge,
+    info,
+    key,
+    label,
+    link,
+    list,
+    pause,
+    play,
+    recheck,
+    scales,
+    search,
+    settings,
+    share,
+    tick,
+    trash,
+    up,
+    wallet,
+};
+
+[[nodiscard]] QIcon icon(Glyph glyph, Tone tone = Tone::text);
+/// `stroke` is in 24ths of the box.
+void draw_glyph(QPainter& painter, Glyph glyph, QRectF const& box, QColor const& ink, double stroke = 1.9);
+/// The picture of quid.svg.
+[[nodiscard]] QIcon application_icon();
+
+} // namespace quid::gui

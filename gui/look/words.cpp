@@ -1,0 +1,176 @@
+#include "quid/gui/look/words.hpp"
+
+#include <QDateTime>
+#include <QLocale>
+
+#include <cmath>
+
+namespace quid::gui {
+namespace {
+
+struct WaitWords {
+    char const* reason;
+    char const* brief;
+    /// Without one, the daemon's message has the details.
+    char const* explanation = nullptr;
+};
+
+constexpr WaitWords wait_words[] = {
+    {"no-peers", QT_TRANSLATE_NOOP("Words", "Looking for peers")},
+    {"no-source", QT_TRANSLATE_NOOP("Words", "No peer is sending")},
+    {"price-above-limit", QT_TRANSLATE_NOOP("Words", "Price too high"),
+     QT_TRANSLATE_NOOP("Words", "The sellers ask more than your price limit. Raise it, or wait for a cheaper seller.")},
+    {"budget-used", QT_TRANSLATE_NOOP("Words", "Budget used up"),
+     QT_TRANSLATE_NOOP("Words", "The rest has to be bought, and this torrent's budget is used up. Raise it to go on.")},
+    {"spending-cap", QT_TRANSLATE_NOOP("Words", "Spending cap reached"),
+     QT_TRANSLATE_NOOP("Words", "Your daily cap, or that of a label, is reached. You can raise it in the settings.")},
+    {"no-credit", QT_TRANSLATE_NOOP("Words", "Out of credits"),
+     QT_TRANSLATE_NOOP("Words",
+                       "You have no credits to buy the rest. Earn some by seeding, and it goes on by itself.")},
+    {"coins-tied-up", QT_TRANSLATE_NOOP("Words", "Credits on hold"),
+     QT_TRANSLATE_NOOP("Words", "Your credits are on hold for other trades. It goes on when they come free.")},
+    {"account-frozen", QT_TRANSLATE_NOOP("Words", "Account frozen"),
+     QT_TRANSLATE_NOOP("Words", "Your account is frozen. Ask the person who runs your community's bank.")},
+    {"not-a-member", QT_TRANSLATE_NOOP("Words", "Members only"),
+     QT_TRANSLATE_NOOP("Words", "It is sold in a community that you have not joined. You need an invite to buy it.")},
+    {"bank-unreachable", QT_TRANSLATE_NOOP("Words", "Bank unreachable"),
+     QT_TRANSLATE_NOOP("Words", "Your wallet needs the bank, and cannot reach it. Buying goes on when it is back.")},
+    {"pieces-in-dispute", QT_TRANSLATE_NOOP("Words", "In dispute"),
+     QT_TRANSLATE_NOOP("Words", "A trade for the missing pieces went wrong. They follow once the arbiter settles it.")},
+    {"sellers-busy", QT_TRANSLATE_NOOP("Words", "Sellers are busy"),
+     QT_TRANSLATE_NOOP("Words", "The sellers take no more orders for now. Quid keeps asking.")},
+    {"pieces-too-large", QT_TRANSLATE_NOOP("Words", "Cannot be traded")},
+    {"disk", QT_TRANSLATE_NOOP("Words", "Disk problem")},
+    {"data-missing", QT_TRANSLATE_NOOP("Words", "Files are missing")},
+    {"interface-down", QT_TRANSLATE_NOOP("Words", "Network is down")},
+};
+
+Status waiting_status(Torrent const& torrent) {
+    Status status{Words::tr("Waiting"), Glyph::clock, Tone::muted, sentence(torrent.wait_message)};
+    if (torrent.needs_attention()) {
+        status.glyph = Glyph::alert;
+        status.tone = Tone::warning;
+    }
+    for (auto const& words : wait_words) {
+        if (torrent.wait_reason == words.reason) {
+            status.text = Words::tr(words.brief);
+            status.explanation = words.explanation != nullptr ? Words::tr(words.explanation) : status.explanation;
+        }
+    }
+    return status;
+}
+
+Status activity_status(Torrent const& torrent) {
+    switch (torrent.state) {
+    case State::downloading:
+        return {torrent.has_metadata ? Words::tr("Downloading") : Words::tr("Fetching details"), Glyph::down,
+                Tone::accent};
+    case State::waiting:
+        return waiting_status(torrent);
+    case State::checking:
+        return {Words::tr("Checking %1").arg(percent_text(torrent.check_progress)), Glyph::recheck, Tone::muted};
+    case State::moving:
+        return {Words::tr("Moving"), Glyph::folder, Tone::muted};
+    case State::queued:
+        return {Words::tr("Queued"), Glyph::clock, Tone::muted};
+    case State::seeding:
+        return {Words::tr("Seeding"), Glyph::up, Tone::earned};
+    case State::finished:
+        return {Words::tr("Finished"), Glyph::done, Tone::muted};
+    case State::paused:
+        break;
+    }
+    return {Words::tr("Paused"), Glyph::pause, Tone::muted};
+}
+
+} // namespace
+
+QString number_text(qint64 number) {
+    return QLocale().toString(number);
+}
+
+QString signed_text(qint64 number) {
+    return (number > 0 ? "+" : number < 0 ? "−" : "") + number_text(std::abs(number));
+}
+
+QString credits_text(qint64 credits) {
+    return credits == 1 ? Words::tr("1 credit") : Words::tr("%1 credits").arg(number_text(credits));
+}
+
+QString price_text(qint64 price) {
+    return Words::tr("%1 per GiB").arg(credits_text(price));
+}
+
+QString size_text(qint64 bytes) {
+    // Three figures are enough, and keep columns narrow.
+    auto scaled = bytes;
+    while (scaled >= 1024) {
+        scaled /= 1024;
+    }
+    return QLocale().formattedDataSize(bytes, scaled >= 100 ? 0 : 1);
+}
+
+QString rate_text(qint64 bytes_a_second) {
+    return Words::tr("%1/s").arg(bytes_a_second < 1024 ? Words::tr("%1 B").arg(bytes_a_second)
+                                                       : size_text(bytes_a_second));
+}
+
+QString percent_text(double share) {
+    return Words::tr("%1%").arg(static_cast<int>(std::clamp(share, 0.0, 1.0) * 100));
+}
+
+QString ratio_text(double ratio) {
+    constexpr double infinite = -2;
+    return ratio == infinite ? "∞" : QLocale().toString(std::max(ratio, 0.0), 'f', 2);
+}
+
+QString duration_text(qint64 seconds) {
+    auto const minutes = seconds / 60;
+    auto const hours = minutes / 60;
+    if (hours >= 48) {
+        return Words::tr("%1 days").arg(number_text(hours / 24));
+    }
+    if (hours > 0) {
+        return Words::tr("%1 h %2 min").arg(hours).arg(minutes % 60);
+    }
+    return minutes > 0 ? Words::tr("%1 min").arg(minutes) : Words::tr("%1 s").arg(seconds);
+}
+
+QString date_text(qint64 unix_time) {
+    return QLocale().toString(QDateTime::fromSecsSinceEpoch(unix_time), Words::tr("d MMM yyyy, HH:mm"));
+}
+
+QString sentence(QString message) {
+    message = one_line(message.trimmed());
+    // A message may start with a URL or a file's name, whose case matters.
+    auto const first_word = message.section(' ', 0, 0);
+    if (!message.isEmpty() && std::ranges::all_of(first_word, [](QChar letter) { return letter.isLetter(); })) {
+        message[0] = message[0].toUpper();
+    }
+    return message.isEmpty() || message.endsWith('.') || message.endsWith('?') ? message : message + '.';
+}
+
+QString sentence(Error const& error) {
+    return sentence(QString::fromStdString(error.message));
+}
+
+QString plain_tip(QString const& text) {
+    return text.isEmpty() ? text : "<p style='white-space:pre-wrap'>" + text.toHtmlEscaped() + "</p>";
+}
+
+Status status_of(Torrent const& torrent) {
+    bool const only_money_lacks = torrent.wait_reason == "budget-used" || torrent.state == State::paused;
+    if (torrent.needs_approval() && only_money_lacks) {
+        return {Words::tr("Needs your go-ahead"), Glyph::alert, Tone::warning,
+                Words::tr("This torrent costs credits. Nothing is spent until you have seen the cost and agreed.")};
+    }
+    auto status = activity_status(torrent);
+    if (!torrent.error.isEmpty() && status.explanation.isEmpty()) {
+        status.glyph = Glyph::alert;
+        status.tone = Tone::danger;
+        status.explanation = sentence(torrent.error);
+    }
+    return status;
+}
+
+} // namespace quid::gui

@@ -1,0 +1,47 @@
+// Figures and states, as people read them.
+#pragma once
+
+#include "quid/gui/link/snapshot.hpp"
+#include "quid/gui/look/icons.hpp"
+
+#include <QCoreApplication>
+
+namespace quid::gui {
+
+/// The translation context of text that belongs to no class.
+struct Words {
+    Q_DECLARE_TR_FUNCTIONS(Words)
+};
+
+constexpr qint64 bytes_per_gib = qint64{1} << 30;
+
+[[nodiscard]] QString number_text(qint64 number);
+/// "+12" or "−12".
+[[nodiscard]] QString signed_text(qint64 number);
+[[nodiscard]] QString credits_text(qint64 credits);
+[[nodiscard]] QString price_text(qint64 price);
+[[nodiscard]] QString size_text(qint64 bytes);
+[[nodiscard]] QString rate_text(qint64 bytes_a_second);
+/// Never rounds up to 100%.
+[[nodiscard]] QString percent_text(double share);
+[[nodiscard]] QString ratio_text(double ratio);
+[[nodiscard]] QString duration_text(qint64 seconds);
+[[nodiscard]] QString date_text(qint64 unix_time);
+
+/// One of the daemon's messages, with a capital and a full stop.
+[[nodiscard]] QString sentence(QString message);
+[[nodiscard]] QString sentence(Error const& error);
+/// Qt reads markup in tool tips. This one shows `text` as it is.
+[[nodiscard]] QString plain_tip(QString const& text);
+
+struct Status {
+    QString text;
+    Glyph glyph;
+    Tone tone;
+    /// For a torrent that waits or has an error: the cause and the way out.
+    QString explanation;
+};
+
+[[nodiscard]] Status status_of(Torrent const& torrent);
+
+} // namespace quid::gui

@@ -1,0 +1,137 @@
+#include "quid/gui/dialogs/add_dialog.hpp"
+#include "quid/gui/dialogs/settings_dialog.hpp"
+#include "quid/gui/dialogs/torrent_dialogs.hpp"
+#include "quid/gui/torrents/detail_tabs.hpp"
+#include "quid/gui/torrents/piece_map.hpp"
+#include "quid/gui/wallet/welcome_dialog.hpp"
+#include "quid/gui/widgets/parts.hpp"
+
+#include <QGridLayout>
+
+namespace quid::gui {
+namespace {
+
+/// Captions beside their values.
+class Facts {
+public:
+    explicit Facts(QStringList const& captions) : grid_(new QGridLayout) {
+        grid_->setHorizontalSpacing(12);
+        grid_->setVerticalSpacing(5);
+        grid_->setColumnStretch(1, 1);
+        for (int line = 0; auto const& caption : captions) {
+            grid_->addWidget(label(caption, Tone::muted), line, 0);
+            grid_->addWidget(values_.emplace_back(new ElidedLabel), line++, 1);
+        }
+    }
+
+    [[nodiscard]] QLayout* layout() const { return grid_; }
+
+    void fill(QStringList const& texts) {
+        for (qsizetype line = 0; line < values_.size(); ++line) {
+            values_[line]->setText(texts.value(line).isEmpty() ? "–" : texts[line]);
+        }
+    }
+
+private:
+    QGridLayout* grid_;
+    QList<QLabel*> values_;
+};
+
+class OverviewTab : public DetailTab {
+    Q_DECLARE_TR_FUNCTIONS(OverviewTab)
+
+public:
+    OverviewTab(Session& session, Preferences& preferences) : session_(session), preferences_(preferences) {
+        auto* const legend = row({}, 6);
+        for (auto const tone : {Tone::free, Tone::bartered, Tone::bought, Tone::line}) {
+            legend->addWidget(legend_dot(tone));
+            legend->addWidget(shares_.emplace_back(label()));
+            legend->addSpacing(12);
+        }
+        legend->addStretch();
+        shares_[0]->setToolTip(tr("Pieces that cost nothing, or were on your disk already"));
+        shares_[1]->setToolTip(tr("Pieces swapped for pieces of yours, at no cost"));
+        shares_[2]->setToolTip(tr("Pieces paid for with credits"));
+        auto* const facts = row({{transfer_.layout(), 4}, {money_.layout(), 5}, {about_.layout(), 5}}, 24);
+        auto* const sheet = panel(column({notice_, column({map_, legend}), facts, stretch}, 12), 14);
+        sheet->setObjectName("sheet");
+        setLayout(column({scrolling(sheet)}));
+    }
+
+    [[nodiscard]] QStringList fields() const override {
+        return {"pieceOrigins", "haveValid", "totalSize",  "downloadedEver", "uploadedEver", "soldBytes",
+                "budget",       "maxPrice",  "pieceCount", "pieceSize",      "comment"};
+    }
+
+    void present(TorrentPtr const& torrent, Detail const& detail) override {
+        auto const& details = detail.fields;
+        auto const figure = [&](char16_t const* name) { return details[QStringView(name)].toInteger(); };
+        explain(torrent);
+        map_->show_origins(details[u"pieceOrigins"].toString().toLatin1());
+        auto const have = figure(u"haveValid");
+        auto const traded = torrent->bought_bytes + torrent->bartered_bytes;
+        auto const amount = [](qint64 bytes) { return bytes > 0 ? size_text(bytes) : tr("none"); };
+        shares_[0]->setText(tr("Free: %1").arg(amount(have - traded)));
+        shares_[1]->setText(tr("Bartered: %1").arg(amount(torrent->bartered_bytes)));
+        shares_[2]->setText(tr("Bought: %1").arg(amount(torrent->bought_bytes)));
+        shares_[3]->setText(tr("Missing: %1").arg(amount(figure(u"totalSize") - have)));
+
+        transfer_.fill({size_text(figure(u"downloadedEver")), size_text(figure(u"uploadedEver")),
+                        number_text(torrent->peers),
+                        torrent->has_metadata
+                            ? tr("%1 × %2").arg(number_text(figure(u"pieceCount")), size_text(figure(u"pieceSize")))
+                            : QString()});
+        auto const budget = figure(u"budget");
+        money_.fill({budget > 0 ? tr("%1 of a budget of %2").arg(number_text(torrent->spent), credits_text(budget))
+                                : credits_text(torrent->spent),
+                     figure(u"soldBytes") > 0
+                         ? tr("%1 for %2").arg(credits_text(torrent->earned), size_text(figure(u"soldBytes")))
+                         : credits_text(torrent->earned),
+                     torrent->price > 0 ? price_text(torrent->price) : tr("Free"),
+                     budget > 0 ? price_text(figure(u"maxPrice")) : QString()});
+        about_.fill({one_line(torrent->folder), date_text(torrent->added), torrent->hash,
+                     one_line(details[u"comment"].toString().left(1000).simplified())});
+    }
+
+private:
+    /// Says why the torrent waits, beside a button for the way out.
+    void explain(TorrentPtr const& torrent) {
+        auto const status = status_of(*torrent);
+        auto const offer = [&](QString const& text, std::function<void()> action) {
+            notice_->say(status.explanation, status.tone, text, std::move(action));
+        };
+        auto const& reason = torrent->wait_reason;
+        if (reason == "not-a-member" && !session_.wallet().member) {
+            offer(tr("Join a community…"), [this] { open_welcome(window(), session_, preferences_, Welcome::join); });
+        } else if (torrent->needs_approval() && session_.wallet().member && reason != "not-a-member") {
+            offer(tr("See the cost…"), [this, torrent] { open_approval(window(), session_, *torrent); });
+        } else if (reason == "budget-used" || reason == "price-above-limit") {
+            offer(reason == "budget-used" ? tr("Change the budget…") : tr("Change the limit…"),
+                  [this, torrent] { open_options(window(), session_, {torrent}); });
+        } else if (reason == "spending-cap") {
+            offer(tr("Change the cap…"),
+                  [this] { open_settings(window(), session_, preferences_, SettingsPage::money); });
+        } else if (reason == "data-missing") {
+            offer(tr("Find the files…"), [this, torrent] { open_move(window(), session_, {torrent}); });
+        } else {
+            offer({}, {});
+        }
+    }
+
+    Session& session_;
+    Preferences& preferences_;
+    Notice* notice_ = new Notice;
+    PieceMap* map_ = new PieceMap;
+    QList<QLabel*> shares_;
+    Facts transfer_{{tr("Downloaded"), tr("Uploaded"), tr("Peers"), tr("Pieces")}};
+    Facts money_{{tr("Spent"), tr("Earned"), tr("Price"), tr("Your limit")}};
+    Facts about_{{tr("Folder"), tr("Added"), tr("Hash"), tr("Comment")}};
+};
+
+} // namespace
+
+DetailTab* overview_tab(Session& session, Preferences& preferences) {
+    return new OverviewTab(session, preferences);
+}
+
+} // namespace quid::gui

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <QWidget>
+
+namespace quid::gui {
+
+/// The pieces in reading order, coloured by how they came. With more pieces than cells, a cell stands for several.
+class PieceMap : public QWidget {
+public:
+    PieceMap();
+    /// The control API's `pieceOrigins`.
+    void show_origins(QByteArray origins);
+
+private:
+    void paintEvent(QPaintEvent* event) override;
+
+    QByteArray origins_;
+};
+
+} // namespace quid::gui

@@ -1,0 +1,90 @@
+#include "quid/gui/torrents/torrents_page.hpp"
+
+#include "quid/gui/torrents/details.hpp"
+#include "quid/gui/widgets/parts.hpp"
+
+#include <QHeaderView>
+#include <QSplitter>
+
+namespace quid::gui {
+
+TorrentsPage::TorrentsPage(Session& session, Preferences& preferences, QLayout* ways_in)
+    : session_(session), preferences_(preferences), list_(new TorrentList(session)),
+      details_(new Details(session, preferences)), splitter_(new QSplitter(Qt::Vertical)), rows_(new QStackedWidget),
+      no_match_(new EmptyState(Glyph::search, tr("No torrents here"), tr("Try another search, or another filter."))),
+      no_torrents_(new EmptyState(Glyph::down, tr("No torrents yet"),
+                                  tr("Drop a torrent file here, or paste a magnet link. What you have finished, you "
+                                     "share with others."),
+                                  ways_in)),
+      no_daemon_(new EmptyState(Glyph::clock, {}, {})) {
+    setObjectName("sheet");
+    rows_->addWidget(list_);
+    rows_->addWidget(no_match_);
+    splitter_->addWidget(rows_);
+    splitter_->addWidget(details_);
+    splitter_->setHandleWidth(1);
+    splitter_->setChildrenCollapsible(false);
+    splitter_->setStretchFactor(0, 1);
+    splitter_->setSizes({1, fontMetrics().height() * 20});
+    splitter_->restoreState(preferences.value("layout/details").toByteArray());
+    list_->header()->restoreState(preferences.value("layout/columns").toByteArray());
+    list_->sortByColumn(list_->header()->sortIndicatorSection(), list_->header()->sortIndicatorOrder());
+    for (auto* const page : std::initializer_list<QWidget*>{no_daemon_, no_torrents_, splitter_}) {
+        addWidget(page);
+    }
+
+    connect(&session, &Session::refreshed, this, &TorrentsPage::refresh);
+    connect(&session, &Session::link_changed, this, &TorrentsPage::show_state);
+    connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this] { details_->show_torrents(list_->selected()); });
+    show_state();
+}
+
+void TorrentsPage::set_filter(Filter const& filter) {
+    list_->torrents().set_filter(filter);
+    show_state();
+}
+
+void TorrentsPage::show_details(bool shown) {
+    details_->setVisible(shown);
+}
+
+void TorrentsPage::reveal(int id) {
+    awaited_ = list_->select(id) ? std::nullopt : std::optional(id);
+}
+
+void TorrentsPage::save_layout() {
+    preferences_.setValue("layout/columns", list_->header()->saveState());
+    // A splitter that was never shown has no sizes worth keeping.
+    if (!details_->isHidden() && !session_.torrents().empty()) {
+        preferences_.setValue("layout/details", splitter_->saveState());
+    }
+}
+
+void TorrentsPage::refresh() {
+    list_->torrents().refresh();
+    show_state();
+    if (awaited_ && session_.torrent(*awaited_)) {
+        list_->select(*std::exchange(awaited_, std::nullopt));
+    }
+    details_->show_torrents(list_->selected());
+}
+
+void TorrentsPage::show_state() {
+    if (session_.link() == LinkState::connecting) {
+        no_daemon_->say(Glyph::clock, session_.remote() ? tr("Connecting…") : tr("Starting…"), {});
+    } else if (session_.link() == LinkState::lost) {
+        no_daemon_->say(Glyph::alert, tr("Not connected"), tr("Your torrents appear here once the daemon answers."));
+    }
+    bool const had_list = currentWidget() == splitter_;
+    setCurrentWidget(!session_.torrents().empty() ? static_cast<QWidget*>(splitter_)
+                     : session_.is_connected()    ? no_torrents_
+                                                  : no_daemon_);
+    rows_->setCurrentIndex(list_->torrents().rowCount({}) > 0 ? 0 : 1);
+    splitter_->setEnabled(session_.is_connected());
+    if (!had_list && list_->isVisible()) {
+        list_->setFocus();
+    }
+}
+
+} // namespace quid::gui

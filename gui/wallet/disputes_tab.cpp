@@ -1,0 +1,82 @@
+#include "quid/gui/wallet/disputes_tab.hpp"
+
+#include "quid/gui/widgets/parts.hpp"
+
+#include <QDateTime>
+
+namespace quid::gui {
+namespace {
+
+constexpr std::size_t most_disputes_shown = 30;
+
+QString story_of(Dispute const& dispute) {
+    auto const story =
+        dispute.stage == "awaiting-key"
+            ? Words::tr("A seller sent locked pieces, and no key that opens them. Within %2 you either get the key "
+                        "through the arbiter, or keep your %1.")
+        : dispute.stage == "complaining"
+            ? Words::tr(
+                  "A seller sent you a wrong piece. Quid has %2 to show it to the arbiter, so that you keep your %1.")
+        : dispute.stage == "claiming" ? Words::tr("A buyer took your pieces and has not paid %1. Quid has %2 to prove "
+                                                  "to the arbiter that you delivered.")
+        : dispute.stage == "awaiting-award"
+            ? Words::tr(
+                  "The arbiter accepted your claim to %1. You are paid in %2, unless the buyer shows a wrong piece.")
+            : Words::tr("A trade left %1 on hold, in case the other side asks the arbiter. If nobody does, the hold "
+                        "ends in %2.");
+    auto const left = std::max<qint64>(dispute.ends - QDateTime::currentSecsSinceEpoch(), 1);
+    return story.arg(credits_text(dispute.amount), duration_text(left));
+}
+
+} // namespace
+
+class DisputesTab::Entry : public QWidget {
+public:
+    Entry() {
+        name_->setFont(scaled_font(1, QFont::DemiBold));
+        setLayout(row({column({picture_, stretch}), {column({row({{name_, 1}, advice_}), story_}, 3), 1}}, 12));
+    }
+
+    void describe(Dispute const& dispute) {
+        picture_->set_icon(dispute.stage == "held" ? icon(Glyph::clock, Tone::spent)
+                                                   : icon(Glyph::scales, Tone::accent));
+        name_->setText(dispute.torrent);
+        story_->setText(story_of(dispute));
+        advice_->setText(dispute.needs_daemon() ? Words::tr("Keep Quid running") : Words::tr("Nothing to do"));
+        set_tone(advice_, dispute.needs_daemon() ? Tone::warning : Tone::muted);
+    }
+
+private:
+    Picture* picture_ = new Picture({}, 22);
+    QLabel* name_ = new ElidedLabel;
+    QLabel* advice_ = label();
+    QLabel* story_ = paragraph({}, Tone::muted);
+};
+
+DisputesTab::DisputesTab() : more_(label({}, Tone::muted)) {
+    addWidget(
+        new EmptyState(Glyph::scales, Words::tr("No disputes"),
+                       Words::tr("If a trade goes wrong, Quid takes it to your community's arbiter by itself, and "
+                                 "explains here what happens next.")));
+    auto* const entries = column({}, 16);
+    while (entries_.size() < most_disputes_shown) {
+        entries->addWidget(entries_.emplace_back(new Entry));
+    }
+    auto* const sheet = panel(column({entries, more_, stretch}, 16), 16);
+    sheet->setObjectName("sheet");
+    addWidget(scrolling(sheet));
+}
+
+void DisputesTab::show_disputes(std::vector<Dispute> const& disputes) {
+    setCurrentIndex(disputes.empty() ? 0 : 1);
+    for (std::size_t index = 0; index < entries_.size(); ++index) {
+        entries_[index]->setVisible(index < disputes.size());
+        if (index < disputes.size()) {
+            entries_[index]->describe(disputes[index]);
+        }
+    }
+    auto const rest = std::ssize(disputes) - std::ssize(entries_);
+    more_->setText(rest > 0 ? Words::tr("And %1 more, which end later.").arg(number_text(rest)) : QString());
+}
+
+} // namespace quid::gui

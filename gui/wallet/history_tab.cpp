@@ -1,0 +1,178 @@
+#include "quid/gui/wallet/history_tab.hpp"
+
+#include "quid/gui/widgets/dialog.hpp"
+
+#include <QCheckBox>
+#include <QDateTime>
+#include <QJsonArray>
+#include <QLineEdit>
+#include <QPushButton>
+
+namespace quid::gui {
+namespace {
+
+constexpr int history_page = 2000;
+constexpr int balance_column = 4;
+
+struct KindWords {
+    char const* kind;
+    char const* title;
+    Glyph glyph;
+    /// With %1 for the torrent's name.
+    char const* story;
+};
+
+constexpr KindWords kind_words[] = {
+    {"purchase", QT_TRANSLATE_NOOP("Words", "Purchase"), Glyph::down, "%1"},
+    {"sale", QT_TRANSLATE_NOOP("Words", "Sale"), Glyph::up, "%1"},
+    {"grant", QT_TRANSLATE_NOOP("Words", "Grant"), Glyph::add,
+     QT_TRANSLATE_NOOP("Words", "Credit from your community")},
+    {"hold", QT_TRANSLATE_NOOP("Words", "Hold"), Glyph::clock, QT_TRANSLATE_NOOP("Words", "Set aside for %1")},
+    {"hold ended", QT_TRANSLATE_NOOP("Words", "Hold ended"), Glyph::done,
+     QT_TRANSLATE_NOOP("Words", "Free again after %1")},
+    {"dispute paid", QT_TRANSLATE_NOOP("Words", "Dispute paid"), Glyph::scales,
+     QT_TRANSLATE_NOOP("Words", "The arbiter found that a seller had delivered %1")},
+    {"dispute earned", QT_TRANSLATE_NOOP("Words", "Dispute earned"), Glyph::scales,
+     QT_TRANSLATE_NOOP("Words", "The arbiter made a buyer pay for %1")},
+    {"unpaid", QT_TRANSLATE_NOOP("Words", "Unpaid"), Glyph::alert,
+     QT_TRANSLATE_NOOP("Words", "A buyer paid with credits that were already spent")},
+    {"charge", QT_TRANSLATE_NOOP("Words", "Charge"), Glyph::alert,
+     QT_TRANSLATE_NOOP("Words", "The bank paid a seller from your account")},
+    {"repayment", QT_TRANSLATE_NOOP("Words", "Repayment"), Glyph::up,
+     QT_TRANSLATE_NOOP("Words", "A buyer paid a debt to you")},
+    {"restored", QT_TRANSLATE_NOOP("Words", "Restored"), Glyph::key,
+     QT_TRANSLATE_NOOP("Words", "What happened to your account on another computer")},
+};
+
+struct HistoryEntry {
+    /// The newest of the lines that it sums up.
+    QJsonObject line;
+    QString key;
+    qint64 change = 0;
+    qint64 lines = 0;
+};
+
+std::vector<HistoryEntry> gather_entries(QJsonArray const& lines, bool itemised) {
+    std::vector<HistoryEntry> entries;
+    QHash<QString, std::size_t> places;
+    for (auto at = lines.size(); at-- > 0;) {
+        auto const line = lines[at].toObject();
+        auto const change = line[u"change"].toInteger();
+        if (!itemised && change == 0) {
+            continue;
+        }
+        auto key = QString::number(line[u"number"].toInteger());
+        if (auto const kind = line[u"kind"].toString(); !itemised && (kind == "purchase" || kind == "sale")) {
+            auto const day = QDateTime::fromSecsSinceEpoch(line[u"time"].toInteger()).date();
+            key = kind + line[u"hash"].toString() + day.toString(Qt::ISODate);
+        }
+        auto const place = places.value(key, entries.size());
+        if (place == entries.size()) {
+            places.insert(key, place);
+            entries.push_back({line, key});
+        }
+        entries[place].change += change;
+        ++entries[place].lines;
+    }
+    return entries;
+}
+
+Table::Row history_row(HistoryEntry const& entry) {
+    auto const& line = entry.line;
+    auto const tone = entry.change > 0 ? Tone::earned : entry.change < 0 ? Tone::spent : Tone::muted;
+    auto const name = one_line(line[u"name"].toString());
+    Cell kind{one_line(line[u"kind"].toString()), 0, tone, Glyph::info};
+    auto story = name;
+    for (auto const& words : kind_words) {
+        if (line[u"kind"] == words.kind) {
+            kind = {Words::tr(words.title), 0, tone, words.glyph};
+            story = Words::tr(words.story).replace("%1", name);
+        }
+    }
+    auto const amount =
+        entry.change != 0 ? signed_text(entry.change) : '(' + number_text(line[u"amount"].toInteger()) + ')';
+    return {entry.key + '/' + QString::number(line[u"number"].toInteger()),
+            {{date_text(line[u"time"].toInteger()), 0, Tone::muted},
+             kind,
+             {entry.lines > 1 ? Words::tr("%1 · %2 payments").arg(story, number_text(entry.lines)) : story},
+             {amount, 0, tone},
+             {number_text(line[u"total"].toInteger())}}};
+}
+
+} // namespace
+
+HistoryTab::HistoryTab(Session& session)
+    : session_(session), search_(search_box(tr("Search the history"))),
+      itemised_(new QCheckBox(tr("Show every payment and hold"))),
+      table_(new Table(
+          tr("History"),
+          {{tr("When"), 20}, {tr("What"), 18}, {tr("For")}, {tr("Credits"), 11, true}, {tr("Balance"), 11, true}})),
+      extent_(label({}, Tone::muted)), limit_(history_page) {
+    auto* const tools =
+        row({{search_, 1}, itemised_, stretch, button(tr("Export CSV…"), [this] { export_csv(); })}, 14);
+    tools->setContentsMargins(10, 10, 10, 4);
+    auto const show_older = [this] {
+        limit_ += history_page;
+        fetch();
+    };
+    footer_ = panel(row({stretch, extent_, button(tr("Show older"), show_older, Emphasis::link), stretch}));
+    setLayout(column({tools, {table_, 1}, footer_}, 0));
+    footer_->hide();
+    table_->hideColumn(balance_column);
+
+    typing_.setSingleShot(true);
+    typing_.setInterval(200);
+    connect(search_, &QLineEdit::textChanged, this, [this] { typing_.start(); });
+    connect(&typing_, &QTimer::timeout, this, &HistoryTab::fetch);
+    connect(itemised_, &QCheckBox::toggled, this, &HistoryTab::fetch);
+}
+
+void HistoryTab::refresh() {
+    if (!question_) {
+        fetch();
+    }
+}
+
+void HistoryTab::fetch() {
+    question_ = std::make_unique<QObject>();
+    QJsonObject const request{{"search", search_->text()}, {"limit", limit_}};
+    bool const itemised = itemised_->isChecked();
+    session_.connection().run(question_.get(), [this, request, itemised](Connection::Call const& call) {
+        auto const reply = call("wallet-history", request);
+        auto const lines = reply.value_or(QJsonObject()).value(u"lines").toArray();
+        std::vector<Table::Row> rows;
+        std::ranges::transform(gather_entries(lines, itemised), std::back_inserter(rows), history_row);
+        return [this, reply, itemised, rows = std::move(rows), shown = lines.size()] {
+            question_.reset();
+            if (!reply) {
+                return;
+            }
+            auto const count = reply->value(u"count").toInteger();
+            table_->setColumnHidden(balance_column, !itemised);
+            table_->set_placeholder(search_->text().isEmpty() ? tr("Nothing has happened yet.")
+                                                              : tr("Nothing matches your search."));
+            table_->show_rows(rows);
+            extent_->setText(
+                tr("This covers the newest %1 of %2 entries.").arg(number_text(shown), number_text(count)));
+            footer_->setVisible(count > shown);
+        };
+    });
+}
+
+void HistoryTab::export_csv() {
+    choose_new_file(this, tr("Export the history"), "quid-history.csv", [this](QString const& path) {
+        QJsonObject const request{{"search", search_->text()}, {"csv", true}};
+        session_.connection().run(this, [this, request, path](Connection::Call const& call) {
+            auto const saved = call("wallet-history", request).and_then([&](QJsonObject const& reply) {
+                return save_file(path, reply[u"csv"].toString().toUtf8(), Readers::owner);
+            });
+            return [this, saved] {
+                if (!saved) {
+                    Q_EMIT session_.refused(sentence(saved.error()));
+                }
+            };
+        });
+    });
+}
+
+} // namespace quid::gui

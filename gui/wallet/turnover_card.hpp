@@ -1,0 +1,33 @@
+#pragma once
+
+#include "quid/gui/link/session.hpp"
+#include "quid/gui/look/words.hpp"
+
+#include <QWidget>
+
+class QComboBox;
+class QLabel;
+
+namespace quid::gui {
+
+class TurnoverPlot;
+
+/// Earning and spending over a time of the user's choice.
+class TurnoverCard : public QWidget {
+    Q_DECLARE_TR_FUNCTIONS(TurnoverCard)
+
+public:
+    explicit TurnoverCard(Session& session);
+    void fetch();
+
+private:
+    Session& session_;
+    QComboBox* span_;
+    QLabel* earned_;
+    QLabel* spent_;
+    TurnoverPlot* plot_;
+    bool span_is_chosen_ = false;
+    std::unique_ptr<QObject> question_;
+};
+
+} // namespace quid::gui

@@ -1,0 +1,150 @@
+#include "quid/gui/wallet/wallet_page.hpp"
+
+#include "quid/gui/wallet/disputes_tab.hpp"
+#include "quid/gui/wallet/history_tab.hpp"
+#include "quid/gui/wallet/turnover_card.hpp"
+#include "quid/gui/wallet/welcome_dialog.hpp"
+
+#include <QPainter>
+#include <QPushButton>
+#include <QTabWidget>
+#include <QUrl>
+
+namespace quid::gui {
+namespace {
+
+class BalanceBar : public QWidget {
+public:
+    explicit BalanceBar(Wallet const& wallet) : wallet_(wallet) { setFixedHeight(8); }
+
+private:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter painter(this);
+        draw_shares(painter, rect(),
+                    {{Tone::accent, static_cast<double>(wallet_.ready)},
+                     {Tone::bought, static_cast<double>(wallet_.on_hold)},
+                     {Tone::earned, static_cast<double>(wallet_.arriving)}},
+                    static_cast<double>(wallet_.total));
+    }
+
+    Wallet const& wallet_;
+};
+
+} // namespace
+
+/// The total, what it buys, and the three parts that add up to it.
+class BalanceCard : public QWidget {
+    Q_DECLARE_TR_FUNCTIONS(BalanceCard)
+
+public:
+    explicit BalanceCard(Session const& session) : session_(session), bar_(new BalanceBar(session.wallet())) {
+        auto const part = [](Tone tone, QString const& name, QString const& meaning, QLabel* amount) {
+            auto* const note = label(meaning, Tone::muted);
+            note->setFont(scaled_font(0.9));
+            note->setIndent(18);
+            return column({row({legend_dot(tone), label(name), stretch, amount}), note}, 0);
+        };
+        total_->setObjectName("balance");
+        setLayout(column(
+            {card(column({column({total_, worth_}, 0), bar_,
+                          part(Tone::accent, tr("Ready to spend"), tr("Yours to use now"), ready_),
+                          part(Tone::bought, tr("On hold"), tr("Set aside for trades. What is not spent comes back"),
+                               on_hold_),
+                          part(Tone::earned, tr("Arriving"), tr("Earned, and on its way to the bank"), arriving_)},
+                         10),
+                  16)}));
+    }
+
+    void refresh() {
+        auto const& wallet = session_.wallet();
+        auto const gibibytes = static_cast<double>(wallet.total) / session_.settings()[u"standard-price"].toDouble(1);
+        total_->setText(credits_text(wallet.total));
+        worth_->setText(
+            wallet.total > 0
+                ? tr("Buys %1 at the standard price").arg(size_text(qRound64(std::min(gibibytes, 1e9) * bytes_per_gib)))
+                : tr("Seed a paid torrent to earn some"));
+        ready_->setText(number_text(wallet.ready));
+        on_hold_->setText(number_text(wallet.on_hold));
+        arriving_->setText(number_text(wallet.arriving));
+        bar_->update();
+    }
+
+private:
+    Session const& session_;
+    QWidget* bar_;
+    QLabel* total_ = heading({}, 2.2);
+    QLabel* worth_ = label({}, Tone::muted);
+    QLabel* ready_ = heading();
+    QLabel* on_hold_ = heading();
+    QLabel* arriving_ = heading();
+};
+
+WalletPage::WalletPage(Session& session, Preferences& preferences)
+    : session_(session), preferences_(preferences), bank_(label({}, Tone::muted)), trouble_(new Notice),
+      reminder_(new Notice), balance_(new BalanceCard(session)), turnover_(new TurnoverCard(session)),
+      tabs_(new QTabWidget), history_(new HistoryTab(session)), disputes_(new DisputesTab) {
+    auto const welcome = [this](Welcome purpose) {
+        return [this, purpose] { open_welcome(window(), session_, preferences_, purpose); };
+    };
+    auto* const ways_in = row({button(tr("Join a community…"), welcome(Welcome::join), Emphasis::primary),
+                               button(tr("Restore a wallet…"), welcome(Welcome::restore))});
+    auto* const invitation = panel(column({new EmptyState(
+        Glyph::wallet, tr("Earn credits by seeding"),
+        tr("Members of a community pay each other for what they download. Join one with an invite link. Ordinary "
+           "torrents work without one."),
+        ways_in)}));
+    invitation->setObjectName("sheet");
+    addWidget(invitation);
+
+    tabs_->setAccessibleName(tr("History and disputes"));
+    tabs_->addTab(history_, tr("History"));
+    tabs_->addTab(disputes_, {});
+    auto* const phrase = button(tr("Recovery phrase…"), welcome(Welcome::phrase));
+    phrase->setIcon(icon(Glyph::key));
+    auto* const ledger = card(column({tabs_}), 4);
+    ledger->setMinimumHeight(fontMetrics().height() * 15);
+    addWidget(scrolling(panel(column({row({heading(tr("Wallet"), 1.4), bank_, stretch, phrase}, 14),
+                                      trouble_,
+                                      reminder_,
+                                      row({{balance_, 2}, {turnover_, 3}}, 12),
+                                      {ledger, 1}},
+                                     12),
+                              16)));
+    connect(&session, &Session::refreshed, this, &WalletPage::refresh);
+    connect(&session, &Session::link_changed, this, [this] { setEnabled(session_.is_connected()); });
+}
+
+void WalletPage::showEvent(QShowEvent* /*event*/) {
+    fetched_ = {};
+    refresh();
+}
+
+void WalletPage::refresh() {
+    auto const& wallet = session_.wallet();
+    setCurrentIndex(wallet.member ? 1 : 0);
+    if (!isVisible() || !wallet.member) {
+        return;
+    }
+    bank_->setText(tr("Your community's bank is at %1").arg(QUrl(wallet.bank).host()));
+    trouble_->say(one_line(wallet.notices.join(' ')), Tone::warning);
+    reminder_->say(preferences_.is_on(Preferences::phrase_unsaved)
+                       ? tr("You have not kept your recovery phrase yet. Without it, a lost disk means lost credits.")
+                       : QString(),
+                   Tone::warning, tr("Show the phrase…"),
+                   [this] { open_welcome(window(), session_, preferences_, Welcome::phrase); });
+    balance_->refresh();
+    disputes_->show_disputes(wallet.disputes);
+    tabs_->setTabText(1, wallet.disputes.empty() ? tr("Disputes and holds")
+                                                 : tr("Disputes and holds (%1)").arg(wallet.disputes.size()));
+
+    // The daemon reads its whole history for these, so they are not asked for each second.
+    auto const age = session_.now() - fetched_at_;
+    if (!fetched_.member || age > 30 || (age > 2.5 && wallet != fetched_)) {
+        fetched_ = wallet;
+        fetched_at_ = session_.now();
+        turnover_->fetch();
+        history_->refresh();
+    }
+}
+
+} // namespace quid::gui

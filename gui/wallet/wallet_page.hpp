@@ -1,0 +1,43 @@
+#pragma once
+
+#include "quid/gui/link/preferences.hpp"
+#include "quid/gui/link/session.hpp"
+#include "quid/gui/widgets/parts.hpp"
+
+#include <QStackedWidget>
+
+class QTabWidget;
+
+namespace quid::gui {
+
+class BalanceCard;
+class DisputesTab;
+class HistoryTab;
+class TurnoverCard;
+
+class WalletPage : public QStackedWidget {
+    Q_DECLARE_TR_FUNCTIONS(WalletPage)
+
+public:
+    WalletPage(Session& session, Preferences& preferences);
+
+private:
+    void showEvent(QShowEvent* event) override;
+    void refresh();
+
+    Session& session_;
+    Preferences& preferences_;
+    QLabel* bank_;
+    Notice* trouble_;
+    Notice* reminder_;
+    BalanceCard* balance_;
+    TurnoverCard* turnover_;
+    QTabWidget* tabs_;
+    HistoryTab* history_;
+    DisputesTab* disputes_;
+    /// The wallet as it was when the history was last asked for, and when that was on the session's clock.
+    Wallet fetched_;
+    float fetched_at_ = 0;
+};
+
+} // namespace quid::gui

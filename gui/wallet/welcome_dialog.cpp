@@ -1,0 +1,203 @@
+#include "quid/gui/wallet/welcome_dialog.hpp"
+
+#include "quid/gui/widgets/dialog.hpp"
+
+#include <QCheckBox>
+#include <QFontDatabase>
+#include <QGridLayout>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QRegularExpression>
+#include <QStackedWidget>
+
+namespace quid::gui {
+namespace {
+
+class WelcomeDialog : public Dialog {
+    Q_DECLARE_TR_FUNCTIONS(WelcomeDialog)
+
+public:
+    WelcomeDialog(QWidget* parent, Session& session, Preferences& preferences, Welcome purpose, QString const& link)
+        : Dialog(parent, purpose == Welcome::phrase ? tr("Recovery phrase") : tr("Welcome to Quid")), session_(session),
+          preferences_(preferences) {
+        set_width(88);
+        invite_->setText(link);
+        pages_->addWidget(joining_page());
+        pages_->addWidget(restoring_page());
+        pages_->addWidget(phrase_page());
+        arrange(column({pages_}), {}, [this] { go_on(); });
+        if (purpose == Welcome::first_run) {
+            cancel_button()->setText(tr("Skip for now"));
+            cancel_button()->setToolTip(
+                tr("Use Quid as an ordinary BitTorrent client. You can join later, in the wallet."));
+        }
+        connect(this, &QDialog::finished, this, [this] { preferences_.turn(Preferences::welcomed, true); });
+        connect(noted_, &QCheckBox::toggled, action_button(), &QWidget::setEnabled);
+        turn_to(purpose == Welcome::phrase ? noting : purpose == Welcome::restore ? restoring : joining);
+        if (purpose == Welcome::phrase) {
+            session.connection().ask("wallet-phrase", {}, this, [this](Reply const& reply) {
+                reply ? show_phrase(*reply) : complain(sentence(reply.error()));
+            });
+        }
+    }
+
+private:
+    enum Page : std::uint8_t { joining, restoring, noting };
+
+    static QLayout* masthead(QIcon const& picture, QString const& title, QString const& text) {
+        auto* const contents = row({column({new Picture(picture, 52), stretch}),
+                                    {column({heading(title, 1.5), paragraph(text, Tone::muted), stretch}, 4), 1}},
+                                   16);
+        contents->setContentsMargins(0, 4, 0, 4);
+        return contents;
+    }
+
+    QWidget* joining_page() {
+        auto const point = [](Glyph glyph, Tone tone, QString const& text) {
+            return row({new Picture(icon(glyph, tone), 20), {paragraph(text), 1}}, 12);
+        };
+        auto* const points = card(
+            column({point(Glyph::up, Tone::earned, tr("Seed to other members, and earn credits.")),
+                    point(Glyph::down, Tone::spent, tr("Spend them on your community's torrents, within your budget.")),
+                    point(Glyph::done, Tone::free, tr("All other torrents are free, and need no community."))},
+                   10));
+        auto* const restore =
+            button(tr("I am a member already: restore my wallet"), [this] { turn_to(restoring); }, Emphasis::link);
+        return panel(
+            column({masthead(application_icon(), tr("Seeding pays"),
+                             tr("Quid is a BitTorrent client with a wallet. To use the wallet, join a community "
+                                "with an invite from the person who runs it.")),
+                    points, column({heading(tr("Your invite link")), invite_, row({restore, stretch})}, 6), stretch},
+                   14));
+    }
+
+    QWidget* restoring_page() {
+        typed_phrase_->setAccessibleName(tr("Recovery phrase"));
+        typed_phrase_->setPlaceholderText(tr("Ten words of five letters"));
+        typed_phrase_->setTabChangesFocus(true);
+        typed_phrase_->setFixedHeight(fontMetrics().height() * 4);
+        auto* const join = button(tr("I have a new invite instead"), [this] { turn_to(joining); }, Emphasis::link);
+        return panel(
+            column({masthead(icon(Glyph::key, Tone::accent), tr("Restore your wallet"),
+                             tr("Your credits come to this computer. Some may be on hold for a while. Stop "
+                                "using the wallet on the old one.")),
+                    column({heading(tr("Your community's link")), community_}, 6),
+                    column({heading(tr("Your recovery phrase")), typed_phrase_, row({join, stretch})}, 6), stretch},
+                   14));
+    }
+
+    QWidget* phrase_page() {
+        kept_link_->setReadOnly(true);
+        words_->setHorizontalSpacing(8);
+        words_->setVerticalSpacing(12);
+        auto* const save = button(tr("Save to a file…"), [this] { save_phrase(); });
+        save->setIcon(icon(Glyph::file));
+        return panel(
+            column({masthead(icon(Glyph::key, Tone::accent), tr("Your recovery phrase"),
+                             tr("If this computer is lost, only these words and the link bring your credits "
+                                "back. Whoever has them can spend your credits.")),
+                    card(words_, 16), row({label(tr("Community link"), Tone::muted), {kept_link_, 1}}),
+                    row({copy_button(tr("Copy both"), [this] { return keepsake(); }), save, stretch}), stretch, noted_},
+                   14));
+    }
+
+    void turn_to(Page page) {
+        complain({});
+        pages_->setCurrentIndex(page);
+        action_button()->setText(page == joining ? tr("Join") : page == restoring ? tr("Restore") : tr("Done"));
+        if (page == noting) {
+            noted_->setChecked(!preferences_.is_on(Preferences::phrase_unsaved));
+            action_button()->setEnabled(noted_->isChecked());
+            cancel_button()->setText(tr("Later"));
+            cancel_button()->setToolTip({});
+            cancel_button()->setVisible(!noted_->isChecked());
+        } else {
+            (page == joining ? invite_ : community_)->setFocus();
+        }
+    }
+
+    void go_on() {
+        if (pages_->currentIndex() == joining) {
+            // Set first, so that the wallet reminds a user who closes this dialog or loses the reply.
+            preferences_.turn(Preferences::phrase_unsaved, true);
+            call("wallet-join", {{"link", invite_->text()}}, [this](QJsonObject const& wallet) {
+                turn_to(noting);
+                show_phrase(wallet);
+            });
+        } else if (pages_->currentIndex() == restoring) {
+            call("wallet-restore", {{"link", community_->text()}, {"phrase", typed_phrase_->toPlainText()}},
+                 [this](QJsonObject const&) { finish(); });
+        } else {
+            finish();
+        }
+    }
+
+    void finish() {
+        preferences_.turn(Preferences::phrase_unsaved, false);
+        accept();
+    }
+
+    void call(char const* method, QJsonObject const& arguments, std::function<void(QJsonObject const&)> const& done) {
+        set_busy(true);
+        pages_->setEnabled(false);
+        session_.connection().ask(method, arguments, this, [this, done](Reply const& reply) {
+            set_busy(false);
+            pages_->setEnabled(true);
+            session_.refresh_soon();
+            reply ? done(*reply) : complain(sentence(reply.error()));
+        });
+    }
+
+    void show_phrase(QJsonObject const& wallet) {
+        constexpr int across = 5;
+        phrase_ = wallet[u"phrase"].toString();
+        kept_link_->setText(wallet[u"link"].toString());
+        kept_link_->setCursorPosition(0);
+        auto font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+        font.setPointSizeF(scaled_font(1.3).pointSizeF());
+        font.setWeight(QFont::DemiBold);
+        for (int index = 0; auto const& word : phrase_.split(QRegularExpression("\\W+"), Qt::SkipEmptyParts)) {
+            auto* const text = label(word);
+            text->setFont(font);
+            words_->addWidget(label(QString::number(index + 1), Tone::muted), index / across, index % across * 2,
+                              Qt::AlignRight);
+            words_->addWidget(text, index / across, index % across * 2 + 1);
+            words_->setColumnStretch(index++ % across * 2 + 1, 1);
+        }
+        fit_height();
+    }
+
+    [[nodiscard]] QString keepsake() const {
+        return tr("Quid recovery phrase: %1\nCommunity link: %2\n").arg(phrase_, kept_link_->text());
+    }
+
+    void save_phrase() {
+        choose_new_file(this, tr("Save the recovery phrase"), "quid-recovery.txt", [this](QString const& path) {
+            auto const saved = save_file(path, keepsake().toUtf8(), Readers::owner);
+            complain(saved ? QString() : sentence(saved.error()));
+        });
+    }
+
+    Session& session_;
+    Preferences& preferences_;
+    QString phrase_;
+    QStackedWidget* pages_ = new QStackedWidget;
+    QLineEdit* invite_ = line_edit(tr("Invite link"), "quid://…");
+    QLineEdit* community_ = line_edit(tr("Community link"), tr("The one kept with the phrase, or your old invite"));
+    QPlainTextEdit* typed_phrase_ = new QPlainTextEdit;
+    QGridLayout* words_ = new QGridLayout;
+    QLineEdit* kept_link_ = line_edit(tr("Link to keep"));
+    QCheckBox* noted_ = new QCheckBox(tr("I have &kept both in a safe place, away from this computer"));
+};
+
+} // namespace
+
+QDialog* open_welcome(QWidget* parent, Session& session, Preferences& preferences, Welcome purpose,
+                      QString const& link) {
+    auto* const dialog = new WelcomeDialog(parent, session, preferences, purpose, link);
+    dialog->open();
+    return dialog;
+}
+
+} // namespace quid::gui

@@ -1,0 +1,16 @@
+// Becoming a member, and the recovery phrase.
+#pragma once
+
+#include "quid/gui/link/preferences.hpp"
+#include "quid/gui/link/session.hpp"
+
+class QDialog;
+
+namespace quid::gui {
+
+enum class Welcome : std::uint8_t { first_run, join, restore, phrase };
+
+QDialog* open_welcome(QWidget* parent, Session& session, Preferences& preferences, Welcome purpose,
+                      QString const& link = {});
+
+} // namespace quid::gui

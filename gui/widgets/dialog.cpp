@@ -1,0 +1,150 @@
+#include "quid/gui/widgets/dialog.hpp"
+
+#include <QFileDialog>
+#include <QLineEdit>
+#include <QProgressBar>
+#include <QPushButton>
+#include <QShowEvent>
+
+namespace quid::gui {
+namespace {
+
+QFileDialog* file_chooser(QWidget* parent, QString const& title, QFileDialog::FileMode mode,
+                          PathsHandler const& chosen) {
+    auto* const chooser = new QFileDialog(parent, title, QDir::homePath());
+    chooser->setAttribute(Qt::WA_DeleteOnClose);
+    chooser->setFileMode(mode);
+    QObject::connect(chooser, &QDialog::accepted, parent, [chooser, chosen] { chosen(chooser->selectedFiles()); });
+    return chooser;
+}
+
+PathsHandler first_path(PathHandler const& chosen) {
+    return [chosen](QStringList const& paths) { chosen(paths.value(0)); };
+}
+
+QWidget* busy_bar() {
+    auto* const bar = new QProgressBar;
+    bar->setRange(0, 0);
+    bar->setTextVisible(false);
+    bar->setFixedWidth(110);
+    bar->setAccessibleName(Words::tr("Working"));
+    bar->hide();
+    return bar;
+}
+
+} // namespace
+
+Dialog::Dialog(QWidget* parent, QString const& title) : QDialog(parent), refusal_(new Notice), busy_(busy_bar()) {
+    setWindowTitle(title);
+    setAttribute(Qt::WA_DeleteOnClose);
+    set_width(76);
+}
+
+void Dialog::set_width(int letters) {
+    setMinimumWidth(fontMetrics().averageCharWidth() * letters);
+}
+
+void Dialog::arrange(QLayout* body, QString const& action_text, std::function<void()> const& action,
+                     Emphasis emphasis) {
+    cancel_ = button(Words::tr("Cancel"), [this] { reject(); });
+    action_ = button(action_text, action, emphasis);
+    setLayout(column({{body, 1}, refusal_, row({busy_, stretch, cancel_, action_})}, 14));
+    layout()->setContentsMargins(20, 18, 20, 16);
+    (emphasis == Emphasis::danger ? cancel_ : action_)->setDefault(true);
+}
+
+void Dialog::complain(QString const& text) {
+    refusal_->say(text, Tone::danger);
+    fit_height();
+}
+
+void Dialog::fit_height() {
+    if (isVisible()) {
+        layout()->activate();
+        resize(width(), std::max(height(), layout()->totalHeightForWidth(width())));
+    }
+}
+
+void Dialog::showEvent(QShowEvent* event) {
+    // Qt worked the first height out for a narrower window than `set_width` allows.
+    if (!event->spontaneous() && layout()->hasHeightForWidth()) {
+        resize(width(), layout()->totalHeightForWidth(width()));
+    }
+    QDialog::showEvent(event);
+}
+
+void Dialog::set_busy(bool busy) {
+    busy_->setVisible(busy);
+    action_->setEnabled(!busy);
+    if (busy) {
+        complain({});
+    }
+}
+
+void Dialog::submit(Session& session, char const* method, QJsonObject const& arguments) {
+    set_busy(true);
+    session.connection().order(method, arguments, this, [this, &session](Reply const& reply) {
+        set_busy(false);
+        session.refresh_soon();
+        reply ? accept() : complain(sentence(reply.error()));
+    });
+}
+
+QLineEdit* ask_text(QWidget* parent, QString const& title, QString const& question, QString const& action_text,
+                    std::function<void(Dialog&, QString const&)> const& entered) {
+    auto* const dialog = new Dialog(parent, title);
+    auto* const field = line_edit(title);
+    dialog->arrange(column({paragraph(question), field, stretch}), action_text, [=] {
+        if (auto const text = field->text().trimmed(); !text.isEmpty()) {
+            entered(*dialog, text);
+        }
+    });
+    dialog->open();
+    return field;
+}
+
+void choose_files(QWidget* parent, QString const& title, QString const& filter, PathsHandler const& chosen) {
+    auto* const chooser = file_chooser(parent, title, QFileDialog::ExistingFiles, chosen);
+    chooser->setNameFilter(filter);
+    chooser->open();
+}
+
+void choose_file(QWidget* parent, QString const& title, PathHandler const& chosen) {
+    file_chooser(parent, title, QFileDialog::ExistingFile, first_path(chosen))->open();
+}
+
+void choose_folder(QWidget* parent, QString const& title, QString const& start, PathHandler const& chosen) {
+    auto* const chooser = file_chooser(parent, title, QFileDialog::Directory, first_path(chosen));
+    chooser->setOption(QFileDialog::ShowDirsOnly);
+    if (!start.isEmpty()) {
+        chooser->setDirectory(start);
+    }
+    chooser->open();
+}
+
+void choose_new_file(QWidget* parent, QString const& title, QString const& name, PathHandler const& chosen) {
+    auto* const chooser = file_chooser(parent, title, QFileDialog::AnyFile, first_path(chosen));
+    chooser->setAcceptMode(QFileDialog::AcceptSave);
+    chooser->setDefaultSuffix(name.section('.', -1));
+    chooser->selectFile(name);
+    chooser->open();
+}
+
+Result<> save_file(QString const& path, QByteArray const& contents, Readers readers) {
+    return write_file(path.toStdString(), as_bytes(std::string_view(contents.constData(), contents.size())), readers);
+}
+
+QLayout* folder_row(Session const& session, QLineEdit* field) {
+    auto* const contents = row({{field, 1}});
+    if (!session.remote()) {
+        contents->addWidget(button(Words::tr("Browse…"), [field] {
+            choose_folder(field->window(), field->accessibleName(), field->text(), [field](QString const& path) {
+                field->setText(path);
+                Q_EMIT field->editingFinished();
+            });
+        }));
+    }
+    return contents;
+}
+
+} // namespace quid::gui

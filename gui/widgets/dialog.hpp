@@ -1,0 +1,58 @@
+#pragma once
+
+#include "quid/gui/link/session.hpp"
+#include "quid/gui/widgets/parts.hpp"
+
+#include <QDialog>
+
+namespace quid::gui {
+
+/// Opens without blocking, and deletes itself when it closes. A refusal appears inside it, so nothing typed is lost.
+class Dialog : public QDialog {
+public:
+    Dialog(QWidget* parent, QString const& title);
+
+    /// Lays out `body` above the refusal, a Cancel button and the button that runs `action`.
+    void arrange(QLayout* body, QString const& action_text, std::function<void()> const& action,
+                 Emphasis emphasis = Emphasis::primary);
+    void complain(QString const& text);
+    void set_busy(bool busy);
+    /// Sends a change, and closes once the daemon has made it.
+    void submit(Session& session, char const* method, QJsonObject const& arguments);
+
+    [[nodiscard]] QPushButton* action_button() const { return action_; }
+    [[nodiscard]] QPushButton* cancel_button() const { return cancel_; }
+    /// In average letters, which follow the font and the screen.
+    void set_width(int letters);
+    /// Grows to hold wrapped text, which Qt does not do by itself.
+    void fit_height();
+
+private:
+    void showEvent(QShowEvent* event) override;
+
+    Notice* refusal_;
+    QWidget* busy_;
+    QPushButton* action_ = nullptr;
+    QPushButton* cancel_ = nullptr;
+};
+
+/// Asks for one line. `entered` gets it without the spaces around it, and closes the dialog or complains.
+QLineEdit* ask_text(QWidget* parent, QString const& title, QString const& question, QString const& action_text,
+                    std::function<void(Dialog&, QString const&)> const& entered);
+
+using PathsHandler = std::function<void(QStringList const&)>;
+using PathHandler = std::function<void(QString const&)>;
+
+void choose_files(QWidget* parent, QString const& title, QString const& filter, PathsHandler const& chosen);
+void choose_file(QWidget* parent, QString const& title, PathHandler const& chosen);
+void choose_folder(QWidget* parent, QString const& title, QString const& start, PathHandler const& chosen);
+/// Suggests `name` in the home folder, and asks before a file is replaced.
+void choose_new_file(QWidget* parent, QString const& title, QString const& name, PathHandler const& chosen);
+
+/// Writes the file whole or not at all.
+[[nodiscard]] Result<> save_file(QString const& path, QByteArray const& contents, Readers readers);
+
+/// `field` with a Browse button, which a remote daemon's folders cannot have.
+[[nodiscard]] QLayout* folder_row(Session const& session, QLineEdit* field);
+
+} // namespace quid::gui

@@ -1,0 +1,302 @@
+#include "quid/gui/widgets/file_tree.hpp"
+
+#include "quid/gui/widgets/table.hpp"
+
+#include <QContextMenuEvent>
+#include <QJsonArray>
+#include <QMenu>
+
+namespace quid::gui {
+namespace {
+
+enum FileColumn : std::uint8_t { file_name, file_size, file_progress, file_priority };
+
+QString priority_choice(int priority) {
+    return priority > 0 ? "priority-high" : priority < 0 ? "priority-low" : "priority-normal";
+}
+
+QString priority_text(int priority) {
+    return priority > 0 ? FileTree::tr("High") : priority < 0 ? FileTree::tr("Low") : FileTree::tr("Normal");
+}
+
+} // namespace
+
+class FileModel : public QAbstractItemModel {
+public:
+    FileModel(QObject* parent, FileTree::Listener changed) : QAbstractItemModel(parent), changed_(std::move(changed)) {}
+
+    std::vector<Heading> const headings{{FileTree::tr("Name")},
+                                        {FileTree::tr("Size"), 11, true},
+                                        {FileTree::tr("Done"), 8, true},
+                                        {FileTree::tr("Priority"), 11}};
+
+    [[nodiscard]] std::vector<File> const& files() const { return files_; }
+
+    /// Returns whether the tree is a new one.
+    bool replace(std::vector<File> files) {
+        bool const same = std::ranges::equal(files, files_, {}, &File::path, &File::path);
+        if (!same) {
+            beginResetModel();
+        }
+        files_ = std::move(files);
+        if (!same) {
+            grow_tree();
+            endResetModel();
+        }
+        add_up();
+        return !same;
+    }
+
+    void set_wanted(QModelIndexList const& roots, bool wanted) {
+        change(roots, wanted ? "files-wanted" : "files-unwanted", [&](File& file) { file.wanted = wanted; });
+    }
+
+    void set_priority(QModelIndexList const& roots, int priority) {
+        change(roots, priority_choice(priority), [&](File& file) { file.priority = priority; });
+    }
+
+    [[nodiscard]] QModelIndex index(int row, int column, QModelIndex const& parent) const override {
+        return hasIndex(row, column, parent) ? createIndex(row, column, node(parent).children[row]) : QModelIndex();
+    }
+
+    [[nodiscard]] QModelIndex parent(QModelIndex const& child) const override {
+        auto const above = node(child).parent;
+        return above == 0 ? QModelIndex() : createIndex(nodes_[above].row, 0, above);
+    }
+
+    [[nodiscard]] int rowCount(QModelIndex const& parent) const override {
+        return parent.column() > 0 ? 0 : static_cast<int>(node(parent).children.size());
+    }
+
+    [[nodiscard]] int columnCount(QModelIndex const& /*parent*/) const override { return file_priority + 1; }
+
+    [[nodiscard]] Qt::ItemFlags flags(QModelIndex const& index) const override {
+        return QAbstractItemModel::flags(index).setFlag(Qt::ItemIsUserCheckable, index.column() == file_name);
+    }
+
+    [[nodiscard]] QVariant headerData(int section, Qt::Orientation /*orientation*/, int role) const override {
+        return role == Qt::DisplayRole         ? headings[section].title
+               : role == Qt::TextAlignmentRole ? alignment_of(headings[section])
+                                               : QVariant();
+    }
+
+    [[nodiscard]] QVariant data(QModelIndex const& index, int role) const override {
+        auto const& item = node(index);
+        if (role == Qt::DisplayRole) {
+            return text_of(item, index.column());
+        }
+        if (role == Qt::TextAlignmentRole) {
+            return alignment_of(headings[index.column()]);
+        }
+        if (role == Qt::ForegroundRole) {
+            return colour(item.sum.wanted > 0 ? Tone::text : Tone::muted);
+        }
+        if (index.column() != file_name) {
+            return {};
+        }
+        if (role == Qt::CheckStateRole) {
+            return item.sum.wanted == 0                ? Qt::Unchecked
+                   : item.sum.wanted == item.sum.files ? Qt::Checked
+                                                       : Qt::PartiallyChecked;
+        }
+        return role == Qt::DecorationRole ? icon(item.file ? Glyph::file : Glyph::folder, Tone::muted)
+               : role == Qt::ToolTipRole  ? plain_tip(item.name)
+                                          : QVariant();
+    }
+
+    bool setData(QModelIndex const& index, QVariant const& value, int role) override {
+        if (role == Qt::CheckStateRole) {
+            set_wanted({index}, value.toInt() != Qt::Unchecked);
+        }
+        return role == Qt::CheckStateRole;
+    }
+
+private:
+    struct Sum {
+        qint64 size = 0;
+        qint64 done = 0;
+        int files = 0;
+        int wanted = 0;
+        int lowest = 1;
+        int highest = -1;
+    };
+
+    /// A node comes after its parent. The first is the root.
+    struct Node {
+        QString name;
+        quintptr parent = 0;
+        int row = 0;
+        std::optional<int> file;
+        std::vector<quintptr> children;
+        Sum sum;
+    };
+
+    [[nodiscard]] Node const& node(QModelIndex const& index) const { return nodes_[index.internalId()]; }
+
+    static QString text_of(Node const& item, int column) {
+        auto const& sum = item.sum;
+        switch (column) {
+        case file_name:
+            return item.name;
+        case file_size:
+            return size_text(sum.size);
+        case file_progress:
+            return percent_text(sum.size > 0 ? static_cast<double>(sum.done) / static_cast<double>(sum.size) : 1);
+        default:
+            return sum.wanted == 0             ? FileTree::tr("Skipped")
+                   : sum.lowest == sum.highest ? priority_text(sum.lowest)
+                                               : FileTree::tr("Mixed");
+        }
+    }
+
+    quintptr add_node(quintptr parent, QString const& name, std::optional<int> file) {
+        nodes_.push_back({one_line(name), parent, static_cast<int>(nodes_[parent].children.size()), file});
+        return nodes_[parent].children.emplace_back(nodes_.size() - 1);
+    }
+
+    void grow_tree() {
+        nodes_.assign(1, {});
+        QHash<std::pair<quintptr, QString>, quintptr> folders;
+        for (int index = 0; auto const& file : files_) {
+            auto parts = file.path.split('/');
+            auto const name = parts.takeLast();
+            quintptr parent = 0;
+            for (auto const& part : parts) {
+                auto& folder = folders[{parent, part}];
+                parent = folder = folder != 0 ? folder : add_node(parent, part, std::nullopt);
+            }
+            add_node(parent, name, index++);
+        }
+    }
+
+    void add_up() {
+        for (auto& item : nodes_) {
+            auto const* const file = item.file ? &files_[*item.file] : nullptr;
+            item.sum = file != nullptr
+                           ? Sum{file->size, file->done, 1, file->wanted ? 1 : 0, file->priority, file->priority}
+                           : Sum();
+        }
+        for (auto at = nodes_.size() - 1; at > 0; --at) {
+            auto const& part = nodes_[at].sum;
+            auto& sum = nodes_[nodes_[at].parent].sum;
+            sum = {sum.size + part.size,
+                   sum.done + part.done,
+                   sum.files + part.files,
+                   sum.wanted + part.wanted,
+                   std::min(sum.lowest, part.lowest),
+                   std::max(sum.highest, part.highest)};
+        }
+        if (auto const rows = rowCount({}); rows > 0) {
+            // A change that spans cells repaints all that a view shows.
+            Q_EMIT dataChanged(index(0, 0, {}), index(rows - 1, file_priority, {}));
+        }
+    }
+
+    void change(QModelIndexList const& roots, QString const& choice, std::function<void(File&)> const& edit) {
+        std::vector<bool> chosen(nodes_.size());
+        for (auto const& root : roots) {
+            chosen[root.internalId()] = true;
+        }
+        QJsonArray indices;
+        for (std::size_t at = 1; at < nodes_.size(); ++at) {
+            chosen[at] = chosen[at] || chosen[nodes_[at].parent];
+            if (chosen[at] && nodes_[at].file) {
+                edit(files_[*nodes_[at].file]);
+                indices.append(*nodes_[at].file);
+            }
+        }
+        add_up();
+        // To the daemon, an empty list means every file.
+        if (!indices.isEmpty()) {
+            changed_(choice, indices);
+        }
+    }
+
+    FileTree::Listener changed_;
+    std::vector<File> files_;
+    std::vector<Node> nodes_{1};
+};
+
+std::vector<File> read_files(QJsonObject const& torrent) {
+    std::vector<File> files;
+    auto const stats = torrent[u"fileStats"].toArray();
+    for (auto const& entry : torrent[u"files"].toArray()) {
+        auto const file = entry.toObject();
+        auto const stat = stats.at(std::ssize(files));
+        files.push_back({file[u"path"].toString(file[u"name"].toString()),
+                         file[u"size"].toInteger(file[u"length"].toInteger()), stat[u"bytesCompleted"].toInteger(),
+                         stat[u"wanted"].toBool(true), stat[u"priority"].toInt()});
+    }
+    return files;
+}
+
+FileTree::FileTree(bool with_progress, Listener changed) : model_(new FileModel(this, std::move(changed))) {
+    setAccessibleName(tr("Files"));
+    setModel(model_);
+    shape_columns(*this, model_->headings);
+    setColumnHidden(file_progress, !with_progress);
+    connect(this, &QTreeView::clicked, this, [this](QModelIndex const& index) {
+        if (index.column() == file_priority) {
+            pop_up_menu(viewport()->mapToGlobal(visualRect(index).bottomLeft()));
+        }
+    });
+}
+
+void FileTree::show_files(std::vector<File> files) {
+    if (model_->replace(std::move(files))) {
+        setRootIsDecorated(model_->files().size() > 1);
+        expand(model_->index(0, 0, {}));
+    }
+}
+
+std::vector<File> const& FileTree::files() const {
+    return model_->files();
+}
+
+QJsonObject FileTree::choices() const {
+    QHash<QString, QJsonArray> lists;
+    for (int index = 0; auto const& file : files()) {
+        lists[file.wanted ? "files-wanted" : "files-unwanted"].append(index);
+        lists[priority_choice(file.priority)].append(index++);
+    }
+    QJsonObject all;
+    for (auto const& [choice, indices] : lists.asKeyValueRange()) {
+        all[choice] = indices;
+    }
+    return all;
+}
+
+void FileTree::paintEvent(QPaintEvent* event) {
+    QTreeView::paintEvent(event);
+    draw_placeholder(*this, tr("The list of files has not arrived yet."));
+}
+
+void FileTree::contextMenuEvent(QContextMenuEvent* event) {
+    pop_up_menu(event->globalPos());
+}
+
+void FileTree::keyPressEvent(QKeyEvent* event) {
+    if (event->key() == Qt::Key_Space && currentIndex().isValid()) {
+        auto const current = currentIndex().siblingAtColumn(file_name);
+        model_->set_wanted(selectedIndexes() << current, current.data(Qt::CheckStateRole) != Qt::Checked);
+    } else {
+        QTreeView::keyPressEvent(event);
+    }
+}
+
+void FileTree::pop_up_menu(QPoint const& at) {
+    if (!selectionModel()->hasSelection()) {
+        return;
+    }
+    auto* const menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addAction(tr("&Download"), this, [this] { model_->set_wanted(selectedIndexes(), true); });
+    menu->addAction(tr("&Skip"), this, [this] { model_->set_wanted(selectedIndexes(), false); });
+    menu->addSeparator();
+    menu->addAction(tr("&High priority"), this, [this] { model_->set_priority(selectedIndexes(), 1); });
+    menu->addAction(tr("&Normal priority"), this, [this] { model_->set_priority(selectedIndexes(), 0); });
+    menu->addAction(tr("&Low priority"), this, [this] { model_->set_priority(selectedIndexes(), -1); });
+    menu->popup(at);
+}
+
+} // namespace quid::gui

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "quid/gui/look/words.hpp"
+
+#include <QTreeWidget>
+
+namespace quid::gui {
+
+struct Heading {
+    QString title;
+    /// In average letters. The first column of width 0 takes the room that is left.
+    int width = 0;
+    bool numeric = false;
+};
+
+/// The look of every table. Call it once the view has its columns.
+void shape_columns(QTreeView& view, std::vector<Heading> const& headings);
+[[nodiscard]] QVariant alignment_of(Heading const& heading);
+/// Writes `text` across a view that has no rows.
+void draw_placeholder(QTreeView& view, QString const& text);
+
+struct Cell {
+    QString text;
+    /// What a numeric column sorts by.
+    double value = 0;
+    Tone tone = Tone::text;
+    std::optional<Glyph> glyph;
+};
+
+/// For some hundreds of rows. A row that keeps its key stays selected through `show_rows`.
+class Table : public QTreeWidget {
+public:
+    struct Row {
+        QString key;
+        std::vector<Cell> cells;
+    };
+
+    Table(QString const& name, std::vector<Heading> headings);
+
+    void show_rows(std::vector<Row> const& rows);
+    void set_placeholder(QString const& text);
+    [[nodiscard]] QStringList selected_keys() const;
+
+private:
+    void paintEvent(QPaintEvent* event) override;
+
+    std::vector<Heading> headings_;
+    QString placeholder_;
+};
+
+} // namespace quid::gui

@@ -1,0 +1,185 @@
+#include "quid/gui/window/intake.hpp"
+
+#include "quid/gui/dialogs/share_dialog.hpp"
+#include "quid/gui/dialogs/torrent_dialogs.hpp"
+#include "quid/gui/wallet/welcome_dialog.hpp"
+#include "quid/gui/widgets/dialog.hpp"
+
+#include <QApplication>
+#include <QClipboard>
+#include <QFileInfo>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QRegularExpression>
+#include <QUrl>
+
+namespace quid::gui {
+namespace {
+
+bool is_invite(QString const& text) {
+    return text.left(10).contains("quid://", Qt::CaseInsensitive);
+}
+
+/// A file is read here and sent whole, because the daemon may be on another machine.
+Result<Offer> inspect_source(Connection::Call const& call, QString const& source) {
+    QJsonObject named{{"filename", source}};
+    if (source.startsWith('/')) {
+        QUID_TRY(contents, read_file(source.toStdString(), max_torrent_file_bytes));
+        named = {
+            {"metainfo", QString::fromLatin1(QByteArray::fromStdString(std::string(as_text(contents))).toBase64())}};
+    }
+    QUID_TRY(facts, call("torrent-inspect", named));
+    return Offer{named, facts};
+}
+
+} // namespace
+
+QStringList sources_in(QString const& text) {
+    // An invite may have been wrapped in a mail.
+    if (is_invite(text.trimmed())) {
+        return {text.trimmed()};
+    }
+    static QRegularExpression const source("^(magnet:|https?://|file://|/|[0-9a-f]{40}$|[a-z2-7]{32}$)",
+                                           QRegularExpression::CaseInsensitiveOption);
+    QStringList found;
+    for (auto const& line : text.split(QRegularExpression("[\r\n]+|\\s+(?=magnet:)"))) {
+        if (source.match(line.trimmed()).hasMatch()) {
+            found.append(line.trimmed());
+        }
+    }
+    return found;
+}
+
+QStringList sources_in(QMimeData const& data) {
+    QStringList found;
+    for (auto const& url : data.urls()) {
+        found.append(url.isLocalFile() ? QStringList(url.toLocalFile()) : sources_in(url.toString(QUrl::FullyEncoded)));
+    }
+    return found.isEmpty() ? sources_in(data.text()) : found;
+}
+
+Intake::Intake(QWidget& window, Session& session, Preferences& preferences, std::function<void(int)> reveal)
+    : QObject(&window), window_(window), session_(session), preferences_(preferences), reveal_(std::move(reveal)) {
+    connect(&session, &Session::refreshed, this, &Intake::next);
+}
+
+void Intake::take(QStringList const& sources) {
+    for (auto const& source : sources) {
+        queue_.append(source.startsWith("file:", Qt::CaseInsensitive) ? QUrl(source).toLocalFile() : source);
+    }
+    next();
+}
+
+void Intake::ask_for_files() {
+    choose_files(&window_, tr("Add torrent files"), tr("Torrent files (*.torrent);;All files (*)"),
+                 [this](QStringList const& paths) { take(paths); });
+}
+
+void Intake::ask_for_link() {
+    auto* const field = ask_text(&window_, tr("Add a link"), tr("A magnet link, or the web address of a torrent file"),
+                                 tr("Continue"), [this](Dialog& dialog, QString const& text) {
+                                     auto const sources = sources_in(text);
+                                     if (sources.isEmpty()) {
+                                         dialog.complain(tr("A link starts with magnet: or https://."));
+                                         return;
+                                     }
+                                     dialog.accept();
+                                     take(sources);
+                                 });
+    field->setText(sources_in(QGuiApplication::clipboard()->text()).value(0));
+    field->selectAll();
+}
+
+void Intake::next() {
+    if (busy_ || !session_.is_connected()) {
+        return;
+    }
+    bool const member = session_.wallet().member;
+    if (auto const invite = std::ranges::find_if(queue_, is_invite); invite != queue_.end()) {
+        auto const link = queue_.takeAt(invite - queue_.begin());
+        if (member) {
+            Q_EMIT session_.refused(tr("This wallet already belongs to a community, so the invite was not used."));
+        } else {
+            wait_for(open_welcome(&window_, session_, preferences_, Welcome::join, link));
+        }
+    } else if (!member && !preferences_.is_on(Preferences::welcomed)) {
+        wait_for(open_welcome(&window_, session_, preferences_, Welcome::first_run));
+    } else if (!queue_.isEmpty()) {
+        inspect(queue_.takeFirst());
+    } else if (QApplication::activeModalWidget() == nullptr) {
+        review_magnets();
+    }
+}
+
+void Intake::wait_for(QDialog* dialog) {
+    busy_ = true;
+    connect(dialog, &QDialog::finished, this, &Intake::carry_on, Qt::QueuedConnection);
+}
+
+void Intake::carry_on() {
+    busy_ = false;
+    next();
+}
+
+void Intake::inspect(QString const& source) {
+    if (source.startsWith('/') && QFileInfo(source).isDir() && !session_.remote()) {
+        open_sharing(&window_, session_, source);
+        return;
+    }
+    busy_ = true;
+    session_.connection().run(this, [this, source](Connection::Call const& call) {
+        return [this, source, outcome = inspect_source(call, source)] { offer(source, outcome); };
+    });
+}
+
+void Intake::offer(QString const& source, Result<Offer> const& outcome) {
+    if (!outcome) {
+        auto const name = source.startsWith('/') ? QFileInfo(source).fileName() : source.left(60);
+        Q_EMIT session_.refused(tr("“%1” was not added. %2").arg(name, sentence(outcome.error())));
+        carry_on();
+    } else if (outcome->facts[u"duplicate"].toBool()) {
+        merge_duplicate(*outcome);
+    } else {
+        wait_for(open_addition(&window_, session_, *outcome, [this](Addition const& addition) {
+            reveal_(addition.id);
+            if (addition.is_blind) {
+                blind_.push_back(addition);
+            }
+        }));
+    }
+}
+
+/// Adding it again gives the torrent any new trackers and peers, and tells which one it is.
+void Intake::merge_duplicate(Offer const& duplicate) {
+    auto request = duplicate.source;
+    request["budget"] = 0;
+    session_.connection().order("torrent-add", request, this, [this](Reply const& reply) {
+        auto const torrent = reply.value_or(QJsonObject()).value(u"torrent-duplicate");
+        Q_EMIT session_.refused(reply ? tr("“%1” is already in the list.").arg(torrent[u"name"].toString())
+                                      : sentence(reply.error()));
+        reveal_(torrent[u"id"].toInt());
+        carry_on();
+    });
+}
+
+void Intake::review_magnets() {
+    auto const known = std::ranges::find_if(blind_, [this](Addition const& addition) {
+        auto const torrent = session_.torrent(addition.id);
+        return torrent && torrent->has_metadata;
+    });
+    if (known == blind_.end()) {
+        return;
+    }
+    auto const torrent = session_.torrent(known->id);
+    bool const choose_files = known->choose_files_later;
+    blind_.erase(known);
+    if (choose_files) {
+        session_.change("torrent-stop", {{"ids", torrent->hash}});
+    }
+    if (choose_files || (torrent->needs_approval() && session_.wallet().member)) {
+        busy_ = true;
+        open_approval(&window_, session_, *torrent, [this] { busy_ = false; });
+    }
+}
+
+} // namespace quid::gui

@@ -1,0 +1,287 @@
+#include "quid/gui/window/main_window.hpp"
+
+#include "quid/gui/dialogs/settings_dialog.hpp"
+#include "quid/gui/dialogs/share_dialog.hpp"
+#include "quid/gui/torrents/torrent_actions.hpp"
+#include "quid/gui/torrents/torrents_page.hpp"
+#include "quid/gui/wallet/wallet_page.hpp"
+#include "quid/gui/widgets/dialog.hpp"
+#include "quid/gui/window/intake.hpp"
+#include "quid/gui/window/sidebar.hpp"
+#include "quid/gui/window/status_bar.hpp"
+#include "quid/gui/window/tray.hpp"
+
+#include <QClipboard>
+#include <QDropEvent>
+#include <QGuiApplication>
+#include <QLineEdit>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QPushButton>
+#include <QScreen>
+#include <QSplitter>
+#include <QToolBar>
+
+namespace quid::gui {
+namespace {
+
+void open_about(QWidget* parent) {
+    auto* const dialog = new Dialog(parent, Words::tr("About Quid"));
+    auto* const text =
+        column({heading(Words::tr("Quid %1").arg(QUID_VERSION), 1.5),
+                paragraph(Words::tr("A BitTorrent client in which seeding pays.")),
+                paragraph(Words::tr("Free software under the MIT licence, built on libtorrent and Qt."), Tone::muted)});
+    dialog->arrange(row({new Picture(application_icon(), 72), {text, 1}}, 18), Words::tr("Close"),
+                    [dialog] { dialog->accept(); });
+    dialog->cancel_button()->hide();
+    dialog->open();
+}
+
+} // namespace
+
+MainWindow::MainWindow(Session& session, Preferences& preferences)
+    : session_(session), preferences_(preferences), intake_(new Intake(*this, session, preferences,
+                                                                       [this](int id) {
+                                                                           search_->clear();
+                                                                           sidebar_->show_group(Group::all);
+                                                                           torrents_->reveal(id);
+                                                                       })),
+      sidebar_(new Sidebar(session)), search_(search_box(tr("Search torrents"))), link_notice_(new Notice),
+      refusal_(new Notice) {
+    setWindowTitle(tr("Quid"));
+    setWindowIcon(application_icon());
+    setAcceptDrops(true);
+    setContextMenuPolicy(Qt::NoContextMenu);
+    lay_out();
+    add_actions();
+
+    connect(sidebar_, &Sidebar::currentRowChanged, this, &MainWindow::show_view);
+    connect(search_, &QLineEdit::textChanged, this,
+            [this] { sidebar_->shows_wallet() ? sidebar_->show_group(Group::all) : show_view(); });
+    connect(&session, &Session::link_changed, this, &MainWindow::show_link);
+    connect(&session, &Session::refreshed, this, &MainWindow::show_link);
+    connect(&session, &Session::refused, this, [this](QString const& reason) {
+        refusal_->say(sentence(reason), Tone::warning, tr("Dismiss"), [this] {
+            refusal_->hide();
+            show_link();
+        });
+        show_link();
+    });
+    show_link();
+}
+
+MainWindow::~MainWindow() {
+    preferences_.setValue("layout/window", saveGeometry());
+    preferences_.setValue("layout/sidebar", splitter_->saveState());
+    torrents_->save_layout();
+    // Views that are taken apart still send signals, to members that are gone by then.
+    for (auto* const child : findChildren<QObject*>()) {
+        child->blockSignals(true);
+    }
+}
+
+void MainWindow::lay_out() {
+    auto* const ways_in = row({button(
+                                   tr("Add a torrent file…"), [this] { intake_->ask_for_files(); }, Emphasis::primary),
+                               button(tr("Add a link…"), [this] { intake_->ask_for_link(); }),
+                               button(tr("Share your own files…"), [this] { open_sharing(this, session_); })});
+    torrents_ = new TorrentsPage(session_, preferences_, ways_in);
+    pages_ = new QStackedWidget;
+    pages_->addWidget(torrents_);
+    pages_->addWidget(new WalletPage(session_, preferences_));
+    notices_ = panel(column({link_notice_, refusal_}), 8);
+    notices_->setObjectName("sheet");
+
+    splitter_ = new QSplitter;
+    splitter_->addWidget(sidebar_);
+    splitter_->addWidget(panel(column({notices_, {pages_, 1}}, 0)));
+    splitter_->setHandleWidth(1);
+    splitter_->setChildrenCollapsible(false);
+    splitter_->setStretchFactor(1, 1);
+    auto const letter = fontMetrics().averageCharWidth();
+    splitter_->setSizes({letter * 28, letter * 150});
+    splitter_->restoreState(preferences_.value("layout/sidebar").toByteArray());
+    setCentralWidget(splitter_);
+    if (!restoreGeometry(preferences_.value("layout/window").toByteArray())) {
+        resize(QSize(letter * 186, fontMetrics().height() * 50).boundedTo(screen()->availableSize() * 0.96));
+    }
+}
+
+void MainWindow::add_actions() {
+    auto* const file = menuBar()->addMenu(tr("&File"));
+    auto* const add = file->addAction(icon(Glyph::add), tr("&Add Torrent File…"), QKeySequence::Open, intake_,
+                                      &Intake::ask_for_files);
+    auto* const link =
+        file->addAction(icon(Glyph::link), tr("Add &Link…"), tr("Ctrl+L"), intake_, &Intake::ask_for_link);
+    auto* const pasting = file->addAction(tr("Add from &Clipboard"), QKeySequence::Paste, this, &MainWindow::paste);
+    auto* const share = file->addAction(icon(Glyph::share), tr("&Share Files…"), QKeySequence::New, this,
+                                        [this] { open_sharing(this, session_); });
+    file->addSeparator();
+    auto* const resume_all =
+        file->addAction(tr("&Resume All"), tr("Ctrl+Shift+S"), this, [this] { session_.change("torrent-start", {}); });
+    auto* const pause_all =
+        file->addAction(tr("&Pause All"), tr("Ctrl+Shift+P"), this, [this] { session_.change("torrent-stop", {}); });
+    auto* const slow = file->addAction(icon(Glyph::gauge), tr("Slow &Mode"), this, [this](bool on) {
+        session_.change("session-set", {{"alt-speed-enabled", on}});
+    });
+    slow->setCheckable(true);
+    slow->setToolTip(tr("Use the lower speed limits of the settings"));
+    connect(&session_, &Session::refreshed, slow,
+            [this, slow] { slow->setChecked(session_.settings()[u"alt-speed-active"].toBool()); });
+    file->addSeparator();
+    file->addAction(tr("Connect to a &Daemon…"), this, [this] { open_daemon_choice(this, session_, preferences_); });
+    auto* const settings = file->addAction(icon(Glyph::settings), tr("S&ettings…"), tr("Ctrl+,"), this, [this] {
+        open_settings(this, session_, preferences_, SettingsPage::desktop);
+    });
+    file->addSeparator();
+    auto* const leave = file->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &MainWindow::quit);
+    online_actions_ = {add, link, pasting, share, resume_all, pause_all, slow};
+
+    auto const* const selection = new TorrentActions(session_, torrents_->list(), *menuBar()->addMenu(tr("&Torrent")));
+    add_view_menu();
+    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Quid"), this, [this] { open_about(this); });
+
+    add->setIconText(tr("Add file"));
+    link->setIconText(tr("Add link"));
+    share->setIconText(tr("Share"));
+    slow->setIconText(tr("Slow mode"));
+    auto* const tools = addToolBar(tr("Tools"));
+    tools->setMovable(false);
+    tools->setIconSize({18, 18});
+    tools->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    tools->addActions({add, link, share});
+    tools->addSeparator();
+    tools->addActions(selection->main_actions());
+    auto* const searching = panel(row({stretch, {search_, 1000}}));
+    searching->layout()->setContentsMargins(8, 0, 8, 0);
+    searching->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
+    tools->addWidget(searching);
+    tools->addAction(settings);
+    setStatusBar(new StatusBar(session_, slow));
+
+    auto* const come_back = new QAction(tr("Show Quid"), this);
+    connect(come_back, &QAction::triggered, this, [this] { take({}); });
+    new Tray(*this, session_, preferences_, {come_back, resume_all, pause_all, slow, leave});
+}
+
+void MainWindow::add_view_menu() {
+    auto* const view = menuBar()->addMenu(tr("&View"));
+    view->addAction(icon(Glyph::list), tr("&Torrents"), tr("Ctrl+1"), this, [this] {
+        sidebar_->show_group(Group::all);
+        torrents_->list().setFocus();
+    });
+    view->addAction(icon(Glyph::wallet), tr("&Wallet"), tr("Ctrl+2"), sidebar_, &Sidebar::show_wallet);
+    view->addAction(icon(Glyph::search), tr("&Search"), QKeySequence::Find, this, [this] {
+        auto* const box = sidebar_->shows_wallet() ? pages_->currentWidget()->findChild<QLineEdit*>() : search_;
+        box->setFocus();
+        box->selectAll();
+    });
+    view->addSeparator();
+    static constexpr Switch details_shown{"layout/details-shown", true};
+    auto* const details = view->addAction(tr("&Details"), tr("Ctrl+I"), this, [this](bool shown) {
+        preferences_.turn(details_shown, shown);
+        torrents_->show_details(shown);
+    });
+    details->setCheckable(true);
+    details->setChecked(preferences_.is_on(details_shown));
+    torrents_->show_details(details->isChecked());
+}
+
+void MainWindow::take(QStringList const& sources) {
+    setWindowState(windowState() & ~Qt::WindowMinimized);
+    show();
+    raise();
+    activateWindow();
+    intake_->take(sources);
+}
+
+void MainWindow::show_view() {
+    pages_->setCurrentIndex(sidebar_->shows_wallet() ? 1 : 0);
+    if (sidebar_->shows_wallet()) {
+        // Keys and buttons must not act on torrents that are out of sight.
+        torrents_->list().clearSelection();
+        sidebar_->setFocus();
+        return;
+    }
+    auto filter = sidebar_->filter();
+    filter.words = search_key(search_->text()).split(' ', Qt::SkipEmptyParts);
+    torrents_->set_filter(filter);
+}
+
+void MainWindow::show_link() {
+    auto const cause = sentence(session_.problem());
+    if (session_.can_start_daemon()) {
+        link_notice_->say(tr("The daemon is not running, so nothing is downloaded or shared. %1").arg(cause),
+                          Tone::danger, tr("Start it"), [this] { session_.start_daemon(); });
+    } else if (session_.link() == LinkState::lost) {
+        link_notice_->say(tr("The daemon cannot be reached, and Quid keeps trying. %1").arg(cause), Tone::danger,
+                          tr("Choose another…"), [this] { open_daemon_choice(this, session_, preferences_); });
+    } else {
+        auto const store_error = session_.settings()[u"store-error"].toString();
+        link_notice_->say(store_error.isEmpty() ? QString()
+                                                : tr("Changes cannot be saved. %1").arg(sentence(store_error)),
+                          Tone::danger);
+    }
+    notices_->setVisible(!link_notice_->isHidden() || !refusal_->isHidden());
+    for (auto* const action : std::as_const(online_actions_)) {
+        action->setEnabled(session_.is_connected());
+    }
+}
+
+void MainWindow::paste() {
+    auto const* const contents = QGuiApplication::clipboard()->mimeData();
+    auto const sources = contents != nullptr ? sources_in(*contents) : QStringList();
+    if (sources.isEmpty()) {
+        Q_EMIT session_.refused(tr("The clipboard holds no magnet link, torrent file or invite."));
+    }
+    intake_->take(sources);
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    if (!sources_in(*event->mimeData()).isEmpty()) {
+        // A file manager would delete a file whose move we accepted.
+        event->setDropAction(Qt::CopyAction);
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    intake_->take(sources_in(*event->mimeData()));
+}
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+    if (qGuiApp->isSavingSession()) {
+        return;
+    }
+    event->ignore();
+    preferences_.is_on(Preferences::close_to_tray) && QSystemTrayIcon::isSystemTrayAvailable() ? hide() : quit();
+}
+
+void MainWindow::quit() {
+    auto const leave = [this](bool stop_daemon) {
+        if (stop_daemon) {
+            session_.local_daemon().stop();
+        }
+        hide();
+        QCoreApplication::exit();
+    };
+    bool const stops = session_.local_daemon().process() && !preferences_.is_on(Preferences::keep_daemon);
+    if (!stops || session_.remote() || std::ranges::none_of(session_.wallet().disputes, &Dispute::needs_daemon)) {
+        leave(stops);
+        return;
+    }
+    take({});
+    auto* const dialog = new Dialog(this, tr("Quit"));
+    auto* const anyway = button(tr("Stop everything anyway"), [leave] { leave(true); }, Emphasis::link);
+    dialog->arrange(
+        column({heading(tr("A dispute is still open"), 1.2),
+                paragraph(tr("Quid has to answer the arbiter in time, or you can lose the credits at stake. "
+                             "It can go on in the background, without this window.")),
+                row({anyway, stretch})}),
+        tr("Go on in the background"), [leave] { leave(false); });
+    dialog->open();
+}
+
+} // namespace quid::gui

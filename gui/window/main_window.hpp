@@ -1,0 +1,59 @@
+#pragma once
+
+#include "quid/gui/link/preferences.hpp"
+#include "quid/gui/link/session.hpp"
+
+#include <QCoreApplication>
+#include <QMainWindow>
+
+class QLineEdit;
+class QSplitter;
+class QStackedWidget;
+
+namespace quid::gui {
+
+class Intake;
+class Notice;
+class Sidebar;
+class TorrentsPage;
+
+class MainWindow : public QMainWindow {
+    Q_DECLARE_TR_FUNCTIONS(MainWindow)
+
+public:
+    /// Both must outlive the window.
+    MainWindow(Session& session, Preferences& preferences);
+    ~MainWindow() override;
+
+    /// Comes to the front, and deals with files and links as Intake does.
+    void take(QStringList const& sources);
+
+private:
+    void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
+
+    void lay_out();
+    void add_actions();
+    void add_view_menu();
+    void show_view();
+    void show_link();
+    void paste();
+    void quit();
+
+    Session& session_;
+    Preferences& preferences_;
+    Intake* intake_;
+    Sidebar* sidebar_;
+    QLineEdit* search_;
+    Notice* link_notice_;
+    Notice* refusal_;
+    QWidget* notices_ = nullptr;
+    QSplitter* splitter_ = nullptr;
+    QStackedWidget* pages_ = nullptr;
+    TorrentsPage* torrents_ = nullptr;
+    /// They are greyed out without a daemon.
+    QList<QAction*> online_actions_;
+};
+
+} // namespace quid::gui

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "quid/gui/link/session.hpp"
+#include "quid/gui/look/words.hpp"
+#include "quid/gui/torrents/filter.hpp"
+
+#include <QListWidget>
+
+namespace quid::gui {
+
+/// The balance, which leads to the wallet, and the filters by state and label with their counts.
+class Sidebar : public QListWidget {
+    Q_DECLARE_TR_FUNCTIONS(Sidebar)
+
+public:
+    explicit Sidebar(Session const& session);
+
+    [[nodiscard]] bool shows_wallet() const;
+    [[nodiscard]] Filter filter() const;
+    void show_wallet();
+    void show_group(Group group);
+
+private:
+    void refresh();
+    void show_balance();
+    void show_labels(std::map<QString, int> const& counts);
+
+    Session const& session_;
+};
+
+} // namespace quid::gui
