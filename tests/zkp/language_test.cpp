@@ -167,6 +167,20 @@ TEST_CASE("limits") {
     require_refused(check_text("computation: given: integer: n compute: " + sentence), reason);
 }
 
+TEST_CASE("exponents that multiply out too far are refused") {
+    require_refused(try_compile(proof_block("group: G elements in G: A[1:2000]", "exponents in G: x[1:2000]",
+                                            "1 = for(i, 1:2000, *, A_i)^for(i, 1:2000, +, x_i)")),
+                    "limit of 1048576 words");
+}
+
+TEST_CASE("a computed secret's default length is enough for it") {
+    require_true(
+        compiled(
+            "computation: given: group: Q = <g, h> compute: random exponents in Q: a, b  x := a^2 * b + 1  X := g^x\n" +
+            proof_block("group: Q = <g, h> element in Q: X", "exponents in Q: x, a, b", "X = g^x  x = a^2 * b + 1")),
+        {});
+}
+
 TEST_CASE("equal sub-proofs are shared") {
     auto const size = [](std::string_view relations) {
         auto const program = compiled(proof_block("group: G = <g>", "exponents in G: x, y", relations));

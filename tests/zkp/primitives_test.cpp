@@ -39,7 +39,7 @@ HolderView hiding(unsigned which, std::vector<Integer> const& messages) {
 } // namespace
 
 TEST_CASE_METHOD(ClFixture, "any messages can be hidden when a CL signature is issued, and others when it is shown") {
-    std::vector<Integer> const messages{Integer::power_of_two(256) - 1, 0, 42};
+    std::vector<Integer> const messages{*Opening::group().order() - 1, 0, 42};
     auto const which = GENERATE(range(0U, 8U));
     auto const shown = hiding(7 - which, messages);
     auto const proof = must(key().show(issue(hiding(which, messages)), shown, as_bytes("door")));
@@ -55,7 +55,9 @@ TEST_CASE_METHOD(ClFixture, "any messages can be hidden when a CL signature is i
 TEST_CASE_METHOD(ClFixture, "a CL signature cannot be shown for other messages, or made up with e = 1") {
     require_refused(key().show(issue(hiding(1, {1, 2, 3})), hiding(7, {2, 1, 3}), {}), "the statement is false");
     require_refused(key().show({pair().public_key.bases.front(), 1, 0}, hiding(7, {0, 0, 0}), {}), "120 bits");
-    require_refused(key().request(hiding(1, {Integer::power_of_two(256), 0, 0}), {}), "256 bits");
+    auto const twin = 17 + *Opening::group().order();
+    require_refused(key().request(hiding(1, {twin, 0, 0}), {}), "order of P-256");
+    require_refused(key().verify(public_view(hiding(0, {twin, 0, 0})), {}, {}), "order of P-256");
     require_refused(key().request(hiding(1, {1}), {}), "signs 3 messages, not 1");
 }
 

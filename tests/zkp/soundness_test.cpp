@@ -70,8 +70,10 @@ TEST_CASE("what cannot be proved soundly is refused with the reason") {
     auto const [given, secrets, relations,
                 reason] = GENERATE(table<std::string, std::string, std::string, std::string>({
         {"group: G = <g> group: S = <s>", "integer: x", "g = g^x  s = s^x", "nothing would show that x is one integer"},
-        {"group: G = <g> group: F = <f, h> factored by prover", "integer: x", "g = g^x  f = h^x", "one integer"},
-        {"group: F = <f, h> factored by prover", "integer of length 8: x", "f = h^x", "knows the factors of F"},
+        {"group: G = <g> group: F = <f, h> factored by prover", "integer: x", "g = g^x  signature: f = h^x",
+         "one integer"},
+        {"group: F = <f, h> factored by prover", "integer of length 8: x", "signature: f = h^x",
+         "knows the factors of F"},
         {"group: M = <f, h>", "integer of length 8: x", "f = h^x", "elements of known order"},
         {"group: G = <g>", "integer of length 8: x", "g = g^x", "the length of x would prove nothing"},
         {"group: F factored by prover", "integer: x", "range in F: 0 <= x < 9", "knows the factors of F"},
@@ -100,6 +102,13 @@ TEST_CASE("a prover that divides exponents knows the factors") {
     require_refused(try_compile("computation: given: group: F integer: e compute: x := 1/e\n" +
                                 proof_block("group: F", "exponent in F: x", "range in F: 0 <= x < 9")),
                     "knows the factors of F");
+}
+
+TEST_CASE("a group that the prover can factor gets one-bit challenges") {
+    std::string const rest = "given: group: F = <g> factored by prover element in F: Y prove knowledge of: exponent in "
+                             "F: x such that: Y = g^x";
+    require_contains(must(compiled("proof: " + rest).explain()), "128 challenges of length 1");
+    require_refused(try_compile("proof: challenges: 64 of length 2 " + rest), "only challenges of length 1");
 }
 
 TEST_CASE("too few bits of challenges are refused") {
@@ -143,6 +152,7 @@ TEST_CASE("the compiler pins just the integers that need it") {
                                                                       {"Y = g^(2*x) * h^y", true},
                                                                       {"Y = (g*h)^x * (g/h)^y", true},
                                                                       {"Y = B^x * h^y", true},
+                                                                      {"B = Y^x * h^y", true},
                                                                       {"signature: Y = B^x * h^y", false}}));
     INFO(relations);
     auto const program =

@@ -14,6 +14,14 @@ Result<zkp::Program> cl_key_program(zkp::Group const& group) {
                                  {{"n", group.generators().size() - 2}, {"modulusBits", group.modulus().bits()}});
 }
 
+/// A commitment binds a message only modulo the order. Without this, one that was signed as m could be shown as m + q.
+Result<> check_cl_message(Integer const& message) {
+    if (message < 0 || message >= *Opening::group().order()) {
+        return fail("a message must lie between 0 and the order of P-256");
+    }
+    return {};
+}
+
 } // namespace
 
 Opening Opening::of(Integer message) {
@@ -88,10 +96,15 @@ Result<ClKey::Arrangement> ClKey::arrange(PublicView const& messages) const {
     if (messages.size() != message_count()) {
         return fail("the key signs {} messages, not {}", message_count(), messages.size());
     }
-    std::vector<std::size_t> order(messages.size());
-    std::ranges::generate(order, [next = std::size_t{0}]() mutable { return next++; });
-    auto const open = std::ranges::stable_partition(order, [&](std::size_t i) { return messages[i].index() == 1; });
-    auto const hidden = order.size() - open.size();
+    std::vector<std::size_t> order;
+    std::vector<std::size_t> open;
+    for (std::size_t i = 0; i < messages.size(); ++i) {
+        auto const* message = std::get_if<Integer>(&messages[i]);
+        QUID_CHECK(message != nullptr ? check_cl_message(*message) : Result<>());
+        (message != nullptr ? open : order).push_back(i);
+    }
+    auto const hidden = order.size();
+    order.insert(order.end(), open.begin(), open.end());
 
     std::vector<Element> bases{group_.generators().front()};
     zkp::Values values;
@@ -107,6 +120,7 @@ Result<ClKey::Arrangement> ClKey::arrange(HolderView const& messages) const {
     QUID_TRY(arranged, arrange(public_view(messages)));
     for (std::size_t place = 1; place <= arranged.hidden; ++place) {
         auto const& opening = std::get<Opening>(messages[arranged.order[place - 1]]);
+        QUID_CHECK(check_cl_message(opening.message));
         arranged.values.set("x", place, opening.message).set("r", place, opening.blinder);
     }
     return std::move(arranged);

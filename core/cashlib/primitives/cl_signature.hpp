@@ -9,7 +9,7 @@ namespace quid::primitives {
 using zkp::Element;
 using zkp::Integer;
 
-/// A message, of at most 256 bits, and what hides it in a Pedersen commitment on P-256.
+/// A message, which lies below the order of P-256, and what hides it in a Pedersen commitment there.
 struct Opening {
     Integer message;
     Integer blinder;

@@ -128,6 +128,7 @@ struct Checked {
     std::vector<Relation> relations;
     std::vector<Origin> required;
     Challenges challenges;
+    bool names_challenges = false;
     bool has_proof = false;
     /// Covers the tokens and the definitions that were used. Spaces and comments make no difference.
     Digest digest;

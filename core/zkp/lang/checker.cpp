@@ -46,6 +46,7 @@ private:
         if (written.empty()) {
             return;
         }
+        program_.names_challenges = true;
         auto& challenges = program_.challenges;
         challenges.rounds = static_cast<std::size_t>(scope_.compile_time(written[0], 1, 2 * security_bits));
         challenges.bits = static_cast<std::size_t>(scope_.compile_time(written[1], 1, security_bits));

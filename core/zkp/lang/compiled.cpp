@@ -1,6 +1,7 @@
 #include "quid/zkp/lang/compiled.hpp"
 
 #include "quid/zkp/lang/diagnostics.hpp"
+#include "quid/zkp/lang/lengths.hpp"
 
 namespace quid::zkp {
 namespace {
@@ -38,9 +39,12 @@ public:
                 }
             });
         }
+        for_each_relation([&](Origin origin, std::optional<Origin> /*choice*/) { shorten_challenges_for(origin); });
+        auto const computed_lengths = lengths_of_computed(compiled_);
         for (VariableId id = 0; id < program_.variables.size(); ++id) {
-            if (!compiled_.secrets[id].groups.empty()) {
-                choose_representation(program_.variables[id], compiled_.secrets[id]);
+            if (auto& plan = compiled_.secrets[id]; !plan.groups.empty()) {
+                choose_representation(program_.variables[id], plan);
+                plan.default_length = std::max(plan.default_length, computed_lengths[id]);
             }
         }
         for_each_relation([&](Origin origin, std::optional<Origin> /*choice*/) { check_modular_range(origin); });
@@ -177,6 +181,20 @@ private:
                 plan.bounded_by = origin;
             }
         }
+    }
+
+    /// A prover who chose the modulus may know elements of small order, which pass whenever that divides the challenge.
+    void shorten_challenges_for(Origin origin) {
+        auto const& relation = program_.relations[origin];
+        if (program_.challenges.bits == 1 || !relation.type.is_element() || relation.signature ||
+            !compiled_.domains[relation.type.group].factored() || secrets_of(relation).empty()) {
+            return;
+        }
+        if (program_.names_challenges) {
+            refuse_at(relation.span, "only challenges of length 1 are sound here, because {}",
+                      compiled_.domains[relation.type.group].why_no_integers());
+        }
+        compiled_.program.challenges = {security_bits, 1};
     }
 
     void choose_representation(Variable const& variable, SecretPlan& plan) const {

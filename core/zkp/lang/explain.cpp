@@ -17,7 +17,7 @@ std::string short_number(Integer const& magnitude) {
     return magnitude == Integer::power_of_two(top) ? fmt::format("2^{}", top) : fmt::format("[{} bits]", top + 1);
 }
 
-std::string group_text(Domain const& domain) {
+std::string group_text(Domain const& domain, Challenges const& challenges) {
     auto const bits = domain.group().modulus().bits();
     switch (domain.group().kind()) {
     case GroupKind::p256:
@@ -26,9 +26,10 @@ std::string group_text(Domain const& domain) {
         return fmt::format("a subgroup of {}-bit prime order modulo a {}-bit prime", domain.prime_order()->bits(),
                            bits);
     default:
-        return fmt::format("units modulo a {}-bit {}{}; equations hold up to a factor of order two", bits,
+        return fmt::format("units modulo a {}-bit {}{}{}", bits,
                            domain.group().kind() == GroupKind::rsa ? "RSA modulus" : "square of an RSA modulus",
-                           domain.factored() ? " that the prover can factor" : "");
+                           domain.factored() ? " that the prover can factor" : "",
+                           challenges.bits > 1 ? "; equations are proved up to sign" : "");
     }
 }
 
@@ -46,7 +47,7 @@ public:
     void groups() {
         line("Groups");
         for (auto const& domain : compiled_.domains) {
-            line("  {}: {}", domain.name(), group_text(domain));
+            line("  {}: {}", domain.name(), group_text(domain, statement_.challenges));
         }
     }
 
@@ -94,7 +95,8 @@ public:
                  fmt::join(names, ", "));
         }
         if (std::ranges::any_of(compiled_.program.relations, &Relation::signature)) {
-            line("Assumed: for a base marked 'signature:', the security of CL signatures takes the place of that");
+            line("Assumed: each equation marked 'signature:' belongs to the CL scheme, whose own argument makes it "
+                 "sound");
         }
     }
 

@@ -98,18 +98,14 @@ private:
         distribute(relation.left, {{-sign}}, exponents);
         distribute(relation.right, {{sign}}, exponents);
 
+        // Any other base may come from the prover, even if the verifier passes it in.
         std::vector<Factor> factors;
         factors.reserve(exponents.size());
         for (auto const& [base, exponent] : exponents) {
             factors.push_back({values_.element(base), linear(exponent, group), name_of(base),
-                               relation.signature || is_independent(program_.nodes[base])});
+                               relation.signature || program_.nodes[base].op == Node::Op::generator});
         }
         builder_.require_identity(compiled_.domains[group], std::move(factors));
-    }
-
-    [[nodiscard]] bool is_independent(Node const& base) const {
-        return base.op == Node::Op::generator ||
-               (base.op == Node::Op::variable && program_.variables[base.index].supply == Variable::Supply::input);
     }
 
     [[nodiscard]] std::string name_of(NodeId id) const {
@@ -134,7 +130,26 @@ private:
         } else if (node.op == Node::Op::power && !stays_whole) {
             distribute(node.operands[0], multiply(outer, polynomial(node.operands[1], group), group), exponents);
         } else {
+            spend(outer);
             exponents[id] += outer;
+        }
+    }
+
+    /// A short text can multiply out to a huge statement.
+    void spend(Quadratic const& form) {
+        constexpr std::size_t max_words = 1 << 20;
+        auto const count = [this](Linear const& part) {
+            for (auto const& term : part.terms) {
+                words_ += 1 + term.second.bits() / 64;
+            }
+        };
+        count(form.linear);
+        for (auto const& [a, b] : form.products) {
+            count(a);
+            count(b);
+        }
+        if (words_ > max_words) {
+            refuse_program("the exponents multiply out to more than the limit of {} words", max_words);
         }
     }
 
@@ -148,6 +163,7 @@ private:
         if (a.is_constant() || b.is_constant()) {
             auto product = a.is_constant() ? a.linear.constant * b : b.linear.constant * a;
             product.linear = product.linear.reduced(compiled_.domains[group].prime_order());
+            spend(product);
             return product;
         }
         // In this order, because each may send a commitment.
@@ -321,6 +337,7 @@ private:
     Evaluator& values_;
     Builder builder_;
     Origin origin_ = 0;
+    std::size_t words_ = 0;
     std::map<std::pair<ClauseId, VariableId>, Linear> secrets_;
     std::set<std::tuple<ClauseId, Relation::Kind, NodeId, NodeId, std::optional<GroupId>>> proved_;
 };

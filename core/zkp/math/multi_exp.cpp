@@ -83,7 +83,7 @@ void MultiExp::add(Words const& base, CombTable* table, Integer const& exponent,
 
 Words MultiExp::result() const {
     auto pieces = pieces_;
-    std::ranges::stable_sort(pieces, std::greater{}, &Piece::bits);
+    std::ranges::sort(pieces, std::greater{}, &Piece::bits);
     Words product = field_.one();
     Words selected(field_.words());
     for (auto bit = pieces.empty() ? 0 : pieces.front().bits; bit-- > 0;) {

@@ -43,6 +43,24 @@ SecretBytes sieve_safe_candidates(Integer const& start, std::size_t count, std::
     return struck;
 }
 
+/// Miller and Rabin's test for a large random candidate that will be a secret. GMP's own would leak it by its timing.
+bool is_secret_prime(Integer const& candidate) {
+    constexpr int rounds = 32;
+    auto const minus_one = candidate - 1;
+    auto const twos = mpz_scan1(minus_one.get(), 0);
+    for (int round = 0; round < rounds; ++round) {
+        auto power = secret_pow_mod(2 + Integer::random_below(candidate - 3), minus_one >> twos, candidate);
+        bool passes = power == 1;
+        for (mp_bitcnt_t i = 0; i < twos; ++i, power = (power * power).mod(candidate)) {
+            passes |= power == minus_one;
+        }
+        if (!passes) {
+            return false;
+        }
+    }
+    return true;
+}
+
 } // namespace
 
 bool is_prime(Integer const& candidate) {
@@ -91,7 +109,9 @@ Integer random_safe_prime(std::size_t bits, SearchProgress const& progress) {
             }
             auto const half = start + 2 * i;
             auto candidate = 2 * half + 1;
-            if (is_probable_prime(half) && is_prime(candidate) && is_prime(half) && candidate.bits() == bits) {
+            // By Pocklington's criterion, one Fermat test proves the candidate prime if its half is.
+            if (is_probable_prime(half) && is_probable_prime(candidate) && is_secret_prime(half) &&
+                candidate.bits() == bits) {
                 return candidate;
             }
             if (progress) {
