@@ -44,6 +44,8 @@ std::string request_head(Url const& url, Request const& request) {
     return head + "\r\n";
 }
 
+} // namespace
+
 /// One connection, used by one thread at a time. Each step runs its own event loop until a deadline.
 class Channel {
 public:
@@ -301,8 +303,6 @@ private:
     Tcp::resolver resolver_{io_};
     Stream stream_{Tcp::socket(io_)};
 };
-
-} // namespace
 
 struct Client::State {
     ClientOptions options;

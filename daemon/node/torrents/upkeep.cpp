@@ -15,8 +15,8 @@ Duration resume_interval(Torrent const& torrent) {
 }
 
 bool is_worth_retrying(Torrent const& torrent, Instant now) {
-    std::error_code unknown;
-    auto const room = std::filesystem::space(torrent.record.placement.folder, unknown).available;
+    std::error_code unreadable;
+    auto const room = std::filesystem::space(torrent.record.placement.folder, unreadable).available;
     auto const& error = torrent.status.errc;
     bool const needs_the_user = error && (error.category() == lt::libtorrent_category() || error.value() == ENOENT);
     return !needs_the_user && now - torrent.retried > std::chrono::seconds(15) &&
