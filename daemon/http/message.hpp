@@ -1,6 +1,5 @@
 #pragma once
 
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,8 +22,6 @@ struct Request {
     std::string address;
     /// What limits go by: the IPv4 address, or the /64 of an IPv6 address.
     std::string subscriber;
-    /// A server's screen may put something here, which goes when the body does.
-    std::shared_ptr<void> lease;
 };
 
 struct Response {

@@ -1,5 +1,6 @@
 #include "quid/daemon/http/server.hpp"
 
+#include "quid/daemon/http/occupancy.hpp"
 #include "quid/daemon/http/stream.hpp"
 
 #include <boost/asio/io_context.hpp>
@@ -13,7 +14,6 @@
 #include <boost/beast/http/string_body.hpp>
 #include <spdlog/spdlog.h>
 
-#include <map>
 #include <thread>
 
 namespace quid::http {
@@ -60,9 +60,8 @@ struct Server::State {
 
     ServerOptions options;
     Handler handler;
-    // Connections count themselves out as `io` and `workers` go, so these come first.
-    int connections = 0;
-    std::map<asio::ip::address, int> connections_by_address;
+    // Connections count themselves out as `io` and `workers` go, so this comes first.
+    Occupancy occupancy{options};
     std::optional<asio::ssl::context> tls;
     asio::io_context io;
     Tcp::acceptor acceptor{io};
@@ -75,18 +74,11 @@ struct Server::State {
 class Server::Connection : public std::enable_shared_from_this<Connection> {
 public:
     Connection(State& server, Tcp::socket socket, asio::ip::address address)
-        : server_(server), stream_(std::move(socket)), deadline_(server.io), address_(std::move(address)) {
-        ++server_.connections;
-        ++server_.connections_by_address[subscriber_of(address_)];
-    }
+        : server_(server), stream_(std::move(socket)), deadline_(server.io), address_(std::move(address)),
+          place_(server.occupancy.enter({subscriber_of(address_).to_string(), [this] { stream_.close(); }})) {}
     Connection(Connection const&) = delete;
     Connection& operator=(Connection const&) = delete;
-    ~Connection() {
-        --server_.connections;
-        if (--server_.connections_by_address[subscriber_of(address_)] == 0) {
-            server_.connections_by_address.erase(subscriber_of(address_));
-        }
-    }
+    ~Connection() { server_.occupancy.leave(place_); }
 
     void start() {
         if (!server_.tls) {
@@ -140,7 +132,7 @@ private:
         request_ = {.method = message.method_string().to_string(),
                     .target = message.target().to_string(),
                     .address = address_.to_string(),
-                    .subscriber = subscriber_of(address_).to_string()};
+                    .subscriber = place_->subscriber};
         for (auto const& field : message) {
             request_.headers.emplace_back(field.name_string().to_string(), field.value().to_string());
         }
@@ -149,7 +141,7 @@ private:
             response_ = server_.options.screen(request_);
         }
         bool const client_waits = boost::beast::iequals(message["Expect"], "100-continue");
-        if (response_ && (client_waits || parser_->content_length().value_or(0) > server_.options.max_skipped_body)) {
+        if (response_ && (client_waits || parser_->content_length().value_or(0) > server_.options.small_body)) {
             keep_alive_ = false;
             respond();
         } else if (client_waits) {
@@ -161,12 +153,21 @@ private:
     }
 
     void read_body() {
+        auto& body = parser_->get().body();
         if (response_) {
-            parser_->get().body().clear();
+            body.clear();
+        }
+        // Beast reserves all that was announced.
+        if (body.capacity() > 2 * body.size() + (1 << 20)) {
+            body.shrink_to_fit();
+        }
+        server_.occupancy.hold(place_, body.size());
+        if (place_->evicted) {
+            return;
         }
         if (!parser_->is_done()) {
             if (auto const rate = server_.options.min_body_rate; rate > 0) {
-                allow_more_time(std::chrono::seconds(parser_->get().body().size() / rate));
+                allow_more_time(std::chrono::seconds(body.size() / rate));
             }
             buffer_.reserve(64 << 10); // Beast reads no more than the buffer has room for
             boost::beast::http::async_read_some(stream_, buffer_, *parser_, then(&Connection::read_body));
@@ -174,7 +175,8 @@ private:
             respond();
         } else {
             deadline_.cancel();
-            request_.body = std::move(parser_->get().body());
+            request_.body = std::move(body);
+            place_->being_served = true;
             asio::post(server_.workers, [self = shared_from_this()]() mutable {
                 self->handle();
                 auto& io = self->server_.io;
@@ -191,10 +193,11 @@ private:
             response_ = plain_text(500, "the server failed; its log says why");
         }
         std::string().swap(request_.body); // assigning would keep the memory
-        request_.lease.reset();
     }
 
     void respond() {
+        place_->being_served = false;
+        server_.occupancy.hold(place_, 0);
         start_clock();
         head_ = response_head(*response_, keep_alive_);
         write(request_.method == "HEAD" ? std::string_view() : response_->body,
@@ -231,6 +234,7 @@ private:
     asio::steady_timer deadline_;
     asio::steady_timer::time_point started_;
     asio::ip::address address_;
+    Occupancy::Place place_;
     boost::beast::flat_buffer buffer_;
     std::optional<RequestParser> parser_;
     Request request_;
@@ -288,9 +292,7 @@ void Server::State::accept() {
 void Server::State::admit(Tcp::socket socket) {
     ErrorCode error;
     auto const address = unmapped(socket.remote_endpoint(error).address());
-    auto const known = connections_by_address.find(subscriber_of(address));
-    if (error || connections >= options.max_connections ||
-        (known != connections_by_address.end() && known->second >= options.max_connections_per_address)) {
+    if (error || !occupancy.make_room_for(subscriber_of(address).to_string())) {
         return;
     }
     socket.set_option(Tcp::no_delay(true), error); // NOLINT(bugprone-unused-return-value)

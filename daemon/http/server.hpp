@@ -21,13 +21,15 @@ struct ServerOptions {
     Duration timeout = std::chrono::seconds(30);
     /// Bytes a second. If set, a request earns more time as its body arrives.
     std::size_t min_body_rate = 0;
-    /// Further connections are closed at once. An IPv6 address counts by its /64.
+    /// Further connections are closed at once, or replace one of an address that has more. IPv6 counts by its /64.
     int max_connections = 512;
     int max_connections_per_address = 64;
     /// Sees each request before its body is read, on the network thread. If it answers, the body is thrown away.
-    std::function<std::optional<Response>(Request&)> screen;
-    /// If that body is longer, the answer leaves at once and ends the connection.
-    std::size_t max_skipped_body = SIZE_MAX;
+    std::function<std::optional<Response>(Request const&)> screen;
+    /// A screen's answer to a longer body leaves at once and ends the connection.
+    std::size_t small_body = SIZE_MAX;
+    /// For all that has arrived of the longer bodies. Past it, the address that has sent most loses a connection.
+    std::size_t max_large_bodies = SIZE_MAX;
 };
 
 /// Runs on a worker thread, beside others. An exception is logged and answered with 500.

@@ -9,8 +9,6 @@ namespace quid::services {
 namespace {
 
 constexpr std::size_t longest_feed_request = 64;
-/// A piece of 16 MiB, the largest that torrents commonly have, with its framing.
-constexpr std::size_t longest_usual_evidence = (std::size_t{16} << 20) + 4096;
 
 /// Dating the feed anew is a durable write. Readers within one tick share it.
 using FeedTick = std::chrono::duration<std::int64_t, std::ratio<1, 4>>;
@@ -26,9 +24,7 @@ http::Response too_many_requests(std::string_view what) {
 } // namespace
 
 CommunityServer::CommunityServer(ServerLimits const& limits)
-    : limits_(limits), work_(limits.work_burst), claims_(limits.claim_burst * limits.claim_interval),
-      usual_evidence_(2 * longest_usual_evidence, 16 * longest_usual_evidence),
-      large_evidence_(arbiter::max_request_bytes, 2 * arbiter::max_request_bytes) {}
+    : limits_(limits), work_(limits.work_burst), claims_(limits.claim_burst * limits.claim_interval) {}
 
 Result<std::unique_ptr<CommunityServer>>
 CommunityServer::start(ServerFolder const& folder, http::Endpoint const& listen, ServerLimits const& limits) {
@@ -42,7 +38,8 @@ CommunityServer::start(ServerFolder const& folder, http::Endpoint const& listen,
     options.max_body = made->arbiter_ ? arbiter::max_request_bytes : bank::max_request_bytes;
     options.timeout = limits.timeout;
     options.min_body_rate = slowest_upload;
-    options.max_skipped_body = bank::max_request_bytes;
+    options.small_body = bank::max_request_bytes;
+    options.max_large_bodies = limits.evidence_bytes;
     options.screen = std::bind_front(&CommunityServer::screen, made.get());
     QUID_TRY(server,
              http::Server::start(std::move(options), std::bind_front(&CommunityServer::answer_and_charge, made.get())));
@@ -63,7 +60,7 @@ std::optional<std::size_t> CommunityServer::longest_body(std::string_view target
     return std::nullopt;
 }
 
-std::optional<http::Response> CommunityServer::screen(http::Request& request) {
+std::optional<http::Response> CommunityServer::screen(http::Request const& request) {
     auto const longest = longest_body(request.target);
     if (!longest || request.method != "POST") {
         return http::plain_text(404, "this server belongs to a Quid community, and has no pages");
@@ -73,20 +70,12 @@ std::optional<http::Response> CommunityServer::screen(http::Request& request) {
     if (!length || !http::header(request.headers, "Transfer-Encoding").empty()) {
         return http::plain_text(411, "a request must state its length");
     }
-    auto const bytes = static_cast<std::size_t>(*length);
-    if (bytes > *longest) {
+    if (std::cmp_greater(*length, *longest)) {
         return http::plain_text(413, fmt::format("this request can have {} bytes", *longest));
     }
     // An idle server turns nobody away: many members may share one address.
     if (busy_workers_ >= limits_.workers && !work_.allows(TimeRation::Clock::now(), request.subscriber)) {
         return too_many_requests("the server is busy, and this address has had its share");
-    }
-    if (bytes > bank::max_request_bytes) {
-        request.lease =
-            (bytes > longest_usual_evidence ? large_evidence_ : usual_evidence_).lease(request.subscriber, bytes);
-        if (!request.lease) {
-            return too_many_requests("too much evidence is on its way");
-        }
     }
     return std::nullopt;
 }

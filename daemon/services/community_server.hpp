@@ -1,8 +1,8 @@
 #pragma once
 
 #include "quid/daemon/http/server.hpp"
-#include "quid/daemon/services/rations.hpp"
 #include "quid/daemon/services/server_folder.hpp"
+#include "quid/daemon/services/time_ration.hpp"
 
 #include <atomic>
 
@@ -17,6 +17,8 @@ struct ServerLimits {
     /// Anyone can make up a contract and claim it, and claims are kept for good.
     int claim_burst = 1000;
     Duration claim_interval = std::chrono::seconds(5);
+    /// For all pieces that are on their way or being judged.
+    std::size_t evidence_bytes = 4 * arbiter::max_request_bytes;
     int workers = 2;
 };
 
@@ -30,7 +32,7 @@ private:
     explicit CommunityServer(ServerLimits const& limits);
 
     /// Decides from its headers whether a request is worth reading.
-    std::optional<http::Response> screen(http::Request& request);
+    std::optional<http::Response> screen(http::Request const& request);
     /// Nothing for a path that is not served here.
     [[nodiscard]] std::optional<std::size_t> longest_body(std::string_view target) const;
 
@@ -44,9 +46,6 @@ private:
     std::unique_ptr<arbiter::Arbiter> arbiter_;
     TimeRation work_;
     TimeRation claims_;
-    /// Apart, so that a few slow uploads of the largest pieces cannot keep out the usual ones.
-    MemoryRation usual_evidence_;
-    MemoryRation large_evidence_;
     std::atomic<int> busy_workers_ = 0;
     std::atomic<bool> warned_of_clock_ = false;
     std::unique_ptr<http::Server> server_;

@@ -8,6 +8,7 @@
 #include "quid/tests/harness/memory.hpp"
 #include "quid/tests/support/disputed_trade.hpp"
 
+#include <netinet/in.h>
 #include <openssl/ssl.h>
 #include <sys/socket.h>
 
@@ -19,19 +20,21 @@ namespace {
 /// A client that sends whatever it likes to a server on loopback.
 class RawClient {
 public:
-    explicit RawClient(std::uint16_t port) : stream_(BIO_new_ssl_connect(context_.get())) {
+    /// Comes from 127.0.0.`host`.
+    explicit RawClient(std::uint16_t port, std::uint32_t host = 1) {
         std::signal(SIGPIPE, SIG_IGN);
-        auto address = fmt::format("127.0.0.1:{}", port);
-        BIO_ctrl(stream_.get(), BIO_C_SET_CONNECT, 0, address.data());
-        connected = BIO_ctrl(stream_.get(), BIO_C_DO_STATE_MACHINE, 0, nullptr) == 1;
-        int socket = -1;
-        BIO_ctrl(stream_.get(), BIO_C_GET_FD, 0, &socket);
+        sockaddr_in const from{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK - 1 + host)}};
+        sockaddr_in const to{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
         timeval const limit{.tv_sec = 60};
-        setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+        setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
+        REQUIRE(bind(socket_.get(), reinterpret_cast<sockaddr const*>(&from), sizeof from) == 0);
+        REQUIRE(connect(socket_.get(), reinterpret_cast<sockaddr const*>(&to), sizeof to) == 0);
+        SSL_set_fd(stream_.get(), socket_.get());
+        connected = SSL_connect(stream_.get()) == 1;
     }
 
     bool send(std::string_view text) {
-        return BIO_write(stream_.get(), text.data(), static_cast<int>(text.size())) > 0;
+        return SSL_write(stream_.get(), text.data(), static_cast<int>(text.size())) > 0;
     }
 
     /// Announces a body without sending it, and returns the server's status: 100 if it wants the body.
@@ -43,14 +46,15 @@ public:
     /// Zero if the server has closed the connection.
     int status() {
         std::string head(4096, '\0');
-        return BIO_read(stream_.get(), head.data(), static_cast<int>(head.size())) > 0 ? std::stoi(head.substr(9)) : 0;
+        return SSL_read(stream_.get(), head.data(), static_cast<int>(head.size())) > 0 ? std::stoi(head.substr(9)) : 0;
     }
 
     bool connected = false;
 
 private:
     Owned<SSL_CTX, SSL_CTX_free> context_{SSL_CTX_new(TLS_client_method())};
-    Owned<BIO, BIO_free_all> stream_;
+    Descriptor socket_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    Owned<SSL, SSL_free> stream_{SSL_new(context_.get())};
 };
 
 community::ArbiterDescription described_in(std::filesystem::path const& folder) {
@@ -105,22 +109,39 @@ TEST_CASE("A server refuses oversized and odd requests from their headers") {
     REQUIRE(status_of("POST /bank HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n") == 411);
     REQUIRE(status_of("POST /dispute HTTP/1.1\r\nContent-Length: 4\r\n\r\njunk") == 400);
     REQUIRE(status_of("POST /claims HTTP/1.1\r\nContent-Length: 4\r\n\r\njunk") == 400);
+}
 
-    SECTION("evidence under way is rationed, and comes back with its connection") {
-        std::optional<RawClient> largest(community.port());
-        REQUIRE(largest->announce(services::dispute_path, arbiter::max_request_bytes) == 100);
-        REQUIRE(announce(services::dispute_path, 20 * mib) == 429);
-        REQUIRE(announce(services::dispute_path, 16 * mib) == 100);
-        largest.reset();
-        REQUIRE(eventually([&] { return announce(services::dispute_path, 20 * mib) == 100; }));
-    }
-    SECTION("one address has only so many connections, and they do not hold up a stop") {
-        std::list<RawClient> crowd;
-        while (crowd.emplace_back(community.port()).connected) {
-            REQUIRE(crowd.size() <= 64);
+TEST_CASE("A crowd of connections keeps out no other address, and does not hold up a stop") {
+    LocalCommunity community;
+    std::list<RawClient> crowd;
+    for (std::uint32_t host = 2; host < 10; ++host) {
+        for (int i = 0; i < 64; ++i) {
+            REQUIRE(crowd.emplace_back(community.port(), host).connected);
         }
-        REQUIRE(community.stop().status == 0);
+        REQUIRE_FALSE(RawClient(community.port(), host).connected);
     }
+    REQUIRE(RawClient(community.port()).announce(services::bank_path, 10) == 100);
+    REQUIRE(crowd.front().status() == 0);
+    REQUIRE(community.stop().status == 0);
+}
+
+TEST_CASE("Unfinished uploads are bounded, and keep out no evidence") {
+    TightArbiter const arbiter({.evidence_bytes = 8 * mib});
+    std::list<RawClient> hoarders;
+    for (std::uint32_t host = 2; host < 12; ++host) {
+        auto& hoarder = hoarders.emplace_back(arbiter.port, host);
+        REQUIRE(hoarder.announce(services::dispute_path, arbiter::max_request_bytes) == 100);
+        hoarder.send(std::string(2 * mib, 'x'));
+    }
+    services::ServerLinks links;
+    auto const trade = free_trade(EncryptedLot(1, {}, mib));
+    must(links.ask_arbiter(arbiter.address, trade.open()));
+    REQUIRE(std::get<ClaimProgress>(must(links.ask_arbiter(arbiter.address, trade.show(0)))).missing.empty());
+    REQUIRE(eventually([&] {
+        hoarders.remove_if([](RawClient& hoarder) { return !hoarder.send("x"); });
+        return hoarders.size() <= 3;
+    }));
+    REQUIRE_FALSE(hoarders.empty());
 }
 
 TEST_CASE("A trickle is cut off, and a steady upload is given its time") {
@@ -198,16 +219,7 @@ TEST_CASE("The arbiter judges the largest piece, and gives the memory back") {
 #endif
 }
 
-TEST_CASE("Rations are per client, and bounded in all") {
-    services::MemoryRation memory(10, 15);
-    auto first = memory.lease("a", 10);
-    REQUIRE(first);
-    REQUIRE_FALSE(memory.lease("a", 1));
-    REQUIRE_FALSE(memory.lease("b", 6));
-    REQUIRE(memory.lease("b", 5));
-    first.reset();
-    REQUIRE(memory.lease("b", 10));
-
+TEST_CASE("A debt of time belongs to one client, and runs off") {
     using std::chrono::seconds;
     services::TimeRation time(seconds(10));
     auto const now = services::TimeRation::Clock::now();

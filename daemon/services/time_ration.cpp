@@ -1,4 +1,4 @@
-#include "quid/daemon/services/rations.hpp"
+#include "quid/daemon/services/time_ration.hpp"
 
 namespace quid::services {
 
@@ -17,26 +17,6 @@ void TimeRation::charge(Clock::time_point now, std::string const& client, Clock:
     }
     auto& until = in_debt_until_[client];
     until = std::max(until, now) + cost;
-}
-
-std::shared_ptr<void> MemoryRation::lease(std::string const& client, std::size_t bytes) {
-    {
-        std::scoped_lock const lock(mutex_);
-        auto const held = leased_to_.find(client);
-        if (leased_ + bytes > total_ || (held == leased_to_.end() ? 0 : held->second) + bytes > per_client_) {
-            return nullptr;
-        }
-        leased_ += bytes;
-        leased_to_[client] += bytes;
-    }
-    return {this, [this, client, bytes](void* /*ration*/) {
-                std::scoped_lock const lock(mutex_);
-                leased_ -= bytes;
-                leased_to_[client] -= bytes;
-                if (leased_to_[client] == 0) {
-                    leased_to_.erase(client);
-                }
-            }};
 }
 
 } // namespace quid::services

@@ -1,0 +1,54 @@
+// Private to this library.
+#pragma once
+
+#include <functional>
+#include <list>
+#include <map>
+#include <string>
+
+namespace quid::http {
+
+struct ServerOptions;
+
+/// Shares a server's connections and memory among its subscribers. When either runs out, the one that has most gives
+/// way, so that a few cannot keep out the rest by coming first.
+class Occupancy {
+public:
+    struct Seat {
+        std::string subscriber;
+        /// Closes the connection. It leaves its seat later.
+        std::function<void()> evict;
+        std::size_t bytes = 0;
+        /// Its request is with the workers, who cannot be made to let go.
+        bool being_served = false;
+        bool evicted = false;
+    };
+    using Place = std::list<Seat>::iterator;
+
+    explicit Occupancy(ServerOptions const& options) : options_(options) {}
+
+    /// Whether the subscriber may have one more connection, for which another may be evicted.
+    [[nodiscard]] bool make_room_for(std::string const& subscriber);
+    [[nodiscard]] Place enter(Seat seat);
+    void leave(Place place);
+    /// Says how much of a body has arrived. It may evict any connection, this one too.
+    void hold(Place place, std::size_t bytes);
+
+private:
+    struct Share {
+        int connections = 0;
+        std::size_t bytes = 0;
+    };
+
+    void count_out(Seat& seat);
+    void evict(Place place);
+
+    ServerOptions const& options_;
+    /// Oldest first.
+    std::list<Seat> seats_;
+    std::list<Seat> evicted_;
+    std::map<std::string, Share> shares_;
+    std::size_t bytes_ = 0;
+};
+
+} // namespace quid::http
