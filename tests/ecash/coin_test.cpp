@@ -71,6 +71,8 @@ TEST_CASE_METHOD(Mint, "a coin spent to two payees names its owner, and nothing 
     auto const purse = withdraw();
     auto const first = open(coin(purse));
     REQUIRE(must(scheme.identify(first, open(coin(purse)))) == holder.account);
+    // A bank can sign itself a purse with sk = 0.
+    require_refused(scheme.identify({{}, {}, terms().payee()}, {{}, {}, terms().payee()}), "name no account");
     require_refused(scheme.identify(first, first), "not a double spend");
     require_refused(scheme.identify(first, open(coin(purse, 2))), "not a double spend");
 }
@@ -86,10 +88,12 @@ TEST_CASE_METHOD(Mint, "one bad coin neither passes in a batch nor fails its nei
     coins[5].terms.shape.denomination = Credits{64};
     coins[6].body.bytes.clear();
     std::vector<Scheme::KeyedCoin> batch;
+    batch.reserve(coins.size());
     for (auto const& member : coins) {
         batch.push_back({&bank.key, &member});
     }
     std::vector<bool> passed;
+    passed.reserve(coins.size());
     for (auto const& verdict : scheme.check_coins(batch)) {
         passed.push_back(verdict.has_value());
     }

@@ -74,9 +74,13 @@ TEST_CASE_METHOD(Mint, "the bank signs only a purse that hides the paying accoun
     require_each_change_refused(request, [&](auto const& r) { return sign(holder.account, shape, r); }, 61);
 }
 
-TEST_CASE_METHOD(Mint, "the bank's share makes each purse's serials its own") {
+TEST_CASE_METHOD(Mint, "the bank's share makes each purse's serials and tags its own") {
     auto const secret = scheme.random<PurseSecret>();
-    REQUIRE(scheme.serial(withdraw(secret), 0) != scheme.serial(withdraw(secret), 0));
+    auto const same = terms();
+    auto const first = open(scheme.make_coin(bank.key, withdraw(secret), same));
+    auto const second = open(scheme.make_coin(bank.key, withdraw(secret), same));
+    REQUIRE(first.serial != second.serial);
+    REQUIRE(first.tag != second.tag);
 }
 
 TEST_CASE_METHOD(MarkingBank, "a wallet refuses a purse that the bank could recognise") {

@@ -3,7 +3,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/cashlib/bank/store.hpp"
-#include "quid/tests/cash_fixtures/model_scheme.hpp"
+#include "quid/model/model_scheme.hpp"
 
 namespace quid::test {
 namespace {
@@ -170,16 +170,21 @@ TEST_CASE_METHOD(ModelMarket, "a wallet uses no purse from a bad answer, and wit
 
 TEST_CASE_METHOD(ModelMarket, "parameters change under one id, and a setup keeps the windows of its version") {
     auto const id = buyer->parameters()->id();
-    auto const old_windows = encode(settings.windows);
+    auto const earlier = *try_offer(buyer, seller, 8);
     settings.windows.claim = 5min;
     must(bank->amend(settings));
+    auto& first = GENERATE(true, false) ? buyer : seller;
+    first.settle();
+    REQUIRE(first->parameters()->version == 2);
+    REQUIRE(first->parameters()->id() == id);
+    REQUIRE(try_offer(buyer, seller, 8).error() == Shortage::preparing);
     buyer.settle();
-    REQUIRE(buyer->parameters()->version == 2);
-    REQUIRE(buyer->parameters()->id() == id);
-    REQUIRE(encode(pay(buyer, seller, 8).setup.facts.windows) == old_windows);
-    REQUIRE(encode(pay(seller, buyer, 0).setup.facts.windows) == old_windows);
     seller.settle();
     REQUIRE(pay(buyer, seller, 8).setup.facts.windows.claim == 5min);
+    REQUIRE(must(keeper->check_escrows(earlier.setup.encoded)).windows.claim == 1h);
+    REQUIRE(seller->check_setup(earlier.setup.encoded, earlier.id, earlier.book).error().transient);
+    auto const new_book = must(seller->issue_tickets(earlier.id, Credits{8}, 0));
+    require_refused(seller->check_setup(earlier.setup.encoded, earlier.id, new_book), "another version");
 
     SECTION("a new TLS key is found unaided") {
         settings.server.pin = {{1}};

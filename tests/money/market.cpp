@@ -120,17 +120,17 @@ Offer Cheat::offer(wallet::StoredCoin const& coin, Purser& seller,
 bank::Withdrawal Cheat::withdrawal(std::uint16_t size, std::int64_t denomination) {
     auto const& key = keys.charter.current().bank_keys.back();
     ecash::PurseShape const shape{ecash::id_of(key), size, Credits{denomination}};
-    auto const salt = economy_.scheme.random<bank::PurseSalt>();
-    return {statement().next_withdrawal, shape, salt,
-            economy_.scheme.request_purse(key, shape, keys.secret, keys.purse_secret(salt))};
+    bank::Withdrawal made{statement().next_withdrawal, shape, economy_.scheme.random<bank::PurseSalt>()};
+    made.request = economy_.scheme.request_purse(key, shape, keys.secret, keys.purse_secret(made));
+    return made;
 }
 
 bank::Reply Cheat::ask(bank::Request const& request) const {
     return must(decode<bank::Reply>(economy_.bank->answer(economy_.now, encode(request))));
 }
 
-bank::Reply Cheat::order(bank::MemberRequest::Order order) const {
-    return ask(wallet::BankClient::signed_by(keys, std::move(order)));
+bank::Reply Cheat::order(bank::MemberRequest::Order const& order) const {
+    return ask(wallet::BankClient::signed_by(keys, order));
 }
 
 bank::Receipt Cheat::deposit(bank::Payment const& payment) const {

@@ -68,7 +68,7 @@ public:
     [[nodiscard]] bank::Withdrawal withdrawal(std::uint16_t size, std::int64_t denomination);
 
     bank::Reply ask(bank::Request const& request) const;
-    bank::Reply order(bank::MemberRequest::Order order) const;
+    bank::Reply order(bank::MemberRequest::Order const& order) const;
     bank::Receipt deposit(bank::Payment const& payment) const;
     bank::Receipt give_back(bank::ReturnedCoin const& coin, bool hold = false) const;
     [[nodiscard]] bank::Statement statement() const;

@@ -145,6 +145,34 @@ TEST_CASE_METHOD(ModelMarket, "an old copy that deposits its payments again coun
     REQUIRE(total(old) == 50);
 }
 
+TEST_CASE_METHOD(Market, "a bank cannot make a wallet return spent coins by listing an old purse as a new one") {
+    auto listed = std::get<bank::PursesPage>(Cheat(*this, buyer).order(bank::PursesRequest{})).front();
+    buyer.intercept = [&](ByteView request) {
+        CHECK_FALSE(order_in<bank::Return>(request));
+        auto reply = must(decode<bank::Reply>(bank->answer(now, request)));
+        if (auto* const statement = std::get_if<bank::Statement>(&reply)) {
+            listed.withdrawal.number = statement->next_withdrawal++;
+        }
+        return encode(order_in<bank::PursesRequest>(request) ? bank::PursesPage{listed} : reply);
+    };
+    buyer.settle();
+    REQUIRE(buyer->status().bank_problem.starts_with("the bank's signature is invalid"));
+}
+
+TEST_CASE_METHOD(ModelMarket,
+                 "a restored wallet returns nothing under a date that would make its payments look later") {
+    auto& fresh = add_wallet();
+    fresh.intercept = [&](ByteView request) {
+        CHECK_FALSE(order_in<bank::Return>(request));
+        return bank->answer(now - 2h, request);
+    };
+    must(fresh->restore(now, invite(0), must(buyer->recovery_phrase())));
+    fresh.settle();
+    REQUIRE(fresh->status().bank_problem.starts_with("this machine's clock and the bank's differ by 2h"));
+    fresh.intercept = {};
+    require_conserved(*this, {&fresh, &seller});
+}
+
 TEST_CASE_METHOD(ModelMarket, "a restart is not taken for an old copy") {
     pay(buyer, seller, 9);
     seller.settle();

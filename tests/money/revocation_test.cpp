@@ -26,10 +26,10 @@ struct Framing : Market {
     Cheat payee{*this, seller};
     wallet::StoredCoin coin = victim.free_coin(8);
 
-    bool revokes(ecash::AccountKey const& account, community::DoubleSpend evidence) {
+    bool revokes(ecash::AccountKey const& account, community::DoubleSpend const& evidence) {
         must(bank::BankStore::open(bank_file))
             ->feed(community::FeedName::revocations)
-            .append(encode(community::RevocationEntry{account, std::move(evidence)}));
+            .append(encode(community::RevocationEntry{account, evidence}));
         seller.settle();
         auto const made = try_offer(buyer, seller, 1);
         if (made) {
@@ -59,7 +59,7 @@ TEST_CASE_METHOD(Caught, "a double spender's remaining purses buy nothing until 
     REQUIRE(lines_of(buyer, LineKind::charge) == -8);
 }
 
-TEST_CASE_METHOD(Caught, "a buyer learns of revocations from its seller, and can pay a seller who lags") {
+TEST_CASE_METHOD(Caught, "a buyer learns of revocations from its seller") {
     bank_down = true;
     REQUIRE(honest->standing().revocation_version == 0);
     pay(honest, seller, 2);
@@ -69,9 +69,11 @@ TEST_CASE_METHOD(Caught, "a buyer learns of revocations from its seller, and can
 
     bank_down = false;
     must(bank->pardon(number_of(buyer)));
-    honest.settle();
-    REQUIRE(seller->standing().revocation_version < honest->standing().revocation_version);
-    pay(honest, seller, 2);
+    // A list from before a pardon gets the same answer from the pardoned and from everyone else.
+    for (auto* const member : {&honest, &buyer}) {
+        member->settle();
+        REQUIRE(try_offer(*member, seller, 2).error() == Shortage::preparing);
+    }
 }
 
 TEST_CASE_METHOD(Caught, "a buyer whom the seller tells too little asks the bank") {

@@ -27,7 +27,7 @@ TEST_CASE_METHOD(Market, "a payment moves exactly its price from buyer to seller
         auto const endorsements = must(buyer->spend(now, made.setup.facts.id));
         must(seller->receive(now, made.setup.encoded, made.id, endorsements, made.memo));
     }
-    REQUIRE(seller->standing().undeposited == std::map<SetupId, Credits>{{made.setup.facts.id, Credits{37}}});
+    REQUIRE(seller->standing().undeposited.at(made.setup.facts.id) == Credits{37});
 
     require_conserved(*this, {&buyer, &seller});
     REQUIRE(total(buyer) == 963);
@@ -138,7 +138,7 @@ TEST_CASE_METHOD(Market, "the arbiter's release pays a seller whose buyer never 
     REQUIRE(total(buyer) == 995);
 }
 
-TEST_CASE_METHOD(ModelMarket, "a buyer refuses forged or too few tickets") {
+TEST_CASE_METHOD(ModelMarket, "a buyer refuses forged tickets, and waits for better ones than it can use") {
     auto const made = offer(buyer, seller, 1);
     auto const shortage = [&](std::function<void(wallet::Book&)> const& change, std::int64_t amount = 1) {
         auto book = must(decode<wallet::Book>(made.book));
@@ -147,7 +147,10 @@ TEST_CASE_METHOD(ModelMarket, "a buyer refuses forged or too few tickets") {
         return setup ? std::nullopt : std::optional(setup.error());
     };
     REQUIRE_FALSE(shortage([](auto&) {}));
-    REQUIRE(shortage([](auto&) {}, 3) == Shortage::bad_tickets);
+    REQUIRE_FALSE(shortage([](auto&) {}, 3));
+    REQUIRE(shortage([](auto& b) { b.tickets.resize(1); }, 3) == Shortage::preparing);
+    REQUIRE(shortage([](auto& b) { b.parameters_version = 99; }) == Shortage::preparing);
+    REQUIRE(buyer->make_setup(now - 2h, made.id.session, made.book, Credits{1}, {}).error() == Shortage::preparing);
     REQUIRE(shortage([](auto& b) { *b.revocations.head.value.complete_at += 1h; }) == Shortage::bad_tickets);
     REQUIRE(shortage([](auto& b) { b.revocations.head.value.position.length = 9; }) == Shortage::bad_tickets);
     REQUIRE(shortage([](auto& b) { b.revocations.entries.emplace_back(); }) == Shortage::bad_tickets);

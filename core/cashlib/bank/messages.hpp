@@ -75,11 +75,10 @@ struct Statement {
     Instant held_until;
     bool frozen = false;
     std::uint64_t next_withdrawal = 0;
-    std::uint32_t parameters_version = 0;
 
     static auto fields(auto& self) {
         return std::tie(self.number, self.balance, self.granted, self.charged, self.repaid, self.debt, self.held,
-                        self.held_until, self.frozen, self.next_withdrawal, self.parameters_version);
+                        self.held_until, self.frozen, self.next_withdrawal);
     }
 };
 

@@ -113,8 +113,7 @@ Reply Teller::serve(Instant now, Account const& account, StatementRequest const&
                      .held = account.held_at(now),
                      .held_until = account.held_until,
                      .frozen = account.frozen,
-                     .next_withdrawal = account.next_withdrawal,
-                     .parameters_version = charter()->version()};
+                     .next_withdrawal = account.next_withdrawal};
 }
 
 std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber number, Withdrawal const& withdrawal) {

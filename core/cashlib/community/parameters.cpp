@@ -65,6 +65,11 @@ Result<Parameters const*> Charter::at(std::uint32_t wanted) const {
     return &versions_[wanted - 1];
 }
 
+bool Charter::may_trade_under(std::uint32_t wanted) const {
+    auto const parameters = at(wanted);
+    return parameters && encode((*parameters)->windows) == encode(current().windows);
+}
+
 Result<ecash::BankKey const*> Charter::key_for(ecash::CoinTerms const& terms) const {
     if (terms.community != id_) {
         return fail("the coin is another community's");

@@ -48,6 +48,8 @@ public:
     [[nodiscard]] std::uint32_t version() const { return static_cast<std::uint32_t>(versions_.size()); }
     [[nodiscard]] Parameters const& current() const { return versions_.back(); }
     [[nodiscard]] Result<Parameters const*> at(std::uint32_t version) const;
+    /// Whether a version is known and has the current windows. Members watch for disputes at the pace of those.
+    [[nodiscard]] bool may_trade_under(std::uint32_t version) const;
     /// The key of a coin with these terms. Refuses another community, an unlisted shape and a coin past a purse's end.
     [[nodiscard]] Result<ecash::BankKey const*> key_for(ecash::CoinTerms const& terms) const;
 

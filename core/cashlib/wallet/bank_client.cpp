@@ -52,17 +52,19 @@ BankClient::fetch_parameters(std::string const& url, std::optional<community::Tl
 Result<bool> BankClient::update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin) {
     auto member = std::make_shared<Member>(*context_.member());
     QUID_TRY(added, fetch_parameters(url, pin, member->charter));
+    if (added.empty()) {
+        return false;
+    }
     context_.store.transact([&] {
         for (auto const& version : added) {
             context_.store.add_parameters(version);
         }
     });
     context_.live()->member = std::move(member);
-    return !added.empty();
+    return true;
 }
 
-Result<> BankClient::check_newest_key(Member const& member) {
-    auto const& key = member.charter.current().bank_keys.back();
+Result<> BankClient::check_key(Member const& member, ecash::BankKey const& key) {
     auto const id = ecash::id_of(key);
     if (!context_.store.is_checked(id)) {
         QUID_TRY(proof, expect<ecash::KeyProof>(exchange(member, bank::KeyProofRequest{id})));

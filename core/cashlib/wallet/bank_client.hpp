@@ -35,8 +35,8 @@ public:
     fetch_parameters(std::string const& url, std::optional<community::TlsPin> const& pin, community::Charter& charter);
     /// Fetches and stores a member's newer parameters. Returns whether there were any.
     [[nodiscard]] Result<bool> update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin);
-    /// Fetches and checks the proof of the key that signs new purses, once for each key.
-    [[nodiscard]] Result<> check_newest_key(Member const& member);
+    /// Fetches and checks a key's proof, once for each key.
+    [[nodiscard]] Result<> check_key(Member const& member, ecash::BankKey const& key);
 
 private:
     Context& context_;

@@ -53,9 +53,12 @@ Buyer::Outcome<std::vector<ecash::AccountKey>> Buyer::revoked_for(Member const& 
     }
     auto revoked = context_.revocations.listed_at(head.position.length);
     auto const latest = context_.revocations.listed_at(context_.revocations.position().length);
-    // A proof against a list that names us would fail, and show who we are. A seller may not have heard of our pardon.
-    if (std::ranges::binary_search(revoked, member.account) || std::ranges::binary_search(latest, member.account)) {
+    if (std::ranges::binary_search(latest, member.account)) {
         return tl::unexpected(Shortage::frozen);
+    }
+    // If only those who have since been pardoned refused an old list, the seller could tell who they are.
+    if (!std::ranges::includes(latest, revoked)) {
+        return tl::unexpected(Shortage::preparing);
     }
     return revoked;
 }
@@ -64,7 +67,8 @@ Buyer::Outcome<> Buyer::choose_coins(Member const& member, Credits amount, std::
                                      Reservation& reservation) {
     auto const ideal = ideal_coins(amount, member.charter.current().largest_denomination);
     if (coins_in(ideal) > tickets) {
-        return tl::unexpected(Shortage::bad_tickets);
+        // No offence: the book may be from before a rise in the price.
+        return tl::unexpected(Shortage::preparing);
     }
     if (!context_.live()->caught_up) {
         return wait_for_bank();
@@ -131,13 +135,17 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
         return tl::unexpected(Shortage::bad_tickets);
     }
     QUID_TRY(revoked, revoked_for(*member, *book));
+    // One of us is behind the bank, and will not be for long. Answering under another version would tell buyers apart.
+    if (!member->charter.may_trade_under(book->parameters_version) ||
+        book->revocations.head.value.complete_at > now + clock_tolerance) {
+        return tl::unexpected(Shortage::preparing);
+    }
     Reservation reservation(context_);
     if (amount > Credits{}) {
         QUID_CHECK(choose_coins(*member, amount, book->tickets.size(), reservation));
     }
 
-    // Each side holds every version up to its newest.
-    auto const& parameters = **member->charter.at(std::min(book->parameters_version, member->charter.version()));
+    auto const& parameters = **member->charter.at(book->parameters_version);
     auto const& head = book->revocations.head.value;
     auto& scheme = context_.scheme;
     auto const signing_key = scheme.random<SigningKey>();

@@ -7,8 +7,9 @@ Member::Member(Seed const& wallet_seed, community::Charter community, ecash::Sch
       secret(derive<ecash::AccountSecret>(seed, "quid account", charter.id())), account(scheme.account_key(secret)),
       request_key(derive<SigningKey>(seed, "quid request key", charter.id())) {}
 
-ecash::PurseSecret Member::purse_secret(bank::PurseSalt const& salt) const {
-    return derive<ecash::PurseSecret>(seed, "quid purse", charter.id(), salt);
+ecash::PurseSecret Member::purse_secret(bank::Withdrawal const& withdrawal) const {
+    return derive<ecash::PurseSecret>(seed, "quid purse", charter.id(), withdrawal.number, withdrawal.shape,
+                                      withdrawal.salt);
 }
 
 ecash::TicketNonce Member::ticket_nonce(TicketBookId const& book, std::size_t index) const {

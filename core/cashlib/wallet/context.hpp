@@ -9,11 +9,16 @@
 
 namespace quid::wallet {
 
+/// A coin's date says whether it was made before or after a return, so a bank that dates its feeds as it likes could
+/// make an honest return look like a double spend. A wallet takes no date that is further than this from its own clock.
+constexpr Duration clock_tolerance = std::chrono::hours(1);
+
 /// A community, and the keys that a seed has in it. The same seed has unrelated keys in another.
 struct Member {
     Member(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme);
 
-    [[nodiscard]] ecash::PurseSecret purse_secret(bank::PurseSalt const& salt) const;
+    /// It covers the number, so the bank cannot list an old purse as a new one and watch its spent coins come back.
+    [[nodiscard]] ecash::PurseSecret purse_secret(bank::Withdrawal const& withdrawal) const;
     [[nodiscard]] ecash::TicketNonce ticket_nonce(TicketBookId const& book, std::size_t index) const;
     [[nodiscard]] ecash::Ticket ticket(TicketBookId const& book, std::size_t index) const;
 

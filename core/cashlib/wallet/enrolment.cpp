@@ -8,7 +8,7 @@ Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& s
     community::Charter charter(link.community);
     QUID_TRY(versions, bank_.fetch_parameters(link.bank_url, std::nullopt, charter));
     auto const member = std::make_shared<Member const>(seed, std::move(charter), context_.scheme);
-    QUID_CHECK(bank_.check_newest_key(*member));
+    QUID_CHECK(bank_.check_key(*member, member->charter.current().bank_keys.back()));
     QUID_TRY(statement, BankClient::expect<bank::Statement>(bank_.exchange(*member, request(*member))));
     context_.store.transact([&] {
         context_.store.save(seed);

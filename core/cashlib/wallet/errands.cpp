@@ -67,8 +67,10 @@ Result<Errands::OpenedPurse> Errands::open_purse(Member const& member, bank::Iss
     auto const& shape = issued.withdrawal.shape;
     auto& scheme = context_.scheme;
     QUID_TRY(parameters, parameters_for(member.charter, shape));
-    QUID_TRY(purse, scheme.accept_purse(**parameters->key_for(shape), shape, member.secret,
-                                        member.purse_secret(issued.withdrawal.salt), issued.answer));
+    auto const& key = **parameters->key_for(shape);
+    QUID_CHECK(bank_.check_key(member, key));
+    QUID_TRY(purse,
+             scheme.accept_purse(key, shape, member.secret, member.purse_secret(issued.withdrawal), issued.answer));
     // A coin's number is public. In order, it would tell a seller how far through a purse its owner is.
     std::map<Digest, std::uint16_t> shuffled;
     for (std::uint16_t index = 0; index < shape.size; ++index) {
@@ -82,13 +84,14 @@ Result<Errands::OpenedPurse> Errands::open_purse(Member const& member, bank::Iss
 }
 
 Result<> Errands::withdraw(Member const& member, PurseOrder const& order) {
-    QUID_CHECK(bank_.check_newest_key(member));
     auto const& key = member.charter.current().bank_keys.back();
-    ecash::PurseShape const shape{ecash::id_of(key), order.size, order.denomination};
-    auto const salt = context_.scheme.random<bank::PurseSalt>();
-    auto const request = context_.scheme.request_purse(key, shape, member.secret, member.purse_secret(salt));
-    store_.update_books(
-        [&](Books& books) { books.withdrawing = bank::Withdrawal{books.next_withdrawal, shape, salt, request}; });
+    QUID_CHECK(bank_.check_key(member, key));
+    bank::Withdrawal withdrawal{store_.books().next_withdrawal,
+                                {ecash::id_of(key), order.size, order.denomination},
+                                context_.scheme.random<bank::PurseSalt>()};
+    withdrawal.request =
+        context_.scheme.request_purse(key, withdrawal.shape, member.secret, member.purse_secret(withdrawal));
+    store_.update_books([&](Books& books) { books.withdrawing = withdrawal; });
     return finish_withdrawal(member);
 }
 

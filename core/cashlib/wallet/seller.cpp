@@ -11,13 +11,19 @@ namespace {
 std::size_t tickets_for(Credits largest) {
     constexpr std::uint64_t spare = 8;
     auto const amount = static_cast<std::uint64_t>(std::max(largest, Credits{}));
-    return std::min<std::uint64_t>({amount, std::bit_width(amount) + spare, ecash::max_setup_coins});
+    return std::min<std::uint64_t>(std::bit_width(amount) + spare, ecash::max_setup_coins);
 }
 
 /// All that takes no proof.
 Result<> check_terms(Member const& member, ecash::Setup const& setup, TicketBookId const& id, Book const& book) {
     if (setup.coins.size() > book.tickets.size()) {
         return fail("the setup has more coins than tickets");
+    }
+    if (setup.parameters_version != book.parameters_version) {
+        return fail("the setup names another version of the parameters than its tickets");
+    }
+    if (!member.charter.may_trade_under(setup.parameters_version)) {
+        return fail_for_now("the dispute windows have changed since these tickets were issued");
     }
     QUID_TRY(parameters, member.charter.at(setup.parameters_version));
     if (encode(setup.windows) != encode(parameters->windows) || setup.arbiter_key != parameters->arbiter.barter_key) {

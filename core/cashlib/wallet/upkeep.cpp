@@ -1,5 +1,7 @@
 #include "quid/cashlib/wallet/upkeep.hpp"
 
+#include "quid/base/text.hpp"
+
 namespace quid::wallet {
 namespace {
 
@@ -94,13 +96,11 @@ Result<bool> Upkeep::run_errands(Instant now, Duration interval) {
 }
 
 Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {
-    auto member = context_.member();
+    // Asked without a name, so that the bank cannot give one account a version of its own to recognise it by.
+    auto const server = context_.member()->charter.current().bank;
+    QUID_CHECK(bank_.update_parameters(server.url, server.pin));
+    auto const member = context_.member();
     QUID_TRY(statement, bank_.order<bank::Statement>(*member, bank::StatementRequest{}));
-    if (statement.parameters_version > member->charter.version()) {
-        auto const& server = member->charter.current().bank;
-        QUID_CHECK(bank_.update_parameters(server.url, server.pin));
-        member = context_.member();
-    }
     bool const return_in_doubt = context_.store.value_in(CoinState::return_sent) > Credits{};
     if (!return_in_doubt) {
         news_.reconcile(now, statement);
@@ -117,6 +117,11 @@ Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {
         promises_.free(now, setup);
     }
     context_.changed();
+    if (std::chrono::abs(date - now) > clock_tolerance) {
+        return fail_for_now(
+            "this machine's clock and the bank's differ by {}: set the clock, or tell the bank's operator",
+            format_duration(std::chrono::abs(date - now)));
+    }
     QUID_TRY(returned, errands_.return_coins(now, *member, date));
     return returned || return_in_doubt;
 }

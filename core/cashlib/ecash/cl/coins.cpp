@@ -168,7 +168,11 @@ Result<AccountKey> ClScheme::identify(OpenedCoin const& first, OpenedCoin const&
     QUID_TRY(tag1, tag_element(first));
     QUID_TRY(tag2, tag_element(second));
     // Each tag is pk * X^R with the same X, which drops out of tag1^R2 / tag2^R1.
-    return to_point<AccountKey>((tag1.pow(r2) / tag2.pow(r1)).pow(*inverse));
+    auto const pk = (tag1.pow(r2) / tag2.pow(r1)).pow(*inverse);
+    if (pk.is_identity()) {
+        return fail("the two coins name no account");
+    }
+    return to_point<AccountKey>(pk);
 }
 
 OwnerProof ClScheme::prove_owner(OwnCoin const& coin) {

@@ -38,6 +38,7 @@ struct FactorData {
 
 struct AnswerData {
     Integer e;
+    /// Added to t too. A second answer to one request then gives a known tag only to a coin with a known serial.
     Integer s_share;
     Integer v_share;
     /// Carries A.

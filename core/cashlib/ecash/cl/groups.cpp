@@ -83,6 +83,7 @@ KeyGroup::KeyGroup(zkp::Group const& rsa)
 Element KeyGroup::value_to_sign(Element const& u, PurseShape const& shape, AnswerData const& shares) const {
     auto const& base = group.generators();
     return base[0] / (u * group.product({{base[2], shares.s_share},
+                                         {base[3], shares.s_share},
                                          {base[4], shape.size},
                                          {base[5], count(shape.denomination)},
                                          {base[6], shares.v_share}}));

@@ -31,7 +31,7 @@ struct KeyGroup {
     zkp::Group group;
     zkp::Program key, request, signature, coin;
 
-    /// What the bank takes the e-th root of: Z / (U * R2^s_share * R4^W * R5^d * H^v_share).
+    /// What the bank takes the e-th root of: Z / (U * (R2 * R3)^s_share * R4^W * R5^d * H^v_share).
     [[nodiscard]] Element value_to_sign(Element const& u, PurseShape const& shape, AnswerData const& shares) const;
 };
 

@@ -66,7 +66,7 @@ Result<PurseData> check_answer(KeyGroup const& key, PurseShape const& shape, zkp
                      shares.integer("v") + answer.v_share,
                      shares.integer("sk"),
                      shares.integer("s") + answer.s_share,
-                     shares.integer("t")};
+                     shares.integer("t") + answer.s_share};
 }
 
 Digest key_context() {
