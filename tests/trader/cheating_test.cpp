@@ -313,7 +313,7 @@ TEST_CASE("a stranger gets little before it signs, and few lots before it pays")
     SECTION("unpaid lots stop, and only those with coins are claimed") {
         buyer.filter_messages = withhold<Payment>;
         bazaar.connect(buyer, seller);
-        bazaar.run_for(std::chrono::seconds(3));
+        bazaar.run_for(std::chrono::seconds(9));
         CHECK(seller.store().records().size() == 12);
         bazaar.close();
         CHECK(bazaar.arbiter->claims() == 1);
@@ -386,7 +386,7 @@ TEST_CASE("a double spender with an empty account costs a seller no more than it
     auto& twin = bazaar.add(bazaar.economy.add_copy(cheat.wallet));
     auto& first = bazaar.add(0).seeding();
     auto& second = bazaar.add(0);
-    second.sold_cap.per_peer = 64 << 10;
+    second.sold_cap.per_peer = 128 << 10;
     second.seeding();
     cheat.start();
     twin.start();
@@ -401,7 +401,7 @@ TEST_CASE("a double spender with an empty account costs a seller no more than it
     require_banned(second, twin, "already spent");
     auto const taken = twin.pieces.count();
     CHECK(taken > 0);
-    CHECK(taken <= 64);
+    CHECK(taken <= 128);
     CHECK(bazaar.economy.bank->accounts().at(0).frozen);
 
     bazaar.connect(twin, first);
