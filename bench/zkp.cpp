@@ -1,6 +1,7 @@
 // The proofs of the ZKPDL paper's Table 1, and the range proofs, at 3072 bits.
 #include "yardstick.hpp"
 
+#include "quid/cashlib/ecash/cl/groups.hpp"
 #include "quid/cashlib/primitives/cl_signature.hpp"
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
 #include "quid/zkp/math/generate.hpp"
@@ -114,6 +115,33 @@ ProofSides encryption_sides() {
             [=] { or_throw(key.verify(*sealed, commitment, as_bytes("label"))); }};
 }
 
+/// The coin alone, without its escrow, from a purse that is signed here.
+ProofSides coin_sides() {
+    auto const group = zkp::with_hashed_generators(fresh_rsa_group(), 7);
+    auto const floor = Integer::power_of_two(ecash::cl::e_floor_bit);
+    auto const e = zkp::random_prime(floor, floor + Integer::power_of_two(ecash::cl::e_spread_bit));
+    zkp::Values inputs{{"sk", Integer::random_bits(256)},
+                       {"s", Integer::random_bits(256)},
+                       {"t", Integer::random_bits(256)},
+                       {"W", 64},
+                       {"d", 1},
+                       {"v", Integer::random_bits(ecash::cl::v_bits)},
+                       {"J", 5},
+                       {"payee", Integer::random_bits(255)},
+                       {"eprime", e - floor}};
+    std::vector<zkp::Power> signed_value{{group.generator(0), 1}};
+    for (auto const* name : {"sk", "s", "t", "W", "d", "v"}) {
+        signed_value.push_back({group.generator(signed_value.size()), -inputs.integer(name)});
+    }
+    auto const& [p, q] = cl_pair().secret_key;
+    inputs.set("A", group.product(signed_value).pow(e.inverse_mod((p - 1) * (q - 1)).value()));
+
+    auto const program = ecash::cl::KeyGroup(group).coin;
+    auto const proof = std::make_shared<zkp::Proof>();
+    return {[=] { return (*proof = or_throw(program.prove(inputs, {}, zkp::SelfCheck::off)).proof).bytes.size(); },
+            [=] { or_throw(program.verify(inputs, *proof, {})); }};
+}
+
 /// One iteration proves and verifies. The counters give each side in yardsticks.
 void measure_sides(benchmark::State& state, std::function<ProofSides()> const& make, bool tables) {
     std::ignore = cl_pair();
@@ -157,7 +185,8 @@ bool const zkp_benchmarks_registered = [] {
         {"cl_recipient", cl_recipient_sides},
         {"cl_issuer", cl_issuer_sides},
         {"cl_possession", cl_possession_sides},
-        {"verifiable_encryption", encryption_sides}};
+        {"verifiable_encryption", encryption_sides},
+        {"coin", coin_sides}};
     for (auto const& [name, make] : proofs) {
         register_sides("zkp/" + name + "/no_tables", make, false, 10);
         register_sides("zkp/" + name + "/tables", make, true, 10);

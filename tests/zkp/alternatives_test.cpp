@@ -19,8 +19,8 @@ TEST_CASE("a secret is the same inside and outside an 'or'") {
     auto const [name, type] = GENERATE(table<std::string, std::string>({{"G", "exponent in G"}, {"Q", "integer"}}));
     auto const program = compiled(proof_block(fmt::format("group: {0} = <g, h> element in {0}: X", name), type + ": x",
                                               "X = g^x  x = 1 or x = 2 or { 10 <= x < 20  x^2 = 144 }"));
-    auto const with = [&, &name = name](int x) {
-        return Values{{"x", x}, {"X", all_groups().at(name).generator(0).pow(x)}};
+    auto const with = [&group = all_groups().at(name)](int x) {
+        return Values{{"x", x}, {"X", group.generator(0).pow(x)}};
     };
     for (int const x : {1, 2, 12}) {
         require_true(program, with(x));

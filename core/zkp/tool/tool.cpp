@@ -72,12 +72,13 @@ Result<> review_inputs(Request const& request, Checked const& outline, Values co
     for (auto const& variable : outline.variables) {
         variables.emplace(names.emplace_back(variable.name), &variable);
     }
-    for (auto const& [name, value] : inputs) {
+    for (auto const& input : inputs) {
+        auto const& name = input.first;
         auto const found = variables.find(name);
         if (found == variables.end() && request.settings.contains(name)) {
             return fail("the program has no variable {}{}", name, suggestion(name, names));
         }
-        auto const ignore = [&, &name = name](std::string_view reason) {
+        auto const ignore = [&](std::string_view reason) {
             request.warn(fmt::format("warning: {} is ignored, because {}", printable(name), reason));
         };
         if (found == variables.end()) {
