@@ -12,3 +12,8 @@ target_link_libraries(quid-bench PRIVATE
   quid::zkp
 )
 quid_warnings(quid-bench)
+
+if(QUID_GUI)
+  target_sources(quid-bench PRIVATE gui/refresh.cpp)
+  target_link_libraries(quid-bench PRIVATE quid::gui quid::test_support)
+endif()

@@ -101,8 +101,8 @@ retry test -s "$stage/display"
 export DISPLAY=:$(<"$stage/display") QUID_DIR=$stage/me
 QT_QPA_PLATFORM=xcb QT_SCALE_FACTOR=1.5 "$bin/quid-gui" --dir "$QUID_DIR" --isolated &
 window=$(retry xdotool search --onlyvisible --name '^Quid$')
-sleep 25
-xdotool windowfocus "$window" key Down Home mousemove 2199 1399
+sleep 22
+xdotool windowfocus "$window" mousemove 2199 1399
 sleep 2
 xwd -silent -id "$window" | xwdtopnm -quiet | pamdepth 255 | pnmtopng -compression 9 >"$picture"
 "$@"

@@ -31,7 +31,7 @@ constexpr auto swatches = std::to_array<Swatch>({
     {"free", 0x2f8fd6, 0x4aa8ec},
     {"bartered", 0x8250d8, 0xb18cf5},
     {"bought", 0xeda11f, 0xf0b43c},
-    {"spent", 0xa86400, 0xf0b43c},
+    {"spent", 0x9c5d00, 0xf0b43c},
     {"earned", 0x0d7d4b, 0x4ccb8d},
     {"warning", 0xb8490b, 0xff9d5c},
     {"danger", 0xc92a2a, 0xff7b7b},
@@ -95,6 +95,7 @@ QScrollBar::add-page, QScrollBar::sub-page { background: none; }
 QProgressBar { background: @line; border: 0; border-radius: 3px; max-height: 6px; }
 QProgressBar::chunk { background: @accent; border-radius: 3px; }
 QToolTip { background: @card; color: @text; border: 1px solid @line; padding: 4px; }
+QBalloonTip QLabel { color: black; }
 #card { background: @card; border: 1px solid @line; border-radius: 8px; }
 #sheet { background: @card; }
 #sidebar { background: @window; padding: 6px; }
@@ -220,6 +221,11 @@ QColor wash(Tone tone, float strength) {
     auto faint = colour(tone);
     faint.setAlphaF(strength);
     return faint;
+}
+
+int letters(int count) {
+    // Fonts' own averages take in letters of every script, and differ widely.
+    return qRound(QFontMetricsF(QApplication::font()).horizontalAdvance('0') * 0.9 * count);
 }
 
 QFont scaled_font(double scale, QFont::Weight weight) {

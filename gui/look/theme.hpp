@@ -35,4 +35,7 @@ void apply_theme(QString const& name);
 /// The application's font, in another size or weight.
 [[nodiscard]] QFont scaled_font(double scale, QFont::Weight weight = QFont::Normal);
 
+/// The width of that many usual letters, so that sizes follow the font and the screen.
+[[nodiscard]] int letters(int count);
+
 } // namespace quid::gui

@@ -159,7 +159,7 @@ QString plain_tip(QString const& text) {
 }
 
 Status status_of(Torrent const& torrent) {
-    bool const only_money_lacks = torrent.wait_reason == "budget-used" || torrent.state == State::paused;
+    bool const only_money_lacks = torrent.wait_reason == "budget-used" || torrent.wait_reason == "price-above-limit";
     if (torrent.needs_approval() && only_money_lacks) {
         return {Words::tr("Needs your go-ahead"), Glyph::alert, Tone::warning,
                 Words::tr("This torrent costs credits. Nothing is spent until you have seen the cost and agreed.")};

@@ -176,7 +176,7 @@ class SpeedTab : public DetailTab {
 
 public:
     explicit SpeedTab(Session const& session) : session_(session) {
-        down_->setMinimumWidth(fontMetrics().averageCharWidth() * 24);
+        down_->setMinimumWidth(letters(24));
         setLayout(
             column({row({legend_dot(Tone::accent), down_, legend_dot(Tone::earned), up_, stretch}, 6), {plot_, 1}}));
         layout()->setContentsMargins(14, 12, 14, 8);

@@ -3,6 +3,7 @@
 #include "quid/gui/widgets/parts.hpp"
 
 #include <QHeaderView>
+#include <QKeyEvent>
 #include <QMenu>
 #include <QPainter>
 #include <QStyledItemDelegate>
@@ -89,7 +90,7 @@ bool TorrentList::select(int id) {
 
 void TorrentList::fit_names() {
     auto const others = header()->length() - columnWidth(TorrentModel::name);
-    setColumnWidth(TorrentModel::name, std::max(viewport()->width() - others, fontMetrics().averageCharWidth() * 26));
+    setColumnWidth(TorrentModel::name, std::max(viewport()->width() - others, letters(26)));
 }
 
 bool TorrentList::viewportEvent(QEvent* event) {
@@ -97,6 +98,17 @@ bool TorrentList::viewportEvent(QEvent* event) {
         fit_names();
     }
     return QTreeView::viewportEvent(event);
+}
+
+void TorrentList::keyPressEvent(QKeyEvent* event) {
+    // Qt would step over the row that has the cursor but is not selected.
+    if (event->key() == Qt::Key_Down && currentIndex().isValid() && !selectionModel()->hasSelection()) {
+        select(model_->torrent(currentIndex().row())->id);
+    } else if (event->key() == Qt::Key_Escape) {
+        clearSelection();
+    } else {
+        QTreeView::keyPressEvent(event);
+    }
 }
 
 void TorrentList::choose_columns(QPoint const& at) {

@@ -17,6 +17,7 @@ public:
 
 private:
     bool viewportEvent(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void choose_columns(QPoint const& at);
 
     TorrentModel* model_;

@@ -95,7 +95,7 @@ Tone cell_tone(Torrent const& torrent, Column column) {
 TorrentModel::TorrentModel(Session const& session, QObject* parent)
     : QAbstractTableModel(parent), session_(session),
       headings_{
-          {tr("Name"), 24},       {tr("Size"), 10, true},  {tr("Progress"), 18},        {tr("Status"), 20},
+          {tr("Name"), 24},       {tr("Size"), 10, true},  {tr("Progress"), 17},        {tr("Status"), 19},
           {tr("Down"), 11, true}, {tr("Up"), 11, true},    {tr("Time left"), 10, true}, {tr("Ratio"), 6, true},
           {tr("Spent"), 7, true}, {tr("Earned"), 8, true}, {tr("Peers"), 7, true},      {tr("Price per GiB"), 13, true},
           {tr("Labels"), 14},     {tr("Added"), 20},       {tr("Queue"), 7, true}} {}

@@ -3,6 +3,7 @@
 #include "quid/gui/torrents/details.hpp"
 #include "quid/gui/widgets/parts.hpp"
 
+#include <QGraphicsOpacityEffect>
 #include <QHeaderView>
 #include <QSplitter>
 
@@ -13,15 +14,16 @@ TorrentsPage::TorrentsPage(Session& session, Preferences& preferences, QLayout* 
       details_(new Details(session, preferences)), splitter_(new QSplitter(Qt::Vertical)), rows_(new QStackedWidget),
       no_match_(new EmptyState(Glyph::search, tr("No torrents here"), tr("Try another search, or another filter."))),
       no_torrents_(new EmptyState(Glyph::down, tr("No torrents yet"),
-                                  tr("Drop a torrent file here, or paste a magnet link. What you have finished, you "
-                                     "share with others."),
-                                  ways_in)),
+                                  tr("Drop a torrent file here, or paste a magnet link."), ways_in)),
       no_daemon_(new EmptyState(Glyph::clock, {}, {})) {
     setObjectName("sheet");
     rows_->addWidget(list_);
     rows_->addWidget(no_match_);
     splitter_->addWidget(rows_);
     splitter_->addWidget(details_);
+    auto* const stale = new QGraphicsOpacityEffect;
+    stale->setOpacity(0.45);
+    splitter_->setGraphicsEffect(stale);
     splitter_->setHandleWidth(1);
     splitter_->setChildrenCollapsible(false);
     splitter_->setStretchFactor(0, 1);
@@ -76,14 +78,16 @@ void TorrentsPage::show_state() {
     } else if (session_.link() == LinkState::lost) {
         no_daemon_->say(Glyph::alert, tr("Not connected"), tr("Your torrents appear here once the daemon answers."));
     }
-    bool const had_list = currentWidget() == splitter_;
+
     setCurrentWidget(!session_.torrents().empty() ? static_cast<QWidget*>(splitter_)
                      : session_.is_connected()    ? no_torrents_
                                                   : no_daemon_);
     rows_->setCurrentIndex(list_->torrents().rowCount({}) > 0 ? 0 : 1);
     splitter_->setEnabled(session_.is_connected());
-    if (!had_list && list_->isVisible()) {
+    splitter_->graphicsEffect()->setEnabled(!session_.is_connected());
+    if (list_->isVisible() && !std::exchange(list_has_appeared_, true)) {
         list_->setFocus();
+        list_->select(list_->torrents().torrent(0)->id);
     }
 }
 

@@ -41,6 +41,7 @@ private:
     EmptyState* no_torrents_;
     EmptyState* no_daemon_;
     std::optional<int> awaited_;
+    bool list_has_appeared_ = false;
 };
 
 } // namespace quid::gui

@@ -28,6 +28,24 @@ QString story_of(Dispute const& dispute) {
     return story.arg(credits_text(dispute.amount), duration_text(left));
 }
 
+/// One lost connection can leave many like trades, which are told as one: with their sum, and their number.
+std::vector<std::pair<Dispute, int>> merge_alike(std::vector<Dispute> const& disputes) {
+    std::vector<std::pair<Dispute, int>> merged;
+    std::map<std::pair<QString, QString>, std::size_t> places;
+    for (auto const& dispute : disputes) {
+        auto const [place, is_new] = places.try_emplace({dispute.torrent, dispute.stage}, merged.size());
+        if (is_new) {
+            merged.emplace_back(dispute, 1);
+            continue;
+        }
+        auto& [sum, trades] = merged[place->second];
+        sum.amount += dispute.amount;
+        sum.ends = std::max(sum.ends, dispute.ends);
+        ++trades;
+    }
+    return merged;
+}
+
 } // namespace
 
 class DisputesTab::Entry : public QWidget {
@@ -37,10 +55,11 @@ public:
         setLayout(row({column({picture_, stretch}), {column({row({{name_, 1}, advice_}), story_}, 3), 1}}, 12));
     }
 
-    void describe(Dispute const& dispute) {
+    void describe(Dispute const& dispute, int trades) {
         picture_->set_icon(dispute.stage == "held" ? icon(Glyph::clock, Tone::spent)
                                                    : icon(Glyph::scales, Tone::accent));
-        name_->setText(dispute.torrent);
+        name_->setText(trades > 1 ? Words::tr("%1 · %2 trades").arg(dispute.torrent, number_text(trades))
+                                  : dispute.torrent);
         story_->setText(story_of(dispute));
         advice_->setText(dispute.needs_daemon() ? Words::tr("Keep Quid running") : Words::tr("Nothing to do"));
         set_tone(advice_, dispute.needs_daemon() ? Tone::warning : Tone::muted);
@@ -68,14 +87,15 @@ DisputesTab::DisputesTab() : more_(label({}, Tone::muted)) {
 }
 
 void DisputesTab::show_disputes(std::vector<Dispute> const& disputes) {
-    setCurrentIndex(disputes.empty() ? 0 : 1);
+    auto const merged = merge_alike(disputes);
+    setCurrentIndex(merged.empty() ? 0 : 1);
     for (std::size_t index = 0; index < entries_.size(); ++index) {
-        entries_[index]->setVisible(index < disputes.size());
-        if (index < disputes.size()) {
-            entries_[index]->describe(disputes[index]);
+        entries_[index]->setVisible(index < merged.size());
+        if (index < merged.size()) {
+            entries_[index]->describe(merged[index].first, merged[index].second);
         }
     }
-    auto const rest = std::ssize(disputes) - std::ssize(entries_);
+    auto const rest = std::ssize(merged) - std::ssize(entries_);
     more_->setText(rest > 0 ? Words::tr("And %1 more, which end later.").arg(number_text(rest)) : QString());
 }
 

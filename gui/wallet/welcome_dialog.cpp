@@ -144,6 +144,7 @@ private:
         session_.connection().ask(method, arguments, this, [this, done](Reply const& reply) {
             set_busy(false);
             pages_->setEnabled(true);
+            (pages_->currentIndex() == joining ? invite_ : community_)->setFocus();
             session_.refresh_soon();
             reply ? done(*reply) : complain(sentence(reply.error()));
         });

@@ -40,8 +40,8 @@ Dialog::Dialog(QWidget* parent, QString const& title) : QDialog(parent), refusal
     set_width(76);
 }
 
-void Dialog::set_width(int letters) {
-    setMinimumWidth(fontMetrics().averageCharWidth() * letters);
+void Dialog::set_width(int count) {
+    setMinimumWidth(letters(count));
 }
 
 void Dialog::arrange(QLayout* body, QString const& action_text, std::function<void()> const& action,

@@ -22,8 +22,8 @@ public:
 
     [[nodiscard]] QPushButton* action_button() const { return action_; }
     [[nodiscard]] QPushButton* cancel_button() const { return cancel_; }
-    /// In average letters, which follow the font and the screen.
-    void set_width(int letters);
+    /// In letters.
+    void set_width(int count);
     /// Grows to hold wrapped text, which Qt does not do by itself.
     void fit_height();
 

@@ -67,7 +67,7 @@ QDoubleSpinBox* number_box(QString const& name, Range const& range, double value
     box->setRange(range.least, range.most);
     box->setSuffix(range.unit.isEmpty() ? QString() : ' ' + range.unit);
     box->setValue(value);
-    box->setFixedWidth(box->fontMetrics().averageCharWidth() * 27);
+    box->setFixedWidth(letters(27));
     return box;
 }
 

@@ -168,7 +168,10 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
                             fontMetrics().elidedText(text(), Qt::ElideMiddle, width()));
 }
 
-Notice::Notice() : picture_(new Picture({}, 18)), text_(paragraph()), button_(button({}, [this] { action_(); })) {
+// The button runs a copy of its action, because the action may make the notice say something else.
+Notice::Notice()
+    : picture_(new Picture({}, 18)), text_(paragraph()),
+      button_(button({}, [this] { std::function(action_).operator()(); })) {
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     // A long URL in a message must not widen the window.
     text_->setMinimumWidth(120);
@@ -202,7 +205,7 @@ EmptyState::EmptyState(Glyph glyph, QString const& title, QString const& text, Q
     : picture_(new Picture({}, 44)), title_(heading({}, 1.2)), text_(paragraph({}, Tone::muted)) {
     title_->setAlignment(Qt::AlignCenter);
     text_->setAlignment(Qt::AlignCenter);
-    text_->setFixedWidth(fontMetrics().averageCharWidth() * 64);
+    text_->setFixedWidth(letters(64));
     auto* const contents = column({stretch, row({stretch, picture_, stretch}), title_, row({stretch, text_, stretch})});
     if (buttons != nullptr) {
         contents->addSpacing(8);

@@ -55,7 +55,7 @@ void shape_columns(QTreeView& view, std::vector<Heading> const& headings) {
         if (heading.width == 0) {
             view.header()->setSectionResizeMode(index, QHeaderView::Stretch);
         }
-        view.setColumnWidth(index++, view.fontMetrics().horizontalAdvance('0') * heading.width * 9 / 10 + 14);
+        view.setColumnWidth(index++, letters(heading.width) + 14);
     }
 }
 

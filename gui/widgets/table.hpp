@@ -8,7 +8,7 @@ namespace quid::gui {
 
 struct Heading {
     QString title;
-    /// In average letters. The first column of width 0 takes the room that is left.
+    /// In letters. A column of width 0 takes the room that is left.
     int width = 0;
     bool numeric = false;
 };

@@ -98,12 +98,12 @@ void MainWindow::lay_out() {
     splitter_->setHandleWidth(1);
     splitter_->setChildrenCollapsible(false);
     splitter_->setStretchFactor(1, 1);
-    auto const letter = fontMetrics().averageCharWidth();
-    splitter_->setSizes({letter * 28, letter * 150});
+
+    splitter_->setSizes({letters(28), letters(150)});
     splitter_->restoreState(preferences_.value("layout/sidebar").toByteArray());
     setCentralWidget(splitter_);
     if (!restoreGeometry(preferences_.value("layout/window").toByteArray())) {
-        resize(QSize(letter * 186, fontMetrics().height() * 50).boundedTo(screen()->availableSize() * 0.96));
+        resize(QSize(letters(186), fontMetrics().height() * 50).boundedTo(screen()->availableSize() * 0.96));
     }
 }
 

@@ -97,7 +97,7 @@ Sidebar::Sidebar(Session const& session) : session_(session) {
     setItemDelegate(new SidebarDelegate(this));
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     viewport()->setAttribute(Qt::WA_Hover);
-    setMinimumWidth(fontMetrics().averageCharWidth() * 22);
+    setMinimumWidth(letters(22));
 
     auto const add_heading = [this](QString const& text) { (new QListWidgetItem(text, this))->setFlags({}); };
     auto const add_group = [this](Glyph glyph, Tone tone, QString const& text) {

@@ -1,0 +1,218 @@
+#include "desktop.hpp"
+
+#include "quid/gui/look/theme.hpp"
+
+#include <QAbstractButton>
+#include <QAction>
+#include <QClipboard>
+#include <QDropEvent>
+#include <QFileDialog>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMimeData>
+#include <QTabBar>
+#include <QtTest/qtest_widgets.h>
+#include <QtTest/qtestkeyboard.h>
+#include <QtTest/qtestmouse.h>
+#include <sys/wait.h>
+
+namespace quid::test {
+namespace {
+
+template <class Widget>
+Widget& await_widget(Desktop& desktop, QString const& wanted, std::function<bool(Widget const&)> const& fits) {
+    Widget* found = nullptr;
+    bool const appeared = soon([&] {
+        for (auto* const widget : desktop.front().findChildren<Widget*>()) {
+            found = widget->isVisible() && fits(*widget) ? widget : found;
+        }
+        return found != nullptr;
+    });
+    if (!appeared) {
+        FAIL("there is no \"" << wanted << "\" beside:\n" << desktop.text());
+    }
+    return *found;
+}
+
+} // namespace
+
+Screen::Screen() {
+    qputenv("QT_QPA_PLATFORM", "offscreen");
+    // That platform warns of each thing that it lacks, such as a tray.
+    qputenv("QT_LOGGING_RULES", "default.warning=false;qt.core.qobject.connect=false");
+    qputenv("XDG_RUNTIME_DIR", runtime_.path().c_str());
+    qputenv("XDG_CONFIG_HOME", runtime_.path().c_str());
+    application_.emplace(count_, words_.data());
+    QLocale::setDefault(QLocale(QLocale::English, QLocale::UnitedKingdom));
+    gui::apply_theme("light");
+}
+
+bool soon(std::function<bool()> const& condition) {
+    return QTest::qWaitFor(condition, static_cast<int>(patience / std::chrono::milliseconds(1)));
+}
+
+Desktop::Desktop(std::filesystem::path const& folder, Visit visit)
+    : preferences_(folder), session_({quid_program(), folder, true}), window_(session_, preferences_) {
+    if (visit == Visit::later) {
+        preferences_.turn(gui::Preferences::welcomed, true);
+    }
+    session_.open(std::nullopt);
+    window_.take({});
+    window_.resize(1300, 800);
+}
+
+Desktop::~Desktop() {
+    if (auto const process = session_.local_daemon().process()) {
+        kill(*process, SIGKILL);
+        waitpid(*process, nullptr, 0);
+    }
+}
+
+void Desktop::await_daemon() {
+    REQUIRE(soon([&] { return session_.is_connected(); }));
+}
+
+QWidget& Desktop::front() {
+    auto* const dialog = QApplication::activeModalWidget();
+    return dialog != nullptr ? *dialog : window_;
+}
+
+QString Desktop::text() {
+    QStringList lines;
+    for (auto const* const label : front().findChildren<QLabel*>()) {
+        if (label->isVisible()) {
+            lines.append(label->text());
+        }
+    }
+    return lines.join('\n');
+}
+
+void Desktop::await_text(QString const& part) {
+    await_widget<QLabel>(*this, part, [&](QLabel const& label) { return label.text().contains(part); });
+}
+
+QWidget& Desktop::widget(QString const& accessible_name) {
+    return await_widget<QWidget>(*this, accessible_name, [&](QWidget const& each) {
+        return each.accessibleName() == accessible_name && each.isEnabled();
+    });
+}
+
+QAbstractItemView& Desktop::view(QString const& accessible_name) {
+    return dynamic_cast<QAbstractItemView&>(widget(accessible_name));
+}
+
+void Desktop::click(QString const& button_text) {
+    auto& button = await_widget<QAbstractButton>(*this, button_text, [&](QAbstractButton const& each) {
+        return each.text().remove('&').startsWith(button_text) && each.isEnabled();
+    });
+    QTest::mouseClick(&button, Qt::LeftButton, {}, {8, button.height() / 2});
+}
+
+void Desktop::type(QString const& accessible_name, QString const& text) {
+    auto& field = widget(accessible_name);
+    QTest::keySequence(&field, QKeySequence::SelectAll);
+    QTest::keyClick(&field, Qt::Key_Backspace);
+    for (auto const letter : text) {
+        QTest::sendKeyEvent(QTest::Click, &field, Qt::Key_unknown, QString(letter), {});
+    }
+}
+
+void Desktop::open_tab(QString const& title) {
+    int index = 0;
+    auto& bar = await_widget<QTabBar>(*this, title, [&](QTabBar const& each) {
+        for (int at = 0; at < each.count(); ++at) {
+            if (each.tabText(at).startsWith(title)) {
+                index = at;
+                return true;
+            }
+        }
+        return false;
+    });
+    QTest::mouseClick(&bar, Qt::LeftButton, {}, bar.tabRect(index).center());
+}
+
+void Desktop::choose(QString const& menu_item) {
+    INFO(menu_item);
+    REQUIRE(soon([&] {
+        for (auto* const action : window_.findChildren<QAction*>()) {
+            if (!has_dialog() && action->text().remove('&').remove("…") == menu_item && action->isEnabled()) {
+                action->trigger();
+                return true;
+            }
+        }
+        return false;
+    }));
+}
+
+void Desktop::pick_file(std::filesystem::path const& path) {
+    REQUIRE(soon([&] { return qobject_cast<QFileDialog*>(&front()) != nullptr; }));
+    auto& chooser = dynamic_cast<QDialog&>(front());
+    chooser.findChild<QLineEdit*>("fileNameEdit")->setText(path.c_str());
+    chooser.accept();
+}
+
+void Desktop::press(QKeySequence const& keys) {
+    REQUIRE(soon([&] { return !has_dialog(); }));
+    window_.activateWindow();
+    REQUIRE(soon([&] { return window_.isActiveWindow(); }));
+    QTest::keySequence(&window_, keys);
+}
+
+void Desktop::paste(QString const& text) {
+    QGuiApplication::clipboard()->setText(text);
+    press(QKeySequence::Paste);
+}
+
+void Desktop::drop(std::filesystem::path const& file) {
+    QMimeData dragged;
+    dragged.setUrls({QUrl::fromLocalFile(file.c_str())});
+    QDragEnterEvent entering({400, 300}, Qt::CopyAction | Qt::MoveAction, &dragged, Qt::LeftButton, Qt::ShiftModifier);
+    QApplication::sendEvent(&window_, &entering);
+    REQUIRE(entering.isAccepted());
+    QDropEvent dropping({400, 300}, Qt::CopyAction | Qt::MoveAction, &dragged, Qt::LeftButton, Qt::ShiftModifier);
+    QApplication::sendEvent(&window_, &dropping);
+    REQUIRE(dropping.dropAction() == Qt::CopyAction);
+}
+
+void Desktop::click_row(QString const& view_name, QString const& first_cell, Qt::KeyboardModifiers modifiers) {
+    INFO(first_cell);
+    auto& table = view(view_name);
+    QModelIndexList found;
+    REQUIRE(soon([&] {
+        found = table.model()->match(table.model()->index(0, 0), Qt::DisplayRole, first_cell, 1, Qt::MatchRecursive);
+        return !found.isEmpty();
+    }));
+    table.scrollTo(found.front());
+    QTest::mouseClick(table.viewport(), Qt::LeftButton, modifiers, table.visualRect(found.front()).center());
+}
+
+QStringList Desktop::column(QString const& view_name, QString const& title) {
+    auto const& model = *view(view_name).model();
+    QStringList cells;
+    for (int section = 0; section < model.columnCount(); ++section) {
+        for (int row = 0; model.headerData(section, Qt::Horizontal) == title && row < model.rowCount(); ++row) {
+            cells.append(model.index(row, section).data().toString());
+        }
+    }
+    return cells;
+}
+
+void Desktop::check_labels() {
+    for (auto* const each : front().findChildren<QWidget*>()) {
+        auto const* const parent = each->parentWidget();
+        if (each->window() != &front() || parent->inherits("QAbstractSpinBox") || each->inherits("QHeaderView")) {
+            continue;
+        }
+        if (auto const* const label = qobject_cast<QLabel*>(each)) {
+            INFO(label->text());
+            REQUIRE(label->textFormat() == Qt::PlainText);
+        }
+        for (auto const* const kind :
+             {"QLineEdit", "QAbstractSpinBox", "QComboBox", "QPlainTextEdit", "QAbstractItemView"}) {
+            INFO(kind << " in " << front().windowTitle());
+            REQUIRE((!each->inherits(kind) || !each->accessibleName().isEmpty()));
+        }
+    }
+}
+
+} // namespace quid::test

@@ -1,0 +1,78 @@
+// The real window on Qt's offscreen platform, used as a person would: by the words on it, with clicks and keys.
+#pragma once
+
+#include "quid/gui/window/main_window.hpp"
+#include "quid/tests/support/catch.hpp"
+#include "quid/tests/support/process.hpp"
+
+#include <QAbstractItemView>
+#include <QApplication>
+
+inline std::ostream& operator<<(std::ostream& out, QString const& text) {
+    return out << text.toStdString();
+}
+
+namespace quid::test {
+
+class Screen {
+public:
+    Screen();
+
+private:
+    TempFolder runtime_;
+    int count_ = 1;
+    std::array<char*, 2> words_{const_cast<char*>("test-gui")};
+    std::optional<QApplication> application_;
+};
+
+/// Keeps the window alive while it waits.
+[[nodiscard]] bool soon(std::function<bool()> const& condition);
+
+class Desktop {
+public:
+    enum class Visit { first, later };
+
+    /// Any daemon that the window starts in `folder` is isolated, and is killed when this goes.
+    explicit Desktop(std::filesystem::path const& folder, Visit visit = Visit::later);
+    ~Desktop();
+
+    [[nodiscard]] gui::Session& session() { return session_; }
+    [[nodiscard]] gui::MainWindow& window() { return window_; }
+    void await_daemon();
+
+    /// The dialog that is open, or else the window.
+    [[nodiscard]] QWidget& front();
+    [[nodiscard]] bool has_dialog() { return &front() != &window_; }
+    /// All that the labels in front say.
+    [[nodiscard]] QString text();
+
+    // Each of these waits for its widget to appear in front, and fails the test if it does not.
+    void await_text(QString const& part);
+    void click(QString const& button_text);
+    void type(QString const& accessible_name, QString const& text);
+    void open_tab(QString const& title);
+    void choose(QString const& menu_item);
+    [[nodiscard]] QAbstractItemView& view(QString const& accessible_name);
+    /// Answers the file dialog.
+    void pick_file(std::filesystem::path const& path);
+
+    void press(QKeySequence const& keys);
+    void paste(QString const& text);
+    void drop(std::filesystem::path const& file);
+    void click_row(QString const& view_name, QString const& first_cell, Qt::KeyboardModifiers modifiers = {});
+    /// One column of a table, from the top.
+    [[nodiscard]] QStringList column(QString const& view_name, QString const& title);
+
+    /// Requires that what is in front can be read by a screen reader, and that no label of it reads markup.
+    void check_labels();
+
+private:
+    QWidget& widget(QString const& accessible_name);
+
+    Screen screen_;
+    gui::Preferences preferences_;
+    gui::Session session_;
+    gui::MainWindow window_;
+};
+
+} // namespace quid::test

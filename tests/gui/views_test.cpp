@@ -1,0 +1,131 @@
+// The parts of the window whose cases are too rare, or too many, to play with real daemons.
+#include "desktop.hpp"
+#include "quid/gui/dialogs/cost.hpp"
+#include "quid/gui/torrents/torrent_list.hpp"
+#include "quid/gui/wallet/disputes_tab.hpp"
+#include "quid/gui/window/intake.hpp"
+
+#include <QAbstractItemModelTester>
+#include <QDateTime>
+#include <QLabel>
+#include <rapidcheck.h>
+
+#include <cmath>
+#include <random>
+#include <set>
+
+namespace quid::test {
+namespace {
+
+double luminance(QColor const& colour) {
+    auto const linear = [](double part) {
+        return part <= 0.04045 ? part / 12.92 : std::pow((part + 0.055) / 1.055, 2.4);
+    };
+    return 0.2126 * linear(colour.redF()) + 0.7152 * linear(colour.greenF()) + 0.0722 * linear(colour.blueF());
+}
+
+std::set<int> selected_ids(gui::TorrentList const& list) {
+    std::set<int> ids;
+    std::ranges::transform(list.selected(), std::inserter(ids, ids.end()), &gui::Torrent::id);
+    return ids;
+}
+
+} // namespace
+
+TEST_CASE("the selection stays with its torrents while rows come, go and change places") {
+    Screen const screen;
+    gui::Session session({});
+    gui::TorrentList list(session);
+    QAbstractItemModelTester const tester(list.model(), QAbstractItemModelTester::FailureReportingMode::Fatal);
+    list.sortByColumn(gui::TorrentModel::down, Qt::DescendingOrder);
+    std::minstd_rand random(1);
+    for (int round = 0; round < 30; ++round) {
+        auto expected = selected_ids(list);
+        gui::Snapshot snapshot;
+        for (int id = 1; id <= 120; ++id) {
+            if (random() % 8 == 0) {
+                expected.erase(id);
+            } else {
+                snapshot.torrents.push_back(std::make_shared<gui::Torrent>(
+                    gui::Torrent{.id = id, .down_rate = static_cast<qint64>(random() % 50)}));
+            }
+        }
+        session.accept(snapshot);
+        list.torrents().refresh();
+        REQUIRE(list.model()->rowCount() == std::ssize(snapshot.torrents));
+        REQUIRE(selected_ids(list) == expected);
+        for (int row = 1; row < list.model()->rowCount(); ++row) {
+            REQUIRE(list.torrents().torrent(row - 1)->down_rate >= list.torrents().torrent(row)->down_rate);
+        }
+        // Qt has a shortcut of its own for a table that is selected whole.
+        if (round % 4 == 0) {
+            list.selectAll();
+        }
+    }
+}
+
+TEST_CASE("the bytes that the dialog prices cover every piece of the chosen files, and no more than the torrent") {
+    REQUIRE(rc::check([](std::vector<std::pair<std::uint8_t, bool>> const& sizes) {
+        constexpr qint64 piece = 64;
+        std::vector<gui::File> files;
+        std::set<qint64> pieces;
+        qint64 total = 0;
+        for (auto const& [size, wanted] : sizes) {
+            files.push_back({.size = size, .wanted = wanted});
+            for (auto const end = total + size; total < end; ++total) {
+                if (wanted) {
+                    pieces.insert(total / piece);
+                }
+            }
+        }
+        qint64 needed = 0;
+        for (auto const index : pieces) {
+            needed += std::min(piece, total - index * piece);
+        }
+        RC_ASSERT(gui::bytes_to_buy(files, piece) >= needed);
+        RC_ASSERT(gui::bytes_to_buy(files, piece) <= total);
+    }));
+    CHECK(gui::cost_at(gui::bytes_per_gib + 1, 1024) == 1025);
+    CHECK(gui::cost_at(std::numeric_limits<qint64>::max(), 1'000'000'000) > 0);
+}
+
+TEST_CASE("pasted text gives its links, however it is laid out") {
+    CHECK(gui::sources_in(QString("Look:\r\n MAGNET:?xt=a magnet:?xt=b\r\n\r\nhttps://example.org/a b.torrent\rbye")) ==
+          QStringList{"MAGNET:?xt=a", "magnet:?xt=b", "https://example.org/a b.torrent"});
+    CHECK(gui::sources_in(QString("\"quid://bank/01\n  23\"\n")) == QStringList{"\"quid://bank/01\n  23\""});
+    CHECK(gui::sources_in(QString("a password")).isEmpty());
+}
+
+TEST_CASE("each stage of a dispute is told with its amount and its time") {
+    Screen const screen;
+    gui::DisputesTab tab;
+    tab.show();
+    std::set<QString> stories;
+    for (auto const* const stage : {"awaiting-key", "complaining", "claiming", "awaiting-award", "held"}) {
+        tab.show_disputes({{"film", stage, 5, 0}, {"film", stage, 7, QDateTime::currentSecsSinceEpoch() + 900'000}});
+        for (auto const* const label : tab.findChildren<QLabel*>()) {
+            if (label->isVisible() && label->text().contains("12 credits") && label->text().contains("10 days")) {
+                stories.insert(label->text());
+            }
+        }
+    }
+    CHECK(stories.size() == 5);
+}
+
+TEST_CASE("text has a contrast of 4.5 to 1 in both palettes") {
+    using enum gui::Tone;
+    Screen const screen;
+    for (auto const* const theme : {"light", "dark"}) {
+        gui::apply_theme(theme);
+        for (auto const ink : {text, muted, accent, bartered, spent, earned, warning, danger}) {
+            for (auto const ground : {window, card}) {
+                auto const one = luminance(gui::colour(ink)) + 0.05;
+                auto const other = luminance(gui::colour(ground)) + 0.05;
+                INFO(theme << ": " << gui::colour(ink).name());
+                CHECK(std::max(one / other, other / one) >= 4.5);
+            }
+        }
+    }
+}
+
+} // namespace quid::test
