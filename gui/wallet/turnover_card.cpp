@@ -10,6 +10,13 @@
 #include <QToolTip>
 
 namespace quid::gui {
+
+struct Period {
+    QString name;
+    qint64 earned = 0;
+    qint64 spent = 0;
+};
+
 namespace {
 
 struct Span {
@@ -25,12 +32,6 @@ constexpr std::array spans{
     Span{QT_TRANSLATE_NOOP("Words", "Last 24 hours"), 3600, 24, QT_TRANSLATE_NOOP("Words", "HH:mm")},
     Span{QT_TRANSLATE_NOOP("Words", "Last 30 days"), day_seconds, 30, QT_TRANSLATE_NOOP("Words", "d MMM")},
     Span{QT_TRANSLATE_NOOP("Words", "Last 26 weeks"), 7 * day_seconds, 26, QT_TRANSLATE_NOOP("Words", "d MMM")},
-};
-
-struct Period {
-    QString name;
-    qint64 earned = 0;
-    qint64 spent = 0;
 };
 
 /// Periods begin on the local clock's minutes, hours and midnights, and the last one holds the present.
