@@ -1,5 +1,4 @@
 quid_test(zkp quid::zkp quid::cashlib)
-target_sources(test-zkp PRIVATE ../fuzz/zkp_parser.cpp)
 
 # Valgrind cannot run a program that has a sanitizer.
 if(NOT CMAKE_CXX_FLAGS_DEBUG MATCHES "-fsanitize")

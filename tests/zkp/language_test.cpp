@@ -4,8 +4,6 @@
 
 #include <set>
 
-extern "C" int LLVMFuzzerTestOneInput(std::uint8_t const* data, std::size_t size);
-
 namespace quid::zkp::test {
 namespace {
 
@@ -208,7 +206,7 @@ TEST_CASE("values in JSON") {
     }
 }
 
-TEST_CASE("the fuzz target survives every cut and every doubled byte of a program") {
+TEST_CASE("the compiler survives every cut and every doubled byte of a program") {
     std::string const text =
         "computation: given: group: G = <g, h> modulus: p integer: J compute: random exponents in G: x[1:2] "
         "random prime of length 9: e  C := g^x_1 / h^(1/x_2) proof: given: group: G = <g, h> element in G: C "
@@ -217,7 +215,7 @@ TEST_CASE("the fuzz target survives every cut and every doubled byte of a progra
     must(try_compile(text));
     for (std::size_t i = 0; i < text.size(); ++i) {
         for (auto const& input : {text.substr(0, i), text.substr(0, i + 1) + text.substr(i)}) {
-            REQUIRE_NOTHROW(LLVMFuzzerTestOneInput(as_bytes(input).data(), input.size()));
+            REQUIRE_NOTHROW(try_compile(input).map(&Program::explain));
         }
     }
 }

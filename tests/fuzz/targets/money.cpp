@@ -1,0 +1,176 @@
+#include "quid/cashlib/arbiter/arbiter.hpp"
+#include "quid/cashlib/bank/messages.hpp"
+#include "quid/p2p/trader/channel.hpp"
+#include "quid/tests/cash_fixtures/economy.hpp"
+#include "quid/tests/fuzz/targets/targets.hpp"
+
+namespace quid::test {
+namespace {
+
+/// Decodes, and insists that the value has no other encoding.
+template <class T>
+bool is_canonical(ByteView input) {
+    auto const value = decode<T>(input);
+    if (value && !std::ranges::equal(encode(*value), input)) {
+        throw std::logic_error("a value has two encodings");
+    }
+    return value.has_value();
+}
+
+/// A real community in the middle of a purchase, with what its buyer and the bank have said to each other.
+struct Scene {
+    Scene() {
+        buyer.intercept = seller.intercept = [this](ByteView request) {
+            requests.push_back(to_bytes(request));
+            return replies.emplace_back(economy.bank->answer(economy.now, request));
+        };
+        or_throw(buyer->join(economy.now, economy.invite(20)));
+        buyer.settle();
+        economy.pay(buyer, seller, 1);
+        seller.settle();
+        offer = economy.offer(buyer, seller, 1);
+    }
+
+    Economy economy;
+    Purser& seller = economy.add_member(0);
+    Purser& buyer = economy.add_wallet();
+    Offer offer;
+    std::vector<Bytes> requests;
+    std::vector<Bytes> replies;
+};
+
+FuzzTarget frame_target() {
+    auto chunk = p2p::chunk_header({OrderId{1}, true});
+    chunk.resize(40);
+    return {{p2p::hello_frame({true, p2p::Greeting::from({}, {})}), chunk, Bytes(40, 1)},
+            [](ByteView input) { return p2p::parse_frame(input).has_value(); }};
+}
+
+FuzzTarget message_target() {
+    FuzzTarget target{{}, is_canonical<Message>};
+    for (auto const& message :
+         {Message(Terms{Price::standard}), Message(Tickets()), Message(Pledge()),
+          Message(Order{.pieces = {PieceIndex{1}}, .funding = Funding()}), Message(Acceptance()), Message(Refusal()),
+          Message(Commitment{{{{.return_goods = LotSummary()}, EscrowedKey()}}}), Message(Reveal()),
+          Message(Payment())}) {
+        target.samples.push_back(encode(message));
+    }
+    return target;
+}
+
+FuzzTarget record_target() {
+    ReceivedLot const lot{{}, {{HashKind::v2, {PieceFacts()}}, {Digest()}}, StreamKey()};
+    return {
+        {encode(ExchangeRecord(PurchaseRecord{.goods = lot})), encode(ExchangeRecord(SaleRecord{.return_goods = lot}))},
+        is_canonical<ExchangeRecord>};
+}
+
+FuzzTarget bank_request_target() {
+    auto const scene = std::make_shared<Scene>();
+    return {scene->requests, [scene](ByteView input) {
+                auto const reply =
+                    or_throw(decode<bank::Reply>(scene->economy.bank->answer(scene->economy.now, input)));
+                if (!scene->economy.bank->audit().is_balanced()) {
+                    throw std::logic_error("a request unbalanced the books");
+                }
+                return !std::holds_alternative<bank::Refusal>(reply);
+            }};
+}
+
+/// The wallet gets the input wherever it expects a reply of that kind, and the truth elsewhere.
+FuzzTarget bank_reply_target() {
+    auto const scene = std::make_shared<Scene>();
+    return {scene->replies, [scene](ByteView input) {
+                scene->buyer.intercept = [&](ByteView request) {
+                    auto truth = scene->economy.bank->answer(scene->economy.now, request);
+                    return input.size() > 1 && input[1] == truth[1] ? to_bytes(input) : truth;
+                };
+                scene->buyer->refresh();
+                scene->buyer->maintain(scene->economy.now);
+                return is_canonical<bank::Reply>(input);
+            }};
+}
+
+FuzzTarget ticket_book_target() {
+    auto const scene = std::make_shared<Scene>();
+    return {{scene->offer.book.bytes}, [scene](ByteView input) {
+                auto const setup = scene->buyer->make_setup(scene->economy.now, {}, {to_bytes(input)}, Credits{}, {});
+                if (setup) {
+                    scene->buyer->close_setup(scene->economy.now, setup->facts.id);
+                }
+                return setup.has_value();
+            }};
+}
+
+FuzzTarget setup_target() {
+    auto const scene = std::make_shared<Scene>();
+    return {{scene->offer.setup.encoded.bytes}, [scene](ByteView input) {
+                EncodedSetup const setup{to_bytes(input)};
+                std::ignore = scene->economy.keeper->release(setup);
+                bool const passes = scene->seller->check_setup(setup, scene->offer.id, scene->offer.book).has_value();
+                if (passes && setup.bytes.size() > 1000 && setup.bytes != scene->offer.setup.encoded.bytes) {
+                    throw std::logic_error("a changed coin passed");
+                }
+                return passes;
+            }};
+}
+
+FuzzTarget payment_target() {
+    auto const scene = std::make_shared<Scene>();
+    auto const& offer = scene->offer;
+    scene->economy.sign_contract(scene->buyer, offer);
+    return {{to_bytes(or_throw(scene->buyer->spend(scene->economy.now, offer.setup.facts.id))),
+             or_throw(scene->economy.keeper->release(offer.setup.encoded)).bytes},
+            [scene, &offer](ByteView input) {
+                auto const receives = [&](std::variant<Endorsements, Releases> const& payment) {
+                    return scene->seller->receive(scene->economy.now, offer.setup.encoded, offer.id, payment, {})
+                        .has_value();
+                };
+                return receives(Endorsements{{input.begin(), input.end()}}) || receives(Releases{to_bytes(input)});
+            }};
+}
+
+FuzzTarget dispute_target() {
+    auto const scene = std::make_shared<Scene>();
+    auto const judge =
+        std::make_shared<arbiter::Arbiter>(or_throw(arbiter::open_store(scene->economy.folder / "arbiter.db")),
+                                           scene->economy.arbiter_secrets, scene->economy.keeper);
+    Notary notary;
+    auto const keys = notary.fresh_seller_keys();
+    Bytes piece(50);
+    Manifest lot{{HashKind::v2, {{PieceIndex{0}, 50, hash_piece(HashKind::v2, 1, piece), 1}}}};
+    transform_piece(keys.cipher, lot.pieces[0], piece, piece);
+    lot.ciphertext_hashes.push_back(sha256(piece));
+    auto const& setup = scene->offer.setup;
+    Contract const contract{setup.facts.id, keys.verifying, setup.facts.value,
+                            scene->economy.now + setup.facts.windows.claim, lot.summary()};
+    auto const claim = OpenClaim{setup.encoded, notary.agree_to(contract, setup, std::nullopt), keys.cipher};
+    return {{encode(DisputeRequest(sign(keys.signing, claim))),
+             encode(DisputeRequest(sign(keys.signing, ShowPiece{contract.id(), lot.evidence(0, piece)}))),
+             encode(DisputeRequest(sign(setup.signing_key, FetchKey{contract.id()})))},
+            [scene, judge, keys](ByteView input) {
+                std::ignore = is_canonical<DisputeAnswer>(input);
+                auto request = decode<DisputeRequest>(input);
+                // A seller can sign whatever it likes, so mutations of its evidence must get past the signature.
+                if (auto* const shown = request ? std::get_if<Signed<ShowPiece>>(&*request) : nullptr) {
+                    *shown = sign(keys.signing, shown->value);
+                }
+                return request && judge->answer(scene->economy.now, *request);
+            }};
+}
+
+} // namespace
+
+FuzzTargets money_fuzz_targets() {
+    return {{"peer-frame", frame_target},
+            {"peer-message", message_target},
+            {"exchange-record", record_target},
+            {"bank-request", bank_request_target},
+            {"bank-reply", bank_reply_target},
+            {"ticket-book", ticket_book_target},
+            {"setup", setup_target},
+            {"payment", payment_target},
+            {"dispute", dispute_target}};
+}
+
+} // namespace quid::test
