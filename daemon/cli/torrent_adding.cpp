@@ -126,9 +126,11 @@ Result<> check_torrent_output(std::filesystem::path const& output, std::filesyst
     if (access(output.parent_path().c_str(), W_OK) != 0) {
         return file_error("write", output);
     }
-    if (exists(output) &&
-        (!is_regular_file(output) || !node::read_source(output) ||
-         !weakly_canonical(output).lexically_relative(weakly_canonical(shared)).string().starts_with(".."))) {
+    if (!exists(output)) {
+        return {};
+    }
+    bool const is_shared = *canonical(output).lexically_relative(weakly_canonical(shared)).begin() != "..";
+    if (is_shared || !is_regular_file(output) || (file_size(output) > 0 && !node::read_source(output))) {
         return fail("{} exists, and is part of what you share or no .torrent file: choose another name",
                     output.string());
     }
@@ -152,9 +154,7 @@ Result<> create_a_torrent(Arguments const& arguments) {
     auto const shared = *arguments.path("PATH");
     auto const output =
         arguments.path("--output").value_or(std::filesystem::absolute(shared.filename().string() + ".torrent"));
-    if (std::error_code unreadable; !exists(output, unreadable) || file_size(output, unreadable) != 0) {
-        QUID_CHECK(check_torrent_output(output, shared));
-    }
+    QUID_CHECK(check_torrent_output(output, shared));
     rpc::Client const daemon(arguments.dir());
     QUID_TRY(job, daemon.call("torrent-create", request));
     QUID_TRY(made, wait_for_creation(daemon, job));

@@ -53,10 +53,10 @@ Result<std::vector<SharedFile>> list_shared_files(std::filesystem::path const& t
     return fail("cannot read {}: {}", (error.path1().empty() ? top : error.path1()).string(), error.code().message());
 }
 
-/// At most about 2,000 pieces, until they reach 16 MiB.
+/// At most about a thousand pieces, until they reach 16 MiB.
 int piece_size_for(std::int64_t total) {
     int size = 16 << 10;
-    while (size < 16 << 20 && total / size > 2048) {
+    while (size < 16 << 20 && total / size > 1024) {
         size *= 2;
     }
     return size;

@@ -70,6 +70,8 @@ struct CommunityOptions {
     /// Long enough that a busy machine misses no deadline.
     DisputeWindows windows{std::chrono::seconds(60), std::chrono::seconds(10)};
     SeparateArbiter const* arbiter = nullptr;
+    /// Another than loopback only inside a network namespace of the test's own.
+    std::string host = "127.0.0.1";
 };
 
 /// A running bank, and the daemons that have joined it.

@@ -138,10 +138,11 @@ Reply rename_path(Library& library, rpc::Value const& arguments) {
 /// The chosen torrents keep their order among themselves.
 void move_in_queue(Library& library, Library::Selection const& torrents, std::size_t position) {
     std::set const chosen(torrents.begin(), torrents.end());
-    auto queue = library.queue();
-    auto const others =
-        std::ranges::stable_partition(queue, [&](Torrent* each) { return chosen.contains(each); }).begin();
-    std::rotate(queue.begin(), others, others + std::min<std::ptrdiff_t>(queue.end() - others, position));
+    Library::Selection movers;
+    Library::Selection queue;
+    std::ranges::partition_copy(library.queue(), std::back_inserter(movers), std::back_inserter(queue),
+                                [&](Torrent* each) { return chosen.contains(each); });
+    queue.insert(queue.begin() + std::min(position, queue.size()), movers.begin(), movers.end());
     library.reorder(std::move(queue));
 }
 

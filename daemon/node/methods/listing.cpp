@@ -55,8 +55,8 @@ std::int64_t idle_seconds_left(Torrent const& torrent, Settings const& settings)
 }
 
 std::string tracker_list(Torrent const& torrent) {
-    auto trackers = torrent.record.trackers;
-    std::ranges::stable_sort(trackers, {}, &Tracker::tier);
+    auto const trackers = torrent.record.trackers_by_tier();
+
     std::string list;
     for (std::size_t i = 0; i < trackers.size(); ++i) {
         list += (i > 0 && trackers[i].tier != trackers[i - 1].tier ? "\n" : "") + trackers[i].url + '\n';
@@ -201,7 +201,7 @@ Fields money_fields() {
         {"freeRate", [](Listed& t) { return amount_or_null(t->record.money.free_rate); }},
         {"spent", [](Listed& t) { return count(t->trade.tally.spent); }},
         {"earned", [](Listed& t) { return count(t->trade.tally.earned); }},
-        {"freeBytes", [](Listed& t) { return t->totals.free_downloaded; }},
+        {"freeBytes", [](Listed& t) { return t->free_bytes(); }},
         {"boughtBytes", [](Listed& t) { return t->trade.tally.bought_bytes; }},
         {"barteredBytes", [](Listed& t) { return t->trade.tally.bartered_in_bytes; }},
         {"givenBytes", [](Listed& t) { return t->totals.free_uploaded; }},

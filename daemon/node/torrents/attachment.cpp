@@ -55,6 +55,28 @@ std::vector<lt::download_priority_t> file_priorities(Torrent const& torrent) {
     return priorities;
 }
 
+/// libtorrent's list leaves out a peer that failed once, such as one that is restarting, and often the best ones: its
+/// count of their good pieces overflows.
+std::vector<lt::tcp::endpoint> peers_to_remember(Torrent const& torrent, std::vector<lt::tcp::endpoint> const& listed) {
+    std::vector<lt::tcp::endpoint> peers;
+    auto const remember = [&](lt::tcp::endpoint const& peer) {
+        if (peers.size() < max_known_peers && std::ranges::count(peers, peer) == 0) {
+            peers.push_back(peer);
+        }
+    };
+    std::vector<lt::peer_info> connected;
+    torrent.handle->get_peer_info(connected);
+    for (auto const& peer : connected) {
+        if (peer.flags & lt::peer_info::outgoing_connection &&
+            peer.connection_type == lt::peer_info::standard_bittorrent) {
+            remember(peer.ip);
+        }
+    }
+    std::ranges::for_each(listed, remember);
+    std::ranges::for_each(torrent.known_peers, remember);
+    return peers;
+}
+
 void choose_files(lt::add_torrent_params& params, Torrent const& torrent) {
     if (torrent.info && !torrent.record.files.empty()) {
         params.file_priorities = file_priorities(torrent);
@@ -161,12 +183,12 @@ void Library::push_options(Torrent const& torrent) {
 
 void Library::push_trackers(Torrent const& torrent) {
     std::vector<lt::announce_entry> entries;
-    for (auto const& tracker : torrent.record.trackers) {
+    for (auto const& tracker : torrent.record.trackers_by_tier()) {
         if (route_allows(network_.route, tracker.url)) {
             entries.emplace_back(tracker.url).tier = static_cast<std::uint8_t>(std::min(tracker.tier, 255));
         }
     }
-    std::ranges::stable_sort(entries, {}, &lt::announce_entry::tier);
+
     torrent.handle->replace_trackers(entries);
 }
 
@@ -202,12 +224,7 @@ void Library::save_resume_data(Torrent& torrent) {
     if (!params) {
         return;
     }
-    // libtorrent leaves out a peer that failed once, such as one that is restarting.
-    auto& peers = params->peers;
-    std::ranges::copy_if(torrent.known_peers, std::back_inserter(peers),
-                         [&](auto const& peer) { return std::ranges::count(peers, peer) == 0; });
-    peers.resize(std::min(peers.size(), max_known_peers));
-    torrent.known_peers = peers;
+    torrent.known_peers = params->peers = peers_to_remember(torrent, params->peers);
     auto const data = lt::write_resume_data_buf(progress_only(std::move(*params)));
     store_.save_resume_data(torrent.id, as_bytes({data.data(), data.size()}));
     torrent.resume_saved = wall_clock();

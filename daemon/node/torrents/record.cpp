@@ -25,6 +25,12 @@ void Record::add_tracker(std::string const& url, std::optional<std::int32_t> tie
     trackers.push_back(std::move(entry));
 }
 
+std::vector<Tracker> Record::trackers_by_tier() const {
+    auto sorted = trackers;
+    std::ranges::sort(sorted, {}, [](Tracker const& tracker) { return std::pair(tracker.tier, tracker.id); });
+    return sorted;
+}
+
 void Record::add_peer(std::string const& endpoint) {
     if (peers.size() < max_named_peers && std::ranges::count(peers, endpoint) == 0) {
         peers.push_back(endpoint);

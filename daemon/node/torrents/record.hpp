@@ -130,6 +130,7 @@ struct Record {
     /// Adds the tracker in a tier of its own, unless it is there.
     void add_tracker(std::string const& url, std::optional<std::int32_t> tier = {});
     void add_peer(std::string const& endpoint);
+    [[nodiscard]] std::vector<Tracker> trackers_by_tier() const;
 
     static auto fields(auto& self) {
         return std::tie(self.key, self.hashes, self.link_name, self.link_files, self.trackers, self.web_seeds,

@@ -83,6 +83,11 @@ double Torrent::progress() const {
     return totals.wanted > 0 ? 1 - static_cast<double>(left()) / static_cast<double>(totals.wanted) : 0;
 }
 
+std::int64_t Torrent::free_bytes() const {
+    auto const traded = trade.tally.bought_bytes + trade.tally.bartered_in_bytes;
+    return std::min(totals.free_downloaded, std::max<std::int64_t>(have() - traded, 0));
+}
+
 std::int64_t Torrent::downloaded() const {
     return totals.free_downloaded + trade.tally.bought_bytes + trade.tally.bartered_in_bytes;
 }

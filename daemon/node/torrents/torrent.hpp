@@ -70,6 +70,8 @@ struct Torrent : StoredTorrent {
     [[nodiscard]] std::int64_t have() const;
     [[nodiscard]] std::int64_t left() const;
     [[nodiscard]] double progress() const;
+    /// What was downloaded for free, without the padding that comes with it.
+    [[nodiscard]] std::int64_t free_bytes() const;
 
     // These count free, paid and bartered bytes alike.
     [[nodiscard]] std::int64_t downloaded() const;
