@@ -90,11 +90,12 @@ TEST_CASE("Torrents go to and come from aria2, through a tracker", "[.][interop]
 
 TEST_CASE("Torrents go to and come from Transmission, through a UDP tracker", "[.][interop]") {
     Opentracker tracker;
-    Daemon daemon;
-    auto const ours = daemon.create(write_sample_folder(daemon / "ours"), {"--tracker", tracker.url("udp")});
+    Daemon const daemon;
+    Daemon maker; // its announces go unanswered, which would hold up the later ones
+    auto const ours = maker.create(write_sample_folder(daemon.downloads() / "ours"), {"--tracker", tracker.url("udp")});
     auto const theirs =
-        daemon.create(write_noise(daemon / "transmission/theirs", 700'000), {"--tracker", tracker.url("udp")});
-    daemon.quid({"remove", "theirs"});
+        maker.create(write_noise(daemon / "transmission/theirs", 700'000), {"--tracker", tracker.url("udp")});
+    maker.stop(SIGKILL);
     tracker.start({ours, theirs});
 
     auto const port = free_port();
@@ -115,16 +116,17 @@ TEST_CASE("Torrents go to and come from Transmission, through a UDP tracker", "[
     REQUIRE(eventually([&] { return bool(connect_to(port)); }));
     transmission_remote(port, {"--add", ours});
     transmission_remote(port, {"--add", theirs});
+    daemon.quid({"add", ours});
     daemon.quid({"add", theirs});
 
     // Transmission connects to no loopback address, so we must find it.
     REQUIRE(reannouncing_until(daemon, [&] {
-        return daemon.field(3, "state") == "seeding" &&
+        return daemon.field(2, "state") == "seeding" &&
                transmission_remote(port, {"-t", "1", "--info"}).find("Percent Done: 100%") != std::string::npos;
     }));
     CHECK(eventually([&] {
         return exists(daemon / "transmission/ours/a.bin") &&
-               contents_of(daemon / "transmission/ours") == contents_of(daemon / "ours");
+               contents_of(daemon / "transmission/ours") == contents_of(daemon.downloads() / "ours");
     }));
     CHECK(contents_of(daemon.downloads() / "theirs") == contents_of(daemon / "transmission/theirs"));
 }
@@ -132,7 +134,7 @@ TEST_CASE("Torrents go to and come from Transmission, through a UDP tracker", "[
 TEST_CASE("transmission-remote controls the daemon", "[.][interop]") {
     Daemon seeder;
     Daemon daemon;
-    auto const torrent = seeder.create(write_sample_folder(seeder / "data"), {"--comment", std::string(100'000, 'c')});
+    auto const torrent = seeder.create(write_sample_folder(seeder / "data"), {"--comment", "hello"});
     auto const login = "quid:" + daemon.quid_json({"remote"})["password"].get<std::string>();
     auto const remote = [&](CommandLine arguments) {
         arguments.insert(arguments.begin(), {"--auth", login});

@@ -238,7 +238,7 @@ rpc::Json peers_from_field(Torrent const& torrent) {
 
 PeerCounts count_peers(Torrent const& torrent) {
     PeerCounts counts{.sending = torrent.trade.peers_sending, .getting = torrent.trade.peers_receiving};
-    if (torrent.status.download_payload_rate + torrent.status.upload_payload_rate > 0) {
+    if (torrent.download_rate() + torrent.upload_rate() > 0) {
         for (auto const& peer : connected_peers(torrent)) {
             bool const is_web_seed = peer.connection_type != lt::peer_info::standard_bittorrent;
             (is_web_seed ? counts.web_seeds_sending : counts.sending) += peer.payload_down_speed > 0 ? 1 : 0;

@@ -21,7 +21,9 @@ bool have_same_paths(lt::file_storage const& one, lt::file_storage const& other)
 }
 
 /// libtorrent's counters start again whenever a torrent resumes.
-bool count_free_bytes(Totals& totals, lt::torrent_status const& before, lt::torrent_status const& now) {
+void count_free_bytes(Torrent& torrent, lt::torrent_status const& now) {
+    auto const& before = torrent.status;
+    auto& totals = torrent.totals;
     bool const restarted = now.total_payload_download < before.total_payload_download ||
                            now.total_payload_upload < before.total_payload_upload;
     auto const growth = [&](std::int64_t lt::torrent_status::* counter) {
@@ -35,7 +37,13 @@ bool count_free_bytes(Totals& totals, lt::torrent_status const& before, lt::torr
         std::max<std::int64_t>(totals.free_downloaded + down - corrupt - growth(&Status::total_redundant_bytes), 0);
     totals.free_uploaded += up;
     totals.corrupt += corrupt;
-    return down > 0 || up > 0;
+    if (down > 0) {
+        totals.last_active = torrent.free_received = torrent.touched;
+    }
+    if (up > 0) {
+        totals.last_active = torrent.free_sent = torrent.touched;
+    }
+    torrent.totals_unsaved |= down > 0 || up > 0;
 }
 
 } // namespace
@@ -126,10 +134,7 @@ void Library::sample(Torrent& torrent) {
 void Library::absorb(Torrent& torrent, lt::torrent_status status) {
     auto& totals = torrent.totals;
     torrent.touched = wall_clock();
-    if (count_free_bytes(totals, torrent.status, status)) {
-        totals.last_active = torrent.touched;
-        torrent.totals_unsaved = true;
-    }
+    count_free_bytes(torrent, status);
     torrent.status = std::move(status);
     if (torrent.info && torrent.status.state != lt::torrent_status::checking_resume_data) {
         auto const wanted = torrent.status.total_wanted;

@@ -15,6 +15,11 @@ std::optional<T> limit_in_force(LimitMode mode, T own, bool session_has_one, T s
     return mode == LimitMode::session && session_has_one ? std::optional(session) : std::nullopt;
 }
 
+/// libtorrent's average takes a minute to reach zero.
+std::int64_t rate_if_recent(int rate, Instant last_byte) {
+    return rate > 0 && wall_clock() - last_byte < std::chrono::seconds(3) ? rate : 0;
+}
+
 } // namespace
 
 void Torrent::set_info(std::shared_ptr<lt::torrent_info const> new_info) {
@@ -97,11 +102,13 @@ std::int64_t Torrent::uploaded() const {
 }
 
 std::int64_t Torrent::download_rate() const {
-    return is_running() ? status.download_payload_rate + trade.download_rate : 0;
+    return is_running() && !is_complete()
+               ? rate_if_recent(status.download_payload_rate, free_received) + trade.download_rate
+               : 0;
 }
 
 std::int64_t Torrent::upload_rate() const {
-    return is_running() ? status.upload_payload_rate + trade.upload_rate : 0;
+    return is_running() ? rate_if_recent(status.upload_payload_rate, free_sent) + trade.upload_rate : 0;
 }
 
 double Torrent::ratio() const {
@@ -179,7 +186,7 @@ Wait Torrent::wait() const {
         return {"interface-down",
                 "the network interface named in the settings is down; nothing is sent until it is back"};
     }
-    if (activity != Activity::downloading || status.download_payload_rate > 0) {
+    if (activity != Activity::downloading || rate_if_recent(status.download_payload_rate, free_received) > 0) {
         return {};
     }
     if (trade.waiting != p2p::WaitReason::none && trade.peers_sending == 0) {

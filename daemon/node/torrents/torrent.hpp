@@ -52,6 +52,8 @@ struct Torrent : StoredTorrent {
     Instant touched;
     Instant resume_saved;
     Instant retried;
+    Instant free_received;
+    Instant free_sent;
 
     void set_info(std::shared_ptr<lt::torrent_info const> new_info);
 
