@@ -92,6 +92,8 @@ Pack pack_of(Settings const& settings, Network const& network) {
     pack.set_bool(Pack::allow_multiple_connections_per_ip, true);
     pack.set_int(Pack::min_reconnect_time, network.route.loopback_only ? 1 : 15);
     pack.set_int(Pack::unchoke_slots_limit, 32);
+    // Through a mapping, a full disk is only a "bad address".
+    pack.set_int(Pack::disk_write_mode, Pack::always_pwrite);
 
     pack.set_bool(Pack::enable_incoming_utp, settings.utp);
     pack.set_bool(Pack::enable_outgoing_utp, settings.utp);

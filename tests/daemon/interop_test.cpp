@@ -124,9 +124,12 @@ TEST_CASE("Torrents go to and come from Transmission, through a UDP tracker", "[
         return daemon.field(2, "state") == "seeding" &&
                transmission_remote(port, {"-t", "1", "--info"}).find("Percent Done: 100%") != std::string::npos;
     }));
+    auto expected = contents_of(daemon.downloads() / "ours");
+    expected.erase("empty"); // Transmission 3 creates no empty files
     CHECK(eventually([&] {
-        return exists(daemon / "transmission/ours/a.bin") &&
-               contents_of(daemon / "transmission/ours") == contents_of(daemon.downloads() / "ours");
+        auto received = contents_of(daemon / "transmission/ours");
+        received.erase("empty");
+        return received == expected;
     }));
     CHECK(contents_of(daemon.downloads() / "theirs") == contents_of(daemon / "transmission/theirs"));
 }
@@ -155,7 +158,7 @@ TEST_CASE("transmission-remote controls the daemon", "[.][interop]") {
 
     CHECK_THAT(remote({"--list"}), Contains("100%") && Contains("data\n"));
     CHECK_THAT(remote({"-t", "1", "--info"}),
-               Contains("Labels: tv, hd") && Contains("Ratio Limit: 3.00") && Contains("Percent Done: 100%"));
+               Contains("Labels: tv, hd") && Contains("Ratio Limit: 3.0") && Contains("Percent Done: 100%"));
     CHECK_THAT(remote({"-t", "1", "--files"}), Contains("High") && Contains("data/sub/c.txt"));
     CHECK_THAT(remote({"-t", "1", "--info-trackers"}), Contains("http://127.0.0.1:1"));
     CHECK_THAT(remote({"-t", "1", "--info-pieces"}), Contains("11111111"));

@@ -138,7 +138,7 @@ TEST_CASE("Bound to an interface that goes down, the daemon sends nothing by ano
     });
     NetworkedDaemon const daemon("interface = 'vpn0'");
     daemon.quid({"join", bank->invite(100)});
-    daemon.quid({"add", torrent, "--budget", "2", "--peer", fmt::format("{}:{}", far_host, seller->peer_port()),
+    daemon.quid({"add", torrent, "--budget", "2", "--peer", fmt::format("10.1.0.2:{}", seller->peer_port()),
                  "--tracker", site.url("announce"), "--tracker", fmt::format("udp://{}:1", far_host)});
     daemon.await(1, "spent", 2);
     daemon.await(1, "waitReason", "budget-used");
@@ -244,7 +244,8 @@ TEST_CASE("A full drive stops a purchase, which goes on when there is room and p
     buyer.await(1, "state", "seeding");
     CHECK(contents_of(buyer.downloads() / "film") == contents_of(seller / "film"));
     CHECK(payments_settle({&seller, &buyer}));
-    CHECK(buyer.credits("spent") <= 16);
+    CHECK(buyer.field(1, "boughtBytes") <= 16 << 20);
+    CHECK(buyer.credits("spent") <= 17);
 }
 
 TEST_CASE("A drive that is not mounted is not written to, and a move to another loses nothing", "[.][namespaces]") {

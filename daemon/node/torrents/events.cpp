@@ -50,7 +50,10 @@ void count_free_bytes(Torrent& torrent, lt::torrent_status const& now) {
 
 void Library::listen(lt::alert const& alert) {
     if (auto const* const failed = lt::alert_cast<lt::file_error_alert>(&alert)) {
-        auto text = fmt::format("cannot use {}: {}", failed->filename(), failed->error.message());
+        std::string_view const file = failed->filename();
+        auto text =
+            fmt::format("cannot use {}: {}", file.empty() ? "its files" : file,
+                        failed->error.value() == EFAULT ? "the disk is full or failing" : failed->error.message());
         post(failed->handle, [text = std::move(text)](Torrent& torrent) {
             if (std::exchange(torrent.disk_error, text) != text) {
                 spdlog::error("{}: {}", torrent.name(), text);
