@@ -1,5 +1,6 @@
 #include "quid/p2p/plugin/catalogue.hpp"
 
+#include <libtorrent/torrent_handle.hpp>
 #include <libtorrent/torrent_info.hpp>
 
 #include <bit>
@@ -23,9 +24,6 @@ PieceFacts describe_piece(lt::torrent_info const& torrent, PieceIndex index) {
     auto const in_file = position(index) - static_cast<std::size_t>(files.file_offset(file) / files.piece_length());
     auto const layer = torrent.piece_layer(file);
     auto const hash_size = facts.hash.bytes.size();
-    if ((in_file + 1) * hash_size > static_cast<std::size_t>(layer.size())) {
-        throw std::logic_error("a piece's v2 hash is missing");
-    }
     std::copy_n(layer.data() + in_file * hash_size, hash_size, facts.hash.bytes.begin());
     // A file of one piece has a tree just high enough for its own blocks.
     auto const covered =
@@ -43,6 +41,25 @@ std::vector<std::uint32_t> piece_lengths(lt::torrent_info const& torrent) {
         lengths.push_back(traded_length(torrent, piece));
     }
     return lengths;
+}
+
+std::shared_ptr<lt::torrent_info const> with_piece_hashes(lt::torrent_handle const& handle) {
+    if (auto torrent = handle.torrent_file(); !torrent->v2()) {
+        return torrent;
+    }
+    auto torrent = handle.torrent_file_with_hashes();
+    if (!torrent) {
+        return nullptr;
+    }
+    // libtorrent notices a layer with holes, but not one of which nothing has come.
+    auto const& files = torrent->orig_files();
+    for (auto const file : files.file_range()) {
+        if (!files.pad_file_at(file) && files.file_size(file) > 0 &&
+            torrent->piece_layer(file).size() < files.file_num_pieces(file) * lt::sha256_hash::size()) {
+            return nullptr;
+        }
+    }
+    return torrent;
 }
 
 LotContents describe_pieces(lt::torrent_info const& torrent, PieceList const& pieces) {

@@ -14,21 +14,6 @@ namespace {
 constexpr Duration longest_opening_hold = std::chrono::seconds(1);
 constexpr Duration read_patience = std::chrono::seconds(60);
 
-/// Nothing until all have arrived. libtorrent's own check misses a file of which it has no hash at all.
-std::shared_ptr<lt::torrent_info const> with_all_piece_hashes(lt::torrent_handle const& handle) {
-    auto torrent = handle.torrent_file_with_hashes();
-    if (!torrent) {
-        return nullptr;
-    }
-    auto const& files = torrent->orig_files();
-    for (auto const file : files.file_range()) {
-        if (!files.pad_file_at(file) && files.file_size(file) > 0 && torrent->piece_layer(file).empty()) {
-            return nullptr;
-        }
-    }
-    return torrent;
-}
-
 } // namespace
 
 PieceSet to_piece_set(lt::typed_bitfield<lt::piece_index_t> const& pieces) {
@@ -193,7 +178,7 @@ void TorrentExtension::prepare_for_members(Instant now) {
         return;
     }
     // Copying a v2 torrent's hashes costs time and memory, so it waits until a member is there to trade with.
-    with_hashes_ = torrent_->v2() ? with_all_piece_hashes(handle_) : torrent_;
+    with_hashes_ = with_piece_hashes(handle_);
     next_look_for_hashes_ = now + Duration(100 + torrent_->num_pieces() / 50);
     if (!has_hashes() && std::exchange(came_as_v1_magnet_, false)) {
         floor_->post(Floor::while_alive(this, [this](Instant) { redial_for_hashes(); }));

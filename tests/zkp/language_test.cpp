@@ -215,7 +215,7 @@ TEST_CASE("the compiler survives every cut and every doubled byte of a program")
     must(try_compile(text));
     for (std::size_t i = 0; i < text.size(); ++i) {
         for (auto const& input : {text.substr(0, i), text.substr(0, i + 1) + text.substr(i)}) {
-            REQUIRE_NOTHROW(try_compile(input).map(&Program::explain));
+            REQUIRE_NOTHROW(try_compile(input).map([](Program const& program) { return program.explain(); }));
         }
     }
 }

@@ -83,8 +83,9 @@ FuzzTarget zkp_program_target() {
          "proof: given: group: Q = <g, h> element in Q: c commitment to x: c = g^x * h^r prove knowledge of: "
          "integer of length 16: x exponent in Q: r such that: range in Q: 0 <= x < 2^16"},
         [groups](std::string_view text) {
-            return zkp::Program::compile({"fuzz.zkp", std::string(text)}, groups, {{"n", 2}})
-                .map(&zkp::Program::explain);
+            auto program = zkp::Program::compile({"fuzz.zkp", std::string(text)}, groups, {{"n", 2}});
+            std::ignore = program && program->explain();
+            return program;
         });
 }
 
