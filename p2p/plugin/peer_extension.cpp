@@ -14,6 +14,8 @@ namespace {
 constexpr auto extension_name = "quid";
 /// Ours to choose. libtorrent's own extensions have the lowest numbers.
 constexpr int our_extension_id = 81;
+/// Time for a connection that can carry v2 hashes to bring them.
+constexpr Duration hash_patience = std::chrono::seconds(1);
 /// Time for a buyer that came back to be shown its keys and to pay.
 constexpr Duration shortest_connection = std::chrono::seconds(2);
 
@@ -148,6 +150,9 @@ void PeerExtension::refresh(Instant now) {
     }
     if (offers_session()) {
         torrent_->prepare_for_members(now);
+        if (is_outgoing_ && now > connected_ + hash_patience && torrent_->redials_for_hashes(endpoint_)) {
+            return drop({});
+        }
     }
     report_to_swarm(now);
     if (wire_.speaks_quid()) {
@@ -245,10 +250,6 @@ void PeerExtension::leave_swarm(Instant now) {
 
 bool PeerExtension::is_foreign_seller() const {
     return theirs_.charges && (!floor_.community || (theirs_.greeting && !theirs_.greeting->is_for(*floor_.community)));
-}
-
-std::optional<lt::tcp::endpoint> PeerExtension::dialled_endpoint() const {
-    return is_outgoing_ ? std::optional(endpoint_) : std::nullopt;
 }
 
 PeerTradeStatus PeerExtension::status(Instant now) const {

@@ -41,7 +41,6 @@ public:
     [[nodiscard]] bool offers_session() const;
     /// It sells, but not to us.
     [[nodiscard]] bool is_foreign_seller() const;
-    [[nodiscard]] std::optional<lt::tcp::endpoint> dialled_endpoint() const;
     [[nodiscard]] TradeLink const* link() const { return link_.get(); }
     /// Only while there is a link.
     [[nodiscard]] PeerTradeStatus status(Instant now) const;

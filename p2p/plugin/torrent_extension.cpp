@@ -26,8 +26,7 @@ PieceSet to_piece_set(lt::typed_bitfield<lt::piece_index_t> const& pieces) {
 
 TorrentExtension::TorrentExtension(std::shared_ptr<Floor> floor, lt::torrent_handle const& handle, TorrentId const& id,
                                    TorrentTerms terms)
-    : floor_(std::move(floor)), handle_(handle), id_(id), terms_(std::move(terms)), reader_(*floor_, handle),
-      came_as_v1_magnet_(!handle.torrent_file() && !handle.info_hashes().has_v2()) {}
+    : floor_(std::move(floor)), handle_(handle), id_(id), terms_(std::move(terms)), reader_(*floor_, handle) {}
 
 std::optional<PaidMark> const& TorrentExtension::mark() {
     // Read on demand, so that no request can slip in between a magnet link's metadata and its guard.
@@ -180,30 +179,15 @@ void TorrentExtension::prepare_for_members(Instant now) {
     // Copying a v2 torrent's hashes costs time and memory, so it waits until a member is there to trade with.
     with_hashes_ = with_piece_hashes(handle_);
     next_look_for_hashes_ = now + Duration(100 + torrent_->num_pieces() / 50);
-    if (!has_hashes() && std::exchange(came_as_v1_magnet_, false)) {
-        floor_->post(Floor::while_alive(this, [this](Instant) { redial_for_hashes(); }));
-    }
 }
 
-// Connections made for the v1 link of a hybrid speak v1, which cannot carry the v2 hashes. New ones upgrade, but
-// libtorrent would wait a minute before dialling a peer that it knows.
-void TorrentExtension::redial_for_hashes() {
-    std::vector<lt::tcp::endpoint> endpoints;
-    for (auto const& peer : peers_) {
-        if (auto const endpoint = peer->dialled_endpoint()) {
-            endpoints.push_back(*endpoint);
-        }
+// A hybrid's connections speak v1 unless they were dialled for v2, and v1 cannot carry the v2 hashes.
+bool TorrentExtension::redials_for_hashes(lt::tcp::endpoint const& peer) {
+    if (swarm_ == nullptr || has_hashes() || !torrent_->v1() || !redialled_.insert(peer).second) {
+        return false;
     }
-    handle_.clear_peers();
-    // The other side must see the old connection end first, or it takes the new one for a duplicate.
-    floor_->post_after(Duration(250), Floor::while_alive(this, [this, endpoints](Instant) {
-                           if (handle_.is_valid()) {
-                               std::ranges::for_each(endpoints,
-                                                     [&](auto const& endpoint) { handle_.connect_peer(endpoint); });
-                               handle_.force_reannounce(0, -1, lt::torrent_handle::ignore_min_interval);
-                               handle_.force_dht_announce();
-                           }
-                       }));
+    floor_->post(Floor::while_alive(this, [this, peer](Instant) { handle_.connect_peer(peer, {}, lt::pex_lt_v2); }));
+    return true;
 }
 
 void TorrentExtension::review_hold(Instant now) {

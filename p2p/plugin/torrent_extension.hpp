@@ -39,6 +39,8 @@ public:
 
     /// Opens the swarm and loads the piece hashes, as far as that is possible yet.
     void prepare_for_members(Instant now);
+    /// True, once for each peer, if its connection should end so that the next can bring missing hashes.
+    [[nodiscard]] bool redials_for_hashes(lt::tcp::endpoint const& peer);
     void review_hold(Instant now);
     void remove_peer(Instant now, PeerExtension& peer);
 
@@ -66,7 +68,6 @@ private:
     void open_swarm();
     void close_swarm(Instant now);
     void follow_engine();
-    void redial_for_hashes();
 
     std::shared_ptr<Floor> floor_;
     lt::torrent_handle handle_;
@@ -85,7 +86,7 @@ private:
     std::vector<lt::download_priority_t> priorities_;
     Instant first_connection_;
     Instant next_look_for_hashes_;
-    bool came_as_v1_magnet_;
+    std::set<lt::tcp::endpoint> redialled_;
     bool is_detached_ = false;
     bool is_finished_ = false;
     bool can_store_ = false;
