@@ -20,8 +20,10 @@ std::int64_t Pace::next_lot(std::int64_t bytes_left, std::size_t sellers, std::i
 void Pace::lot_arrived(std::int64_t bytes, Duration took) {
     using namespace std::chrono_literals;
     if (took < 1s) {
+        lots_in_flight_ = std::min(lots_in_flight_ + 1, most_in_flight);
         lot_bytes_ = std::clamp(power_of_two_within(bytes) * (took < 250ms ? 4 : 2), lot_bytes_, max_lot_bytes);
     } else if (took > 3s) {
+        lots_in_flight_ -= lots_in_flight_ > 1 && lot_bytes_ == smallest_lot ? 1 : 0;
         lot_bytes_ = std::clamp(power_of_two_within(bytes) / 2, smallest_lot, lot_bytes_);
     }
 }
@@ -37,7 +39,7 @@ Credits collateral_for(Credits spendable, std::int64_t piece_bytes, std::int64_t
         return {};
     }
     auto const ample = std::min(count(cost_of(std::min(bytes_left, ample_bytes), price)), count(spendable) / 8);
-    auto const lots = static_cast<std::int64_t>(piece_bytes > ample_bytes ? 2 : Pace::lots_in_flight);
+    auto const lots = static_cast<std::int64_t>(piece_bytes > ample_bytes ? 2 : Pace::most_in_flight);
     return Credits{std::min(std::max(power_of_two_within(ample), lots * one_piece), count(spendable))};
 }
 

@@ -121,7 +121,8 @@ void Buying::place(Instant now, HeldOrder& order) {
 }
 
 void Buying::sign(Instant now, HeldOrder& order) {
-    pace_.lot_arrived(order.ordering->plan().goods.bytes(), now - order.placed);
+    auto& pace = order.ordering->is_barter() ? barter_pace_ : buying_pace_;
+    pace.lot_arrived(order.ordering->plan().goods.bytes(), now - order.placed);
     rest_.reason = WaitReason::none;
     order.ordering->sign(now);
 }
@@ -161,12 +162,12 @@ void Buying::rest_after_failure(Instant now, Promise const& promise) {
         break;
     case Shortage::no_credit:
         rest_ = {now + 250ms, WaitReason::no_credit};
-        pace_.shrink();
+        buying_pace_.shrink();
         break;
     case Shortage::bank_unreachable:
         // The coins at hand may still make up a smaller price.
         rest_ = {now + 500ms, WaitReason::bank_unreachable};
-        pace_.shrink();
+        buying_pace_.shrink();
         break;
     case Shortage::frozen:
         rest_ = {now + 10s, WaitReason::account_frozen};
@@ -191,7 +192,7 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
                   std::pair(treasury.tied_up.room_for(peer_->name), WaitReason::coins_tied_up)});
     auto const covered = surplus.bytes_within({}, rate);
     auto const least = covered < desk_.picker.longest_piece() ? least_paid_lot(round) : 0;
-    auto const target = std::max(next_lot(round), least);
+    auto const target = std::max(next_lot(buying_pace_, round), least);
     // The cap makes room by itself within moments, and a full lot then is cheaper than a scrap now.
     if (limit == WaitReason::coins_tied_up && ceiling < target && !is_idle()) {
         return false;
@@ -223,8 +224,8 @@ void Buying::order_barters(Instant now, Round& round, PieceSet const& on_offer, 
     }
     while (has_collateral() && has_room_for(TradeKind::barter)) {
         auto const pledged = collateral_.promise->amount();
-        auto const share = Credits{count(pledged) / static_cast<std::int64_t>(Pace::lots_in_flight)};
-        LotLimits const limits{std::min(next_lot(round), Surplus().bytes_within(share, rate)),
+        auto const share = Credits{count(pledged) / static_cast<std::int64_t>(Pace::most_in_flight)};
+        LotLimits const limits{std::min(next_lot(barter_pace_, round), Surplus().bytes_within(share, rate)),
                                Surplus().bytes_within(pledged - staked(), rate)};
         auto const pieces =
             limits.ceiling_bytes < limits.target_bytes ? PieceList() : desk_.picker.pick(on_offer & round.open, limits);
@@ -334,6 +335,10 @@ bool Buying::is_receiving(TradeKind kind) const {
     });
 }
 
+bool Buying::owes_a_lot() const {
+    return std::ranges::any_of(orders_, [](auto const& entry) { return entry.second.ordering->owes_a_lot(); });
+}
+
 std::size_t Buying::in_flight(TradeKind kind) const {
     return std::ranges::count_if(orders_, [&](auto const& entry) {
         return entry.second.ordering->plan().memo.kind == kind && is_live(*entry.second.ordering);
@@ -341,7 +346,7 @@ std::size_t Buying::in_flight(TradeKind kind) const {
 }
 
 bool Buying::has_room_for(TradeKind kind) const {
-    return in_flight(kind) < Pace::lots_in_flight &&
+    return in_flight(kind) < (kind == TradeKind::buy ? buying_pace_ : barter_pace_).lots_in_flight() &&
            orders_.size() + desk_.contracts.keys_owed_by(peer_->name) < most_lots_without_key;
 }
 
@@ -372,8 +377,8 @@ Surplus Buying::surplus_with_orders() const {
     return sum;
 }
 
-std::int64_t Buying::next_lot(Round const& round) const {
-    return pace_.next_lot(desk_.picker.longest_piece() * round.open.count(), round.sellers,
+std::int64_t Buying::next_lot(Pace const& pace, Round const& round) const {
+    return pace.next_lot(desk_.picker.longest_piece() * round.open.count(), round.sellers,
                           peer_->tally.bought_bytes + peer_->tally.bartered_in_bytes);
 }
 

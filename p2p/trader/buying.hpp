@@ -35,6 +35,8 @@ public:
     [[nodiscard]] bool can_order(Instant now) const { return now >= rest_.until && !books_.empty(); }
     /// The seller has accepted an order of this kind that is not signed yet.
     [[nodiscard]] bool is_receiving(TradeKind kind) const;
+    /// The peer's lot of a barter has come, and ours is still leaving.
+    [[nodiscard]] bool owes_a_lot() const;
     [[nodiscard]] bool was_barter_refused(Instant now) const { return now < next_barter_; }
 
 private:
@@ -61,7 +63,7 @@ private:
     [[nodiscard]] Credits staked() const;
     [[nodiscard]] std::int64_t least_paid_lot(Round const& round) const;
     [[nodiscard]] Surplus surplus_with_orders() const;
-    [[nodiscard]] std::int64_t next_lot(Round const& round) const;
+    [[nodiscard]] std::int64_t next_lot(Pace const& pace, Round const& round) const;
     [[nodiscard]] std::shared_ptr<Promise> promise(Instant now, Credits amount, TradeKind kind);
     void start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold);
     void place_and_sign_purchases(Instant now);
@@ -81,7 +83,8 @@ private:
     std::uint32_t orders_made_ = 0;
     /// Over the signed contracts.
     Surplus surplus_;
-    Pace pace_;
+    Pace buying_pace_;
+    Pace barter_pace_;
     Collateral collateral_;
     Rest rest_;
     Instant next_barter_;

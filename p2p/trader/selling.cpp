@@ -95,7 +95,9 @@ bool Selling::is_covered(Order const& order, std::int64_t bytes) const {
 }
 
 void Selling::take(Instant now, Cancellation const& cancellation) {
-    if (auto const order = orders_.find(cancellation.order); order != orders_.end()) {
+    auto const order = orders_.find(cancellation.order);
+    // An honest buyer also cancels what we refused.
+    if (order != orders_.end() && order->second.supplying->stage() != Supplying::Stage::failed) {
         order->second.supplying->abandon(now);
         count_wasted_work(now);
     }
@@ -231,6 +233,10 @@ void Selling::reserve_pieces(Round& round) const {
     for (auto const& [id, order] : orders_) {
         round.take(order.supplying->return_goods());
     }
+}
+
+bool Selling::owes_a_lot() const {
+    return std::ranges::any_of(orders_, [](auto const& entry) { return entry.second.supplying->owes_a_lot(); });
 }
 
 bool Selling::is_sending(TradeKind kind) const {

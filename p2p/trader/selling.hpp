@@ -28,6 +28,8 @@ public:
     [[nodiscard]] bool is_idle() const { return orders_.empty(); }
     /// We have accepted an order of this kind that is not signed yet.
     [[nodiscard]] bool is_sending(TradeKind kind) const;
+    /// The peer's lot of a barter has come, and ours is still leaving.
+    [[nodiscard]] bool owes_a_lot() const;
 
 private:
     struct HeldOrder {

@@ -2,6 +2,8 @@
 
 #include "quid/p2p/trader/contracts.hpp"
 
+#include <cmath>
+
 namespace quid::p2p {
 namespace {
 
@@ -9,6 +11,11 @@ namespace {
 constexpr Duration barter_wait = std::chrono::seconds(3);
 /// A peer that only hints at barter cannot make us wait more often than this.
 constexpr Duration barter_wait_interval = std::chrono::seconds(20);
+/// Other sellers get the pieces that barter would not bring within about this long. Otherwise a member would download
+/// no faster than it uploads, whatever credit it has.
+constexpr Duration barter_horizon = std::chrono::seconds(10);
+/// A partner whose lots wait this long for ours could send more than we can, so we also buy from it.
+constexpr Duration longest_lag = std::chrono::seconds(3);
 /// How long a kind of trade shows in a peer's status.
 constexpr Duration status_memory = std::chrono::seconds(5);
 
@@ -78,8 +85,21 @@ void Session::watch_barter(Instant now) {
     can_barter_ = desk_.terms.barters && ours_->price && theirs_.price && ours_->buying && theirs_.buying &&
                   (ours_->can_pledge || theirs_.can_pledge) && on_offer_.intersects(desk_.picker.needed()) &&
                   !desk_.picker.have().is_subset_of(on_offer_);
+    if (can_barter_ && !trial_ends_) {
+        trial_ends_ = now + barter_wait;
+    }
     auto const bartered = peer_->tally.bartered_in_bytes;
-    bool const has_paid_off = std::exchange(bartered_bytes_seen_, bartered) != bartered;
+    bool const has_paid_off = bartered != bartered_bytes_seen_;
+    if (has_paid_off) {
+        recent_bytes_ = recently_bartered(now) + static_cast<double>(bartered - bartered_bytes_seen_);
+        bartered_bytes_seen_ = bartered;
+        last_lot_ = now;
+    }
+    if (!can_barter_ || !(buying_.owes_a_lot() || selling_.owes_a_lot())) {
+        last_even_ = now;
+    } else if (now - last_even_ > longest_lag) {
+        lagging_until_ = now + barter_wait_interval;
+    }
     if (has_paid_off || (can_barter_ && !could_barter && now >= last_barter_wait_ + barter_wait_interval)) {
         last_barter_wait_ = now;
     }
@@ -104,17 +124,30 @@ void Session::barter_and_admit(Instant now, Round& round) {
     }
 }
 
-void Session::set_aside_for_barter(Instant now, Round& round) const {
-    if (!can_barter_ || now >= barter_expected_until_ || (buying_.was_barter_refused(now) && !is_bartering())) {
-        return;
+double Session::recently_bartered(Instant now) const {
+    return recent_bytes_ * std::exp(-std::chrono::duration<double>(now - last_lot_) / barter_horizon);
+}
+
+std::size_t Session::pieces_to_swap(Instant now) const {
+    if (!can_barter_ || now >= barter_expected_until_ || now < lagging_until_ ||
+        (buying_.was_barter_refused(now) && !is_bartering())) {
+        return 0;
     }
-    auto to_give = (desk_.picker.have() - on_offer_).count();
-    for_each_piece(on_offer_ & round.open, [&](PieceIndex piece) {
-        if (to_give > 0) {
-            --to_give;
-            round.open.reset(position(piece));
+    return (desk_.picker.have() - on_offer_).count();
+}
+
+void Session::set_aside_for_barter(Instant now, Round& round) const {
+    auto left = pieces_to_swap(now);
+    if (left > 0 && now >= trial_ends_) {
+        left = std::min(left, static_cast<std::size_t>(recently_bartered(now)) / desk_.picker.longest_piece());
+    }
+    for (auto piece = round.open.find_first(); left > 0 && piece != PieceSet::npos;
+         piece = round.open.find_next(piece)) {
+        if (on_offer_[piece]) {
+            round.open.reset(piece);
+            --left;
         }
-    });
+    }
 }
 
 bool Session::order_purchase(Instant now, Round& round) {
@@ -127,6 +160,11 @@ bool Session::order_purchase(Instant now, Round& round) {
     }
     if (!ours_->buying) {
         round.note(WaitReason::budget_used);
+        return false;
+    }
+    // From a partner, buying would take the link that barter uses, so we buy only what we cannot pay for in kind.
+    if (auto const swappable = pieces_to_swap(now);
+        swappable > 0 && swappable >= (on_offer_ - desk_.picker.have()).count()) {
         return false;
     }
     return buying_.order_purchase(now, round, on_offer_, *theirs_.price);

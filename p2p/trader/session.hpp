@@ -30,7 +30,7 @@ public:
     // The steps of a round, in order.
     void reserve_pieces(Round& round) const;
     void barter_and_admit(Instant now, Round& round);
-    /// Takes as many of the peer's pieces out of the round as we expect to get by barter.
+    /// Takes as many of the peer's pieces out of the round as we expect to get by barter soon.
     void set_aside_for_barter(Instant now, Round& round) const;
     bool order_purchase(Instant now, Round& round);
 
@@ -50,6 +50,9 @@ private:
     void announce_terms(bool may_buy);
     void watch_barter(Instant now);
     [[nodiscard]] bool is_bartering() const;
+    /// How many of the peer's pieces we could get for ours, if barter is going well.
+    [[nodiscard]] std::size_t pieces_to_swap(Instant now) const;
+    [[nodiscard]] double recently_bartered(Instant now) const;
 
     Desk const& desk_;
     Contracts& contracts_;
@@ -67,6 +70,14 @@ private:
     Instant barter_expected_until_;
     Instant last_barter_wait_;
     std::int64_t bartered_bytes_seen_ = 0;
+    /// Until then we have not seen how fast barter goes.
+    std::optional<Instant> trial_ends_;
+    /// What barter brought, fading with its age, as of the last lot.
+    double recent_bytes_ = 0;
+    Instant last_lot_;
+    /// When we last owed no lot, and until when our own upload is taken to hold barter back.
+    Instant last_even_ = Instant::max();
+    Instant lagging_until_;
     Instant last_bought_;
     Instant last_sold_;
     Instant last_bartered_;

@@ -4,7 +4,7 @@ namespace quid::sim {
 namespace {
 
 /// How long a user who leaves waits for the exchanges under way.
-constexpr Duration parting_patience = std::chrono::seconds(10);
+constexpr Duration parting_patience = std::chrono::minutes(1);
 /// BitTorrent's header, the frame's and the seal.
 constexpr std::int64_t frame_bytes = 23;
 

@@ -27,6 +27,7 @@ public:
     [[nodiscard]] bool is_barter() const { return plan_.memo.kind == TradeKind::barter; }
     [[nodiscard]] Promise const& promise() const { return *promise_; }
     [[nodiscard]] Instant started() const { return started_; }
+    [[nodiscard]] bool owes_a_lot() const { return stage_ == Stage::travelling && is_barter() && received_ && !sent_; }
     [[nodiscard]] bool was_placed() const { return was_placed_; }
     [[nodiscard]] bool disk_failed() const { return disk_failed_; }
     [[nodiscard]] std::optional<RefusalReason> refusal() const { return refusal_; }

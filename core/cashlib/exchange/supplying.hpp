@@ -38,6 +38,8 @@ public:
     [[nodiscard]] Credits price() const { return price_; }
     /// The buyer may already have signed.
     [[nodiscard]] bool is_sent() const { return sent_.has_value(); }
+    /// In a barter: the buyer's lot has come, and it signs as soon as ours has reached it.
+    [[nodiscard]] bool owes_a_lot() const { return stage_ == Stage::travelling && received_; }
     [[nodiscard]] bool is_named_in(Commitment const& commitment) const {
         return stage_ == Stage::travelling && keys_.verifying == commitment.agreement.value.contract.seller_key;
     }
