@@ -60,7 +60,8 @@ void Selling::take(Instant now, Pledge pledge) {
 void Selling::take(Instant now, Order order) {
     auto const open_orders = std::ranges::count_if(
         orders_, [](auto const& entry) { return entry.second.supplying->stage() < Supplying::Stage::storing; });
-    if (order.id <= std::exchange(last_order_, order.id) || open_orders >= most_open_orders) {
+    // Orders come in any sequence, since a barter overtakes a purchase whose coins are still being made.
+    if (order.id == OrderId{} || orders_.contains(order.id) || open_orders >= most_open_orders) {
         return caught(now, "it floods us with orders");
     }
     if (!is_lot_from(order.pieces, desk_.picker.have(), desk_.picker)) {

@@ -55,7 +55,6 @@ private:
     std::shared_ptr<SetupCheck> collateral_;
     std::uint64_t collateral_revocation_version_ = 0;
     std::map<OrderId, HeldOrder> orders_;
-    OrderId last_order_{};
     /// Over the contracts that have come, which screens orders, and over those that passed, which guards the keys.
     Surplus surplus_;
     std::shared_ptr<Surplus> stored_surplus_ = std::make_shared<Surplus>();

@@ -6,8 +6,13 @@
 namespace quid::sim {
 namespace {
 
+std::int64_t size_without_coins() {
+    static auto const bytes = std::ssize(encode(ecash::Setup()));
+    return bytes;
+}
+
 std::int64_t coins_in(EncodedSetup const& setup) {
-    return std::ssize(or_throw(decode<ecash::Setup>(setup)).coins);
+    return std::ssize(setup.bytes) == size_without_coins() ? 0 : std::ssize(or_throw(decode<ecash::Setup>(setup)).coins);
 }
 
 } // namespace
@@ -58,6 +63,7 @@ void Account::maintain() {
     auto const next = wallet_->maintain(now);
     world_.totals.member_cpu_ms += errand_.computing;
     upkeep_free_at_ = now + Duration(static_cast<std::int64_t>(errand_.waiting + errand_.computing));
+    upkeep_free_at_ = next <= now ? upkeep_free_at_ : std::max(upkeep_free_at_, now + community_.wallet_step());
     if (next <= now || is_busy_ || wealth_.total != wealth_.spendable) {
         maintain_by(next <= now ? now : std::max(next, now + community_.least_pause()));
     }
@@ -106,8 +112,7 @@ double Account::proof_cost(EncodedSetup const& setup, double per_coin) const {
 
 std::int64_t Account::wire_size(EncodedSetup const& setup) const {
     constexpr std::int64_t bytes_per_revocation = 200;
-    static auto const without_coins = std::ssize(encode(ecash::Setup()));
-    return without_coins +
+    return size_without_coins() +
            coins_in(setup) * (costs_.coin_bytes + bytes_per_revocation * static_cast<std::int64_t>(revocations_));
 }
 

@@ -30,6 +30,8 @@ public:
 
     /// Lets the disputes run out, and counts all the money. The world has stopped running.
     [[nodiscard]] MoneyAudit wind_up();
+    /// A wallet at rest is maintained, and its standing read, at most this often.
+    [[nodiscard]] Duration wallet_step() const { return 10 * world_.scenario.network.resolution; }
     /// After the run, members look at their disputes this seldom.
     [[nodiscard]] Duration least_pause() const;
 

@@ -30,10 +30,8 @@ LotContents Member::Shelf::describe(PieceList const& pieces) const {
 Member::Member(Peer& peer, Community& community)
     : peer_(peer), clock_(peer.world.clock), community_(community), costs_(peer.world.scenario.costs),
       round_(clock_, [this] { trade(); }), market_({*this, account_, *this, *this, *community.notary, *this, *this}),
-      account_(peer, community, [this] {
-          market_.funds_changed();
-          round_.ring_by(clock_.now() + peer_.world.scenario.network.resolution);
-      }) {
+      funds_news_(clock_, [this] { pass_on_funds_news(); }),
+      account_(peer, community, [this] { funds_news_.ring_by(next_funds_news_); }) {
     market_.resume(clock_.now(), {}, {});
 }
 
@@ -56,6 +54,12 @@ void Member::follow_up(Urgency urgency) {
     next_tick_ = std::min(next_tick_, last_news_ + shortest_tick());
     bool const is_urgent = is_awake_ && urgency == Urgency::high;
     round_.ring_by(is_urgent ? last_news_ + peer_.world.scenario.network.resolution : next_tick_);
+}
+
+void Member::pass_on_funds_news() {
+    next_funds_news_ = clock_.now() + community_.wallet_step();
+    market_.funds_changed();
+    round_.ring_by(clock_.now() + peer_.world.scenario.network.resolution);
 }
 
 void Member::see_off(std::shared_ptr<PaidWire> wire) {

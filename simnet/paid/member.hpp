@@ -47,6 +47,7 @@ private:
     void complete(Lane lane, double cost, Completion completion);
     void record(std::optional<Outcome> const& outcome);
     void trade();
+    void pass_on_funds_news();
     [[nodiscard]] Duration shortest_tick() const;
 
     /// A torrent as the trader sees it.
@@ -68,6 +69,8 @@ private:
     Costs const& costs_;
     Alarm round_;
     p2p::Market market_;
+    Alarm funds_news_;
+    Instant next_funds_news_;
     Account account_;
     std::map<TorrentId, Shelf> shelves_;
     std::vector<std::shared_ptr<PaidWire>> parting_;

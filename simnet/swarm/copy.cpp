@@ -110,8 +110,7 @@ void Copy::announce() {
     if (is_stalled && is_full()) {
         std::shared_ptr(wires_[peer.dice.below(wires_.size())])->part();
     }
-    auto const lacking = wanted_connections() - std::min(wanted_connections(), wires_.size());
-    dial(std::max<std::size_t>(lacking, is_stalled ? 2 : 0));
+    dial(wanted_connections() - (is_stalled ? 0 : std::min(wanted_connections(), wires_.size())));
 }
 
 void Copy::dial(std::size_t connections) {

@@ -18,6 +18,7 @@ constexpr char const* wallet_tables = R"(
     CREATE TABLE coins (
         id INTEGER PRIMARY KEY AUTOINCREMENT, purse INTEGER NOT NULL, place INTEGER NOT NULL,
         denomination INTEGER NOT NULL, serial BLOB NOT NULL UNIQUE, state INTEGER NOT NULL, setup BLOB);
+    CREATE INDEX coins_by_state ON coins (state, id, denomination);
     CREATE INDEX promised_coins ON coins (setup) WHERE setup IS NOT NULL;
     -- An empty purse could only serve to link its past payments.
     CREATE TRIGGER drop_empty_purse AFTER DELETE ON coins BEGIN
