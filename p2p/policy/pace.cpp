@@ -19,8 +19,12 @@ std::int64_t Pace::next_lot(std::int64_t bytes_left, std::size_t sellers, std::i
 
 void Pace::lot_arrived(std::int64_t bytes, Duration took) {
     using namespace std::chrono_literals;
+    last_took_ = took;
+    if (took <= 3s) {
+        lots_in_flight_ = std::max<std::size_t>(lots_in_flight_, 2);
+    }
     if (took < 1s) {
-        lots_in_flight_ = std::min(lots_in_flight_ + 1, most_in_flight);
+        lots_in_flight_ = most_in_flight;
         lot_bytes_ = std::clamp(power_of_two_within(bytes) * (took < 250ms ? 4 : 2), lot_bytes_, max_lot_bytes);
     } else if (took > 3s) {
         lots_in_flight_ -= lots_in_flight_ > 1 && lot_bytes_ == smallest_lot ? 1 : 0;

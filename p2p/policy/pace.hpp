@@ -12,8 +12,9 @@ class Pace {
 public:
     static constexpr std::size_t most_in_flight = 3;
 
-    /// Where even the smallest lot takes seconds, more of them would only keep pieces from faster peers.
+    /// One for the first lot, and where even the smallest takes seconds: more would only keep pieces from faster peers.
     [[nodiscard]] std::size_t lots_in_flight() const { return lots_in_flight_; }
+    [[nodiscard]] std::optional<Duration> last_took() const { return last_took_; }
     /// Shrinks towards the end of a download, so that `sellers` finish together and the last lot is short.
     /// `proven_bytes` came from this peer with a right key. Sending fast earns no trust, since garbage is fast too.
     [[nodiscard]] std::int64_t next_lot(std::int64_t bytes_left, std::size_t sellers, std::int64_t proven_bytes) const;
@@ -25,7 +26,8 @@ private:
     static constexpr std::int64_t smallest_lot = 128 << 10;
 
     std::int64_t lot_bytes_ = smallest_lot;
-    std::size_t lots_in_flight_ = 2;
+    std::size_t lots_in_flight_ = 1;
+    std::optional<Duration> last_took_;
 };
 
 /// What a seller sends to a stranger before any contract. A lot up to this size is always accepted.

@@ -379,7 +379,7 @@ Surplus Buying::surplus_with_orders() const {
 
 std::int64_t Buying::next_lot(Pace const& pace, Round const& round) const {
     return pace.next_lot(desk_.picker.longest_piece() * round.open.count(), round.sellers,
-                          peer_->tally.bought_bytes + peer_->tally.bartered_in_bytes);
+                         peer_->tally.bought_bytes + peer_->tally.bartered_in_bytes);
 }
 
 } // namespace quid::p2p

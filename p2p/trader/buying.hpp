@@ -35,6 +35,8 @@ public:
     [[nodiscard]] bool can_order(Instant now) const { return now >= rest_.until && !books_.empty(); }
     /// The seller has accepted an order of this kind that is not signed yet.
     [[nodiscard]] bool is_receiving(TradeKind kind) const;
+    /// How long the last lot that we bought here took to come. An untried seller counts as a middling one.
+    [[nodiscard]] Duration delivery_time() const { return buying_pace_.last_took().value_or(std::chrono::seconds(4)); }
     /// The peer's lot of a barter has come, and ours is still leaving.
     [[nodiscard]] bool owes_a_lot() const;
     [[nodiscard]] bool was_barter_refused(Instant now) const { return now < next_barter_; }

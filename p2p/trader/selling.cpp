@@ -209,8 +209,20 @@ void Selling::admit_barter(Instant now, HeldOrder& order, Round& round, PieceSet
         return supplying.refuse(now, RefusalReason::nothing_wanted);
     }
     supplying.accept(now, desk_.stock.describe(wanted));
+    order.accepted = now;
     round.take(supplying.return_goods());
     order.hold = desk_.treasury.sold.hold(peer_->name, supplying.goods().bytes());
+}
+
+void Selling::yield_slow_barters(Instant now, Instant cutoff, PieceSet const& pieces) {
+    auto const is_among = [&](PieceFacts const& piece) { return pieces[position(piece.index)]; };
+    for (auto const& [id, order] : orders_) {
+        auto& supplying = *order.supplying;
+        if (is_accepted(supplying) && !supplying.is_sent() && order.accepted < cutoff &&
+            std::ranges::any_of(supplying.return_goods().pieces, is_among)) {
+            supplying.refuse(now, RefusalReason::nothing_wanted);
+        }
+    }
 }
 
 void Selling::wind_down(Instant now) {

@@ -20,6 +20,8 @@ public:
     void advance(Instant now, Terms const& their_terms);
     /// Accepts the queued orders for which the caps have room. Barters take their return from `on_offer`.
     void admit(Instant now, Round& round, PieceSet const& on_offer);
+    /// Ends a barter from before `cutoff` that would bring any of `pieces`, if no contract can be on its way.
+    void yield_slow_barters(Instant now, Instant cutoff, PieceSet const& pieces);
     /// Refuses every order for which no contract can be on its way.
     void wind_down(Instant now);
     void close(Instant now, Contracts& contracts);
@@ -37,6 +39,8 @@ private:
         Exposure::Hold hold;
         /// Its price has gone into the running total.
         bool is_signed = false;
+        /// In a barter.
+        Instant accepted;
     };
 
     /// Null if the book was withdrawn, or if the peer is cheating.

@@ -37,6 +37,7 @@ public:
     [[nodiscard]] std::optional<Price> price() const { return theirs_.price; }
     [[nodiscard]] bool is_affordable() const { return theirs_.price && *theirs_.price <= desk_.terms.max_price; }
     [[nodiscard]] PieceSet const& on_offer() const { return on_offer_; }
+    [[nodiscard]] Selling& selling() { return selling_; }
     [[nodiscard]] Buying& buying() { return buying_; }
     [[nodiscard]] Buying const& buying() const { return buying_; }
     [[nodiscard]] Counterpart const& peer() const { return *peer_; }

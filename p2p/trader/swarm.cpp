@@ -147,9 +147,11 @@ void Swarm::order_purchases(Instant now, Round& round) {
     for (auto const* const session : sessions_) {
         session->set_aside_for_barter(now, round);
     }
-    // One lot from each in turn, so that all sellers work, and the cheapest gets the last pieces.
+    // One lot from each in turn, so that all sellers work, and the cheapest and quickest get the last pieces.
     auto willing = sessions_;
-    std::ranges::stable_sort(willing, std::less(), &Session::price);
+    std::ranges::stable_sort(willing, std::less(), [](Session const* session) {
+        return std::pair(session->price(), session->buying().delivery_time());
+    });
     while (!willing.empty()) {
         std::erase_if(willing, [&](Session* session) { return !session->order_purchase(now, round); });
     }
@@ -161,14 +163,22 @@ void Swarm::order_purchases(Instant now, Round& round) {
 }
 
 void Swarm::relieve_slow_sellers(Instant now) {
+    // A seller that has proved quick is no gamble, so pieces move to it soon.
+    constexpr Duration quick_delivery = std::chrono::seconds(3);
+    constexpr Duration patience_beside_quick_seller = std::chrono::seconds(10);
     PieceSet from_idle_sellers(picker_->piece_count());
+    auto from_quick_sellers = from_idle_sellers;
     for (auto const* const session : sessions_) {
-        if (session->is_affordable() && session->buying().is_idle() && session->buying().can_order(now)) {
-            from_idle_sellers |= session->on_offer();
+        auto const& buying = session->buying();
+        if (buying.is_idle() && session->is_affordable() && buying.can_order(now)) {
+            (buying.delivery_time() <= quick_delivery ? from_quick_sellers : from_idle_sellers) |= session->on_offer();
         }
     }
     bool relieved = false;
     for (auto* const session : sessions_) {
+        session->selling().yield_slow_barters(now, now - patience_beside_quick_seller, from_quick_sellers);
+        while (session->buying().yield_slow_order(now, now - patience_beside_quick_seller, from_quick_sellers)) {
+        }
         while (session->buying().yield_slow_order(now, now - order_patience_, from_idle_sellers)) {
             relieved = true;
         }
