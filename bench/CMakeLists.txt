@@ -17,3 +17,5 @@ if(QUID_GUI)
   target_sources(quid-bench PRIVATE gui/refresh.cpp)
   target_link_libraries(quid-bench PRIVATE quid::gui quid::test_support)
 endif()
+
+target_compile_definitions(quid-bench PRIVATE QUID_SCENARIOS="${PROJECT_SOURCE_DIR}/simnet/scenarios")

@@ -12,7 +12,8 @@ std::int64_t size_without_coins() {
 }
 
 std::int64_t coins_in(EncodedSetup const& setup) {
-    return std::ssize(setup.bytes) == size_without_coins() ? 0 : std::ssize(or_throw(decode<ecash::Setup>(setup)).coins);
+    return std::ssize(setup.bytes) == size_without_coins() ? 0
+                                                           : std::ssize(or_throw(decode<ecash::Setup>(setup)).coins);
 }
 
 } // namespace

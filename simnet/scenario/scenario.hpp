@@ -39,18 +39,18 @@ struct CommunityPlan {
 
 /// What the modelled work would take. Times are milliseconds of one core.
 struct Costs {
-    double make_coin = 10;
-    double check_coin = 6;
+    double make_coin = 5;
+    double check_coin = 4.4;
     /// For each coin and each revoked account, on either side.
     double revocation = 0.3;
-    double deposit_coin = 5;
-    double request_purse = 30;
-    double sign_purse = 30;
+    double deposit_coin = 3.7;
+    double request_purse = 12;
+    double sign_purse = 13;
     double signature = 0.15;
     double commit = 1;
     /// Encrypting and hashing a MiB.
     double bulk = 1;
-    std::int64_t coin_bytes = 3200;
+    std::int64_t coin_bytes = 3154;
 };
 
 /// Torrents that differ only in age and popularity.
