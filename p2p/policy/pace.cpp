@@ -27,13 +27,15 @@ void Pace::lot_arrived(std::int64_t bytes, Duration took) {
         lots_in_flight_ = most_in_flight;
         lot_bytes_ = std::clamp(power_of_two_within(bytes) * (took < 250ms ? 4 : 2), lot_bytes_, max_lot_bytes);
     } else if (took > 3s) {
-        lots_in_flight_ -= lots_in_flight_ > 1 && lot_bytes_ == smallest_lot ? 1 : 0;
-        lot_bytes_ = std::clamp(power_of_two_within(bytes) / 2, smallest_lot, lot_bytes_);
+        lots_in_flight_ -= lots_in_flight_ > 1 && lot_bytes_ <= smallest_lot ? 1 : 0;
+        lot_bytes_ = std::min(std::max(power_of_two_within(bytes) / 2, smallest_lot), lot_bytes_);
     }
 }
 
 void Pace::shrink() {
-    lot_bytes_ = std::max(lot_bytes_ / 2, smallest_lot);
+    // Down to one piece, since the coins at hand may pay for no more.
+    constexpr std::int64_t below_any_piece = 1 << 10;
+    lot_bytes_ = std::max(lot_bytes_ / 2, below_any_piece);
 }
 
 Credits collateral_for(Credits spendable, std::int64_t piece_bytes, std::int64_t bytes_left, Price price) {

@@ -35,23 +35,33 @@ void Picker::count_copies(PieceSet const& pieces, int change) {
 
 PieceList Picker::pick(PieceSet const& candidates, LotLimits const& limits) const {
     // One integer a piece, lowest first: priority, then copies, then distance from the start.
-    auto const start = sequential_ ? 0 : start_;
+    constexpr std::uint64_t distance_bits = 0xffff'ffff;
     std::vector<std::uint64_t> ranks;
     for_each_piece(candidates, [&](PieceIndex piece) {
         auto const index = position(piece);
         if (lengths_[index] <= limits.ceiling_bytes) {
             std::uint64_t const urgency = 0xffU - priorities_[index];
             std::uint64_t const copies = sequential_ ? 0 : copies_[index];
-            ranks.push_back(urgency << 48U | copies << 32U |
-                            (index >= start ? index - start : index + piece_count() - start));
+            ranks.push_back(urgency << 48U | copies << 32U | index);
         }
     });
+    if (ranks.empty()) {
+        return {};
+    }
+    // The start lies as far into the best pieces as `start_` does into the torrent. From a fixed one, all members would
+    // want the first of a run of rare pieces, and its seeder would send that run one piece at a time.
+    auto best = ranks;
+    std::erase_if(best, [worst = std::ranges::min(ranks) | distance_bits](auto rank) { return rank > worst; });
+    auto const start = sequential_ ? 0 : best[start_ * best.size() / piece_count()] & distance_bits;
+    for (auto& rank : ranks) {
+        rank = (rank & distance_bits) >= start ? rank - start : rank + piece_count() - start;
+    }
     std::ranges::make_heap(ranks, std::greater());
 
     PieceList lot;
     auto room = std::min({limits.target_bytes, limits.ceiling_bytes, max_lot_bytes});
     while (!ranks.empty() && lot.size() < limits.pieces) {
-        auto const piece = static_cast<PieceIndex>(((ranks.front() & 0xffff'ffffU) + start) % piece_count());
+        auto const piece = static_cast<PieceIndex>(((ranks.front() & distance_bits) + start) % piece_count());
         room -= length(piece);
         if (room < 0 && !lot.empty()) {
             break;

@@ -227,17 +227,14 @@ TEST_CASE_METHOD(OneLot, "a setup that is sent twice gets its sender banned") {
     require_banned(seller, buyer, "ticket twice");
 }
 
-TEST_CASE("a lot that lives on the remainder of a cancelled one gets no key") {
+TEST_CASE("a lot that lives on the remainder of an unsigned one gets no key") {
     Bazaar bazaar({.pieces = 256});
     auto& seller = bazaar.add(0);
     seller.terms.price = Price::standard;
     auto& buyer = bazaar.add(100).start();
     buyer.filter_messages = [](Message& message) {
         auto const* const commitment = std::get_if<Commitment>(&message);
-        if (commitment != nullptr && commitment->agreement.value.contract.price > Credits{}) {
-            message = Cancellation{OrderId{1}};
-        }
-        return true;
+        return commitment == nullptr || commitment->agreement.value.contract.price == Credits{};
     };
     bazaar.connect(buyer, seller.seeding());
     bazaar.run_for(std::chrono::seconds(5));

@@ -92,13 +92,24 @@ TEST_CASE("the picker goes by priority, then rarity, within the limits") {
     CHECK(picker.pick(all, {}) == pieces({2, 3, 4, 5, 0, 1}));
     picker.count_copies(p2p::PieceSet(6, 0b001101), 1);
     picker.set_priorities({1, 1, 1, 7, 1, 1});
-    CHECK(picker.pick(all, {}) == pieces({3, 4, 5, 1, 2, 0}));
+    CHECK(picker.pick(all, {}) == pieces({3, 4, 5, 1, 0, 2}));
     CHECK(picker.pick(all, {.target_bytes = 25}) == pieces({3, 4, 5}));
     CHECK(picker.pick(all, {.target_bytes = 1}) == pieces({3}));
     CHECK(picker.pick(all, {.ceiling_bytes = 9}) == pieces({5}));
     CHECK(picker.pick(all, {.pieces = 2}) == pieces({3, 4}));
     picker.set_sequential(true);
     CHECK(picker.pick(all, {}) == pieces({3, 0, 1, 2, 4, 5}));
+}
+
+TEST_CASE("members spread out over a run of rare pieces") {
+    p2p::PieceSet run(100);
+    run.set(40, 4, true);
+    std::map<PieceIndex, int> takers;
+    for (std::uint64_t start = 0; start < 100; ++start) {
+        ++takers[p2p::Picker(std::vector<std::uint32_t>(100, 10), start).pick(run, {.pieces = 1}).at(0)];
+    }
+    CHECK(takers.size() == 4);
+    CHECK(takers.begin()->second == 25);
 }
 
 TEST_CASE("lots start small and follow the link's speed") {
