@@ -97,7 +97,9 @@ Command::Action on_bank(Result<> (*action)(bank::Bank&, Arguments const&)) {
 }
 
 Credits credit_option(Arguments const& arguments, std::int64_t least) {
-    return Credits{arguments.integer("--credit", least, count(Credits::last)).value()};
+    // Three downloads of a GiB. Simulated communities stall on much less, and on much more.
+    constexpr std::int64_t usual_grant = 3072;
+    return Credits{arguments.integer("--credit", least, count(Credits::last)).value_or(usual_grant)};
 }
 
 bank::AccountNumber account_argument(Arguments const& arguments) {
@@ -229,7 +231,7 @@ void add_bank_commands(Command& quid) {
     add_serve_command(bank, ServerRole::bank, "Serve the bank, and its arbiter unless that runs apart");
     bank.subcommand("invite", "Print a link that opens one account")
         .with_dir()
-        .option("--credit", "N", "The account's first credits; 1024 buy a GiB at the standard price", Given::required)
+        .option("--credit", "N", "The account's first credits; 1024 buy a GiB at the standard price (default: 3072)")
         .option("--note", "TEXT", "Whom it is for, to show in `quid bank accounts`")
         .runs(on_bank(print_invite));
     bank.subcommand("amend", "Change the community's addresses or windows")

@@ -52,17 +52,11 @@ Plot completion_plot(Scenario const& scenario, Results const& results) {
 }
 
 Plot fairness_plot(Scenario const& scenario, Results const& results) {
-    Plot plot{"Fairness",
-              "How much each downloader gave, and how long its downloads took.",
-              "MiB given for each MiB received",
-              "seconds",
-              {},
-              Plot::Style::dots};
+    Plot plot{"Fairness", "A dot for each peer that downloaded.", "MiB given", "MiB received", {}, Plot::Style::dots};
     std::vector<std::vector<PlotPoint>> points(scenario.classes.size());
-    for (auto const& download : results.downloads) {
-        if (auto const& peer = results.peers[download.peer]; download.took) {
-            points[peer.peer_class].push_back(
-                {in_mebibytes(peer.given_bytes) / in_mebibytes(peer.received_bytes), seconds_in(*download.took)});
+    for (auto const& peer : results.peers) {
+        if (peer.received_bytes > 0) {
+            points[peer.peer_class].push_back({in_mebibytes(peer.given_bytes), in_mebibytes(peer.received_bytes)});
         }
     }
     for (std::size_t index = 0; index < points.size(); ++index) {
@@ -81,7 +75,9 @@ public:
     template <class Owner, class Value>
     [[nodiscard]] Series series(std::string name, Value Owner::* field, double factor = 1) const {
         std::vector<PlotPoint> points;
-        auto const stride = samples_.size() / most_plot_points + 1;
+        // Over shorter steps, the beat of the members' polling hides the trend.
+        constexpr std::size_t most_steps = 100;
+        auto const stride = samples_.size() / most_steps + 1;
         for (auto index = stride; index < samples_.size(); index += stride) {
             auto const& sample = samples_[index];
             auto const both = std::tuple(sample, Interval(scenario_, samples_[index - stride], sample));
