@@ -59,7 +59,8 @@ public:
     /// An idle connection has something to read only if the server has closed it.
     [[nodiscard]] bool is_reusable() {
         pollfd idle{stream_.socket.native_handle(), POLLIN, 0};
-        return keep_alive_ && Steady::now() - last_used_ < longest_idle && poll(&idle, 1, 0) == 0;
+        return keep_alive_ && Steady::now() - last_used_ < longest_idle && poll(&idle, 1, 0) == 0 &&
+               (route_.interface.empty() || interface_is_up(route_.interface));
     }
 
     void cancel() {

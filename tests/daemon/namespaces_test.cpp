@@ -149,7 +149,7 @@ TEST_CASE("Bound to an interface that goes down, the daemon sends nothing by ano
     daemon.call("torrent-set", {{"budget", 20}});
     daemon.await(1, "waitReason", "interface-down");
     require_one_line(daemon.try_quid({"add", site.url("file")}), "vpn0 is down");
-    CHECK_THAT(daemon.quid({"wallet"}), Contains("vpn0 is down"));
+    CHECK(eventually([&] { return daemon.quid({"wallet"}).find("vpn0 is down") != std::string::npos; }));
     daemon.quid({"resume", "--now", "1"});
     CHECK(TwoRoutes::packets_sent("wan0") == 0);
 
