@@ -36,7 +36,7 @@ bool says_none(Arguments const& arguments, std::string const& name) {
     return lower_case(trim(arguments.text(name).value_or(""))) == "none";
 }
 
-/// "1,3-5" gives 0, 2, 3 and 4. To the daemon, an empty list means all.
+/// "1,3-5" gives 0, 2, 3 and 4. "all" gives none.
 Result<std::vector<std::int64_t>> parse_file_numbers(std::string const& text) {
     constexpr std::int64_t most = 1 << 22;
     std::vector<std::int64_t> indices;
@@ -103,11 +103,11 @@ void choose_files(rpc::Json& choices, Arguments const& arguments) {
                                       {"--normal", "priority-normal"},
                                       {"--low", "priority-low"}}) {
         if (auto const files = arguments.parsed(option, parse_file_numbers)) {
-            choices[key] = *files;
+            choices[key] = files->empty() ? rpc::Json("all") : rpc::Json(*files);
         }
     }
     if (arguments.has("--only")) {
-        choices["files-unwanted"] = rpc::Json::array();
+        choices["files-unwanted"] = "all";
     }
 }
 

@@ -94,7 +94,8 @@ TEST_CASE("Torrents are selected by id, hash or recent activity") {
 
 TEST_CASE("What cannot be honoured is refused, and the rest of the request with it") {
     Daemon const daemon;
-    add_unseeded(daemon, "sample");
+    add_unseeded(daemon, "sample", {{"files-unwanted", Json::array()}});
+    CHECK(daemon.field(1, "wanted") == Json{1, 1});
     auto const refused_choices = Json::parse(R"({
         "bandwidthPriority": 1, "honorsSessionLimits": false, "group": "fast", "nonsense": 1, "files-wanted": [2],
         "price": 0, "budget": -1, "maxPrice": 1.5, "uploadLimit": "fast", "trackerAdd": ["file:///etc/passwd"],

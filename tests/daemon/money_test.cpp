@@ -39,6 +39,7 @@ TEST_CASE("Prices change while seeding, and each limit on spending says that it 
         CHECK_THAT(buyer.quid({"list"}), Contains(buyer.field(1, "waitMessage")));
     };
     stops("price-above-limit", 0);
+    require_one_line(market.seller.try_quid({"set", "1", "--free-rate", "50"}), "only for ordinary");
     CHECK(buyer.field(1, "peers").at(0)["price"] == 2048);
     market.seller.quid({"set", "1", "--price", "1024"});
     stops("budget-used", 2);

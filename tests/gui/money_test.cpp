@@ -87,7 +87,7 @@ TEST_CASE("a newcomer joins, buys a torrent, sees the balance fall, and restores
         desktop.pick_file(buyer / "history.csv");
         REQUIRE(soon([&] { return exists(buyer / "history.csv"); }));
         CHECK(read_text(buyer / "history.csv") ==
-              buyer.call("wallet-history", {{"search", "film"}, {"csv", true}})["csv"]);
+              buyer.call("wallet-history", {{"search", "film"}, {"csv", true}})["csv"].get<std::string>());
         desktop.check_labels();
     }
     buyer.stop();

@@ -72,11 +72,10 @@ TEST_CASE("the bytes that the dialog prices cover every piece of the chosen file
         qint64 total = 0;
         for (auto const& [size, wanted] : sizes) {
             files.push_back({.size = size, .wanted = wanted});
-            for (auto const end = total + size; total < end; ++total) {
-                if (wanted) {
-                    pieces.insert(total / piece);
-                }
+            for (auto at = total; wanted && at < total + size; ++at) {
+                pieces.insert(at / piece);
             }
+            total += size;
         }
         qint64 needed = 0;
         for (auto const index : pieces) {

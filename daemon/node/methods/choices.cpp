@@ -1,6 +1,7 @@
 // The arguments that torrent-add and torrent-set share.
 #include "quid/base/text.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
+#include "quid/p2p/plugin/paid_mark.hpp"
 
 #include <netdb.h>
 #include <nlohmann/json.hpp>
@@ -14,11 +15,16 @@ constexpr std::int64_t most_minutes = 100'000'000;
 
 template <class Edit>
 void edit_files(rpc::Value const& value, Torrent const& torrent, Record& record, Edit edit) {
+    bool const says_all = value.json() == "all";
+    auto const indices = says_all ? std::vector<rpc::Value>() : value.items();
+    // As in Transmission, an empty list means no file to torrent-add, and every file to torrent-set.
+    if (bool const is_being_added = torrent.id == 0; is_being_added && indices.empty() && !says_all) {
+        return;
+    }
     if (!torrent.info) {
         value.refuse("needs the list of files, which a magnet link brings only once a peer has sent it");
     }
     record.files.resize(torrent.file_count);
-    auto const indices = value.items();
     if (indices.empty()) {
         std::ranges::for_each(record.files, edit);
     }
@@ -92,6 +98,13 @@ void read_sequential(rpc::Value const& value, Torrent const& /*torrent*/, Record
     record.sequential = value.flag();
 }
 
+void read_free_rate(rpc::Value const& value, Torrent const& torrent, Record& record) {
+    if (!value.is_null() && torrent.info && p2p::read_paid_mark(*torrent.info)) {
+        value.refuse("is only for ordinary torrents, and this one was made to be sold");
+    }
+    record.money.free_rate = unless_null(value, [](rpc::Value const& set) { return set.integer(1, max_speed_limit); });
+}
+
 void require_default(rpc::Value const& value, bool is_default) {
     if (!is_default) {
         value.refuse("is not supported by Quid");
@@ -146,10 +159,7 @@ std::vector<std::pair<std::string, ChoiceReader>> make_choice_readers() {
              record.money.budget =
                  unless_null(value, [](V set) { return Credits{set.integer(0, count(Credits::last))}; });
          }},
-        {"freeRate",
-         [](V value, T, Record& record) {
-             record.money.free_rate = unless_null(value, [](V set) { return set.integer(1, max_speed_limit); });
-         }},
+        {"freeRate", read_free_rate},
 
         {"bandwidthPriority", [](V value, T, Record&) { require_default(value, value.integer(-1, 1) == 0); }},
         {"honorsSessionLimits", [](V value, T, Record&) { require_default(value, value.flag()); }},

@@ -216,7 +216,8 @@ void Library::apply(Torrent& torrent, Record const& before) {
     torrent.touched = record.edited;
     trading().set_terms(record.key, torrent.terms(settings()));
     refreshed_ = {}; // the next request sees what trading makes of the change
-    if (!torrent.handle || record.destination || record.placement.folder != before.placement.folder) {
+    if (!torrent.handle || record.destination || record.placement.folder != before.placement.folder ||
+        data_is_missing(torrent)) {
         detach(torrent);
         attach(torrent);
         return;
