@@ -8,6 +8,7 @@ target_link_libraries(quid-bench PRIVATE
   quid::cashlib
   quid::local_community
   quid::plain_client
+  quid::test_postgres
   quid::trader
   quid::zkp
 )

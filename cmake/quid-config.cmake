@@ -7,6 +7,7 @@ find_dependency(fmt)
 find_dependency(tl-expected)
 find_dependency(SQLite3)
 find_dependency(SQLiteCpp)
+find_dependency(PostgreSQL)
 find_dependency(PkgConfig)
 pkg_check_modules(GMP REQUIRED QUIET IMPORTED_TARGET gmp)
 

@@ -15,9 +15,10 @@ using namespace quid;
 class Servers final : public wallet::Link {
 public:
     explicit Servers(std::filesystem::path const& folder)
-        : bank_(or_throw(bank::Bank::create(
-              folder / "bank.db", {{"https://bank.invalid", {}}, arbiter_.describe({"https://arbiter.invalid", {}})},
-              ecash::make_bank_key(ecash::find_safe_primes([](int) {}))))) {}
+        : bank_(or_throw(
+              bank::Bank::create(wall_clock(), folder / "bank.db",
+                                 {{"https://bank.invalid", {}}, arbiter_.describe({"https://arbiter.invalid", {}})},
+                                 ecash::make_bank_key(ecash::find_safe_primes([](int) {}))))) {}
 
     std::unique_ptr<wallet::Wallet> admit(std::filesystem::path const& file, Credits credit) {
         auto member = or_throw(wallet::Wallet::open(file, *this));

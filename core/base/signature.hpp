@@ -23,6 +23,7 @@ struct Signed {
     [[nodiscard]] bool is_signed_by(VerifyingKey const& key) const {
         return verify_digest(key, hash_of(T::signing_label, value), signature);
     }
+    bool operator==(Signed const&) const = default;
     static auto fields(auto& self) { return std::tie(self.value, self.signature); }
 };
 

@@ -158,8 +158,8 @@ std::unique_ptr<ecash::Scheme> make_model_scheme(std::uint64_t seed) {
     return std::make_unique<ModelScheme>(seed);
 }
 
-ecash::BankKeyPair model_bank_key() {
-    auto const key = stamp<BankKey>();
+ecash::BankKeyPair model_bank_key(std::uint8_t number) {
+    auto const key = stamp<BankKey>(number);
     return {key, {}, stamp<KeyProof>(key)};
 }
 

@@ -7,6 +7,7 @@ namespace quid {
 /// A scheme of hashes that gives the real one's answers to parties who do not forge, thousands of times faster. It
 /// hides nothing. All its randomness follows from `seed`.
 [[nodiscard]] std::unique_ptr<ecash::Scheme> make_model_scheme(std::uint64_t seed);
-[[nodiscard]] ecash::BankKeyPair model_bank_key();
+/// Each number gives another key.
+[[nodiscard]] ecash::BankKeyPair model_bank_key(std::uint8_t number = 0);
 
 } // namespace quid

@@ -1,1 +1,1 @@
-quid_library(store PUBLIC quid::base SQLiteCpp PRIVATE SQLite::SQLite3)
+quid_library(store PUBLIC quid::base PRIVATE PostgreSQL::PostgreSQL SQLite::SQLite3 SQLiteCpp)

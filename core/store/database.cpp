@@ -3,16 +3,13 @@
 #include "quid/base/files.hpp"
 
 #include <fcntl.h>
-#include <sqlite3.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <cerrno>
 
 namespace quid::store {
 namespace {
-
-/// How long to wait for another process, such as an operator's command beside a running bank.
-constexpr int busy_timeout_ms = 10'000;
 
 /// SQLite gives its journal files the mode of the database file. An existing file is not opened here, because closing
 /// it would drop the locks that this process holds on it.
@@ -24,105 +21,134 @@ Result<> make_owner_only(std::filesystem::path const& file) {
     return {};
 }
 
+std::string list_of(std::size_t count, std::string const& item) {
+    return fmt::format("{}", fmt::join(std::vector(count, item), ", "));
+}
+
 } // namespace
 
-ByteView Row::blob(int column) const {
-    auto const cell = statement_.getColumn(column);
-    auto const* const data = static_cast<std::uint8_t const*>(cell.getBlob());
-    return {data, static_cast<std::size_t>(cell.getBytes())};
-}
-
-void Row::copy_blob(int column, MutableByteView exactly) const {
-    auto const raw = blob(column);
-    if (raw.size() != exactly.size()) {
-        throw std::runtime_error("a stored value has the wrong size");
+Result<std::unique_ptr<Database>> Database::open(Place const& place, Schema const& schema, IfMissing if_missing) {
+    auto const* const file = std::get_if<std::filesystem::path>(&place);
+    auto const name = file ? file->string() : "in PostgreSQL";
+    if (file) {
+        if (std::error_code error; if_missing == IfMissing::refuse && !exists(*file, error) && !error) {
+            return fail("{} is missing: put it back from a backup", name);
+        }
+        QUID_CHECK(make_owner_only(*file));
     }
-    std::ranges::copy(raw, exactly.begin());
-}
-
-Database::Database(std::filesystem::path const& file)
-    : connection_(file.string(), SQLite::OPEN_READWRITE, busy_timeout_ms) {
-    connection_.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                     "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
-}
-
-Result<std::unique_ptr<Database>> Database::open(std::filesystem::path const& file, Schema const& schema) {
-    QUID_CHECK(make_owner_only(file));
     try {
-        std::unique_ptr<Database> database(new Database(file));
-        if (auto const migrated = database->transact([&] { return database->migrate(schema); }); !migrated) {
-            return fail("{} {}", file.string(), migrated.error().message);
+        std::unique_ptr<Database> database(
+            new Database(file ? open_sqlite(name) : open_postgres(std::get<PostgresUrl>(place), schema), schema));
+        if (auto const migrated = database->migrate(if_missing); !migrated) {
+            return fail("{} {}", file ? name : fmt::format("the {} store {}", schema.name, name),
+                        migrated.error().message);
         }
         return database;
-    } catch (SQLite::Exception const& error) {
-        return fail("cannot open the {} store {}: {}", schema.name, file.string(), error.what());
+    } catch (std::runtime_error const& error) {
+        return fail("cannot open the {} store {}: {}", schema.name, name, error.what());
     }
 }
 
 std::unique_ptr<Database> Database::in_memory(Schema const& schema) {
-    std::unique_ptr<Database> database(new Database(":memory:"));
-    or_throw(database->migrate(schema));
+    std::unique_ptr<Database> database(new Database(open_sqlite(":memory:"), schema));
+    or_throw(database->migrate(IfMissing::create));
     return database;
 }
 
-Result<> Database::migrate(Schema const& schema) {
-    auto const version = *find<std::size_t>("PRAGMA user_version");
-    bool const is_new = version == 0 && !find<int>("SELECT 1 FROM sqlite_schema");
-    if (!is_new && find<std::int32_t>("PRAGMA application_id") != schema.application_id) {
-        return fail("is not a {} store", schema.name);
+Result<> Database::migrate(IfMissing if_missing) {
+    // A store that is up to date opens without waiting for its writers.
+    if (driver_->version(schema_) == schema_.migrations.size()) {
+        return {};
     }
-    if (version > schema.migrations.size()) {
-        return fail("was written by a newer Quid (format {}); upgrade to open it", version);
-    }
-    if (version < schema.migrations.size()) {
-        for (auto const* const script : schema.migrations.subspan(version)) {
-            connection_.exec(script);
+    return transact([&]() -> Result<> {
+        QUID_TRY(version, driver_->version(schema_));
+        if (version == 0 && if_missing == IfMissing::refuse) {
+            return fail("is missing: put it back from a backup");
         }
-        connection_.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", schema.application_id,
-                                     schema.migrations.size()));
+        if (version > schema_.migrations.size()) {
+            return fail("was written by a newer Quid (format {}); upgrade to open it", version);
+        }
+        driver_->upgrade(schema_, version);
+        return {};
+    });
+}
+
+int Database::run(char const* sql, std::span<Cell const> arguments, Driver::Visitor const& visit) {
+    std::scoped_lock const lock(mutex_);
+    return driver_->run(sql, arguments, visit);
+}
+
+std::vector<std::string> Database::tables() const {
+    return in_memory(schema_)->list<std::string>("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY rowid");
+}
+
+bool Database::is_empty() {
+    return std::ranges::none_of(tables(), [&](std::string const& table) {
+        return find<int>(fmt::format("SELECT 1 FROM {} LIMIT 1", table).c_str()).has_value();
+    });
+}
+
+Result<> Database::copy_to(Database& target) {
+    auto const copy = [&]() -> Result<> {
+        if (!target.is_empty()) {
+            return fail("the database already holds a {} store: name an empty one", schema_.name);
+        }
+        for (auto const& table : tables()) {
+            copy_table(table, target);
+        }
+        return {};
+    };
+    return transact([&] { return target.transact(copy); }, Access::read);
+}
+
+void Database::copy_table(std::string const& table, Database& target) {
+    // A server takes about as long over a statement as over this many rows.
+    constexpr std::size_t rows_at_once = 64;
+    std::vector<Cell> cells;
+    std::size_t rows = 0;
+    auto const insert = [&] {
+        auto const row = fmt::format("({})", list_of(cells.size() / rows, "?"));
+        target.run(fmt::format("INSERT INTO {} VALUES {}", table, list_of(rows, row)).c_str(), cells, {});
+        cells.clear();
+        rows = 0;
+    };
+    driver_->stream(fmt::format("SELECT * FROM {}", table).c_str(), [&](Row const& row) {
+        for (auto const& cell : row.cells) {
+            cells.push_back({cell.kind, cell.integer, {}, {cell.bytes().begin(), cell.bytes().end()}});
+        }
+        if (++rows == rows_at_once) {
+            insert();
+        }
+        return true;
+    });
+    if (rows > 0) {
+        insert();
     }
-    return {};
 }
 
-void Database::bind_blob(SQLite::Statement& statement, int index, ByteView blob) {
-    // A null pointer would bind NULL instead of an empty blob.
-    statement.bind(index, blob.empty() ? static_cast<void const*>("") : blob.data(), static_cast<int>(blob.size()));
-}
-
-Database::Prepared::Prepared(Database& database, char const* sql) : cache_(database.statements_) {
-    auto cached = cache_.find(std::string_view(sql));
-    if (cached == cache_.end()) {
-        cached = cache_.emplace(sql, std::make_unique<SQLite::Statement>(database.connection_, sql)).first;
-    }
-    entry_ = cache_.extract(cached);
-}
-
-Database::Prepared::~Prepared() {
-    if (entry_) {
-        entry_.mapped()->tryReset();
-        // The bound values may be secrets.
-        entry_.mapped()->clearBindings();
-        cache_.insert(std::move(entry_));
-    }
-}
-
-Database::Transaction::Transaction(Database& database)
+Database::Transaction::Transaction(Database& database, Access access)
     : database_(database), lock_(database.mutex_), outermost_(database.depth_ == 0) {
-    database_.execute(outermost_ ? "BEGIN IMMEDIATE" : "SAVEPOINT nested");
+    if (outermost_) {
+        database_.driver_->begin(access);
+    } else {
+        database_.execute("SAVEPOINT nested");
+    }
     ++database_.depth_;
 }
 
 Database::Transaction::~Transaction() {
     --database_.depth_;
     if (!committed_) {
-        // This fails only where SQLite has rolled back by itself, as it does on a full disk.
-        sqlite3_exec(database_.connection_.getHandle(), outermost_ ? "ROLLBACK" : "ROLLBACK TO nested; RELEASE nested",
-                     nullptr, nullptr, nullptr);
+        database_.driver_->roll_back(outermost_);
     }
 }
 
 void Database::Transaction::commit() {
-    database_.execute(outermost_ ? "COMMIT" : "RELEASE nested");
+    if (outermost_) {
+        database_.driver_->commit();
+    } else {
+        database_.execute("RELEASE nested");
+    }
     committed_ = true;
 }
 

@@ -3,6 +3,7 @@
 #include "quid/daemon/cli/control_api.hpp"
 #include "quid/daemon/cli/serving.hpp"
 #include "quid/daemon/cli/terminal.hpp"
+#include "quid/daemon/http/metrics.hpp"
 #include "quid/daemon/node/node.hpp"
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/rpc/client.hpp"
@@ -27,11 +28,13 @@ void allow_many_descriptors() {
 
 std::string wallet_metrics(services::Membership& membership) {
     auto const balance = membership.wallet().balance();
-    return fmt::format("# HELP quid_wallet_credits The parts of the wallet's total.\n# TYPE quid_wallet_credits gauge\n"
-                       "quid_wallet_credits{{part=\"account\"}} {}\nquid_wallet_credits{{part=\"coins\"}} {}\n"
-                       "quid_wallet_credits{{part=\"promised\"}} {}\nquid_wallet_credits{{part=\"undeposited\"}} {}\n",
-                       count(balance.account), count(balance.coins), count(balance.promised),
-                       count(balance.undeposited));
+    return http::metric("wallet_credits", "The parts of the wallet's total.", "part",
+                        {{"account", count(balance.account)},
+                         {"coins", count(balance.coins)},
+                         {"promised", count(balance.promised)},
+                         {"undeposited", count(balance.undeposited)}}) +
+           http::metric("audit_failed", "1 once the audit has found a fault in the bank's books.",
+                        membership.wallet().ledger_report(wall_clock()).fault ? 1 : 0);
 }
 
 Result<node::Options> read_node_options(Arguments const& arguments) {

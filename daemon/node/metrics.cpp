@@ -1,32 +1,13 @@
 #include "quid/daemon/node/metrics.hpp"
 
+#include "quid/daemon/http/metrics.hpp"
 #include "quid/daemon/node/torrents/library.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
 namespace quid::node {
-namespace {
-
-std::string metric_heading(std::string_view name, std::string_view help) {
-    return fmt::format("# HELP quid_{0} {1}\n# TYPE quid_{0} {2}\n", name, help,
-                       name.ends_with("_total") ? "counter" : "gauge");
-}
-
-std::string metric(std::string_view name, std::string_view help, std::int64_t value) {
-    return metric_heading(name, help) + fmt::format("quid_{} {}\n", name, value);
-}
-
-std::string metric(std::string_view name, std::string_view help, std::string_view label,
-                   std::map<std::string_view, std::int64_t> const& values) {
-    auto text = metric_heading(name, help);
-    for (auto const& [key, value] : values) {
-        text += fmt::format("quid_{}{{{}=\"{}\"}} {}\n", name, label, key, value);
-    }
-    return text;
-}
-
-} // namespace
 
 std::string metrics_of(Library& library) {
+    using http::metric;
     std::map<std::string_view, std::int64_t> states{{"paused", 0},  {"finished", 0},    {"checking", 0}, {"queued", 0},
                                                     {"waiting", 0}, {"downloading", 0}, {"seeding", 0},  {"moving", 0}};
     std::map<std::string_view, std::int64_t> reasons;

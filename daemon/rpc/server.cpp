@@ -3,6 +3,7 @@
 #include "quid/base/hash.hpp"
 #include "quid/base/random.hpp"
 #include "quid/base/text.hpp"
+#include "quid/daemon/http/metrics.hpp"
 
 namespace quid::rpc {
 namespace {
@@ -85,7 +86,7 @@ Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options) {
     auto handler = [answer = options.answer,
                     metrics = options.metrics](http::Request const& request) -> http::Response {
         if (path_of(request) == metrics_path) {
-            return {200, {{"Content-Type", "text/plain; version=0.0.4; charset=utf-8"}}, metrics()};
+            return http::metrics_page(metrics());
         }
         return {200, {{"Content-Type", "application/json; charset=UTF-8"}}, answer(request.body)};
     };

@@ -1,10 +1,9 @@
 #pragma once
 
 #include "quid/daemon/http/server.hpp"
-#include "quid/daemon/services/server_folder.hpp"
+#include "quid/daemon/services/server_status.hpp"
+#include "quid/daemon/services/stores.hpp"
 #include "quid/daemon/services/time_ration.hpp"
-
-#include <atomic>
 
 namespace quid::services {
 
@@ -28,8 +27,12 @@ public:
     [[nodiscard]] static Result<std::unique_ptr<CommunityServer>>
     start(ServerFolder const& folder, http::Endpoint const& listen, ServerLimits const& limits);
 
+    [[nodiscard]] Stores& stores() { return stores_; }
+    /// Serves /metrics and /health to anyone who can reach that address, without TLS.
+    [[nodiscard]] Result<> serve_metrics(http::Endpoint const& listen);
+
 private:
-    explicit CommunityServer(ServerLimits const& limits);
+    CommunityServer(ServerFolder const& folder, OpenStores stores, ServerLimits const& limits);
 
     /// Decides from its headers whether a request is worth reading.
     std::optional<http::Response> screen(http::Request const& request);
@@ -37,18 +40,19 @@ private:
     [[nodiscard]] std::optional<std::size_t> longest_body(std::string_view target) const;
 
     http::Response answer_and_charge(http::Request const& request);
-    http::Response answer(http::Request const& request);
-    http::Response read_claims(ByteView body);
-    http::Response settle_dispute(std::string const& client, ByteView body);
+    http::Response answer(OpenStores const& stores, http::Request const& request);
+    http::Response read_claims(arbiter::Arbiter& arbiter, ByteView body);
+    http::Response settle_dispute(arbiter::Arbiter& arbiter, std::string const& client, ByteView body);
 
     ServerLimits limits_;
-    std::unique_ptr<bank::Bank> bank_;
-    std::unique_ptr<arbiter::Arbiter> arbiter_;
+    Stores stores_;
+    RequestCounts counts_;
     TimeRation work_;
     TimeRation claims_;
     std::atomic<int> busy_workers_ = 0;
     std::atomic<bool> warned_of_clock_ = false;
     std::unique_ptr<http::Server> server_;
+    std::unique_ptr<http::Server> metrics_server_;
 };
 
 } // namespace quid::services

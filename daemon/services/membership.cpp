@@ -1,5 +1,6 @@
 #include "quid/daemon/services/membership.hpp"
 
+#include "quid/daemon/services/auditing.hpp"
 #include "quid/daemon/services/links.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
@@ -35,10 +36,12 @@ public:
                                     .on_change = [this] { with_trading(&p2p::Trading::funds_changed); }};
         QUID_TRY(opened, wallet::Wallet::open(file, links_, std::move(listeners)));
         wallet_ = std::move(opened);
+        auditing_.emplace(*wallet_);
         return {};
     }
 
     wallet::Wallet& wallet() { return *wallet_; }
+    Auditing& auditing() { return *auditing_; }
 
     Result<DisputeAnswer> ask(DisputeRequest const& request) override {
         return links_.ask_arbiter(wallet_->parameters().value().arbiter.server, request);
@@ -48,6 +51,7 @@ public:
         set_trading(&trading);
         hand_over();
         upkeep_ = std::thread([this] { keep_up(); });
+        auditing_->start();
     }
 
     void stop() {
@@ -57,6 +61,7 @@ public:
         }
         changed_.notify_all();
         links_.cancel();
+        auditing_->stop();
         if (upkeep_.joinable()) {
             upkeep_.join();
         }
@@ -148,6 +153,7 @@ private:
 
     wallet::AccountStatus logged_;
     std::unique_ptr<wallet::Wallet> wallet_;
+    std::optional<Auditing> auditing_;
     std::thread upkeep_;
 };
 
@@ -200,6 +206,10 @@ std::vector<p2p::DisputeStatus> Membership::disputes() {
 
 wallet::Wallet& Membership::wallet() {
     return parts_->wallet();
+}
+
+Auditing& Membership::auditing() {
+    return parts_->auditing();
 }
 
 } // namespace quid::services

@@ -1,4 +1,5 @@
-// A daemon's place in a community: its wallet, the thread that keeps the wallet up, and its ways to bank and arbiter.
+// A daemon's place in a community: its wallet, the threads that keep it up and audit the bank, and its ways to bank and
+// arbiter.
 #pragma once
 
 #include "quid/cashlib/wallet/wallet.hpp"
@@ -10,6 +11,8 @@ struct DisputeStatus;
 } // namespace quid::p2p
 
 namespace quid::services {
+
+class Auditing;
 
 /// Safe to share between threads. Until the wallet has joined, it makes no connection and builds no tables.
 /// It must outlive the Trading that it is started with.
@@ -34,6 +37,7 @@ public:
     [[nodiscard]] std::optional<CommunityId> community();
     [[nodiscard]] std::vector<p2p::DisputeStatus> disputes();
     [[nodiscard]] wallet::Wallet& wallet();
+    [[nodiscard]] Auditing& auditing();
 
 private:
     class Parts;

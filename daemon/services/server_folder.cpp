@@ -2,6 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
+#include "quid/cashlib/bank/store.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -13,6 +14,8 @@ namespace {
 constexpr char const* keys_file = "server.keys";
 constexpr char const* bank_file = "bank.db";
 constexpr char const* arbiter_file = "arbiter.db";
+constexpr char const* database_file = "database.url";
+constexpr char const* former_stores = "before-migration";
 constexpr char const* description_file = "arbiter.txt";
 
 /// Keeps others from creating a server in the folder, for as long as the descriptor lives.
@@ -36,11 +39,8 @@ Result<Descriptor> claim_unused(std::filesystem::path const& folder) {
     return claim;
 }
 
-Result<std::filesystem::path> existing_store(std::filesystem::path const& file) {
-    if (!exists(file) || file_size(file) == 0) {
-        return fail("{} is missing: put it back from a backup", file.string());
-    }
-    return file;
+Result<> write_database_url(std::filesystem::path const& folder, store::PostgresUrl const& url) {
+    return write_file(folder / database_file, as_bytes(url.text + '\n'), Readers::owner);
 }
 
 } // namespace
@@ -62,24 +62,30 @@ std::string_view name_of(ServerRole role) {
     return role == ServerRole::bank ? "bank" : "arbiter";
 }
 
-Result<community::Server> ServerFolder::draw_identity(ServerAddress const& address) {
-    QUID_TRY(url, public_url(address.url.value_or("https://" + address.listen.text())));
-    keys_.listen = address.listen.text();
+Result<community::Server> ServerFolder::draw_identity(ServerPlan const& plan) {
+    QUID_TRY(url, public_url(plan.url.value_or("https://" + plan.listen.text())));
+    keys_.listen = plan.listen.text();
     keys_.tls = http::make_tls_identity(http::Url::parse(url)->endpoint.host);
     QUID_TRY(pin, http::key_pin(keys_.tls.certificate));
     return community::Server{url, {pin.bytes}};
 }
 
-Result<> ServerFolder::create(std::function<Result<>()> const& fill) const {
+Result<> ServerFolder::create(std::optional<store::PostgresUrl> const& database,
+                              std::function<Result<>()> const& fill) const {
     auto const claim = claim_unused(folder_);
     if (!claim) {
         return tl::unexpected(claim.error());
     }
     auto const made = [&]() -> Result<> {
         try {
+            QUID_CHECK(database ? check_empty(*database) : Result<>());
+            // No file is made before this, so a search for primes that is interrupted leaves nothing in the way.
             QUID_CHECK(fill());
-            if (keys_.arbiter) {
-                QUID_CHECK(arbiter::open_store(folder_ / arbiter_file));
+            if (has_arbiter()) {
+                QUID_CHECK(arbiter::open_store(place(database, arbiter_file)));
+            }
+            if (database) {
+                QUID_CHECK(write_database_url(folder_, *database));
             }
             return write_file(folder_ / keys_file, encode_secret(keys_), Readers::owner);
         } catch (std::exception const& error) {
@@ -87,9 +93,9 @@ Result<> ServerFolder::create(std::function<Result<>()> const& fill) const {
         }
     }();
     if (!made) {
-        std::error_code ignored;
-        remove(folder_ / bank_file, ignored);
-        remove(folder_ / arbiter_file, ignored);
+        for (std::error_code ignored; auto const* const name : {bank_file, arbiter_file, database_file}) {
+            remove(folder_ / name, ignored);
+        }
     }
     return made;
 }
@@ -97,26 +103,28 @@ Result<> ServerFolder::create(std::function<Result<>()> const& fill) const {
 Result<> ServerFolder::create_bank(std::filesystem::path const& folder, BankPlan const& plan,
                                    std::function<ecash::BankKeyPair()> const& make_key) {
     ServerFolder made(folder, {ServerRole::bank});
-    QUID_TRY(server, made.draw_identity(plan.address));
+    QUID_TRY(server, made.draw_identity(plan.server));
     if (!plan.arbiter) {
         made.keys_.arbiter = community::ArbiterSecrets::generate();
     }
     bank::Settings const settings{server, plan.arbiter ? *plan.arbiter : made.keys_.arbiter->describe(server),
-                                  plan.windows};
+                                  plan.windows, plan.schedule};
     QUID_CHECK(settings.check());
-    return made.create([&]() -> Result<> {
-        QUID_CHECK(bank::Bank::create(folder / bank_file, settings, make_key()));
+    return made.create(plan.server.database, [&]() -> Result<> {
+        auto const key = make_key();
+        QUID_CHECK(bank::Bank::create(wall_clock(), made.place(plan.server.database, bank_file), settings, key));
         return {};
     });
 }
 
 Result<std::filesystem::path> ServerFolder::create_arbiter(std::filesystem::path const& folder,
-                                                           ServerAddress const& address) {
+                                                           ServerPlan const& plan) {
     ServerFolder made(folder, {.role = ServerRole::arbiter, .arbiter = community::ArbiterSecrets::generate()});
-    QUID_TRY(server, made.draw_identity(address));
+    QUID_TRY(server, made.draw_identity(plan));
     auto const description = to_text(made.keys_.arbiter->describe(server));
-    QUID_CHECK(
-        made.create([&] { return write_file(folder / description_file, as_bytes(description), Readers::everyone); }));
+    QUID_CHECK(made.create(plan.database, [&] {
+        return write_file(folder / description_file, as_bytes(description), Readers::everyone);
+    }));
     return folder / description_file;
 }
 
@@ -139,20 +147,116 @@ Result<ServerFolder> ServerFolder::open(std::filesystem::path const& folder, Ser
     return ServerFolder(folder, std::move(*keys));
 }
 
-Result<std::unique_ptr<bank::Bank>> ServerFolder::open_bank() const {
-    if (keys_.role != ServerRole::bank) {
-        return nullptr;
+std::vector<ServerFolder::StoreKind> ServerFolder::store_kinds() const {
+    std::vector<StoreKind> kinds;
+    if (has_bank()) {
+        kinds.push_back({bank_file, bank::schema});
     }
-    QUID_TRY(file, existing_store(folder_ / bank_file));
-    return bank::Bank::open(file);
+    if (has_arbiter()) {
+        kinds.push_back({arbiter_file, arbiter::schema});
+    }
+    return kinds;
 }
 
-Result<std::unique_ptr<arbiter::Arbiter>> ServerFolder::open_arbiter() const {
-    if (!keys_.arbiter) {
-        return nullptr;
+Result<std::optional<store::PostgresUrl>> ServerFolder::database() const {
+    auto const file = folder_ / database_file;
+    if (!exists(file)) {
+        return std::nullopt;
     }
-    QUID_TRY(file, existing_store(folder_ / arbiter_file));
-    return arbiter::Arbiter::open(file, *keys_.arbiter);
+    QUID_TRY(text, read_file(file, 1 << 16));
+    auto const url = store::PostgresUrl::parse(as_text(text));
+    if (!url) {
+        return fail("{}: {}", file.string(), url.error().message);
+    }
+    return *url;
+}
+
+store::Place ServerFolder::place(std::optional<store::PostgresUrl> const& database, char const* file) const {
+    return database ? store::Place(*database) : folder_ / file;
+}
+
+Result<> ServerFolder::check_empty(store::PostgresUrl const& database) const {
+    for (auto const& kind : store_kinds()) {
+        QUID_TRY(opened, store::Database::open(database, kind.schema));
+        if (!opened->is_empty()) {
+            return fail("the database already holds a {0} store: name an empty one, or drop the schema quid_{0} if an "
+                        "interrupted command left it",
+                        kind.schema.name);
+        }
+    }
+    return {};
+}
+
+Result<OpenStores> ServerFolder::open_stores() const {
+    QUID_TRY(url, database());
+    OpenStores stores{url};
+    if (has_bank()) {
+        QUID_TRY(bank, bank::Bank::open(place(url, bank_file)));
+        stores.bank = std::move(bank);
+    }
+    if (has_arbiter()) {
+        QUID_TRY(arbiter, arbiter::Arbiter::open(place(url, arbiter_file), *keys_.arbiter));
+        stores.arbiter = std::move(arbiter);
+    }
+    return stores;
+}
+
+bool ServerFolder::have_moved(OpenStores const& stores) const {
+    auto const url = database();
+    return !url || *url != stores.database;
+}
+
+Result<> ServerFolder::migrate(store::PostgresUrl const& target) const {
+    Descriptor const sign(::open((folder_ / keys_file).c_str(), O_RDONLY | O_CLOEXEC));
+    if (!sign || flock(sign.get(), LOCK_EX) != 0) {
+        return file_error("lock", folder_ / keys_file);
+    }
+    QUID_TRY(url, database());
+    if (url) {
+        return fail("the stores of {} are in PostgreSQL already", folder_.string());
+    }
+    QUID_CHECK(check_empty(target));
+    // Each store stays locked until the URL is written, which is the moment of the move. A server that then gets to
+    // write to an old store sees the URL before it answers.
+    auto const kinds = store_kinds();
+    std::function<Result<>(std::size_t)> const move_from = [&](std::size_t next) -> Result<> {
+        if (next == kinds.size()) {
+            return write_database_url(folder_, target);
+        }
+        auto const& kind = kinds[next];
+        QUID_TRY(source, store::Database::open(folder_ / kind.file, kind.schema, store::IfMissing::refuse));
+        QUID_TRY(copy, store::Database::open(target, kind.schema));
+        return source->transact([&]() -> Result<> {
+            QUID_CHECK(source->copy_to(*copy));
+            return move_from(next + 1);
+        });
+    };
+    QUID_CHECK(move_from(0));
+    // Out of the way, so that they are never served again by mistake.
+    QUID_CHECK(make_private_folder(folder_ / former_stores));
+    for (auto const& kind : kinds) {
+        for (std::error_code absent; std::string const suffix : {"", "-wal", "-shm"}) {
+            rename(folder_ / (kind.file + suffix), folder_ / former_stores / (kind.file + suffix), absent);
+        }
+    }
+    return {};
+}
+
+bool ServerFolder::is_migrating() const {
+    Descriptor const sign(::open((folder_ / keys_file).c_str(), O_RDONLY | O_CLOEXEC));
+    return sign && flock(sign.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+Result<> ServerFolder::back_up(std::filesystem::path const& target) const {
+    QUID_TRY(url, database());
+    return ServerFolder(target, keys_).create(std::nullopt, [&]() -> Result<> {
+        for (auto const& kind : store_kinds()) {
+            QUID_TRY(source, store::Database::open(place(url, kind.file), kind.schema, store::IfMissing::refuse));
+            QUID_TRY(copy, store::Database::open(target / kind.file, kind.schema));
+            QUID_CHECK(source->copy_to(*copy));
+        }
+        return {};
+    });
 }
 
 } // namespace quid::services

@@ -1,4 +1,4 @@
-// The folder of a bank or a separate arbiter: its keys in `server.keys`, and its stores.
+// The folder of a bank or a separate arbiter: its keys in `server.keys`, and its stores or their database's URL.
 #pragma once
 
 #include "quid/cashlib/arbiter/arbiter.hpp"
@@ -16,17 +16,27 @@ enum class ServerRole : std::uint8_t { bank, arbiter, last = arbiter };
 /// A server's URL as its parameters will hold it. Refuses one at which no member could reach it.
 [[nodiscard]] Result<std::string> public_url(std::string_view typed);
 
-struct ServerAddress {
+struct ServerPlan {
     http::Endpoint listen;
     /// Where members reach the server. By default, at `listen`.
     std::optional<std::string> url;
+    /// Without one, the stores are files in the folder.
+    std::optional<store::PostgresUrl> database;
 };
 
 struct BankPlan {
-    ServerAddress address;
+    ServerPlan server;
     DisputeWindows windows = bank::Settings().windows;
+    community::Schedule schedule;
     /// Without one, the bank's server is the arbiter too.
     std::optional<community::ArbiterDescription> arbiter;
+};
+
+/// Each part is null where the server has none.
+struct OpenStores {
+    std::optional<store::PostgresUrl> database;
+    std::unique_ptr<bank::Bank> bank;
+    std::unique_ptr<arbiter::Arbiter> arbiter;
 };
 
 class ServerFolder {
@@ -36,15 +46,25 @@ public:
                                               std::function<ecash::BankKeyPair()> const& make_key);
     /// Returns the file that describes the arbiter to a bank.
     [[nodiscard]] static Result<std::filesystem::path> create_arbiter(std::filesystem::path const& folder,
-                                                                      ServerAddress const& address);
+                                                                      ServerPlan const& plan);
     [[nodiscard]] static Result<ServerFolder> open(std::filesystem::path const& folder, ServerRole role);
 
     [[nodiscard]] Result<http::Endpoint> listen() const { return http::Endpoint::parse(keys_.listen); }
     [[nodiscard]] http::TlsIdentity const& tls() const { return keys_.tls; }
 
-    /// Each is null where this server has no such part. A lost store is refused, never begun anew.
-    [[nodiscard]] Result<std::unique_ptr<bank::Bank>> open_bank() const;
-    [[nodiscard]] Result<std::unique_ptr<arbiter::Arbiter>> open_arbiter() const;
+    [[nodiscard]] bool has_bank() const { return keys_.role == ServerRole::bank; }
+    [[nodiscard]] bool has_arbiter() const { return keys_.arbiter.has_value(); }
+
+    /// A lost store is refused, never begun anew.
+    [[nodiscard]] Result<OpenStores> open_stores() const;
+    /// If so, whatever was last done in them may not have moved along, and nobody must be told that it was done.
+    [[nodiscard]] bool have_moved(OpenStores const& stores) const;
+
+    /// Moves the stores from their files into an empty database. Servers may be running, and then follow.
+    [[nodiscard]] Result<> migrate(store::PostgresUrl const& target) const;
+    [[nodiscard]] bool is_migrating() const;
+    /// Makes a new folder that could be served, with each store as it stood at one moment. It holds up no server.
+    [[nodiscard]] Result<> back_up(std::filesystem::path const& target) const;
 
 private:
     struct Keys {
@@ -56,12 +76,22 @@ private:
         static auto fields(auto& self) { return std::tie(self.role, self.listen, self.tls, self.arbiter); }
     };
 
+    struct StoreKind {
+        char const* file;
+        store::Schema const& schema;
+    };
+
     ServerFolder(std::filesystem::path folder, Keys keys) : folder_(std::move(folder)), keys_(std::move(keys)) {}
 
     /// Draws the TLS key, and says how members will know the server.
-    [[nodiscard]] Result<community::Server> draw_identity(ServerAddress const& address);
-    /// Writes the keys and the arbiter's store beside what `fill` makes, or leaves nothing behind.
-    [[nodiscard]] Result<> create(std::function<Result<>()> const& fill) const;
+    [[nodiscard]] Result<community::Server> draw_identity(ServerPlan const& plan);
+    /// Writes the keys and the arbiter's store beside what `fill` makes, or leaves no file behind.
+    [[nodiscard]] Result<> create(std::optional<store::PostgresUrl> const& database,
+                                  std::function<Result<>()> const& fill) const;
+    [[nodiscard]] Result<> check_empty(store::PostgresUrl const& database) const;
+    [[nodiscard]] std::vector<StoreKind> store_kinds() const;
+    [[nodiscard]] Result<std::optional<store::PostgresUrl>> database() const;
+    [[nodiscard]] store::Place place(std::optional<store::PostgresUrl> const& database, char const* file) const;
 
     std::filesystem::path folder_;
     Keys keys_;

@@ -2,6 +2,8 @@
 
 #include "quid/base/text.hpp"
 #include "quid/daemon/rpc/value.hpp"
+#include "quid/daemon/services/audit_report.hpp"
+#include "quid/daemon/services/auditing.hpp"
 #include "quid/daemon/services/history.hpp"
 #include "quid/p2p/trader/status.hpp"
 
@@ -27,8 +29,11 @@ bool is_set(Value const& arguments, std::string const& name) {
     return value && value->flag();
 }
 
-std::vector<std::string> notices_of(wallet::AccountStatus const& status) {
+std::vector<std::string> notices_of(wallet::AccountStatus const& status, wallet::LedgerReport const& audit) {
     std::vector<std::string> notices;
+    if (audit.fault) {
+        notices.push_back(fmt::format("The bank has failed its audit: {}.", audit.fault->what));
+    }
     if (status.frozen) {
         notices.emplace_back("The account is frozen. Only the bank's operator can pardon it.");
     }
@@ -61,6 +66,7 @@ Json describe_wallet(wallet::Wallet& wallet) {
                {"spent", balance.spent},           {"earned", balance.earned},     {"notices", Json::array()}};
     if (parameters) {
         auto const status = wallet.status();
+        auto const audit = wallet.ledger_report(wall_clock());
         reply.update({{"community", to_hex(parameters->id())},
                       {"bank", parameters->bank.url},
                       {"account_number", status.number},
@@ -71,7 +77,8 @@ Json describe_wallet(wallet::Wallet& wallet) {
                       {"recovering", status.recovering},
                       {"bank_problem", text_or_null(status.bank_problem)},
                       {"arbiter_problem", text_or_null(status.arbiter_problem)},
-                      {"notices", notices_of(status)}});
+                      {"audit", describe_audit(audit)},
+                      {"notices", notices_of(status, audit)}});
     }
     return reply;
 }
@@ -81,6 +88,19 @@ Result<Json> get_wallet(Membership& membership, Value const& arguments) {
         membership.refresh();
     }
     return describe_wallet(membership.wallet());
+}
+
+Result<Json> get_audit(Membership& membership, Value const& arguments) {
+    QUID_CHECK(membership.wallet().community_link());
+    if (is_set(arguments, "refresh")) {
+        membership.refresh();
+        membership.auditing().ask_the_bank();
+    }
+    // Read first, so that a reply which says that the audit has ended has its outcome.
+    auto const progress = membership.auditing().progress();
+    auto reply = describe_audit(membership.wallet().ledger_report(wall_clock()));
+    reply["progress"] = progress ? Json(*progress) : Json();
+    return reply;
 }
 
 Result<Json> get_phrase(Membership& membership, Value const& /*arguments*/) {
@@ -225,6 +245,7 @@ void add_wallet_methods(rpc::Methods& methods, Membership& membership) {
                     [&membership, method](Json const& arguments) { return method(membership, Value(arguments)); });
     };
     add("wallet-get", get_wallet);
+    add("wallet-audit", get_audit);
     add("wallet-join", join_by_link);
     add("wallet-restore", restore_by_phrase);
     add("wallet-phrase", get_phrase);

@@ -62,6 +62,12 @@ Dispute read_dispute(QJsonObject const& fields) {
             fields[u"ends"].toInteger()};
 }
 
+Audit read_audit(QJsonObject const& fields) {
+    auto const row = fields[u"row"].toObject();
+    return {fields[u"verdict"].toString(), one_line(fields[u"reason"].toString()), row[u"time"].toInteger(),
+            row[u"granted"].toInteger(),   row[u"outstanding"].toInteger(),        row[u"accounts"].toInteger()};
+}
+
 Wallet read_wallet(QJsonObject const& fields) {
     auto const account = fields[u"account"].toInteger();
     auto const held = std::min(fields[u"held"].toInteger(), std::max<qint64>(account, 0));
@@ -74,7 +80,8 @@ Wallet read_wallet(QJsonObject const& fields) {
             .earned = fields[u"earned"].toInteger(),
             .community = fields[u"community"].toString(),
             .bank = one_line(fields[u"bank"].toString()),
-            .notices = fields[u"notices"].toVariant().toStringList()};
+            .notices = fields[u"notices"].toVariant().toStringList(),
+            .audit = read_audit(fields[u"audit"].toObject())};
 }
 
 } // namespace

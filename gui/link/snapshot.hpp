@@ -66,6 +66,20 @@ struct Dispute {
     bool operator==(Dispute const&) const = default;
 };
 
+/// What the daemon's audit of the bank has found.
+struct Audit {
+    /// The control API's `verdict` and `reason`.
+    QString verdict;
+    QString reason;
+    /// Of the newest row that was checked. The time is 0 if there is none.
+    qint64 time = 0;
+    qint64 granted = 0;
+    qint64 in_coins = 0;
+    qint64 accounts = 0;
+
+    bool operator==(Audit const&) const = default;
+};
+
 struct Wallet {
     bool member = false;
     /// The sum of the next three.
@@ -78,6 +92,7 @@ struct Wallet {
     QString community;
     QString bank;
     QStringList notices;
+    Audit audit;
     std::vector<Dispute> disputes;
 
     bool operator==(Wallet const&) const = default;

@@ -1,5 +1,6 @@
 #include "quid/gui/wallet/wallet_page.hpp"
 
+#include "quid/gui/wallet/audit_card.hpp"
 #include "quid/gui/wallet/disputes_tab.hpp"
 #include "quid/gui/wallet/history_tab.hpp"
 #include "quid/gui/wallet/turnover_card.hpp"
@@ -82,7 +83,7 @@ private:
 WalletPage::WalletPage(Session& session, Preferences& preferences)
     : session_(session), preferences_(preferences), bank_(label({}, Tone::muted)), trouble_(new Notice),
       reminder_(new Notice), balance_(new BalanceCard(session)), turnover_(new TurnoverCard(session)),
-      tabs_(new QTabWidget), history_(new HistoryTab(session)), disputes_(new DisputesTab) {
+      audit_(new AuditCard), tabs_(new QTabWidget), history_(new HistoryTab(session)), disputes_(new DisputesTab) {
     auto const welcome = [this](Welcome purpose) {
         return [this, purpose] { open_welcome(window(), session_, preferences_, purpose); };
     };
@@ -107,6 +108,7 @@ WalletPage::WalletPage(Session& session, Preferences& preferences)
                                       trouble_,
                                       reminder_,
                                       row({{balance_, 2}, {turnover_, 3}}, 12),
+                                      audit_,
                                       {ledger, 1}},
                                      12),
                               16)));
@@ -133,6 +135,7 @@ void WalletPage::refresh() {
                    Tone::warning, tr("Show the phrase…"),
                    [this] { open_welcome(window(), session_, preferences_, Welcome::phrase); });
     balance_->refresh();
+    audit_->show_audit(wallet.audit);
     disputes_->show_disputes(wallet.disputes);
     tabs_->setTabText(1, wallet.disputes.empty() ? tr("Disputes and holds")
                                                  : tr("Disputes and holds (%1)").arg(wallet.disputes.size()));

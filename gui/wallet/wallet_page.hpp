@@ -10,6 +10,7 @@ class QTabWidget;
 
 namespace quid::gui {
 
+class AuditCard;
 class BalanceCard;
 class DisputesTab;
 class HistoryTab;
@@ -32,6 +33,7 @@ private:
     Notice* reminder_;
     BalanceCard* balance_;
     TurnoverCard* turnover_;
+    AuditCard* audit_;
     QTabWidget* tabs_;
     HistoryTab* history_;
     DisputesTab* disputes_;

@@ -124,9 +124,10 @@ void Selling::advance(Instant now, Terms const& their_terms) {
     auto const revocations = desk_.treasury.standing.revocation_version;
     if (their_terms.buying && desk_.stance.price) {
         auto const largest_lot = std::max(max_lot_bytes, 2 * desk_.picker.longest_piece());
-        tickets_->supply(
-            now, {cost_of(largest_lot, *desk_.stance.price), revocations, now.time_since_epoch() / book_lifetime},
-            their_terms.revocation_version);
+        tickets_->supply(now,
+                         {cost_of(largest_lot, *desk_.stance.price), revocations,
+                          desk_.treasury.standing.parameters_version, now.time_since_epoch() / book_lifetime},
+                         their_terms.revocation_version);
     }
     if (collateral_revocation_version_ != revocations) {
         // Its owner may be on the new list.

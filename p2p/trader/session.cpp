@@ -16,6 +16,8 @@ constexpr Duration barter_wait_interval = std::chrono::seconds(20);
 constexpr Duration barter_horizon = std::chrono::seconds(10);
 /// A partner whose lots wait this long for ours could send more than we can, so we also buy from it.
 constexpr Duration longest_lag = std::chrono::seconds(3);
+/// Each head costs a signature's check, so a peer cannot make us look at one more often than this.
+constexpr Duration comparison_interval = std::chrono::seconds(5);
 /// How long a kind of trade shows in a peer's status.
 constexpr Duration status_memory = std::chrono::seconds(5);
 
@@ -60,6 +62,7 @@ void Session::advance(Instant now, bool may_buy) {
     buying_.advance(now);
     selling_.advance(now, theirs_);
     announce_terms(may_buy);
+    compare_ledgers(now);
     watch_barter(now);
     last_bought_ = buying_.is_receiving(TradeKind::buy) ? now : last_bought_;
     last_sold_ = selling_.is_sending(TradeKind::buy) ? now : last_sold_;
@@ -73,11 +76,24 @@ void Session::announce_terms(bool may_buy) {
     Terms const terms{desk_.stance.price, may_buy,
                       may_buy && desk_.terms.barters && desk_.stance.mode == TradeMode::paid &&
                           price <= desk_.terms.max_price && (buying_.has_collateral() || can_cover_a_piece),
-                      standing.revocation_version};
+                      standing.revocation_version, standing.ledger_head};
     if (ours_ != terms) {
         ours_ = terms;
         peer_->send(terms);
     }
+}
+
+void Session::compare_ledgers(Instant now) {
+    if (!theirs_.ledger_head || theirs_.ledger_head == compared_head_ || now < next_comparison_) {
+        return;
+    }
+    compared_head_ = theirs_.ledger_head;
+    next_comparison_ = now + comparison_interval;
+    auto compare = [&funds = desk_.services.funds, head = *compared_head_] {
+        funds.compare_ledger(head);
+        return Result<>();
+    };
+    desk_.services.jobs.run(Lane::store, compare, [](Instant, Result<> const&) {});
 }
 
 void Session::watch_barter(Instant now) {

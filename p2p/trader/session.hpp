@@ -49,6 +49,7 @@ public:
 
 private:
     void announce_terms(bool may_buy);
+    void compare_ledgers(Instant now);
     void watch_barter(Instant now);
     [[nodiscard]] bool is_bartering() const;
     /// How many of the peer's pieces we could get for ours, if barter is going well.
@@ -64,6 +65,8 @@ private:
     Terms theirs_;
     Buying buying_;
     Selling selling_;
+    std::optional<Signed<ledger::Head>> compared_head_;
+    Instant next_comparison_;
 
     /// Each has pieces that the other lacks, and one can pledge.
     bool can_barter_ = false;

@@ -30,7 +30,7 @@ Community::Community(World& world)
     bank::Settings const settings{{"https://bank.invalid", {}},
                                   secrets.describe({"https://arbiter.invalid", {}}, *scheme),
                                   world.scenario.community.windows};
-    bank_ = or_throw(bank::Bank::create(std::move(store), *scheme, settings, model_bank_key()));
+    bank_ = or_throw(bank::Bank::create(world.clock.now(), std::move(store), *scheme, settings, model_bank_key()));
     bank_feed_key_ = books.signing_keys()->feed;
 }
 

@@ -1,1 +1,1 @@
-quid_test(arbiter quid::cashlib)
+quid_test(arbiter quid::cashlib SQLiteCpp)

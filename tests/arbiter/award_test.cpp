@@ -2,6 +2,8 @@
 
 #include "quid/store/database.hpp"
 
+#include <SQLiteCpp/Database.h>
+
 namespace quid::test {
 
 TEST_CASE("A purchase is awarded by the clock, collected or not") {

@@ -64,7 +64,8 @@ Economy::Economy(EconomyOptions const& options)
       settings{{"https://bank.invalid", {}},
                arbiter_secrets.describe({"https://arbiter.invalid", {}}, scheme),
                options.windows},
-      bank(or_throw(bank::Bank::create(or_throw(bank::BankStore::open(bank_file)), scheme, settings,
+      bank_place(options.database ? store::Place(*options.database) : bank_file),
+      bank(or_throw(bank::Bank::create(now, or_throw(bank::BankStore::open(bank_place)), scheme, settings,
                                        model ? model_bank_key() : test_bank_key()))),
       claims_(store::Database::in_memory({"claims", 1, claims_migrations})) {}
 
@@ -95,9 +96,20 @@ community::Invite Economy::invite(std::int64_t credit) {
     return or_throw(bank->invite(now, Credits{credit}));
 }
 
+void Economy::open_accounts(int count, std::int64_t credit) {
+    for (int i = 0; i < count; ++i) {
+        auto const link = invite(credit);
+        auto const secret = scheme.random<ecash::AccountSecret>();
+        bank::JoinRequest request{*link.code, scheme.account_key(secret)};
+        request.proof = scheme.prove_account(secret, request.context(link.community));
+        auto const reply = or_throw(decode<bank::Reply>(bank->answer(now, encode(bank::Request(request)))));
+        std::ignore = std::get<bank::Statement>(reply);
+    }
+}
+
 void Economy::restart_bank() {
     bank.reset();
-    bank = or_throw(bank::Bank::open(or_throw(bank::BankStore::open(bank_file)), scheme));
+    bank = or_throw(bank::Bank::open(or_throw(bank::BankStore::open(bank_place)), scheme));
 }
 
 tl::expected<Offer, Shortage> Economy::try_offer(Purser& buyer, Purser& seller, std::int64_t amount, TradeKind kind) {

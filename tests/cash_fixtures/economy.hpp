@@ -53,6 +53,8 @@ struct EconomyOptions {
     DisputeWindows windows = bank::Settings().windows;
     /// Of the modelled scheme.
     std::uint64_t seed = 1;
+    /// For the bank, instead of a file.
+    std::optional<store::PostgresUrl> database;
 };
 
 class Economy {
@@ -66,6 +68,8 @@ public:
     /// A wallet whose store is a copy of another's. That one restarts.
     Purser& add_copy(Purser& original);
     [[nodiscard]] community::Invite invite(std::int64_t credit);
+    /// Accounts that no wallet keeps.
+    void open_accounts(int count, std::int64_t credit);
     void restart_bank();
 
     /// Maintains the buyer while it prepares coins.
@@ -95,6 +99,7 @@ public:
     std::shared_ptr<EscrowKeeper> const keeper;
     bank::Settings settings;
     std::filesystem::path const bank_file = folder / "bank.db";
+    store::Place const bank_place;
     std::unique_ptr<bank::Bank> bank;
 
 private:

@@ -43,6 +43,11 @@ TEST_CASE("a newcomer joins, buys a torrent, sees the balance fall, and restores
 
         desktop.press({"Ctrl+2"});
         desktop.await_text("100 credits");
+        desktop.await_text("has not published its books yet");
+        community.quid({"bank", "ledger"});
+        buyer.quid({"audit"});
+        desktop.await_text("The bank's books add up");
+        desktop.await_text("Money supply: 100 credits");
         desktop.await_text("You have not kept your recovery phrase");
         desktop.click("Show the phrase");
         desktop.click("I have kept both");

@@ -1,1 +1,1 @@
-quid_library(local_community PUBLIC quid::harness quid::cashlib PRIVATE quid::services quid::cash_fixtures)
+quid_library(local_community PUBLIC quid::cash_fixtures quid::harness quid::services)

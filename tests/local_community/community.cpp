@@ -66,7 +66,7 @@ SeparateArbiter::SeparateArbiter() : OperatorServer("arbiter") {
 }
 
 LocalCommunity::LocalCommunity(CommunityOptions const& options) : OperatorServer("bank") {
-    services::BankPlan plan{{{options.host, port()}}, options.windows};
+    services::BankPlan plan{{{options.host, port()}, {}, options.database}, options.windows};
     if (options.arbiter != nullptr) {
         plan.arbiter =
             or_throw(community::parse_arbiter_description(read_text(options.arbiter->dir() / "arbiter.txt")));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/values.hpp"
+#include "quid/store/place.hpp"
 #include "quid/tests/harness/daemon.hpp"
 
 #include <list>
@@ -72,6 +73,7 @@ struct CommunityOptions {
     SeparateArbiter const* arbiter = nullptr;
     /// Another than loopback only inside a network namespace of the test's own.
     std::string host = "127.0.0.1";
+    std::optional<store::PostgresUrl> database;
 };
 
 /// A running bank, and the daemons that have joined it.

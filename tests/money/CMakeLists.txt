@@ -1,1 +1,1 @@
-quid_test(money quid::cash_fixtures SQLite::SQLite3)
+quid_test(money quid::test_market SQLite::SQLite3)

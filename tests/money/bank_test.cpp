@@ -1,5 +1,5 @@
 // The bank against members who keep no rules.
-#include "market.hpp"
+#include "quid/tests/market/market.hpp"
 
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/wallet/bank_client.hpp"

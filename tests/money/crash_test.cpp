@@ -1,6 +1,6 @@
 // Crashes, a bad network and a full disk.
 #include "faults.hpp"
-#include "market.hpp"
+#include "quid/tests/market/market.hpp"
 
 namespace quid::test {
 namespace {

@@ -1,5 +1,5 @@
 // When promised coins become free again, and when they must not.
-#include "market.hpp"
+#include "quid/tests/market/market.hpp"
 
 namespace quid::test {
 namespace {

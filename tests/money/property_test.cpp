@@ -1,6 +1,6 @@
 // Random members, cheats and faults against the invariants.
 #include "faults.hpp"
-#include "market.hpp"
+#include "quid/tests/market/market.hpp"
 
 #include <random>
 

@@ -1,5 +1,5 @@
 // Recovery phrases, and old copies of a wallet.
-#include "market.hpp"
+#include "quid/tests/market/market.hpp"
 
 namespace quid::test {
 namespace {

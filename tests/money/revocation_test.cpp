@@ -1,4 +1,4 @@
-#include "market.hpp"
+#include "quid/tests/market/market.hpp"
 
 #include "quid/cashlib/bank/store.hpp"
 

@@ -1,5 +1,5 @@
 // A wallet as buyer and seller.
-#include "market.hpp"
+#include "quid/tests/market/market.hpp"
 
 #include <thread>
 

@@ -38,9 +38,8 @@ tl::unexpected<Error> claim_is_not_begun() {
 
 } // namespace
 
-Result<std::unique_ptr<Arbiter>> Arbiter::open(std::filesystem::path const& file,
-                                               community::ArbiterSecrets const& secrets) {
-    QUID_TRY(store, open_store(file));
+Result<std::unique_ptr<Arbiter>> Arbiter::open(store::Place const& place, community::ArbiterSecrets const& secrets) {
+    QUID_TRY(store, open_store(place, store::IfMissing::refuse));
     return std::make_unique<Arbiter>(std::move(store), secrets, ecash::make_escrow_keeper(secrets.escrow));
 }
 

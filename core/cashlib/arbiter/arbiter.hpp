@@ -20,8 +20,8 @@ constexpr std::size_t max_half_made_claims = 16384;
 /// dated T says, or omits, about a deadline or window that ended by T is final.
 class Arbiter {
 public:
-    /// With the real cryptography, over an SQLite file that is made if it is missing.
-    [[nodiscard]] static Result<std::unique_ptr<Arbiter>> open(std::filesystem::path const& file,
+    /// With the real cryptography, over a store that must exist.
+    [[nodiscard]] static Result<std::unique_ptr<Arbiter>> open(store::Place const& place,
                                                                community::ArbiterSecrets const& secrets);
     Arbiter(std::unique_ptr<ArbiterStore> store, community::ArbiterSecrets secrets,
             std::shared_ptr<EscrowKeeper> escrows, std::shared_ptr<Notary> notary = std::make_shared<Notary>(),

@@ -7,15 +7,11 @@ namespace {
 
 constexpr std::array arbiter_migrations{community::feed_log_schema, R"(
     CREATE TABLE arbiter_clock (latest BIGINT NOT NULL);
-    INSERT INTO arbiter_clock (latest) VALUES (0);
-
     CREATE TABLE claims (
         contract BLOB NOT NULL PRIMARY KEY, state BIGINT, due BIGINT, saved BIGINT NOT NULL, claim BLOB NOT NULL);
     CREATE INDEX claims_by_due ON claims (due, contract) WHERE due IS NOT NULL;
     CREATE INDEX half_made_claims ON claims (saved, contract) WHERE state IS NULL;
 )"};
-
-constexpr store::Schema arbiter_schema{"dispute", 0x5144'4152, arbiter_migrations};
 
 class SqlArbiterStore final : public ArbiterStore {
 public:
@@ -24,8 +20,15 @@ public:
 
     void transact(std::function<void()> const& work) override { database_->transact(work); }
 
-    Instant clock() override { return database_->find<Instant>("SELECT latest FROM arbiter_clock").value(); }
-    void set_clock(Instant now) override { database_->execute("UPDATE arbiter_clock SET latest = ?", now); }
+    Instant clock() override {
+        return database_->find<Instant>("SELECT latest FROM arbiter_clock").value_or(Instant());
+    }
+
+    void set_clock(Instant now) override {
+        if (database_->execute("UPDATE arbiter_clock SET latest = ?", now) == 0) {
+            database_->execute("INSERT INTO arbiter_clock (latest) VALUES (?)", now);
+        }
+    }
 
     std::optional<Claim> find(ContractId const& contract) override {
         return database_->find<Claim>("SELECT claim FROM claims WHERE contract = ?", contract);
@@ -72,13 +75,15 @@ private:
 
 } // namespace
 
-Result<std::unique_ptr<ArbiterStore>> open_store(std::filesystem::path const& file) {
-    QUID_TRY(database, store::Database::open(file, arbiter_schema));
+store::Schema const schema{"dispute", 0x5144'4152, arbiter_migrations};
+
+Result<std::unique_ptr<ArbiterStore>> open_store(store::Place const& place, store::IfMissing if_missing) {
+    QUID_TRY(database, store::Database::open(place, schema, if_missing));
     return std::make_unique<SqlArbiterStore>(std::move(database));
 }
 
 std::unique_ptr<ArbiterStore> in_memory_store() {
-    return std::make_unique<SqlArbiterStore>(store::Database::in_memory(arbiter_schema));
+    return std::make_unique<SqlArbiterStore>(store::Database::in_memory(schema));
 }
 
 } // namespace quid::arbiter

@@ -2,9 +2,7 @@
 
 #include "quid/cashlib/arbiter/claim.hpp"
 #include "quid/cashlib/community/feed.hpp"
-
-#include <filesystem>
-#include <functional>
+#include "quid/store/driver.hpp"
 
 namespace quid::arbiter {
 
@@ -34,8 +32,11 @@ public:
     [[nodiscard]] virtual community::FeedPage feed_page(Instant now, std::uint64_t from, SigningKey const& key) = 0;
 };
 
-/// Makes the SQLite file if it is missing. Several processes may open it.
-[[nodiscard]] Result<std::unique_ptr<ArbiterStore>> open_store(std::filesystem::path const& file);
+extern store::Schema const schema;
+
+/// Several processes may open it.
+[[nodiscard]] Result<std::unique_ptr<ArbiterStore>> open_store(store::Place const& place,
+                                                               store::IfMissing if_missing = store::IfMissing::create);
 [[nodiscard]] std::unique_ptr<ArbiterStore> in_memory_store();
 
 } // namespace quid::arbiter

@@ -1,5 +1,7 @@
 #include "quid/cashlib/bank/bank.hpp"
 
+#include "quid/base/text.hpp"
+#include "quid/cashlib/bank/publisher.hpp"
 #include "quid/cashlib/bank/teller.hpp"
 
 namespace quid::bank {
@@ -10,13 +12,15 @@ Result<> apply_settings(Settings const& settings, community::Parameters& paramet
     parameters.bank = {*community::clean_url(settings.server.url), settings.server.pin};
     parameters.arbiter = settings.arbiter;
     parameters.windows = settings.windows;
+    parameters.schedule = settings.schedule;
     ++parameters.version;
     return parameters.check();
 }
 
 /// Keeps every sum of credits within what the encoding carries.
 Result<> check_new_credit(BankStore& store, Credits credit) {
-    auto const room = Credits::last - store.credit_given_out();
+    // Expired invites count too, since a process whose clock is behind may still take them.
+    auto const room = Credits::last - store.granted() - store.credit_in_invites({});
     if (credit < Credits{} || credit > room) {
         return fail("the credit must lie between 0 and {}", room);
     }
@@ -35,6 +39,7 @@ Result<Account> numbered_account(BankStore& store, AccountNumber number) {
 Result<> Settings::check() const {
     QUID_CHECK(community::clean_url(server.url));
     QUID_CHECK(community::clean_url(arbiter.server.url));
+    QUID_CHECK(schedule.check());
     return community::check_windows(windows);
 }
 
@@ -43,33 +48,31 @@ Bank::Bank(std::unique_ptr<BankStore> store, ecash::Scheme& scheme)
 
 Bank::~Bank() = default;
 
-Result<std::unique_ptr<Bank>> Bank::create(std::filesystem::path const& file, Settings const& settings,
+Result<std::unique_ptr<Bank>> Bank::create(Instant now, store::Place const& place, Settings const& settings,
                                            ecash::BankKeyPair const& key) {
     QUID_CHECK(settings.check());
-    QUID_TRY(store, BankStore::open(file));
-    return create(std::move(store), ecash::cl_scheme(), settings, key);
+    QUID_TRY(store, BankStore::open(place));
+    return create(now, std::move(store), ecash::cl_scheme(), settings, key);
 }
 
-Result<std::unique_ptr<Bank>> Bank::open(std::filesystem::path const& file) {
-    if (std::error_code error; !std::filesystem::exists(file, error) && !error) {
-        return fail("there is no bank at {}: make one with `quid bank init`", file.string());
-    }
-    QUID_TRY(store, BankStore::open(file));
+Result<std::unique_ptr<Bank>> Bank::open(store::Place const& place) {
+    QUID_TRY(store, BankStore::open(place, store::IfMissing::refuse));
     return open(std::move(store), ecash::cl_scheme());
 }
 
-Result<std::unique_ptr<Bank>> Bank::create(std::unique_ptr<BankStore> store, ecash::Scheme& scheme,
+Result<std::unique_ptr<Bank>> Bank::create(Instant now, std::unique_ptr<BankStore> store, ecash::Scheme& scheme,
                                            Settings const& settings, ecash::BankKeyPair const& key) {
     SigningKeys const keys{scheme.random<SigningKey>(), scheme.random<SigningKey>()};
     community::Parameters parameters{.root_key = verifying_key(keys.root),
                                      .bank_feed_key = verifying_key(keys.feed),
                                      .bank_keys = {key.key},
+                                     .era = {now},
                                      .purse_sizes = {1, 4, 16, 64},
                                      .largest_denomination = Credits{1 << 30}};
     QUID_CHECK(apply_settings(settings, parameters));
     QUID_CHECK(store->transact([&]() -> Result<> {
         if (store->signing_keys()) {
-            return fail("this folder already holds a bank");
+            return fail("the store already holds a bank");
         }
         store->add_signing_keys(keys);
         store->add_key(key);
@@ -109,21 +112,36 @@ Result<> Bank::amend(Settings const& settings) {
     });
 }
 
-Result<community::Invite> Bank::invite(Instant now, Credits credit, std::string const& note) {
+Result<community::Invite> Bank::invite(Instant now, Credits credit, std::string const& note, Duration lifetime) {
+    if (lifetime < std::chrono::seconds(1) || lifetime > std::chrono::days(3650)) {
+        return fail("an invite must last between 1 second and 3650 days");
+    }
     return store_->transact([&]() -> Result<community::Invite> {
         QUID_CHECK(check_new_credit(*store_, credit));
         auto const code = scheme_.random<community::InviteCode>();
-        store_->add_invite(hash_of_code(code), now, credit, note);
+        store_->add_invite(hash_of_code(code),
+                           {.note = printable(note), .credit = credit, .made = now, .expires = now + lifetime});
         auto const charter = teller_->charter();
         return community::Invite{charter->current().bank.url, charter->id(), code};
     });
+}
+
+std::vector<InviteSummary> Bank::invites() {
+    return store_->invites();
+}
+
+Result<> Bank::withdraw_invite(InviteNumber invite) {
+    if (!store_->transact([&] { return store_->withdraw_unused_invite(invite); })) {
+        return fail("there is no unused invite {}: `quid bank invites` lists them", static_cast<std::uint32_t>(invite));
+    }
+    return {};
 }
 
 Result<> Bank::grant(Instant now, AccountNumber account, Credits credit) {
     return store_->transact([&]() -> Result<> {
         QUID_CHECK(numbered_account(*store_, account));
         QUID_CHECK(check_new_credit(*store_, credit));
-        Ledger(*store_, scheme_, now).grant(account, credit);
+        Bookkeeper(*store_, scheme_, now).grant(account, credit);
         return {};
     });
 }
@@ -155,6 +173,57 @@ std::vector<AccountSummary> Bank::accounts() {
 
 Audit Bank::audit() {
     return store_->audit();
+}
+
+Supply Bank::supply(Instant now) {
+    return store_->supply(now);
+}
+
+ledger::Row Bank::close_period(Instant now, ledger::Progress const& progress) {
+    Publisher publisher(*store_);
+    store_->transact([&] { publisher.end_period(now, *teller_->charter()); });
+    publisher.publish(Instant::max(), progress);
+    return store_->row(store_->rows_published()).value().row;
+}
+
+std::optional<ledger::Row> Bank::close_period_if_due(Instant now, Duration patience, ledger::Progress const& progress) {
+    Publisher publisher(*store_);
+    auto const is_due = [&] { return publisher.is_due(now, *teller_->charter()); };
+    bool const has_ended = is_due() && store_->transact([&] {
+        if (!is_due()) {
+            return false;
+        }
+        publisher.end_period(now, *teller_->charter());
+        return true;
+    });
+    return publisher.publish(has_ended ? Instant::max() : now - patience, progress);
+}
+
+bool Bank::needs_new_key(Instant now) {
+    auto const current = parameters();
+    return now >= current.era.since + current.schedule.key_lifetime;
+}
+
+void Bank::rotate_key(Instant now, ecash::BankKeyPair const& key) {
+    store_->transact([&] {
+        auto next = parameters();
+        ++next.version;
+        next.bank_keys = {next.bank_keys.back(), key.key};
+        next.era = {now, store_->feed(community::FeedName::serials).end(),
+                    store_->feed(community::FeedName::revocations).end()};
+        store_->add_key(key);
+        store_->add_parameters(sign(store_->signing_keys()->root, next));
+    });
+}
+
+bool Bank::rotate_key_if_due(Instant now, ecash::BankKeyPair const& key) {
+    return store_->transact([&] {
+        bool const is_due = needs_new_key(now);
+        if (is_due) {
+            rotate_key(now, key);
+        }
+        return is_due;
+    });
 }
 
 } // namespace quid::bank

@@ -3,8 +3,8 @@
 
 #include "quid/cashlib/community/invite.hpp"
 #include "quid/cashlib/community/parameters.hpp"
-
-#include <filesystem>
+#include "quid/cashlib/ledger/proofs.hpp"
+#include "quid/store/place.hpp"
 
 namespace quid::bank {
 
@@ -20,6 +20,7 @@ struct Settings {
     community::Server server;
     community::ArbiterDescription arbiter;
     DisputeWindows windows{std::chrono::hours(1), std::chrono::hours(1)};
+    community::Schedule schedule;
 
     /// Quick, so call it before the search for primes.
     [[nodiscard]] Result<> check() const;
@@ -40,6 +41,38 @@ struct AccountSummary {
     bool revoked = false;
 };
 
+/// They count from 1.
+enum class InviteNumber : std::uint32_t { last = 0xFFFF'FFFF };
+
+constexpr Duration usual_invite_lifetime = std::chrono::days(30);
+
+struct InviteSummary {
+    InviteNumber number{};
+    std::string note;
+    Credits credit{};
+    Instant made;
+    Instant expires;
+    bool withdrawn = false;
+    std::optional<AccountNumber> used_by;
+
+    [[nodiscard]] bool is_open(Instant now) const { return !used_by && !withdrawn && now < expires; }
+};
+
+/// From the accounts' running totals, so it takes no longer as coins are spent.
+struct Supply {
+    std::int64_t accounts = 0;
+    std::int64_t frozen_accounts = 0;
+    Credits granted{};
+    Credits balances{};
+    /// What the open invites would grant.
+    Credits invited{};
+    Credits debts{};
+    ledger::Flow paid_in{};
+    /// Coins deposited or returned.
+    std::uint64_t serials = 0;
+    std::optional<ledger::Row> newest_row;
+};
+
 /// Each figure is summed from its own table.
 struct Audit {
     Credits granted{};
@@ -57,12 +90,13 @@ struct Audit {
 class Bank {
 public:
     /// Founds a community. Refuses a store that has one.
-    [[nodiscard]] static Result<std::unique_ptr<Bank>> create(std::filesystem::path const& file,
+    [[nodiscard]] static Result<std::unique_ptr<Bank>> create(Instant now, store::Place const& place,
                                                               Settings const& settings, ecash::BankKeyPair const& key);
-    [[nodiscard]] static Result<std::unique_ptr<Bank>> open(std::filesystem::path const& file);
+    [[nodiscard]] static Result<std::unique_ptr<Bank>> open(store::Place const& place);
     /// The same over any store and scheme.
-    [[nodiscard]] static Result<std::unique_ptr<Bank>> create(std::unique_ptr<BankStore> store, ecash::Scheme& scheme,
-                                                              Settings const& settings, ecash::BankKeyPair const& key);
+    [[nodiscard]] static Result<std::unique_ptr<Bank>> create(Instant now, std::unique_ptr<BankStore> store,
+                                                              ecash::Scheme& scheme, Settings const& settings,
+                                                              ecash::BankKeyPair const& key);
     [[nodiscard]] static Result<std::unique_ptr<Bank>> open(std::unique_ptr<BankStore> store, ecash::Scheme& scheme);
     ~Bank();
 
@@ -75,7 +109,10 @@ public:
     /// Publishes the next version of the parameters. Running servers and wallets pick it up.
     [[nodiscard]] Result<> amend(Settings const& settings);
     /// The credit is granted when the invite is used.
-    [[nodiscard]] Result<community::Invite> invite(Instant now, Credits credit, std::string const& note = {});
+    [[nodiscard]] Result<community::Invite> invite(Instant now, Credits credit, std::string const& note = {},
+                                                   Duration lifetime = usual_invite_lifetime);
+    [[nodiscard]] std::vector<InviteSummary> invites();
+    [[nodiscard]] Result<> withdraw_invite(InviteNumber invite);
     [[nodiscard]] Result<> grant(Instant now, AccountNumber account, Credits credit);
     /// Stops withdrawals. Only evidence of a double spend revokes the purses that an account already has.
     [[nodiscard]] Result<> freeze(AccountNumber account);
@@ -83,6 +120,19 @@ public:
     [[nodiscard]] Result<> pardon(AccountNumber account);
     [[nodiscard]] std::vector<AccountSummary> accounts();
     [[nodiscard]] Audit audit();
+    [[nodiscard]] Supply supply(Instant now);
+
+    /// Ends the ledger's period, and publishes its row.
+    ledger::Row close_period(Instant now, ledger::Progress const& progress = {});
+    /// The same if the schedule says so. It also finishes a row that another process began `patience` ago.
+    std::optional<ledger::Row> close_period_if_due(Instant now, Duration patience,
+                                                   ledger::Progress const& progress = {});
+
+    [[nodiscard]] bool needs_new_key(Instant now);
+    /// Signs with the key from now on, and retires all but the one before it.
+    void rotate_key(Instant now, ecash::BankKeyPair const& key);
+    /// Returns false if another process has been quicker.
+    bool rotate_key_if_due(Instant now, ecash::BankKeyPair const& key);
 
 private:
     Bank(std::unique_ptr<BankStore> store, ecash::Scheme& scheme);

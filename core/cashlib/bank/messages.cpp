@@ -10,6 +10,10 @@ std::string_view explain(Refusal refusal) {
         return "the bank does not know this invite: ask its operator for a new one";
     case Refusal::used_invite:
         return "this invite has already been used: ask the bank's operator for a new one";
+    case Refusal::expired_invite:
+        return "this invite has expired or was withdrawn: ask the bank's operator for a new one";
+    case Refusal::retired_key:
+        return "the bank no longer signs with that key";
     case Refusal::unknown_account:
         return "the bank has no account for this recovery phrase: check that the link is your community's";
     case Refusal::invalid:

@@ -6,7 +6,7 @@
 
 namespace quid::bank {
 
-/// Coins in a deposit or a return, and purses or parameters in a list. It bounds the work of one request.
+/// Coins in a deposit or a return, and purses or sheets in a list. It bounds the work of one request.
 constexpr std::size_t max_batch = 64;
 
 /// A number instead of words, so that a bank cannot write to a member's terminal.
@@ -21,7 +21,9 @@ enum class Refusal : std::uint8_t {
     too_little_credit,
     /// The withdrawal's number has been used for another, or was refused.
     out_of_turn,
-    last = out_of_turn,
+    expired_invite,
+    retired_key,
+    last = retired_key,
 };
 
 /// One line for a user.
@@ -41,6 +43,36 @@ struct KeyProofRequest {
     ecash::KeyId key;
 
     static auto fields(auto& self) { return std::tie(self.key); }
+};
+
+struct RowRequest {
+    std::uint32_t number = 0;
+
+    static auto fields(auto& self) { return std::tie(self.number); }
+};
+
+struct RowReply {
+    /// How many rows the ledger has.
+    std::uint32_t published = 0;
+    std::optional<ledger::SignedRow> row;
+
+    static auto fields(auto& self) { return std::tie(self.published, self.row); }
+};
+
+struct SheetsRequest {
+    std::uint32_t row = 0;
+    std::uint32_t first = 0;
+
+    static auto fields(auto& self) { return std::tie(self.row, self.first); }
+};
+
+using SheetsPage = BoundedList<ledger::Sheet, max_batch>;
+
+/// For the account's totals as they stood in a row.
+struct TotalsRequest {
+    std::uint32_t row = 0;
+
+    static auto fields(auto& self) { return std::tie(self.row); }
 };
 
 struct JoinRequest {
@@ -75,10 +107,16 @@ struct Statement {
     Instant held_until;
     bool frozen = false;
     std::uint64_t next_withdrawal = 0;
+    ledger::Flow paid_in{};
+    ledger::Flow withdrawn{};
+    /// The ledger's rows up to this number show the account before this moment, and all others after it.
+    std::uint32_t periods_ended = 0;
 
+    [[nodiscard]] ledger::Totals totals() const { return {granted, repaid, charged, paid_in, withdrawn}; }
     static auto fields(auto& self) {
         return std::tie(self.number, self.balance, self.granted, self.charged, self.repaid, self.debt, self.held,
-                        self.held_until, self.frozen, self.next_withdrawal);
+                        self.held_until, self.frozen, self.next_withdrawal, self.paid_in, self.withdrawn,
+                        self.periods_ended);
     }
 };
 
@@ -167,7 +205,7 @@ using Receipts = BoundedList<Receipt, max_batch>;
 
 struct MemberRequest {
     static constexpr std::string_view signing_label = "quid member request";
-    using Order = std::variant<StatementRequest, Withdrawal, PursesRequest, Deposit, Return>;
+    using Order = std::variant<StatementRequest, Withdrawal, PursesRequest, Deposit, Return, TotalsRequest>;
 
     CommunityId community;
     ecash::AccountKey account;
@@ -176,9 +214,9 @@ struct MemberRequest {
     static auto fields(auto& self) { return std::tie(self.community, self.account, self.order); }
 };
 
-using Request =
-    std::variant<ParametersRequest, KeyProofRequest, community::FeedRequest, JoinRequest, Signed<MemberRequest>>;
+using Request = std::variant<ParametersRequest, KeyProofRequest, community::FeedRequest, JoinRequest,
+                             Signed<MemberRequest>, RowRequest, SheetsRequest>;
 using Reply = std::variant<Refusal, ParametersPage, ecash::KeyProof, community::FeedPage, Statement, ecash::PurseAnswer,
-                           PursesPage, Receipts>;
+                           PursesPage, Receipts, RowReply, SheetsPage, ledger::Totals>;
 
 } // namespace quid::bank

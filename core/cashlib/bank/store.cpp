@@ -5,16 +5,19 @@ namespace {
 
 constexpr char const* bank_tables = R"(
     CREATE TABLE signing_keys (keys BLOB NOT NULL);
-    CREATE TABLE bank_keys (id BLOB PRIMARY KEY, secret BLOB NOT NULL, proof BLOB NOT NULL);
+    CREATE TABLE bank_keys (
+        id BLOB PRIMARY KEY, secret BLOB NOT NULL, proof BLOB NOT NULL, withdrawn BIGINT NOT NULL DEFAULT 0);
     CREATE TABLE parameters (version BIGINT PRIMARY KEY, signed BLOB NOT NULL);
     CREATE TABLE accounts (
         number BIGINT PRIMARY KEY, account_key BLOB NOT NULL UNIQUE, request_key BLOB NOT NULL, opened BIGINT NOT NULL,
         balance BIGINT NOT NULL DEFAULT 0 CHECK (balance >= 0), granted BIGINT NOT NULL DEFAULT 0,
         charged BIGINT NOT NULL DEFAULT 0, repaid BIGINT NOT NULL DEFAULT 0, held BIGINT NOT NULL DEFAULT 0,
         held_until BIGINT NOT NULL DEFAULT 0, next_withdrawal BIGINT NOT NULL DEFAULT 0,
-        frozen BIGINT NOT NULL DEFAULT 0, revoked BIGINT NOT NULL DEFAULT 0);
+        frozen BIGINT NOT NULL DEFAULT 0, revoked BIGINT NOT NULL DEFAULT 0,
+        paid_in BIGINT NOT NULL DEFAULT 0, withdrawn BIGINT NOT NULL DEFAULT 0);
     CREATE TABLE invites (
-        code_hash BLOB PRIMARY KEY, made BIGINT NOT NULL, credit BIGINT NOT NULL, note TEXT NOT NULL,
+        number BIGINT PRIMARY KEY, code_hash BLOB NOT NULL UNIQUE, made BIGINT NOT NULL, expires BIGINT NOT NULL,
+        credit BIGINT NOT NULL, note TEXT NOT NULL, withdrawn BIGINT NOT NULL DEFAULT 0,
         used_by BIGINT UNIQUE REFERENCES accounts);
     CREATE TABLE grants (account BIGINT NOT NULL REFERENCES accounts, time BIGINT NOT NULL, credit BIGINT NOT NULL);
     CREATE TABLE purses (
@@ -31,20 +34,30 @@ constexpr char const* bank_tables = R"(
         number BIGINT PRIMARY KEY, debtor BIGINT NOT NULL REFERENCES accounts,
         creditor BIGINT NOT NULL REFERENCES accounts, amount BIGINT NOT NULL CHECK (amount >= 0));
     CREATE INDEX open_debts ON debts (debtor, number) WHERE amount > 0;
+
+    CREATE TABLE periods (number BIGINT PRIMARY KEY, draft BLOB NOT NULL);
+    CREATE TABLE closing_totals (
+        ledger_row BIGINT NOT NULL, account BIGINT NOT NULL, balance BIGINT NOT NULL, granted BIGINT NOT NULL,
+        repaid BIGINT NOT NULL, charged BIGINT NOT NULL, paid_in BIGINT NOT NULL, withdrawn BIGINT NOT NULL,
+        PRIMARY KEY (ledger_row, account)) WITHOUT ROWID;
+    CREATE TABLE ledger_rows (number BIGINT PRIMARY KEY, signed BLOB NOT NULL);
+    CREATE TABLE ledger_sheets (
+        ledger_row BIGINT NOT NULL, place BIGINT NOT NULL, sheet BLOB NOT NULL, PRIMARY KEY (ledger_row, place));
 )";
 
 constexpr std::array bank_migrations{community::feed_log_schema, bank_tables};
-constexpr store::Schema bank_schema{"bank", 0x5175'426B, bank_migrations};
 
 } // namespace
 
-Result<std::unique_ptr<BankStore>> BankStore::open(std::filesystem::path const& file) {
-    QUID_TRY(database, store::Database::open(file, bank_schema));
+store::Schema const schema{"bank", 0x5175'426B, bank_migrations};
+
+Result<std::unique_ptr<BankStore>> BankStore::open(store::Place const& place, store::IfMissing if_missing) {
+    QUID_TRY(database, store::Database::open(place, schema, if_missing));
     return std::make_unique<BankStore>(std::move(database));
 }
 
 std::unique_ptr<BankStore> BankStore::in_memory() {
-    return std::make_unique<BankStore>(store::Database::in_memory(bank_schema));
+    return std::make_unique<BankStore>(store::Database::in_memory(schema));
 }
 
 std::optional<SigningKeys> BankStore::signing_keys() {
@@ -77,22 +90,44 @@ std::vector<Signed<community::Parameters>> BankStore::parameters_after(std::uint
         "SELECT signed FROM parameters WHERE version > ? ORDER BY version LIMIT ?", version, limit);
 }
 
-void BankStore::add_invite(Digest const& code, Instant now, Credits credit, std::string const& note) {
-    database_->execute("INSERT INTO invites (code_hash, made, credit, note) VALUES (?, ?, ?, ?)", code, now, credit,
-                       note);
+void BankStore::add_invite(Digest const& code, InviteSummary const& invite) {
+    database_->execute("INSERT INTO invites (number, code_hash, made, expires, credit, note)"
+                       " SELECT COALESCE(MAX(number), 0) + 1, ?, ?, ?, ?, ? FROM invites",
+                       code, invite.made, invite.expires, invite.credit, invite.note);
 }
 
-std::optional<StoredInvite> BankStore::invite(Digest const& code) {
-    std::optional<StoredInvite> found;
+template <class... Args>
+std::vector<InviteSummary> BankStore::find_invites(char const* condition, Args const&... args) {
+    auto const sql =
+        std::string("SELECT number, note, credit, made, expires, withdrawn, used_by FROM invites ") + condition;
+    std::vector<InviteSummary> invites;
     database_->for_each(
-        "SELECT credit, used_by FROM invites WHERE code_hash = ?",
-        [&](store::Row const& row) { found = {row.get<Credits>(0), row.get<std::optional<AccountNumber>>(1)}; }, code);
-    return found;
+        sql.c_str(),
+        [&](store::Row const& row) {
+            auto& i = invites.emplace_back();
+            row.read(i.number, i.note, i.credit, i.made, i.expires, i.withdrawn, i.used_by);
+        },
+        args...);
+    return invites;
 }
 
-Credits BankStore::credit_given_out() {
-    return *database_->find<Credits>("SELECT (SELECT COALESCE(SUM(credit), 0) FROM grants) +"
-                                     " (SELECT COALESCE(SUM(credit), 0) FROM invites WHERE used_by IS NULL)");
+std::optional<InviteSummary> BankStore::invite(Digest const& code) {
+    auto const found = find_invites("WHERE code_hash = ?", code);
+    return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+std::vector<InviteSummary> BankStore::invites() {
+    return find_invites("ORDER BY number");
+}
+
+bool BankStore::withdraw_unused_invite(InviteNumber number) {
+    return database_->execute("UPDATE invites SET withdrawn = 1 WHERE number = ? AND used_by IS NULL", number) > 0;
+}
+
+Credits BankStore::credit_in_invites(Instant open_at) {
+    return *database_->find<Credits>("SELECT CAST(COALESCE(SUM(credit), 0) AS BIGINT) FROM invites"
+                                     " WHERE used_by IS NULL AND withdrawn = 0 AND expires > ?",
+                                     open_at);
 }
 
 AccountNumber BankStore::add_account(Instant now, Digest const& invite, ecash::AccountKey const& key,
@@ -107,7 +142,8 @@ AccountNumber BankStore::add_account(Instant now, Digest const& invite, ecash::A
 template <class Key>
 std::optional<Account> BankStore::find_account(char const* condition, Key const& key) {
     auto const sql = std::string("SELECT number, account_key, request_key, balance, granted, charged, repaid, held,"
-                                 " held_until, next_withdrawal, frozen, revoked FROM accounts WHERE ") +
+                                 " held_until, next_withdrawal, frozen, revoked, paid_in, withdrawn,"
+                                 " (SELECT COALESCE(MAX(number), 0) FROM periods) FROM accounts WHERE ") +
                      condition;
     std::optional<Account> found;
     database_->for_each(
@@ -115,7 +151,7 @@ std::optional<Account> BankStore::find_account(char const* condition, Key const&
         [&](store::Row const& row) {
             auto& a = found.emplace();
             row.read(a.number, a.key, a.request_key, a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until,
-                     a.next_withdrawal, a.frozen, a.revoked);
+                     a.next_withdrawal, a.frozen, a.revoked, a.paid_in, a.withdrawn, a.periods_ended);
         },
         key);
     return found;
@@ -131,9 +167,10 @@ std::optional<Account> BankStore::account(ecash::AccountKey const& key) {
 
 void BankStore::save(Account const& a) {
     database_->execute("UPDATE accounts SET balance = ?, granted = ?, charged = ?, repaid = ?, held = ?,"
-                       " held_until = ?, next_withdrawal = ?, frozen = ?, revoked = ? WHERE number = ?",
+                       " held_until = ?, next_withdrawal = ?, frozen = ?, revoked = ?, paid_in = ?, withdrawn = ?"
+                       " WHERE number = ?",
                        a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until, a.next_withdrawal, a.frozen,
-                       a.revoked, a.number);
+                       a.revoked, a.paid_in, a.withdrawn, a.number);
 }
 
 void BankStore::add_grant(Instant now, AccountNumber account, Credits credit) {
@@ -143,7 +180,8 @@ void BankStore::add_grant(Instant now, AccountNumber account, Credits credit) {
 std::vector<AccountSummary> BankStore::summaries() {
     std::vector<AccountSummary> accounts;
     database_->for_each("SELECT a.number, i.note, a.opened, a.balance, a.granted, a.frozen, a.revoked,"
-                        " (SELECT COALESCE(SUM(amount), 0) FROM debts WHERE debtor = a.number AND amount > 0)"
+                        " (SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) FROM debts"
+                        " WHERE debtor = a.number AND amount > 0)"
                         " FROM accounts a JOIN invites i ON i.used_by = a.number ORDER BY a.number",
                         [&](store::Row const& row) {
                             auto& a = accounts.emplace_back();
@@ -156,6 +194,7 @@ void BankStore::add_purse(Instant now, AccountNumber account, IssuedPurse const&
     auto const& shape = purse.withdrawal.shape;
     database_->execute("INSERT INTO purses (account, number, time, key_id, value, issued) VALUES (?, ?, ?, ?, ?, ?)",
                        account, purse.withdrawal.number, now, shape.key, shape.value(), purse);
+    database_->execute("UPDATE bank_keys SET withdrawn = withdrawn + ? WHERE id = ?", shape.value(), shape.key);
 }
 
 std::vector<IssuedPurse> BankStore::purses(AccountNumber account, std::uint64_t first_number, std::size_t limit) {
@@ -220,23 +259,8 @@ void BankStore::reduce_debt(Debt const& debt, Credits paid) {
 }
 
 Credits BankStore::debt_of(AccountNumber debtor) {
-    return *database_->find<Credits>("SELECT COALESCE(SUM(amount), 0) FROM debts WHERE debtor = ? AND amount > 0",
-                                     debtor);
-}
-
-Audit BankStore::audit() {
-    Audit audit;
-    // One statement sees one moment, and holds up no server.
-    database_->for_each(
-        "SELECT (SELECT COALESCE(SUM(credit), 0) FROM grants), (SELECT COALESCE(SUM(balance), 0) FROM accounts),"
-        " (SELECT COALESCE(SUM(value), 0) FROM purses) - (SELECT COALESCE(SUM(value), 0) FROM serials),"
-        " (SELECT COUNT(*) FROM presentations WHERE is_return = 0),"
-        " (SELECT COUNT(*) FROM presentations WHERE verdict = ?)",
-        [&](store::Row const& row) {
-            row.read(audit.granted, audit.balances, audit.outstanding, audit.deposits, audit.double_spends);
-        },
-        Verdict::double_spent);
-    return audit;
+    return *database_->find<Credits>(
+        "SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) FROM debts WHERE debtor = ? AND amount > 0", debtor);
 }
 
 } // namespace quid::bank

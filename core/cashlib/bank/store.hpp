@@ -26,13 +26,12 @@ struct Account {
     std::uint64_t next_withdrawal = 0;
     bool frozen = false;
     bool revoked = false;
+    ledger::Flow paid_in{};
+    ledger::Flow withdrawn{};
+    /// Read in one moment with the rest, and not saved.
+    std::uint32_t periods_ended = 0;
 
     [[nodiscard]] Credits held_at(Instant now) const { return now < held_until ? std::min(held, balance) : Credits{}; }
-};
-
-struct StoredInvite {
-    Credits credit{};
-    std::optional<AccountNumber> used_by;
 };
 
 /// One deposit or return of a serial, with the answer that it got.
@@ -50,9 +49,12 @@ struct Debt {
     Credits amount{};
 };
 
+extern store::Schema const schema;
+
 class BankStore {
 public:
-    [[nodiscard]] static Result<std::unique_ptr<BankStore>> open(std::filesystem::path const& file);
+    [[nodiscard]] static Result<std::unique_ptr<BankStore>>
+    open(store::Place const& place, store::IfMissing if_missing = store::IfMissing::create);
     [[nodiscard]] static std::unique_ptr<BankStore> in_memory();
     explicit BankStore(std::unique_ptr<store::Database> database) : database_(std::move(database)) {}
 
@@ -71,10 +73,12 @@ public:
     void add_parameters(Signed<community::Parameters> const& parameters);
     [[nodiscard]] std::vector<Signed<community::Parameters>> parameters_after(std::uint32_t version, std::size_t limit);
 
-    void add_invite(Digest const& code, Instant now, Credits credit, std::string const& note);
-    [[nodiscard]] std::optional<StoredInvite> invite(Digest const& code);
-    /// Granted, or waiting in an invite.
-    [[nodiscard]] Credits credit_given_out();
+    /// The store numbers it.
+    void add_invite(Digest const& code, InviteSummary const& invite);
+    [[nodiscard]] std::optional<InviteSummary> invite(Digest const& code);
+    [[nodiscard]] std::vector<InviteSummary> invites();
+    [[nodiscard]] bool withdraw_unused_invite(InviteNumber number);
+    [[nodiscard]] Credits credit_in_invites(Instant open_at);
 
     /// Uses up the invite. The account starts empty.
     AccountNumber add_account(Instant now, Digest const& invite, ecash::AccountKey const& key,
@@ -99,9 +103,25 @@ public:
     void reduce_debt(Debt const& debt, Credits paid);
     [[nodiscard]] Credits debt_of(AccountNumber debtor);
 
+    [[nodiscard]] Credits granted();
+    [[nodiscard]] ledger::Flow withdrawn_under(ecash::KeyId const& key);
+    [[nodiscard]] Supply supply(Instant now);
     [[nodiscard]] Audit audit();
 
+    [[nodiscard]] std::uint32_t periods_ended();
+    /// Keeps what is known of the row before its proofs, and every account's totals.
+    void end_period(ledger::Row const& draft);
+    [[nodiscard]] std::optional<ledger::Row> draft(std::uint32_t number);
+    [[nodiscard]] std::vector<ledger::Holding> holdings(std::uint32_t number);
+    [[nodiscard]] std::optional<ledger::Totals> closing_totals(std::uint32_t number, AccountNumber account);
+    void publish(ledger::SignedRow const& row, std::vector<ledger::Sheet> const& sheets);
+    [[nodiscard]] std::uint32_t rows_published();
+    [[nodiscard]] std::optional<ledger::SignedRow> row(std::uint32_t number);
+    [[nodiscard]] std::vector<ledger::Sheet> sheets(std::uint32_t number, std::uint32_t first, std::size_t limit);
+
 private:
+    template <class... Args>
+    std::vector<InviteSummary> find_invites(char const* condition, Args const&... args);
     template <class Key>
     std::optional<Account> find_account(char const* condition, Key const& key);
 

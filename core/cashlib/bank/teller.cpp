@@ -60,6 +60,20 @@ Reply Teller::serve(Instant now, community::FeedRequest const& request) {
     return store_.feed(request.name).page(now, request.from, feed_key_);
 }
 
+Reply Teller::serve(Instant /*now*/, RowRequest const& request) {
+    auto const published = store_.rows_published();
+    return RowReply{published, request.number <= published ? store_.row(request.number) : std::nullopt};
+}
+
+Reply Teller::serve(Instant /*now*/, SheetsRequest const& request) {
+    return SheetsPage(store_.sheets(request.row, request.first, max_batch));
+}
+
+Reply Teller::serve(Instant /*now*/, Account const& account, TotalsRequest const& request) {
+    auto const totals = store_.closing_totals(request.row, account.number);
+    return totals ? Reply(*totals) : Refusal::invalid;
+}
+
 std::optional<Reply> Teller::settled_join(Instant now, JoinRequest const& request) {
     auto const invite = store_.invite(hash_of_code(request.code));
     if (!invite) {
@@ -72,6 +86,9 @@ std::optional<Reply> Teller::settled_join(Instant now, JoinRequest const& reques
     }
     if (invite->used_by || account) {
         return invite->used_by ? Refusal::used_invite : Refusal::invalid;
+    }
+    if (!invite->is_open(now)) {
+        return Refusal::expired_invite;
     }
     return std::nullopt;
 }
@@ -89,7 +106,7 @@ Reply Teller::serve(Instant now, JoinRequest const& request) {
         }
         auto const code = hash_of_code(request.code);
         auto const number = store_.add_account(now, code, request.account, request.request_key);
-        Ledger(store_, scheme_, now).grant(number, store_.invite(code)->credit);
+        Bookkeeper(store_, scheme_, now).grant(number, store_.invite(code)->credit);
         return serve(now, *store_.account(number), StatementRequest{});
     });
 }
@@ -113,7 +130,10 @@ Reply Teller::serve(Instant now, Account const& account, StatementRequest const&
                      .held = account.held_at(now),
                      .held_until = account.held_until,
                      .frozen = account.frozen,
-                     .next_withdrawal = account.next_withdrawal};
+                     .next_withdrawal = account.next_withdrawal,
+                     .paid_in = account.paid_in,
+                     .withdrawn = account.withdrawn,
+                     .periods_ended = account.periods_ended};
 }
 
 std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber number, Withdrawal const& withdrawal) {
@@ -131,6 +151,9 @@ std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber numbe
     if (account.frozen) {
         return refuse(Refusal::frozen);
     }
+    if (!charter()->current().key_for(withdrawal.shape)) {
+        return refuse(Refusal::retired_key);
+    }
     if (store_.debt_of(number) > Credits{}) {
         return refuse(Refusal::in_debt);
     }
@@ -142,7 +165,10 @@ std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber numbe
 
 Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withdrawal) {
     auto const known = charter();
-    auto const key = known->current().key_for(withdrawal.shape);
+    // A key that has been retired since must not keep a wallet from hearing how its withdrawal ended.
+    auto const key = known->parameters_for(withdrawal.shape).and_then([&](community::Parameters const* parameters) {
+        return parameters->key_for(withdrawal.shape);
+    });
     if (!key) {
         return Refusal::invalid;
     }
@@ -161,6 +187,7 @@ Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withd
         }
         auto payer = store_.account(account.number).value();
         payer.balance -= withdrawal.shape.value();
+        payer.withdrawn += withdrawal.shape.value();
         ++payer.next_withdrawal;
         store_.save(payer);
         store_.add_purse(now, payer.number, {withdrawal, *answer});
@@ -211,9 +238,8 @@ Reply Teller::serve(Instant now, Account const& account, Deposit const& deposit)
         coins.push_back(is_theirs ? &payment.coin : nullptr);
     }
     auto const known = charter();
-    Ledger ledger(store_, scheme_, now);
-    return take_in(*known, coins,
-                   [&](CheckedCoin const& coin) { return ledger.deposit(*known, account.number, coin); });
+    Bookkeeper books(store_, scheme_, now);
+    return take_in(*known, coins, [&](CheckedCoin const& coin) { return books.deposit(*known, account.number, coin); });
 }
 
 Reply Teller::serve(Instant now, Account const& account, Return const& returned) {
@@ -228,9 +254,9 @@ Reply Teller::serve(Instant now, Account const& account, Return const& returned)
     }
     auto const known = charter();
     auto const hold_until = returned.hold ? std::optional(end_of_all_windows(now, *known)) : std::nullopt;
-    Ledger ledger(store_, scheme_, now);
+    Bookkeeper books(store_, scheme_, now);
     return take_in(*known, coins,
-                   [&](CheckedCoin const& coin) { return ledger.take_back(account.number, coin, hold_until); });
+                   [&](CheckedCoin const& coin) { return books.take_back(account.number, coin, hold_until); });
 }
 
 } // namespace quid::bank

@@ -1,7 +1,7 @@
 // Answers members' requests. Cheap checks come first, and no proof is made or checked inside a transaction.
 #pragma once
 
-#include "quid/cashlib/bank/ledger.hpp"
+#include "quid/cashlib/bank/bookkeeper.hpp"
 
 namespace quid::bank {
 
@@ -17,6 +17,8 @@ private:
     Reply serve(Instant now, ParametersRequest const& request);
     Reply serve(Instant now, KeyProofRequest const& request);
     Reply serve(Instant now, community::FeedRequest const& request);
+    Reply serve(Instant now, RowRequest const& request);
+    Reply serve(Instant now, SheetsRequest const& request);
     Reply serve(Instant now, JoinRequest const& request);
     Reply serve(Instant now, Signed<MemberRequest> const& request);
 
@@ -25,6 +27,7 @@ private:
     Reply serve(Instant now, Account const& account, PursesRequest const& request);
     Reply serve(Instant now, Account const& account, Deposit const& deposit);
     Reply serve(Instant now, Account const& account, Return const& returned);
+    Reply serve(Instant now, Account const& account, TotalsRequest const& request);
 
     /// The reply to a join or a withdrawal, unless it can go ahead.
     std::optional<Reply> settled_join(Instant now, JoinRequest const& request);

@@ -18,9 +18,23 @@ FeedPosition FeedLog::position(std::uint64_t limit) {
     return found;
 }
 
+FeedPosition FeedLog::end() {
+    return position(longest_feed);
+}
+
+void FeedLog::read(std::uint64_t from, std::uint64_t to, std::function<void(ByteView)> const& visit) {
+    for (; from < to; from += max_page_entries) {
+        for (auto const& entry : database_.list<Bytes>(
+                 "SELECT entry FROM feeds WHERE name = ? AND length > ? AND length <= ? ORDER BY length", name_, from,
+                 std::min(to, from + max_page_entries))) {
+            visit(entry);
+        }
+    }
+}
+
 void FeedLog::append(ByteView entry) {
     database_.transact([&] {
-        auto const next = position(longest_feed).after(entry);
+        auto const next = end().after(entry);
         database_.execute("INSERT INTO feeds (name, length, entry, digest) VALUES (?, ?, ?, ?)", name_, next.length,
                           entry, next.digest);
     });
@@ -31,7 +45,7 @@ FeedPage FeedLog::page(Instant now, std::uint64_t from, SigningKey const& key) {
     FeedHead head{name_, position(from), now};
     std::size_t size = 0;
     database_.for_each(
-        "SELECT entry, length, digest FROM feeds WHERE name = ? AND length > ? ORDER BY length",
+        "SELECT entry, length, digest FROM feeds WHERE name = ? AND length > ? ORDER BY length LIMIT ?",
         [&](store::Row const& row) {
             if (size > page_bytes || page.entries.size() == max_page_entries) {
                 head.complete_at.reset();
@@ -41,7 +55,7 @@ FeedPage FeedLog::page(Instant now, std::uint64_t from, SigningKey const& key) {
             head.position = {row.get<std::uint64_t>(1), row.get<Digest>(2)};
             return true;
         },
-        name_, head.position.length);
+        name_, head.position.length, max_page_entries + 1);
     page.head = sign(key, head);
     return page;
 }

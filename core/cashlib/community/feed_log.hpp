@@ -21,6 +21,9 @@ public:
     void append(ByteView entry);
     /// The page says that the feed was complete at `now`, so append all that is due by then first.
     [[nodiscard]] FeedPage page(Instant now, std::uint64_t from, SigningKey const& key);
+    [[nodiscard]] FeedPosition end();
+    /// Visits the entries that lead from one length to another.
+    void read(std::uint64_t from, std::uint64_t to, std::function<void(ByteView)> const& visit);
 
 private:
     /// The end of the feed, or the position at `limit` if that comes first.

@@ -13,6 +13,15 @@ Result<> check_windows(DisputeWindows const& windows) {
     return {};
 }
 
+Result<> Schedule::check() const {
+    for (auto const period : {ledger_period, key_lifetime}) {
+        if (period < std::chrono::seconds(1) || period > std::chrono::days(3650)) {
+            return fail("the ledger's period and the keys' lifetime must lie between 1 second and 3650 days");
+        }
+    }
+    return {};
+}
+
 CommunityId Parameters::id() const {
     return hash_of<CommunityId>("quid community", root_key);
 }
@@ -36,6 +45,7 @@ Result<> Parameters::check() const {
     // A wallet keeps a row for each coin.
     constexpr std::uint16_t largest_purse = 1024;
     QUID_CHECK(check_windows(windows));
+    QUID_CHECK(schedule.check());
     QUID_CHECK(clean_url(bank.url));
     QUID_CHECK(clean_url(arbiter.server.url));
     if (bank_keys.empty() || purse_sizes.empty() || purse_sizes.front() != 1 || purse_sizes.back() > largest_purse ||
@@ -55,7 +65,37 @@ Result<> Charter::add(Signed<Parameters> const& next) {
     }
     QUID_CHECK(next.value.check());
     versions_.push_back(next.value);
+    digests_.push_back(hash_of("quid charter", digests_.empty() ? Digest{} : digests_.back(), next.value));
+    for (auto const& key : next.value.bank_keys) {
+        if (auto const id = ecash::id_of(key); std::ranges::count(keys_, id, &KnownKey::id) == 0) {
+            keys_.push_back({id, version()});
+        }
+    }
     return {};
+}
+
+Result<Parameters const*> Charter::parameters_for(ecash::PurseShape const& shape) const {
+    auto const found = std::find_if(versions_.rbegin(), versions_.rend(),
+                                    [&](Parameters const& version) { return version.key_for(shape).has_value(); });
+    if (found == versions_.rend()) {
+        return fail("the bank lists a purse that the community's parameters do not allow");
+    }
+    return &*found;
+}
+
+KeyEra const& Charter::era_of(ecash::KeyId const& key) const {
+    auto const place = std::ranges::find(keys_, key, &KnownKey::id) - keys_.begin();
+    return versions_[keys_.at(place).first_version - 1].era;
+}
+
+std::vector<ecash::KeyId> Charter::keys_up_to(std::uint32_t newest) const {
+    std::vector<ecash::KeyId> ids;
+    for (auto const& key : keys_) {
+        if (key.first_version <= newest) {
+            ids.push_back(key.id);
+        }
+    }
+    return ids;
 }
 
 Result<Parameters const*> Charter::at(std::uint32_t wanted) const {

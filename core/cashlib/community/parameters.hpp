@@ -2,10 +2,34 @@
 #pragma once
 
 #include "quid/cashlib/community/arbiter_keys.hpp"
+#include "quid/cashlib/community/feed.hpp"
 
 namespace quid::community {
 
+/// A coin's date says whether it was made before or after a return, so a bank that dates its feeds as it likes could
+/// make an honest return look like a double spend. A member takes no date that is further than this from its own clock.
+constexpr Duration clock_tolerance = std::chrono::hours(1);
+
 [[nodiscard]] Result<> check_windows(DisputeWindows const& windows);
+
+struct Schedule {
+    Duration ledger_period = std::chrono::days(1);
+    /// A key signs purses for this long, and sellers take its coins for as long again.
+    Duration key_lifetime = std::chrono::days(90);
+
+    [[nodiscard]] Result<> check() const;
+    static auto fields(auto& self) { return std::tie(self.ledger_period, self.key_lifetime); }
+};
+
+/// When a bank key began to sign, and how long the feeds were then. No earlier entry concerns its coins: an account
+/// that was revoked before has been frozen since.
+struct KeyEra {
+    Instant since;
+    FeedPosition serials;
+    FeedPosition revocations;
+
+    static auto fields(auto& self) { return std::tie(self.since, self.serials, self.revocations); }
+};
 
 struct Parameters {
     static constexpr std::string_view signing_label = "quid parameters";
@@ -15,8 +39,11 @@ struct Parameters {
     std::uint32_t version = 0;
     Server bank;
     VerifyingKey bank_feed_key;
-    /// New purses are signed with the last.
-    BoundedList<ecash::BankKey, 16> bank_keys;
+    /// The newest key, which signs new purses, after the one that it replaced. Sellers take coins under both.
+    BoundedList<ecash::BankKey, 2> bank_keys;
+    /// Of the last key.
+    KeyEra era;
+    Schedule schedule;
     ArbiterDescription arbiter;
     DisputeWindows windows;
     /// Ascending, from 1.
@@ -31,8 +58,8 @@ struct Parameters {
     [[nodiscard]] Result<> check() const;
 
     static auto fields(auto& self) {
-        return std::tie(self.root_key, self.version, self.bank, self.bank_feed_key, self.bank_keys, self.arbiter,
-                        self.windows, self.purse_sizes, self.largest_denomination);
+        return std::tie(self.root_key, self.version, self.bank, self.bank_feed_key, self.bank_keys, self.era,
+                        self.schedule, self.arbiter, self.windows, self.purse_sizes, self.largest_denomination);
     }
 };
 
@@ -52,10 +79,25 @@ public:
     [[nodiscard]] bool may_trade_under(std::uint32_t version) const;
     /// The key of a coin with these terms. Refuses another community, an unlisted shape and a coin past a purse's end.
     [[nodiscard]] Result<ecash::BankKey const*> key_for(ecash::CoinTerms const& terms) const;
+    /// The newest version that lists a purse's key.
+    [[nodiscard]] Result<Parameters const*> parameters_for(ecash::PurseShape const& shape) const;
+    /// The key must be one that some version lists.
+    [[nodiscard]] KeyEra const& era_of(ecash::KeyId const& key) const;
+    /// Oldest first.
+    [[nodiscard]] std::vector<ecash::KeyId> keys_up_to(std::uint32_t newest) const;
+    /// Covers that version and all before it.
+    [[nodiscard]] Digest const& digest_at(std::uint32_t version) const { return digests_.at(version - 1); }
 
 private:
+    struct KnownKey {
+        ecash::KeyId id;
+        std::uint32_t first_version;
+    };
+
     CommunityId id_;
     std::vector<Parameters> versions_;
+    std::vector<Digest> digests_;
+    std::vector<KnownKey> keys_;
 };
 
 } // namespace quid::community

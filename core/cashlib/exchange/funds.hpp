@@ -2,7 +2,7 @@
 #pragma once
 
 #include "quid/base/cipher.hpp"
-#include "quid/base/signature.hpp"
+#include "quid/cashlib/ledger/head.hpp"
 #include "quid/cashlib/values.hpp"
 
 #include <map>
@@ -87,6 +87,9 @@ struct Standing {
     /// The newest version of the revocation list that this wallet holds.
     std::uint64_t revocation_version = 0;
     bool bank_reachable = true;
+    std::uint32_t parameters_version = 0;
+    /// Of the newest row that the wallet has checked.
+    std::optional<Signed<ledger::Head>> ledger_head;
 };
 
 /// The arbiter's feed, as far as it has been read.
@@ -104,6 +107,8 @@ public:
 
     [[nodiscard]] virtual Standing standing() = 0;
     [[nodiscard]] virtual ClaimNews claim_news(ContractId const& contract) = 0;
+    /// Takes what a peer says that the bank has shown it.
+    virtual void compare_ledger(Signed<ledger::Head> const& head) = 0;
 
     // The buyer's side.
 

@@ -18,10 +18,12 @@ struct Terms {
     /// The sender could put up the collateral for a barter.
     bool can_pledge = false;
     std::uint64_t revocation_version = 0;
+    /// So that the bank cannot show its members different books.
+    std::optional<Signed<ledger::Head>> ledger_head;
 
     bool operator==(Terms const&) const = default;
     static auto fields(auto& self) {
-        return std::tie(self.price, self.buying, self.can_pledge, self.revocation_version);
+        return std::tie(self.price, self.buying, self.can_pledge, self.revocation_version, self.ledger_head);
     }
 };
 

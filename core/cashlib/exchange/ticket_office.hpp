@@ -13,6 +13,7 @@ public:
     struct Edition {
         Credits largest_setup{};
         std::uint64_t revocation_version = 0;
+        std::uint32_t parameters_version = 0;
         std::int64_t period = 0;
 
         bool operator==(Edition const&) const = default;
@@ -22,7 +23,7 @@ public:
                  SessionId const& session)
         : Exchange(services, torrent, std::move(counterpart)), session_(session) {}
 
-    /// A new edition withdraws the books that are out, so that no buyer can pay under an old revocation list.
+    /// A new edition withdraws the books that are out, so that no buyer can pay under an old revocation list or key.
     void supply(Instant now, Edition const& edition, std::uint64_t buyer_revocation_version);
     [[nodiscard]] bool was_withdrawn(std::uint32_t number) const { return number < oldest_valid_; }
     /// Nothing if the book was withdrawn, taken before, or never issued.

@@ -32,11 +32,10 @@ bank::Request BankClient::signed_by(Member const& member, bank::MemberRequest::O
 }
 
 Result<std::vector<Signed<community::Parameters>>>
-BankClient::fetch_parameters(std::string const& url, std::optional<community::TlsPin> const& pin,
-                             community::Charter& charter) {
+extend_charter(community::Charter& charter, std::function<Result<bank::Reply>(bank::Request const&)> const& ask) {
     std::vector<Signed<community::Parameters>> added;
     for (bool more = true; more;) {
-        QUID_TRY(page, expect<bank::ParametersPage>(exchange(url, pin, bank::ParametersRequest{charter.version()})));
+        QUID_TRY(page, BankClient::expect<bank::ParametersPage>(ask(bank::ParametersRequest{charter.version()})));
         for (auto const& version : page) {
             QUID_CHECK(charter.add(version));
             added.push_back(version);
@@ -51,7 +50,7 @@ BankClient::fetch_parameters(std::string const& url, std::optional<community::Tl
 
 Result<bool> BankClient::update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin) {
     auto member = std::make_shared<Member>(*context_.member());
-    QUID_TRY(added, fetch_parameters(url, pin, member->charter));
+    QUID_TRY(added, extend_charter(member->charter, [&](auto const& request) { return exchange(url, pin, request); }));
     if (added.empty()) {
         return false;
     }

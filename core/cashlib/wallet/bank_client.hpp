@@ -5,6 +5,10 @@
 
 namespace quid::wallet {
 
+/// Adds the versions that `charter` lacks, and returns them.
+[[nodiscard]] Result<std::vector<Signed<community::Parameters>>>
+extend_charter(community::Charter& charter, std::function<Result<bank::Reply>(bank::Request const&)> const& ask);
+
 class BankClient {
 public:
     BankClient(Context& context, Link& link) : context_(context), link_(link) {}
@@ -30,9 +34,6 @@ public:
         return expect<Expected>(exchange(member, signed_by(member, std::move(order))));
     }
 
-    /// Adds the versions that `charter` lacks, and returns them.
-    [[nodiscard]] Result<std::vector<Signed<community::Parameters>>>
-    fetch_parameters(std::string const& url, std::optional<community::TlsPin> const& pin, community::Charter& charter);
     /// Fetches and stores a member's newer parameters. Returns whether there were any.
     [[nodiscard]] Result<bool> update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin);
     /// Fetches and checks a key's proof, once for each key.

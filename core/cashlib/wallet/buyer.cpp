@@ -38,7 +38,7 @@ tl::unexpected<Shortage> Buyer::wait_for_bank() {
     return tl::unexpected(context_.live()->bank_reachable ? Shortage::preparing : Shortage::bank_unreachable);
 }
 
-Buyer::Outcome<std::vector<ecash::AccountKey>> Buyer::revoked_for(Member const& member, Book const& book) {
+Buyer::Outcome<> Buyer::learn_revocations(Member const& member, Book const& book) {
     auto const& head = book.revocations.head.value;
     if (!head.complete_at || book.revocations.entries.size() > max_book_revocations) {
         return tl::unexpected(Shortage::bad_tickets);
@@ -47,12 +47,17 @@ Buyer::Outcome<std::vector<ecash::AccountKey>> Buyer::revoked_for(Member const& 
     if (!learnt && !learnt.error().transient) {
         return tl::unexpected(Shortage::bad_tickets);
     }
+    if (!learnt && head.position.length <= context_.revocations.position().length) {
+        // The seller's list is from before ours begins, which no news would mend.
+        return tl::unexpected(Shortage::preparing);
+    }
     if (!learnt) {
         context_.live()->wants_news = true;
         return wait_for_bank();
     }
-    auto revoked = context_.revocations.listed_at(head.position.length);
-    auto const latest = context_.revocations.listed_at(context_.revocations.position().length);
+    auto const& era = member.charter.era_of(ecash::id_of(member.charter.current().bank_keys.front()));
+    auto const revoked = context_.revocations.listed_at(head.position.length, era);
+    auto const latest = context_.revocations.listed_at(context_.revocations.position().length, era);
     if (std::ranges::binary_search(latest, member.account)) {
         return tl::unexpected(Shortage::frozen);
     }
@@ -60,7 +65,7 @@ Buyer::Outcome<std::vector<ecash::AccountKey>> Buyer::revoked_for(Member const& 
     if (!std::ranges::includes(latest, revoked)) {
         return tl::unexpected(Shortage::preparing);
     }
-    return revoked;
+    return {};
 }
 
 Buyer::Outcome<> Buyer::choose_coins(Member const& member, Credits amount, std::size_t tickets,
@@ -134,10 +139,10 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
     if (!book || book->parameters_version == 0) {
         return tl::unexpected(Shortage::bad_tickets);
     }
-    QUID_TRY(revoked, revoked_for(*member, *book));
+    QUID_CHECK(learn_revocations(*member, *book));
     // One of us is behind the bank, and will not be for long. Answering under another version would tell buyers apart.
     if (!member->charter.may_trade_under(book->parameters_version) ||
-        book->revocations.head.value.complete_at > now + clock_tolerance) {
+        book->revocations.head.value.complete_at > now + community::clock_tolerance) {
         return tl::unexpected(Shortage::preparing);
     }
     Reservation reservation(context_);
@@ -158,9 +163,12 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
             return wait_for_bank();
         }
         auto const key = parameters.key_for(coin->shape);
-        if (!key) {
-            return tl::unexpected(Shortage::bad_tickets);
+        if (!key || !member->charter.current().key_for(coin->shape)) {
+            // The seller has not heard of a new key yet, or we have yet to give back the coins of a retired one.
+            return tl::unexpected(Shortage::preparing);
         }
+        auto const revoked =
+            context_.revocations.listed_at(head.position.length, member->charter.era_of(coin->shape.key));
         auto const& ticket = book->tickets[setup.coins.size()];
         auto const own =
             scheme.make_coin(**key, coin->purse,

@@ -19,8 +19,8 @@ private:
     template <class T = void>
     using Outcome = tl::expected<T, Shortage>;
 
-    /// The accounts that the coins must prove not to be theirs.
-    Outcome<std::vector<ecash::AccountKey>> revoked_for(Member const& member, Book const& book);
+    /// Takes the book's version of the revocation list, if it is one that we can pay under.
+    Outcome<> learn_revocations(Member const& member, Book const& book);
     Outcome<> choose_coins(Member const& member, Credits amount, std::size_t tickets, Reservation& reservation);
     /// Stores the setup, unless one of its coins has been taken meanwhile.
     Outcome<> promise(StoredSetup const& setup, std::vector<CoinId> const& coins);

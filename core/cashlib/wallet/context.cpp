@@ -20,6 +20,13 @@ ecash::Ticket Member::ticket(TicketBookId const& book, std::size_t index) const 
     return ecash::ticket_for(account, ticket_nonce(book, index));
 }
 
+Instant Member::time_to_change_coins() const {
+    auto const& current = charter.current();
+    auto const spread = std::min<Duration>(current.schedule.key_lifetime / 100, std::chrono::hours(1));
+    auto const draw = derive<Digest>(seed, "quid change of coins", current.era);
+    return current.era.since + Duration(Reader(draw).read<std::uint32_t>() % spread.count());
+}
+
 Context::Context(WalletStore& wallet_store, ecash::Scheme& coin_scheme, Listeners listeners)
     : store(wallet_store), scheme(coin_scheme), revocations(wallet_store, coin_scheme),
       listeners_(std::move(listeners)) {

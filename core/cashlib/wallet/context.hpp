@@ -9,10 +9,6 @@
 
 namespace quid::wallet {
 
-/// A coin's date says whether it was made before or after a return, so a bank that dates its feeds as it likes could
-/// make an honest return look like a double spend. A wallet takes no date that is further than this from its own clock.
-constexpr Duration clock_tolerance = std::chrono::hours(1);
-
 /// A community, and the keys that a seed has in it. The same seed has unrelated keys in another.
 struct Member {
     Member(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme);
@@ -21,6 +17,8 @@ struct Member {
     [[nodiscard]] ecash::PurseSecret purse_secret(bank::Withdrawal const& withdrawal) const;
     [[nodiscard]] ecash::TicketNonce ticket_nonce(TicketBookId const& book, std::size_t index) const;
     [[nodiscard]] ecash::Ticket ticket(TicketBookId const& book, std::size_t index) const;
+    /// When to give back the coins of the key before the newest. Members differ, so they do not all come at once.
+    [[nodiscard]] Instant time_to_change_coins() const;
 
     Seed seed;
     community::Charter charter;
@@ -42,6 +40,8 @@ struct Live {
     Instant claims_as_of;
     std::string bank_problem;
     std::string arbiter_problem;
+    std::string audit_problem;
+    std::optional<Signed<ledger::Head>> ledger_head;
     std::deque<Want> wants;
     Stock used;
     /// Free in the store, while their proofs are being made.

@@ -6,17 +6,26 @@ namespace quid::wallet {
 Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& seed,
                        std::function<bank::Request(Member const&)> const& request) {
     community::Charter charter(link.community);
-    QUID_TRY(versions, bank_.fetch_parameters(link.bank_url, std::nullopt, charter));
+    QUID_TRY(versions, extend_charter(charter, [&](auto const& asked) {
+                 return bank_.exchange(link.bank_url, std::nullopt, asked);
+             }));
     auto const member = std::make_shared<Member const>(seed, std::move(charter), context_.scheme);
     QUID_CHECK(bank_.check_key(*member, member->charter.current().bank_keys.back()));
     QUID_TRY(statement, BankClient::expect<bank::Statement>(bank_.exchange(*member, request(*member))));
+    // What came before concerns no coin that we can get or will take.
+    auto const& current = member->charter.current();
+    auto const first_revocation = member->charter.era_of(ecash::id_of(current.bank_keys.front())).revocations;
     context_.store.transact([&] {
         context_.store.save(seed);
         for (auto const& version : versions) {
             context_.store.add_parameters(version);
         }
+        context_.store.save(community::FeedName::serials, current.era.serials);
+        context_.store.save(community::FeedName::revocations, first_revocation);
+        audit_.begin(now, *member, statement);
         news_.reconcile(now, statement);
     });
+    context_.revocations.start_at(first_revocation);
     context_.live()->member = member;
     context_.has_work();
     context_.changed();

@@ -9,19 +9,9 @@ constexpr std::size_t returns_at_once = 32;
 constexpr std::size_t prepared_when_used = 4;
 constexpr std::size_t remembered_double_spends = 256;
 
-/// The newest version that lists a purse's key.
-Result<community::Parameters const*> parameters_for(community::Charter const& charter, ecash::PurseShape const& shape) {
-    for (auto version = charter.version(); version > 0; --version) {
-        if (auto const* const parameters = *charter.at(version); parameters->key_for(shape)) {
-            return parameters;
-        }
-    }
-    return fail("the bank lists a purse that the community's parameters do not allow");
-}
-
 bool uses_up_its_number(bank::Refusal refusal) {
     return refusal == bank::Refusal::frozen || refusal == bank::Refusal::in_debt ||
-           refusal == bank::Refusal::too_little_credit;
+           refusal == bank::Refusal::too_little_credit || refusal == bank::Refusal::retired_key;
 }
 
 } // namespace
@@ -55,6 +45,7 @@ Result<bool> Errands::deposit(Instant now, Member const& member) {
             auto const value = queued[i].payment.coin.coin.terms.shape.denomination;
             auto const paid = std::min(receipts[i].paid, value);
             books.account.balance += paid;
+            books.paid_in += paid;
             store_.remove_payment(queued[i].number);
             context_.note(now, LineKind::unpaid, paid - value, queued[i].memo);
         }
@@ -66,7 +57,7 @@ Result<bool> Errands::deposit(Instant now, Member const& member) {
 Result<Errands::OpenedPurse> Errands::open_purse(Member const& member, bank::IssuedPurse const& issued) {
     auto const& shape = issued.withdrawal.shape;
     auto& scheme = context_.scheme;
-    QUID_TRY(parameters, parameters_for(member.charter, shape));
+    QUID_TRY(parameters, member.charter.parameters_for(shape));
     auto const& key = **parameters->key_for(shape);
     QUID_CHECK(bank_.check_key(member, key));
     QUID_TRY(purse,
@@ -119,6 +110,7 @@ Result<> Errands::finish_withdrawal(Member const& member) {
     store_.update_books([&](Books& books) {
         store_.add_purse(withdrawal->number, withdrawal->shape, opened.purse, opened.coins);
         books.account.balance -= withdrawal->shape.value();
+        books.withdrawn += withdrawal->shape.value();
         books.withdrawing.reset();
         ++books.next_withdrawal;
     });
@@ -138,8 +130,12 @@ Result<> Errands::fetch_missing_purses(Instant now, Member const& member, std::u
             store_.update_books([&](Books& books) {
                 store_.add_purse(issued.withdrawal.number, issued.withdrawal.shape, opened.purse, opened.coins);
                 store_.suspect_all_purses();
-                // Its coins may be anywhere in the feed.
-                store_.save(community::FeedName::serials, {});
+                // Its coins may be anywhere in the feed since its key came in.
+                store_.save(community::FeedName::serials,
+                            std::ranges::min(store_.position(community::FeedName::serials),
+                                             member.charter.era_of(issued.withdrawal.shape.key).serials, {},
+                                             &community::FeedPosition::length));
+                books.withdrawn += issued.withdrawal.shape.value();
                 context_.note_correction(now, issued.withdrawal.shape.value());
                 books.next_withdrawal = next;
             });
@@ -157,6 +153,7 @@ void Errands::book_return(Instant now, StoredCoin const& coin, Credits paid) {
     store_.remove_coin(coin.id);
     store_.update_books([&](Books& books) {
         books.account.balance += paid;
+        books.paid_in += paid;
         books.account.held += coin.suspect ? paid : Credits{};
     });
     context_.note_correction(now, paid - coin.shape.denomination);
@@ -170,7 +167,7 @@ Result<bool> Errands::return_coins(Instant now, Member const& member, Instant da
     bank::Return request{.hold = coins.front().suspect};
     std::erase_if(coins, [&](StoredCoin const& coin) { return coin.suspect != request.hold; });
     for (auto const& coin : coins) {
-        QUID_TRY(parameters, parameters_for(member.charter, coin.shape));
+        QUID_TRY(parameters, member.charter.parameters_for(coin.shape));
         auto const own = context_.scheme.make_coin(**parameters->key_for(coin.shape), coin.purse,
                                                    {.community = member.charter.id(),
                                                     .parameters_version = parameters->version,
@@ -204,6 +201,15 @@ Result<bool> Errands::return_coins(Instant now, Member const& member, Instant da
     return true;
 }
 
+void Errands::give_up_old_coins(Instant now, Member const& member) {
+    if (member.charter.version() == 1) {
+        return;
+    }
+    auto const& keys = member.charter.current().bank_keys;
+    auto const& also_kept = now < member.time_to_change_coins() ? keys.front() : keys.back();
+    store_.return_free_coins_except(ecash::id_of(keys.back()), ecash::id_of(also_kept));
+}
+
 std::vector<FreeCoin> Errands::unreserved_coins() {
     auto const reserved = context_.live()->reserved;
     auto free = store_.free_coins();
@@ -224,7 +230,7 @@ bool Errands::prepare_offer(Member const& member) {
     if (!coin) {
         return false;
     }
-    auto const& parameters = *or_throw(parameters_for(member.charter, coin->shape));
+    auto const& parameters = *or_throw(member.charter.parameters_for(coin->shape));
     context_.scheme.prepare_offer(**parameters.key_for(coin->shape), coin->purse, coin->index,
                                   parameters.arbiter.escrow_key);
     prepared_.insert(coin->id);

@@ -16,6 +16,8 @@ public:
     [[nodiscard]] Result<> finish_withdrawal(Member const& member);
     /// Sends some of the coins that are queued for return. `date` is that of the feed which was just read.
     [[nodiscard]] Result<bool> return_coins(Instant now, Member const& member, Instant date);
+    /// Queues for return the free coins whose key is retired, or soon will be.
+    void give_up_old_coins(Instant now, Member const& member);
     /// Takes one step towards the coins that purchases wait for, or else towards a good stock.
     [[nodiscard]] Result<bool> restock(Member const& member);
     /// Does the proofs' work ahead for one of the coins that are next to be offered.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/exchange/funds.hpp"
+#include "quid/cashlib/ledger/row.hpp"
 
 namespace quid::wallet {
 
@@ -85,6 +86,24 @@ struct Promise {
     bool open = false;
     /// When the last window of its contracts ends, if it signed any.
     std::optional<Instant> ends;
+};
+
+struct LedgerFault {
+    /// One line for a user.
+    std::string what;
+    /// What the bank signed for the rows concerned.
+    std::vector<Signed<ledger::Head>> evidence;
+
+    static auto fields(auto& self) { return std::tie(self.what, self.evidence); }
+};
+
+struct LedgerReport {
+    std::optional<LedgerFault> fault;
+    /// Why the audit is not up to date. Empty if it is.
+    std::string problem;
+    /// The rows from this number to `newest` have been checked.
+    std::uint32_t first_row = 1;
+    std::optional<ledger::Row> newest;
 };
 
 } // namespace quid::wallet

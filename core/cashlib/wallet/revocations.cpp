@@ -4,21 +4,26 @@
 
 namespace quid::wallet {
 
+void Revocations::start_at(community::FeedPosition const& start) {
+    std::scoped_lock const lock(mutex_);
+    start_ = start;
+}
+
 community::FeedPosition Revocations::position_at(std::uint64_t version) const {
     std::scoped_lock const lock(mutex_);
-    version = std::min<std::uint64_t>(version, entries_.size());
-    return version == 0 ? community::FeedPosition{} : entries_[version - 1].position;
+    auto const held = std::min<std::uint64_t>(version - std::min(version, start_.length), entries_.size());
+    return held == 0 ? start_ : entries_[held - 1].position;
 }
 
 community::FeedPosition Revocations::position() const {
     return position_at(std::numeric_limits<std::uint64_t>::max());
 }
 
-std::vector<ecash::AccountKey> Revocations::listed_at(std::uint64_t version) const {
+std::vector<ecash::AccountKey> Revocations::listed_at(std::uint64_t version, community::KeyEra const& era) const {
     std::scoped_lock const lock(mutex_);
     std::set<ecash::AccountKey> listed;
-    for (std::size_t i = 0; i < version; ++i) {
-        if (auto const& entry = entries_.at(i); entry.account && entry.is_pardon) {
+    for (auto length = std::max(era.revocations.length, start_.length); length < version; ++length) {
+        if (auto const& entry = entries_.at(length - start_.length); entry.account && entry.is_pardon) {
             listed.erase(*entry.account);
         } else if (entry.account) {
             listed.insert(*entry.account);
@@ -56,7 +61,7 @@ Result<> Revocations::learn(community::Charter const& charter, community::FeedPa
     auto const start = head.position.length - page.entries.size();
     std::scoped_lock const learning(learning_);
     auto position = position_at(start);
-    if (position.length < start) {
+    if (position.length != start) {
         return head.name == community::FeedName::revocations && page.head.is_signed_by(feed_key)
                    ? fail_for_now("this wallet lacks earlier revocations")
                    : fail("the feed's signature is wrong");

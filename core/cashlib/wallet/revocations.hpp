@@ -9,11 +9,16 @@ namespace quid::wallet {
 class Revocations {
 public:
     Revocations(WalletStore& store, ecash::Scheme& scheme)
-        : store_(store), scheme_(scheme), entries_(store.revocations()) {}
+        : store_(store), scheme_(scheme), start_(store.position(community::FeedName::revocations)),
+          entries_(store.revocations()) {}
+
+    /// For a new wallet, which needs nothing from before.
+    void start_at(community::FeedPosition const& start);
 
     [[nodiscard]] community::FeedPosition position() const;
-    /// The accounts that a version lists, in an order that all wallets share. The version must be one that we hold.
-    [[nodiscard]] std::vector<ecash::AccountKey> listed_at(std::uint64_t version) const;
+    /// The accounts that a version lists and that can have coins of this era, in an order that all wallets share. The
+    /// version must be one that we hold.
+    [[nodiscard]] std::vector<ecash::AccountKey> listed_at(std::uint64_t version, community::KeyEra const& era) const;
     /// The newest head that the bank signed as complete. There is none after a start, until the bank has been asked.
     [[nodiscard]] std::optional<Signed<community::FeedHead>> head() const;
 
@@ -31,6 +36,7 @@ private:
     /// Held while evidence is checked, which readers need not wait for.
     std::mutex learning_;
     mutable std::mutex mutex_;
+    community::FeedPosition start_;
     std::vector<Revocation> entries_;
     std::optional<Signed<community::FeedHead>> head_;
 };

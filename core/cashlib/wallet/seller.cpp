@@ -33,6 +33,9 @@ Result<> check_terms(Member const& member, ecash::Setup const& setup, TicketBook
     for (std::size_t i = 0; i < setup.coins.size(); ++i) {
         auto const& terms = setup.coins[i].coin.terms;
         QUID_CHECK(member.charter.key_for(terms));
+        if (!member.charter.current().key_for(terms.shape)) {
+            return fail_for_now("a coin's key has been retired since these tickets were issued");
+        }
         if (terms.is_return || terms.ticket != member.ticket(id, i)) {
             return fail("a coin is made out to another ticket");
         }
@@ -103,8 +106,9 @@ Result<> Seller::take_book(TicketBookId const& book, SetupId const& setup) {
 
 Result<> Seller::check_proofs(Member const& member, ecash::Setup const& setup, Book const& book) {
     auto const& arbiter = (*member.charter.at(setup.parameters_version))->arbiter.escrow_key;
-    auto const revoked = context_.revocations.listed_at(book.revocations.head.value.position.length);
     for (auto const& offered : setup.coins) {
+        auto const revoked = context_.revocations.listed_at(book.revocations.head.value.position.length,
+                                                            member.charter.era_of(offered.coin.terms.shape.key));
         QUID_CHECK(context_.scheme.check_escrow(arbiter, offered.coin, setup.buyer_key, offered.escrow));
         QUID_CHECK(community::check_coin(context_.scheme, member.charter, offered.coin));
         QUID_CHECK(context_.scheme.check_unrevoked(offered.coin, revoked, offered.unrevoked));

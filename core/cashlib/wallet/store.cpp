@@ -14,7 +14,8 @@ constexpr char const* wallet_tables = R"(
     CREATE TABLE claims (contract BLOB PRIMARY KEY, state INTEGER NOT NULL) WITHOUT ROWID;
 
     CREATE TABLE purses (
-        number INTEGER PRIMARY KEY, shape BLOB NOT NULL, purse BLOB NOT NULL, suspect INTEGER NOT NULL DEFAULT 0);
+        number INTEGER PRIMARY KEY, key_id BLOB NOT NULL, shape BLOB NOT NULL, purse BLOB NOT NULL,
+        suspect INTEGER NOT NULL DEFAULT 0);
     CREATE TABLE coins (
         id INTEGER PRIMARY KEY AUTOINCREMENT, purse INTEGER NOT NULL, place INTEGER NOT NULL,
         denomination INTEGER NOT NULL, serial BLOB NOT NULL UNIQUE, state INTEGER NOT NULL, setup BLOB);
@@ -41,6 +42,14 @@ constexpr char const* wallet_tables = R"(
         amount INTEGER NOT NULL, memo BLOB, spent INTEGER NOT NULL, earned INTEGER NOT NULL);
     -- The history's sums, which clients poll. Lines about no torrent count under an empty id.
     CREATE TABLE turnover (torrent BLOB PRIMARY KEY, spent INTEGER NOT NULL, earned INTEGER NOT NULL) WITHOUT ROWID;
+
+    CREATE TABLE audit (fault BLOB, newest_row BLOB, cells BLOB);
+    INSERT INTO audit VALUES (NULL, NULL, NULL);
+    CREATE TABLE ledger_heads (number INTEGER PRIMARY KEY, head BLOB NOT NULL);
+    -- The first and the last totals that the bank gave in each period.
+    CREATE TABLE statements (
+        periods_ended INTEGER PRIMARY KEY, heard INTEGER NOT NULL, earliest BLOB NOT NULL, latest BLOB NOT NULL,
+        parameters_version INTEGER NOT NULL);
 )";
 
 constexpr std::array wallet_migrations{wallet_tables};

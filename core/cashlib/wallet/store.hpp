@@ -16,12 +16,20 @@ struct Books {
     std::uint64_t next_withdrawal = 0;
     /// Stored before it is sent, and sent until it is answered.
     std::optional<bank::Withdrawal> withdrawing;
+    /// What the bank's receipts and our purses come to, whatever its statements say.
+    ledger::Flow paid_in{};
+    ledger::Flow withdrawn{};
+    /// Where the audit of the ledger begins.
+    std::uint32_t first_row = 1;
 
     [[nodiscard]] bool may_withdraw() const { return !account.frozen && account.debt == Credits{}; }
     [[nodiscard]] Credits available() const {
         return may_withdraw() ? std::max(account.balance - account.held, Credits{}) : Credits{};
     }
-    static auto fields(auto& self) { return std::tie(self.account, self.next_withdrawal, self.withdrawing); }
+    static auto fields(auto& self) {
+        return std::tie(self.account, self.next_withdrawal, self.withdrawing, self.paid_in, self.withdrawn,
+                        self.first_row);
+    }
 };
 
 enum class CoinId : std::int64_t {};
@@ -79,6 +87,14 @@ struct Revocation {
     static auto fields(auto& self) { return std::tie(self.position, self.account, self.is_pardon); }
 };
 
+/// The account's totals as the bank gave them on either side of a period's end.
+struct StatementsAround {
+    std::optional<ledger::Totals> before;
+    std::optional<ledger::Totals> after;
+    /// What the wallet held when it asked for `before`.
+    std::uint32_t parameters_version = 0;
+};
+
 class WalletStore {
 public:
     [[nodiscard]] static Result<std::unique_ptr<WalletStore>> open(std::filesystem::path const& file);
@@ -124,6 +140,8 @@ public:
                    std::vector<std::pair<std::uint16_t, ecash::SerialHash>> const& coins);
     /// Marks every purse, and queues its free coins for return.
     void suspect_all_purses();
+    /// Queues for return the free coins under all other keys.
+    void return_free_coins_except(ecash::KeyId const& key, ecash::KeyId const& other_key);
     /// By id.
     [[nodiscard]] std::vector<FreeCoin> free_coins();
     [[nodiscard]] std::optional<StoredCoin> coin(CoinId id);
@@ -170,6 +188,21 @@ public:
     [[nodiscard]] Turnover turnover();
     [[nodiscard]] std::map<TorrentId, Turnover> turnover_by_torrent();
     [[nodiscard]] std::map<std::chrono::sys_days, Turnover> turnover_by_day(Duration utc_offset);
+
+    // The audit.
+
+    void note_statement(Instant now, bank::Statement const& statement, std::uint32_t parameters_version);
+    /// When a statement first said that the period of a later row had ended.
+    [[nodiscard]] std::optional<Instant> first_news_after(std::uint32_t row_number);
+    [[nodiscard]] StatementsAround statements_around(std::uint32_t row_number);
+    /// Keeps the head if it is the first with its number, and returns the one that is.
+    [[nodiscard]] Signed<ledger::Head> first_head_heard(Signed<ledger::Head> const& head);
+    [[nodiscard]] std::optional<Signed<ledger::Head>> highest_head_heard();
+    void save(ledger::SignedRow const& row, ledger::Cells const& cells);
+    [[nodiscard]] std::optional<ledger::SignedRow> newest_row();
+    [[nodiscard]] ledger::Cells newest_cells();
+    void keep_first_fault(LedgerFault const& fault);
+    [[nodiscard]] std::optional<LedgerFault> fault();
 
     /// Runs several queries with no change between them.
     template <class Work>

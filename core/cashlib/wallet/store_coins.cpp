@@ -13,7 +13,8 @@ std::optional<T> only_row(std::vector<T> rows) {
 
 void WalletStore::add_purse(std::uint64_t number, ecash::PurseShape const& shape, ecash::Purse const& purse,
                             std::vector<std::pair<std::uint16_t, ecash::SerialHash>> const& coins) {
-    database_->execute("INSERT INTO purses (number, shape, purse) VALUES (?, ?, ?)", number, shape, purse);
+    database_->execute("INSERT INTO purses (number, key_id, shape, purse) VALUES (?, ?, ?, ?)", number, shape.key,
+                       shape, purse);
     for (auto const& [index, serial] : coins) {
         database_->execute("INSERT INTO coins (purse, place, denomination, serial, state) VALUES (?, ?, ?, ?, ?)",
                            number, index, shape.denomination, serial, CoinState::free);
@@ -23,6 +24,12 @@ void WalletStore::add_purse(std::uint64_t number, ecash::PurseShape const& shape
 void WalletStore::suspect_all_purses() {
     database_->execute("UPDATE purses SET suspect = 1");
     database_->execute("UPDATE coins SET state = ? WHERE state = ?", CoinState::to_return, CoinState::free);
+}
+
+void WalletStore::return_free_coins_except(ecash::KeyId const& key, ecash::KeyId const& other_key) {
+    database_->execute("UPDATE coins SET state = ? WHERE state = ?"
+                       " AND purse IN (SELECT number FROM purses WHERE key_id NOT IN (?, ?))",
+                       CoinState::to_return, CoinState::free, key, other_key);
 }
 
 std::vector<FreeCoin> WalletStore::free_coins() {

@@ -101,14 +101,17 @@ Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {
     QUID_CHECK(bank_.update_parameters(server.url, server.pin));
     auto const member = context_.member();
     QUID_TRY(statement, bank_.order<bank::Statement>(*member, bank::StatementRequest{}));
+    auto const earlier_totals = context_.store.books().account.totals();
     bool const return_in_doubt = context_.store.value_in(CoinState::return_sent) > Credits{};
     if (!return_in_doubt) {
         news_.reconcile(now, statement);
     }
     if (statement.next_withdrawal < context_.store.books().next_withdrawal) {
+        audit_.check_statement(now, *member, statement, earlier_totals);
         return fail("the bank has forgotten withdrawals of this account: tell its operator");
     }
     QUID_CHECK(errands_.fetch_missing_purses(now, *member, statement.next_withdrawal));
+    audit_.check_statement(now, *member, statement, earlier_totals);
     QUID_CHECK(news_.read_revocations(*member));
     QUID_TRY(date, news_.read_serials(now, *member));
 
@@ -117,11 +120,12 @@ Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {
         promises_.free(now, setup);
     }
     context_.changed();
-    if (std::chrono::abs(date - now) > clock_tolerance) {
+    if (std::chrono::abs(date - now) > community::clock_tolerance) {
         return fail_for_now(
             "this machine's clock and the bank's differ by {}: set the clock, or tell the bank's operator",
             format_duration(std::chrono::abs(date - now)));
     }
+    errands_.give_up_old_coins(now, *member);
     QUID_TRY(returned, errands_.return_coins(now, *member, date));
     return returned || return_in_doubt;
 }

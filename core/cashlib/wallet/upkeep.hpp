@@ -1,15 +1,16 @@
 // All that a wallet does over the network, and when. Wallet describes the calls.
 #pragma once
 
+#include "quid/cashlib/wallet/audit.hpp"
 #include "quid/cashlib/wallet/news.hpp"
 
 namespace quid::wallet {
 
 class Upkeep {
 public:
-    Upkeep(Context& context, Link& link, Promises& promises, Pace pace)
-        : context_(context), promises_(promises), pace_(pace), bank_(context, link), errands_(context, bank_),
-          news_(context, link, bank_, errands_, promises) {}
+    Upkeep(Context& context, Link& link, Promises& promises, Audit& audit, Pace pace)
+        : context_(context), promises_(promises), audit_(audit), pace_(pace), bank_(context, link),
+          errands_(context, bank_), news_(context, link, bank_, errands_, promises) {}
 
     [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
@@ -28,6 +29,7 @@ private:
 
     Context& context_;
     Promises& promises_;
+    Audit& audit_;
     Pace pace_;
     BankClient bank_;
     Errands errands_;

@@ -16,13 +16,14 @@ tl::unexpected<Error> not_a_member() {
 struct Wallet::Parts {
     Parts(std::unique_ptr<WalletStore> owned, ecash::Scheme& scheme, Link& link, Listeners listeners, Pace pace)
         : store(std::move(owned)), context(*store, scheme, std::move(listeners)), buyer(context), seller(context),
-          promises(context), upkeep(context, link, promises, pace) {}
+          promises(context), audit(context, link), upkeep(context, link, promises, audit, pace) {}
 
     std::unique_ptr<WalletStore> store;
     Context context;
     Buyer buyer;
     Seller seller;
     Promises promises;
+    Audit audit;
     Upkeep upkeep;
 };
 
@@ -58,6 +59,18 @@ Instant Wallet::maintain(Instant now) {
 void Wallet::refresh() {
     parts_->context.live()->wants_refresh = true;
     parts_->context.has_work();
+}
+
+void Wallet::audit(Instant now, AuditEffort effort, ledger::Progress const& progress) {
+    parts_->audit.run(now, effort, progress);
+}
+
+LedgerReport Wallet::ledger_report(Instant now) {
+    return parts_->audit.report(now);
+}
+
+void Wallet::compare_ledger(Signed<ledger::Head> const& head) {
+    parts_->audit.compare(head);
 }
 
 std::optional<community::Parameters> Wallet::parameters() {
@@ -147,6 +160,8 @@ Standing Wallet::standing() {
     auto const live = parts_->context.live();
     standing.double_spent.insert(live->double_spent.begin(), live->double_spent.end());
     standing.bank_reachable = live->bank_reachable;
+    standing.parameters_version = live->member ? live->member->charter.version() : 0;
+    standing.ledger_head = live->ledger_head;
     return standing;
 }
 

@@ -3,6 +3,7 @@
 
 #include "quid/cashlib/community/invite.hpp"
 #include "quid/cashlib/community/parameters.hpp"
+#include "quid/cashlib/ledger/proofs.hpp"
 #include "quid/cashlib/wallet/link.hpp"
 #include "quid/cashlib/wallet/reports.hpp"
 
@@ -27,8 +28,14 @@ struct Pace {
     Duration arbiter = std::chrono::seconds(30);
 };
 
-/// Safe to share between threads. Only `join`, `restore` and `maintain` use the link, and no other call waits for them
-/// to hear back. Until it is a member, a wallet has no credit and sells nothing.
+enum class AuditEffort : std::uint8_t {
+    /// Only if a statement has told of a row that is not checked yet.
+    if_news,
+    ask_the_bank,
+};
+
+/// Safe to share between threads. Only `join`, `restore`, `maintain` and `audit` use the link, and no other call waits
+/// for them to hear back. Until it is a member, a wallet has no credit and sells nothing.
 class Wallet final : public Funds {
 public:
     /// Makes the store if it is missing. One process at a time may use it.
@@ -49,6 +56,9 @@ public:
     Instant maintain(Instant now);
     /// Makes the next `maintain` ask both servers for news.
     void refresh();
+    /// Checks the new rows of the bank's ledger, which takes seconds each. The outcome is in `ledger_report`.
+    void audit(Instant now, AuditEffort effort, ledger::Progress const& progress = {});
+    [[nodiscard]] LedgerReport ledger_report(Instant now);
 
     /// The newest parameters; nothing until the wallet is a member.
     [[nodiscard]] std::optional<community::Parameters> parameters();
@@ -67,6 +77,7 @@ public:
 
     [[nodiscard]] Standing standing() override;
     [[nodiscard]] ClaimNews claim_news(ContractId const& contract) override;
+    void compare_ledger(Signed<ledger::Head> const& head) override;
     [[nodiscard]] tl::expected<OwnSetup, Shortage> make_setup(Instant now, SessionId const& session,
                                                               TicketBook const& book, Credits amount,
                                                               Memo const& memo) override;

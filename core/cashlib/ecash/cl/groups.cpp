@@ -2,6 +2,8 @@
 
 #include "generated/programs.hpp"
 
+#include <list>
+
 namespace quid::ecash::cl {
 namespace {
 
@@ -14,27 +16,30 @@ zkp::Program built_in(char const* name, std::string_view text, zkp::Groups const
     return or_throw(zkp::Program::compile({name, std::string(text)}, groups));
 }
 
-/// Keeps what was made for the last few keys. Only signed parameters bring new ones.
+/// Keeps what was made for the keys that were used last. The tables of retired keys would crowd out a new one's.
 template <class Value>
 class KeyCache {
 public:
     template <class Make>
     Result<Value> get(Digest const& id, Make const& make) {
-        constexpr std::size_t capacity = 32;
+        constexpr std::size_t capacity = 3;
         std::scoped_lock const lock(mutex_);
-        if (auto const found = values_.find(id); found != values_.end()) {
+        if (auto const found = std::ranges::find(values_, id, &Entry::first); found != values_.end()) {
+            values_.splice(values_.begin(), values_, found);
             return found->second;
         }
         QUID_TRY(value, make());
         if (values_.size() == capacity) {
-            values_.clear();
+            values_.pop_back();
         }
-        return values_.emplace(id, std::move(value)).first->second;
+        return values_.emplace_front(id, std::move(value)).second;
     }
 
 private:
+    using Entry = std::pair<Digest, Value>;
+
     std::mutex mutex_;
-    std::map<Digest, Value> values_;
+    std::list<Entry> values_;
 };
 
 using SharedKeyGroup = std::shared_ptr<KeyGroup const>;

@@ -18,6 +18,8 @@ struct Curve {
     [[nodiscard]] Integer const& order() const { return *group.order(); }
     /// A uniform exponent that follows from a secret.
     [[nodiscard]] Integer exponent(ByteView secret, std::string_view label) const;
+    /// `sk`.
+    [[nodiscard]] Integer exponent(AccountSecret const& secret) const { return exponent(secret, "quid sk"); }
     [[nodiscard]] Integer exponent(Payee const& payee) const;
     [[nodiscard]] Element secret_power_of_g(Integer const& exponent) const;
 };

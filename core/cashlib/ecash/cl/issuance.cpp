@@ -7,13 +7,9 @@
 namespace quid::ecash::cl {
 namespace {
 
-Integer account_exponent(AccountSecret const& secret) {
-    return curve().exponent(secret, "quid sk");
-}
-
 /// The inputs of purse_request.zkp.
 zkp::Values member_shares(AccountSecret const& account, PurseSecret const& secret) {
-    auto const sk = account_exponent(account);
+    auto const sk = curve().exponent(account);
     return {{"sk", sk},
             {"pk", curve().secret_power_of_g(sk)},
             {"s", Integer::derive(secret, "quid purse s", share_bits)},
@@ -92,11 +88,11 @@ Result<> ClScheme::check_key(BankKey const& key, KeyProof const& proof) {
 }
 
 AccountKey ClScheme::account_key(AccountSecret const& secret) {
-    return to_point<AccountKey>(curve().secret_power_of_g(account_exponent(secret)));
+    return to_point<AccountKey>(curve().secret_power_of_g(curve().exponent(secret)));
 }
 
 AccountProof ClScheme::prove_account(AccountSecret const& secret, Digest const& context) {
-    auto const sk = account_exponent(secret);
+    auto const sk = curve().exponent(secret);
     return {or_throw(curve().account.prove({{"sk", sk}, {"pk", curve().secret_power_of_g(sk)}}, context)).proof.bytes};
 }
 

@@ -14,9 +14,9 @@ struct CheckedCoin {
     [[nodiscard]] ecash::CoinTerms const& terms() const { return endorsed.coin.terms; }
 };
 
-class Ledger {
+class Bookkeeper {
 public:
-    Ledger(BankStore& store, ecash::Scheme& scheme, Instant now) : store_(store), scheme_(scheme), now_(now) {}
+    Bookkeeper(BankStore& store, ecash::Scheme& scheme, Instant now) : store_(store), scheme_(scheme), now_(now) {}
 
     void grant(AccountNumber number, Credits amount);
     [[nodiscard]] Receipt deposit(community::Charter const& charter, AccountNumber seller, CheckedCoin const& coin);
@@ -25,8 +25,9 @@ public:
 private:
     template <class Change>
     void update(AccountNumber number, Change const& change);
-    /// Adds to a balance, which first pays the account's debts.
-    void credit(AccountNumber number, Credits amount);
+    void pay_in(AccountNumber number, Credits amount);
+    /// Follows each rise of a balance.
+    void pay_debts(AccountNumber number);
     /// Takes as much of `amount` as the account has, and returns that.
     Credits charge(AccountNumber number, Credits amount);
     void list_serial(CheckedCoin const& coin);

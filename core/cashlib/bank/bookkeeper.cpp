@@ -1,22 +1,32 @@
-#include "quid/cashlib/bank/ledger.hpp"
+#include "quid/cashlib/bank/bookkeeper.hpp"
 
 namespace quid::bank {
 
 template <class Change>
-void Ledger::update(AccountNumber number, Change const& change) {
+void Bookkeeper::update(AccountNumber number, Change const& change) {
     auto account = store_.account(number).value();
     change(account);
     store_.save(account);
 }
 
-void Ledger::grant(AccountNumber number, Credits amount) {
+void Bookkeeper::grant(AccountNumber number, Credits amount) {
     store_.add_grant(now_, number, amount);
-    update(number, [&](Account& account) { account.granted += amount; });
-    credit(number, amount);
+    update(number, [&](Account& account) {
+        account.granted += amount;
+        account.balance += amount;
+    });
+    pay_debts(number);
 }
 
-void Ledger::credit(AccountNumber number, Credits amount) {
-    update(number, [&](Account& account) { account.balance += amount; });
+void Bookkeeper::pay_in(AccountNumber number, Credits amount) {
+    update(number, [&](Account& account) {
+        account.paid_in += amount;
+        account.balance += amount;
+    });
+    pay_debts(number);
+}
+
+void Bookkeeper::pay_debts(AccountNumber number) {
     // A creditor may have debts too. Each payment lowers the sum of all debts, so this ends.
     for (std::vector<AccountNumber> debtors{number}; !debtors.empty();) {
         auto const debt = store_.oldest_debt(debtors.back());
@@ -34,7 +44,7 @@ void Ledger::credit(AccountNumber number, Credits amount) {
     }
 }
 
-Credits Ledger::charge(AccountNumber number, Credits amount) {
+Credits Bookkeeper::charge(AccountNumber number, Credits amount) {
     update(number, [&](Account& account) {
         amount = std::min(amount, account.balance);
         account.balance -= amount;
@@ -44,7 +54,7 @@ Credits Ledger::charge(AccountNumber number, Credits amount) {
     return amount;
 }
 
-void Ledger::list_serial(CheckedCoin const& coin) {
+void Bookkeeper::list_serial(CheckedCoin const& coin) {
     auto const& shape = coin.terms().shape;
     store_.add_serial(coin.opened.serial, shape);
     store_.feed(community::FeedName::serials)
@@ -52,7 +62,7 @@ void Ledger::list_serial(CheckedCoin const& coin) {
                                               coin.terms().is_return}));
 }
 
-Receipt Ledger::deposit(community::Charter const& charter, AccountNumber seller, CheckedCoin const& coin) {
+Receipt Bookkeeper::deposit(community::Charter const& charter, AccountNumber seller, CheckedCoin const& coin) {
     if (auto const repeat = store_.receipt(coin.opened.serial, coin.opened.payee)) {
         return *repeat;
     }
@@ -65,12 +75,12 @@ Receipt Ledger::deposit(community::Charter const& charter, AccountNumber seller,
         receipt = settle_double_spend(charter, *earlier, coin);
     }
     store_.add_presentation(coin.opened.serial, {coin.opened.payee, seller, now_, receipt, coin.endorsed});
-    credit(seller, receipt.paid);
+    pay_in(seller, receipt.paid);
     return receipt;
 }
 
-Receipt Ledger::settle_double_spend(community::Charter const& charter, Presentation const& first,
-                                    CheckedCoin const& coin) {
+Receipt Bookkeeper::settle_double_spend(community::Charter const& charter, Presentation const& first,
+                                        CheckedCoin const& coin) {
     auto const opened = or_throw(community::open_coin(scheme_, charter, first.coin));
     auto const key = scheme_.identify(opened, coin.opened);
     auto const spender = key ? store_.account(*key) : std::nullopt;
@@ -81,7 +91,7 @@ Receipt Ledger::settle_double_spend(community::Charter const& charter, Presentat
     return {Verdict::double_spent, charge(spender->number, coin.terms().shape.denomination)};
 }
 
-Receipt Ledger::settle_returned(AccountNumber seller, Presentation const& returned, CheckedCoin const& coin) {
+Receipt Bookkeeper::settle_returned(AccountNumber seller, Presentation const& returned, CheckedCoin const& coin) {
     auto const value = coin.terms().shape.denomination;
     auto const paid = charge(returned.account, value);
     if (paid == value) {
@@ -95,7 +105,7 @@ Receipt Ledger::settle_returned(AccountNumber seller, Presentation const& return
     return {Verdict::double_spent, paid};
 }
 
-void Ledger::revoke(AccountNumber number, community::DoubleSpend evidence) {
+void Bookkeeper::revoke(AccountNumber number, community::DoubleSpend evidence) {
     update(number, [&](Account& account) {
         account.frozen = true;
         if (!std::exchange(account.revoked, true)) {
@@ -105,7 +115,7 @@ void Ledger::revoke(AccountNumber number, community::DoubleSpend evidence) {
     });
 }
 
-Receipt Ledger::take_back(AccountNumber owner, CheckedCoin const& coin, std::optional<Instant> hold_until) {
+Receipt Bookkeeper::take_back(AccountNumber owner, CheckedCoin const& coin, std::optional<Instant> hold_until) {
     if (auto const repeat = store_.receipt(coin.opened.serial, coin.opened.payee)) {
         return *repeat;
     }
@@ -121,7 +131,7 @@ Receipt Ledger::take_back(AccountNumber owner, CheckedCoin const& coin, std::opt
             account.held_until = std::max(account.held_until, *hold_until);
         });
     }
-    credit(owner, receipt.paid);
+    pay_in(owner, receipt.paid);
     return receipt;
 }
 

@@ -1,0 +1,26 @@
+// Ends the ledger's periods and publishes their rows. A period ends in one short transaction. Its proofs are made
+// afterwards and beside the bank's other work, by any process.
+#pragma once
+
+#include "quid/cashlib/bank/store.hpp"
+
+namespace quid::bank {
+
+class Publisher {
+public:
+    explicit Publisher(BankStore& store) : store_(store) {}
+
+    /// A change of the parameters ends a period too, so that members soon compare them.
+    [[nodiscard]] bool is_due(Instant now, community::Charter const& charter);
+    /// It belongs in a transaction, in which `charter` was read.
+    void end_period(Instant now, community::Charter const& charter);
+    /// Publishes the rows of the periods that ended by then. Returns the last, if there was one.
+    std::optional<ledger::Row> publish(Instant ended_by, ledger::Progress const& progress);
+
+private:
+    void count_redeemed(ledger::Row const& previous, ledger::Row& row);
+
+    BankStore& store_;
+};
+
+} // namespace quid::bank

@@ -1,0 +1,198 @@
+#include "quid/cashlib/ledger/auditor.hpp"
+
+#include "quid/base/text.hpp"
+#include "quid/cashlib/community/revocation.hpp"
+
+namespace quid::ledger {
+namespace {
+
+Result<> check_succession(Row const& previous, Row const& row) {
+    if (row.previous != (previous.number == 0 ? Digest{} : previous.head().row)) {
+        return fail("it continues another history than the row before it");
+    }
+    auto const has_grown = [](KeyTotals const& before, KeyTotals const& now) {
+        return now.key == before.key && now.withdrawn >= before.withdrawn;
+    };
+    if (row.time < previous.time || row.granted < previous.granted || row.accounts < previous.accounts ||
+        row.serials.length < previous.serials.length || row.parameters_version < previous.parameters_version ||
+        std::ranges::mismatch(previous.keys, row.keys, has_grown).in1 != previous.keys.end()) {
+        return fail("it takes back grants, withdrawals, accounts or time that the row before it shows");
+    }
+    return {};
+}
+
+} // namespace
+
+template <class Expected>
+Result<Expected> Auditor::fetch(bank::Request const& request) {
+    auto reply = ask_(request);
+    if (auto* const expected = reply ? std::get_if<Expected>(&*reply) : nullptr) {
+        return std::move(*expected);
+    }
+    return fail_for_now("{}", reply ? "the bank does not show its ledger" : reply.error().message);
+}
+
+Result<std::optional<SignedRow>> Auditor::fetch_row(std::uint32_t number) {
+    QUID_TRY(reply, fetch<bank::RowReply>(bank::RowRequest{number}));
+    published_ = reply.published;
+    if (reply.row) {
+        auto const head = reply.row->head();
+        if (head.value.number != number || !head.is_signed_by(charter_.current().bank_feed_key)) {
+            return fail("the bank shows a row {} that it has not signed", number);
+        }
+        evidence_.push_back(head);
+    } else if (number <= published_) {
+        return fail("the bank withholds row {} of its {}", number, published_);
+    }
+    return reply.row;
+}
+
+Result<> Auditor::confirm() {
+    if (!last_) {
+        return {};
+    }
+    auto const known = last_->published.head();
+    evidence_ = {known};
+    QUID_TRY(shown, fetch_row(known.value.number));
+    if (!shown) {
+        return fail("the bank no longer shows row {}, which it has signed", known.value.number);
+    }
+    if (shown->row.head() != known.value) {
+        return fail("the bank has rewritten row {}", known.value.number);
+    }
+    return {};
+}
+
+Result<bool> Auditor::advance(Progress const& progress) {
+    evidence_ = last_ ? std::vector{last_->published.head()} : std::vector<Signed<Head>>();
+    QUID_TRY(next, fetch_row(last_ ? last_->published.row.number + 1 : first_));
+    if (!next) {
+        return false;
+    }
+    auto cells = check(next->row, progress);
+    if (!cells) {
+        return cells.error().transient ? tl::unexpected(cells.error())
+                                       : fail("row {} is wrong: {}", next->row.number, cells.error().message);
+    }
+    last_ = {std::move(*next), std::move(*cells)};
+    return true;
+}
+
+Result<Cells> Auditor::check(Row const& row, Progress const& progress) {
+    while (row.parameters_version > charter_.version()) {
+        QUID_TRY(page, fetch<bank::ParametersPage>(bank::ParametersRequest{charter_.version()}));
+        if (page.empty()) {
+            return fail("it names parameters that the bank does not show");
+        }
+        for (auto const& version : page) {
+            QUID_CHECK(charter_.add(version));
+        }
+    }
+    QUID_CHECK(check_figures(row));
+    CheckedRow const founding;
+    auto const* const previous = last_ ? &*last_ : row.number == 1 ? &founding : nullptr;
+    if (previous != nullptr) {
+        QUID_CHECK(check_succession(previous->published.row, row));
+        QUID_CHECK(check_feed(previous->published.row, row));
+    }
+    QUID_TRY(cells, read_sheets(row, progress));
+    if (previous != nullptr) {
+        QUID_CHECK(check_changes(previous->cells, cells));
+    }
+    QUID_CHECK(check_sum(row, cells));
+    return std::move(cells);
+}
+
+Result<> Auditor::check_figures(Row const& row) const {
+    if (row.community != charter_.id() || row.parameters_version == 0 ||
+        row.parameters != charter_.digest_at(row.parameters_version) ||
+        !std::ranges::equal(row.keys, charter_.keys_up_to(row.parameters_version), {}, &KeyTotals::key)) {
+        return fail("it is made for other keys or parameters than the bank has shown here");
+    }
+    for (auto const& key : row.keys) {
+        if (key.outstanding() < Credits{}) {
+            return fail("{} more credits in coins have come back than were withdrawn", -key.outstanding());
+        }
+        if (key.outstanding() > row.granted) {
+            return fail("it has more credit in coins than was ever granted");
+        }
+    }
+    if (row.accounts > max_accounts) {
+        return fail("it has more than {} accounts", max_accounts);
+    }
+    return {};
+}
+
+Result<> Auditor::check_feed(Row const& previous, Row const& row) {
+    auto const disagreement = fail("its coins do not agree with the bank's feed of deposits");
+    // What each key's coins in the feed must still come to.
+    std::map<ecash::KeyId, Credits> unlisted;
+    for (std::size_t i = 0; i < row.keys.size(); ++i) {
+        unlisted[row.keys[i].key] =
+            row.keys[i].redeemed - (i < previous.keys.size() ? previous.keys[i].redeemed : Flow{});
+    }
+    auto position = previous.serials;
+    while (position.length < row.serials.length) {
+        QUID_TRY(page,
+                 fetch<community::FeedPage>(community::FeedRequest{community::FeedName::serials, position.length}));
+        if (page.entries.empty()) {
+            return disagreement;
+        }
+        page.entries.resize(std::min<std::uint64_t>(page.entries.size(), row.serials.length - position.length));
+        for (auto const& encoded : page.entries) {
+            auto const entry = decode<community::SerialEntry>(encoded);
+            if (!entry || (unlisted[entry->key] -= entry->denomination) < Credits{}) {
+                return disagreement;
+            }
+            position = position.after(encoded);
+        }
+    }
+    if (position != row.serials || std::ranges::any_of(unlisted, [](auto& key) { return key.second != Credits{}; })) {
+        return disagreement;
+    }
+    return {};
+}
+
+Result<Cells> Auditor::read_sheets(Row const& row, Progress const& progress) {
+    auto const mismatch = fail("its cells are not those that the bank signed");
+    Cells cells;
+    Digest digest;
+    for (std::size_t read = 0; read < row.accounts;) {
+        QUID_TRY(page,
+                 fetch<bank::SheetsPage>(bank::SheetsRequest{row.number, static_cast<std::uint32_t>(cells.size())}));
+        if (page.empty()) {
+            return mismatch;
+        }
+        for (auto& sheet : page) {
+            if (progress) {
+                progress(static_cast<double>(read) / row.accounts);
+            }
+            if (read == row.accounts || sheet.cells.size() != std::min(cells_per_sheet, row.accounts - read)) {
+                return mismatch;
+            }
+            QUID_CHECK(check_ranges(row, cells.size(), sheet));
+            digest = sheet.digest_after(digest);
+            read += sheet.cells.size();
+            cells.push_back(std::move(sheet.cells));
+        }
+    }
+    if (digest != row.sheets) {
+        return mismatch;
+    }
+    return cells;
+}
+
+Result<> check_current(Instant now, community::Charter const& charter, std::optional<Instant> newest) {
+    auto const period = charter.current().schedule.ledger_period;
+    auto const age = now - newest.value_or((*charter.at(1))->era.since);
+    if (age < -community::clock_tolerance) {
+        return fail_for_now("the ledger is dated {} ahead of this machine's clock", format_duration(-age));
+    }
+    if (age > 2 * period + community::clock_tolerance) {
+        return fail_for_now("the ledger has no checked row for the last {}, though one is due every {}",
+                            format_duration(age), format_duration(period));
+    }
+    return {};
+}
+
+} // namespace quid::ledger

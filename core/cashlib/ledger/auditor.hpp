@@ -1,0 +1,53 @@
+// The checks of the ledger that need no account.
+#pragma once
+
+#include "quid/cashlib/bank/messages.hpp"
+
+namespace quid::ledger {
+
+struct CheckedRow {
+    SignedRow published;
+    Cells cells;
+};
+
+/// A transient error means that the check could not be made. Any other says what is wrong with the bank's books.
+class Auditor {
+public:
+    using Ask = std::function<Result<bank::Reply>(bank::Request const&)>;
+
+    /// Goes on after `last`. Without it, it begins at row number `first` and takes the earlier ones on trust.
+    Auditor(Ask ask, community::Charter charter, std::optional<CheckedRow> last = {}, std::uint32_t first = 1)
+        : ask_(std::move(ask)), charter_(std::move(charter)), last_(std::move(last)), first_(first) {}
+
+    /// Checks that the bank still shows the last row.
+    [[nodiscard]] Result<> confirm();
+    /// Checks the next row, and returns whether there was one.
+    [[nodiscard]] Result<bool> advance(Progress const& progress = {});
+
+    [[nodiscard]] std::optional<CheckedRow> const& last() const { return last_; }
+    /// How many rows the bank last said that it has.
+    [[nodiscard]] std::uint32_t published() const { return published_; }
+    /// What the bank signed for the rows that the last call was about.
+    [[nodiscard]] std::vector<Signed<Head>> const& evidence() const { return evidence_; }
+
+private:
+    template <class Expected>
+    Result<Expected> fetch(bank::Request const& request);
+    Result<std::optional<SignedRow>> fetch_row(std::uint32_t number);
+    Result<Cells> check(Row const& row, Progress const& progress);
+    Result<> check_figures(Row const& row) const;
+    Result<> check_feed(Row const& previous, Row const& row);
+    Result<Cells> read_sheets(Row const& row, Progress const& progress);
+
+    Ask ask_;
+    community::Charter charter_;
+    std::optional<CheckedRow> last_;
+    std::uint32_t first_;
+    std::uint32_t published_ = 0;
+    std::vector<Signed<Head>> evidence_;
+};
+
+/// Refuses a ledger whose newest row, if it has one, is so old that the bank has missed two.
+[[nodiscard]] Result<> check_current(Instant now, community::Charter const& charter, std::optional<Instant> newest);
+
+} // namespace quid::ledger

@@ -1,0 +1,130 @@
+#include "quid/store/driver.hpp"
+
+#include <SQLiteCpp/Database.h>
+#include <SQLiteCpp/Statement.h>
+#include <sqlite3.h>
+
+#include <map>
+
+namespace quid::store {
+namespace {
+
+/// How long to wait for another process, such as an operator's command beside a running bank.
+constexpr int busy_timeout_ms = 10'000;
+
+void bind_cell(SQLite::Statement& statement, int index, Cell const& cell) {
+    if (cell.kind == Cell::Kind::integer) {
+        statement.bind(index, cell.integer);
+    } else if (cell.kind == Cell::Kind::text) {
+        statement.bind(index, std::string(as_text(cell.bytes())));
+    } else if (cell.kind == Cell::Kind::blob) {
+        // A null pointer would bind NULL instead of an empty blob.
+        statement.bindNoCopy(index, cell.bytes().empty() ? static_cast<void const*>("") : cell.bytes().data(),
+                             static_cast<int>(cell.bytes().size()));
+    }
+}
+
+Cell read_cell(SQLite::Column const& column) {
+    auto const type = column.getType();
+    if (type == SQLITE_NULL) {
+        return {};
+    }
+    if (type == SQLITE_INTEGER) {
+        return {Cell::Kind::integer, column.getInt64()};
+    }
+    auto const* const data = static_cast<std::uint8_t const*>(column.getBlob());
+    return {type == SQLITE_TEXT ? Cell::Kind::text : Cell::Kind::blob,
+            0,
+            {data, static_cast<std::size_t>(column.getBytes())}};
+}
+
+class Sqlite final : public Driver {
+public:
+    explicit Sqlite(std::string const& file) : connection_(file, SQLite::OPEN_READWRITE, busy_timeout_ms) {
+        connection_.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                         "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
+    }
+
+    int run(char const* sql, std::span<Cell const> arguments, Visitor const& visit) override {
+        Loan const loan(*this, sql);
+        auto& [statement, cells] = loan.entry.mapped();
+        for (int index = 0; auto const& argument : arguments) {
+            bind_cell(*statement, ++index, argument);
+        }
+        for (bool wanted = true; wanted && statement->executeStep();) {
+            cells.resize(statement->getColumnCount());
+            for (int column = 0; auto& cell : cells) {
+                cell = read_cell(statement->getColumn(column++));
+            }
+            wanted = !visit || visit(Row{cells});
+        }
+        return sqlite3_changes(connection_.getHandle());
+    }
+
+    void begin(Access access) override { run(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN", {}, {}); }
+    void commit() override { run("COMMIT", {}, {}); }
+
+    void roll_back(bool is_whole) noexcept override {
+        // This fails only where SQLite has rolled back by itself, as it does on a full disk.
+        sqlite3_exec(connection_.getHandle(), is_whole ? "ROLLBACK" : "ROLLBACK TO nested; RELEASE nested", nullptr,
+                     nullptr, nullptr);
+    }
+
+    Result<std::size_t> version(Schema const& schema) override {
+        auto const number = [&](char const* sql) { return connection_.execAndGet(sql).getInt(); };
+        auto const version = number("PRAGMA user_version");
+        bool const is_new = version == 0 && number("SELECT COUNT(*) FROM sqlite_schema") == 0;
+        if (!is_new && number("PRAGMA application_id") != schema.application_id) {
+            return fail("is not a {} store", schema.name);
+        }
+        return static_cast<std::size_t>(version);
+    }
+
+    void upgrade(Schema const& schema, std::size_t from_version) override {
+        for (auto const* const script : schema.migrations.subspan(from_version)) {
+            connection_.exec(script);
+        }
+        connection_.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", schema.application_id,
+                                     schema.migrations.size()));
+    }
+
+private:
+    struct Compiled {
+        std::unique_ptr<SQLite::Statement> statement;
+        std::vector<Cell> cells;
+    };
+    using Cache = std::map<std::string, Compiled, std::less<>>;
+
+    /// Each statement is compiled once. One that is in use is out of the cache, so queries can nest.
+    struct Loan {
+        Loan(Sqlite& driver, char const* sql) : cache(driver.statements_) {
+            auto found = cache.find(std::string_view(sql));
+            if (found == cache.end()) {
+                found =
+                    cache.emplace(sql, Compiled{std::make_unique<SQLite::Statement>(driver.connection_, sql)}).first;
+            }
+            entry = cache.extract(found);
+        }
+        Loan(Loan const&) = delete;
+        Loan& operator=(Loan const&) = delete;
+        ~Loan() {
+            entry.mapped().statement->tryReset();
+            entry.mapped().statement->clearBindings();
+            cache.insert(std::move(entry));
+        }
+
+        Cache& cache;
+        Cache::node_type entry;
+    };
+
+    SQLite::Database connection_;
+    Cache statements_;
+};
+
+} // namespace
+
+std::unique_ptr<Driver> open_sqlite(std::string const& file) {
+    return std::make_unique<Sqlite>(file);
+}
+
+} // namespace quid::store

@@ -1,0 +1,23 @@
+#include "quid/daemon/cli/operator.hpp"
+
+namespace quid::cli {
+
+Command::Action on_stores(std::function<Result<>(services::OpenStores const&, Arguments const&)> action) {
+    return [action = std::move(action)](Arguments const& arguments) -> Result<> {
+        QUID_TRY(folder, services::ServerFolder::open(arguments.dir(), services::ServerRole::bank));
+        QUID_TRY(stores, folder.open_stores());
+        QUID_CHECK(action(stores, arguments));
+        if (folder.have_moved(stores)) {
+            return fail("the bank moved to another database meanwhile: check whether this took effect there");
+        }
+        return {};
+    };
+}
+
+Command::Action on_bank(Result<> (*action)(bank::Bank&, Arguments const&)) {
+    return on_stores([action](services::OpenStores const& stores, Arguments const& arguments) {
+        return action(*stores.bank, arguments);
+    });
+}
+
+} // namespace quid::cli

@@ -1,0 +1,15 @@
+// What the `quid bank` commands share. They work on the bank's stores, whether or not its server runs.
+#pragma once
+
+#include "quid/daemon/cli/command.hpp"
+#include "quid/daemon/services/server_folder.hpp"
+
+namespace quid::cli {
+
+[[nodiscard]] Command::Action on_stores(std::function<Result<>(services::OpenStores const&, Arguments const&)> action);
+[[nodiscard]] Command::Action on_bank(Result<> (*action)(bank::Bank&, Arguments const&));
+
+void add_account_commands(Command& bank);
+void add_book_commands(Command& bank);
+
+} // namespace quid::cli

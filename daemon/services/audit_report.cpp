@@ -1,0 +1,70 @@
+#include "quid/daemon/services/audit_report.hpp"
+
+#include "quid/cashlib/ledger/auditor.hpp"
+#include "quid/cashlib/wallet/bank_client.hpp"
+#include "quid/daemon/services/links.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace quid::services {
+
+Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, ledger::Progress const& progress) {
+    ServerLinks links;
+    std::optional<community::TlsPin> pin;
+    auto const ask = [&](bank::Request const& request) {
+        return links.ask_bank(link.bank_url, pin, encode(request), wallet::Asker::anyone).and_then(decode<bank::Reply>);
+    };
+    community::Charter charter(link.community);
+    QUID_CHECK(wallet::extend_charter(charter, ask));
+    pin = charter.current().bank.pin;
+
+    ledger::Auditor auditor(ask, charter);
+    Result<bool> advanced = true;
+    for (double done = 0; advanced && *advanced; ++done) {
+        advanced = auditor.advance([&](double part) { progress((done + part) / auditor.published()); });
+    }
+    wallet::LedgerReport report;
+    if (auditor.last()) {
+        report.newest = auditor.last()->published.row;
+    }
+    auto const outcome = advanced.and_then([&](bool) {
+        return ledger::check_current(wall_clock(), charter,
+                                     report.newest ? std::optional(report.newest->time) : std::nullopt);
+    });
+    if (!outcome && outcome.error().transient) {
+        report.problem = outcome.error().message;
+    } else if (!outcome) {
+        report.fault = {outcome.error().message, auditor.evidence()};
+    }
+    return report;
+}
+
+nlohmann::json describe_audit(wallet::LedgerReport const& report) {
+    using nlohmann::json;
+    json described{{"verdict", report.newest ? "sound" : "none"},
+                   {"reason", nullptr},
+                   {"evidence", json::array()},
+                   {"first_row", report.first_row},
+                   {"row", nullptr}};
+    if (report.fault) {
+        described.update({{"verdict", "faulty"}, {"reason", report.fault->what}});
+        for (auto const& [head, signature] : report.fault->evidence) {
+            described["evidence"].push_back(
+                {{"number", head.number}, {"digest", to_hex(head.row)}, {"signature", to_hex(signature)}});
+        }
+    } else if (!report.problem.empty()) {
+        described.update({{"verdict", "incomplete"}, {"reason", report.problem}});
+    }
+    if (auto const& row = report.newest) {
+        described["row"] = {{"number", row->number},
+                            {"time", std::chrono::system_clock::to_time_t(row->time)},
+                            {"digest", to_hex(row->head().row)},
+                            {"accounts", row->accounts},
+                            {"granted", row->granted},
+                            {"balances", row->granted - row->outstanding()},
+                            {"outstanding", row->outstanding()}};
+    }
+    return described;
+}
+
+} // namespace quid::services

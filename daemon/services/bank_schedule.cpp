@@ -1,0 +1,57 @@
+#include "quid/daemon/services/bank_schedule.hpp"
+
+#include "quid/cashlib/ecash/bank_key.hpp"
+#include "quid/daemon/services/stopping.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include <condition_variable>
+
+namespace quid::services {
+namespace {
+
+/// A row that another process began this long ago is taken to have died with it.
+constexpr Duration row_patience = std::chrono::minutes(10);
+
+void do_what_is_due(Stores& stores, std::stop_token const& stop, Duration patience) {
+    auto const row = stores.use([&](OpenStores const& open) {
+        return open.bank->close_period_if_due(wall_clock(), patience, [&](double) { Stopping::check(stop); });
+    });
+    if (row) {
+        spdlog::info("Published row {} of the ledger", row->number);
+    }
+    if (stores.use([](OpenStores const& open) { return open.bank->needs_new_key(wall_clock()); })) {
+        auto const key = ecash::make_bank_key(ecash::find_safe_primes([&](int) { Stopping::check(stop); }));
+        if (stores.use([&](OpenStores const& open) { return open.bank->rotate_key_if_due(wall_clock(), key); })) {
+            spdlog::info("The bank signs with a new key");
+        }
+    }
+}
+
+} // namespace
+
+std::jthread follow_schedule(Stores& stores) {
+    return std::jthread([&stores](std::stop_token const& stop) {
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any pause;
+        std::string trouble;
+        // At a start or after a failure, an unfinished row is most likely our own.
+        for (Duration patience{}; !stop.stop_requested();
+             pause.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; })) {
+            try {
+                do_what_is_due(stores, stop, std::exchange(patience, Duration{}));
+                patience = row_patience;
+                trouble.clear();
+            } catch (Stopping const&) {
+                return;
+            } catch (std::exception const& error) {
+                if (std::exchange(trouble, error.what()) != trouble) {
+                    spdlog::error("Cannot keep the ledger and the keys up to date, and will try again: {}", trouble);
+                }
+            }
+        }
+    });
+}
+
+} // namespace quid::services

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "quid/daemon/services/stores.hpp"
+
+#include <thread>
+
+namespace quid::services {
+
+/// Publishes the ledger's rows and changes the bank's key when they are due, until the thread is destroyed. Every
+/// process of a bank does this, and the store lets one of them win.
+[[nodiscard]] std::jthread follow_schedule(Stores& stores);
+
+} // namespace quid::services

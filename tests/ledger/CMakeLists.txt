@@ -1,0 +1,1 @@
+quid_test(ledger quid::test_market quid::model)

@@ -1,0 +1,266 @@
+// A bank that has its real keys, and publishes or states what it likes.
+#include "audited.hpp"
+
+namespace quid::test {
+namespace {
+
+using Holdings = std::vector<ledger::Holding>;
+
+struct Lying : Audited {
+    /// Shows these members another version of the newest row, proved as well as the lie allows.
+    void forge(std::vector<Purser*> const& deceived, std::function<void(ledger::Row&, Holdings&)> const& lie,
+               std::function<void(ledger::Sheet&)> const& spoil = {}) {
+        auto row = books->row(books->rows_published())->row;
+        auto holdings = books->holdings(row.number);
+        lie(row, holdings);
+        auto sheets = ledger::prove_row(row, holdings, {books->sheets(row.number - 1, 0, 1).at(0).cells});
+        if (spoil) {
+            spoil(sheets.at(0));
+            row.sheets = sheets[0].digest_after({});
+        }
+        ledger::SignedRow const forged{row, sign(books->signing_keys()->feed, row.head()).signature};
+        for (auto* const member : deceived) {
+            member->intercept = [=, this](ByteView bytes) {
+                auto const request = must(decode<bank::Request>(bytes));
+                if (auto const* const asked = std::get_if<bank::RowRequest>(&request);
+                    asked && asked->number == row.number) {
+                    return encode(bank::Reply(bank::RowReply{row.number, forged}));
+                }
+                if (auto const* const asked = std::get_if<bank::SheetsRequest>(&request);
+                    asked && asked->row == row.number) {
+                    return encode(bank::Reply(bank::SheetsPage(sheets)));
+                }
+                return bank->answer(now, bytes);
+            };
+        }
+    }
+
+    /// Changes each reply of one kind on its way to the member.
+    template <class Reply>
+    void alter(Purser& member, std::function<void(Reply&)> const& change) {
+        member.intercept = [=, this, inner = member.intercept](ByteView request) {
+            auto reply = must(decode<bank::Reply>(inner ? must(inner(request)) : bank->answer(now, request)));
+            if (auto* const chosen = std::get_if<Reply>(&reply)) {
+                change(*chosen);
+            }
+            return encode(reply);
+        };
+    }
+
+    void require_public_fault(std::string const& words) {
+        require_refused(audit_publicly(buyer), words);
+        CHECK(require_fault(buyer, words).evidence.back().value.number == 2);
+    }
+
+    void edit_account(Purser& member, std::function<void(bank::Account&)> const& edit) {
+        auto account = *books->account(number_of(member));
+        edit(account);
+        books->save(account);
+    }
+};
+
+} // namespace
+
+TEST_CASE_METHOD(Lying, "credit from nothing is caught by anyone") {
+    SECTION("put into an account") {
+        edit_account(seller, [](bank::Account& account) { account.balance += Credits{1}; });
+        bank->close_period(now);
+        require_public_fault("add up to the 21 granted");
+    }
+    SECTION("balanced by coins that never came back") {
+        bank->close_period(now);
+        forge({&buyer}, [](ledger::Row& row, Holdings& holdings) {
+            holdings[1].balance += Credits{1};
+            row.keys[0].redeemed += Credits{1};
+        });
+        require_public_fault("feed of deposits");
+    }
+    SECTION("balanced by taking back a withdrawal that an earlier row showed") {
+        bank->close_period(now);
+        forge({&buyer}, [&](ledger::Row& row, Holdings& holdings) {
+            auto const lowered = ledger::Flow{count(books->row(1)->row.keys[0].withdrawn) - 1};
+            holdings[1].balance += row.keys[0].withdrawn - lowered;
+            row.keys[0].withdrawn = lowered;
+        });
+        require_public_fault("takes back");
+    }
+    SECTION("as coins that were signed off the books and then deposited") {
+        auto const key = ecash::id_of(bank->parameters().bank_keys.back());
+        books->feed(community::FeedName::serials).append(encode(community::SerialEntry{{}, key, Credits{32}}));
+        bank->close_period(now);
+        require_public_fault("have come back than were withdrawn");
+    }
+}
+
+TEST_CASE_METHOD(Lying, "a negative balance that offsets another is caught by anyone") {
+    bank->close_period(now);
+    forge({&buyer}, [](ledger::Row&, Holdings& holdings) {
+        holdings[0].balance += holdings[1].balance + Credits{1};
+        holdings[1].balance = Credits{-1};
+    });
+    require_public_fault("between nothing and all credit");
+}
+
+TEST_CASE_METHOD(Lying, "a row whose parts do not fit is caught by anyone") {
+    bank->close_period(now);
+    auto const truth = [](ledger::Row&, Holdings&) {};
+    SECTION("a change that does not lead to the balance") {
+        forge({&buyer}, truth, [](ledger::Sheet& sheet) { sheet.cells[1].change = sheet.cells[0].change; });
+        require_public_fault("account 2 does not follow");
+    }
+    SECTION("a balance that is no point") {
+        forge({&buyer}, truth, [](ledger::Sheet& sheet) { sheet.cells[1].balance = {}; });
+        require_public_fault("between nothing and all credit");
+    }
+    SECTION("cells that were not signed") {
+        alter<bank::SheetsPage>(buyer, [](auto& page) { page[0].cells[1].token = page[0].cells[0].token; });
+        require_refused(audit_publicly(buyer), "not those that the bank signed");
+    }
+    SECTION("a dropped account") {
+        forge({&buyer}, [](ledger::Row&, Holdings& holdings) {
+            holdings[0].balance += holdings[1].balance;
+            holdings.pop_back();
+        });
+        require_public_fault("takes back");
+    }
+    SECTION("other keys than this member was shown") {
+        forge({&buyer}, [](ledger::Row& row, Holdings&) { row.parameters.bytes[0] ^= 1U; });
+        require_public_fault("other keys or parameters");
+    }
+    SECTION("another feed") {
+        forge({&buyer}, [](ledger::Row& row, Holdings&) { row.serials.digest.bytes[0] ^= 1U; });
+        require_public_fault("feed of deposits");
+    }
+    SECTION("no signature") {
+        alter<bank::RowReply>(buyer, [](auto& reply) { reply.row->row.granted += Credits{1}; });
+        require_fault(buyer, "has not signed");
+    }
+    SECTION("a row that is withheld") {
+        alter<bank::RowReply>(buyer, [](auto& reply) { reply.row.reset(); });
+        require_fault(buyer, "withholds row 1");
+    }
+}
+
+TEST_CASE_METHOD(Lying, "a hidden debit adds up in public, and is caught by its victim") {
+    auto const steal = [](ledger::Row&, Holdings& holdings) {
+        holdings[0].balance += Credits{2};
+        holdings[1].balance -= Credits{2};
+    };
+    SECTION("in the ledger only") {
+        bank->close_period(now);
+        forge({&seller}, steal);
+        require_fault(seller, "does not hold its balance of 6");
+    }
+    SECTION("in the ledger, with totals that leave out a deposit") {
+        bank->close_period(now);
+        forge({&seller}, steal);
+        alter<ledger::Totals>(seller, [](auto& totals) { totals.paid_in = std::min(totals.paid_in, ledger::Flow{3}); });
+        require_fault(seller, "but it had 1 granted, 5 paid in");
+    }
+    SECTION("in the account too, as a withdrawal that was never made") {
+        edit_account(seller, [](bank::Account& account) {
+            account.balance -= Credits{2};
+            account.withdrawn += Credits{2};
+        });
+        edit_account(buyer, [](bank::Account& account) { account.balance += Credits{2}; });
+        bank->close_period(now);
+        require_fault(seller, "holds 4 credits, but this wallet's history leaves 6");
+    }
+    SECTION("in the account too, by taking back a grant") {
+        edit_account(seller, [](bank::Account& account) {
+            account.balance -= Credits{1};
+            account.granted -= Credits{1};
+        });
+        require_fault(seller, "and later 0 granted");
+    }
+    SECTION("by stating more than the ledger will hold") {
+        alter<bank::Statement>(seller, [](auto& statement) { statement.balance += Credits{2}; });
+        require_fault(seller, "can explain only");
+    }
+    must(audit_publicly(seller));
+}
+
+TEST_CASE_METHOD(Lying, "a period that ends early for one member, or not at all, is reported") {
+    SECTION("early") {
+        alter<bank::Statement>(seller, [](auto& statement) { statement.periods_ended = 2; });
+        require_sound(seller, 1);
+        now += 2h;
+        CHECK_THAT(audit(seller).problem, Catch::Matchers::Contains("ended the period of row 2, but does not publish"));
+    }
+    SECTION("not at all") {
+        alter<bank::Statement>(seller, [](auto& statement) { statement.periods_ended = 1; });
+        bank->close_period(now);
+        require_fault(seller, "its period has not ended");
+    }
+}
+
+TEST_CASE_METHOD(Lying, "parameters that no row covers are caught, since members could not compare them") {
+    must(bank->amend(settings));
+    buyer.settle();
+    bank->close_period(now);
+    forge({&buyer}, [&](ledger::Row& row, Holdings&) {
+        row.parameters_version = 1;
+        row.parameters = books->row(1)->row.parameters;
+    });
+    must(audit_publicly(buyer));
+    require_fault(buyer, "does not cover the keys and parameters");
+}
+
+TEST_CASE_METHOD(Lying, "a second ledger with other row numbers is caught by a member who meets it") {
+    buyer->compare_ledger(sign(books->signing_keys()->feed, ledger::Head{1'000'000}));
+    buyer->audit(now, wallet::AuditEffort::if_news);
+    REQUIRE(buyer->ledger_report(now).fault);
+    require_fault(buyer, "a row 1000000, and shows only 1 here");
+}
+
+TEST_CASE_METHOD(Lying, "a newcomer who is left out of the ledger notices") {
+    auto& newcomer = add_member(0);
+    bank->close_period(now);
+    forge({&newcomer}, [](ledger::Row&, Holdings& holdings) { holdings.pop_back(); });
+    must(audit_publicly(newcomer));
+    require_fault(newcomer, "leaves out this account");
+}
+
+TEST_CASE_METHOD(Lying, "a rewritten row is caught, with both signatures, and stays on record") {
+    bank->close_period(now);
+    require_sound(buyer, 2);
+    forge({&buyer, &seller}, [](ledger::Row&, Holdings&) {});
+    auto const fault = require_fault(buyer, "has rewritten row 2");
+    REQUIRE(fault.evidence.size() == 2);
+    CHECK(fault.evidence[0].value.number == fault.evidence[1].value.number);
+    CHECK(fault.evidence[0].value.row != fault.evidence[1].value.row);
+    buyer.intercept = {};
+    buyer.restart();
+    require_fault(buyer, "has rewritten row 2");
+
+    bank->close_period(now);
+    require_refused(audit_publicly(seller), "row 3 is wrong: it continues another history");
+}
+
+TEST_CASE_METHOD(Lying, "a row that is taken back is caught") {
+    require_sound(buyer, 1);
+    alter<bank::RowReply>(buyer, [](auto& reply) { reply = {}; });
+    require_fault(buyer, "no longer shows row 1");
+}
+
+TEST_CASE_METHOD(Lying, "members who were shown different rows find out from each other") {
+    bank->close_period(now);
+    forge({&seller}, [](ledger::Row&, Holdings&) {});
+    require_sound(buyer, 2);
+    auto const head = *buyer->standing().ledger_head;
+
+    // A peer cannot frame the bank.
+    auto made_up = head;
+    made_up.value.row.bytes[0] ^= 1U;
+    buyer->compare_ledger(made_up);
+    buyer->compare_ledger(head);
+    require_sound(buyer, 2);
+
+    // One hears of the other's row before it has its own, and the other after.
+    seller->compare_ledger(head);
+    CHECK(require_fault(seller, "different versions of row 2").evidence.size() == 2);
+    buyer->compare_ledger(*seller->standing().ledger_head);
+    require_fault(buyer, "different versions of row 2");
+}
+
+} // namespace quid::test

@@ -1,0 +1,1 @@
+quid_library(test_postgres PUBLIC quid::store quid::test_support)

@@ -1,0 +1,1 @@
+quid_test(stores quid::test_market quid::test_postgres)
