@@ -108,9 +108,13 @@ std::list<PieceWriter::Piece>::iterator PieceWriter::finish(std::list<Piece>::it
 
 void PieceWriter::tick(Instant now, bool can_store) {
     can_store_ = can_store;
-    write_may_have_failed_ = !in_flight_.empty() && (write_may_have_failed_ || !can_store);
     if (!can_store || is_idle()) {
+        write_may_have_failed_ &= !is_idle();
         return;
+    }
+    if (std::exchange(write_may_have_failed_, false)) {
+        // libtorrent waits for ever for blocks whose write failed, and takes no others in their place.
+        return handle_.force_recheck();
     }
     pump();
     auto const queue = handle_.get_download_queue();
@@ -122,11 +126,9 @@ void PieceWriter::tick(Instant now, bool can_store) {
         auto const queued =
             std::ranges::find(queue, engine_index(current->facts), &lt::partial_piece_info::piece_index);
         if (queued != queue.end() && queued->writing + queued->finished == queued->blocks_in_piece) {
-            // libtorrent waits for ever for blocks whose write failed, and takes no others in their place.
-            if (write_may_have_failed_ && now > *current->added + 5 * write_patience) {
-                return handle_.force_recheck();
-            }
-        } else if (++current->attempts < most_write_attempts) {
+            continue;
+        }
+        if (++current->attempts < most_write_attempts) {
             decrypt_and_add(current);
         } else {
             current->delivery->is_intact = false;

@@ -13,6 +13,7 @@ public:
 
     void deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Then<> then);
     void piece_passed();
+    void disk_failed() { write_may_have_failed_ |= !in_flight_.empty(); }
     /// Adds pieces again that libtorrent threw away, as it does when a free peer had sent a bad block of one.
     void tick(Instant now, bool can_store);
     [[nodiscard]] bool is_idle() const { return waiting_.empty() && in_flight_.empty(); }

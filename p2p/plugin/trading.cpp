@@ -147,6 +147,13 @@ public:
                     found->second->reader().piece_read(now, piece, buffer);
                 }
             });
+        } else if (auto const* const failure = lt::alert_cast<lt::file_error_alert>(alert)) {
+            floor->post([handle = failure->handle, this](Instant) {
+                if (auto const found = by_handle_.find(handle);
+                    found != by_handle_.end() && found->second->is_checked()) {
+                    found->second->writer().disk_failed();
+                }
+            });
         }
     }
 

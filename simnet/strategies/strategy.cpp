@@ -53,10 +53,10 @@ class Tyrant final : public Strategy {
     std::map<std::size_t, Guess> guesses_;
 };
 
-/// Sells all that it has for ever, and never spends: it downloads by barter alone.
+/// Sells all that it has for ever. It buys a few pieces of a torrent to have something to swap, and barters the rest.
 class Hoarder final : public Strategy {
     bool always_seeds() const override { return true; }
-    void adjust(p2p::TorrentTerms& terms) const override { terms.budget = Credits{}; }
+    void adjust(p2p::TorrentTerms& terms) const override { terms.budget = Credits{4}; }
 };
 
 /// Gives no peer the key of a lot, as seller or in barter. It still claims its pay from the arbiter.

@@ -55,7 +55,9 @@ void Library::listen(lt::alert const& alert) {
             fmt::format("cannot use {}: {}", file.empty() ? "its files" : file,
                         failed->error.value() == EFAULT ? "the disk is full or failing" : failed->error.message());
         post(failed->handle, [text = std::move(text)](Torrent& torrent) {
-            if (std::exchange(torrent.disk_error, text) != text) {
+            // The first error is the cause, and hundreds follow from it.
+            if (torrent.disk_error.empty()) {
+                torrent.disk_error = text;
                 spdlog::error("{}: {}", torrent.name(), text);
             }
         });

@@ -106,6 +106,7 @@ void Library::retry(Torrent& torrent) {
     torrent.move_error.clear();
     if (torrent.has_disk_trouble()) {
         torrent.retried = wall_clock();
+        torrent.disk_error.clear();
         torrent.handle->clear_error();
         torrent.handle->unset_flags(lt::torrent_flags::upload_mode);
         sample(torrent);
