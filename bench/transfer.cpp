@@ -71,6 +71,9 @@ void on_loopback_at_full_speed(benchmark::State& state, std::string const& forma
     double plain_seconds = 0;
     double paid_seconds = 0;
     for ([[maybe_unused]] auto const iteration : state) {
+        // First, so that each transfer starts just after the other's file is deleted: memory that has lain free for
+        // seconds is slow to touch in a virtual machine.
+        auto& buyer = shop.customer();
         {
             test::TempFolder const folder;
             test::PlainClient const seed(shop.torrent, shop.seller / "stock");
@@ -78,7 +81,6 @@ void on_loopback_at_full_speed(benchmark::State& state, std::string const& forma
             leech.connect(seed.port());
             plain_seconds += seconds_until([&] { return leech.is_complete(); });
         }
-        auto& buyer = shop.customer();
         Shop::dial(buyer, {shop.seller.peer()});
         auto const seconds = seconds_until([&] { return Shop::is_complete(buyer); });
         state.SetIterationTime(seconds);

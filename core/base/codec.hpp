@@ -76,7 +76,7 @@ template <std::integral T>
 struct Codec<T> {
     static void write(Writer& out, T value) {
         std::array<std::uint8_t, sizeof(T)> raw{};
-        auto bits = static_cast<std::uint64_t>(value);
+        auto bits = static_cast<std::uint64_t>(value); // NOLINT(bugprone-signed-char-misuse): only its bytes count
         for (auto i = sizeof(T); i-- > 0; bits >>= 8U) {
             raw[i] = static_cast<std::uint8_t>(bits);
         }

@@ -74,7 +74,7 @@ std::string ratio_text(rpc::Json const& ratio) {
 }
 
 std::string trouble_of(rpc::Json const& torrent) {
-    return torrent[torrent["wait_message"] == "" ? "error" : "wait_message"];
+    return torrent[torrent["wait_message"].get<std::string>().empty() ? "error" : "wait_message"];
 }
 
 void print_listing(rpc::Json const& torrents) {

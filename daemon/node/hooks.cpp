@@ -15,7 +15,7 @@ namespace {
 std::vector<std::string> hook_environment(Torrent const& torrent) {
     constexpr std::size_t longest_name = 4096; // a magnet link's name could exceed what exec takes
     std::vector<std::string> variables{
-        "TR_APP_VERSION=Quid " QUID_VERSION,
+        fmt::format("TR_APP_VERSION=Quid {}", QUID_VERSION),
         fmt::format("TR_TORRENT_ID={}", torrent.id),
         "TR_TORRENT_HASH=" + torrent.hash(),
         "TR_TORRENT_NAME=" + torrent.name().substr(0, longest_name),

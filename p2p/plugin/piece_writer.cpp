@@ -7,6 +7,8 @@ namespace {
 
 /// What libtorrent may hold unwritten for one torrent, unless that is less than two pieces.
 constexpr std::int64_t write_window_bytes = 8 * mebibyte;
+/// Keeps a disk busy until the next lot has come.
+constexpr std::int64_t longest_backlog_bytes = 32 * mebibyte;
 /// A piece that libtorrent refuses this often was damaged in the spool after we checked it.
 constexpr int most_write_attempts = 8;
 constexpr Duration write_patience = std::chrono::seconds(1);
@@ -45,6 +47,10 @@ void PieceWriter::pump_soon(Duration delay) {
                               pump();
                           }));
     }
+}
+
+bool PieceWriter::is_behind() const {
+    return std::ssize(waiting_) * torrent_->piece_length() > longest_backlog_bytes;
 }
 
 bool PieceWriter::is_written(Piece const& piece) const {

@@ -17,6 +17,7 @@ public:
     /// Adds pieces again that libtorrent threw away, as it does when a free peer had sent a bad block of one.
     void tick(Instant now, bool can_store);
     [[nodiscard]] bool is_idle() const { return waiting_.empty() && in_flight_.empty(); }
+    [[nodiscard]] bool is_behind() const;
     /// Fails every delivery for now.
     void abort();
 

@@ -25,7 +25,10 @@ Result<std::shared_ptr<SpoolFile>> map_spool(Descriptor const& file, std::size_t
 
 Result<std::shared_ptr<SpoolFile>> SpoolFile::create(std::filesystem::path const& path, std::size_t size) {
     Descriptor const file(::open(path.c_str(), O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-    if (!file || (errno = ::posix_fallocate(file.get(), 0, static_cast<off_t>(size))) != 0) {
+    if (file) {
+        errno = ::posix_fallocate(file.get(), 0, static_cast<off_t>(size));
+    }
+    if (!file || errno != 0) {
         auto error = file_error("write", path);
         ::unlink(path.c_str());
         return error;

@@ -30,8 +30,9 @@ TorrentExtension::TorrentExtension(std::shared_ptr<Floor> floor, lt::torrent_han
 
 std::optional<PaidMark> const& TorrentExtension::mark() {
     // Read on demand, so that no request can slip in between a magnet link's metadata and its guard.
-    if (!torrent_ && handle_.is_valid() && (torrent_ = handle_.torrent_file())) {
-        mark_ = read_paid_mark(*torrent_);
+    if (!torrent_ && handle_.is_valid()) {
+        torrent_ = handle_.torrent_file();
+        mark_ = torrent_ ? read_paid_mark(*torrent_) : std::nullopt;
     }
     return mark_;
 }
@@ -123,7 +124,7 @@ void TorrentExtension::refresh(Instant now) {
     review_hold(now);
 }
 
-void TorrentExtension::tick(Instant now) {
+void TorrentExtension::look_around(Instant now) {
     reader_.give_up(now, now - read_patience);
     if (!handle_.is_valid() ||
         (peers_.empty() && (is_finished_ || swarm_ == nullptr) && (!writer_ || writer_->is_idle()))) {

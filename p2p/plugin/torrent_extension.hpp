@@ -29,11 +29,13 @@ public:
     [[nodiscard]] LotContents describe(PieceList const& pieces) const override;
     void remove_under_way(PieceSet& pieces) const override;
     [[nodiscard]] bool can_store() const override { return can_store_; }
+    [[nodiscard]] bool is_behind() const override { return writer_ && writer_->is_behind(); }
 
     void set_terms(Instant now, TorrentTerms terms);
     /// Opens the swarm if it should be open, and looks at every peer.
     void refresh(Instant now);
-    void tick(Instant now);
+    /// Called more often than libtorrent's own `tick`, and also while the torrent is paused.
+    void look_around(Instant now);
     /// The torrent has left the session, or trading stops.
     void detach(Instant now);
 

@@ -1,5 +1,7 @@
 #include "quid/p2p/plugin/trade_link.hpp"
 
+#include <cstring>
+
 namespace quid::p2p {
 namespace {
 
@@ -162,7 +164,7 @@ Result<> TradeLink::take(Instant now, Chunk const& chunk) {
     if (chunk.ciphertext.size() > lot.total_bytes - lot.received_bytes) {
         return fail("it sent more than was ordered");
     }
-    std::ranges::copy(chunk.ciphertext, lot.spool->bytes().data() + lot.received_bytes);
+    std::memcpy(&lot.spool->bytes()[lot.received_bytes], chunk.ciphertext.data(), chunk.ciphertext.size());
     lot.received_bytes += chunk.ciphertext.size();
     download_.add(now, chunk.ciphertext.size());
     if (lot.received_bytes == lot.total_bytes || lot.received_bytes >= lot.next_to_hash_offset + hash_batch_bytes) {

@@ -112,7 +112,7 @@ public:
             if (torrent.extension && !torrent.extension->handle().is_valid()) {
                 detach(now, torrent);
             } else if (torrent.extension) {
-                torrent.extension->tick(now);
+                torrent.extension->look_around(now);
             }
         }
         if (floor->market) {

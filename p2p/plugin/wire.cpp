@@ -6,7 +6,7 @@ namespace quid::p2p {
 
 void Wire::send(ByteView bytes) {
     if (!bytes.empty() && is_open()) {
-        connection_.send_buffer(as_text(bytes).data(), static_cast<int>(bytes.size()));
+        connection_.send_buffer(reinterpret_cast<char const*>(bytes.data()), static_cast<int>(bytes.size()));
     }
 }
 

@@ -347,7 +347,8 @@ std::size_t Buying::in_flight(TradeKind kind) const {
 
 bool Buying::has_room_for(TradeKind kind) const {
     return in_flight(kind) < (kind == TradeKind::buy ? buying_pace_ : barter_pace_).lots_in_flight() &&
-           orders_.size() + desk_.contracts.keys_owed_by(peer_->name) < most_lots_without_key;
+           orders_.size() + desk_.contracts.keys_owed_by(peer_->name) < most_lots_without_key &&
+           !desk_.stock.is_behind();
 }
 
 Credits Buying::staked() const {

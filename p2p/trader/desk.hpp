@@ -19,6 +19,8 @@ public:
     virtual void remove_under_way(PieceSet& pieces) const = 0;
     /// False while the torrent is paused, or its disk is full or missing.
     [[nodiscard]] virtual bool can_store() const = 0;
+    /// So much waits to be written that further lots would only pile up in the spool.
+    [[nodiscard]] virtual bool is_behind() const { return false; }
 };
 
 /// What is at stake with the member's money, over all torrents.

@@ -15,7 +15,7 @@ constexpr Duration barter_wait_interval = std::chrono::seconds(20);
 /// no faster than it uploads, whatever credit it has.
 constexpr Duration barter_horizon = std::chrono::seconds(10);
 /// A partner whose lots wait this long for ours could send more than we can, so we also buy from it.
-constexpr Duration longest_lag = std::chrono::seconds(3);
+constexpr Duration longest_lag = std::chrono::seconds(10);
 /// Each head costs a signature's check, so a peer cannot make us look at one more often than this.
 constexpr Duration comparison_interval = std::chrono::seconds(5);
 /// How long a kind of trade shows in a peer's status.
@@ -178,9 +178,8 @@ bool Session::order_purchase(Instant now, Round& round) {
         round.note(WaitReason::budget_used);
         return false;
     }
-    // From a partner, buying would take the link that barter uses, so we buy only what we cannot pay for in kind.
-    if (auto const swappable = pieces_to_swap(now);
-        swappable > 0 && swappable >= (on_offer_ - desk_.picker.have()).count()) {
+    // From a partner, buying would take the link that barter uses, so it waits until we have nothing left to swap.
+    if (pieces_to_swap(now) > 0) {
         return false;
     }
     return buying_.order_purchase(now, round, on_offer_, *theirs_.price);

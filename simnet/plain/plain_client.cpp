@@ -134,7 +134,11 @@ private:
     }
 
     void request() {
-        if (may_request() && (piece_ = assembly_.request_from(on_offer_, piece_))) {
+        if (!may_request()) {
+            return;
+        }
+        piece_ = assembly_.request_from(on_offer_, piece_);
+        if (piece_) {
             is_receiving_ = true;
             other<PlainWire>().upload_.send(0, block_bytes(), [this, self = shared_from_this()] { take_block(); });
         }

@@ -18,6 +18,7 @@ std::string figure_text(Summary const& value) {
 std::vector<PlotPoint> thinned(std::vector<PlotPoint> const& points) {
     auto const kept = std::min(points.size(), most_plot_points);
     std::vector<PlotPoint> few;
+    few.reserve(kept);
     for (std::size_t index = 0; index < kept; ++index) {
         few.push_back(points[index * (points.size() - 1) / std::max<std::size_t>(kept - 1, 1)]);
     }

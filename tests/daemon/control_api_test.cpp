@@ -147,13 +147,13 @@ TEST_CASE("Sonarr's requests follow a download from its link to its removal") {
     auto const folder = session["download-dir"].get<std::string>() + "/tv-sonarr";
     call("torrent-add",
          {{"filename", facts["magnet"]}, {"paused", false}, {"download-dir", folder}, {"labels", {"tv-sonarr"}}});
-    Json const ids{facts["hash"]};
+    auto const ids = Json::array({facts["hash"]});
     call("torrent-set",
          {{"ids", ids}, {"seedRatioLimit", 0.0}, {"seedRatioMode", 1}, {"seedIdleLimit", 60}, {"seedIdleMode", 1}});
     call("queue-move-top", {{"ids", ids}});
     CHECK(listed()[0].size() == 20);
     CHECK(listed()[0]["totalSize"] == 0);
-    CHECK(listed()[0]["errorString"] == "");
+    CHECK(listed()[0]["errorString"].get<std::string>().empty());
 
     daemon.quid({"set", "1", "--peer", seeder.peer()});
     REQUIRE(eventually([&] { return listed()[0]["isFinished"] == true && listed()[0]["status"] == 0; }));

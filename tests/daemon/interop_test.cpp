@@ -182,9 +182,9 @@ TEST_CASE("The Python package transmission-rpc controls the daemon", "[.][intero
     auto const torrent =
         seeder.create(write_sample_folder(daemon.downloads() / "data"), {"--tracker", "http://127.0.0.1:1/announce"});
     seeder.stop();
-    auto const outcome =
-        run({"env", "PYTHONPATH=" QUID_PYTHON_PACKAGES, "python3", "-W", "error::UserWarning",
-             QUID_SOURCE "/tests/daemon/python_client_test.py", daemon.quid({"remote", "--json"}), torrent});
+    auto const outcome = run({"env", std::string("PYTHONPATH=") + QUID_PYTHON_PACKAGES, "python3", "-W",
+                              "error::UserWarning", std::string(QUID_SOURCE) + "/tests/daemon/python_client_test.py",
+                              daemon.quid({"remote", "--json"}), torrent});
     INFO(outcome.err);
     CHECK(outcome.status == 0);
     CHECK(daemon.call("session-get")["speed-limit-down"] == 321);

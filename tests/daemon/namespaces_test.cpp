@@ -196,7 +196,8 @@ TEST_CASE("With a proxy, peers, trackers and downloads go only through it", "[.]
     std::filesystem::path torrent;
     network.far([&] {
         torrent = seeder.emplace().create(write_sample_folder(*seeder / "data"));
-        proxy.emplace(CommandLine{"python3", QUID_SOURCE "/tests/daemon/test_proxy.py", far_host, "1080", "me:secret"});
+        proxy.emplace(CommandLine{"python3", std::string(QUID_SOURCE) + "/tests/daemon/test_proxy.py", far_host, "1080",
+                                  "me:secret"});
     });
     REQUIRE(eventually([&] { return !proxy->out().empty(); }));
     NetworkedDaemon const daemon(fmt::format("proxy = '{}://me:wrong@{}:1080'", kind, far_host));

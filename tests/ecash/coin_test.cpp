@@ -80,6 +80,7 @@ TEST_CASE_METHOD(Mint, "a coin spent to two payees names its owner, and nothing 
 TEST_CASE_METHOD(Mint, "one bad coin neither passes in a batch nor fails its neighbours") {
     auto const purse = withdraw();
     std::vector<Coin> coins;
+    coins.reserve(8);
     for (std::uint16_t index = 0; index < 8; ++index) {
         coins.push_back(coin(purse, index % 4).coin);
     }

@@ -72,7 +72,7 @@ TEST_CASE("the bytes that the dialog prices cover every piece of the chosen file
         qint64 total = 0;
         for (auto const& [size, wanted] : sizes) {
             files.push_back({.size = size, .wanted = wanted});
-            for (auto at = total; wanted && at < total + size; ++at) {
+            for (auto at = total; wanted && at < total + size; at += 1) {
                 pieces.insert(at / piece);
             }
             total += size;

@@ -201,9 +201,9 @@ TEST_CASE_METHOD(ModelMarket, "a long download takes about one coin a lot, and f
 }
 
 TEST_CASE_METHOD(ModelMarket, "coins leave a purse in random order") {
-    std::vector<int> indices;
-    for (int lot = 0; lot < 20; ++lot) {
-        indices.push_back(must(decode<ecash::Setup>(pay(buyer, seller, 1).setup.encoded)).coins[0].coin.terms.index);
+    std::array<int, 20> indices{};
+    for (auto& index : indices) {
+        index = must(decode<ecash::Setup>(pay(buyer, seller, 1).setup.encoded)).coins[0].coin.terms.index;
     }
     REQUIRE_FALSE(std::ranges::is_sorted(indices));
 }

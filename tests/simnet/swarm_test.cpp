@@ -62,15 +62,17 @@ TEST_CASE("a tyrant finishes and gives less than it would as an honest peer") {
     CHECK(given_as("tyrant") < given_as("honest"));
 }
 
-TEST_CASE("barter saves setups, and a hoarder spends nothing") {
-    Changes changes{{"torrent.file.pieces", "64"}, {"class.few.strategy", "hoarder"}};
-    auto const scenario = crowd_with(changes);
-    auto const results = or_throw(sim::simulate(scenario, 1));
-    CHECK(results.peers.back().bought_bytes == 0);
+TEST_CASE("barter saves setups, and a hoarder buys only its first pieces") {
+    // Behind a slower seed each piece reaches everyone before the next appears, so nobody has anything to swap.
+    auto const crowd_and = [](sim::Override const& change) {
+        return crowd_with({{"torrent.file.pieces", "64"}, {"class.seed.upload", "2M"}, change});
+    };
+    auto const results = or_throw(sim::simulate(crowd_and({"class.few.strategy", "hoarder"}), 1));
+    CHECK(results.peers.back().bought_bytes <= 4 * mebibyte);
     CHECK(results.peers.back().bartered_bytes > 0);
 
-    auto const bartering = summary_of(crowd_with({changes[0]}));
-    auto const buying = summary_of(crowd_with({changes[0], {"regime", "buy-only"}}));
+    auto const bartering = summary_of(crowd_and({"regime", "buy-and-barter"}));
+    auto const buying = summary_of(crowd_and({"regime", "buy-only"}));
     CHECK(figure(buying, "payment/barters") == 0);
     CHECK(figure(bartering, "payment/setups") < 0.8 * figure(buying, "payment/setups"));
 }
@@ -90,7 +92,8 @@ TEST_CASE("cheating in an exchange gains nothing and costs the honest nothing") 
     std::string const strategy = GENERATE("withholds-keys", "sends-garbage", "never-endorses");
     auto const summary =
         summary_of(crowd_with({{"regime", GENERATE("buy-only", "buy-and-barter")}, {"class.few.strategy", strategy}}));
-    CHECK(figure(summary, "class/few/times_banned") > 0);
+    // Silence earns a ban after five minutes, and the crowd is done sooner if the cheats only fail to pay.
+    CHECK((strategy == "never-endorses" || figure(summary, "class/few/times_banned") > 0));
     CHECK(figure(summary, "class/few/most_gain") <= 0);
     CHECK(figure(summary, "class/many/least_gain") >= 0);
     CHECK(figure(summary, "class/seed/least_gain") >= 0);

@@ -57,6 +57,7 @@ public:
     std::optional<int> crash_at;
     /// From the store with this number on, its journal's disk is full for ten seconds.
     std::optional<int> disk_full_at;
+    bool disk_is_behind = false;
     int boundaries = 0;
     int stores = 0;
 
@@ -83,6 +84,7 @@ private:
     [[nodiscard]] LotContents describe(PieceList const& list) const override;
     void remove_under_way(p2p::PieceSet& /*set*/) const override {}
     [[nodiscard]] bool can_store() const override { return true; }
+    [[nodiscard]] bool is_behind() const override { return disk_is_behind; }
     void wake() override;
     void ban(std::string const& peer_name, Instant until, std::string const& reason) override;
 

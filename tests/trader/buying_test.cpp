@@ -24,6 +24,18 @@ TEST_CASE("a member buys a torrent with real coins, and the seller gains what it
     require_at_rest(bazaar, seller);
 }
 
+TEST_CASE("nothing is ordered while the disk is behind") {
+    Bazaar bazaar;
+    auto& seller = bazaar.add(0).seeding();
+    auto& buyer = bazaar.add(100).start();
+    buyer.disk_is_behind = true;
+    bazaar.connect(buyer, seller);
+    bazaar.run_for(30s);
+    CHECK(buyer.ciphertext_received == 0);
+    buyer.disk_is_behind = false;
+    CHECK(bazaar.run_until([&] { return buyer.is_complete(); }));
+}
+
 TEST_CASE("the total is the size at the price plus at most a credit a seller, at any piece size and price") {
     auto const piece_bytes = GENERATE(as<std::size_t>(), 700, 16 << 10, 150'000);
     auto const price = Price{GENERATE(1, 1024, 33'333, 7'654'321, 1'000'000'000)};

@@ -39,8 +39,8 @@ protected:
     /// A continuation for work that runs beside the steps.
     template <class Handler>
     auto meanwhile(Handler handler) {
-        return [self = shared_from_this(), handler = std::move(handler)](Instant now, auto result) mutable {
-            handler(now, std::move(result));
+        return [self = shared_from_this(), handler = std::move(handler)](Instant now, auto&& result) mutable {
+            handler(now, std::forward<decltype(result)>(result));
             self->take_news(now);
         };
     }
@@ -49,19 +49,19 @@ protected:
     template <class Handler>
     auto await(Handler handler) {
         busy_ = true;
-        return meanwhile([this, handler = std::move(handler)](Instant now, auto result) mutable {
+        return meanwhile([this, handler = std::move(handler)](Instant now, auto&& result) mutable {
             busy_ = false;
-            handler(now, std::move(result));
+            handler(now, std::forward<decltype(result)>(result));
         });
     }
 
     /// The same for work that has to succeed: `handler` gets only a success, and a failed step is taken again later.
     template <class Handler>
     auto await_success(Handler handler) {
-        return await([this, handler = std::move(handler)](Instant now, auto result) mutable {
+        return await([this, handler = std::move(handler)](Instant now, auto&& result) mutable {
             if (result) {
                 failures_ = 0;
-                handler(now, std::move(result));
+                handler(now, std::forward<decltype(result)>(result));
             } else {
                 retry_later(now);
             }

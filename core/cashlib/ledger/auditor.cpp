@@ -141,9 +141,10 @@ Result<> Auditor::check_feed(Row const& previous, Row const& row) {
         page.entries.resize(std::min<std::uint64_t>(page.entries.size(), row.serials.length - position.length));
         for (auto const& encoded : page.entries) {
             auto const entry = decode<community::SerialEntry>(encoded);
-            if (!entry || (unlisted[entry->key] -= entry->denomination) < Credits{}) {
+            if (!entry || unlisted[entry->key] < entry->denomination) {
                 return disagreement;
             }
+            unlisted[entry->key] -= entry->denomination;
             position = position.after(encoded);
         }
     }

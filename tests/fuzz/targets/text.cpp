@@ -20,7 +20,7 @@ namespace {
 
 /// Gives the input to every parser. It is accepted if one takes it.
 template <class... Parser>
-FuzzTarget text_target(std::vector<std::string> const& samples, Parser... parsers) {
+FuzzTarget text_target(std::vector<std::string> const& samples, Parser const&... parsers) {
     FuzzTarget target{
         {}, [=](ByteView input) { return (static_cast<int>(parsers(as_text(input)).has_value()) + ...) > 0; }};
     for (auto const& sample : samples) {
