@@ -212,7 +212,7 @@ TEST_CASE_METHOD(ModelMarket, "parameters change under one id, and a setup keeps
 
 TEST_CASE_METHOD(ModelMarket, "a bank is founded once, opened only where it is, and readable by its owner only") {
     require_refused(bank::Bank::create(now, bank_file, settings, model_bank_key()), "already holds a bank");
-    require_refused(bank::Bank::open(folder / "missing.db"), "there is no bank");
+    require_refused(bank::Bank::open(folder / "missing.db"), "is missing");
     require_refused(wallet::Wallet::open(bank_file, buyer), "is not a wallet store");
     for (auto const& file : std::filesystem::directory_iterator(folder.path())) {
         using std::filesystem::perms;

@@ -32,7 +32,7 @@ lt::typed_bitfield<lt::piece_index_t> pieces_held(Torrent const& torrent) {
 
 std::vector<lt::peer_info> connected_peers(Torrent const& torrent) {
     std::vector<lt::peer_info> peers;
-    if (torrent.handle && torrent.status.num_connections > 0) {
+    if (torrent.handle && torrent.is_running()) {
         torrent.handle->get_peer_info(peers);
     }
     std::erase_if(peers, [](auto const& peer) { return bool(peer.flags & (peer.connecting | peer.handshake)); });
