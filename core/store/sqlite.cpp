@@ -4,7 +4,7 @@
 #include <SQLiteCpp/Statement.h>
 #include <sqlite3.h>
 
-#include <map>
+#include <unordered_map>
 
 namespace quid::store {
 namespace {
@@ -38,16 +38,19 @@ Cell read_cell(SQLite::Column const& column) {
             {data, static_cast<std::size_t>(column.getBytes())}};
 }
 
+/// Its Database lets in one thread at a time.
 class Sqlite final : public Driver {
 public:
-    explicit Sqlite(std::string const& file) : connection_(file, SQLite::OPEN_READWRITE, busy_timeout_ms) {
+    explicit Sqlite(std::string const& file)
+        : connection_(file, SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX, busy_timeout_ms) {
         connection_.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                          "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
     }
 
     int run(char const* sql, std::span<Cell const> arguments, Visitor const& visit) override {
         Loan const loan(*this, sql);
-        auto& [statement, cells] = loan.entry.mapped();
+        auto& statement = loan.compiled->statement;
+        auto& cells = loan.compiled->cells;
         for (int index = 0; auto const& argument : arguments) {
             bind_cell(*statement, ++index, argument);
         }
@@ -92,29 +95,33 @@ private:
     struct Compiled {
         std::unique_ptr<SQLite::Statement> statement;
         std::vector<Cell> cells;
+        bool is_in_use = false;
     };
-    using Cache = std::map<std::string, Compiled, std::less<>>;
+    /// Each key is a view of its statement's own text.
+    using Cache = std::unordered_multimap<std::string_view, Compiled>;
 
-    /// Each statement is compiled once. One that is in use is out of the cache, so queries can nest.
+    /// Each statement is compiled once, and again only where a query nests in itself.
     struct Loan {
-        Loan(Sqlite& driver, char const* sql) : cache(driver.statements_) {
-            auto found = cache.find(std::string_view(sql));
-            if (found == cache.end()) {
-                found =
-                    cache.emplace(sql, Compiled{std::make_unique<SQLite::Statement>(driver.connection_, sql)}).first;
+        Loan(Sqlite& driver, char const* sql) {
+            auto const [first, last] = driver.statements_.equal_range(sql);
+            auto found = std::find_if(first, last, [](auto const& entry) { return !entry.second.is_in_use; });
+            if (found == last) {
+                auto statement = std::make_unique<SQLite::Statement>(driver.connection_, sql);
+                std::string_view const text = statement->getQuery();
+                found = driver.statements_.emplace(text, Compiled{std::move(statement)});
             }
-            entry = cache.extract(found);
+            compiled = &found->second;
+            compiled->is_in_use = true;
         }
         Loan(Loan const&) = delete;
         Loan& operator=(Loan const&) = delete;
         ~Loan() {
-            entry.mapped().statement->tryReset();
-            entry.mapped().statement->clearBindings();
-            cache.insert(std::move(entry));
+            compiled->statement->tryReset();
+            compiled->statement->clearBindings();
+            compiled->is_in_use = false;
         }
 
-        Cache& cache;
-        Cache::node_type entry;
+        Compiled* compiled;
     };
 
     SQLite::Database connection_;

@@ -190,6 +190,8 @@ void Trading::adjust_settings(lt::settings_pack& settings) {
     settings.set_bool(lt::settings_pack::close_redundant_connections, false);
     // libtorrent would try uTP first, which is many times slower on a fast link. Peers can still reach us by it.
     settings.set_bool(lt::settings_pack::enable_outgoing_utp, false);
+    // Under a speed limit, each message of an exchange waits for the next tick to get its quota.
+    settings.set_int(lt::settings_pack::tick_interval, 100);
 }
 
 Result<std::unique_ptr<Trading>> Trading::open(lt::session& session, std::filesystem::path const& folder,

@@ -157,12 +157,13 @@ void Session::set_aside_for_barter(Instant now, Round& round) const {
     if (left > 0 && now >= trial_ends_) {
         left = std::min(left, static_cast<std::size_t>(recently_bartered(now)) / desk_.picker.longest_piece());
     }
-    for (auto piece = round.open.find_first(); left > 0 && piece != PieceSet::npos;
-         piece = round.open.find_next(piece)) {
-        if (on_offer_[piece]) {
-            round.open.reset(piece);
-            --left;
-        }
+    if (left == 0) {
+        return;
+    }
+    auto const wanted = round.open & on_offer_;
+    for (auto piece = wanted.find_first(); left > 0 && piece != PieceSet::npos; piece = wanted.find_next(piece)) {
+        round.open.reset(piece);
+        --left;
     }
 }
 

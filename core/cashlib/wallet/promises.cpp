@@ -77,12 +77,7 @@ std::vector<SetupId> Promises::lapsed() {
     // The date is read first, because it is set after the claims that it covers are stored.
     auto const as_of = context_.live()->claims_as_of;
     return store_.read([&] {
-        std::vector<SetupId> ids;
-        for (auto const& setup : store_.promised_setups()) {
-            if (!setup.open && (!setup.ends || as_of > *setup.ends)) {
-                ids.push_back(setup.id);
-            }
-        }
+        auto ids = store_.setups_ended_before(as_of);
         if (!ids.empty()) {
             for (auto const& disputed : store_.setups_with_claim(ClaimState::open)) {
                 std::erase(ids, disputed);
@@ -105,12 +100,10 @@ void Promises::free(Instant now, SetupId const& id) {
 
 void Promises::announce_holds(Instant now, Duration patience) {
     store_.transact([&] {
-        for (auto& setup : store_.promised_setups()) {
-            if (!setup.announced && setup.ends && now - setup.made >= patience) {
-                setup.announced = true;
-                store_.save(setup);
-                context_.note_hold(now, LineKind::hold, setup);
-            }
+        for (auto& setup : store_.unannounced_holds(now - patience)) {
+            setup.announced = true;
+            store_.save(setup);
+            context_.note_hold(now, LineKind::hold, setup);
         }
     });
 }

@@ -147,6 +147,7 @@ public:
     [[nodiscard]] std::optional<StoredCoin> coin(CoinId id);
     [[nodiscard]] std::optional<StoredCoin> coin(ecash::SerialHash const& serial);
     [[nodiscard]] std::vector<StoredCoin> coins_to_return(std::size_t limit);
+    [[nodiscard]] bool has_coins_to_return();
     [[nodiscard]] Credits value_in(CoinState state);
     /// Of the coins on their way back to the account that are not suspect, and so will not be held.
     [[nodiscard]] Credits value_in_change();
@@ -159,6 +160,11 @@ public:
     void save(StoredSetup const& setup);
     [[nodiscard]] std::optional<StoredSetup> setup(SetupId const& id);
     [[nodiscard]] std::vector<StoredSetup> promised_setups();
+    [[nodiscard]] std::map<SetupId, Credits> promised_values();
+    /// The promised ones that are closed, and have no contract whose windows reach `time`.
+    [[nodiscard]] std::vector<SetupId> setups_ended_before(Instant time);
+    /// The promised ones that have a contract, and no line in the history yet.
+    [[nodiscard]] std::vector<StoredSetup> unannounced_holds(Instant made_by);
     void close_all_setups();
     void add_contract(SetupId const& setup, ContractId const& contract);
     [[nodiscard]] bool has_contract(SetupId const& setup, ContractId const& contract);

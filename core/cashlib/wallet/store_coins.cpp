@@ -64,7 +64,18 @@ std::optional<StoredCoin> WalletStore::coin(ecash::SerialHash const& serial) {
     return only_row(find_coins("serial = ?", serial));
 }
 
+// Nearly always false, and far cheaper than the queries that it spares.
+bool WalletStore::has_coins_to_return() {
+    return database_
+        ->find<int>("SELECT 1 FROM coins WHERE state = ? UNION ALL SELECT 1 FROM coins WHERE state = ? LIMIT 1",
+                    CoinState::to_return, CoinState::return_sent)
+        .has_value();
+}
+
 std::vector<StoredCoin> WalletStore::coins_to_return(std::size_t limit) {
+    if (!has_coins_to_return()) {
+        return {};
+    }
     return find_coins("state IN (?, ?) ORDER BY state DESC, denomination DESC LIMIT ?", CoinState::to_return,
                       CoinState::return_sent, limit);
 }
@@ -74,6 +85,9 @@ Credits WalletStore::value_in(CoinState state) {
 }
 
 Credits WalletStore::value_in_change() {
+    if (!has_coins_to_return()) {
+        return {};
+    }
     return *database_->find<Credits>("SELECT COALESCE(SUM(denomination), 0) FROM coins JOIN purses"
                                      " ON number = coins.purse WHERE state IN (?, ?) AND NOT suspect",
                                      CoinState::to_return, CoinState::return_sent);
@@ -112,6 +126,22 @@ std::optional<StoredSetup> WalletStore::setup(SetupId const& id) {
 
 std::vector<StoredSetup> WalletStore::promised_setups() {
     return find_setups("spent = 0 ORDER BY made");
+}
+
+std::map<SetupId, Credits> WalletStore::promised_values() {
+    std::map<SetupId, Credits> values;
+    database_->for_each("SELECT id, value FROM setups WHERE spent = 0",
+                        [&](store::Row const& row) { values.emplace(row.get<SetupId>(0), row.get<Credits>(1)); });
+    return values;
+}
+
+std::vector<SetupId> WalletStore::setups_ended_before(Instant time) {
+    return database_->list<SetupId>(
+        "SELECT id FROM setups WHERE spent = 0 AND NOT open AND (ends IS NULL OR ends < ?) ORDER BY made", time);
+}
+
+std::vector<StoredSetup> WalletStore::unannounced_holds(Instant made_by) {
+    return find_setups("spent = 0 AND NOT announced AND ends IS NOT NULL AND made <= ? ORDER BY made", made_by);
 }
 
 void WalletStore::close_all_setups() {

@@ -84,7 +84,7 @@ Result<bool> Upkeep::run_errands(Instant now, Duration interval) {
 
     auto const lapsed = promises_.lapsed();
     bool const was_asked = std::exchange(context_.live()->wants_news, false);
-    if (was_asked || now >= news_due_ || !lapsed.empty() || !context_.store.coins_to_return(1).empty()) {
+    if (was_asked || now >= news_due_ || !lapsed.empty() || context_.store.has_coins_to_return()) {
         QUID_TRY(unsettled, catch_up(now, lapsed));
         news_due_ = unsettled ? now : now + interval;
         if (unsettled) {

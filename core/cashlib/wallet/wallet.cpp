@@ -151,9 +151,7 @@ Standing Wallet::standing() {
         Standing found{.spendable =
                            store.books().available() + store.value_in(CoinState::free) + store.value_in_change(),
                        .undeposited = store.undeposited()};
-        for (auto const& setup : store.promised_setups()) {
-            found.promised.emplace(setup.id, setup.value);
-        }
+        found.promised = store.promised_values();
         return found;
     });
     standing.revocation_version = parts_->context.revocations.position().length;
