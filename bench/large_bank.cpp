@@ -80,11 +80,11 @@ void deposit_among_spent_serials(benchmark::State& state) {
 }
 
 void deposit_at_two_processes(benchmark::State& state) {
-    constexpr std::size_t batches = 24;
+    constexpr std::size_t batches = 12;
     test::Postgres postgres;
     test::RemoteEconomy economy({.database = postgres.new_database()});
     auto const requests =
-        make_deposits(economy, economy.add_remote_member(1'000'000), economy.add_remote_member(0), 2 * batches + 4);
+        make_deposits(economy, economy.add_remote_member(1'000'000), economy.add_remote_member(0), 5 * batches + 4);
     economy.community.stop();
     std::array const ports{test::free_port(), test::free_port()};
     std::atomic<std::size_t> next = 0;
@@ -110,8 +110,11 @@ void deposit_at_two_processes(benchmark::State& state) {
         return static_cast<double>(batches * bank::max_batch) / seconds;
     };
     for ([[maybe_unused]] auto const iteration : state) {
-        auto const one = coins_a_second(1);
-        auto const two = coins_a_second(2);
+        // After a warm-up, and in an order that favours neither.
+        coins_a_second(2);
+        auto const first = coins_a_second(1);
+        auto const two = (coins_a_second(2) + coins_a_second(2)) / 2;
+        auto const one = (first + coins_a_second(1)) / 2;
         state.SetIterationTime(1 / two);
         state.counters["one_coins/s"] = one;
         state.counters["two_coins/s"] = two;
