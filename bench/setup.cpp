@@ -4,6 +4,7 @@
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/tests/cash_fixtures/bank_key.hpp"
 #include "quid/tests/cash_fixtures/economy.hpp"
+#include "quid/zkp/math/group.hpp"
 
 namespace quid::bench {
 namespace {
@@ -133,6 +134,30 @@ void withdraw(benchmark::State& state, bool as_bank) {
     });
 }
 
+/// Building is what the first withdrawals and payments of a process take beyond the same again.
+void build_tables(benchmark::State& state) {
+    if (zkp::table_bytes_in_use() > 0) {
+        return state.SkipWithError("run it alone: other benchmarks have built the tables");
+    }
+    test::Economy economy;
+    auto const trade = [&] {
+        auto const start = processor_seconds();
+        auto& buyer = economy.add_member(1'000'000);
+        auto& seller = economy.add_member(0);
+        for (int round = 0; round < 64; ++round) {
+            economy.pay(buyer, seller, 1);
+            buyer.settle();
+        }
+        return processor_seconds() - start;
+    };
+    for ([[maybe_unused]] auto const iteration : state) {
+        auto const first = trade();
+        state.SetIterationTime(first - trade());
+        state.counters["tables_MB"] = static_cast<double>(zkp::table_bytes_in_use()) / 1e6;
+    }
+}
+
+BENCHMARK(build_tables)->Name("setup/tables")->UseManualTime()->Iterations(1)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(setup_make, cold, false)->Name("setup/make")->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(setup_make, prepared, true)->Name("setup/make_prepared")->Unit(benchmark::kMillisecond);
 BENCHMARK(setup_check)->Name("setup/check")->Unit(benchmark::kMillisecond);
