@@ -117,7 +117,12 @@ void once_in_seconds(benchmark::internal::Benchmark* benchmark) {
 }
 
 BENCHMARK(daemon_with_many_torrents)->Name("daemon/start/2000")->Apply(once_in_seconds)->UseManualTime();
-BENCHMARK(daemon_buying_megabytes)->Name("daemon/buy_MiB")->Arg(1024)->Arg(10240)->Apply(once_in_seconds)->UseRealTime();
+BENCHMARK(daemon_buying_megabytes)
+    ->Name("daemon/buy_MiB")
+    ->Arg(1024)
+    ->Arg(10240)
+    ->Apply(once_in_seconds)
+    ->UseRealTime();
 BENCHMARK(daemon_selling_to_buyers)->Name("daemon/sell_to")->Arg(5)->Arg(50)->Apply(once_in_seconds)->UseRealTime();
 
 } // namespace

@@ -9,7 +9,8 @@ namespace quid::p2p {
 Floor::Floor(boost::asio::io_context& context, std::filesystem::path const& spool_folder,
              std::function<void(std::string const&)> log_line)
     : log(std::move(log_line)), workers([this](Jobs::Completion completion) { post(std::move(completion)); }),
-      spools(spool_folder, workers), context_(context) {}
+      flushing([this](Jobs::Completion completion) { post(std::move(completion)); }), spools(spool_folder, workers),
+      context_(context) {}
 
 void Floor::post(Task task) {
     boost::asio::post(context_, [self = shared_from_this(), task = std::move(task)] { self->run(task); });

@@ -36,6 +36,8 @@ public:
 
     std::function<void(std::string const&)> log;
     Workers workers;
+    /// Apart, so that no contract waits for a torrent's disk.
+    Workers flushing;
     Spools spools;
     /// Both are set on joining.
     std::optional<CommunityId> community;

@@ -9,6 +9,8 @@ namespace {
 constexpr std::int64_t write_window_bytes = 8 * mebibyte;
 /// Keeps a disk busy until the next lot has come.
 constexpr std::int64_t longest_backlog_bytes = 32 * mebibyte;
+/// As much as may be in flight with one seller.
+constexpr std::int64_t most_unflushed_bytes = 256 * mebibyte;
 /// A piece that libtorrent refuses this often was damaged in the spool after we checked it.
 constexpr int most_write_attempts = 8;
 constexpr Duration write_patience = std::chrono::seconds(1);
@@ -20,7 +22,8 @@ lt::piece_index_t engine_index(PieceFacts const& piece) {
 } // namespace
 
 PieceWriter::PieceWriter(Floor& floor, lt::torrent_handle handle)
-    : floor_(floor), handle_(std::move(handle)), torrent_(handle_.torrent_file()) {}
+    : floor_(floor), handle_(std::move(handle)), torrent_(handle_.torrent_file()),
+      flusher_(std::make_shared<Flusher>(floor, handle_)) {}
 
 void PieceWriter::deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Then<> then) {
     auto const count = lot.manifest.pieces.size();
@@ -50,7 +53,8 @@ void PieceWriter::pump_soon(Duration delay) {
 }
 
 bool PieceWriter::is_behind() const {
-    return std::ssize(waiting_) * torrent_->piece_length() > longest_backlog_bytes;
+    return std::ssize(waiting_) * torrent_->piece_length() > longest_backlog_bytes ||
+           flusher_->unflushed_bytes() > most_unflushed_bytes;
 }
 
 bool PieceWriter::is_written(Piece const& piece) const {
@@ -103,6 +107,7 @@ void PieceWriter::decrypt_and_add(std::list<Piece>::iterator piece) {
 }
 
 std::list<PieceWriter::Piece>::iterator PieceWriter::finish(std::list<Piece>::iterator piece) {
+    flusher_->piece_written(engine_index(piece->facts));
     auto& delivery = *piece->delivery;
     if (--delivery.unwritten == 0) {
         floor_.post([then = std::move(delivery.then), is_intact = delivery.is_intact](Instant now) {

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "quid/p2p/plugin/floor.hpp"
-
-#include <libtorrent/torrent_handle.hpp>
+#include "quid/p2p/plugin/flusher.hpp"
 
 namespace quid::p2p {
 
@@ -47,6 +45,7 @@ private:
     Floor& floor_;
     lt::torrent_handle handle_;
     std::shared_ptr<lt::torrent_info const> torrent_;
+    std::shared_ptr<Flusher> flusher_;
     std::list<Piece> waiting_;
     std::list<Piece> in_flight_;
     bool pump_is_due_ = false;

@@ -230,6 +230,7 @@ Trading::~Trading() {
         floor.has_stopped = true;
     });
     floor.workers.stop();
+    floor.flushing.stop();
     floor.market.reset();
     engine_->store.reset();
 }

@@ -27,6 +27,20 @@ struct SmallMarket {
 
 } // namespace
 
+TEST_CASE("Bought pieces are forced to the disk, also in a file that was renamed") {
+    SmallMarket market;
+    auto& buyer = market.buyer;
+    auto const flushes = buyer / "flushes";
+    buyer.stop();
+    buyer.start({"env", std::string("LD_PRELOAD=") + QUID_FAULTS, "ASAN_OPTIONS=verify_asan_link_order=0",
+                 "QUID_FLUSHES=" + flushes.string()});
+    buyer.add(market.offer("film", 2 * a_credit), market.seller, {"--paused"});
+    buyer.quid({"rename", "1", "movie"});
+    buyer.quid({"resume", "1"});
+    buyer.await(1, "state", "seeding");
+    CHECK(eventually([&] { return read_text(flushes).find(buyer.downloads() / "movie") != std::string::npos; }));
+}
+
 TEST_CASE("Prices change while seeding, and each limit on spending says that it is the one") {
     SmallMarket market;
     auto& buyer = market.buyer;

@@ -2,6 +2,7 @@
 //
 // QUID_FAULT names a file. While it holds "kill N" or "full N", the writes and renames of files are counted from 1.
 // At number N the program is killed, or from then on gets ENOSPC, and the file QUID_FAULT.fired appears.
+// QUID_FLUSHES names a file that gets the path of each file that is forced to the disk, a line each.
 #include <dlfcn.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <filesystem>
 #include <fstream>
 #include <mutex>
 
@@ -57,6 +59,15 @@ ssize_t write(int descriptor, void const* data, size_t size) {
 ssize_t pwrite64(int descriptor, void const* data, size_t size, off64_t offset) {
     static auto* const real = original<ssize_t(int, void const*, size_t, off64_t)>("pwrite64");
     return is_counted(descriptor, size) && fault_strikes() ? -1 : real(descriptor, data, size, offset);
+}
+
+int fdatasync(int descriptor) {
+    static auto* const real = original<int(int)>("fdatasync");
+    if (char const* const list = std::getenv("QUID_FLUSHES")) {
+        auto const path = std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor));
+        std::ofstream(list, std::ios::app) << path.string() + '\n';
+    }
+    return real(descriptor);
 }
 
 int rename(char const* from, char const* to) noexcept {

@@ -1,5 +1,7 @@
 #include "quid/cashlib/arbiter/arbiter.hpp"
 #include "quid/cashlib/bank/messages.hpp"
+#include "quid/cashlib/bank/store.hpp"
+#include "quid/cashlib/ledger/auditor.hpp"
 #include "quid/p2p/trader/channel.hpp"
 #include "quid/tests/cash_fixtures/economy.hpp"
 #include "quid/tests/fuzz/targets/targets.hpp"
@@ -67,6 +69,9 @@ FuzzTarget record_target() {
 
 FuzzTarget bank_request_target() {
     auto const scene = std::make_shared<Scene>();
+    scene->economy.bank->close_period(scene->economy.now);
+    scene->requests.push_back(encode(bank::Request(bank::RowRequest{1})));
+    scene->requests.push_back(encode(bank::Request(bank::SheetsRequest{1, 0})));
     return {scene->requests, [scene](ByteView input) {
                 auto const reply =
                     or_throw(decode<bank::Reply>(scene->economy.bank->answer(scene->economy.now, input)));
@@ -88,6 +93,32 @@ FuzzTarget bank_reply_target() {
                 scene->buyer->refresh();
                 scene->buyer->maintain(scene->economy.now);
                 return is_canonical<bank::Reply>(input);
+            }};
+}
+
+/// An auditor gets the input in place of the bank's reply of that kind.
+FuzzTarget ledger_target() {
+    auto const scene = std::make_shared<Scene>();
+    auto& economy = scene->economy;
+    economy.bank->close_period(economy.now);
+    community::Charter charter(economy.bank->parameters().id());
+    or_throw(charter.add(or_throw(bank::BankStore::open(economy.bank_file))->parameters_after(0, 1).at(0)));
+    auto const truth = [scene](bank::Request const& request) {
+        return scene->economy.bank->answer(scene->economy.now, encode(request));
+    };
+    auto const sheets = truth(bank::SheetsRequest{1, 0});
+    return {{truth(bank::RowRequest{1}), sheets}, [=](ByteView input) {
+                ledger::Auditor auditor(
+                    [&](bank::Request const& request) {
+                        auto const reply = truth(request);
+                        return decode<bank::Reply>(input.size() > 1 && input[1] == reply[1] ? input : ByteView(reply));
+                    },
+                    charter);
+                bool const passes = auditor.advance().value_or(false);
+                if (passes && input.size() > 1 && input[1] == sheets[1] && !std::ranges::equal(input, sheets)) {
+                    throw std::logic_error("a changed sheet passed");
+                }
+                return passes;
             }};
 }
 
@@ -162,15 +193,11 @@ FuzzTarget dispute_target() {
 } // namespace
 
 FuzzTargets money_fuzz_targets() {
-    return {{"peer-frame", frame_target},
-            {"peer-message", message_target},
-            {"exchange-record", record_target},
-            {"bank-request", bank_request_target},
-            {"bank-reply", bank_reply_target},
-            {"ticket-book", ticket_book_target},
-            {"setup", setup_target},
-            {"payment", payment_target},
-            {"dispute", dispute_target}};
+    return {{"peer-frame", frame_target},        {"peer-message", message_target},
+            {"exchange-record", record_target},  {"bank-request", bank_request_target},
+            {"bank-reply", bank_reply_target},   {"ledger", ledger_target},
+            {"ticket-book", ticket_book_target}, {"setup", setup_target},
+            {"payment", payment_target},         {"dispute", dispute_target}};
 }
 
 } // namespace quid::test
