@@ -25,7 +25,8 @@ void Pace::lot_arrived(std::int64_t bytes, Duration took) {
     }
     if (took < 1s) {
         lots_in_flight_ = most_in_flight;
-        lot_bytes_ = std::clamp(power_of_two_within(bytes) * (took < 250ms ? 4 : 2), lot_bytes_, max_lot_bytes);
+        lot_bytes_ = std::clamp(power_of_two_within(bytes) * (took < 250ms ? 4 : 2), lot_bytes_, largest_lot);
+        lots_in_flight_ -= lot_bytes_ == largest_lot ? 1 : 0;
     } else if (took > 3s) {
         lots_in_flight_ -= lots_in_flight_ > 1 && lot_bytes_ <= smallest_lot ? 1 : 0;
         lot_bytes_ = std::min(std::max(power_of_two_within(bytes) / 2, smallest_lot), lot_bytes_);

@@ -11,6 +11,8 @@ namespace quid::p2p {
 class Pace {
 public:
     static constexpr std::size_t most_in_flight = 3;
+    /// Beyond this, a spool's fresh memory costs more than the proofs that it saves. Two such lots fill any link.
+    static constexpr std::int64_t largest_lot = 32 * mebibyte;
 
     /// One for the first lot, and where even the smallest takes seconds: more would only keep pieces from faster peers.
     [[nodiscard]] std::size_t lots_in_flight() const { return lots_in_flight_; }

@@ -125,7 +125,7 @@ TEST_CASE("lots start small and follow the link's speed") {
     };
     CHECK(settles_at(20'000) == 128 << 10);
     CHECK(settles_at(12'500'000) == 4 * mebibyte);
-    CHECK(settles_at(500'000'000) == max_lot_bytes);
+    CHECK(settles_at(500'000'000) == p2p::Pace::largest_lot);
 }
 
 TEST_CASE("a peer that only promises free pieces, or drips them, is not waited for") {
