@@ -81,11 +81,12 @@ void daemon_with_many_torrents(benchmark::State& state) {
     }
 }
 
-void daemon_buying_megabytes(benchmark::State& state) {
+void daemon_buying_megabytes(benchmark::State& state, std::string const& format) {
     test::LocalCommunity community;
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(2 * state.range());
-    auto const torrent = seller.create(test::write_noise(seller / "film", state.range() << 20), {"--piece-size", "1M"});
+    auto const torrent =
+        seller.create(test::write_noise(seller / "film", state.range() << 20), {format, "--piece-size", "1M"});
     for ([[maybe_unused]] auto const iteration : state) {
         buyer.add(torrent, seller);
         state.counters["heap_MB"] = peak_heap_until(buyer, [&] { return seeds_everything(buyer); });
@@ -116,13 +117,13 @@ void once_in_seconds(benchmark::internal::Benchmark* benchmark) {
     benchmark->Iterations(1)->Unit(benchmark::kSecond);
 }
 
+void small_and_large(benchmark::internal::Benchmark* benchmark) {
+    benchmark->Arg(1024)->Arg(10240)->Apply(once_in_seconds)->UseRealTime();
+}
+
 BENCHMARK(daemon_with_many_torrents)->Name("daemon/start/2000")->Apply(once_in_seconds)->UseManualTime();
-BENCHMARK(daemon_buying_megabytes)
-    ->Name("daemon/buy_MiB")
-    ->Arg(1024)
-    ->Arg(10240)
-    ->Apply(once_in_seconds)
-    ->UseRealTime();
+BENCHMARK_CAPTURE(daemon_buying_megabytes, v1, "--v1")->Name("daemon/buy_MiB/v1")->Apply(small_and_large);
+BENCHMARK_CAPTURE(daemon_buying_megabytes, hybrid, "--hybrid")->Name("daemon/buy_MiB/hybrid")->Apply(small_and_large);
 BENCHMARK(daemon_selling_to_buyers)->Name("daemon/sell_to")->Arg(5)->Arg(50)->Apply(once_in_seconds)->UseRealTime();
 
 } // namespace

@@ -290,7 +290,7 @@ std::optional<lt::add_torrent_params> Session::resume_data(lt::torrent_handle co
     state_->await([&] { torrent.save_resume_data(); },
                   [&](lt::alert& alert) {
                       if (is_about<lt::save_resume_data_alert>(alert, torrent)) {
-                          params = static_cast<lt::save_resume_data_alert&>(alert).params;
+                          params = std::move(static_cast<lt::save_resume_data_alert&>(alert).params);
                       }
                       return is_about<lt::save_resume_data_alert, lt::save_resume_data_failed_alert>(alert, torrent);
                   });

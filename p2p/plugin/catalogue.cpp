@@ -1,6 +1,5 @@
 #include "quid/p2p/plugin/catalogue.hpp"
 
-#include <libtorrent/torrent_handle.hpp>
 #include <libtorrent/torrent_info.hpp>
 
 #include <bit>
@@ -12,7 +11,7 @@ std::uint32_t traded_length(lt::torrent_info const& torrent, lt::piece_index_t p
     return torrent.v2() ? torrent.orig_files().piece_size2(piece) : torrent.piece_size(piece);
 }
 
-PieceFacts describe_piece(lt::torrent_info const& torrent, PieceIndex index) {
+PieceFacts describe_piece(lt::torrent_info const& torrent, std::vector<PieceLayer> const& layers, PieceIndex index) {
     lt::piece_index_t const piece(static_cast<int>(index));
     PieceFacts facts{index, traded_length(torrent, piece)};
     if (!torrent.v2()) {
@@ -22,9 +21,7 @@ PieceFacts describe_piece(lt::torrent_info const& torrent, PieceIndex index) {
     auto const& files = torrent.orig_files();
     auto const file = files.file_index_at_piece(piece);
     auto const in_file = position(index) - static_cast<std::size_t>(files.file_offset(file) / files.piece_length());
-    auto const layer = torrent.piece_layer(file);
-    auto const hash_size = facts.hash.bytes.size();
-    std::copy_n(layer.data() + in_file * hash_size, hash_size, facts.hash.bytes.begin());
+    std::ranges::copy(layers.at(static_cast<int>(file)).at(in_file), facts.hash.bytes.begin());
     // A file of one piece has a tree just high enough for its own blocks.
     auto const covered =
         static_cast<std::uint64_t>(std::min<std::int64_t>(files.file_size(file), files.piece_length()));
@@ -43,29 +40,24 @@ std::vector<std::uint32_t> piece_lengths(lt::torrent_info const& torrent) {
     return lengths;
 }
 
-std::shared_ptr<lt::torrent_info const> with_piece_hashes(lt::torrent_handle const& handle) {
-    if (auto torrent = handle.torrent_file(); !torrent->v2()) {
-        return torrent;
-    }
-    auto torrent = handle.torrent_file_with_hashes();
-    if (!torrent) {
-        return nullptr;
-    }
-    // libtorrent notices a layer with holes, but not one of which nothing has come.
-    auto const& files = torrent->orig_files();
+std::optional<std::vector<PieceLayer>> all_piece_layers(lt::torrent_info const& torrent,
+                                                        lt::add_torrent_params const& resume_data) {
+    auto const& files = torrent.orig_files();
+    std::vector<PieceLayer> layers;
     for (auto const file : files.file_range()) {
-        if (!files.pad_file_at(file) && files.file_size(file) > 0 &&
-            torrent->piece_layer(file).size() < files.file_num_pieces(file) * lt::sha256_hash::size()) {
-            return nullptr;
+        layers.push_back(piece_layer_of(files, file, resume_data));
+        if (layers.back().empty() && !files.pad_file_at(file) && files.file_size(file) > 0) {
+            return std::nullopt;
         }
     }
-    return torrent;
+    return layers;
 }
 
-LotContents describe_pieces(lt::torrent_info const& torrent, PieceList const& pieces) {
+LotContents describe_pieces(lt::torrent_info const& torrent, std::vector<PieceLayer> const& layers,
+                            PieceList const& pieces) {
     LotContents lot{torrent.v2() ? HashKind::v2 : HashKind::v1};
     for (auto const piece : pieces) {
-        lot.pieces.push_back(describe_piece(torrent, piece));
+        lot.pieces.push_back(describe_piece(torrent, layers, piece));
     }
     return lot;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/cashlib/exchange/lot.hpp"
+#include "quid/p2p/plugin/piece_layers.hpp"
 
 #include <libtorrent/fwd.hpp>
 
@@ -9,10 +10,12 @@ namespace quid::p2p {
 /// The length of each piece as it is traded, which is without the padding after a file in a v2 or hybrid torrent.
 [[nodiscard]] std::vector<std::uint32_t> piece_lengths(lt::torrent_info const& torrent);
 
-/// The torrent's metadata with the hash of every piece, or null while a magnet link's v2 hashes are still arriving.
-[[nodiscard]] std::shared_ptr<lt::torrent_info const> with_piece_hashes(lt::torrent_handle const& handle);
+/// One layer for each file of a v2 torrent, or nothing while a magnet link's hashes are still arriving.
+[[nodiscard]] std::optional<std::vector<PieceLayer>> all_piece_layers(lt::torrent_info const& torrent,
+                                                                      lt::add_torrent_params const& resume_data);
 
-/// `torrent` is what `with_piece_hashes` gave.
-[[nodiscard]] LotContents describe_pieces(lt::torrent_info const& torrent, PieceList const& pieces);
+/// A v1 torrent needs no layers.
+[[nodiscard]] LotContents describe_pieces(lt::torrent_info const& torrent, std::vector<PieceLayer> const& layers,
+                                          PieceList const& pieces);
 
 } // namespace quid::p2p

@@ -90,7 +90,7 @@ void TorrentExtension::on_piece_pass(lt::piece_index_t piece) {
 }
 
 LotContents TorrentExtension::describe(PieceList const& pieces) const {
-    return describe_pieces(*with_hashes_, pieces);
+    return describe_pieces(*torrent_, piece_layers_.value(), pieces);
 }
 
 void TorrentExtension::remove_under_way(PieceSet& pieces) const {
@@ -177,9 +177,20 @@ void TorrentExtension::prepare_for_members(Instant now) {
     if (swarm_ == nullptr || has_hashes() || now < next_look_for_hashes_) {
         return;
     }
+    if (!torrent_->v2()) {
+        piece_layers_.emplace();
+        return;
+    }
     // Copying a v2 torrent's hashes costs time and memory, so it waits until a member is there to trade with.
-    with_hashes_ = with_piece_hashes(handle_);
+    awaits_hashes_ = true;
+    handle_.save_resume_data();
     next_look_for_hashes_ = now + Duration(100 + torrent_->num_pieces() / 50);
+}
+
+void TorrentExtension::take_hashes(lt::add_torrent_params const& resume_data) {
+    if (std::exchange(awaits_hashes_, false)) {
+        piece_layers_ = all_piece_layers(*torrent_, resume_data);
+    }
 }
 
 // A hybrid's connections speak v1 unless they were dialled for v2, and v1 cannot carry the v2 hashes.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/p2p/plugin/guard.hpp"
+#include "quid/p2p/plugin/piece_layers.hpp"
 #include "quid/p2p/plugin/piece_reader.hpp"
 #include "quid/p2p/plugin/piece_writer.hpp"
 #include "quid/p2p/policy/free_supply.hpp"
@@ -41,6 +42,8 @@ public:
 
     /// Opens the swarm and loads the piece hashes, as far as that is possible yet.
     void prepare_for_members(Instant now);
+    /// Under the lock of libtorrent's alerts, so it must not call libtorrent.
+    void take_hashes(lt::add_torrent_params const& resume_data);
     /// True, once for each peer, if its connection should end so that the next can bring missing hashes.
     [[nodiscard]] bool redials_for_hashes(lt::tcp::endpoint const& peer);
     void review_hold(Instant now);
@@ -54,7 +57,7 @@ public:
     [[nodiscard]] std::optional<PaidMark> const& mark();
     [[nodiscard]] bool wants_trade();
     [[nodiscard]] bool is_checked() const { return writer_ != nullptr; }
-    [[nodiscard]] bool has_hashes() const { return with_hashes_ != nullptr; }
+    [[nodiscard]] bool has_hashes() const { return piece_layers_.has_value(); }
     [[nodiscard]] FreeAllowance& free_allowance() { return free_allowance_; }
     [[nodiscard]] FreeSupply& free_supply() { return free_supply_; }
     [[nodiscard]] PieceReader& reader() { return reader_; }
@@ -77,7 +80,7 @@ private:
     TorrentTerms terms_;
     /// Null until the metadata is known.
     std::shared_ptr<lt::torrent_info const> torrent_;
-    std::shared_ptr<lt::torrent_info const> with_hashes_;
+    std::optional<std::vector<PieceLayer>> piece_layers_;
     std::optional<PaidMark> mark_;
     Swarm* swarm_ = nullptr;
     PieceReader reader_;
@@ -89,6 +92,7 @@ private:
     Instant first_connection_;
     Instant next_look_for_hashes_;
     std::set<lt::tcp::endpoint> redialled_;
+    bool awaits_hashes_ = false;
     bool is_detached_ = false;
     bool is_finished_ = false;
     bool can_store_ = false;

@@ -147,6 +147,11 @@ public:
                     found->second->reader().piece_read(now, piece, buffer);
                 }
             });
+        } else if (auto const* const saved = lt::alert_cast<lt::save_resume_data_alert>(alert)) {
+            // This one comes from the network thread.
+            if (auto const found = by_handle_.find(saved->handle); found != by_handle_.end()) {
+                found->second->take_hashes(saved->params);
+            }
         } else if (auto const* const failure = lt::alert_cast<lt::file_error_alert>(alert)) {
             floor->post([handle = failure->handle, this](Instant) {
                 if (auto const found = by_handle_.find(handle);

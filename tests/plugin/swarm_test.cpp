@@ -50,6 +50,31 @@ TEST_CASE("a folder is bought whole in every format, by file and by link, for ex
     CHECK(community.audit().at("disputes") == 0);
 }
 
+TEST_CASE("what was bought by a v2 link is finished and sold on after restarts") {
+    LocalCommunity community;
+    auto& seller = community.add_member(0);
+    auto& buyer = community.add_member(100);
+    auto const folder = write_sample_folder(seller / "album");
+    write_noise(folder / "long", (5 << 20) + 1000);
+    write_noise(folder / "three blocks", 40'000);
+    std::ignore = seller.seed(folder, {GENERATE("--v2", "--hybrid"), "--piece-size", "131072"});
+    auto const link = seller.field(1, "magnetLink").get<std::string>();
+    buyer.add(link, seller, {"--budget", "2"});
+    buyer.await(1, "spent", 2);
+    buyer.await(1, "waitReason", "budget-used");
+    buyer.stop();
+    buyer.start();
+    buyer.quid({"set", "1", "--budget", "50"});
+    buyer.await(1, "state", "seeding");
+    seller.stop();
+    buyer.stop();
+    buyer.start();
+
+    auto& next = community.add_member(100);
+    next.add(link, buyer, {"--wait"});
+    CHECK(contents_of(next.downloads() / "album") == contents_of(folder));
+}
+
 TEST_CASE("free pieces come first, and several sellers share the rest") {
     LocalCommunity community;
     auto& first = community.add_member(0);

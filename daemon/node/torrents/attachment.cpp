@@ -2,40 +2,19 @@
 #include "quid/base/files.hpp"
 #include "quid/daemon/node/torrents/library.hpp"
 #include "quid/daemon/node/torrents/placement.hpp"
+#include "quid/daemon/node/torrents/resume_data.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
 #include <libtorrent/add_torrent_params.hpp>
 #include <libtorrent/announce_entry.hpp>
 #include <libtorrent/peer_info.hpp>
-#include <libtorrent/read_resume_data.hpp>
 #include <libtorrent/torrent_info.hpp>
-#include <libtorrent/write_resume_data.hpp>
 #include <spdlog/spdlog.h>
 
 namespace quid::node {
 namespace {
 
 constexpr std::size_t max_known_peers = 100;
-
-/// The record has all the rest.
-lt::add_torrent_params progress_only(lt::add_torrent_params all) {
-    lt::add_torrent_params progress;
-    progress.info_hashes = all.info_hashes;
-    progress.have_pieces = std::move(all.have_pieces);
-    progress.unfinished_pieces = std::move(all.unfinished_pieces);
-    progress.merkle_trees = std::move(all.merkle_trees);
-    progress.merkle_tree_mask = std::move(all.merkle_tree_mask);
-    progress.verified_leaf_hashes = std::move(all.verified_leaf_hashes);
-    progress.peers = std::move(all.peers);
-    progress.banned_peers = std::move(all.banned_peers);
-    return progress;
-}
-
-lt::add_torrent_params read_progress(Bytes const& resume_data) {
-    lt::error_code absent_or_damaged; // libtorrent then checks the files
-    auto params = lt::read_resume_data(as_text(resume_data), absent_or_damaged, {.max_decode_tokens = 50'000'000});
-    return absent_or_damaged ? lt::add_torrent_params() : progress_only(std::move(params));
-}
 
 lt::info_hash_t libtorrent_hashes(InfoHashes const& hashes) {
     lt::info_hash_t converted;
@@ -225,7 +204,7 @@ void Library::save_resume_data(Torrent& torrent) {
         return;
     }
     torrent.known_peers = params->peers = peers_to_remember(torrent, params->peers);
-    auto const data = lt::write_resume_data_buf(progress_only(std::move(*params)));
+    auto const data = write_progress(std::move(*params), *torrent.handle);
     store_.save_resume_data(torrent.id, as_bytes({data.data(), data.size()}));
     torrent.resume_saved = wall_clock();
     torrent.status.need_save_resume = false;
