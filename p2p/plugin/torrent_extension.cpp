@@ -73,6 +73,16 @@ void TorrentExtension::on_files_checked() {
     }));
 }
 
+// Before any peer connects: one that was told that we buy nothing would buy from us instead of bartering.
+bool TorrentExtension::on_resume() {
+    floor_->post(Floor::while_alive(this, [this](Instant) {
+        if (swarm_ != nullptr && handle_.is_valid()) {
+            follow_engine();
+        }
+    }));
+    return false;
+}
+
 void TorrentExtension::on_state(lt::torrent_status::state_t state) {
     is_finished_ = state == lt::torrent_status::finished || state == lt::torrent_status::seeding;
     if (state == lt::torrent_status::checking_files || state == lt::torrent_status::checking_resume_data) {

@@ -24,6 +24,7 @@ public:
 
     std::shared_ptr<lt::peer_plugin> new_connection(lt::peer_connection_handle const& connection) override;
     void on_files_checked() override;
+    bool on_resume() override;
     void on_state(lt::torrent_status::state_t state) override;
     void on_piece_pass(lt::piece_index_t piece) override;
 
