@@ -213,7 +213,7 @@ TEST_CASE("The arbiter judges the largest piece, and gives the memory back") {
     must(links.ask_arbiter(address, trade.open()));
     REQUIRE(std::get<ClaimProgress>(must(links.ask_arbiter(address, trade.show(0)))).missing.empty());
     // A sanitizer keeps freed memory.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#ifndef QUID_SANITIZED
     REQUIRE(memory_of(arbiter.process(), "VmHWM") < 5 * max_piece_bytes);
     REQUIRE(memory_of(arbiter.process(), "VmRSS") < 64 * mib);
 #endif
