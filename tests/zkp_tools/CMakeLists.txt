@@ -3,7 +3,8 @@ quid_test(zkp-tools)
 add_dependencies(test-zkp-tools quid)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
-string(REGEX MATCH "-fsanitize=[a-z,]+" sanitizers "${CMAKE_CXX_FLAGS_${build_type}}")
+# Sanitized libraries need a program that is built like them.
+string(REGEX MATCH ".*-fsanitize=.*" sanitizers "${CMAKE_CXX_FLAGS_${build_type}}")
 target_compile_definitions(test-zkp-tools PRIVATE
   QUID_SOURCE_FOLDER="${PROJECT_SOURCE_DIR}"
   QUID_BUILD_FOLDER="${PROJECT_BINARY_DIR}"
