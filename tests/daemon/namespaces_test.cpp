@@ -244,7 +244,8 @@ TEST_CASE("A full drive stops a purchase, which goes on when there is room and p
     drive.resize("64m");
     buyer.await(1, "state", "seeding");
     CHECK(contents_of(buyer.downloads() / "film") == contents_of(seller / "film"));
-    CHECK(payments_settle({&seller, &buyer}));
+    // A contract that was cut off with its connection holds its coins for the dispute windows.
+    CHECK(payments_settle({&seller, &buyer}, 2 * patience));
     CHECK(buyer.field(1, "boughtBytes") <= 16 << 20);
     CHECK(buyer.credits("spent") <= 17);
 }
