@@ -247,7 +247,8 @@ TEST_CASE("A full drive stops a purchase, which goes on when there is room and p
     // A contract that was cut off with its connection holds its coins for the dispute windows.
     CHECK(payments_settle({&seller, &buyer}, 2 * patience));
     CHECK(buyer.field(1, "boughtBytes") <= 16 << 20);
-    CHECK(buyer.credits("spent") <= 17);
+    // Each session rounds up by less than a credit. The failed write, the retry and the check can each end one.
+    CHECK(buyer.credits("spent") <= 16 + 4);
 }
 
 TEST_CASE("A drive that is not mounted is not written to, and a move to another loses nothing", "[.][namespaces]") {
