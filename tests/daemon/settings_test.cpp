@@ -47,7 +47,7 @@ TEST_CASE("The first settings file explains the true defaults") {
         uncommented += line.starts_with("# ") && line.find(" = ") != std::string::npos ? line.substr(2) + '\n' : "";
     }
     auto const settings = must(settings_from(uncommented));
-    auto const manual = read_text(QUID_SOURCE "/docs/daemon.md");
+    auto const manual = read_text(QUID_SOURCE "/docs/settings.md");
     for (auto const& setting : node::all_settings()) {
         CHECK(setting.read(settings) == setting.read(node::Settings()));
         CHECK((setting.name.ends_with("-enabled") || manual.find(setting.name) != std::string::npos));
