@@ -28,16 +28,26 @@ std::size_t Reader::read_count(std::size_t limit) {
     return count;
 }
 
-void Reader::expect_version() {
-    if (read<std::uint8_t>() != encoding_version) {
-        throw DecodeError("it is in another version's format");
+std::size_t Reader::read_index(std::size_t count) {
+    std::size_t const index = read<std::uint8_t>();
+    if (index >= count) {
+        throw VersionError("it is of an unknown kind, perhaps from a newer version of Quid");
     }
+    return index;
 }
 
 void Reader::expect_end() const {
     if (!rest_.empty()) {
         throw DecodeError("bytes are left over");
     }
+}
+
+void refuse_version(FormatVersion found, FormatVersion ours) {
+    if (found == 0) {
+        throw DecodeError("it names no version");
+    }
+    throw VersionError(found > ours ? "it comes from a newer version of Quid"
+                                    : "it comes from too old a version of Quid");
 }
 
 } // namespace quid

@@ -7,6 +7,16 @@
 //
 // A struct opts in with `static auto fields(auto& self) { return std::tie(self.a, self.b); }`, and an enum by ending
 // with `last = ...`. Any other type specialises Codec.
+//
+// A stored record or a message starts with the version of its own format, which is 1 until its type says otherwise:
+//
+//   struct Note {
+//       static constexpr FormatVersion format_version = 2;
+//       using Previous = NoteV1; // the type as it was released; leave it out to refuse the old form as too old
+//       static Note upgrade(NoteV1 old);
+//   };
+//
+// A variant takes the version of the value that it holds, and grows at its end. docs/formats.md has the rules.
 #pragma once
 
 #include "quid/base/bytes.hpp"
@@ -20,12 +30,23 @@
 
 namespace quid {
 
-/// The first byte of every encoded value.
-constexpr std::uint8_t encoding_version = 1;
+using FormatVersion = std::uint8_t;
+
+template <class T>
+constexpr FormatVersion format_version_of = 1;
+
+template <class T>
+    requires requires { T::format_version; }
+constexpr FormatVersion format_version_of<T> = T::format_version;
 
 /// Thrown by a Codec, and turned into a Result by `decode`.
 struct DecodeError : std::runtime_error {
     using std::runtime_error::runtime_error;
+};
+
+/// The bytes may well be sound, but another version of Quid wrote them.
+struct VersionError : DecodeError {
+    using DecodeError::DecodeError;
 };
 
 template <class T>
@@ -55,7 +76,8 @@ public:
     [[nodiscard]] ByteView take(std::size_t size);
     /// The count of a list whose items take at least a byte each, so that a lie cannot make us allocate.
     [[nodiscard]] std::size_t read_count(std::size_t limit);
-    void expect_version();
+    /// The index of one of a variant's `count` alternatives.
+    [[nodiscard]] std::size_t read_index(std::size_t count);
     void expect_end() const;
 
 private:
@@ -206,12 +228,8 @@ struct Codec<std::variant<T...>> {
         std::visit([&](auto const& chosen) { out.write(chosen); }, value);
     }
     static Variant read(Reader& in) {
-        auto const index = in.read<std::uint8_t>();
-        if (index >= sizeof...(T)) {
-            throw DecodeError("an unknown kind of message");
-        }
         constexpr std::array readers{&read_as<T>...};
-        return readers[index](in);
+        return readers[in.read_index(sizeof...(T))](in);
     }
     template <class Chosen>
     static Variant read_as(Reader& in) {
@@ -232,27 +250,63 @@ struct Codec<T> {
     }
 };
 
-/// For values that hold secrets.
+/// Throws the reason why a type whose format is at version `ours` cannot be read from version `found`.
+[[noreturn]] void refuse_version(FormatVersion found, FormatVersion ours);
+
+/// A value as a whole record or message, which has a version.
+template <class T>
+struct Format {
+    static FormatVersion version(T const& /*value*/) { return format_version_of<T>; }
+    static T read(Reader& in, FormatVersion version) {
+        if (version == format_version_of<T>) {
+            return in.read<T>();
+        }
+        if constexpr (requires { typename T::Previous; }) {
+            if (version < format_version_of<T>) {
+                return T::upgrade(Format<typename T::Previous>::read(in, version));
+            }
+        }
+        refuse_version(version, format_version_of<T>);
+    }
+};
+
 template <class... T>
-[[nodiscard]] SecretBytes encode_secret(T const&... values) {
+struct Format<std::variant<T...>> {
+    using Variant = std::variant<T...>;
+    static FormatVersion version(Variant const& value) { return std::array{format_version_of<T>...}[value.index()]; }
+    static Variant read(Reader& in, FormatVersion version) {
+        constexpr std::array readers{&read_as<T>...};
+        return readers[in.read_index(sizeof...(T))](in, version);
+    }
+    template <class Chosen>
+    static Variant read_as(Reader& in, FormatVersion version) {
+        return Format<Chosen>::read(in, version);
+    }
+};
+
+/// For values that hold secrets.
+template <class T>
+[[nodiscard]] SecretBytes encode_secret(T const& value) {
     Writer out;
-    out.write(encoding_version, values...);
+    out.write(Format<T>::version(value), value);
     return std::move(out).take();
 }
 
-template <class... T>
-[[nodiscard]] Bytes encode(T const&... values) {
-    return to_bytes(encode_secret(values...));
+template <class T>
+[[nodiscard]] Bytes encode(T const& value) {
+    return to_bytes(encode_secret(value));
 }
 
+/// The error is `incompatible` for a version or a variant's alternative that this build does not know.
 template <class T>
 [[nodiscard]] Result<T> decode(ByteView input) {
     try {
         Reader in(input);
-        in.expect_version();
-        T value = in.read<T>();
+        T value = Format<T>::read(in, in.read<FormatVersion>());
         in.expect_end();
         return value;
+    } catch (VersionError const& error) {
+        return fail_as_incompatible("{}", error.what());
     } catch (DecodeError const& error) {
         return fail("malformed data: {}", error.what());
     }

@@ -53,7 +53,7 @@ Result<> wait_for_download(rpc::Client const& daemon, rpc::Json const& added) {
         auto const torrents = get_torrents(daemon, added["hashString"],
                                            {"state", "percentDone", "sizeWhenDone", "leftUntilDone", "rateDownload",
                                             "spent", "waitReason", "waitMessage"});
-        if (!torrents && torrents.error().transient && Clock::now() - answered < std::chrono::seconds(30)) {
+        if (!torrents && torrents.error().is_transient() && Clock::now() - answered < std::chrono::seconds(30)) {
             continue;
         }
         QUID_CHECK(torrents);

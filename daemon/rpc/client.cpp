@@ -42,7 +42,8 @@ struct Client::State {
             return fail_for_now("no daemon is running in {0}: start one with `quid daemon --dir {0}`",
                                 folder->string());
         }
-        return read_access(*folder).map_error([](Error error) { return Error{std::move(error.message), true}; });
+        return read_access(*folder).map_error(
+            [](Error error) { return Error{std::move(error.message), ErrorKind::try_again}; });
     }
 
     http::Client& connection(std::optional<http::KeyPin> const& pin) {

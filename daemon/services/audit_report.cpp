@@ -31,7 +31,7 @@ Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, ledge
         return ledger::check_current(wall_clock(), charter,
                                      report.newest ? std::optional(report.newest->time) : std::nullopt);
     });
-    if (!outcome && outcome.error().transient) {
+    if (!outcome && outcome.error().is_transient()) {
         report.problem = outcome.error().message;
     } else if (!outcome) {
         report.fault = {outcome.error().message, auditor.evidence()};

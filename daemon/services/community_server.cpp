@@ -157,7 +157,7 @@ http::Response CommunityServer::settle_dispute(arbiter::Arbiter& arbiter, std::s
     }
     return binary_response(
         encode_secret(outcome ? DisputeReply(std::move(*outcome))
-                              : DisputeReply(DisputeRefusal{outcome.error().message, outcome.error().transient})));
+                              : DisputeReply(DisputeRefusal{outcome.error().message, outcome.error().is_transient()})));
 }
 
 } // namespace quid::services

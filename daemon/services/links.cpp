@@ -47,7 +47,8 @@ Result<DisputeAnswer> ServerLinks::ask_arbiter(community::Server const& arbiter,
         return fail_for_now("the arbiter sent {}", reply.error().message);
     }
     if (auto const* const refusal = std::get_if<DisputeRefusal>(&*reply)) {
-        return tl::unexpected(Error{quoted_from_server(refusal->message), refusal->transient});
+        return tl::unexpected(Error{quoted_from_server(refusal->message),
+                                    refusal->transient ? ErrorKind::try_again : ErrorKind::refused});
     }
     return std::get<DisputeAnswer>(std::move(*reply));
 }

@@ -133,7 +133,7 @@ void Session::miss(Error const& error) {
     }
     if (!daemon_runs_) {
         set_link(LinkState::lost, launch_problem_);
-    } else if (error.transient) {
+    } else if (error.is_transient()) {
         // It is still loading its torrents, or saving them.
         set_link(LinkState::connecting);
     } else {

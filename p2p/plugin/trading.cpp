@@ -58,10 +58,10 @@ public:
         return result.get();
     }
 
-    void join(Instant now, Member const& member, Credits spent_today) {
-        floor->community = member.community;
+    void join(Instant now, TradingAccount const& account, Credits spent_today) {
+        floor->community = account.community;
         auto& market = floor->market.emplace(
-            MarketParts{floor->workers, member.funds, *store, depot_, notary_, member.arbiter, *this});
+            MarketParts{floor->workers, account.funds, *store, depot_, notary_, account.arbiter, *this});
         market.set_caps(caps);
         market.resume(now, std::move(records_), spent_today);
         for (auto const& [id, torrent] : torrents) {
@@ -240,9 +240,9 @@ Trading::~Trading() {
     engine_->store.reset();
 }
 
-void Trading::join(Member const& member) {
+void Trading::join(TradingAccount const& account) {
     auto const spent = engine_->store->spent_on(wall_clock());
-    engine_->call([&](Instant now) { engine_->join(now, member, spent); });
+    engine_->call([&](Instant now) { engine_->join(now, account, spent); });
 }
 
 void Trading::funds_changed() {

@@ -12,7 +12,7 @@
 namespace quid::p2p {
 
 /// Both must outlive the Trading that is given them.
-struct Member {
+struct TradingAccount {
     CommunityId community;
     Funds& funds;
     DisputeLink& arbiter;
@@ -46,7 +46,7 @@ public:
     ~Trading();
 
     /// Once, at the start or after joining. Until then paid torrents are guarded but not traded.
-    void join(Member const& member);
+    void join(TradingAccount const& account);
     /// The wallet's standing may have changed. Unlike the other calls, this does not wait.
     void funds_changed();
     void set_caps(SpendingCaps const& caps);

@@ -83,13 +83,13 @@ void Court::require_award(DisputeRequest const& request, DisputedTrade const& tr
 void Court::require_final(DisputeRequest const& request, std::string_view reason) {
     auto const answer = ask(request);
     require_refused(answer, reason);
-    REQUIRE_FALSE(answer.error().transient);
+    REQUIRE_FALSE(answer.error().is_transient());
 }
 
 void Court::require_not_yet(DisputeRequest const& request, std::string_view reason) {
     auto const answer = ask(request);
     require_refused(answer, reason);
-    REQUIRE(answer.error().transient);
+    REQUIRE(answer.error().is_transient());
 }
 
 } // namespace quid::test

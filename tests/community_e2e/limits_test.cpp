@@ -166,7 +166,7 @@ TEST_CASE("One address can open only so many claims") {
         REQUIRE(opened <= 3);
     }
     require_refused(answer, "too many claims");
-    REQUIRE(answer.error().transient);
+    REQUIRE(answer.error().is_transient());
     must(links.ask_arbiter(arbiter.address, first.open()));
     must(links.ask_arbiter(arbiter.address, first.show(0)));
 }
@@ -193,12 +193,12 @@ TEST_CASE("Only the arbiter's own word is final") {
     services::ServerLinks links;
     auto const refused = links.ask_arbiter(arbiter.address, free_trade().collect());
     require_refused(refused, "no claim");
-    REQUIRE_FALSE(refused.error().transient);
+    REQUIRE_FALSE(refused.error().is_transient());
 
     auto const require_transient = [&](community::Server const& server, std::string_view cause) {
         auto const answer = links.ask_arbiter(server, free_trade().open());
         require_refused(answer, cause);
-        REQUIRE(answer.error().transient);
+        REQUIRE(answer.error().is_transient());
     };
     require_transient({arbiter.address.url, random_value<community::TlsPin>()}, "TLS key");
     arbiter.server.reset();

@@ -36,7 +36,7 @@ TEST_CASE("Every kind of request takes the daemon's route") {
     auto const garbled = links.ask_arbiter(parrot.address, Signed<FetchKey>{});
     REQUIRE(asked == 4);
     require_refused(garbled, "malformed");
-    REQUIRE(garbled.error().transient);
+    REQUIRE(garbled.error().is_transient());
 
     require_refused(links.ask_bank(url, community::TlsPin{}, {}, wallet::Asker::account), "TLS key");
     links.cancel();

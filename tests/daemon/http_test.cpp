@@ -122,7 +122,7 @@ TEST_CASE("A client gives up on time, on size and when it is cancelled") {
 
     auto const late = http::Client({.timeout = Duration(50)}).get(url_of(*server) / "/slow");
     require_refused(late, "in time");
-    CHECK(late.error().transient);
+    CHECK(late.error().is_transient());
     release.set_value();
 }
 

@@ -109,8 +109,8 @@ TEST_CASE_METHOD(Promised, "after a start, nothing is offered, endorsed or freed
     sign_contract(buyer, signed_one);
     buyer.restart();
     require_refused(buyer->bind_contract(id, {}, now), "closed");
-    REQUIRE(buyer->spend(now, signed_one.setup.facts.id).error().transient);
-    REQUIRE(buyer->issue_tickets({}, Credits{1}, 0).error().transient);
+    REQUIRE(buyer->spend(now, signed_one.setup.facts.id).error().is_transient());
+    REQUIRE(buyer->issue_tickets({}, Credits{1}, 0).error().is_transient());
     REQUIRE(buyer->make_setup(now, made.id.session, made.book, Credits{1}, {}).error() == Shortage::preparing);
     bank_down = true;
     REQUIRE(is_promised());

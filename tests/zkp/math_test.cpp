@@ -21,13 +21,20 @@ Integer seeded_number(std::size_t index, std::size_t bits) {
 
 } // namespace
 
+struct WrittenInteger {
+    bool is_negative = false;
+    Bytes magnitude;
+
+    static auto fields(auto& self) { return std::tie(self.is_negative, self.magnitude); }
+};
+
 TEST_CASE("an integer has one encoding") {
     for (auto const& value : {Integer(0), Integer(-1), Integer(256), -Integer::power_of_two(300)}) {
         REQUIRE((must(decode<Integer>(encode(value))) == value));
     }
-    require_refused(decode<Integer>(encode(false, Bytes{0, 1})), "shortest form");
-    require_refused(decode<Integer>(encode(true, Bytes{})), "shortest form");
-    require_refused(decode<Integer>(encode(false, Bytes(max_integer_bits / 8 + 1, 1))), "too long");
+    require_refused(decode<Integer>(encode(WrittenInteger{false, Bytes{0, 1}})), "shortest form");
+    require_refused(decode<Integer>(encode(WrittenInteger{true, Bytes{}})), "shortest form");
+    require_refused(decode<Integer>(encode(WrittenInteger{false, Bytes(max_integer_bits / 8 + 1, 1)})), "too long");
 }
 
 TEST_CASE("integers are parsed strictly") {

@@ -48,7 +48,7 @@ void Purchase::step(Instant now) {
 void Purchase::inspect_goods() {
     using Finding = Result<std::optional<PieceEvidence>>;
     services_.warehouse.inspect(*record_.goods, offered_->key, await([this](Instant now, Finding wrong_piece) {
-        if (!wrong_piece && wrong_piece.error().transient) {
+        if (!wrong_piece && wrong_piece.error().is_transient()) {
             retry_later(now);
             return;
         }
@@ -91,7 +91,7 @@ void Purchase::pay(Instant now) {
         await([this, payee](Instant then, Result<Endorsements> endorsements) {
             if (endorsements) {
                 payee->send(Payment{id(), std::move(*endorsements)});
-            } else if (endorsements.error().transient) {
+            } else if (endorsements.error().is_transient()) {
                 payee_ = payee;
                 retry_later(then);
             }

@@ -66,7 +66,7 @@ void Sale::inspect_return_goods() {
     services_.warehouse.inspect(*record_.return_goods, key, await([this, key](Instant now, Finding wrong_piece) {
         if (!wrong_piece) {
             // With the ciphertext lost there is nothing to gain and nothing to show, and nobody is to blame.
-            lost_ = !wrong_piece.error().transient;
+            lost_ = !wrong_piece.error().is_transient();
             lost_ ? offer_.reset() : retry_later(now);
         } else if (!*wrong_piece) {
             conclude_offer(now, {});
@@ -81,7 +81,7 @@ void Sale::inspect_return_goods() {
 }
 
 bool Sale::conclude_offer(Instant now, Result<> const& verdict) {
-    if (!verdict && verdict.error().transient) {
+    if (!verdict && verdict.error().is_transient()) {
         retry_later(now);
         return false;
     }

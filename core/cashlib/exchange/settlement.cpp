@@ -45,7 +45,7 @@ bool Settlement::deliver(Instant now) {
                 delivering_ = false;
                 // A final error means that the ciphertext was lost, which no further try can
                 // mend.
-                delivered_ = delivered_ || done || !done.error().transient || then > deadline_ + longest_storage;
+                delivered_ = delivered_ || done || !done.error().is_transient() || then > deadline_ + longest_storage;
                 next_delivery_ = then + std::chrono::seconds(1);
             }));
     }
@@ -56,7 +56,7 @@ void Settlement::ask_arbiter(std::function<DisputeRequest()> request, Then<Dispu
     services_.jobs.run(
         Lane::arbiter, [&arbiter = services_.arbiter, request = std::move(request)] { return arbiter.ask(request()); },
         await([this, on_answer = std::move(on_answer)](Instant now, Result<DisputeAnswer> answer) {
-            if (!answer && answer.error().transient) {
+            if (!answer && answer.error().is_transient()) {
                 retry_later(now);
             } else {
                 on_answer(now, std::move(answer));

@@ -35,7 +35,7 @@ void SetupCheck::step(Instant /*now*/) {
             if (facts) {
                 setup_.facts = *facts;
                 passed_ = true;
-            } else if (!facts.error().transient) {
+            } else if (!facts.error().is_transient()) {
                 report(now, Offence::cheating, "its coins are not valid: " + facts.error().message);
             }
         }));
@@ -178,7 +178,7 @@ void Supplying::store_contract(Instant now) {
                                return;
                            }
                            stage_ = Stage::failed;
-                           if (!stored.error().transient) {
+                           if (!stored.error().is_transient()) {
                                report(then, Offence::cheating, stored.error().message);
                            } else if (counterpart_->link != nullptr) {
                                counterpart_->link->drop("a contract could not be stored: " + stored.error().message);

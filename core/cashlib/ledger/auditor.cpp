@@ -71,8 +71,8 @@ Result<bool> Auditor::advance(Progress const& progress) {
     }
     auto cells = check(next->row, progress);
     if (!cells) {
-        return cells.error().transient ? tl::unexpected(cells.error())
-                                       : fail("row {} is wrong: {}", next->row.number, cells.error().message);
+        return cells.error().is_transient() ? tl::unexpected(cells.error())
+                                            : fail("row {} is wrong: {}", next->row.number, cells.error().message);
     }
     last_ = {std::move(*next), std::move(*cells)};
     return true;

@@ -91,8 +91,8 @@ void Audit::run(Instant now, AuditEffort effort, ledger::Progress const& progres
             return fail_for_now("the wallet cannot store its work: {}", error.what());
         }
     }();
-    context_.live()->audit_problem = !outcome && outcome.error().transient ? outcome.error().message : "";
-    if (!outcome && !outcome.error().transient) {
+    context_.live()->audit_problem = !outcome && outcome.error().is_transient() ? outcome.error().message : "";
+    if (!outcome && !outcome.error().is_transient()) {
         record(outcome.error().message, auditor.evidence());
     } else if (outcome && heard && heard->value.number > auditor.published()) {
         record(fmt::format("the bank has shown another member a row {}, and shows only {} here", heard->value.number,

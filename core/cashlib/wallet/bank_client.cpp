@@ -17,7 +17,7 @@ Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<c
         context_.changed();
     }
     if (!reply) {
-        reply.error().transient = true;
+        reply.error().kind = ErrorKind::try_again;
     }
     return reply;
 }

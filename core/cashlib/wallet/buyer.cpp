@@ -44,7 +44,7 @@ Buyer::Outcome<> Buyer::learn_revocations(Member const& member, Book const& book
         return tl::unexpected(Shortage::bad_tickets);
     }
     auto const learnt = context_.revocations.learn(member.charter, book.revocations, Revocations::Source::seller);
-    if (!learnt && !learnt.error().transient) {
+    if (!learnt && !learnt.error().is_transient()) {
         return tl::unexpected(Shortage::bad_tickets);
     }
     if (!learnt && head.position.length <= context_.revocations.position().length) {

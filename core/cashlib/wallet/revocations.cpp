@@ -44,7 +44,7 @@ Result<Revocation> Revocations::judge(community::Charter const& charter, ByteVie
     }
     auto const spender = entry.and_then(
         [&](auto const& decoded) { return community::find_double_spender(scheme_, charter, *decoded.evidence); });
-    if (!spender && spender.error().transient) {
+    if (!spender && spender.error().is_transient()) {
         return tl::unexpected(spender.error());
     }
     // Every wallet passes over an entry without good evidence, so the bank cannot list a member to see who stops

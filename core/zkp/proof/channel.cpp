@@ -5,7 +5,7 @@
 namespace quid::zkp {
 
 ProofReader::ProofReader(ByteView proof) : proof_(proof) {
-    if (raw(1).front() != encoding_version) {
+    if (raw(1).front() != proof_format_version) {
         refuse_values("the proof is not valid: it is no proof, or one in an unknown format");
     }
 }

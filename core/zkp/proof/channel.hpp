@@ -5,6 +5,9 @@
 
 namespace quid::zkp {
 
+/// A proof's first byte.
+constexpr FormatVersion proof_format_version = 1;
+
 [[nodiscard]] constexpr std::size_t bytes_for(std::size_t bits) {
     return (bits + 7) / 8;
 }
@@ -19,7 +22,7 @@ public:
     [[nodiscard]] Bytes const& so_far() const { return bytes_; }
 
 private:
-    Bytes bytes_{encoding_version};
+    Bytes bytes_{proof_format_version};
 };
 
 /// Refuses whatever is not the one encoding of a valid value.

@@ -31,8 +31,8 @@ Result<std::unique_ptr<Library>> Library::open(Options const& options) {
     QUID_TRY(port, find_peer_port(options.settings.peer_port, options.isolated));
     QUID_TRY(store, TorrentStore::open(options.folder));
     std::unique_ptr<Library> library(new Library(options, std::move(store), port));
-    QUID_TRY(session, Session::open(options.folder, options.settings, library->network_,
-                                    [raw = library.get()](lt::alert const& alert) { raw->listen(alert); }));
+    QUID_TRY(session, TorrentEngine::open(options.folder, options.settings, library->network_,
+                                          [raw = library.get()](lt::alert const& alert) { raw->listen(alert); }));
     library->session_ = std::move(session);
     library->load();
     library->upkeep_ = std::jthread([raw = library.get()](std::stop_token const& stop) { raw->run(stop); });

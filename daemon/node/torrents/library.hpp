@@ -3,7 +3,7 @@
 
 #include "quid/daemon/node/hooks.hpp"
 #include "quid/daemon/node/node.hpp"
-#include "quid/daemon/node/session.hpp"
+#include "quid/daemon/node/torrent_engine.hpp"
 #include "quid/daemon/node/torrents/torrent.hpp"
 
 #include <condition_variable>
@@ -144,7 +144,7 @@ private:
     std::condition_variable_any events_waiting_;
     std::vector<std::pair<lt::torrent_handle, std::function<void(Torrent&)>>> events_;
 
-    std::unique_ptr<Session> session_;
+    std::unique_ptr<TorrentEngine> session_;
     std::jthread upkeep_;
 };
 

@@ -30,14 +30,14 @@ struct Network {
 [[nodiscard]] bool route_allows(http::Route const& route, std::string const& url);
 
 /// One thread at a time may call it.
-class Session {
+class TorrentEngine {
 public:
     /// Sees each alert on a thread that trading waits for, so it must be quick.
     using Listener = std::function<void(lt::alert const&)>;
 
-    [[nodiscard]] static Result<std::unique_ptr<Session>>
+    [[nodiscard]] static Result<std::unique_ptr<TorrentEngine>>
     open(std::filesystem::path const& folder, Settings const& settings, Network const& network, Listener listener);
-    ~Session();
+    ~TorrentEngine();
 
     void configure(Settings const& settings, Network const& network);
     void reopen_sockets();
@@ -55,7 +55,7 @@ public:
 
 private:
     struct State;
-    explicit Session(std::unique_ptr<State> state);
+    explicit TorrentEngine(std::unique_ptr<State> state);
 
     std::unique_ptr<State> state_;
 };

@@ -1,4 +1,4 @@
-#include "quid/daemon/node/session.hpp"
+#include "quid/daemon/node/torrent_engine.hpp"
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
@@ -164,7 +164,7 @@ bool route_allows(http::Route const& route, std::string const& url) {
     return !(is_udp && route.proxy && route.proxy->kind == http::Proxy::Kind::http);
 }
 
-struct Session::State {
+struct TorrentEngine::State {
     /// Returns true for the alert that it waits for.
     using Awaited = std::function<bool(lt::alert&)>;
 
@@ -202,8 +202,9 @@ struct Session::State {
     std::jthread pumping;
 };
 
-Result<std::unique_ptr<Session>> Session::open(std::filesystem::path const& folder, Settings const& settings,
-                                               Network const& network, Listener listener) {
+Result<std::unique_ptr<TorrentEngine>> TorrentEngine::open(std::filesystem::path const& folder,
+                                                           Settings const& settings, Network const& network,
+                                                           Listener listener) {
     auto const dht_file = folder / "dht.cache";
     std::unique_ptr<State> state(
         new State{dht_file, std::move(listener), lt::session(starting_params(dht_file, settings, network))});
@@ -213,12 +214,12 @@ Result<std::unique_ptr<Session>> Session::open(std::filesystem::path const& fold
     QUID_TRY(trading, p2p::Trading::open(state->session, folder, [](std::string const& line) { spdlog::info(line); }));
     state->trading = std::move(trading);
     state->pumping = std::jthread([raw = state.get()](std::stop_token const& stop) { raw->pump(stop); });
-    return std::unique_ptr<Session>(new Session(std::move(state)));
+    return std::unique_ptr<TorrentEngine>(new TorrentEngine(std::move(state)));
 }
 
-Session::Session(std::unique_ptr<State> state) : state_(std::move(state)) {}
+TorrentEngine::TorrentEngine(std::unique_ptr<State> state) : state_(std::move(state)) {}
 
-Session::~Session() {
+TorrentEngine::~TorrentEngine() {
     if (state_->session.is_dht_running()) {
         auto const nodes = lt::write_session_params_buf(state_->session.session_state(lt::session::save_dht_state),
                                                         lt::session::save_dht_state);
@@ -226,19 +227,19 @@ Session::~Session() {
     }
 }
 
-void Session::configure(Settings const& settings, Network const& network) {
+void TorrentEngine::configure(Settings const& settings, Network const& network) {
     state_->session.apply_settings(pack_of(settings, network));
 }
 
-void Session::reopen_sockets() {
+void TorrentEngine::reopen_sockets() {
     state_->session.reopen_network_sockets();
 }
 
-p2p::Trading& Session::trading() {
+p2p::Trading& TorrentEngine::trading() {
     return *state_->trading;
 }
 
-Result<lt::torrent_handle> Session::add(lt::add_torrent_params params) {
+Result<lt::torrent_handle> TorrentEngine::add(lt::add_torrent_params params) {
     lt::error_code error;
     auto torrent = state_->session.add_torrent(std::move(params), error);
     if (error) {
@@ -247,11 +248,11 @@ Result<lt::torrent_handle> Session::add(lt::add_torrent_params params) {
     return torrent;
 }
 
-void Session::remove(lt::torrent_handle const& torrent) {
+void TorrentEngine::remove(lt::torrent_handle const& torrent) {
     state_->session.remove_torrent(torrent);
 }
 
-Result<> Session::remove_with_data(lt::torrent_handle const& torrent) {
+Result<> TorrentEngine::remove_with_data(lt::torrent_handle const& torrent) {
     Result<> outcome;
     auto const hashes = torrent.info_hashes();
     state_->await([&] { state_->session.remove_torrent(torrent, lt::session::delete_files); },
@@ -267,7 +268,7 @@ Result<> Session::remove_with_data(lt::torrent_handle const& torrent) {
     return outcome;
 }
 
-std::vector<lt::torrent_status> Session::changed_statuses() {
+std::vector<lt::torrent_status> TorrentEngine::changed_statuses() {
     std::vector<lt::torrent_status> statuses;
     state_->await([&] { state_->session.post_torrent_updates(lt::torrent_handle::query_accurate_download_counters); },
                   [&](lt::alert& alert) {
@@ -280,12 +281,12 @@ std::vector<lt::torrent_status> Session::changed_statuses() {
     return statuses;
 }
 
-void Session::flush(lt::torrent_handle const& torrent) {
+void TorrentEngine::flush(lt::torrent_handle const& torrent) {
     state_->await([&] { torrent.flush_cache(); },
                   [&](lt::alert& alert) { return is_about<lt::cache_flushed_alert>(alert, torrent); });
 }
 
-std::optional<lt::add_torrent_params> Session::resume_data(lt::torrent_handle const& torrent) {
+std::optional<lt::add_torrent_params> TorrentEngine::resume_data(lt::torrent_handle const& torrent) {
     std::optional<lt::add_torrent_params> params;
     state_->await([&] { torrent.save_resume_data(); },
                   [&](lt::alert& alert) {
