@@ -20,7 +20,7 @@ public:
 
     template <class... Message>
     void sends(Message const&... message) {
-        bytes_ += encode(message...).size();
+        bytes_ += (encode(message).size() + ...);
     }
 
     void report(benchmark::State& state, std::string const& party) const {

@@ -102,10 +102,10 @@ TEST_CASE("a store is copied whole between any two kinds, and never over another
     });
     must(source->copy_to(*target));
     auto const contents = [](Database& database) {
-        std::vector<Bytes> rows;
+        std::vector<Digest> rows;
         database.for_each("SELECT * FROM items ORDER BY number", [&](store::Row const& row) {
-            rows.push_back(encode(row.get<int>(0), row.get<std::string>(1), row.get<std::optional<Bytes>>(2),
-                                  row.get<std::optional<int>>(3)));
+            rows.push_back(hash_of("row", row.get<int>(0), row.get<std::string>(1), row.get<std::optional<Bytes>>(2),
+                                   row.get<std::optional<int>>(3)));
         });
         return rows;
     };
