@@ -32,6 +32,20 @@ void add_paid_pieces(lt::add_torrent_params& params, std::vector<Acquisition> co
     }
 }
 
+/// A lot that is still spooled will be written from there. Its file may not exist yet, and libtorrent would take that
+/// for a failing disk.
+void leave_out_spooled_pieces(lt::add_torrent_params& params, TorrentId const& id,
+                              std::vector<ExchangeRecord> const& records) {
+    for (auto const& record : records) {
+        auto const& lot = received_lot_of(record);
+        if (lot && std::visit([&](auto const& stored) { return stored.memo.torrent == id; }, record)) {
+            for (auto const& piece : lot->manifest.pieces) {
+                params.unfinished_pieces.erase(lt::piece_index_t(static_cast<int>(piece.index)));
+            }
+        }
+    }
+}
+
 } // namespace
 
 /// Everything here runs on libtorrent's network thread, except where it says otherwise.
@@ -265,6 +279,9 @@ void Trading::set_caps(SpendingCaps const& caps) {
 void Trading::prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params) {
     if (params.ti) {
         add_paid_pieces(params, engine_->store->acquisitions(id));
+    }
+    if (!params.unfinished_pieces.empty()) {
+        leave_out_spooled_pieces(params, id, engine_->store->records());
     }
     auto const tally = engine_->store->tally(id);
     engine_->call([&](Instant now) {
