@@ -1,0 +1,267 @@
+// One member's way from a recovery phrase to a disputed contract, and all else that is hashed, derived or signed.
+#include "vectors.hpp"
+
+#include "quid/cashlib/arbiter/arbiter.hpp"
+#include "quid/cashlib/bank/teller.hpp"
+#include "quid/cashlib/ecash/escrow_keeper.hpp"
+#include "quid/cashlib/ecash/setup.hpp"
+#include "quid/cashlib/primitives/cl_signature.hpp"
+#include "quid/cashlib/primitives/verifiable_encryption.hpp"
+#include "quid/cashlib/wallet/context.hpp"
+#include "quid/p2p/trader/channel.hpp"
+#include "quid/tests/cash_fixtures/bank_key.hpp"
+#include "quid/zkp/math/generate.hpp"
+
+namespace quid::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Instant founding(std::chrono::days(20'000));
+constexpr DisputeWindows known_windows{1h, 2h};
+
+template <class T>
+void check_signature(std::string const& name, T const& value) {
+    check_known(name, sign(counting_from<SigningKey>(200), value).signature);
+}
+
+struct KnownCommunity {
+    community::Charter make_charter() const {
+        community::Parameters const parameters{
+            .root_key = verifying_key(root),
+            .version = 1,
+            .bank = server,
+            .bank_feed_key = counting_from<VerifyingKey>(6),
+            .bank_keys = {bank.key},
+            .era = {founding},
+            .schedule = {.ledger_period = 24h, .key_lifetime = 2400h},
+            .arbiter = arbiter,
+            .windows = known_windows,
+            .purse_sizes = {1, 10},
+            .largest_denomination = Credits{1024},
+        };
+        community::Charter made(parameters.id());
+        must(made.add(sign(root, parameters)));
+        return made;
+    }
+
+    ecash::Scheme& scheme = ecash::cl_scheme();
+    /// Without its proof, which is large. The released folders hold two.
+    ecash::BankKeyPair bank =
+        known("bank key", [] { return ecash::BankKeyPair{test_bank_key().key, test_bank_key().secret}; });
+    SigningKey root = counting_from<SigningKey>(1);
+    community::Server server{"https://bank.example.org:7450", counting_from<community::TlsPin>(2)};
+    community::ArbiterSecrets secrets{.escrow = counting_from<ecash::EscrowSecret>(3),
+                                      .barter = counting_from<AgreementSecret>(4),
+                                      .feed = counting_from<SigningKey>(5)};
+    community::ArbiterDescription arbiter = secrets.describe(server);
+    community::Charter charter = make_charter();
+    std::string phrase = wallet::to_phrase(counting_from<wallet::Seed>(7));
+    wallet::Member member{must(wallet::parse_phrase(phrase)), charter, scheme};
+};
+
+struct KnownPurse : KnownCommunity {
+    ecash::PurseShape shape{ecash::id_of(bank.key), 10, Credits{4}};
+    ecash::PurseSecret secret =
+        member.purse_secret({.number = 3, .shape = shape, .salt = counting_from<bank::PurseSalt>(8)});
+    ecash::PurseRequest request =
+        known("purse request", [&] { return scheme.request_purse(bank.key, shape, member.secret, secret); });
+    ecash::PurseAnswer answer = known(
+        "purse answer", [&] { return must(scheme.sign_purse(bank.key, bank.secret, shape, member.account, request)); });
+    ecash::Purse purse = must(scheme.accept_purse(bank.key, shape, member.secret, secret, answer));
+};
+
+struct KnownCoin : KnownPurse {
+    ecash::OwnCoin make_coin(std::string const& name, std::uint32_t book) {
+        auto const session = counting_from<SessionId>(9);
+        auto const ticket = member.ticket({session, book}, 1);
+        ecash::CoinTerms const terms{.community = charter.id(),
+                                     .parameters_version = 1,
+                                     .shape = shape,
+                                     .index = 7,
+                                     .ticket = ticket,
+                                     .session = ecash::mark_for(session, ticket),
+                                     .date = founding};
+        check_known(name + " terms", encode(terms));
+        std::optional<ecash::OwnCoin> fresh;
+        auto const made = [&]() -> auto const& {
+            return fresh ? *fresh : fresh.emplace(scheme.make_coin(bank.key, purse, terms));
+        };
+        return {{terms, known(name, [&] { return made().coin.body; })},
+                known(name + " endorsement", [&] { return made().endorsement; }),
+                known(name + " owner", [&] { return made().owner; })};
+    }
+
+    ecash::OwnCoin own = make_coin("coin", 1);
+    SigningKey buyer = counting_from<SigningKey>(10);
+    ecash::Escrow escrow =
+        known("escrow", [&] { return scheme.make_escrow(arbiter.escrow_key, own, verifying_key(buyer)); });
+};
+
+/// Of more pieces than a claim has to show.
+Manifest known_lot(StreamKey const& key, HashKind kind) {
+    Manifest lot;
+    lot.hash_kind = kind;
+    for (std::uint8_t index = 0; index < 45; ++index) {
+        Bytes piece(100 + index, index);
+        lot.pieces.push_back({PieceIndex{2U * index}, 100U + index, hash_piece(kind, 1, piece), 1});
+        transform_piece(key, lot.pieces.back(), piece, piece);
+        lot.ciphertext_hashes.push_back(sha256(piece));
+    }
+    return lot;
+}
+
+} // namespace
+
+TEST_CASE_METHOD(KnownCommunity, "Known answers: a community") {
+    check_known("bank key id", ecash::id_of(bank.key));
+    check_known("community id", charter.id());
+    check_known("charter digest", charter.digest_at(1));
+    check_signature("parameters signature", charter.current());
+    check_known("arbiter description", as_bytes(to_text(arbiter)));
+    auto const code = counting_from<community::InviteCode>(11);
+    check_known("invite link", as_bytes(community::to_link({server.url, charter.id(), code})));
+    check_known("invite hash", bank::hash_of_code(code));
+    auto const position = community::FeedPosition().after(as_bytes("first")).after(as_bytes("second"));
+    check_known("feed position", position.digest);
+    check_signature("feed head signature", community::FeedHead{community::FeedName::claims, position, founding});
+}
+
+TEST_CASE_METHOD(KnownCommunity, "Known answers: from a phrase to an account") {
+    check_known("phrase", as_bytes(phrase));
+    check_known("account key", member.account);
+    check_known("request key", verifying_key(member.request_key));
+    check_known("return ticket", bank::return_ticket(member.account));
+    check_known("time to change coins", encode(member.time_to_change_coins()));
+    auto const context = bank::JoinRequest{.request_key = verifying_key(member.request_key)}.context(charter.id());
+    auto const proof = known("account proof", [&] { return scheme.prove_account(member.secret, context); });
+    must(scheme.check_account(member.account, proof, context));
+    check_signature("member request signature",
+                    bank::MemberRequest{charter.id(), member.account, bank::PursesRequest{5}});
+}
+
+TEST_CASE_METHOD(KnownPurse, "Known answers: a purse") {
+    must(scheme.sign_purse(bank.key, bank.secret, shape, member.account, request));
+    check_known("purse", purse);
+    check_known("serial", scheme.serial(purse, 7));
+    check_known("serial hash", ecash::short_hash(scheme.serial(purse, 7)));
+}
+
+TEST_CASE_METHOD(KnownCoin, "Known answers: a coin") {
+    must(scheme.check_coin(bank.key, own.coin));
+    auto const opened = must(scheme.open_coin(arbiter.escrow_key, {own.coin, own.endorsement}));
+    CHECK(opened.serial == scheme.serial(purse, 7));
+    check_known("payee", opened.payee);
+    check_known("spending tag", opened.tag);
+
+    must(scheme.check_owner(own.coin, member.account, known("owner proof", [&] { return scheme.prove_owner(own); })));
+    std::array const revoked{scheme.account_key(counting_from<ecash::AccountSecret>(12))};
+    must(scheme.check_unrevoked(own.coin, revoked,
+                                known("revocation proof", [&] { return scheme.prove_unrevoked(own, revoked); })));
+
+    auto const release =
+        known("release", [&] { return must(scheme.release(secrets.escrow, own.coin, verifying_key(buyer), escrow)); });
+    ecash::ReleasedEscrow const released{verifying_key(buyer), escrow, release};
+    CHECK(must(scheme.open_coin(arbiter.escrow_key, {own.coin, released})).serial == opened.serial);
+
+    auto const again = make_coin("second coin", 2);
+    CHECK(must(scheme.identify(opened, must(scheme.open_coin(arbiter.escrow_key, {again.coin, again.endorsement})))) ==
+          member.account);
+}
+
+TEST_CASE_METHOD(KnownCoin, "Known answers: a contract and its dispute") {
+    EncodedSetup const setup{
+        encode(ecash::Setup{verifying_key(buyer), 1, known_windows, arbiter.barter_key, {{own.coin, escrow, {}}}})};
+    auto const seller = counting_from<SigningKey>(13);
+    auto const key = counting_from<StreamKey>(14);
+    auto const return_key = counting_from<StreamKey>(15);
+    auto const goods = known_lot(key, HashKind::v2);
+    Contract const contract{id_of(setup),  verifying_key(seller), Credits{4},
+                            founding + 1h, goods.summary(),       known_lot(return_key, HashKind::v1).summary()};
+    check_known("setup id", contract.setup);
+    check_known("v2 lot root", contract.goods.root);
+    check_known("v1 lot root", contract.return_goods->root);
+    check_known("contract id", contract.id());
+
+    auto const escrowed =
+        known("escrowed key", [&] { return escrow_key(return_key, arbiter.barter_key, contract.id()); });
+    CHECK(equal_secrets(must(open_escrowed_key(escrowed, secrets.barter, contract.id())), return_key));
+    OpenClaim const claim{setup, sign(buyer, Agreement{contract, escrowed}), key};
+    check_known("contract signature", claim.agreement.signature);
+
+    arbiter::Arbiter court(arbiter::in_memory_store(), secrets, ecash::make_escrow_keeper(secrets.escrow));
+    check_known("claim draw", encode(must(court.answer(founding, sign(seller, claim)))));
+    auto const evidence = goods.evidence(44, {1, 2, 3});
+    check_signature("open claim signature", claim);
+    check_signature("show piece signature", ShowPiece{contract.id(), evidence});
+    check_signature("fetch key signature", FetchKey{contract.id()});
+    check_signature("complaint signature", Complaint{contract.id(), evidence});
+    check_signature("collect award signature", CollectAward{contract.id(), evidence});
+}
+
+TEST_CASE_METHOD(KnownCommunity, "Known answers: a row of the ledger") {
+    ledger::Row fresh{.community = charter.id(),
+                      .number = 1,
+                      .time = founding,
+                      .granted = Credits{100},
+                      .keys = {{ecash::id_of(bank.key), ledger::Flow{50}, ledger::Flow{10}}},
+                      .accounts = 1};
+    auto const sheet = known("ledger sheet", [&] {
+        return ledger::prove_row(fresh, std::array{ledger::Holding{member.account, Credits{60}}}, {}).at(0);
+    });
+    auto const row = known("ledger row", [&] { return fresh; });
+    must(ledger::check_ranges(row, 0, sheet));
+    must(ledger::check_sum(row, {sheet.cells}));
+    CHECK(ledger::holds(sheet.cells.at(0), member.secret, Credits{60}));
+    CHECK(sheet.digest_after({}) == row.sheets);
+    check_signature("ledger head signature", row.head());
+}
+
+TEST_CASE("Known answers: a session between peers") {
+    auto const community = counting_from<CommunityId>(16);
+    auto const ours = counting_from<AgreementSecret>(17);
+    auto const theirs = counting_from<AgreementSecret>(18);
+    check_known("hello frame", p2p::hello_frame({true, p2p::Greeting::from(ours, community)}));
+    check_known("chunk header", p2p::chunk_header({OrderId{9}, true}));
+    auto sender = must(p2p::Channel::establish(ours, agreement_key(theirs), community));
+    auto receiver = must(p2p::Channel::establish(theirs, agreement_key(ours), community));
+    check_known("session id", sender.session());
+    for (auto const* const name : {"first sealed frame", "second sealed frame"}) {
+        auto const frame = sender.frame(Cancellation{OrderId{9}});
+        check_known(name, frame);
+        auto const message = must(receiver.open(std::get<p2p::SealedMessage>(must(p2p::parse_frame(frame)))));
+        CHECK(std::get<Cancellation>(message).order == OrderId{9});
+    }
+}
+
+TEST_CASE("Known answers: the libraries' groups, signatures and encryption") {
+    using namespace primitives;
+    constexpr std::size_t toy_bits = 640;
+    auto const label = as_bytes("label");
+    auto const curve = zkp::with_hashed_generators(zkp::Group::p256(), 2);
+    check_known("hashed generators", curve.id());
+
+    std::optional<ClKeyPair> signer;
+    auto const cl = must(ClKey::check(
+        known("CL key", [&] { return signer.emplace(generate_cl_key(2, toy_bits)).public_key; }), toy_bits));
+    HolderView const messages{Opening{41, 42}, Integer(43)};
+    auto const request = known("CL request", [&] { return must(cl.request(messages, label)); });
+    must(cl.check_request(public_view(messages), request.proof, label));
+    auto const answer = known("CL answer", [&] {
+        return must(cl.sign(signer.value().secret_key, public_view(messages), request.proof, label));
+    });
+    auto const signature = must(cl.accept(messages, request, answer, label));
+    must(cl.verify(public_view(messages),
+                   known("CL showing", [&] { return must(cl.show(signature, messages, label)); }), label));
+
+    std::optional<CsKeyPair> reader;
+    auto const cs = must(CsKey::load(
+        known("CS key", [&] { return reader.emplace(generate_cs_key(2, toy_bits)).public_key; }), curve, toy_bits));
+    auto const secret = known("CS secret", [&] { return reader.value().secret_key; });
+    std::vector<Integer> const plain{44, 45};
+    auto const sealed = known("CS ciphertext", [&] { return must(cs.encrypt(plain, label)); });
+    must(cs.verify(sealed, must(cs.commit(plain)), label));
+    CHECK((must(cs.decrypt(secret, sealed.ciphertext, label)) == plain));
+}
+
+} // namespace quid::test

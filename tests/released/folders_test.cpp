@@ -1,0 +1,159 @@
+#include "released_village.hpp"
+
+#include "quid/tests/harness/sample_data.hpp"
+#include "quid/tests/postgres/postgres.hpp"
+#include "quid/tests/support/catch.hpp"
+
+namespace quid::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::vector<std::string> const releases{"0.1.0"};
+std::vector<std::string> const traders{"alice", "bob"};
+
+/// A later build may show more keys, and lists may grow at their ends.
+void require_kept(Json const& released, Json const& shown) {
+    for (auto const& change : Json::diff(released, shown)) {
+        if (change.at("op") != "add") {
+            FAIL_CHECK(change.dump() << " was " << released.at(Json::json_pointer(change.at("path"))).dump());
+        }
+    }
+    REQUIRE_FALSE(released.empty());
+}
+
+std::ptrdiff_t disputes_at(Daemon const& member, std::string const& stage) {
+    return std::ranges::count_if(member.quid_json({"disputes"}),
+                                 [&](Json const& dispute) { return dispute.at("stage") == stage; });
+}
+
+bool has_downloaded(Daemon const& member, std::string const& torrent) {
+    return torrents_of(member, {"percentDone"}).at(torrent).at("percentDone") == 1;
+}
+
+bool is_traded(ReleasedVillage& village, std::string const& torrent) {
+    auto const& alice = village.member("alice");
+    return has_downloaded(alice, torrent) && has_downloaded(village.member("bob"), torrent) &&
+           torrents_of(alice, {"earned"}).at(torrent).at("earned") == village.facts.at("prices").at(torrent);
+}
+
+/// Bob has every file and has paid for each once, and nothing is held or owed.
+void require_settled(ReleasedVillage& village) {
+    auto const& alice = village.member("alice");
+    auto const& bob = village.member("bob");
+    for (auto const& price : village.facts.at("prices").items()) {
+        auto const& name = price.key();
+        INFO(name);
+        wait_until(name + " is complete and paid for", [&] { return is_traded(village, name); });
+        REQUIRE(torrents_of(bob, {"spent"}).at(name).at("spent") == price.value());
+        REQUIRE(contents_of(bob.downloads() / name) == contents_of(alice.downloads() / name));
+    }
+    village.start("mallory");
+    for (auto const& total : village.facts.at("settled totals").items()) {
+        auto const& name = total.key();
+        INFO(name);
+        auto const& member = village.member(name);
+        wait_until(name + " has settled", [&] {
+            auto const wallet = member.quid_json({"wallet"});
+            return wallet.at("promised") == 0 && wallet.at("undeposited") == 0 &&
+                   member.quid_json({"disputes"}).empty();
+        });
+        REQUIRE(member.call("wallet-get").at("total") == total.value());
+        auto const history = village.describe(name).at("history");
+        require_kept(village.facts.at("members").at(name).at("history"), history);
+        REQUIRE(history.back().at("total") == total.value());
+    }
+    // The new row builds on the released ones. Each of these commands fails if the books are wrong.
+    village.bank({"ledger"});
+    village.bank({"audit"});
+    alice.quid({"audit"});
+    bob.quid({"audit"});
+    REQUIRE(village.member("mallory").call("wallet-get").at("frozen") == true);
+}
+
+} // namespace
+
+TEST_CASE("Released folders show every credit, torrent, setting and history line") {
+    ReleasedVillage village(GENERATE(from_range(releases)));
+    require_kept(village.facts.at("bank"), village.describe_bank());
+    for (auto const& [name, released] : village.facts.at("members").items()) {
+        INFO(name);
+        // The second start reads what the first has upgraded and written.
+        for (int start = 0; start < 2; ++start) {
+            village.start(name);
+            require_kept(released, village.describe(name));
+            REQUIRE(village.member(name).stop().status == 0);
+        }
+    }
+}
+
+TEST_CASE("Members who meet again settle a release's open trades between them") {
+    ReleasedVillage village(GENERATE(from_range(releases)));
+    village.let_members_meet();
+    village.start_bank();
+    village.start("alice");
+    village.start("bob");
+    // Alice never stored "unanswered", so it has to lapse. Bob is done with "unclosed", so she has to claim it.
+    for (auto const& price : village.facts.at("prices").items()) {
+        wait_until(price.key() + " is settled", [&] {
+            return price.key() == "unanswered" || price.key() == "unclosed" || is_traded(village, price.key());
+        });
+    }
+    village.restart_at(village.stopped + 41min, traders);
+    wait_until("the sale is claimed", [&] { return disputes_at(village.member("alice"), "awaiting-award") == 1; });
+    village.restart_at(village.stopped + 5h, traders);
+    require_settled(village);
+    REQUIRE(village.describe_bank().at("audit").at("disputes") == 2 + 1);
+}
+
+TEST_CASE("The arbiter settles a release's open trades, from its PostgreSQL dump") {
+    Postgres postgres;
+    ReleasedVillage village(GENERATE(from_range(releases)));
+    village.use_database(postgres.new_database().text);
+    require_kept(village.facts.at("bank"), village.describe_bank());
+
+    // So near their deadlines, sellers claim at once.
+    village.set_clock(village.stopped + 41min);
+    village.start_bank();
+    village.start("alice");
+    village.start("bob");
+    // The two old claims, and "keyless", "unspent", "unreceived", "unclosed" and "swap-half-done".
+    wait_until("every unpaid sale is claimed", [&] {
+        return disputes_at(village.member("alice"), "awaiting-award") +
+                   disputes_at(village.member("bob"), "awaiting-award") ==
+               7;
+    });
+
+    village.restart_at(village.stopped + 5h, traders);
+    for (auto const& name : traders) {
+        wait_until(name + " has no dispute", [&] { return village.member(name).quid_json({"disputes"}).empty(); });
+    }
+    for (auto const& price : village.facts.at("prices").items()) {
+        wait_until(price.key() + " is settled",
+                   [&] { return price.key() == "unanswered" || is_traded(village, price.key()); });
+    }
+    village.let_members_meet();
+    village.restart_at(village.clock(), traders);
+    require_settled(village);
+}
+
+TEST_CASE("A release's unused invite and recovery phrase still work") {
+    ReleasedVillage village(GENERATE(from_range(releases)));
+    village.start_bank();
+    village.start("carol");
+    village.member("carol").quid({"join", village.facts.at("unused invite")});
+    REQUIRE(village.member("carol").call("wallet-get").at("total") == 77);
+
+    auto const& bob = village.facts.at("members").at("bob");
+    village.start("heir");
+    auto const& heir = village.member("heir");
+    heir.call("wallet-restore", bob.at("phrase"));
+    wait_until("the coins are back", [&] { return heir.quid_json({"wallet"}).at("recovering") == false; });
+    // The bank has not yet seen the coins of "unreceived" and "undeposited".
+    auto const& prices = village.facts.at("prices");
+    REQUIRE(heir.call("wallet-get").at("total") == bob.at("wallet").at("total").get<int>() +
+                                                       prices.at("unreceived").get<int>() +
+                                                       prices.at("undeposited").get<int>());
+}
+
+} // namespace quid::test

@@ -1,0 +1,339 @@
+// Every record and message, with its members by name in the order in which they were released.
+#include "samples.hpp"
+#include "vectors.hpp"
+
+#include "quid/base/text.hpp"
+#include "quid/cashlib/arbiter/claim.hpp"
+#include "quid/cashlib/bank/store.hpp"
+#include "quid/cashlib/ecash/cl/formats.hpp"
+#include "quid/cashlib/primitives/cl_signature.hpp"
+#include "quid/cashlib/primitives/verifiable_encryption.hpp"
+#include "quid/cashlib/wallet/book.hpp"
+#include "quid/cashlib/wallet/store.hpp"
+#include "quid/daemon/node/torrents/record.hpp"
+#include "quid/daemon/services/server_folder.hpp"
+#include "quid/daemon/services/wire.hpp"
+#include "quid/p2p/trader/channel.hpp"
+
+#include <regex>
+
+namespace quid::test {
+namespace {
+
+struct Sample {
+    Bytes whole;
+    std::vector<Bytes> members;
+};
+
+template <class T>
+Bytes bare_encoding(T const& value) {
+    Writer out;
+    out.write(value);
+    return to_bytes(std::move(out).take());
+}
+
+class Formats {
+public:
+    /// The released bytes must decode into these members, in this order, and encode as they were.
+    template <class T, class Members>
+    void pin(std::string const& name, Members const& members_of) {
+        auto const make = [](std::mt19937& dice) {
+            T value{};
+            fill_sample(value, dice);
+            return encode(value);
+        };
+        check_samples(name, make, [&](ByteView bytes) {
+            auto const value = or_throw(decode<T>(bytes));
+            return std::apply([&](auto const&... member) { return Sample{encode(value), {bare_encoding(member)...}}; },
+                              members_of(value));
+        });
+    }
+
+    /// Without their namespaces.
+    std::multiset<std::string> names;
+
+private:
+    /// It takes samples until each two members have differed in one, so that no swap can go unnoticed.
+    void check_samples(std::string const& name, std::function<Bytes(std::mt19937&)> const& make,
+                       std::function<Sample(ByteView)> const& read) {
+        INFO(name);
+        names.insert(split(name, ':').back());
+        std::mt19937 dice(names.size());
+        std::vector<Bytes> seen;
+        for (int number = 1; number == 1 || std::set(seen.begin(), seen.end()).size() < seen.size(); ++number) {
+            REQUIRE(number < 32);
+            auto const released = known_bytes(fmt::format("{} {}", name, number), [&] { return make(dice); });
+            auto const sample = read(released);
+            CHECK(to_hex(sample.whole) == to_hex(released));
+            auto in_order = to_hex(ByteView(released).first(1));
+            seen.resize(sample.members.size());
+            for (std::size_t i = 0; i < seen.size(); ++i) {
+                in_order += to_hex(sample.members[i]);
+                std::ranges::copy(sample.members[i], std::back_inserter(seen[i]));
+            }
+            CHECK(in_order == to_hex(released));
+        }
+    }
+};
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): `Type` is a type.
+#define PIN(Type, ...) formats.pin<Type>(#Type, []([[maybe_unused]] Type const& v) { return std::tie(__VA_ARGS__); })
+
+void pin_community(Formats& formats) {
+    PIN(DisputeWindows, v.claim, v.complaint);
+    PIN(community::Server, v.url, v.pin);
+    PIN(community::ArbiterDescription, v.server, v.escrow_key, v.barter_key, v.feed_key);
+    PIN(community::ArbiterSecrets, v.escrow, v.barter, v.feed);
+    PIN(community::Schedule, v.ledger_period, v.key_lifetime);
+    PIN(community::KeyEra, v.since, v.serials, v.revocations);
+    PIN(community::Parameters, v.root_key, v.version, v.bank, v.bank_feed_key, v.bank_keys, v.era, v.schedule,
+        v.arbiter, v.windows, v.purse_sizes, v.largest_denomination);
+    PIN(community::FeedPosition, v.length, v.digest);
+    PIN(community::FeedHead, v.name, v.position, v.complete_at);
+    PIN(Signed<community::FeedHead>, v.value, v.signature);
+    PIN(community::FeedRequest, v.name, v.from);
+    PIN(community::FeedPage, v.entries, v.head);
+    PIN(community::ClaimEntry, v.contract, v.state);
+    PIN(community::SerialEntry, v.serial, v.key, v.denomination, v.returned);
+    PIN(community::DoubleSpend, v.first, v.second);
+    PIN(community::RevocationEntry, v.account, v.evidence);
+}
+
+void pin_ecash(Formats& formats) {
+    PIN(ecash::BankKeyPair, v.key, v.secret, v.proof);
+    PIN(ecash::PurseShape, v.key, v.size, v.denomination);
+    PIN(ecash::CoinTerms, v.community, v.parameters_version, v.shape, v.index, v.ticket, v.session, v.is_return, v.date,
+        v.revocation_version);
+    PIN(ecash::Coin, v.terms, v.body);
+    PIN(ecash::ReleasedEscrow, v.buyer_key, v.escrow, v.release);
+    PIN(ecash::EndorsedCoin, v.coin, v.opening);
+    PIN(ecash::OfferedCoin, v.coin, v.escrow, v.unrevoked);
+    PIN(ecash::Setup, v.buyer_key, v.parameters_version, v.windows, v.arbiter_key, v.coins);
+    PIN(ecash::cl::KeyData, v.modulus, v.bases);
+    PIN(ecash::cl::FactorData, v.p, v.q);
+    PIN(ecash::cl::AnswerData, v.e, v.s_share, v.v_share, v.proof);
+    PIN(ecash::cl::PurseData, v.a, v.e, v.v, v.sk, v.s, v.t);
+    PIN(ecash::cl::CoinData, v.y, v.b, v.s, v.t, v.proof);
+    PIN(ecash::cl::EndorsementData, v.x1, v.x2, v.ry);
+    PIN(ecash::cl::OwnerData, v.sk, v.rb);
+    PIN(ecash::cl::EscrowKeyData, v.a1, v.a2);
+
+    PIN(primitives::ClPublicKey, v.modulus, v.bases, v.proof);
+    PIN(primitives::ClSecretKey, v.p, v.q);
+    PIN(primitives::ClRequest, v.proof, v.blinder);
+    PIN(primitives::ClAnswer, v.e, v.v, v.proof);
+    PIN(primitives::ClSignature, v.a, v.e, v.v);
+    PIN(primitives::CsPublicKey, v.modulus, v.bases);
+    PIN(primitives::CsSecretKey, v.logarithms);
+    PIN(primitives::CsCiphertext, v.u, v.c, v.v);
+    PIN(primitives::VerifiableCiphertext, v.ciphertext, v.proof);
+}
+
+void pin_bank(Formats& formats) {
+    PIN(bank::ParametersRequest, v.after);
+    PIN(bank::KeyProofRequest, v.key);
+    PIN(bank::RowRequest, v.number);
+    PIN(bank::RowReply, v.published, v.row);
+    PIN(bank::SheetsRequest, v.row, v.first);
+    PIN(bank::TotalsRequest, v.row);
+    PIN(bank::JoinRequest, v.code, v.account, v.request_key, v.proof);
+    PIN(bank::StatementRequest, );
+    PIN(bank::Statement, v.number, v.balance, v.granted, v.charged, v.repaid, v.debt, v.held, v.held_until, v.frozen,
+        v.next_withdrawal, v.paid_in, v.withdrawn, v.periods_ended);
+    PIN(bank::Withdrawal, v.number, v.shape, v.salt, v.request);
+    PIN(bank::IssuedPurse, v.withdrawal, v.answer);
+    PIN(bank::PursesRequest, v.first_number);
+    PIN(bank::Payment, v.coin, v.nonce);
+    PIN(bank::Deposit, v.payments);
+    PIN(bank::ReturnedCoin, v.coin, v.proof);
+    PIN(bank::Return, v.hold, v.coins);
+    PIN(bank::Receipt, v.verdict, v.paid);
+    PIN(bank::MemberRequest, v.community, v.account, v.order);
+    PIN(bank::SigningKeys, v.root, v.feed);
+
+    PIN(ledger::Head, v.number, v.row);
+    PIN(ledger::Totals, v.granted, v.repaid, v.charged, v.paid_in, v.withdrawn);
+    PIN(ledger::Cell, v.change, v.balance, v.token);
+    PIN(ledger::Sheet, v.cells, v.proof);
+    PIN(ledger::KeyTotals, v.key, v.withdrawn, v.redeemed);
+    PIN(ledger::Row, v.community, v.number, v.previous, v.time, v.parameters_version, v.parameters, v.granted, v.keys,
+        v.serials, v.accounts, v.sheets, v.sum_proof);
+    PIN(ledger::SignedRow, v.row, v.signature);
+}
+
+void pin_contracts(Formats& formats) {
+    PIN(TicketBookId, v.session, v.number);
+    PIN(SetupFacts, v.id, v.buyer_key, v.value, v.windows, v.arbiter_key);
+    PIN(Memo, v.kind, v.torrent, v.torrent_name);
+    PIN(PieceFacts, v.index, v.length, v.hash, v.tree_height);
+    PIN(LotContents, v.hash_kind, v.pieces);
+    PIN(LotSummary, v.piece_count, v.hash_kind, v.root);
+    PIN(PieceEvidence, v.position, v.piece, v.path, v.ciphertext);
+    PIN(Manifest, v.hash_kind, v.pieces, v.ciphertext_hashes);
+    PIN(Contract, v.setup, v.seller_key, v.price, v.deadline, v.goods, v.return_goods);
+    PIN(EscrowedKey, v.ephemeral, v.sealed);
+    PIN(Agreement, v.contract, v.return_key);
+}
+
+void pin_messages(Formats& formats) {
+    PIN(p2p::Greeting, v.key, v.community_tag);
+    PIN(p2p::Hello, v.charges, v.greeting);
+    PIN(LotId, v.order, v.is_return);
+    PIN(Terms, v.price, v.buying, v.can_pledge, v.revocation_version, v.ledger_head);
+    PIN(Tickets, v.number, v.oldest_valid, v.book);
+    PIN(wallet::Book, v.parameters_version, v.tickets, v.revocations);
+    PIN(Funding, v.book_number, v.setup);
+    PIN(Pledge, v.funding);
+    PIN(Order, v.id, v.pieces, v.rate, v.price, v.funding);
+    PIN(Acceptance, v.order, v.seller_key, v.seller_clock, v.in_return);
+    PIN(Refusal, v.order, v.reason);
+    PIN(Cancellation, v.order);
+    PIN(Commitment, v.agreement);
+    PIN(Reveal, v.contract, v.key);
+    PIN(Payment, v.contract, v.value);
+    PIN(Receipt, v.contract);
+
+    PIN(OpenClaim, v.setup, v.agreement, v.key);
+    PIN(ShowPiece, v.contract, v.evidence);
+    PIN(FetchKey, v.contract);
+    PIN(Complaint, v.contract, v.evidence);
+    PIN(CollectAward, v.contract, v.wrong_piece);
+    PIN(ClaimProgress, v.missing);
+    PIN(ClaimVoided, );
+    PIN(services::DisputeRefusal, v.message, v.transient);
+}
+
+void pin_stored_records(Formats& formats) {
+    PIN(ReceivedLot, v.spool, v.manifest, v.key);
+    PIN(PurchaseRecord, v.memo, v.agreement, v.windows, v.signing_key, v.goods, v.return_key, v.return_bytes);
+    PIN(CheckedSetup, v.encoded, v.book, v.facts);
+    PIN(SaleRecord, v.memo, v.setup, v.agreement, v.signing_key, v.key, v.goods, v.return_goods);
+    PIN(Tally, v.bought_bytes, v.sold_bytes, v.bartered_in_bytes, v.bartered_out_bytes, v.spent, v.earned);
+
+    PIN(wallet::Books, v.account, v.next_withdrawal, v.withdrawing, v.paid_in, v.withdrawn, v.first_row);
+    PIN(wallet::Revocation, v.position, v.account, v.is_pardon);
+    PIN(wallet::LedgerFault, v.what, v.evidence);
+    PIN(arbiter::Claim, v.contract, v.buyer_key, v.complaint_window, v.key, v.return_key, v.releases, v.progress,
+        v.state);
+    PIN(http::TlsIdentity, v.key, v.certificate);
+
+    PIN(node::InfoHashes, v.v1, v.v2);
+    PIN(node::Tracker, v.id, v.tier, v.url);
+    PIN(node::FileChoice, v.wanted, v.priority);
+    PIN(node::RenamedFile, v.index, v.path);
+    PIN(node::Placement, v.folder, v.mount_point, v.name, v.renamed);
+    PIN(node::Limits, v.download, v.download_enabled, v.upload, v.upload_enabled, v.peers, v.ratio_mode,
+        v.ratio_thousandths, v.idle_mode, v.idle_minutes, v.time_mode, v.time_minutes);
+    PIN(node::MoneyChoices, v.price, v.max_price, v.budget, v.free_rate);
+    PIN(node::Record, v.key, v.hashes, v.link_name, v.link_files, v.trackers, v.web_seeds, v.peers, v.placement,
+        v.destination, v.has_data, v.must_verify, v.run, v.sequential, v.files, v.labels, v.limits, v.money, v.added,
+        v.edited, v.completed);
+    PIN(node::Totals, v.free_downloaded, v.free_uploaded, v.corrupt, v.wanted, v.wanted_done, v.downloading, v.seeding,
+        v.last_active);
+    PIN(node::Lifetime, v.downloaded, v.uploaded, v.spent, v.earned, v.torrents_added, v.starts, v.running);
+}
+
+/// The name of each struct in the source that lists its `fields`.
+std::multiset<std::string> encoded_structs() {
+    std::regex const opening(R"(^( *)(?:struct|class) (\w+).*\{$)");
+    std::multiset<std::string> names;
+    for (auto const& source : sources_in({"core/base", "core/zkp", "core/cashlib", "p2p", "daemon/http",
+                                          "daemon/services", "daemon/node/torrents"})) {
+        std::map<std::size_t, std::string> by_indent;
+        for (auto const& line : split(source, '\n')) {
+            if (std::smatch parts; line.ends_with('{') && std::regex_match(line, parts, opening)) {
+                by_indent[parts.length(1) + 4] = parts[2];
+            } else if (trim(line).starts_with("static auto fields(auto&")) {
+                names.insert(by_indent[line.find_first_not_of(' ')]);
+            }
+        }
+    }
+    return names;
+}
+
+template <class Variant, class... Released>
+void check_choices() {
+    std::size_t index = 0;
+    for (auto const actual : {Variant(std::in_place_type<Released>).index()...}) {
+        INFO(typeid(Variant).name());
+        CHECK(actual == index++);
+    }
+}
+
+template <class Enum>
+void check_numbers(std::initializer_list<Enum> released) {
+    for (int number = 0; auto const choice : released) {
+        INFO(typeid(Enum).name());
+        CHECK(static_cast<int>(choice) == number++);
+    }
+}
+
+} // namespace
+
+TEST_CASE("Every record and message keeps its released layout") {
+    Formats formats;
+    for (auto const pin : {pin_community, pin_ecash, pin_bank, pin_contracts, pin_messages, pin_stored_records}) {
+        pin(formats);
+    }
+    // The wrappers are part of the samples above. The last two are private: see the vector "invite link", and
+    // server.keys in the released folders.
+    formats.names.insert({"FixedBytes", "FixedSecret", "Opaque", "Signed", "LinkPayload", "Keys"});
+    auto const in_source = encoded_structs();
+    REQUIRE(in_source.contains("Contract"));
+    std::vector<std::string> structs_without_a_pin;
+    std::ranges::set_difference(in_source, formats.names, std::back_inserter(structs_without_a_pin));
+    CHECK(structs_without_a_pin == std::vector<std::string>());
+}
+
+TEST_CASE("Every kind of message keeps its released number") {
+    check_choices<Message, Terms, Tickets, Pledge, Order, Acceptance, Refusal, Cancellation, Commitment, Reveal,
+                  Payment, Receipt>();
+    check_choices<decltype(Payment::value), Endorsements, StreamKey>();
+    check_choices<ExchangeRecord, PurchaseRecord, SaleRecord>();
+    check_choices<decltype(ecash::EndorsedCoin::opening), ecash::Endorsement, ecash::ReleasedEscrow>();
+    check_choices<DisputeRequest, Signed<OpenClaim>, Signed<ShowPiece>, Signed<FetchKey>, Signed<Complaint>,
+                  Signed<CollectAward>>();
+    check_choices<DisputeAnswer, ClaimProgress, StreamKey, ClaimVoided, Releases>();
+    check_choices<services::DisputeReply, DisputeAnswer, services::DisputeRefusal>();
+    check_choices<bank::MemberRequest::Order, bank::StatementRequest, bank::Withdrawal, bank::PursesRequest,
+                  bank::Deposit, bank::Return, bank::TotalsRequest>();
+    check_choices<bank::Request, bank::ParametersRequest, bank::KeyProofRequest, community::FeedRequest,
+                  bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest>();
+    check_choices<bank::Reply, bank::Refusal, bank::ParametersPage, ecash::KeyProof, community::FeedPage,
+                  bank::Statement, ecash::PurseAnswer, bank::PursesPage, bank::Receipts, bank::RowReply,
+                  bank::SheetsPage, ledger::Totals>();
+}
+
+TEST_CASE("Every stored or sent enum keeps its released numbers") {
+    check_numbers({ClaimState::open, ClaimState::voided, ClaimState::closed, ClaimState::awarded});
+    check_numbers({TradeKind::buy, TradeKind::barter});
+    check_numbers({HashKind::v1, HashKind::v2});
+    check_numbers({RefusalReason::busy, RefusalReason::terms_changed, RefusalReason::nothing_wanted,
+                   RefusalReason::no_collateral});
+    check_numbers({community::FeedName::serials, community::FeedName::revocations, community::FeedName::claims});
+    check_numbers({zkp::GroupKind::p256, zkp::GroupKind::schnorr, zkp::GroupKind::rsa, zkp::GroupKind::rsa_squared});
+    check_numbers({services::ServerRole::bank, services::ServerRole::arbiter});
+    check_numbers({node::LimitMode::session, node::LimitMode::own, node::LimitMode::unlimited});
+    check_numbers(
+        {node::RunChoice::paused, node::RunChoice::queued, node::RunChoice::forced, node::RunChoice::seeded_enough});
+    {
+        using enum bank::Refusal;
+        check_numbers({malformed, unknown_invite, used_invite, unknown_account, invalid, frozen, in_debt,
+                       too_little_credit, out_of_turn, expired_invite, retired_key});
+    }
+    {
+        using enum bank::Verdict;
+        check_numbers({accepted, invalid, double_spent, returned_before, spent_before});
+    }
+    {
+        using enum wallet::CoinState;
+        check_numbers({free, promised, to_return, return_sent});
+    }
+    {
+        using enum wallet::LineKind;
+        check_numbers({grant, purchase, sale, hold, hold_ended, dispute_paid, dispute_earned, unpaid, charge, repayment,
+                       restored});
+    }
+}
+
+} // namespace quid::test

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "village.hpp"
+
+namespace quid::test {
+
+/// A copy of the folders that a release left, with the clock just after it stopped. Nothing is started. Members can
+/// reach the bank, but not each other.
+class ReleasedVillage final : public Village {
+public:
+    explicit ReleasedVillage(std::string const& release);
+
+    /// For the members that start from now on.
+    void let_members_meet();
+    /// Loads the dump into an empty database, and makes that the bank's.
+    void use_database(std::string const& url);
+
+    /// What the release itself showed of the folders, and what they must come to.
+    Json const facts;
+    std::chrono::sys_seconds const stopped;
+
+private:
+    TempFolder unpacked_;
+};
+
+} // namespace quid::test
