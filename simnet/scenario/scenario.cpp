@@ -2,6 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
+#include "quid/base/toml_limits.hpp"
 #include "quid/cashlib/exchange/lot.hpp"
 #include "quid/simnet/scenario/section.hpp"
 #include "quid/simnet/strategies/strategy.hpp"
@@ -82,7 +83,7 @@ PeerClass read_class(Section& section, Credits grant) {
     return peers;
 }
 
-TorrentGroup read_torrents(Section& section, std::vector<PeerClass> const& classes) {
+TorrentGroup read_torrents(Section& section, std::vector<PeerClass> const& classes, Choices const& class_names) {
     TorrentGroup group;
     section.name(group.name);
     section.integer("count", group.count, 1, max_torrents);
@@ -93,10 +94,8 @@ TorrentGroup read_torrents(Section& section, std::vector<PeerClass> const& class
     section.number("popularity", group.popularity, 1e-6, 1e6);
     section.number("zipf", group.zipf, 0, 10);
     section.duration("half_life", group.half_life, one_second);
-    std::vector<std::string_view> names(classes.size());
-    std::ranges::transform(classes, names.begin(), &PeerClass::name);
     section.require("publisher");
-    group.publisher_class = *section.choice("publisher", names);
+    group.publisher_class = *section.choice("publisher", class_names);
     auto const available = static_cast<std::int64_t>(classes[group.publisher_class].count);
     if (available == 0) {
         section.refuse("publisher", "that class has no peers");
@@ -153,8 +152,12 @@ void read_scenario(Section root, Scenario& scenario) {
     read_costs(root.table("costs"), scenario.costs);
     scenario.classes = read_groups(root, "class", max_peers,
                                    [&](Section& section) { return read_class(section, scenario.community.grant); });
-    scenario.torrents = read_groups(root, "torrent", max_torrents,
-                                    [&](Section& section) { return read_torrents(section, scenario.classes); });
+    std::vector<std::string_view> names(scenario.classes.size());
+    std::ranges::transform(scenario.classes, names.begin(), &PeerClass::name);
+    Choices const class_names(names);
+    scenario.torrents = read_groups(root, "torrent", max_torrents, [&](Section& section) {
+        return read_torrents(section, scenario.classes, class_names);
+    });
     for (auto& section : root.tables("outage")) {
         scenario.outages.push_back(read_outage(section));
     }
@@ -179,6 +182,9 @@ toml::table* item_called(toml::array& list, std::string const& name) {
 
 Result<> apply_override(toml::table& root, Override const& change) {
     auto const parts = split(change.key, '.');
+    if (parts.size() > max_toml_depth) {
+        return fail("cannot set {}...: a key has {} parts at most", change.key.substr(0, 40), max_toml_depth);
+    }
     auto* table = &root;
     for (std::size_t depth = 0; table != nullptr && depth + 1 < parts.size(); ++depth) {
         auto& inner = table->insert(parts[depth], toml::table()).first->second;
@@ -204,6 +210,9 @@ std::string fingerprint_of(toml::table values) {
 
 Result<Scenario> parse_scenario(std::string_view text, std::filesystem::path const& file,
                                 std::vector<Override> const& overrides) {
+    if (auto const excess = first_toml_excess(text)) {
+        return fail("{}:{}: {}", file.string(), excess->line, excess->rule);
+    }
     try {
         auto root = toml::parse(text);
         for (auto const& change : overrides) {

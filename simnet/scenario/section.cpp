@@ -44,6 +44,20 @@ Result<std::int64_t> parse_rate(std::string_view typed) {
 
 } // namespace
 
+Choices::Choices(std::span<std::string_view const> words) : words_(words) {
+    for (std::size_t position = 0; position < words.size(); ++position) {
+        positions_.emplace(plain_word(words[position]), position);
+    }
+}
+
+Result<std::size_t> Choices::position_of(std::string_view typed) const {
+    auto const found = positions_.find(plain_word(typed));
+    if (found == positions_.end()) {
+        return fail("'{}' is none of {}", typed, fmt::join(words_, ", "));
+    }
+    return found->second;
+}
+
 std::string Section::path_of(std::string_view key) const {
     return path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
 }
@@ -108,16 +122,9 @@ void Section::name(std::string& value) {
     path_ = path_of(value);
 }
 
-std::optional<std::size_t> Section::choice(std::string_view key, std::span<std::string_view const> choices) {
+std::optional<std::size_t> Section::choice(std::string_view key, Choices const& choices) {
     auto const text = typed(key);
-    if (!text) {
-        return std::nullopt;
-    }
-    auto const found = std::ranges::find(choices, plain_word(*text), plain_word);
-    if (found == choices.end()) {
-        refuse(key, fmt::format("'{}' is none of {}", *text, fmt::join(choices, ", ")));
-    }
-    return found - choices.begin();
+    return text ? std::optional(accept(key, choices.position_of(*text))) : std::nullopt;
 }
 
 std::optional<std::int64_t> Section::read_integer(std::string_view key, std::int64_t least, std::int64_t most) {

@@ -4,10 +4,24 @@
 
 #include <toml++/toml.h>
 
+#include <map>
+
 namespace quid::sim {
 
 struct ScenarioError : std::runtime_error {
     using std::runtime_error::runtime_error;
+};
+
+/// The words that a value may be. Letter case does not matter.
+class Choices {
+public:
+    explicit Choices(std::span<std::string_view const> words);
+
+    [[nodiscard]] Result<std::size_t> position_of(std::string_view typed) const;
+
+private:
+    std::span<std::string_view const> words_;
+    std::map<std::string, std::size_t> positions_;
 };
 
 /// Reads one table of a scenario. A missing key leaves its default, and a wrong one throws ScenarioError.
@@ -19,8 +33,11 @@ public:
     void text(std::string_view key, std::string& value);
     /// Letters, digits, '-' and '_', since names are parts of keys.
     void name(std::string& value);
-    /// The position of the value among `choices`. Letter case does not matter.
-    std::optional<std::size_t> choice(std::string_view key, std::span<std::string_view const> choices);
+    /// The position of the value among `choices`.
+    std::optional<std::size_t> choice(std::string_view key, Choices const& choices);
+    std::optional<std::size_t> choice(std::string_view key, std::span<std::string_view const> words) {
+        return choice(key, Choices(words));
+    }
     template <class Number>
     void integer(std::string_view key, Number& value, std::int64_t least, std::int64_t most) {
         value = static_cast<Number>(read_integer(key, least, most).value_or(static_cast<std::int64_t>(value)));

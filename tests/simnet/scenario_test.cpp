@@ -36,6 +36,16 @@ TEST_CASE("a wrong scenario names the key and the line") {
     CHECK(parsed.error().message.substr(0, std::string_view(start).size()) == start);
 }
 
+TEST_CASE("a key of countless parts is refused, in the file or from outside") {
+    std::string key = "a";
+    while (key.size() < 400'000) {
+        key += ".a";
+    }
+    require_refused(sim::parse_scenario("\n" + key + " = 1", "s.toml", {}),
+                    "s.toml:2: keys and lists can be 16 levels");
+    require_refused(sim::parse_scenario(small_crowd, "s.toml", {{key, "1"}}), "a key has 16 parts at most");
+}
+
 TEST_CASE("a scenario means the same however it was saved") {
     std::string windows = "\xEF\xBB\xBF# A comment\r\n";
     for (char const letter : small_crowd) {

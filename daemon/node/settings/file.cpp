@@ -2,6 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
+#include "quid/base/toml_limits.hpp"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -83,6 +84,9 @@ Result<> read_entry(Settings& settings, std::set<Setting const*>& seen, rpc::Val
 }
 
 Result<toml::table> parse_table(std::string_view text, std::filesystem::path const& file) {
+    if (auto const excess = first_toml_excess(text)) {
+        return fail("{}, line {}: {}", file.string(), excess->line, excess->rule);
+    }
     try {
         return toml::parse(text);
     } catch (toml::parse_error const& error) {
@@ -174,6 +178,10 @@ Result<> save_settings(std::filesystem::path const& folder, Settings const& sett
     // Operators link the file to one in /etc.
     auto const file = std::filesystem::weakly_canonical(folder / settings_file_name);
     QUID_TRY(text, read_settings_text(file));
+    // The file may have been edited since the start. Finding a line among countless wrong names would take long.
+    if (auto const table = parse_table(text, file); table && table->size() > all_settings().size() + 1) {
+        QUID_CHECK(parse_settings(text, file));
+    }
     for (auto const* const setting : changed) {
         QUID_TRY(table, parse_table(text, file));
         text = with_line(text, table, *setting, line_of(*setting, settings));
