@@ -1,6 +1,7 @@
 #include "quid/daemon/cli/serving.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/daemon/services/quiet_log.hpp"
 
 #include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/stdout_sinks.h>
@@ -35,7 +36,8 @@ sigset_t stop_signals() {
 void start_logging(std::string const& level) {
     auto formatter = std::make_unique<spdlog::pattern_formatter>();
     formatter->add_flag<PrintableMessage>('*').set_pattern("%Y-%m-%d %H:%M:%S %l: %*");
-    auto logger = std::make_shared<spdlog::logger>("quid", std::make_shared<spdlog::sinks::stderr_sink_mt>());
+    auto logger = std::make_shared<spdlog::logger>(
+        "quid", services::without_repeats(std::make_shared<spdlog::sinks::stderr_sink_mt>()));
     logger->set_formatter(std::move(formatter));
     logger->set_level(spdlog::level::from_str(level));
     spdlog::set_default_logger(std::move(logger));

@@ -66,6 +66,7 @@ struct Server::State {
     asio::io_context io;
     Tcp::acceptor acceptor{io};
     asio::steady_timer accept_pause{io};
+    bool cannot_accept = false;
     asio::thread_pool workers;
     std::thread network;
     std::uint16_t port = 0;
@@ -279,9 +280,13 @@ Result<> Server::State::listen() {
 void Server::State::accept() {
     acceptor.async_accept([this](ErrorCode error, Tcp::socket socket) {
         if (!error) {
+            cannot_accept = false;
             admit(std::move(socket));
             accept();
         } else if (acceptor.is_open()) {
+            if (!std::exchange(cannot_accept, true)) {
+                spdlog::warn("Port {} takes no connections for now: {}", port, error.message());
+            }
             // Out of descriptors, most likely: trying again at once would spin.
             accept_pause.expires_after(std::chrono::milliseconds(100));
             accept_pause.async_wait([this](ErrorCode) { accept(); });

@@ -2,6 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
+#include "quid/daemon/node/port_rest.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
 #include <libtorrent/alert_types.hpp>
@@ -132,6 +133,15 @@ lt::session_params starting_params(std::filesystem::path const& dht_file, Settin
     return params;
 }
 
+/// The error, if the alert says that the peer port has stopped taking connections or lacks a descriptor to open.
+lt::error_code trouble_accepting(lt::alert const& alert) {
+    auto const* const failed = lt::alert_cast<lt::listen_failed_alert>(&alert);
+    bool const may_pass = failed != nullptr && (failed->op == lt::operation_t::sock_accept ||
+                                                failed->error == boost::system::errc::too_many_files_open ||
+                                                failed->error == boost::system::errc::too_many_files_open_in_system);
+    return may_pass ? failed->error : lt::error_code();
+}
+
 template <class... Alert>
 bool is_about(lt::alert const& alert, lt::torrent_handle const& torrent) {
     return ((alert.type() == Alert::alert_type) || ...) &&
@@ -174,6 +184,10 @@ struct TorrentEngine::State {
             session.wait_for_alert(std::chrono::milliseconds(100));
             session.pop_alerts(&alerts);
             for (auto* const alert : alerts) {
+                if (auto const trouble = trouble_accepting(*alert)) {
+                    rest_port(trouble);
+                    continue;
+                }
                 listener(*alert);
                 std::scoped_lock const lock(mutex);
                 if (awaited && awaited(*alert)) {
@@ -181,7 +195,32 @@ struct TorrentEngine::State {
                     arrived.notify_one();
                 }
             }
+            wake_port();
         }
+    }
+
+    void rest_port(lt::error_code const& trouble) {
+        std::scoped_lock const lock(settings_mutex);
+        if (port_rest.begin(PortRest::Clock::now())) {
+            spdlog::warn("The peer port takes no connections for a while: {}", trouble.message());
+            apply_settings();
+        }
+    }
+
+    void wake_port() {
+        std::scoped_lock const lock(settings_mutex);
+        if (port_rest.end_if_due(PortRest::Clock::now())) {
+            apply_settings(); // also undoes libtorrent's cut of the limit on connections
+        }
+    }
+
+    /// Needs `settings_mutex`.
+    void apply_settings() {
+        auto pack = settings;
+        if (port_rest.is_resting()) {
+            pack.set_str(Pack::listen_interfaces, "");
+        }
+        session.apply_settings(std::move(pack));
     }
 
     void await(std::function<void()> const& ask, Awaited answer) {
@@ -199,6 +238,9 @@ struct TorrentEngine::State {
     std::mutex mutex;
     std::condition_variable arrived;
     Awaited awaited;
+    std::mutex settings_mutex;
+    Pack settings;
+    PortRest port_rest;
     std::jthread pumping;
 };
 
@@ -208,6 +250,7 @@ Result<std::unique_ptr<TorrentEngine>> TorrentEngine::open(std::filesystem::path
     auto const dht_file = folder / "dht.cache";
     std::unique_ptr<State> state(
         new State{dht_file, std::move(listener), lt::session(starting_params(dht_file, settings, network))});
+    state->settings = pack_of(settings, network);
     // By default, speed limits skip peers on the local network.
     state->session.set_peer_class_filter(
         for_every_address(1U << static_cast<std::uint32_t>(lt::session::global_peer_class_id)));
@@ -228,7 +271,9 @@ TorrentEngine::~TorrentEngine() {
 }
 
 void TorrentEngine::configure(Settings const& settings, Network const& network) {
-    state_->session.apply_settings(pack_of(settings, network));
+    std::scoped_lock const lock(state_->settings_mutex);
+    state_->settings = pack_of(settings, network);
+    state_->apply_settings();
 }
 
 void TorrentEngine::reopen_sockets() {
