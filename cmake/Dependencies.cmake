@@ -11,6 +11,7 @@ find_package(PostgreSQL REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx gmp)
 # Debian's CMake target adds TORRENT_USE_ASSERTS in Debug builds, which changes the library's layouts.
 pkg_check_modules(LIBTORRENT REQUIRED IMPORTED_TARGET libtorrent-rasterbar>=2.0.8)

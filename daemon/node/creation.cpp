@@ -13,46 +13,6 @@ namespace {
 /// Each holds a thread, or a .torrent for its client to fetch.
 constexpr std::size_t max_creation_jobs = 16;
 
-struct SharedFile {
-    /// From the folder that holds what is shared.
-    std::string path;
-    std::uintmax_t size = 0;
-    std::filesystem::file_time_type modified;
-
-    auto operator<=>(SharedFile const&) const = default;
-};
-
-/// Follows links. `own_folder` holds the wallet, which must never be published by accident.
-Result<std::vector<SharedFile>> list_shared_files(std::filesystem::path const& top,
-                                                  std::filesystem::path const& own_folder) try {
-    std::vector<SharedFile> files;
-    auto const visit = [&](std::filesystem::directory_entry const& entry) -> Result<> {
-        if (!entry.is_regular_file()) {
-            return {};
-        }
-        if (equivalent(canonical(entry.path()).parent_path(), own_folder)) {
-            return fail("{} lies in the daemon's own folder, beside its wallet and password: move what you want to "
-                        "share elsewhere",
-                        entry.path().string());
-        }
-        files.push_back(
-            {entry.path().lexically_relative(top.parent_path()), entry.file_size(), entry.last_write_time()});
-        return {};
-    };
-    if (!is_directory(canonical(top))) {
-        QUID_CHECK(visit(std::filesystem::directory_entry(top)));
-    } else {
-        for (auto const& entry : std::filesystem::recursive_directory_iterator(
-                 top, std::filesystem::directory_options::follow_directory_symlink)) {
-            QUID_CHECK(visit(entry));
-        }
-    }
-    std::ranges::sort(files);
-    return files;
-} catch (std::filesystem::filesystem_error const& error) {
-    return fail("cannot read {}: {}", (error.path1().empty() ? top : error.path1()).string(), error.code().message());
-}
-
 /// At most about a thousand pieces, until they reach 16 MiB.
 int piece_size_for(std::int64_t total) {
     int size = 16 << 10;
@@ -144,11 +104,13 @@ Result<std::int64_t> Creations::start(Recipe recipe) {
 Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, std::stop_token const& stop) {
     QUID_TRY(listed, list_shared_files(recipe.path, library_.folder()));
     lt::file_storage files;
-    for (auto const& file : listed) {
+    for (auto const& file : listed.files) {
         files.add_file(file.path, static_cast<std::int64_t>(file.size));
     }
     if (files.total_size() == 0) {
-        return fail("{} holds no data to share", recipe.path.string());
+        auto const* const first = listed.left_out.empty() ? nullptr : &listed.left_out.front();
+        return fail("{} holds no data to share{}", recipe.path.string(),
+                    first != nullptr ? fmt::format("; {} is left out, because {}", first->path, first->reason) : "");
     }
     std::optional<p2p::PaidMark> mark;
     if (auto const community = community_ && !recipe.free ? community_() : std::nullopt) {
@@ -161,7 +123,7 @@ Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, s
                  std::scoped_lock const lock(mutex_);
                  creation.progress = progress;
              }));
-    if (auto const after = list_shared_files(recipe.path, library_.folder()); !after || *after != listed) {
+    if (auto const after = list_shared_files(recipe.path, library_.folder()); !after || after->files != listed.files) {
         return fail("{} changed while it was being read: try again when nothing writes to it", recipe.path.string());
     }
     QUID_TRY(source, parse_metainfo(metainfo));
@@ -169,6 +131,7 @@ Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, s
     {
         std::scoped_lock const lock(mutex_);
         creation.metainfo = std::move(metainfo);
+        creation.left_out = std::move(listed.left_out);
     }
     auto const lock = library_.enter();
     auto const seed_it = [&](Torrent const&, Record& record) {

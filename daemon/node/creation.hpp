@@ -1,6 +1,7 @@
 // Making a torrent of a file or folder, as a job in the background, and then seeding it.
 #pragma once
 
+#include "quid/daemon/node/shared_files.hpp"
 #include "quid/daemon/node/torrents/library.hpp"
 
 namespace quid::node {
@@ -26,6 +27,7 @@ struct Creation {
     /// Set when it has ended: the torrent's id.
     std::optional<Result<std::int64_t>> outcome;
     Bytes metainfo;
+    std::vector<LeftOut> left_out;
 };
 
 /// Any thread may call it, but not while it holds the library's lock.

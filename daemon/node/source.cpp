@@ -3,6 +3,9 @@
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
 #include "quid/daemon/http/client.hpp"
+#include "quid/daemon/node/names/link_selection.hpp"
+#include "quid/daemon/node/names/list_limits.hpp"
+#include "quid/daemon/node/names/meant.hpp"
 #include "quid/p2p/plugin/paid_mark.hpp"
 
 #include <libtorrent/add_torrent_params.hpp>
@@ -59,15 +62,86 @@ std::vector<std::string> urls_in(lt::bdecode_node const& node) {
 
 void read_hosts(lt::bdecode_node const& root, Record& record) {
     auto const tiers = root.dict_find_list("announce-list");
-    for (int tier = 0; tiers && tier < std::min<int>(tiers.list_size(), max_trackers); ++tier) {
+    std::size_t listed = 0;
+    for (int tier = 0; tiers && tier < std::min<int>(tiers.list_size(), max_trackers) && listed < max_trackers;
+         ++tier) {
         for (auto const& url : urls_in(tiers.list_at(tier))) {
             record.add_tracker(url, tier);
+            ++listed;
         }
     }
     if (auto const only = urls_in(root.dict_find("announce")); record.trackers.empty() && !only.empty()) {
         record.add_tracker(only.front());
     }
     record.web_seeds = urls_in(root.dict_find("url-list"));
+}
+
+constexpr lt::load_torrent_limits metainfo_limits{.max_buffer_size = max_metainfo_size,
+                                                  .max_decode_tokens = 10'000'000};
+
+lt::bdecode_node bdecoded(std::string_view text) {
+    return lt::bdecode(text, metainfo_limits.max_decode_depth, metainfo_limits.max_decode_tokens);
+}
+
+/// Calls `read` with the outer dictionary of a .torrent file, and explains what libtorrent throws.
+Result<Source> read_metainfo(Bytes metainfo, std::function<Result<Source>(lt::bdecode_node const&)> const& read) {
+    if (metainfo.empty() || metainfo.size() > max_metainfo_size) {
+        return fail("not a valid .torrent file: it is {}",
+                    metainfo.empty() ? "empty" : "larger than " + format_size(max_metainfo_size));
+    }
+    if (trim(as_text(metainfo)).starts_with('<')) {
+        return fail("not a valid .torrent file: it is a web page, so the site may want you to log in");
+    }
+    try {
+        auto const root = bdecoded(as_text(metainfo));
+        if (root.type() != lt::bdecode_node::dict_t) {
+            return fail("not a valid .torrent file: it holds no dictionary");
+        }
+        QUID_TRY(source, read(root));
+        source.metainfo = std::move(metainfo);
+        return std::move(source);
+    } catch (lt::system_error const& error) {
+        return fail("not a valid .torrent file ({}): download it again", error.code().message());
+    }
+}
+
+Source source_as_given(lt::bdecode_node const& root) {
+    auto info =
+        std::make_shared<lt::torrent_info>(lt::span<char const>(without_hosts(root)), metainfo_limits, lt::from_span);
+    auto record = record_for(info->info_hashes());
+    read_hosts(root, record);
+    Imprint imprint{info->comment(), info->creator(), info->creation_date()};
+    return {.record = std::move(record), .info = std::move(info), .imprint = std::move(imprint)};
+}
+
+/// libtorrent cleans the names here too, but leaves those that repeat as they are.
+std::unique_ptr<lt::torrent_info> unnumbered(lt::bdecode_node const& info) {
+    auto parsed = std::make_unique<lt::torrent_info>(lt::info_hash_t());
+    if (lt::error_code error; !parsed->parse_info_section(info, error, metainfo_limits.max_pieces)) {
+        throw lt::system_error(error);
+    }
+    return parsed;
+}
+
+Result<Source> source_as_meant(lt::bdecode_node const& root) {
+    auto const info = root.dict_find_dict("info");
+    if (!info) {
+        throw lt::system_error(lt::errors::torrent_missing_info);
+    }
+    std::unique_ptr<lt::torrent_info> meant;
+    auto const within_limits = check_file_list(info).and_then([&] {
+        meant = unnumbered(info);
+        return check_repeated_names(meant->files());
+    });
+    if (!within_limits) {
+        return fail("this torrent is past Quid's limits: {}", within_limits.error().message);
+    }
+    auto source = source_as_given(root);
+    if (auto const converted = info_in_utf8(root)) {
+        meant = unnumbered(bdecoded(*converted));
+    }
+    source.record.placement = placement_as_meant(source.info->files(), meant->files());
+    return source;
 }
 
 bool is_hex(std::string_view text, std::size_t digits) {
@@ -114,6 +188,21 @@ Result<std::string> tidy_magnet(std::string_view text) {
     return tidy;
 }
 
+/// Takes the lists of selected files out of a tidy link, since libtorrent ignores those that it cannot read.
+std::string take_selection(std::string& link) {
+    std::string selection;
+    auto const parameters = split(link.substr(link.find('?') + 1), '&');
+    link.resize(link.find('?') + 1);
+    for (auto const& parameter : parameters) {
+        if (lower_case(parameter).starts_with("so=")) {
+            selection += parameter.substr(3) + ',';
+        } else if (!parameter.empty()) {
+            link += parameter + '&';
+        }
+    }
+    return selection;
+}
+
 std::string percent_encoded(std::string_view text) {
     std::string encoded;
     for (auto const byte : as_bytes(text)) {
@@ -138,28 +227,11 @@ std::string redirected(http::Url from, std::string_view location) {
 } // namespace
 
 Result<Source> parse_metainfo(Bytes metainfo) {
-    if (metainfo.empty() || metainfo.size() > max_metainfo_size) {
-        return fail("not a valid .torrent file: it is {}",
-                    metainfo.empty() ? "empty" : "larger than " + format_size(max_metainfo_size));
-    }
-    if (trim(as_text(metainfo)).starts_with('<')) {
-        return fail("not a valid .torrent file: it is a web page, so the site may want you to log in");
-    }
-    try {
-        lt::load_torrent_limits limits{.max_buffer_size = max_metainfo_size, .max_decode_tokens = 10'000'000};
-        auto const root = lt::bdecode(as_text(metainfo), limits.max_decode_depth, limits.max_decode_tokens);
-        if (root.type() != lt::bdecode_node::dict_t) {
-            return fail("not a valid .torrent file: it holds no dictionary");
-        }
-        auto info =
-            std::make_shared<lt::torrent_info>(lt::span<char const>(without_hosts(root)), limits, lt::from_span);
-        auto record = record_for(info->info_hashes());
-        read_hosts(root, record);
-        Imprint imprint{info->comment(), info->creator(), info->creation_date()};
-        return Source{std::move(record), std::move(metainfo), std::move(info), std::move(imprint)};
-    } catch (lt::system_error const& error) {
-        return fail("not a valid .torrent file ({}): download it again", error.code().message());
-    }
+    return read_metainfo(std::move(metainfo), source_as_meant);
+}
+
+Result<Source> parse_stored_metainfo(Bytes metainfo) {
+    return read_metainfo(std::move(metainfo), source_as_given);
 }
 
 bool is_magnet(std::string_view text) {
@@ -173,6 +245,7 @@ Result<Source> parse_magnet(std::string_view text) {
         return fail("a magnet link is one line of at most {} bytes", longest_link);
     }
     QUID_TRY(link, tidy_magnet(text));
+    QUID_TRY(selected, parse_link_selection(take_selection(link)));
     lt::error_code error;
     auto const params = lt::parse_magnet_uri(link, error);
     if (error || (!params.info_hashes.has_v1() && !params.info_hashes.has_v2())) {
@@ -187,11 +260,7 @@ Result<Source> parse_magnet(std::string_view text) {
     for (auto const& peer : params.peers) {
         record.add_peer(http::Endpoint{peer.address().to_string(), peer.port()}.text());
     }
-    for (std::size_t file = 0; file < params.file_priorities.size(); ++file) {
-        if (params.file_priorities[file] != lt::dont_download) {
-            record.link_files.push_back(static_cast<std::int32_t>(file));
-        }
-    }
+    record.link_files = std::move(selected);
     return Source{std::move(record)};
 }
 

@@ -25,7 +25,7 @@ struct Imprint {
 };
 
 struct Source {
-    /// With its hashes, trackers and peers.
+    /// With its hashes, trackers and peers. Its placement has the names that the author meant, where `info` has others.
     Record record;
     /// These are empty for a magnet link. `info` lists no tracker, web seed or DHT node, which libtorrent would
     /// contact whatever the route.
@@ -34,7 +34,10 @@ struct Source {
     Imprint imprint;
 };
 
+/// Refuses a list of files that is past the limits.
 [[nodiscard]] Result<Source> parse_metainfo(Bytes metainfo);
+/// For a torrent that was added before, whatever the limits were then. Its names stay as libtorrent gives them.
+[[nodiscard]] Result<Source> parse_stored_metainfo(Bytes metainfo);
 /// Whether the text is meant as a magnet link or a bare info hash.
 [[nodiscard]] bool is_magnet(std::string_view text);
 [[nodiscard]] Result<Source> parse_magnet(std::string_view text);

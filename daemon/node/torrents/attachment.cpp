@@ -1,5 +1,6 @@
 // Library: putting a torrent into libtorrent, keeping it in step with its record, and taking it out.
 #include "quid/base/files.hpp"
+#include "quid/daemon/node/names/link_selection.hpp"
 #include "quid/daemon/node/torrents/library.hpp"
 #include "quid/daemon/node/torrents/placement.hpp"
 #include "quid/daemon/node/torrents/resume_data.hpp"
@@ -59,19 +60,16 @@ std::vector<lt::tcp::endpoint> peers_to_remember(Torrent const& torrent, std::ve
 void choose_files(lt::add_torrent_params& params, Torrent const& torrent) {
     if (torrent.info && !torrent.record.files.empty()) {
         params.file_priorities = file_priorities(torrent);
-    } else if (auto const& chosen = torrent.record.link_files; !torrent.info && !chosen.empty()) {
+    } else if (!torrent.info && !torrent.record.link_files.empty()) {
+        // Which of libtorrent's files those are shows only with the metadata.
         params.flags |= lt::torrent_flags::default_dont_download;
-        params.file_priorities.resize(chosen.back() + 1, lt::dont_download);
-        for (auto const file : chosen) {
-            params.file_priorities[file] = lt::default_priority;
-        }
     }
 }
 
 } // namespace
 
 std::shared_ptr<lt::torrent_info> Library::read_info(Torrent& torrent) {
-    auto source = read_file(metainfo_file(torrent), max_metainfo_size).and_then(parse_metainfo);
+    auto source = read_file(metainfo_file(torrent), max_metainfo_size).and_then(parse_stored_metainfo);
     if (!source) {
         return nullptr; // peers supply it, as for a magnet link
     }
@@ -220,9 +218,7 @@ void Library::adopt_metadata(Torrent& torrent, lt::torrent_info const& info) {
     store_.save_metainfo(torrent.record.key, source->metainfo);
     update(torrent, [&](Record& record) {
         record.hashes = source->record.hashes;
-        for (auto const file : record.link_files.empty() ? std::vector<int>() : real_files(info)) {
-            record.files.push_back({.wanted = std::ranges::binary_search(record.link_files, file)});
-        }
+        record.files = choices_of_link(record.link_files, real_files(info).size());
         record.link_files.clear();
     });
     for (auto const& hash : torrent.record.hashes.names()) {

@@ -157,7 +157,8 @@ void Library::review(Torrent& torrent) {
         auto const live = torrent.handle->torrent_file();
         adopt_metadata(torrent, *live);
         // For a magnet link, libtorrent does not tell apart files whose names are the same once shortened.
-        if (torrent.handle && !have_same_paths(live->files(), torrent.info->files())) {
+        if (torrent.handle &&
+            (!torrent.record.files.empty() || !have_same_paths(live->files(), torrent.info->files()))) {
             torrent.record.must_verify = true;
             release(torrent);
             attach(torrent);
