@@ -67,7 +67,7 @@ TEST_CASE("Only the chosen files are fetched, until more are chosen") {
     }
     SECTION("by the magnet link") {
         leecher.quid(
-            {"add", inspected(torrent)["magnet"].get<std::string>() + "&so=2-9", "--peer", seeder.peer(), "--wait"});
+            {"add", inspected(torrent)["magnet"].get<std::string>() + "&so=1-9", "--peer", seeder.peer(), "--wait"});
     }
     CHECK_FALSE(exists(leecher.downloads() / "data/a.bin"));
     leecher.restart(SIGKILL);
