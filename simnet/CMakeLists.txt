@@ -1,3 +1,3 @@
 quid_library(simnet
   PUBLIC quid::trader nlohmann_json::nlohmann_json
-  PRIVATE quid::model SQLite::SQLite3 Threads::Threads tomlplusplus::tomlplusplus)
+  PRIVATE quid::model quid::rpc SQLite::SQLite3 Threads::Threads tomlplusplus::tomlplusplus)

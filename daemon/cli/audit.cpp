@@ -6,7 +6,6 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 #include <thread>
 
@@ -26,54 +25,51 @@ private:
     std::optional<ProgressBar> bar_;
 };
 
-Result<rpc::Json> audit_as_member(Arguments const& arguments) {
+Result<api::AuditReport> audit_as_member(Arguments const& arguments) {
     rpc::Client client(arguments.dir());
     AuditProgress show;
     for (bool first = true;; first = false) {
-        QUID_TRY(report, client.call("wallet-audit", {{"refresh", first}}));
-        if (report.at("progress").is_null()) {
-            report.erase("progress");
-            return report;
+        QUID_TRY(status, client.call(api::GetAudit{.refresh = first}));
+        if (!status.progress) {
+            return status.report;
         }
-        show(report.at("progress").get<double>());
+        show(*status.progress);
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
     }
 }
 
-Result<rpc::Json> audit_as_anyone(Arguments const& arguments) {
+Result<api::AuditReport> audit_as_anyone(Arguments const& arguments) {
     QUID_TRY(link, community::parse_link(fmt::format("{}", fmt::join(arguments.all("LINK"), " "))));
     AuditProgress show;
     return services::audit_publicly(link, std::ref(show)).map(services::describe_audit);
 }
 
-void print_audit(rpc::Json const& report) {
-    if (auto const& row = report.at("row"); !row.is_null()) {
-        say("Checked rows {} to {}. The last is of {:%F %R}, with the digest {}.", report.at("first_row").dump(),
-            row.at("number").dump(), fmt::localtime(row.at("time").get<std::time_t>()),
-            row.at("digest").get<std::string>());
+void print_audit(api::AuditReport const& report) {
+    if (auto const& row = report.newest) {
+        say("Checked rows {} to {}. The last is of {:%F %R}, with the digest {}.", report.first_row, row->number,
+            fmt::localtime(row->time), row->digest);
         Table table({"", ">", ""});
-        table.add({"Granted", row.at("granted").dump(), "credits"});
-        table.add({"  in accounts", row.at("balances").dump(), "credits"});
-        table.add({"  in coins", row.at("outstanding").dump(), "credits"});
-        table.add({"Members", row.at("accounts").dump(), "accounts"});
+        table.add({"Granted", std::to_string(row->granted), "credits"});
+        table.add({"  in accounts", std::to_string(row->in_accounts), "credits"});
+        table.add({"  in coins", std::to_string(row->in_coins), "credits"});
+        table.add({"Members", std::to_string(row->accounts), "accounts"});
         table.print();
     }
-    for (auto const& head : report.at("evidence")) {
-        say("Evidence: the bank signed row {} as {}, with the signature {}", head.at("number").dump(),
-            head.at("digest").get<std::string>(), head.at("signature").get<std::string>());
+    for (auto const& head : report.evidence) {
+        say("Evidence: the bank signed row {} as {}, with the signature {}", head.number, head.digest, head.signature);
     }
 }
 
 Result<> audit_community(Arguments const& arguments) {
+    using enum api::AuditVerdict;
     QUID_TRY(report, arguments.has("LINK") ? audit_as_anyone(arguments) : audit_as_member(arguments));
     arguments.has("--json") ? print_json(report) : print_audit(report);
-    auto const& verdict = report.at("verdict");
-    if (verdict == "faulty" || verdict == "incomplete") {
-        return fail("the audit {}: {}", verdict == "faulty" ? "failed" : "is incomplete",
-                    report.at("reason").get<std::string>());
+    if (report.verdict != sound && report.verdict != none) {
+        return fail("the audit {}: {}", report.verdict == faulty ? "failed" : "is incomplete",
+                    report.reason.value_or("this version of Quid does not know the daemon's verdict"));
     }
     if (!arguments.has("--json")) {
-        print_line(verdict == "none"       ? "The bank has published no row yet, and none is due."
+        print_line(report.verdict == none  ? "The bank has published no row yet, and none is due."
                    : arguments.has("LINK") ? "The books add up. Only a member can check its own account in them."
                                            : "The books add up, and agree with this wallet's history.");
     }

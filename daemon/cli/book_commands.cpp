@@ -1,6 +1,7 @@
 // The operator's commands about the books as a whole.
 #include "quid/daemon/cli/operator.hpp"
 #include "quid/daemon/cli/terminal.hpp"
+#include "quid/daemon/rpc/schema/books.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -11,12 +12,12 @@ Result<> audit_bank(services::OpenStores const& stores, Arguments const& argumen
     auto const& arbiter = stores.arbiter;
     auto const audit = stores.bank->audit();
     if (arguments.has("--json")) {
-        print_json({{"granted", audit.granted},
-                    {"balances", audit.balances},
-                    {"outstanding", audit.outstanding},
-                    {"deposits", audit.deposits},
-                    {"disputes", arbiter ? nlohmann::json(arbiter->claims()) : nlohmann::json()},
-                    {"double_spends", audit.double_spends}});
+        print_json(api::BankBooks{.granted = count(audit.granted),
+                                  .in_accounts = count(audit.balances),
+                                  .in_coins = count(audit.outstanding),
+                                  .deposits = static_cast<std::int64_t>(audit.deposits),
+                                  .double_spends = static_cast<std::int64_t>(audit.double_spends),
+                                  .claims = arbiter ? std::optional<std::int64_t>(arbiter->claims()) : std::nullopt});
     } else {
         Table table({"", ">", ""});
         table.add({"Granted", fmt::format("{}", audit.granted), "credits"});

@@ -2,6 +2,7 @@
 
 #include "quid/daemon/http/server.hpp"
 #include "quid/daemon/node/settings/settings.hpp"
+#include "quid/daemon/rpc/methods.hpp"
 
 #include <filesystem>
 #include <future>

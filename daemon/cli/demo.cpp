@@ -7,8 +7,10 @@
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/http/client.hpp"
 #include "quid/daemon/rpc/client.hpp"
-
-#include <nlohmann/json.hpp>
+#include "quid/daemon/rpc/schema/adding.hpp"
+#include "quid/daemon/rpc/schema/books.hpp"
+#include "quid/daemon/rpc/schema/daemon.hpp"
+#include "quid/daemon/rpc/schema/wallet.hpp"
 
 #include <fstream>
 
@@ -23,15 +25,13 @@ struct DemoMember {
     std::string address;
     Credits grant{};
 
-    [[nodiscard]] Result<rpc::Json> call(std::string_view method, rpc::Json const& request = {}) const {
-        return rpc::Client(folder).call(method, request);
-    }
+    [[nodiscard]] Result<api::WalletStatus> wallet() const { return rpc::Client(folder).call(api::GetWallet()); }
 };
 
 struct DemoTorrent {
     std::string file;
     std::string name;
-    std::int64_t bytes = 0;
+    Credits cost{};
 };
 
 Result<> write_random_file(std::filesystem::path const& file, std::int64_t mebibytes) {
@@ -74,7 +74,7 @@ public:
         QUID_CHECK(start_bank());
         QUID_TRY(seeder, start_member("Seeder", demo_grant));
         QUID_TRY(torrent, share(seeder, goods));
-        QUID_TRY(buyer, start_member("Buyer", demo_grant + cost_of(torrent.bytes, Price::standard)));
+        QUID_TRY(buyer, start_member("Buyer", demo_grant + torrent.cost));
         say("The buyer pays for it lot by lot, with coins that the bank cannot trace.");
         auto words = download_command(buyer, torrent, seeder);
         words.emplace_back("--wait");
@@ -94,8 +94,8 @@ public:
         QUID_TRY(lectures, share(seeder_, stage_ / "lectures.bin"));
         QUID_TRY(neighbour, start_member("Neighbour", buyer_.grant));
         for (auto const& member : {buyer_, neighbour}) {
-            QUID_CHECK(member.call("session-set",
-                                   {{"speed-limit-down", kilobytes_a_second}, {"speed-limit-down-enabled", true}}));
+            QUID_CHECK(rpc::Client(member.folder)
+                           .call(api::ChangeSettings().set(&api::Settings::speed_limit_down, kilobytes_a_second)));
         }
         QUID_CHECK(stage_.run(download_command(buyer_, lectures, seeder_)));
         QUID_CHECK(stage_.run(download_command(neighbour, sold_, buyer_)));
@@ -122,7 +122,7 @@ private:
         QUID_CHECK(stage_.serve({"daemon", "--dir", member.folder, "--isolated", "--peer-port",
                                  std::to_string(peer_port), "--rpc-port", std::to_string(rpc_port)}));
         QUID_TRY(link, stage_.run({"bank", "invite", "--dir", bank_, "--credit", fmt::format("{}", grant)}));
-        QUID_CHECK(stage_.wait_until([&] { return member.call("wallet-get").has_value(); }));
+        QUID_CHECK(stage_.wait_until([&] { return member.wallet().has_value(); }));
         QUID_CHECK(stage_.run({"join", "--dir", member.folder, link}));
         say("The {} joins by invite, and is granted {} credits.", lower_case(name), grant);
         return member;
@@ -132,11 +132,11 @@ private:
         auto const file = stage_ / fmt::format("{}.torrent", ++torrents_);
         QUID_CHECK(stage_.run({"create", "--dir", seeder.folder, goods, "-o", file}));
         QUID_TRY(facts, stage_.run({"inspect", file, "--json"}));
-        auto const json = rpc::Json::parse(facts);
-        DemoTorrent torrent{file, json.at("name"), json.at("size")};
+        QUID_TRY(found, api::parse_output<api::Inspection>(facts));
+        auto const& sale = found.facts.value().sale.value();
+        DemoTorrent torrent{file, found.name, Credits{sale.cost}};
         QUID_CHECK(stage_.run({"add", "--dir", seeder.folder, file, "--save", goods.parent_path(), "--wait"}));
-        say("The seeder offers {} ({}) at {} credits per GiB.", torrent.name, format_size(torrent.bytes),
-            count(Price::standard));
+        say("The seeder offers {} ({}) at {} credits per GiB.", torrent.name, format_size(found.size), sale.price);
         return torrent;
     }
 
@@ -148,24 +148,23 @@ private:
 
     Result<> report_payments() {
         QUID_CHECK(stage_.wait_until([&] {
-            auto const paying = buyer_.call("wallet-get");
-            auto const paid = seeder_.call("wallet-get");
-            return paying && paid && paying->at("promised") == 0 && paid->at("undeposited") == 0 &&
-                   paid->at("earned") == paying->at("spent");
+            auto const paying = buyer_.wallet();
+            auto const paid = seeder_.wallet();
+            return paying && paid && paying->promised == 0 && paid->undeposited == 0 && paid->earned == paying->spent;
         }));
         Table table({"", ">Before", ">Paid", ">Earned", ">After"});
         for (auto const& member : {buyer_, seeder_}) {
-            QUID_TRY(wallet, member.call("wallet-get"));
-            table.add({member.name, fmt::format("{}", member.grant), wallet.at("spent").dump(),
-                       wallet.at("earned").dump(), wallet.at("total").dump()});
+            QUID_TRY(wallet, member.wallet());
+            table.add({member.name, fmt::format("{}", member.grant), std::to_string(wallet.spent),
+                       std::to_string(wallet.earned), std::to_string(wallet.total)});
         }
         say("");
         table.print();
         QUID_TRY(books, stage_.run({"bank", "audit", "--dir", bank_, "--json"}));
-        auto const audit = rpc::Json::parse(books);
+        QUID_TRY(audit, api::parse_output<api::BankBooks>(books));
         say("");
-        say("The bank's books balance: {} credits granted = {} in accounts + {} in coins.", audit.at("granted").dump(),
-            audit.at("balances").dump(), audit.at("outstanding").dump());
+        say("The bank's books balance: {} credits granted = {} in accounts + {} in coins.", audit.granted,
+            audit.in_accounts, audit.in_coins);
         return {};
     }
 

@@ -2,7 +2,6 @@
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/demo_stage.hpp"
 #include "quid/daemon/cli/terminal.hpp"
-#include "quid/daemon/rpc/client.hpp"
 #include "quid/simnet/live/live.hpp"
 #include "quid/simnet/report/output.hpp"
 #include "quid/simnet/simulation.hpp"
@@ -22,15 +21,10 @@ public:
     Result<std::uint16_t> free_port() override { return stage_.free_port(); }
     Result<> serve(Words const& arguments) override { return stage_.serve(arguments); }
     Result<std::string> run(Words const& arguments) override { return stage_.run(arguments); }
-    Result<rpc::Json> call(std::filesystem::path const& folder, std::string_view method,
-                           rpc::Json const& arguments) override {
-        return clients_.try_emplace(folder, folder).first->second.call(method, arguments);
-    }
     Result<> wait_until(std::function<bool()> const& done) override { return stage_.wait_until(done); }
 
 private:
     DemoStage& stage_;
-    std::map<std::filesystem::path, rpc::Client> clients_;
 };
 
 /// Shows a bar once the work has taken a second.

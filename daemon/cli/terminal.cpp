@@ -30,8 +30,14 @@ void print_line(std::string_view text) {
     std::fflush(stdout);
 }
 
-void print_json(nlohmann::json const& value) {
+void print_json(rpc::Json const& value) {
     fmt::print("{}\n", value.dump(2, ' ', true, nlohmann::json::error_handler_t::replace));
+}
+
+void print_written(rpc::Writer const& write) {
+    rpc::Json json;
+    write(rpc::Slot(json));
+    print_json(json);
 }
 
 Table::Table(std::vector<std::string> const& headings) {

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "quid/base/text.hpp"
-
-#include <nlohmann/json_fwd.hpp>
+#include "quid/daemon/rpc/schema/keys.hpp"
 
 namespace quid::cli {
 
@@ -16,7 +15,14 @@ void say(fmt::format_string<Args...> format, Args&&... args) {
 }
 
 /// Everything outside ASCII is escaped.
-void print_json(nlohmann::json const& value);
+void print_json(rpc::Json const& value);
+void print_written(rpc::Writer const& write);
+
+/// The same for a struct with keys, or a list of them.
+template <class T>
+void print_json(T const& value) {
+    print_written([&](rpc::Slot slot) { api::write_value(slot, value); });
+}
 
 class Table {
 public:

@@ -2,9 +2,8 @@
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/cli/torrents.hpp"
-#include "quid/daemon/node/source.hpp"
+#include "quid/daemon/node/inspection.hpp"
 
-#include <nlohmann/json.hpp>
 #include <unistd.h>
 
 #include <thread>
@@ -22,37 +21,39 @@ Result<node::Source> local_source(std::string const& typed) {
 }
 
 /// A file is read here, since the daemon may be another user's.
-Result<rpc::Json> source_argument(std::string const& typed) {
+Result<api::TorrentSource> source_argument(std::string const& typed) {
     if (node::is_web_address(typed)) {
-        return rpc::Json{{"filename", typed}};
+        return api::TorrentSource{.filename = typed};
     }
     QUID_TRY(source, local_source(typed));
     if (source.info) {
-        return rpc::Json{{"metainfo", to_base64(source.metainfo)}};
+        return api::TorrentSource{.metainfo = to_base64(source.metainfo)};
     }
     if (std::error_code absent; std::filesystem::exists(typed, absent)) {
-        return rpc::Json{{"filename", std::filesystem::absolute(typed).string()}};
+        return api::TorrentSource{.filename = std::filesystem::absolute(typed).string()};
     }
-    return rpc::Json{{"filename", typed}};
+    return api::TorrentSource{.filename = typed};
 }
 
-std::string download_detail(rpc::Json const& torrent) {
-    std::int64_t const size = torrent["sizeWhenDone"];
-    auto detail =
-        fmt::format("{} of {}", format_size(size - torrent["leftUntilDone"].get<std::int64_t>()), format_size(size));
-    detail += torrent["rateDownload"] > 0 ? ", " + format_rate(torrent["rateDownload"]) : "";
-    return detail + (torrent["spent"] > 0 ? fmt::format(", {} credits", torrent["spent"].dump()) : "");
+std::string download_detail(api::TorrentFields const& torrent) {
+    auto detail = fmt::format("{} of {}", format_size(torrent.wanted_size - torrent.bytes_left),
+                              format_size(torrent.wanted_size));
+    detail += torrent.download_rate > 0 ? ", " + format_rate(torrent.download_rate) : "";
+    return detail + (torrent.spent > 0 ? fmt::format(", {} credits", torrent.spent) : "");
 }
 
 /// It outlasts a restart of the daemon.
-Result<> wait_for_download(rpc::Client const& daemon, rpc::Json const& added) {
+Result<> wait_for_download(rpc::Client const& daemon, api::TorrentSummary const& added) {
     using Clock = std::chrono::steady_clock;
-    ProgressBar bar(added["name"].get<std::string>());
+    using Field = api::TorrentFields;
+    using State = api::TorrentState;
+    ProgressBar bar(added.name);
     auto const began = Clock::now();
     for (auto answered = began;; std::this_thread::sleep_for(progress_interval)) {
-        auto const torrents = get_torrents(daemon, added["hashString"],
-                                           {"state", "percentDone", "sizeWhenDone", "leftUntilDone", "rateDownload",
-                                            "spent", "waitReason", "waitMessage"});
+        auto const torrents =
+            get_torrents(daemon, added.hash,
+                         {&Field::state, &Field::progress, &Field::wanted_size, &Field::bytes_left,
+                          &Field::download_rate, &Field::spent, &Field::wait_reason, &Field::wait_message});
         if (!torrents && torrents.error().is_transient() && Clock::now() - answered < std::chrono::seconds(30)) {
             continue;
         }
@@ -63,60 +64,55 @@ Result<> wait_for_download(rpc::Client const& daemon, rpc::Json const& added) {
         answered = Clock::now();
         auto const& torrent = torrents->front();
         // Every download has no peers for its first moments.
-        if (torrent["state"] == "waiting" &&
-            (torrent["waitReason"] != "no-peers" || answered - began > std::chrono::seconds(3))) {
-            bar.note("Waiting: " + torrent["waitMessage"].get<std::string>());
-        } else if (torrent["state"] == "paused" || torrent["state"] == "queued") {
-            bar.note("Waiting: it is " + torrent["state"].get<std::string>());
+        if (torrent.state == State::waiting &&
+            (torrent.wait_reason != api::WaitReason::no_peers || answered - began > std::chrono::seconds(3))) {
+            bar.note("Waiting: " + torrent.wait_message);
+        } else if (torrent.state == State::paused || torrent.state == State::queued) {
+            bar.note(fmt::format("Waiting: it is {}", name_of(torrent.state)));
         }
-        bar.show(torrent["percentDone"], download_detail(torrent));
-        if (torrent["percentDone"] == 1 && torrent["state"] != "checking" && torrent["waitReason"] != "data-missing") {
+        bar.show(torrent.progress, download_detail(torrent));
+        if (torrent.progress == 1 && torrent.state != State::checking &&
+            torrent.wait_reason != api::WaitReason::data_missing) {
             return {};
         }
     }
 }
 
 Result<> add_a_torrent(Arguments const& arguments) {
-    auto choices = chosen_options(arguments);
-    QUID_TRY(request, source_argument(*arguments.text("SOURCE")));
-    request.update(choices);
-    if (auto const folder = arguments.path("--save")) {
-        request["download-dir"] = folder->string();
-    }
+    auto const choices = chosen_options(arguments);
+    QUID_TRY(source, source_argument(*arguments.text("SOURCE")));
+    api::AddTorrent request{source, choices, arguments.path("--save")};
     if (arguments.has("--paused") || arguments.has("--wait")) {
-        request["paused"] = arguments.has("--paused");
+        request.paused = arguments.has("--paused");
     }
     rpc::Client const daemon(arguments.dir());
-    QUID_TRY(reply, daemon.call("torrent-add", request));
-    auto const& added = reply.front();
-    auto const name = added["name"].get<std::string>();
-    if (reply.contains("torrent-added")) {
-        say("Added {} as torrent {}", name, added["id"].dump());
+    QUID_TRY(reply, daemon.call(request));
+    auto const torrent = reply.torrent();
+    if (reply.added) {
+        say("Added {} as torrent {}", torrent.name, torrent.id);
     } else {
-        choices["ids"] = added["id"];
-        QUID_CHECK(daemon.call("torrent-set", choices));
-        QUID_TRY(known, get_torrents(daemon, added["id"], {"downloadDir"}));
-        say("{} is already torrent {}, in {}", name, added["id"].dump(), known.at(0)["downloadDir"].get<std::string>());
+        QUID_CHECK(daemon.call(api::SetTorrents{torrent.id, choices}));
+        QUID_TRY(known, get_torrents(daemon, torrent.id, {&api::TorrentFields::folder}));
+        say("{} is already torrent {}, in {}", torrent.name, torrent.id, known.at(0).folder);
     }
-    return arguments.has("--wait") ? wait_for_download(daemon, added) : Result<>();
+    return arguments.has("--wait") ? wait_for_download(daemon, torrent) : Result<>();
 }
 
-rpc::Json creation_request(Arguments const& arguments) {
-    rpc::Json request{{"path", arguments.path("PATH")->string()}, {"trackers", arguments.all("--tracker")},
-                      {"labels", arguments.all("--label")},       {"comment", arguments.text("--comment").value_or("")},
-                      {"private", arguments.has("--private")},    {"free", arguments.has("--free")}};
-    for (std::string const format : {"v1", "v2", "hybrid"}) {
-        if (arguments.has("--" + format) && !request.emplace("format", format).second) {
+api::CreateTorrent creation_request(Arguments const& arguments) {
+    api::CreateTorrent request{.path = *arguments.path("PATH"),
+                               .piece_size = arguments.size("--piece-size"),
+                               .trackers = arguments.all("--tracker"),
+                               .labels = arguments.all("--label"),
+                               .comment = arguments.text("--comment").value_or(""),
+                               .is_private = arguments.has("--private"),
+                               .free = arguments.has("--free"),
+                               .price = arguments.integer("--price", api::price_range.least, api::price_range.most)};
+    for (auto const& [format, name] : names_of(api::TorrentFormat())) {
+        if (arguments.has(fmt::format("--{}", name)) && std::exchange(request.format, format)) {
             throw UsageError("choose one of --v1, --v2 and --hybrid");
         }
     }
-    if (auto const size = arguments.size("--piece-size")) {
-        request["pieceSize"] = *size;
-    }
-    if (auto const price = arguments.integer("--price", 1, count(Price::last))) {
-        request["price"] = *price;
-    }
-    if (arguments.has("--price") && arguments.has("--free")) {
+    if (request.price && request.free) {
         throw UsageError("choose one of --price and --free");
     }
     return request;
@@ -137,14 +133,14 @@ Result<> check_torrent_output(std::filesystem::path const& output, std::filesyst
     return {};
 }
 
-Result<rpc::Json> wait_for_creation(rpc::Client const& daemon, rpc::Json const& job) {
+Result<api::CreatedTorrent> wait_for_creation(rpc::Client const& daemon, api::CreationJob job) {
     ProgressBar bar("Hashing");
     for (Duration pause(5);; pause = std::min(pause * 2, progress_interval)) {
         std::this_thread::sleep_for(pause);
-        QUID_TRY(status, daemon.call("torrent-create-status", job));
-        bar.show(status["progress"]);
-        if (status["done"] == true) {
-            return std::move(status);
+        QUID_TRY(status, daemon.call(api::GetCreation{job}));
+        bar.show(status.progress);
+        if (status.torrent) {
+            return std::move(*status.torrent);
         }
     }
 }
@@ -156,48 +152,49 @@ Result<> create_a_torrent(Arguments const& arguments) {
         arguments.path("--output").value_or(std::filesystem::absolute(shared.filename().string() + ".torrent"));
     QUID_CHECK(check_torrent_output(output, shared));
     rpc::Client const daemon(arguments.dir());
-    QUID_TRY(job, daemon.call("torrent-create", request));
+    QUID_TRY(job, daemon.call(request));
     QUID_TRY(made, wait_for_creation(daemon, job));
-    QUID_TRY(metainfo, from_base64(made["metainfo"].get<std::string>()));
+    QUID_TRY(metainfo, from_base64(made.metainfo));
     QUID_CHECK(write_file(output, metainfo, Readers::everyone));
 
-    QUID_TRY(seeded, get_torrents(daemon, made["id"], {"price"}));
-    auto const& price = seeded.at(0)["price"];
-    say("Wrote {}. Seeding it as torrent {}, {}.", output.string(), made["id"].dump(),
-        price.is_null() ? "for free" : fmt::format("at {} credits per GiB", price.dump()));
-    if (!price.is_null() && node::describe(or_throw(node::parse_metainfo(metainfo)))["paid"] == false) {
+    QUID_TRY(seeded, get_torrents(daemon, made.summary.id, {&api::TorrentFields::price}));
+    auto const& price = seeded.at(0).price;
+    say("Wrote {}. Seeding it as torrent {}, {}.", output.string(), made.summary.id,
+        price ? fmt::format("at {} credits per GiB", *price) : "for free");
+    if (price && !node::inspect(or_throw(node::parse_metainfo(metainfo))).facts->paid) {
         say("Nobody can buy it until this daemon has joined a community, with `quid join`.");
     }
-    say("{}", made["magnetLink"].get<std::string>());
+    say("{}", made.magnet_link);
     return {};
 }
 
-void print_inspection(rpc::Json const& facts) {
+void print_inspection(api::Inspection const& torrent) {
     Table table({"", ""});
-    table.add({"Name", facts["name"]});
-    table.add({"Hash", facts["hash"]});
-    if (facts.contains("pieces")) {
-        table.add({"Size", fmt::format("{} in {} pieces of {}", format_size(facts["size"]), facts["pieces"].dump(),
-                                       format_size(facts["piece_size"]))});
-        table.add({"Private", facts["private"] == true ? "yes" : "no"});
-        table.add({"Price", facts["paid"] == false ? "free"
-                                                   : fmt::format("{} credits per GiB, {} in all", facts["price"].dump(),
-                                                                 count(cost_of(facts["size"], facts["price"])))});
-    }
-    for (auto const* const key : {"Community", "Comment", "Magnet"}) {
-        if (auto const text = facts.value(lower_case(key), ""); !text.empty()) {
-            table.add({key, text});
+    table.add({"Name", torrent.name});
+    table.add({"Hash", torrent.hash});
+    if (auto const& facts = torrent.facts) {
+        auto const& sale = facts->sale;
+        table.add({"Size", fmt::format("{} in {} pieces of {}", format_size(torrent.size), facts->pieces,
+                                       format_size(facts->piece_size))});
+        table.add({"Private", facts->is_private ? "yes" : "no"});
+        table.add({"Price", sale ? fmt::format("{} credits per GiB, {} in all", sale->price, sale->cost) : "free"});
+        if (sale) {
+            table.add({"Community", sale->community});
+        }
+        if (!facts->comment.empty()) {
+            table.add({"Comment", facts->comment});
         }
     }
-    for (auto const& url : facts["trackers"]) {
+    table.add({"Magnet", torrent.magnet});
+    for (auto const& url : torrent.trackers) {
         table.add({"Tracker", url});
     }
     table.print();
 
     Table files({">FILE", ">SIZE", "PATH"});
     int number = 0;
-    for (auto const& file : facts["files"]) {
-        files.add({std::to_string(++number), format_size(file["size"]), file["path"]});
+    for (auto const& file : torrent.files) {
+        files.add({std::to_string(++number), format_size(file.size), file.path});
     }
     if (number > 0) {
         say("");
@@ -207,7 +204,7 @@ void print_inspection(rpc::Json const& facts) {
 
 Result<> inspect_a_torrent(Arguments const& arguments) {
     QUID_TRY(source, local_source(*arguments.text("SOURCE")));
-    auto const facts = node::describe(source);
+    auto const facts = node::inspect(source);
     arguments.has("--json") ? print_json(facts) : print_inspection(facts);
     return {};
 }

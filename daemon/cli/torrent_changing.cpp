@@ -3,57 +3,58 @@
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/cli/torrents.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <thread>
 
 namespace quid::cli {
 namespace {
 
-/// Calls the method for the torrents that the command line names, and returns their ids.
-Result<rpc::Json> call_for_torrents(Arguments const& arguments, std::string const& method, rpc::Json request = {}) {
-    rpc::Client const daemon(arguments.dir());
-    QUID_TRY(ids, named_torrents(daemon, arguments));
-    request["ids"] = ids;
-    QUID_CHECK(daemon.call(method, request));
-    return std::move(ids);
-}
+using api::Act;
+using api::Action;
 
-Result<> tell_torrents(Arguments const& arguments, std::string const& method, rpc::Json request = {}) {
-    QUID_CHECK(call_for_torrents(arguments, method, std::move(request)));
+/// Sends the request for the torrents that the command line names.
+template <class Request>
+Result<> tell_torrents(Arguments const& arguments, Request request) {
+    rpc::Client const daemon(arguments.dir());
+    QUID_TRY(torrents, named_torrents(daemon, arguments));
+    request.torrents = torrents;
+    QUID_CHECK(daemon.call(request));
     return {};
 }
 
-Command::Action calling(std::string method) {
-    return [method = std::move(method)](Arguments const& arguments) { return tell_torrents(arguments, method); };
+template <Action What>
+Result<> act_on_torrents(Arguments const& arguments) {
+    return tell_torrents(arguments, Act<What>());
 }
 
 Result<> set_choices(Arguments const& arguments) {
     auto choices = chosen_options(arguments);
-    for (auto const& typed : arguments.all("--remove-tracker")) {
-        choices["trackerRemove"].push_back(
-            *Arguments({{"--remove-tracker", {typed}}}).integer("--remove-tracker", 0, 1 << 30));
+    if (arguments.has("--remove-tracker")) {
+        auto& ids = choices.remove_trackers.emplace();
+        for (auto const& typed : arguments.all("--remove-tracker")) {
+            ids.push_back(*Arguments({{"--remove-tracker", {typed}}}).integer("--remove-tracker", 0, 1 << 30));
+        }
     }
-    if (choices.empty()) {
+    if (choices == api::Choices()) {
         throw UsageError("name at least one thing to change");
     }
-    return tell_torrents(arguments, "torrent-set", std::move(choices));
+    return tell_torrents(arguments, api::SetTorrents{.choices = choices});
 }
 
 Result<> move_data(Arguments const& arguments) {
-    bool const move = !arguments.has("--already-there");
-    QUID_TRY(ids, call_for_torrents(arguments, "torrent-set-location",
-                                    {{"location", arguments.path("FOLDER")->string()}, {"move", move}}));
+    using Field = api::TorrentFields;
+    auto const folder = arguments.path("FOLDER")->string();
     rpc::Client const daemon(arguments.dir());
+    QUID_TRY(named, named_torrents(daemon, arguments));
+    QUID_CHECK(daemon.call(api::LocateTorrents{named, folder, !arguments.has("--already-there")}));
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds(200))) {
-        QUID_TRY(torrents, get_torrents(daemon, ids, {"state", "downloadDir", "errorString", "waitReason"}));
-        if (std::ranges::any_of(torrents, [](rpc::Json const& torrent) { return torrent["state"] == "moving"; })) {
+        QUID_TRY(torrents,
+                 get_torrents(daemon, named, {&Field::state, &Field::folder, &Field::error, &Field::wait_reason}));
+        if (std::ranges::count(torrents, api::TorrentState::moving, &Field::state) > 0) {
             continue;
         }
         for (auto const& torrent : torrents) {
-            if (torrent["downloadDir"] != arguments.path("FOLDER")->string() ||
-                torrent["waitReason"] == "data-missing") {
-                return fail("{}", torrent["errorString"].get<std::string>());
+            if (torrent.folder != folder || torrent.wait_reason == api::WaitReason::data_missing) {
+                return fail("{}", torrent.error);
             }
         }
         return {};
@@ -62,14 +63,14 @@ Result<> move_data(Arguments const& arguments) {
 
 Result<> rename_data(Arguments const& arguments) {
     rpc::Client const daemon(arguments.dir());
-    QUID_TRY(ids, named_torrents(daemon, arguments));
-    QUID_TRY(torrents, get_torrents(daemon, ids, {"files"}));
-    if (torrents.size() != 1 || torrents[0]["files"].empty()) {
+    QUID_TRY(named, named_torrents(daemon, arguments));
+    QUID_TRY(torrents, get_torrents(daemon, named, {&api::TorrentFields::files}));
+    if (torrents.size() != 1 || torrents.front().files.empty()) {
         return fail("name one torrent whose list of files has arrived");
     }
-    auto const top = split(torrents[0]["files"][0]["name"].get<std::string>(), '/').front();
-    return tell_torrents(arguments, "torrent-rename-path",
-                         {{"path", arguments.text("--path").value_or(top)}, {"name", *arguments.text("NAME")}});
+    auto const top = split(torrents.front().files.front().name, '/').front();
+    QUID_CHECK(daemon.call(api::RenamePath{named, arguments.text("--path").value_or(top), *arguments.text("NAME")}));
+    return {};
 }
 
 } // namespace
@@ -79,20 +80,22 @@ void add_changing_commands(Command& quid) {
         .flag("--rarest-first", "Undo --sequential")
         .option("--remove-tracker", "ID", "A tracker's number in `quid show`", Given::repeated)
         .runs(set_choices);
-    takes_torrents(quid.subcommand("pause", "Pause torrents")).runs(calling("torrent-stop"));
+    takes_torrents(quid.subcommand("pause", "Pause torrents")).runs(act_on_torrents<Action::stop>);
     takes_torrents(quid.subcommand("resume", "Resume torrents"))
         .flag("--now", "Skip the queue")
         .runs([](Arguments const& arguments) {
-            return tell_torrents(arguments, arguments.has("--now") ? "torrent-start-now" : "torrent-start");
+            return arguments.has("--now") ? act_on_torrents<Action::start_now>(arguments)
+                                          : act_on_torrents<Action::start>(arguments);
         });
     takes_torrents(quid.subcommand("remove", "Remove torrents, and keep their data unless told otherwise"))
         .flag("--data", "Delete the data too")
         .runs([](Arguments const& arguments) {
-            return tell_torrents(arguments, "torrent-remove", {{"delete-local-data", arguments.has("--data")}});
+            return tell_torrents(arguments, api::RemoveTorrents{.with_data = arguments.has("--data")});
         });
     takes_torrents(quid.subcommand("recheck", "Check the data, and download what is wrong or missing"))
-        .runs(calling("torrent-verify"));
-    takes_torrents(quid.subcommand("reannounce", "Ask the trackers for peers now")).runs(calling("torrent-reannounce"));
+        .runs(act_on_torrents<Action::verify>);
+    takes_torrents(quid.subcommand("reannounce", "Ask the trackers for peers now"))
+        .runs(act_on_torrents<Action::reannounce>);
     takes_torrents(quid.subcommand("move", "Move a torrent's data to another folder"), Given::required)
         .argument("FOLDER", "The new folder")
         .flag("--already-there", "Move nothing: the data is in that folder already")
@@ -102,12 +105,12 @@ void add_changing_commands(Command& quid) {
         .option("--path", "PATH", "The file or folder to rename, as `quid show` prints it")
         .runs(rename_data);
     auto& queue = quid.subcommand("queue", "Change the order in which torrents start");
-    for (auto const& [word, summary] : {std::pair{"top", "Move torrents to the front of the queue"},
-                                        {"up", "Move torrents one place forward"},
-                                        {"down", "Move torrents one place back"},
-                                        {"bottom", "Move torrents to the end of the queue"}}) {
-        takes_torrents(queue.subcommand(word, summary)).runs(calling(std::string("queue-move-") + word));
-    }
+    takes_torrents(queue.subcommand("top", "Move torrents to the front of the queue"))
+        .runs(act_on_torrents<Action::queue_top>);
+    takes_torrents(queue.subcommand("up", "Move torrents one place forward")).runs(act_on_torrents<Action::queue_up>);
+    takes_torrents(queue.subcommand("down", "Move torrents one place back")).runs(act_on_torrents<Action::queue_down>);
+    takes_torrents(queue.subcommand("bottom", "Move torrents to the end of the queue"))
+        .runs(act_on_torrents<Action::queue_bottom>);
 }
 
 } // namespace quid::cli

@@ -3,57 +3,78 @@
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/cli/torrents.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace quid::cli {
 namespace {
 
-/// The keys of `quid list --json`, and the fields of torrent-get behind them.
-constexpr auto listed_fields = std::to_array<std::pair<char const*, char const*>>({
-    {"id", "id"},
-    {"hash", "hashString"},
-    {"name", "name"},
-    {"progress", "percentDone"},
-    {"state", "state"},
-    {"wait_reason", "waitReason"},
-    {"wait_message", "waitMessage"},
-    {"error", "errorString"},
-    {"size", "sizeWhenDone"},
-    {"folder", "downloadDir"},
-    {"labels", "labels"},
-    {"queue_position", "queuePosition"},
-    {"download_rate", "rateDownload"},
-    {"upload_rate", "rateUpload"},
-    {"eta", "eta"},
-    {"peers", "peersConnected"},
-    {"downloaded_bytes", "downloadedEver"},
-    {"uploaded_bytes", "uploadedEver"},
-    {"ratio", "uploadRatio"},
-    {"free_bytes", "freeBytes"},
-    {"bought_bytes", "boughtBytes"},
-    {"bartered_bytes", "barteredBytes"},
-    {"sold_bytes", "soldBytes"},
-    {"mode", "mode"},
-    {"price", "price"},
-    {"max_price", "maxPrice"},
-    {"budget", "budget"},
-    {"spent", "spent"},
-    {"earned", "earned"},
-});
-
-Result<rpc::Json> listing_of(rpc::Client const& daemon, rpc::Json const& ids) {
-    std::vector<std::string> fields;
-    std::ranges::transform(listed_fields, std::back_inserter(fields), [](auto const& field) { return field.second; });
-    QUID_TRY(torrents, get_torrents(daemon, ids, fields));
-    for (auto& torrent : torrents) {
-        rpc::Json renamed;
-        for (auto const& [key, field] : listed_fields) {
-            renamed[key] = std::move(torrent[field]);
-        }
-        torrent = std::move(renamed);
+/// A torrent as `quid list --json` prints it, under keys of its own.
+struct ListedTorrent : api::TorrentFields {
+    static constexpr void keys(auto& key) {
+        key("id", &TorrentFields::id);
+        key("hash", &TorrentFields::hash);
+        key("name", &TorrentFields::name);
+        key("progress", &TorrentFields::progress);
+        key("state", &TorrentFields::state);
+        key("wait_reason", &TorrentFields::wait_reason);
+        key("wait_message", &TorrentFields::wait_message);
+        key("error", &TorrentFields::error);
+        key("size", &TorrentFields::wanted_size);
+        key("folder", &TorrentFields::folder);
+        key("labels", &TorrentFields::labels);
+        key("queue_position", &TorrentFields::queue_position);
+        key("download_rate", &TorrentFields::download_rate);
+        key("upload_rate", &TorrentFields::upload_rate);
+        key("eta", &TorrentFields::eta);
+        key("peers", &TorrentFields::peers_connected);
+        key("downloaded_bytes", &TorrentFields::downloaded);
+        key("uploaded_bytes", &TorrentFields::uploaded);
+        key("ratio", &TorrentFields::ratio);
+        key("free_bytes", &TorrentFields::free_bytes);
+        key("bought_bytes", &TorrentFields::bought_bytes);
+        key("bartered_bytes", &TorrentFields::bartered_bytes);
+        key("sold_bytes", &TorrentFields::sold_bytes);
+        key("mode", &TorrentFields::mode);
+        key("price", &TorrentFields::price, api::nullable);
+        key("max_price", &TorrentFields::max_price);
+        key("budget", &TorrentFields::budget);
+        key("spent", &TorrentFields::spent);
+        key("earned", &TorrentFields::earned);
     }
-    return std::move(torrents);
+};
+
+struct ShownFile {
+    api::TorrentFile file;
+    api::FileStats stats;
+
+    static constexpr void keys(auto& key) {
+        key.merge(&ShownFile::file);
+        key.merge(&ShownFile::stats);
+    }
+};
+
+/// As `quid show --json` prints it.
+struct ShownTorrent : ListedTorrent {
+    std::vector<ShownFile> files_with_stats;
+
+    static constexpr void keys(auto& key) {
+        ListedTorrent::keys(key);
+        key("magnet", &TorrentFields::magnet_link);
+        key("files", &ShownTorrent::files_with_stats);
+        key("peer_list", &TorrentFields::peers);
+        key("trackers", &TorrentFields::tracker_stats);
+        key("events", &TorrentFields::events);
+    }
+};
+
+api::FieldList listed_fields() {
+    api::FieldList fields;
+    auto const collect = [&](std::string_view /*key*/, auto member, api::Rule const& /*rule*/ = {}) {
+        fields.emplace_back(member);
+    };
+    ListedTorrent::keys(collect);
+    return fields;
 }
 
 /// Rounded down, so that 100% means complete.
@@ -61,34 +82,33 @@ std::string percent_of(double fraction) {
     return fmt::format("{}%", static_cast<int>(fraction * 100));
 }
 
-std::string rate_or_dash(rpc::Json const& rate) {
+std::string rate_or_dash(std::int64_t rate) {
     return rate > 0 ? format_rate(rate) : "-";
 }
 
-std::string number_or_dash(rpc::Json const& number) {
-    return number > 0 ? number.dump() : "-";
+std::string number_or_dash(std::int64_t number) {
+    return number > 0 ? std::to_string(number) : "-";
 }
 
-std::string ratio_text(rpc::Json const& ratio) {
-    return ratio >= 0 ? fmt::format("{:.2f}", ratio.get<double>()) : "-";
+std::string ratio_text(double ratio) {
+    return ratio >= 0 ? fmt::format("{:.2f}", ratio) : "-";
 }
 
-std::string trouble_of(rpc::Json const& torrent) {
-    return torrent[torrent["wait_message"].get<std::string>().empty() ? "error" : "wait_message"];
+std::string trouble_of(api::TorrentFields const& torrent) {
+    return torrent.wait_message.empty() ? torrent.error : torrent.wait_message;
 }
 
-void print_listing(rpc::Json const& torrents) {
+void print_listing(std::vector<ListedTorrent> const& torrents) {
     Table table({">ID", ">DONE", ">SIZE", "STATE", ">DOWN", ">UP", ">LEFT", ">RATIO", ">SPENT", ">EARNED", "NAME"});
     std::map<std::string, std::vector<std::string>> troubles;
     for (auto const& torrent : torrents) {
         table.add(
-            {torrent["id"].dump(), percent_of(torrent["progress"]),
-             torrent["size"] > 0 ? format_size(torrent["size"]) : "-", torrent["state"],
-             rate_or_dash(torrent["download_rate"]), rate_or_dash(torrent["upload_rate"]),
-             torrent["eta"] >= 0 ? format_duration(std::chrono::seconds(torrent["eta"].get<std::int64_t>())) : "-",
-             ratio_text(torrent["ratio"]), number_or_dash(torrent["spent"]), number_or_dash(torrent["earned"]),
-             torrent["name"]});
-        troubles[trouble_of(torrent)].push_back(torrent["id"].dump());
+            {std::to_string(torrent.id), percent_of(torrent.progress),
+             torrent.wanted_size > 0 ? format_size(torrent.wanted_size) : "-", std::string(name_of(torrent.state)),
+             rate_or_dash(torrent.download_rate), rate_or_dash(torrent.upload_rate),
+             torrent.eta >= 0 ? format_duration(std::chrono::seconds(torrent.eta)) : "-", ratio_text(torrent.ratio),
+             number_or_dash(torrent.spent), number_or_dash(torrent.earned), torrent.name});
+        troubles[trouble_of(torrent)].push_back(std::to_string(torrent.id));
     }
     table.print();
     troubles.erase("");
@@ -101,117 +121,121 @@ void print_listing(rpc::Json const& torrents) {
 }
 
 Result<> list_all(Arguments const& arguments) {
-    QUID_TRY(torrents, listing_of(rpc::Client(arguments.dir()), nullptr));
-    auto& rows = torrents.get_ref<rpc::Json::array_t&>();
-    bool const none_at_all = rows.empty();
-    if (auto const label = arguments.text("--label")) {
-        std::erase_if(rows,
-                      [&](rpc::Json const& row) { return std::ranges::count(row["labels"], rpc::Json(*label)) == 0; });
-    }
-    if (auto const state = arguments.text("--state")) {
-        std::erase_if(rows, [&](rpc::Json const& row) { return row["state"] != lower_case(*state); });
+    QUID_TRY(torrents, get_torrents(rpc::Client(arguments.dir()), api::Selection::all(), listed_fields()));
+    bool const none_at_all = torrents.empty();
+    auto const label = arguments.text("--label");
+    auto const state = arguments.text("--state");
+    std::vector<ListedTorrent> rows;
+    for (auto& torrent : torrents) {
+        if ((!label || std::ranges::count(torrent.labels, *label) > 0) &&
+            (!state || name_of(torrent.state) == lower_case(*state))) {
+            rows.push_back({std::move(torrent)});
+        }
     }
     if (arguments.has("--json")) {
-        print_json(torrents);
+        print_json(rows);
     } else if (rows.empty()) {
         say("{}", none_at_all ? "No torrents yet. `quid add` downloads one, and `quid create` shares your files."
                               : "No torrent matches.");
     } else {
-        print_listing(torrents);
+        print_listing(rows);
     }
     return {};
 }
 
-void print_overview(rpc::Json const& torrent) {
+void print_overview(api::TorrentFields const& torrent) {
     auto const trouble = trouble_of(torrent);
     Table table({"", ""});
-    table.add({"Name", torrent["name"]});
-    table.add({"Hash", torrent["hash"]});
-    table.add({"State", torrent["state"].get<std::string>() + (trouble.empty() ? "" : ": " + trouble)});
-    table.add({"Done", fmt::format("{} of {}", percent_of(torrent["progress"]), format_size(torrent["size"]))});
-    table.add({"Folder", torrent["folder"]});
-    if (!torrent["labels"].empty()) {
-        table.add({"Labels", fmt::to_string(fmt::join(torrent["labels"].get<std::vector<std::string>>(), ", "))});
+    table.add({"Name", torrent.name});
+    table.add({"Hash", torrent.hash});
+    table.add({"State", std::string(name_of(torrent.state)) + (trouble.empty() ? "" : ": " + trouble)});
+    table.add({"Done", fmt::format("{} of {}", percent_of(torrent.progress), format_size(torrent.wanted_size))});
+    table.add({"Folder", torrent.folder});
+    if (!torrent.labels.empty()) {
+        table.add({"Labels", fmt::to_string(fmt::join(torrent.labels, ", "))});
     }
-    table.add(
-        {"Downloaded", fmt::format("{} free, {} bartered, {} bought", format_size(torrent["free_bytes"]),
-                                   format_size(torrent["bartered_bytes"]), format_size(torrent["bought_bytes"]))});
-    table.add({"Uploaded", fmt::format("{}, of which {} sold; ratio {}", format_size(torrent["uploaded_bytes"]),
-                                       format_size(torrent["sold_bytes"]), ratio_text(torrent["ratio"]))});
-    table.add({"Selling", torrent["price"].is_null() ? "no, it is shared for free"
-                                                     : fmt::format("{}at {} credits per GiB; earned {}",
-                                                                   torrent["mode"] == "priority" ? "full speed " : "",
-                                                                   torrent["price"].dump(), torrent["earned"].dump())});
-    table.add({"Buying", fmt::format("at up to {} credits per GiB; spent {} of a budget of {}",
-                                     torrent["max_price"].dump(), torrent["spent"].dump(), torrent["budget"].dump())});
-    table.add({"Magnet", torrent["magnet"]});
+    table.add({"Downloaded", fmt::format("{} free, {} bartered, {} bought", format_size(torrent.free_bytes),
+                                         format_size(torrent.bartered_bytes), format_size(torrent.bought_bytes))});
+    table.add({"Uploaded", fmt::format("{}, of which {} sold; ratio {}", format_size(torrent.uploaded),
+                                       format_size(torrent.sold_bytes), ratio_text(torrent.ratio))});
+    table.add({"Selling", !torrent.price ? "no, it is shared for free"
+                                         : fmt::format("{}at {} credits per GiB; earned {}",
+                                                       torrent.mode == api::SaleMode::priority ? "full speed " : "",
+                                                       *torrent.price, torrent.earned)});
+    table.add({"Buying", fmt::format("at up to {} credits per GiB; spent {} of a budget of {}", torrent.max_price,
+                                     torrent.spent, torrent.budget)});
+    table.add({"Magnet", torrent.magnet_link});
     table.print();
 }
 
-void print_section(rpc::Json const& rows, std::vector<std::string> const& headings,
-                   std::function<std::vector<std::string>(rpc::Json const&)> const& cells) {
+template <class Row, class Cells>
+void print_section(std::vector<Row> const& rows, std::vector<std::string> const& headings, Cells const& cells) {
     if (rows.empty()) {
         return;
     }
     Table table(headings);
-    std::ranges::for_each(rows, [&](rpc::Json const& row) { table.add(cells(row)); });
+    std::ranges::for_each(rows, [&](Row const& row) { table.add(cells(row)); });
     say("");
     table.print();
 }
 
-void print_details(rpc::Json const& torrent) {
+std::string priority_word(api::FileStats const& file) {
+    return !file.wanted                               ? "skipped"
+           : file.priority == api::FilePriority::high ? "high"
+           : file.priority == api::FilePriority::low  ? "low"
+                                                      : "normal";
+}
+
+void print_details(ShownTorrent const& torrent) {
     using Cells = std::vector<std::string>;
     print_overview(torrent);
     int number = 0;
-    print_section(torrent["files"], {">FILE", ">DONE", ">SIZE", "PRIORITY", "PATH"},
-                  [&](rpc::Json const& file) -> Cells {
-                      auto const* const priority = file["wanted"] == false ? "skipped"
-                                                   : file["priority"] > 0  ? "high"
-                                                   : file["priority"] < 0  ? "low"
-                                                                           : "normal";
-                      double const length = file["length"];
+    print_section(torrent.files_with_stats, {">FILE", ">DONE", ">SIZE", "PRIORITY", "PATH"},
+                  [&](ShownFile const& shown) -> Cells {
+                      auto const& file = shown.file;
+                      auto const length = static_cast<double>(file.length);
                       return {std::to_string(++number),
-                              percent_of(length > 0 ? file["bytesCompleted"].get<double>() / length : 1),
-                              format_size(file["length"]), priority, file["name"]};
+                              percent_of(length > 0 ? static_cast<double>(file.bytes_completed) / length : 1),
+                              format_size(file.length), priority_word(shown.stats), file.name};
                   });
-    print_section(torrent["peer_list"],
-                  {"PEER", ">HAS", "TRADE", ">ASKS", ">DOWN", ">UP", ">SPENT", ">EARNED", "CLIENT"},
-                  [](rpc::Json const& peer) -> Cells {
-                      return {peer["address"].get<std::string>() + ':' + peer["port"].dump(),
-                              percent_of(peer["progress"]),
-                              peer["trade"],
-                              number_or_dash(peer["price"]),
-                              rate_or_dash(peer["rateToClient"]),
-                              rate_or_dash(peer["rateToPeer"]),
-                              number_or_dash(peer["spent"]),
-                              number_or_dash(peer["earned"]),
-                              peer["clientName"]};
+    print_section(torrent.peers, {"PEER", ">HAS", "TRADE", ">ASKS", ">DOWN", ">UP", ">SPENT", ">EARNED", "CLIENT"},
+                  [](api::Peer const& peer) -> Cells {
+                      return {fmt::format("{}:{}", peer.address, peer.port),
+                              percent_of(peer.progress),
+                              std::string(name_of(peer.trade)),
+                              number_or_dash(peer.price.value_or(0)),
+                              rate_or_dash(peer.download_rate),
+                              rate_or_dash(peer.upload_rate),
+                              number_or_dash(peer.spent),
+                              number_or_dash(peer.earned),
+                              peer.client_name};
                   });
-    print_section(torrent["trackers"], {">TRACKER", ">SEEDS", ">LEECHERS", "URL", "LAST ANSWER"},
-                  [](rpc::Json const& tracker) -> Cells {
-                      return {tracker["id"].dump(), number_or_dash(tracker["seederCount"]),
-                              number_or_dash(tracker["leecherCount"]), tracker["announce"],
-                              tracker["lastAnnounceResult"]};
+    print_section(torrent.tracker_stats, {">TRACKER", ">SEEDS", ">LEECHERS", "URL", "LAST ANSWER"},
+                  [](api::TrackerStats const& tracker) -> Cells {
+                      return {std::to_string(tracker.address.id), number_or_dash(tracker.seeders),
+                              number_or_dash(tracker.leechers), tracker.address.announce, tracker.announce_result};
                   });
+    print_section(torrent.events, {"TIME", "WHAT HAPPENED"}, [](api::TorrentEvent const& event) -> Cells {
+        return {fmt::format("{:%F %T}", fmt::localtime(event.time)),
+                (event.is_warning ? "Warning: " : "") + event.text};
+    });
 }
 
 Result<> show_one(Arguments const& arguments) {
+    using Field = api::TorrentFields;
     rpc::Client const daemon(arguments.dir());
-    QUID_TRY(ids, named_torrents(daemon, arguments));
-    QUID_TRY(listing, listing_of(daemon, ids));
-    QUID_TRY(details, get_torrents(daemon, ids, {"magnetLink", "files", "fileStats", "peers", "trackerStats"}));
-    if (listing.size() != 1 || details.size() != 1) {
+    QUID_TRY(named, named_torrents(daemon, arguments));
+    auto fields = listed_fields();
+    fields.insert(fields.end(), {&Field::magnet_link, &Field::files, &Field::file_stats, &Field::peers,
+                                 &Field::tracker_stats, &Field::events});
+    QUID_TRY(torrents, get_torrents(daemon, named, fields));
+    if (torrents.size() != 1) {
         return fail("name one torrent: `quid list` shows their ids");
     }
-    auto& torrent = listing.front();
-    auto& more = details.front();
-    for (std::size_t file = 0; file < more["files"].size(); ++file) {
-        more["files"][file].update(more["fileStats"][file]);
+    ShownTorrent torrent{{std::move(torrents.front())}};
+    for (std::size_t file = 0; file < torrent.files.size(); ++file) {
+        torrent.files_with_stats.push_back({torrent.files[file], torrent.file_stats.at(file)});
     }
-    torrent.update({{"magnet", more["magnetLink"]},
-                    {"files", more["files"]},
-                    {"peer_list", more["peers"]},
-                    {"trackers", more["trackerStats"]}});
     arguments.has("--json") ? print_json(torrent) : print_details(torrent);
     return {};
 }
@@ -225,7 +249,8 @@ void add_listing_commands(Command& quid) {
         .option("--state", "STATE", "Only those in this state, such as waiting")
         .with_json()
         .runs(list_all);
-    takes_torrents(quid.subcommand("show", "Show a torrent's money, files, peers and trackers"), Given::required)
+    takes_torrents(quid.subcommand("show", "Show a torrent's money, files, peers, trackers and recent events"),
+                   Given::required)
         .with_json()
         .runs(show_one);
 }

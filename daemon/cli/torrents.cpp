@@ -1,28 +1,24 @@
 #include "quid/daemon/cli/torrents.hpp"
 
 #include "quid/base/text.hpp"
-#include "quid/cashlib/exchange/price.hpp"
-#include "quid/daemon/node/settings/settings.hpp"
-
-#include <nlohmann/json.hpp>
+#include "quid/daemon/http/url.hpp"
 
 #include <charconv>
 
 namespace quid::cli {
 namespace {
 
-Result<rpc::Json> id_named(rpc::Json const& torrents, std::string const& typed) {
+Result<std::int64_t> id_named(std::vector<api::TorrentFields> const& torrents, std::string const& typed) {
     auto const word = lower_case(trim(typed));
     auto const hash_start = word.size() == 64 ? word.substr(0, 40) : word;
-    auto matches = rpc::Json::array();
+    std::vector<std::int64_t> matches;
     for (auto const& torrent : torrents) {
-        if (torrent["id"].dump() == word) {
-            return torrent["id"];
+        if (std::to_string(torrent.id) == word) {
+            return torrent.id;
         }
         // A mistyped id must not pass for the start of a hash.
-        if (torrent["name"] == typed ||
-            (word.size() >= 6 && torrent["hashString"].get<std::string>().starts_with(hash_start))) {
-            matches.push_back(torrent["id"]);
+        if (torrent.name == typed || (word.size() >= 6 && torrent.hash.starts_with(hash_start))) {
+            matches.push_back(torrent.id);
         }
     }
     if (matches.size() != 1) {
@@ -36,18 +32,21 @@ bool says_none(Arguments const& arguments, std::string const& name) {
     return lower_case(trim(arguments.text(name).value_or(""))) == "none";
 }
 
-/// "1,3-5" gives 0, 2, 3 and 4. "all" gives none.
-Result<std::vector<std::int64_t>> parse_file_numbers(std::string const& text) {
+/// "1,3-5" gives 0, 2, 3 and 4.
+Result<api::FileSet> parse_file_numbers(std::string const& text) {
     constexpr std::int64_t most = 1 << 22;
+    if (lower_case(trim(text)) == "all") {
+        return api::FileSet{.is_all = true};
+    }
     std::vector<std::int64_t> indices;
-    for (auto const& range : lower_case(trim(text)) == "all" ? std::vector<std::string>() : split(text, ',')) {
+    for (auto const& range : split(text, ',')) {
         QUID_TRY(first, parse_integer(range.substr(0, range.find('-')), 1, most));
         QUID_TRY(last, parse_integer(range.substr(range.find('-') + 1), first, most));
         for (auto number = first; number <= last && std::ssize(indices) < most; ++number) {
             indices.push_back(number - 1);
         }
     }
-    return indices;
+    return api::FileSet{indices};
 }
 
 Result<double> parse_ratio(std::string const& text) {
@@ -65,50 +64,48 @@ Result<std::int64_t> parse_minutes(std::string const& text) {
         [](Duration time) { return std::chrono::ceil<std::chrono::minutes>(time).count(); });
 }
 
-template <class Parse>
-void choose_seeding_limit(rpc::Json& choices, Arguments const& arguments, std::string const& option,
-                          std::string const& prefix, Parse parse) {
+template <class Limit, class Parse>
+void choose_seeding_limit(Arguments const& arguments, std::string const& option, Parse parse,
+                          std::optional<Limit>& limit, std::optional<api::SeedLimitMode>& mode) {
     if (lower_case(arguments.text(option).value_or("")) == "default") {
-        choices[prefix + "Mode"] = 0;
+        mode = api::SeedLimitMode::as_settings;
     } else if (says_none(arguments, option)) {
-        choices[prefix + "Mode"] = 2;
-    } else if (auto const limit = arguments.parsed(option, parse)) {
-        choices.update({{prefix + "Mode", 1}, {prefix + "Limit", *limit}});
+        mode = api::SeedLimitMode::unlimited;
+    } else {
+        limit = arguments.parsed(option, parse);
     }
 }
 
-void choose_speed(rpc::Json& choices, Arguments const& arguments, std::string const& option, std::string const& key) {
+void choose_speed(Arguments const& arguments, std::string const& option, std::optional<std::int64_t>& limit,
+                  std::optional<bool>& is_on) {
     if (says_none(arguments, option)) {
-        choices[key + "ed"] = false;
-    } else if (auto const limit = arguments.integer(option, 0, node::max_speed_limit)) {
-        choices.update({{key + "ed", true}, {key, *limit}});
+        is_on = false;
+    } else {
+        limit = arguments.integer(option, api::speed_range.least, api::speed_range.most);
     }
 }
 
-void choose_amount(rpc::Json& choices, Arguments const& arguments, std::string const& option, std::string const& key,
-                   std::int64_t least, std::int64_t most) {
+api::Resettable<std::int64_t> chosen_amount(Arguments const& arguments, std::string const& option,
+                                            api::Rule const& range) {
+    api::Resettable<std::int64_t> amount;
     if (arguments.has(option)) {
-        choices[key] = says_none(arguments, option) ? rpc::Json() : rpc::Json(*arguments.integer(option, least, most));
+        amount.emplace(says_none(arguments, option) ? std::nullopt
+                                                    : arguments.integer(option, range.least, range.most));
     }
+    return amount;
 }
 
-void choose_files(rpc::Json& choices, Arguments const& arguments) {
-    if (arguments.has("--only") && (arguments.has("--skip") || arguments.has("--get"))) {
+api::FileChoices chosen_files(Arguments const& arguments) {
+    bool const only = arguments.has("--only");
+    if (only && (arguments.has("--skip") || arguments.has("--get"))) {
         throw UsageError("--only cannot go with --skip or --get");
     }
-    for (auto const& [option, key] : {std::pair{"--only", "files-wanted"},
-                                      {"--get", "files-wanted"},
-                                      {"--skip", "files-unwanted"},
-                                      {"--high", "priority-high"},
-                                      {"--normal", "priority-normal"},
-                                      {"--low", "priority-low"}}) {
-        if (auto const files = arguments.parsed(option, parse_file_numbers)) {
-            choices[key] = files->empty() ? rpc::Json("all") : rpc::Json(*files);
-        }
-    }
-    if (arguments.has("--only")) {
-        choices["files-unwanted"] = "all";
-    }
+    auto const files = [&](char const* option) { return arguments.parsed(option, parse_file_numbers); };
+    return {.unwanted = only ? api::FileSet{.is_all = true} : files("--skip"),
+            .wanted = files(only ? "--only" : "--get"),
+            .normal_priority = files("--normal"),
+            .low_priority = files("--low"),
+            .high_priority = files("--high")};
 }
 
 } // namespace
@@ -122,29 +119,25 @@ Command& takes_torrents(Command& command, Given given) {
         .with_dir();
 }
 
-Result<rpc::Json> named_torrents(rpc::Client const& daemon, Arguments const& arguments) {
-    QUID_TRY(listing, daemon.call("torrent-get", {{"fields", {"id", "name", "hashString"}}}));
-    auto const& torrents = listing["torrents"];
-    auto ids = rpc::Json::array();
+Result<api::Selection> named_torrents(rpc::Client const& daemon, Arguments const& arguments) {
+    using Field = api::TorrentFields;
+    QUID_TRY(torrents, get_torrents(daemon, api::Selection::all(), {&Field::id, &Field::name, &Field::hash}));
+    std::vector<api::TorrentName> ids;
     for (auto const& typed : arguments.all("TORRENT")) {
         if (typed == "all") {
-            std::ranges::for_each(torrents, [&](rpc::Json const& torrent) { ids.push_back(torrent["id"]); });
+            std::ranges::transform(torrents, std::back_inserter(ids), &Field::id);
         } else {
             QUID_TRY(id, id_named(torrents, typed));
-            ids.push_back(id);
+            ids.emplace_back(id);
         }
     }
-    return ids;
+    return api::Selection(ids);
 }
 
-Result<rpc::Json> get_torrents(rpc::Client const& daemon, rpc::Json const& ids,
-                               std::vector<std::string> const& fields) {
-    rpc::Json request{{"fields", fields}};
-    if (!ids.is_null()) {
-        request["ids"] = ids;
-    }
-    QUID_TRY(reply, daemon.call("torrent-get", request));
-    return std::move(reply["torrents"]);
+Result<std::vector<api::TorrentFields>> get_torrents(rpc::Client const& daemon, api::Selection const& torrents,
+                                                     api::FieldList const& fields) {
+    QUID_TRY(reply, daemon.call(api::GetTorrents{torrents, fields}));
+    return std::move(reply.torrents);
 }
 
 Command& takes_choices(Command& command) {
@@ -153,7 +146,9 @@ Command& takes_choices(Command& command) {
         .option("--label", "LABEL", "Its labels, in place of the old ones; none clears them", Given::repeated)
         .option("--price", "PER_GIB", "Credits to ask, which makes the torrent paid here; or none")
         .option("--max-price", "PER_GIB", "The most credits to pay (default: the setting max-price); or none")
-        .option("--budget", "CREDITS", "The most to spend; none is the default: all of a paid torrent, or else 0")
+        .option("--budget", "CREDITS",
+                "The most credits to spend on it. With none, the default, a paid torrent may spend its full price and "
+                "an ordinary one nothing")
         .option("--free-rate", "KB/S", "Priority mode: serve everyone at this rate, and sell full speed; or none")
         .option("--only", "FILES", "Download just these files, by number, as in 1,3-5")
         .option("--skip", "FILES", "Do not download these files")
@@ -169,33 +164,34 @@ Command& takes_choices(Command& command) {
         .option("--idle-time", "TIME", "Stop seeding after this long without a transfer; or none, or default");
 }
 
-rpc::Json chosen_options(Arguments const& arguments) {
-    auto choices = rpc::Json::object();
+api::Choices chosen_options(Arguments const& arguments) {
+    api::Choices choices{.files = chosen_files(arguments),
+                         .price = chosen_amount(arguments, "--price", api::price_range),
+                         .max_price = chosen_amount(arguments, "--max-price", api::price_range),
+                         .budget = chosen_amount(arguments, "--budget", api::credits_range),
+                         .free_rate = chosen_amount(arguments, "--free-rate", api::free_rate_range)};
     for (auto const& peer : arguments.all("--peer")) {
         if (auto const endpoint = http::Endpoint::parse(peer); !endpoint) {
             throw UsageError("--peer: " + endpoint.error().message);
         }
-        choices["peers"].push_back(peer);
     }
-    for (auto const& url : arguments.all("--tracker")) {
-        choices["trackerAdd"].push_back(url);
+    if (arguments.has("--peer")) {
+        choices.peers = arguments.all("--peer");
+    }
+    if (arguments.has("--tracker")) {
+        choices.add_trackers = arguments.all("--tracker");
     }
     if (arguments.has("--label")) {
-        choices["labels"] = says_none(arguments, "--label") ? std::vector<std::string>() : arguments.all("--label");
+        choices.labels = says_none(arguments, "--label") ? std::vector<std::string>() : arguments.all("--label");
     }
     if (arguments.has("--sequential") || arguments.has("--rarest-first")) {
-        choices["sequentialDownload"] = arguments.has("--sequential");
+        choices.sequential = arguments.has("--sequential");
     }
-    choose_amount(choices, arguments, "--price", "price", 1, count(Price::last));
-    choose_amount(choices, arguments, "--max-price", "maxPrice", 1, count(Price::last));
-    choose_amount(choices, arguments, "--budget", "budget", 0, count(Credits::last));
-    choose_amount(choices, arguments, "--free-rate", "freeRate", 1, node::max_speed_limit);
-    choose_files(choices, arguments);
-    choose_speed(choices, arguments, "--down", "downloadLimit");
-    choose_speed(choices, arguments, "--up", "uploadLimit");
-    choose_seeding_limit(choices, arguments, "--ratio", "seedRatio", parse_ratio);
-    choose_seeding_limit(choices, arguments, "--seed-time", "seedTime", parse_minutes);
-    choose_seeding_limit(choices, arguments, "--idle-time", "seedIdle", parse_minutes);
+    choose_speed(arguments, "--down", choices.download_limit, choices.download_limited);
+    choose_speed(arguments, "--up", choices.upload_limit, choices.upload_limited);
+    choose_seeding_limit(arguments, "--ratio", parse_ratio, choices.ratio_limit, choices.ratio_mode);
+    choose_seeding_limit(arguments, "--seed-time", parse_minutes, choices.time_limit, choices.time_mode);
+    choose_seeding_limit(arguments, "--idle-time", parse_minutes, choices.idle_limit, choices.idle_mode);
     return choices;
 }
 

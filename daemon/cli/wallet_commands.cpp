@@ -4,17 +4,17 @@
 #include "quid/daemon/cli/secret_prompt.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/rpc/client.hpp"
+#include "quid/daemon/rpc/schema/wallet.hpp"
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
 
 namespace quid::cli {
 namespace {
 
-Result<rpc::Json> ask_wallet(Arguments const& arguments, std::string_view method,
-                             rpc::Json const& request = rpc::Json::object()) {
-    return rpc::Client(arguments.dir()).call(method, request);
+template <api::Request Request>
+Result<api::ReplyTo<Request>> ask_wallet(Arguments const& arguments, Request const& request) {
+    return rpc::Client(arguments.dir()).call(request);
 }
 
 /// A link that was wrapped in a mail and pasted without quotes arrives as several words.
@@ -22,87 +22,82 @@ std::string pasted_link(Arguments const& arguments) {
     return fmt::format("{}", fmt::join(arguments.all("LINK"), " "));
 }
 
-std::string wallet_cell(rpc::Json const& value) {
-    return value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+std::string local_minute(api::UnixTime time) {
+    return fmt::format("{:%F %R}", fmt::localtime(time));
 }
 
-std::string local_minute(rpc::Json const& time) {
-    return fmt::format("{:%F %R}", fmt::localtime(time.get<std::time_t>()));
-}
-
-void print_notices(rpc::Json const& wallet) {
-    for (auto const& notice : wallet.at("notices")) {
-        print_line(wallet_cell(notice));
+void print_notices(api::WalletStatus const& wallet) {
+    for (auto const& notice : wallet.notices) {
+        print_line(notice);
     }
 }
 
-void print_recovery(rpc::Json const& reply) {
+void print_recovery(api::Recovery const& reply) {
     say("Your recovery phrase:");
     say("");
-    say("    {}", wallet_cell(reply.at("phrase")));
+    say("    {}", reply.phrase);
     say("");
     say("Your community's link:");
     say("");
-    say("    {}", wallet_cell(reply.at("link")));
+    say("    {}", reply.link);
     say("");
     say("Keep both away from this machine: `quid restore` needs them. Whoever has the phrase can spend your credit.");
 }
 
-void print_arrival(std::string_view how, rpc::Json const& wallet) {
-    say("{} account {} at {}. It holds {} credits.", how, wallet_cell(wallet.at("account_number")),
-        wallet_cell(wallet.at("bank")), wallet_cell(wallet.at("total")));
+void print_arrival(std::string_view how, api::WalletStatus const& wallet) {
+    auto const& account = wallet.account.value();
+    say("{} account {} at {}. It holds {} credits.", how, account.number, account.bank, wallet.total);
     print_notices(wallet);
 }
 
 Result<> join_community(Arguments const& arguments) {
-    QUID_TRY(reply, ask_wallet(arguments, "wallet-join", {{"link", pasted_link(arguments)}}));
+    QUID_TRY(reply, ask_wallet(arguments, api::JoinCommunity{pasted_link(arguments)}));
     if (arguments.has("--json")) {
         print_json(reply);
         return {};
     }
-    print_arrival("Joined with", reply);
+    print_arrival("Joined with", reply.wallet);
     say("");
-    print_recovery(reply);
+    print_recovery(reply.recovery);
     return {};
 }
 
 Result<> restore_account(Arguments const& arguments) {
     // Finding no daemon after all the words were typed would be unkind.
-    QUID_CHECK(ask_wallet(arguments, "wallet-get"));
+    QUID_CHECK(ask_wallet(arguments, api::GetWallet()));
     auto const file = arguments.path("--phrase-file");
     QUID_TRY(phrase, file ? read_file(*file, longest_secret) : read_secret("Recovery phrase (not shown)"));
-    QUID_TRY(reply,
-             ask_wallet(arguments, "wallet-restore", {{"link", pasted_link(arguments)}, {"phrase", as_text(phrase)}}));
+    QUID_TRY(reply, ask_wallet(arguments, api::RestoreAccount{pasted_link(arguments), std::string(as_text(phrase))}));
     arguments.has("--json") ? print_json(reply) : print_arrival("Restored", reply);
     return {};
 }
 
 Result<> show_phrase(Arguments const& arguments) {
-    QUID_TRY(reply, ask_wallet(arguments, "wallet-phrase"));
+    QUID_TRY(reply, ask_wallet(arguments, api::GetPhrase()));
     arguments.has("--json") ? print_json(reply) : print_recovery(reply);
     return {};
 }
 
 Result<> show_wallet(Arguments const& arguments) {
-    QUID_TRY(wallet, ask_wallet(arguments, "wallet-get", {{"refresh", true}}));
+    QUID_TRY(wallet, ask_wallet(arguments, api::GetWallet{.refresh = true}));
     if (arguments.has("--json")) {
         print_json(wallet);
         return {};
     }
-    if (wallet.at("member") != true) {
+    if (!wallet.account) {
         say("This daemon has joined no community. Get an invite from a bank's operator, and run `quid join LINK`.");
         return {};
     }
-    say("Account {} at {}", wallet_cell(wallet.at("account_number")), wallet_cell(wallet.at("bank")));
+    say("Account {} at {}", wallet.account->number, wallet.account->bank);
     Table table({"", ">", ""});
-    table.add({"Total", wallet_cell(wallet.at("total")), "credits"});
-    for (auto const& [label, figure] : {std::pair{"  at the bank", "account"},
-                                        {"  in coins", "coins"},
-                                        {"  promised to sellers", "promised"},
-                                        {"  not yet deposited", "undeposited"},
-                                        {"Spent", "spent"},
-                                        {"Earned", "earned"}}) {
-        table.add({label, wallet_cell(wallet.at(figure))});
+    table.add({"Total", std::to_string(wallet.total), "credits"});
+    for (auto const& [label, figure] : {std::pair{"  at the bank", wallet.at_bank},
+                                        {"  in coins", wallet.coins},
+                                        {"  promised to sellers", wallet.promised},
+                                        {"  not yet deposited", wallet.undeposited},
+                                        {"Spent", wallet.spent},
+                                        {"Earned", wallet.earned}}) {
+        table.add({label, std::to_string(figure)});
     }
     table.print();
     print_notices(wallet);
@@ -113,22 +108,20 @@ Result<> show_history(Arguments const& arguments) {
     if (arguments.has("--json") && arguments.has("--csv")) {
         throw UsageError("choose either --json or --csv");
     }
-    rpc::Json request{{"search", arguments.text("--search").value_or("")}, {"csv", arguments.has("--csv")}};
-    if (auto const last = arguments.integer("--last", 0, std::numeric_limits<std::int32_t>::max())) {
-        request["limit"] = *last;
-    }
-    QUID_TRY(reply, ask_wallet(arguments, "wallet-history", request));
-    if (arguments.has("--csv")) {
-        fmt::print("{}", wallet_cell(reply.at("csv")));
+    api::GetHistory const request{.search = arguments.text("--search").value_or(""),
+                                  .limit = arguments.integer("--last", 0, std::numeric_limits<std::int32_t>::max()),
+                                  .csv = arguments.has("--csv")};
+    QUID_TRY(reply, ask_wallet(arguments, request));
+    if (request.csv) {
+        fmt::print("{}", reply.csv.value());
     } else if (arguments.has("--json")) {
-        print_json(reply.at("lines"));
+        print_json(reply.lines);
     } else {
         Table table({"Time", "What", ">Change", ">Total", "Torrent"});
-        for (auto const& line : reply.at("lines")) {
-            auto const change = line.at("change").get<std::int64_t>();
-            table.add({local_minute(line.at("time")), wallet_cell(line.at("kind")),
-                       change != 0 ? fmt::format("{:+}", change) : fmt::format("({})", wallet_cell(line.at("amount"))),
-                       wallet_cell(line.at("total")), wallet_cell(line.at("name"))});
+        for (auto const& line : reply.lines.value()) {
+            table.add({local_minute(line.time), std::string(name_of(line.kind)),
+                       line.change != 0 ? fmt::format("{:+}", line.change) : fmt::format("({})", line.amount),
+                       std::to_string(line.total), line.name.value_or("")});
         }
         table.print();
     }
@@ -136,18 +129,17 @@ Result<> show_history(Arguments const& arguments) {
 }
 
 Result<> show_disputes(Arguments const& arguments) {
-    QUID_TRY(reply, ask_wallet(arguments, "wallet-disputes"));
-    auto const& disputes = reply.at("disputes");
+    QUID_TRY(reply, ask_wallet(arguments, api::GetDisputes()));
+    auto const& disputes = reply.disputes;
     if (arguments.has("--json")) {
         print_json(disputes);
     } else if (disputes.empty()) {
         say("No disputes are pending, and no coins wait for one.");
     } else {
-        Table table({"Ends", "We are", ">Credits", "Torrent", "What happens"});
+        Table table({"Ends", "You are", ">Credits", "Torrent", "What happens"});
         for (auto const& dispute : disputes) {
-            table.add({local_minute(dispute.at("ends")), wallet_cell(dispute.at("role")),
-                       wallet_cell(dispute.at("amount")), wallet_cell(dispute.at("name")),
-                       wallet_cell(dispute.at("explanation"))});
+            table.add({local_minute(dispute.ends), std::string(name_of(dispute.role)), std::to_string(dispute.amount),
+                       dispute.name, dispute.explanation});
         }
         table.print();
     }

@@ -3,10 +3,11 @@
 
 #include "quid/daemon/node/shared_files.hpp"
 #include "quid/daemon/node/torrents/library.hpp"
+#include "quid/daemon/rpc/schema/adding.hpp"
 
 namespace quid::node {
 
-enum class Format { v1, v2, hybrid };
+using Format = api::TorrentFormat;
 
 struct Recipe {
     std::filesystem::path path;

@@ -8,20 +8,22 @@ namespace quid::node {
 
 std::string metrics_of(Library& library) {
     using http::metric;
-    std::map<std::string_view, std::int64_t> states{{"paused", 0},  {"finished", 0},    {"checking", 0}, {"queued", 0},
-                                                    {"waiting", 0}, {"downloading", 0}, {"seeding", 0},  {"moving", 0}};
+    std::map<std::string_view, std::int64_t> states;
+    for (auto const& state : names_of(api::TorrentState())) {
+        states[state.name] = 0;
+    }
     std::map<std::string_view, std::int64_t> reasons;
     std::int64_t down = 0;
     std::int64_t up = 0;
     std::int64_t peers = 0;
     for (auto const* const torrent : library.queue()) {
-        ++states[torrent->state()];
-        ++reasons[torrent->wait().reason];
+        ++states[name_of(torrent->state())];
+        ++reasons[name_of(torrent->wait().reason)];
         down += torrent->download_rate();
         up += torrent->upload_rate();
         peers += torrent->status.num_peers;
     }
-    reasons.erase("");
+    reasons.erase(name_of(api::WaitReason::none));
     auto const lifetime = library.lifetime();
     return metric("torrents", "Torrents by state.", "state", states) +
            metric("waiting_torrents", "Waiting torrents by reason.", "reason", reasons) +

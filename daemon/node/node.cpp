@@ -30,7 +30,7 @@ Node::Node(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Node::~Node() = default;
 
 void Node::add_methods(rpc::Methods& methods) {
-    add_session_methods(methods, *parts_->library);
+    add_daemon_methods(methods, *parts_->library);
     add_listing_method(methods, *parts_->library);
     add_adding_methods(methods, *parts_->library, parts_->web, parts_->creations);
     add_action_methods(methods, *parts_->library);

@@ -11,6 +11,10 @@ namespace quid::p2p {
 class Trading;
 }
 
+namespace quid::rpc {
+class Methods;
+}
+
 namespace quid::node {
 
 /// The route that the settings ask for at each moment. Copies share it, and any thread may use them.

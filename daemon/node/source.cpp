@@ -13,7 +13,6 @@
 #include <libtorrent/bdecode.hpp>
 #include <libtorrent/magnet_uri.hpp>
 #include <libtorrent/torrent_info.hpp>
-#include <nlohmann/json.hpp>
 
 namespace quid::node {
 namespace {
@@ -326,39 +325,6 @@ std::string magnet_link(Record const& record, std::string const& name) {
         link += "&ws=" + percent_encoded(url);
     }
     return link;
-}
-
-nlohmann::json describe(Source const& source) {
-    using nlohmann::json;
-    auto const& [record, metainfo, info, imprint] = source;
-    auto const hash = record.hashes.names().front();
-    auto const name = info ? info->name() : record.link_name.empty() ? hash : record.link_name;
-    json facts{{"name", name},
-               {"size", info ? real_size(*info) : 0},
-               {"hash", hash},
-               {"hash_v2", to_hex(record.hashes.v2)},
-               {"magnet", magnet_link(record, name)},
-               {"files", json::array()},
-               {"trackers", json::array()}};
-    for (auto const& tracker : record.trackers) {
-        facts["trackers"].push_back(tracker.url);
-    }
-    if (!info) {
-        return facts;
-    }
-    for (lt::file_index_t const file : real_files(*info)) {
-        facts["files"].push_back({{"path", info->files().file_path(file)}, {"size", info->files().file_size(file)}});
-    }
-    auto const mark = p2p::read_paid_mark(*info);
-    facts.update({{"pieces", info->num_pieces()},
-                  {"piece_size", info->piece_length()},
-                  {"private", info->priv()},
-                  {"comment", imprint.comment},
-                  {"paid", mark.has_value()}});
-    if (mark) {
-        facts.update({{"community", to_hex(mark->community)}, {"price", count(mark->price)}});
-    }
-    return facts;
 }
 
 std::vector<int> real_files(lt::torrent_info const& info) {

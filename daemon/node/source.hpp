@@ -4,7 +4,6 @@
 #include "quid/daemon/node/torrents/record.hpp"
 
 #include <libtorrent/fwd.hpp>
-#include <nlohmann/json_fwd.hpp>
 
 #include <filesystem>
 
@@ -50,8 +49,6 @@ struct Source {
 /// A .torrent file with nothing but the info dictionary.
 [[nodiscard]] Bytes bare_metainfo(lt::torrent_info const& info);
 [[nodiscard]] std::string magnet_link(Record const& record, std::string const& name);
-/// As `quid inspect --json` prints it.
-[[nodiscard]] nlohmann::json describe(Source const& source);
 /// libtorrent's indices of the files that are not padding.
 [[nodiscard]] std::vector<int> real_files(lt::torrent_info const& info);
 [[nodiscard]] std::int64_t real_size(lt::torrent_info const& info);

@@ -98,11 +98,11 @@ Pack pack_of(Settings const& settings, Network const& network) {
 
     pack.set_bool(Pack::enable_incoming_utp, settings.utp);
     pack.set_bool(Pack::enable_outgoing_utp, settings.utp);
-    bool const encrypt_all = settings.encryption == "required";
+    bool const encrypt_all = settings.encryption == api::Encryption::required;
     pack.set_int(Pack::in_enc_policy, encrypt_all ? Pack::pe_forced : Pack::pe_enabled);
     pack.set_int(Pack::out_enc_policy, encrypt_all ? Pack::pe_forced : Pack::pe_enabled);
     pack.set_int(Pack::allowed_enc_level, encrypt_all ? Pack::pe_rc4 : Pack::pe_both);
-    pack.set_bool(Pack::prefer_rc4, settings.encryption != "tolerated");
+    pack.set_bool(Pack::prefer_rc4, settings.encryption != api::Encryption::tolerated);
 
     set_route(pack, settings, network);
     set_limits(pack, settings, network.alt_speed);

@@ -112,6 +112,21 @@ Result<Json> Client::call(std::string_view method) const {
     return call(method, Json::object());
 }
 
+Result<> Client::exchange(std::string_view method, Writer const& write,
+                          std::function<void(Value const&)> const& read) const {
+    Json arguments;
+    write(Slot(arguments));
+    QUID_TRY(reply, call(method, arguments));
+    try {
+        read(Value(reply));
+        return {};
+    } catch (BadArgument const& error) {
+        return fail_as_incompatible(
+            "the daemon's reply to {} is not understood ({}): use the same version of Quid for both", method,
+            error.what());
+    }
+}
+
 void Client::cancel() {
     std::scoped_lock const lock(state_->mutex);
     state_->cancelled = true;

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "quid/daemon/rpc/access.hpp"
-#include "quid/daemon/rpc/methods.hpp"
+#include "quid/daemon/rpc/schema/keys.hpp"
+
+#include <memory>
 
 namespace quid::rpc {
 
@@ -16,7 +18,17 @@ public:
     Client& operator=(Client&& other) noexcept;
     ~Client();
 
-    /// The reply's arguments. A failure is transient if the daemon was not reached, and final if it refused.
+    /// Takes any request of the schema. A failure is transient if the daemon was not reached, and final if it refused.
+    template <api::Request Request>
+    [[nodiscard]] Result<api::ReplyTo<Request>> call(Request const& request) const {
+        api::ReplyTo<Request> reply;
+        QUID_CHECK(exchange(
+            Request::method.name, [&](Slot arguments) { api::write_value(arguments, request); },
+            [&](Value const& arguments) { api::read_value(arguments, reply, api::Reading::reply); }));
+        return reply;
+    }
+
+    /// The same without the schema. Returns the reply's arguments.
     [[nodiscard]] Result<Json> call(std::string_view method, Json const& arguments) const;
     [[nodiscard]] Result<Json> call(std::string_view method) const;
 
@@ -24,6 +36,9 @@ public:
     void cancel();
 
 private:
+    [[nodiscard]] Result<> exchange(std::string_view method, Writer const& write,
+                                    std::function<void(Value const&)> const& read) const;
+
     struct State;
     std::unique_ptr<State> state_;
 };

@@ -5,30 +5,41 @@
 namespace quid::rpc {
 namespace {
 
-/// Copying or printing a value recurses, so a request's depth needs a limit.
-Json parse_request(std::string_view text) {
+/// Copying or printing a value recurses, so a request's depth needs a limit. The parser's own way to watch it, a
+/// callback, takes time in the square of a list's length.
+Result<> check_extent(std::string_view text) {
     constexpr int deepest = 16;
-    struct TooDeep {};
-    try {
-        return Json::parse(
-            text, [](int depth, Json::parse_event_t, Json&) { return depth <= deepest ? true : throw TooDeep(); },
-            false);
-    } catch (TooDeep const&) {
-        return {};
+    int depth = 0;
+    std::size_t values = 1;
+    bool is_quoted = false;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        char const letter = text[at];
+        if (is_quoted) {
+            is_quoted = letter != '"';
+            at += letter == '\\' ? 1 : 0;
+            continue;
+        }
+        is_quoted = letter == '"';
+        bool const opens = letter == '[' || letter == '{';
+        depth += opens ? 1 : letter == ']' || letter == '}' ? -1 : 0;
+        values += opens || letter == ',' ? 1 : 0;
+        if (depth > deepest) {
+            return fail("a request can nest {} levels at most", deepest);
+        }
+        if (values > max_request_values) {
+            return fail("a request can hold {} values at most", max_request_values);
+        }
     }
+    return {};
 }
 
 } // namespace
 
-void Methods::add(std::string name, Method method) {
-    methods_[std::move(name)] = std::move(method);
-}
-
-Result<Json> Methods::call(Json const& request) const {
+Result<> Methods::call(Json const& request, Slot reply) const {
     if (!request.contains("method") || !request["method"].is_string()) {
         return fail("a request is a JSON object with a method name");
     }
-    auto const method = methods_.find(request["method"].get<std::string>());
+    auto const method = methods_.find(request["method"].get_ref<std::string const&>());
     if (method == methods_.end()) {
         return fail("method name not recognized");
     }
@@ -38,25 +49,30 @@ Result<Json> Methods::call(Json const& request) const {
         return fail("the arguments must be a JSON object");
     }
     try {
-        return absent ? method->second(Json::object()) : method->second(*arguments);
+        // With `ids` beside "arguments", or under "params", the method would apply to every torrent.
+        if (method->second.reading == api::Reading::change) {
+            api::refuse_unknown_keys(Value(request), {"method", "arguments", "tag"}, "a part of a request");
+        }
+        auto const none = Json::object();
+        return method->second.run(Value(absent ? none : *arguments), reply);
     } catch (std::exception const& error) {
         return fail("{}", error.what());
     }
 }
 
 std::string Methods::answer(std::string_view request) const {
-    auto const parsed = parse_request(request);
-    auto outcome = call(parsed);
+    Json parsed;
+    Json arguments;
+    auto const outcome = check_extent(request).and_then([&] {
+        parsed = Json::parse(request, nullptr, false);
+        return call(parsed, Slot(arguments));
+    });
     Json reply{{"result", outcome ? "success" : outcome.error().message}};
-    reply["arguments"] = outcome && outcome->is_object() ? std::move(*outcome) : Json::object();
+    reply["arguments"] = outcome ? std::move(arguments) : Json::object();
     if (parsed.contains("tag")) {
-        reply["tag"] = parsed["tag"];
+        reply["tag"] = std::move(parsed["tag"]);
     }
     return to_text(reply);
-}
-
-std::string to_text(Json const& value, int indent) {
-    return value.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 } // namespace quid::rpc

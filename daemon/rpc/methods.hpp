@@ -1,36 +1,46 @@
 // Transmission's RPC envelope, and the methods behind it.
 #pragma once
 
-#include "quid/base/result.hpp"
-
-#include <nlohmann/json_fwd.hpp>
-
-#include <functional>
-#include <map>
-#include <string_view>
+#include "quid/daemon/rpc/schema/keys.hpp"
 
 namespace quid::rpc {
 
-using Json = nlohmann::json;
-
-/// Takes the request's arguments, always an object, and returns the reply's. It runs on a worker thread, beside others.
-/// An exception is reported to the caller like a refusal.
-using Method = std::function<Result<Json>(Json const& arguments)>;
+/// More than the choices for every file of the largest torrent need. Each value costs up to 100 bytes of memory.
+constexpr std::size_t max_request_values = 5'000'000;
 
 class Methods {
 public:
+    /// `handle` takes a request that has passed the schema's checks, and returns the Result of its reply. It runs on a
+    /// worker thread, beside others. An exception is reported to the caller like a refusal.
     /// Add all methods before the server starts.
-    void add(std::string name, Method method);
+    template <api::Request Request, class Handle>
+    void add(Handle handle) {
+        constexpr auto reading = Request::method.reading;
+        methods_[Request::method.name] = {reading, [handle](Value const& arguments, Slot slot) -> Result<> {
+                                              Request request;
+                                              api::read_value(arguments, request, reading);
+                                              QUID_TRY(reply, Result<api::ReplyTo<Request>>(handle(request)));
+                                              if constexpr (requires { request.write_reply(slot, reply); }) {
+                                                  request.write_reply(slot, reply);
+                                              } else {
+                                                  api::write_value(slot, reply);
+                                              }
+                                              return {};
+                                          }};
+    }
+
     /// Answers one request. Both are JSON texts.
     [[nodiscard]] std::string answer(std::string_view request) const;
 
 private:
-    [[nodiscard]] Result<Json> call(Json const& request) const;
+    struct Entry {
+        api::Reading reading{};
+        std::function<Result<>(Value const& arguments, Slot reply)> run;
+    };
 
-    std::map<std::string, Method, std::less<>> methods_;
+    [[nodiscard]] Result<> call(Json const& request, Slot reply) const;
+
+    std::map<std::string_view, Entry> methods_;
 };
-
-/// JSON text, in which broken UTF-8 is replaced. `indent` below zero gives one line.
-[[nodiscard]] std::string to_text(Json const& value, int indent = -1);
 
 } // namespace quid::rpc

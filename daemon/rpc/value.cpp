@@ -4,23 +4,21 @@
 
 namespace quid::rpc {
 
-Value Value::operator[](std::string const& key) const {
+Value Value::operator[](std::string_view key) const {
     auto member = find(key);
     if (!member) {
-        throw BadArgument(key + " is missing");
+        throw BadArgument(fmt::format("{} is missing", key));
     }
     return std::move(*member);
 }
 
-std::optional<Value> Value::find(std::string const& key) const {
+std::optional<Value> Value::find(std::string_view key) const {
     auto const member = json_->find(key);
-    return member == json_->end() ? std::nullopt : std::optional(Value(*member, key));
+    return member == json_->end() ? std::nullopt : std::optional(Value(*member, std::string(key)));
 }
 
 std::vector<Value> Value::members() const {
-    if (!json_->is_object()) {
-        refuse("must be a table of names and values");
-    }
+    require_object();
     std::vector<Value> members;
     for (auto const& member : json_->items()) {
         members.emplace_back(member.value(), member.key());
@@ -28,11 +26,15 @@ std::vector<Value> Value::members() const {
     return members;
 }
 
-std::vector<Value> Value::items() const {
+std::vector<Value> Value::items(std::size_t most) const {
     if (!json_->is_array()) {
         refuse("must be a list");
     }
+    if (json_->size() > most) {
+        refuse(fmt::format("can have {} items at most", most));
+    }
     std::vector<Value> items;
+    items.reserve(json_->size());
     for (auto const& item : *json_) {
         items.emplace_back(item, "each of " + name_);
     }
@@ -62,10 +64,17 @@ double Value::number(double least, double most) const {
 }
 
 std::string Value::text() const {
-    if (!json_->is_string() || json_->get_ref<std::string const&>().find('\0') != std::string::npos) {
+    if (text_with_nuls().find('\0') != std::string::npos) {
         refuse("must be text");
     }
-    return json_->get<std::string>();
+    return text_with_nuls();
+}
+
+std::string const& Value::text_with_nuls() const {
+    if (!is_text()) {
+        refuse("must be text");
+    }
+    return json_->get_ref<std::string const&>();
 }
 
 std::vector<std::string> Value::texts() const {
@@ -80,8 +89,32 @@ bool Value::is_null() const {
     return json_->is_null();
 }
 
+bool Value::is_text() const {
+    return json_->is_string();
+}
+
+bool Value::is_list() const {
+    return json_->is_array();
+}
+
+void Value::require_object() const {
+    if (!json_->is_object()) {
+        refuse("must be a table of names and values");
+    }
+}
+
 void Value::refuse(std::string_view complaint) const {
-    throw BadArgument(fmt::format("{} {}", name_, complaint));
+    throw BadArgument(fmt::format("{:.100} {}", name_, complaint));
+}
+
+Result<> read_json(std::string_view text, std::function<void(Value const&)> const& read) {
+    auto const json = Json::parse(text, nullptr, false);
+    try {
+        read(Value(json, "the JSON text"));
+        return {};
+    } catch (BadArgument const& error) {
+        return fail("{}", error.what());
+    }
 }
 
 } // namespace quid::rpc

@@ -4,8 +4,6 @@
 #include "quid/cashlib/wallet/bank_client.hpp"
 #include "quid/daemon/services/links.hpp"
 
-#include <nlohmann/json.hpp>
-
 namespace quid::services {
 
 Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, ledger::Progress const& progress) {
@@ -39,30 +37,28 @@ Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, ledge
     return report;
 }
 
-nlohmann::json describe_audit(wallet::LedgerReport const& report) {
-    using nlohmann::json;
-    json described{{"verdict", report.newest ? "sound" : "none"},
-                   {"reason", nullptr},
-                   {"evidence", json::array()},
-                   {"first_row", report.first_row},
-                   {"row", nullptr}};
+api::AuditReport describe_audit(wallet::LedgerReport const& report) {
+    using api::AuditVerdict;
+    api::AuditReport described{.verdict = report.newest ? AuditVerdict::sound : AuditVerdict::none,
+                               .first_row = report.first_row};
     if (report.fault) {
-        described.update({{"verdict", "faulty"}, {"reason", report.fault->what}});
+        described.verdict = AuditVerdict::faulty;
+        described.reason = report.fault->what;
         for (auto const& [head, signature] : report.fault->evidence) {
-            described["evidence"].push_back(
-                {{"number", head.number}, {"digest", to_hex(head.row)}, {"signature", to_hex(signature)}});
+            described.evidence.push_back({head.number, to_hex(head.row), to_hex(signature)});
         }
     } else if (!report.problem.empty()) {
-        described.update({{"verdict", "incomplete"}, {"reason", report.problem}});
+        described.verdict = AuditVerdict::incomplete;
+        described.reason = report.problem;
     }
     if (auto const& row = report.newest) {
-        described["row"] = {{"number", row->number},
-                            {"time", std::chrono::system_clock::to_time_t(row->time)},
-                            {"digest", to_hex(row->head().row)},
-                            {"accounts", row->accounts},
-                            {"granted", row->granted},
-                            {"balances", row->granted - row->outstanding()},
-                            {"outstanding", row->outstanding()}};
+        described.newest = api::LedgerRow{.number = row->number,
+                                          .time = std::chrono::system_clock::to_time_t(row->time),
+                                          .digest = to_hex(row->head().row),
+                                          .accounts = row->accounts,
+                                          .granted = count(row->granted),
+                                          .in_accounts = count(row->granted - row->outstanding()),
+                                          .in_coins = count(row->outstanding())};
     }
     return described;
 }

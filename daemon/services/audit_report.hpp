@@ -1,8 +1,7 @@
 #pragma once
 
 #include "quid/cashlib/wallet/wallet.hpp"
-
-#include <nlohmann/json_fwd.hpp>
+#include "quid/daemon/rpc/schema/wallet.hpp"
 
 namespace quid::services {
 
@@ -10,7 +9,6 @@ namespace quid::services {
 [[nodiscard]] Result<wallet::LedgerReport> audit_publicly(community::Invite const& link,
                                                           ledger::Progress const& progress);
 
-/// As docs/ledger.md lists it.
-[[nodiscard]] nlohmann::json describe_audit(wallet::LedgerReport const& report);
+[[nodiscard]] api::AuditReport describe_audit(wallet::LedgerReport const& report);
 
 } // namespace quid::services

@@ -1,32 +1,32 @@
 #include "quid/daemon/services/wallet_methods.hpp"
 
 #include "quid/base/text.hpp"
-#include "quid/daemon/rpc/value.hpp"
+#include "quid/cashlib/exchange/price.hpp"
 #include "quid/daemon/services/audit_report.hpp"
 #include "quid/daemon/services/auditing.hpp"
 #include "quid/daemon/services/history.hpp"
 #include "quid/p2p/trader/status.hpp"
 
 #include <fmt/chrono.h>
-#include <nlohmann/json.hpp>
+
+#include <set>
 
 namespace quid::services {
 namespace {
-
-using rpc::Json;
-using rpc::Value;
 
 std::time_t unix_time(Instant time) {
     return std::chrono::system_clock::to_time_t(time);
 }
 
-Json text_or_null(std::string const& text) {
-    return text.empty() ? Json() : Json(text);
+std::optional<std::string> unless_empty(std::string const& text) {
+    return text.empty() ? std::nullopt : std::optional(text);
 }
 
-bool is_set(Value const& arguments, std::string const& name) {
-    auto const value = arguments.find(name);
-    return value && value->flag();
+/// At the standard price.
+std::int64_t bytes_for(Credits amount) {
+    constexpr auto bytes_per_credit = gibibyte / count(Price::standard);
+    return std::clamp<std::int64_t>(count(amount), 0, std::numeric_limits<std::int64_t>::max() / bytes_per_credit) *
+           bytes_per_credit;
 }
 
 std::vector<std::string> notices_of(wallet::AccountStatus const& status, wallet::LedgerReport const& audit) {
@@ -58,174 +58,193 @@ std::vector<std::string> notices_of(wallet::AccountStatus const& status, wallet:
     return notices;
 }
 
-Json describe_wallet(wallet::Wallet& wallet) {
+api::WalletStatus describe_wallet(wallet::Wallet& wallet) {
     auto const balance = wallet.balance();
     auto const parameters = wallet.parameters();
-    Json reply{{"member", parameters.has_value()}, {"total", balance.total},       {"account", balance.account},
-               {"coins", balance.coins},           {"promised", balance.promised}, {"undeposited", balance.undeposited},
-               {"spent", balance.spent},           {"earned", balance.earned},     {"notices", Json::array()}};
+    api::WalletStatus reply{.member = parameters.has_value(),
+                            .total = count(balance.total),
+                            .at_bank = count(balance.account),
+                            .coins = count(balance.coins),
+                            .promised = count(balance.promised),
+                            .undeposited = count(balance.undeposited),
+                            .spent = count(balance.spent),
+                            .earned = count(balance.earned)};
     if (parameters) {
         auto const status = wallet.status();
         auto const audit = wallet.ledger_report(wall_clock());
-        reply.update({{"community", to_hex(parameters->id())},
-                      {"bank", parameters->bank.url},
-                      {"account_number", status.number},
-                      {"frozen", status.frozen},
-                      {"debt", status.debt},
-                      {"held", status.held},
-                      {"held_until", status.held > Credits{} ? Json(unix_time(status.held_until)) : Json()},
-                      {"recovering", status.recovering},
-                      {"bank_problem", text_or_null(status.bank_problem)},
-                      {"arbiter_problem", text_or_null(status.arbiter_problem)},
-                      {"audit", describe_audit(audit)},
-                      {"notices", notices_of(status, audit)}});
+        reply.notices = notices_of(status, audit);
+        reply.account = api::AccountFacts{
+            .community = to_hex(parameters->id()),
+            .bank = parameters->bank.url,
+            .number = status.number,
+            .frozen = status.frozen,
+            .debt = count(status.debt),
+            .held = count(status.held),
+            .held_until = status.held > Credits{} ? std::optional(unix_time(status.held_until)) : std::nullopt,
+            .recovering = status.recovering,
+            .bank_problem = unless_empty(status.bank_problem),
+            .arbiter_problem = unless_empty(status.arbiter_problem),
+            .worth_bytes = bytes_for(balance.total),
+            .audit = describe_audit(audit)};
     }
     return reply;
 }
 
-Result<Json> get_wallet(Membership& membership, Value const& arguments) {
-    if (is_set(arguments, "refresh")) {
+Result<api::WalletStatus> get_wallet(Membership& membership, api::GetWallet const& request) {
+    if (request.refresh) {
         membership.refresh();
     }
     return describe_wallet(membership.wallet());
 }
 
-Result<Json> get_audit(Membership& membership, Value const& arguments) {
+Result<api::AuditStatus> get_audit(Membership& membership, api::GetAudit const& request) {
     QUID_CHECK(membership.wallet().community_link());
-    if (is_set(arguments, "refresh")) {
+    if (request.refresh) {
         membership.refresh();
         membership.auditing().ask_the_bank();
     }
     // Read first, so that a reply which says that the audit has ended has its outcome.
     auto const progress = membership.auditing().progress();
-    auto reply = describe_audit(membership.wallet().ledger_report(wall_clock()));
-    reply["progress"] = progress ? Json(*progress) : Json();
-    return reply;
+    return api::AuditStatus{describe_audit(membership.wallet().ledger_report(wall_clock())), progress};
 }
 
-Result<Json> get_phrase(Membership& membership, Value const& /*arguments*/) {
+Result<api::Recovery> get_phrase(Membership& membership, api::GetPhrase const& /*request*/) {
     QUID_TRY(phrase, membership.wallet().recovery_phrase());
     QUID_TRY(link, membership.wallet().community_link());
-    return Json{{"phrase", phrase}, {"link", to_link(link)}};
+    return api::Recovery{phrase, to_link(link)};
 }
 
-Result<Json> join_by_link(Membership& membership, Value const& arguments) {
-    QUID_TRY(invite, community::parse_link(arguments["link"].text()));
+Result<api::NewAccount> join_by_link(Membership& membership, api::JoinCommunity const& request) {
+    QUID_TRY(invite, community::parse_link(request.link));
     QUID_CHECK(membership.join(invite));
-    QUID_TRY(reply, get_phrase(membership, arguments));
-    reply.update(describe_wallet(membership.wallet()));
-    return reply;
+    QUID_TRY(recovery, get_phrase(membership, {}));
+    return api::NewAccount{describe_wallet(membership.wallet()), recovery};
 }
 
-Result<Json> restore_by_phrase(Membership& membership, Value const& arguments) {
-    QUID_TRY(link, community::parse_link(arguments["link"].text()));
-    QUID_CHECK(membership.restore(link, arguments["phrase"].text()));
+Result<api::WalletStatus> restore_by_phrase(Membership& membership, api::RestoreAccount const& request) {
+    QUID_TRY(link, community::parse_link(request.link));
+    QUID_CHECK(membership.restore(link, request.phrase));
     membership.refresh();
     return describe_wallet(membership.wallet());
 }
 
-Json describe_line(StatementLine const& line) {
-    return {{"number", line.number},
-            {"time", unix_time(line.time)},
-            {"kind", name_of(line.kind)},
-            {"change", line.change},
-            {"amount", line.amount},
-            {"total", line.total},
-            {"hash", line.memo ? Json(to_hex(line.memo->torrent)) : Json()},
-            {"name", line.memo ? Json(line.memo->torrent_name) : Json()}};
+api::HistoryKind public_kind(wallet::LineKind kind) {
+    switch (kind) {
+    case wallet::LineKind::grant:
+        return api::HistoryKind::grant;
+    case wallet::LineKind::purchase:
+        return api::HistoryKind::purchase;
+    case wallet::LineKind::sale:
+        return api::HistoryKind::sale;
+    case wallet::LineKind::hold:
+        return api::HistoryKind::hold;
+    case wallet::LineKind::hold_ended:
+        return api::HistoryKind::hold_ended;
+    case wallet::LineKind::dispute_paid:
+        return api::HistoryKind::dispute_paid;
+    case wallet::LineKind::dispute_earned:
+        return api::HistoryKind::dispute_earned;
+    case wallet::LineKind::unpaid:
+        return api::HistoryKind::unpaid;
+    case wallet::LineKind::charge:
+        return api::HistoryKind::charge;
+    case wallet::LineKind::repayment:
+        return api::HistoryKind::repayment;
+    case wallet::LineKind::restored:
+        return api::HistoryKind::restored;
+    }
+    return api::HistoryKind::unknown;
 }
 
-Result<Json> get_history(Membership& membership, Value const& arguments) {
-    HistoryQuery query;
-    if (auto const search = arguments.find("search")) {
-        query.search = search->text();
-    }
-    if (auto const offset = arguments.find("offset")) {
-        query.offset = offset->integer();
-    }
-    if (auto const limit = arguments.find("limit")) {
-        query.limit = limit->integer();
-    }
+api::HistoryEntry describe_line(StatementLine const& line) {
+    return {.number = line.number,
+            .time = unix_time(line.time),
+            .kind = public_kind(line.kind),
+            .change = count(line.change),
+            .amount = count(line.amount),
+            .total = count(line.total),
+            .hash = line.memo ? std::optional(to_hex(line.memo->torrent)) : std::nullopt,
+            .name = line.memo ? std::optional(line.memo->torrent_name) : std::nullopt};
+}
+
+Result<api::History> get_history(Membership& membership, api::GetHistory const& request) {
+    HistoryQuery query{request.search, static_cast<std::size_t>(request.offset)};
+    query.limit = request.limit.value_or(query.limit);
     auto const statement = search_history(membership.wallet(), query);
-    Json reply{{"count", statement.matches}};
-    if (is_set(arguments, "csv")) {
-        reply["csv"] = to_csv(statement);
+    api::History reply{static_cast<std::int64_t>(statement.matches)};
+    if (request.csv) {
+        reply.csv = to_csv(statement);
     } else {
-        std::ranges::transform(statement.lines, std::back_inserter(reply["lines"] = Json::array()), describe_line);
+        std::ranges::transform(statement.lines, std::back_inserter(reply.lines.emplace()), describe_line);
     }
     return reply;
 }
 
-Json turnover_in_steps(Membership& membership, Value const& arguments) {
-    constexpr std::int64_t year_2200 = 7'258'118'400;
-    Instant const since(std::chrono::seconds(arguments["since"].integer(0, year_2200)));
-    std::chrono::seconds const step(arguments["step"].integer(60));
-    auto periods = Json::array();
-    for (auto const& [start, turnover] : turnover_by_period(membership.wallet(), since, step)) {
-        periods.push_back({{"start", unix_time(start)}, {"spent", turnover.spent}, {"earned", turnover.earned}});
+Result<api::TurnoverReport> get_turnover(Membership& membership, api::GetTurnover const& request) {
+    using std::chrono::seconds;
+    api::TurnoverReport reply;
+    if (request.periods) {
+        auto& periods = reply.periods.emplace();
+        for (auto const& [start, turnover] : turnover_by_period(
+                 membership.wallet(), Instant(seconds(request.periods->since)), seconds(request.periods->step))) {
+            periods.push_back({unix_time(start), count(turnover.spent), count(turnover.earned)});
+        }
+        return reply;
     }
-    return {{"periods", std::move(periods)}};
-}
-
-Result<Json> get_turnover(Membership& membership, Value const& arguments) {
-    if (arguments.find("since") || arguments.find("step")) {
-        return turnover_in_steps(membership, arguments);
+    auto& days = reply.days.emplace();
+    for (auto const& [date, turnover] : membership.wallet().turnover_by_day(seconds(request.utc_offset))) {
+        days.push_back(
+            {fmt::format("{:%F}", fmt::gmtime(unix_time(date))), count(turnover.spent), count(turnover.earned)});
     }
-    constexpr std::int64_t day = 24 * 60 * 60;
-    auto const offset = arguments.find("utc_offset");
-    auto days = Json::array();
-    for (auto const& [date, turnover] :
-         membership.wallet().turnover_by_day(std::chrono::seconds(offset ? offset->integer(-day, day) : 0))) {
-        days.push_back({{"day", fmt::format("{:%F}", fmt::gmtime(unix_time(date)))},
-                        {"spent", turnover.spent},
-                        {"earned", turnover.earned}});
-    }
-    return Json{{"days", std::move(days)}};
+    return reply;
 }
 
 struct StageWords {
-    std::string_view name;
+    api::DisputeStage stage;
     std::string_view explanation;
 };
 
-constexpr StageWords held_words{"held", "These coins are free again once no seller can claim them."};
+constexpr StageWords held_words{api::DisputeStage::held, "These coins are free again once no seller can claim them."};
 
 StageWords words_for(p2p::DisputeStatus::Stage stage) {
     using enum p2p::DisputeStatus::Stage;
     switch (stage) {
     case awaiting_key:
-        return {"awaiting-key", "The seller has not sent the right key. We get it from the arbiter, or pay nothing."};
+        return {api::DisputeStage::awaiting_key, "The seller did not finish this trade. Quid gets the pieces through "
+                                                 "the arbiter or from others, and you will not pay twice."};
     case complaining:
-        return {"complaining", "The seller sent a wrong piece. We are showing it to the arbiter, to pay nothing."};
+        return {api::DisputeStage::complaining,
+                "The seller sent a wrong piece. Quid is showing it to the arbiter, so that you pay nothing."};
     case claiming:
-        return {"claiming", "The buyer has not paid. We are proving to the arbiter that we delivered."};
+        return {api::DisputeStage::claiming,
+                "The buyer has not paid. Quid is proving to the arbiter that you delivered."};
     case awaiting_award:
         break;
     }
-    return {"awaiting-award", "The arbiter accepted our claim, and settles it when the time for complaints is over."};
+    return {api::DisputeStage::awaiting_award,
+            "The arbiter accepted your claim, and settles it when the buyer's time to complain is over."};
 }
 
-Json describe_pending(Memo const& memo, Credits amount, Instant ends, StageWords const& words) {
-    return {{"hash", to_hex(memo.torrent)},
-            {"name", memo.torrent_name},
-            {"role", "buyer"},
-            {"trade", memo.kind == TradeKind::buy ? "buy" : "barter"},
-            {"amount", amount},
-            {"bytes", nullptr},
-            {"contract", nullptr},
-            {"ends", unix_time(ends)},
-            {"stage", words.name},
-            {"explanation", words.explanation}};
+api::Dispute describe_pending(Memo const& memo, Credits amount, Instant ends, StageWords const& words) {
+    return {.hash = to_hex(memo.torrent),
+            .name = memo.torrent_name,
+            .role = api::DisputeRole::buyer,
+            .trade = memo.kind == TradeKind::buy ? api::DisputedTrade::buy : api::DisputedTrade::barter,
+            .amount = count(amount),
+            .ends = unix_time(ends),
+            .stage = words.stage,
+            .explanation = std::string(words.explanation)};
 }
 
-Result<Json> get_disputes(Membership& membership, Value const& /*arguments*/) {
-    std::vector<Json> pending;
+Result<api::DisputeList> get_disputes(Membership& membership, api::GetDisputes const& /*request*/) {
+    std::vector<api::Dispute> pending;
     std::set<SetupId> disputed;
     for (auto const& dispute : membership.disputes()) {
-        pending.push_back(describe_pending(dispute.memo, dispute.price, dispute.ends, words_for(dispute.stage)));
-        pending.back().update({{"role", dispute.we_sell ? "seller" : "buyer"},
-                               {"bytes", dispute.bytes},
-                               {"contract", to_hex(dispute.contract)}});
+        auto& described =
+            pending.emplace_back(describe_pending(dispute.memo, dispute.price, dispute.ends, words_for(dispute.stage)));
+        described.role = dispute.we_sell ? api::DisputeRole::seller : api::DisputeRole::buyer;
+        described.bytes = dispute.bytes;
+        described.contract = to_hex(dispute.contract);
         disputed.insert(dispute.setup);
     }
     for (auto const& promise : membership.wallet().promises()) {
@@ -233,25 +252,24 @@ Result<Json> get_disputes(Membership& membership, Value const& /*arguments*/) {
             pending.push_back(describe_pending(promise.memo, promise.amount, *promise.ends, held_words));
         }
     }
-    std::ranges::sort(pending, {}, [](Json const& item) { return item["ends"].get<std::time_t>(); });
-    return Json{{"disputes", pending}};
+    std::ranges::sort(pending, {}, &api::Dispute::ends);
+    return api::DisputeList{pending};
 }
 
 } // namespace
 
 void add_wallet_methods(rpc::Methods& methods, Membership& membership) {
-    auto const add = [&](std::string name, Result<Json> (*method)(Membership&, Value const&)) {
-        methods.add(std::move(name),
-                    [&membership, method](Json const& arguments) { return method(membership, Value(arguments)); });
+    auto const add = [&]<class Request>(Result<api::ReplyTo<Request>> (*method)(Membership&, Request const&)) {
+        methods.add<Request>([&membership, method](Request const& request) { return method(membership, request); });
     };
-    add("wallet-get", get_wallet);
-    add("wallet-audit", get_audit);
-    add("wallet-join", join_by_link);
-    add("wallet-restore", restore_by_phrase);
-    add("wallet-phrase", get_phrase);
-    add("wallet-history", get_history);
-    add("wallet-turnover", get_turnover);
-    add("wallet-disputes", get_disputes);
+    add(get_wallet);
+    add(get_audit);
+    add(join_by_link);
+    add(restore_by_phrase);
+    add(get_phrase);
+    add(get_history);
+    add(get_turnover);
+    add(get_disputes);
 }
 
 } // namespace quid::services

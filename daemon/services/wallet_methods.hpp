@@ -5,7 +5,7 @@
 
 namespace quid::services {
 
-/// Adds the control API's `wallet-*` methods, which docs/wallet.md describes.
+/// Adds the control API's `wallet-*` methods, which docs/control-api.md describes.
 void add_wallet_methods(rpc::Methods& methods, Membership& membership);
 
 } // namespace quid::services

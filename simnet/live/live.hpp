@@ -3,7 +3,7 @@
 
 #include "quid/simnet/results.hpp"
 
-#include <nlohmann/json_fwd.hpp>
+#include <filesystem>
 
 namespace quid::sim {
 
@@ -21,9 +21,6 @@ public:
     [[nodiscard]] virtual Result<> serve(Words const& arguments) = 0;
     /// Runs a `quid` to its end, and returns its output.
     [[nodiscard]] virtual Result<std::string> run(Words const& arguments) = 0;
-    /// Calls the control API of the daemon that owns `folder`.
-    [[nodiscard]] virtual Result<nlohmann::json> call(std::filesystem::path const& folder, std::string_view method,
-                                                      nlohmann::json const& arguments) = 0;
     /// Asks some twenty times a second. Fails if the user interrupts or a server ends.
     [[nodiscard]] virtual Result<> wait_until(std::function<bool()> const& done) = 0;
 };

@@ -1,13 +1,14 @@
 #include "quid/simnet/live/troupe.hpp"
 
 #include "quid/base/files.hpp"
+#include "quid/daemon/rpc/schema/books.hpp"
+#include "quid/daemon/rpc/schema/daemon.hpp"
+#include "quid/daemon/rpc/schema/wallet.hpp"
 
 #include <fstream>
 
 namespace quid::sim {
 namespace {
-
-using nlohmann::json;
 
 constexpr Duration stage_patience = std::chrono::minutes(5);
 
@@ -45,8 +46,8 @@ Troupe::Troupe(Scenario const& scenario, Cast const& cast, Stage& stage, Progres
     // As in virtual time, members have their first coins before the run.
     for (std::size_t peer = 0; scenario.is_paid() && peer < actors_.size(); ++peer) {
         auto changed = wall_clock();
-        await("withdrawing coins", [&, coins = json()]() mutable {
-            auto const now = call(peer, "wallet-get", {}).at("coins");
+        await("withdrawing coins", [&, coins = std::int64_t{-1}]() mutable {
+            auto const now = call(peer, api::GetWallet()).coins;
             changed = std::exchange(coins, now) == now ? changed : wall_clock();
             return wall_clock() - changed > Duration(peer + 1 == actors_.size() ? 2000 : 100);
         });
@@ -58,10 +59,6 @@ void Troupe::await(std::string_view what, std::function<bool()> const& done) {
         or_throw(wall_clock() < limit ? Result<>() : fail("the live run is stuck at {}", what));
         return done();
     }));
-}
-
-json Troupe::call(std::size_t peer, std::string_view method, json const& arguments) {
-    return or_throw(stage_.call(actors_[peer].folder, method, arguments));
 }
 
 void Troupe::start_bank() {
@@ -82,12 +79,10 @@ void Troupe::start_daemon(PeerClass const& plan) {
 
 void Troupe::prepare(Actor const& actor) {
     auto const kilobytes = [](std::int64_t rate) { return (rate + 500) / 1000; };
-    await("starting a daemon", [&] { return stage_.call(actor.folder, "session-get", {}).has_value(); });
-    or_throw(stage_.call(actor.folder, "session-set",
-                         {{"speed-limit-up", kilobytes(actor.plan->upload)},
-                          {"speed-limit-up-enabled", true},
-                          {"speed-limit-down", kilobytes(actor.plan->download)},
-                          {"speed-limit-down-enabled", true}}));
+    await("starting a daemon", [&] { return actor.daemon.call(api::GetStats()).has_value(); });
+    or_throw(actor.daemon.call(api::ChangeSettings()
+                                   .set(&api::Settings::speed_limit_up, kilobytes(actor.plan->upload))
+                                   .set(&api::Settings::speed_limit_down, kilobytes(actor.plan->download))));
     if (scenario_.is_paid()) {
         auto const link =
             or_throw(stage_.run({"bank", "invite", "--dir", bank_, "--credit", fmt::format("{}", actor.plan->credit)}));
@@ -105,67 +100,69 @@ void Troupe::publish(TorrentGroup const& group, std::vector<std::size_t> const& 
     auto const torrent = torrents_.size();
     auto const file = stage_.path("published") / fmt::format("{}-{}", group.name, torrent);
     write_pieces(file, group, dice);
-    json request{{"path", file.string()}, {"pieceSize", group.piece_bytes}};
-    request.update(scenario_.is_paid() ? json{{"price", count(actors_[publishers.front()].plan->price)}}
-                                       : json{{"free", true}});
-    auto const job = call(publishers.front(), "torrent-create", request);
-    json made;
-    await("making a torrent",
-          [&] { return (made = call(publishers.front(), "torrent-create-status", job)).at("done") == true; });
-    torrents_.push_back({made.at("hashString"), made.at("metainfo")});
+    api::CreateTorrent request{.path = file, .piece_size = group.piece_bytes, .free = !scenario_.is_paid()};
+    if (scenario_.is_paid()) {
+        request.price = count(actors_[publishers.front()].plan->price);
+    }
+    api::GetCreation const question{call(publishers.front(), request)};
+    std::optional<api::CreatedTorrent> made;
+    await("making a torrent", [&] { return (made = call(publishers.front(), question).torrent).has_value(); });
+    torrents_.push_back({made->summary.hash, made->metainfo});
     for (auto const peer : publishers) {
-        call(peer, "torrent-add", add_request(peer, torrent, file.parent_path()));
+        call(peer, add_request(peer, torrent, file.parent_path()));
         await("checking a torrent", [&] { return is_complete(peer, torrent); });
     }
 }
 
-json Troupe::add_request(std::size_t peer, std::size_t torrent, std::filesystem::path const& folder) const {
-    json request{{"metainfo", torrents_[torrent].metainfo}, {"download-dir", folder.string()}};
+api::AddTorrent Troupe::add_request(std::size_t peer, std::size_t torrent, std::filesystem::path const& folder) const {
+    api::AddTorrent request{.source = {.metainfo = torrents_[torrent].metainfo}, .folder = folder};
     if (scenario_.is_paid()) {
-        request.update(
-            {{"price", count(actors_[peer].plan->price)}, {"maxPrice", count(actors_[peer].plan->max_price)}});
+        request.choices.price = count(actors_[peer].plan->price);
+        request.choices.max_price = count(actors_[peer].plan->max_price);
     }
     return request;
 }
 
 void Troupe::add(std::size_t peer, std::size_t torrent, std::vector<std::size_t> const& neighbours) {
     auto request = add_request(peer, torrent, actors_[peer].folder / "downloads");
+    auto& peers = request.choices.peers.emplace();
     for (auto const neighbour : neighbours) {
-        request["peers"].push_back(fmt::format("127.0.0.1:{}", actors_[neighbour].port));
+        peers.push_back(fmt::format("127.0.0.1:{}", actors_[neighbour].port));
     }
-    call(peer, "torrent-add", request);
+    call(peer, request);
 }
 
 void Troupe::stop(std::size_t peer, std::size_t torrent) {
-    call(peer, "torrent-stop", {{"ids", torrents_[torrent].hash}});
+    call(peer, api::Act<api::Action::stop>{torrents_[torrent].hash});
 }
 
 bool Troupe::is_complete(std::size_t peer, std::size_t torrent) {
-    auto const reply =
-        call(peer, "torrent-get", {{"ids", torrents_[torrent].hash}, {"fields", json::array({"percentDone"})}});
-    return reply.at("torrents").at(0).at("percentDone") == 1;
+    api::GetTorrents const request{torrents_[torrent].hash, {&api::TorrentFields::progress}};
+    return call(peer, request).torrents.at(0).progress == 1;
 }
 
 void Troupe::read_traffic(std::size_t peer, PeerResult& result) {
-    auto const reply =
-        call(peer, "torrent-get", {{"fields", {"uploadedEver", "downloadedEver", "boughtBytes", "barteredBytes"}}});
-    auto const sum = [&](char const* field) {
+    using Field = api::TorrentFields;
+    auto const reply = call(
+        peer, api::GetTorrents{api::Selection::all(),
+                               {&Field::uploaded, &Field::downloaded, &Field::bought_bytes, &Field::bartered_bytes}});
+    auto const sum = [&](std::int64_t Field::* field) {
         std::int64_t bytes = 0;
-        for (auto const& torrent : reply.at("torrents")) {
-            bytes += torrent.at(field).get<std::int64_t>();
+        for (auto const& torrent : reply.torrents) {
+            bytes += torrent.*field;
         }
         return bytes;
     };
-    result.given_bytes = sum("uploadedEver");
+    result.given_bytes = sum(&Field::uploaded);
     result.uploaded_bytes = static_cast<double>(result.given_bytes);
-    result.received_bytes = sum("downloadedEver");
-    result.bought_bytes = sum("boughtBytes");
-    result.bartered_bytes = sum("barteredBytes");
+    result.received_bytes = sum(&Field::downloaded);
+    result.bought_bytes = sum(&Field::bought_bytes);
+    result.bartered_bytes = sum(&Field::bartered_bytes);
 }
 
 Wealth Troupe::wealth(std::size_t peer) {
-    auto const wallet = call(peer, "wallet-get", {});
-    return {wallet.at("total"), wallet.at("account").get<Credits>() + wallet.at("coins").get<Credits>()};
+    auto const wallet = call(peer, api::GetWallet());
+    return {Credits{wallet.total}, Credits{wallet.at_bank + wallet.coins}};
 }
 
 MoneyAudit Troupe::audit() {
@@ -173,18 +170,19 @@ MoneyAudit Troupe::audit() {
     constexpr Duration longest_wait = std::chrono::seconds(30);
     MoneyAudit money;
     await("counting the money", [&, limit = wall_clock() + longest_wait] {
-        auto const books = json::parse(or_throw(stage_.run({"bank", "audit", "--dir", bank_, "--json"})));
-        money = {.granted = books.at("granted"),
-                 .balances = books.at("balances"),
-                 .outstanding = books.at("outstanding"),
-                 .deposits = books.at("deposits"),
-                 .double_spends = books.at("double_spends"),
-                 .claims = books.at("disputes")};
+        auto const books = or_throw(
+            stage_.run({"bank", "audit", "--dir", bank_, "--json"}).and_then(api::parse_output<api::BankBooks>));
+        money = {.granted = Credits{books.granted},
+                 .balances = Credits{books.in_accounts},
+                 .outstanding = Credits{books.in_coins},
+                 .deposits = books.deposits,
+                 .double_spends = books.double_spends,
+                 .claims = books.claims.value()};
         bool is_settled = true;
         for (std::size_t peer = 0; peer < actors_.size(); ++peer) {
-            auto const wallet = call(peer, "wallet-get", {});
-            money.held += wallet.at("total").get<Credits>();
-            is_settled = is_settled && wallet.at("undeposited") == 0;
+            auto const wallet = call(peer, api::GetWallet());
+            money.held += Credits{wallet.total};
+            is_settled = is_settled && wallet.undeposited == 0;
         }
         return (is_settled && money.check()) || wall_clock() > limit;
     });

@@ -1,9 +1,9 @@
 #pragma once
 
+#include "quid/daemon/rpc/client.hpp"
+#include "quid/daemon/rpc/schema/adding.hpp"
 #include "quid/simnet/live/live.hpp"
 #include "quid/simnet/swarm/cast.hpp"
-
-#include <nlohmann/json.hpp>
 
 namespace quid::sim {
 
@@ -27,6 +27,7 @@ private:
         PeerClass const* plan;
         std::filesystem::path folder;
         std::uint16_t port = 0;
+        rpc::Client daemon{folder};
     };
     struct Published {
         std::string hash;
@@ -37,9 +38,12 @@ private:
     void start_daemon(PeerClass const& plan);
     void prepare(Actor const& actor);
     void publish(TorrentGroup const& group, std::vector<std::size_t> const& publishers, Dice& dice);
-    [[nodiscard]] nlohmann::json add_request(std::size_t peer, std::size_t torrent,
-                                             std::filesystem::path const& folder) const;
-    nlohmann::json call(std::size_t peer, std::string_view method, nlohmann::json const& arguments);
+    [[nodiscard]] api::AddTorrent add_request(std::size_t peer, std::size_t torrent,
+                                              std::filesystem::path const& folder) const;
+    template <api::Request Request>
+    api::ReplyTo<Request> call(std::size_t peer, Request const& request) const {
+        return or_throw(actors_[peer].daemon.call(request));
+    }
     /// Gives up with `what` after some minutes.
     void await(std::string_view what, std::function<bool()> const& done);
 

@@ -41,6 +41,34 @@ TEST_CASE("Bought pieces are forced to the disk, also in a file that was renamed
     CHECK(eventually([&] { return read_text(flushes).find(buyer.downloads() / "movie") != std::string::npos; }));
 }
 
+TEST_CASE("The cost that the daemon quotes is what is paid, and its budget is the one that it allows") {
+    SmallMarket market;
+    auto& buyer = market.buyer;
+    write_noise(market.seller / "album" / "1.flac", 3 * a_credit);
+    write_noise(market.seller / "album" / "2.flac", 5 * a_credit);
+    auto const torrent = market.seller.create(market.seller / "album");
+    CHECK(inspected(torrent)["cost"] == 8);
+
+    Json const choices{{"filename", torrent}, {"files-unwanted", {1}}, {"maxPrice", 2048}};
+    auto const quote = buyer.call("torrent-cost", choices);
+    CHECK(quote["bytes"] == 3 * a_credit);
+    CHECK(quote["price"] == 1024);
+    CHECK(quote["cost"] == 3);
+    buyer.call("torrent-add", choices);
+    buyer.await(1, "budget", quote["budget"]);
+    buyer.call("torrent-set", {{"ids", 1}, {"peers", {market.seller.peer()}}});
+    buyer.await(1, "state", "seeding");
+    buyer.await(1, "spent", 3);
+
+    CHECK(buyer.call("torrent-cost", {{"id", 1}})["cost"] == 0);
+    CHECK(buyer.call("torrent-cost", {{"id", 1}, {"files-wanted", "all"}})["cost"] == 5);
+    CHECK(buyer.field(1, "wanted") == Json{1, 0});
+    buyer.call("session-set", {{"default-budget", 2}});
+    CHECK(buyer.call("torrent-cost", choices)["budget"] == 2);
+    CHECK(buyer.call("torrent-cost", {{"filename", market.offer("gift", a_credit, {"--free"})}}) ==
+          Json{{"bytes", a_credit}, {"price", nullptr}, {"cost", 0}, {"budget", 0}});
+}
+
 TEST_CASE("Prices change while seeding, and each limit on spending says that it is the one") {
     SmallMarket market;
     auto& buyer = market.buyer;

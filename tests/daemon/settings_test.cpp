@@ -23,7 +23,7 @@ TEST_CASE("An error in the settings names its line") {
     require_refused(settings_from("download-dir = 'films'"), "absolute path");
     require_refused(settings_from("daily_cap = 1\ndaily-cap = 2"), "set twice");
     require_refused(settings_from("interface = 'tun0'\nproxy = 'socks5://127.0.0.1:1'"), "together");
-    require_refused(settings_from("version = 2"), "upgrade");
+    require_refused(settings_from("version = 3"), "upgrade");
     require_refused(settings_from(std::string("\xff\xfe"
                                               "a\0=\0",
                                               6)),
@@ -34,9 +34,18 @@ TEST_CASE("Settings are read as editors save them") {
     auto const settings = must(settings_from("\uFEFFPeer_Port = 6_881 \r\n\tencryption = 'Required' # why not\r\n"
                                              "download-dir = \"/data//films/\"\r\n[label-caps]\r\ntv = 5\r\n"));
     CHECK(settings.peer_port == 6881);
-    CHECK(settings.encryption == "required");
+    CHECK(settings.encryption == api::Encryption::required);
     CHECK(settings.download_dir == "/data/films");
     CHECK(settings.label_caps.at("tv") == 5);
+}
+
+TEST_CASE("A limit in the file is on unless its switch is there, but a file of version 1 keeps its meaning") {
+    CHECK(must(settings_from("speed-limit-up = 5")).speed_limit_up_enabled);
+    CHECK(must(settings_from("version = 2\nseed-ratio-limit = 1.5")).ratio_limit_enabled);
+    CHECK_FALSE(must(settings_from("speed-limit-up-enabled = false\nspeed-limit-up = 5")).speed_limit_up_enabled);
+    auto const released = must(settings_from("version = 1\nspeed-limit-up = 5"));
+    CHECK(released.speed_limit_up == 5);
+    CHECK_FALSE(released.speed_limit_up_enabled);
 }
 
 TEST_CASE("The first settings file explains the true defaults") {

@@ -2,14 +2,14 @@
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/torrents/placement.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <set>
 
 namespace quid::node {
 namespace {
 
-using Reply = Result<rpc::Json>;
+using api::Act;
+using api::Action;
+using Done = Result<api::Nothing>;
 
 /// A seeding limit that the torrent has already reached would stop it again at once.
 void lift_reached_limits(Torrent const& torrent, Settings const& settings, Limits& limits) {
@@ -21,27 +21,28 @@ void lift_reached_limits(Torrent const& torrent, Settings const& settings, Limit
     }
 }
 
-template <RunChoice Choice>
-Reply start_torrents(Library& library, rpc::Value const& arguments) {
-    auto const torrents = select_torrents(library, arguments);
+template <Action What>
+Done start_torrents(Library& library, Act<What> const& request) {
+    auto const torrents = select_torrents(library, request.torrents);
     std::ranges::for_each(torrents, [&](Torrent* torrent) { library.retry(*torrent); });
     library.change(torrents, [&](Torrent const& torrent, Record& record) {
-        if (std::exchange(record.run, Choice) == RunChoice::seeded_enough) {
+        if (std::exchange(record.run, What == Action::start_now ? RunChoice::forced : RunChoice::queued) ==
+            RunChoice::seeded_enough) {
             lift_reached_limits(torrent, library.settings(), record.limits);
         }
     });
-    return rpc::Json();
+    return {};
 }
 
-Reply stop_torrents(Library& library, rpc::Value const& arguments) {
-    library.change(select_torrents(library, arguments), [](Torrent const& torrent, Record& record) {
+Done stop_torrents(Library& library, Act<Action::stop> const& request) {
+    library.change(select_torrents(library, request.torrents), [](Torrent const& torrent, Record& record) {
         record.run = torrent.is_wanted_running() ? RunChoice::paused : record.run;
     });
-    return rpc::Json();
+    return {};
 }
 
-Reply verify_torrents(Library& library, rpc::Value const& arguments) {
-    library.change(select_torrents(library, arguments), [](Torrent const& torrent, Record& record) {
+Done verify_torrents(Library& library, Act<Action::verify> const& request) {
+    library.change(select_torrents(library, request.torrents), [](Torrent const& torrent, Record& record) {
         record.must_verify = torrent.info != nullptr;
         if (!data_is_missing(torrent) || record.destination) {
             return;
@@ -53,24 +54,23 @@ Reply verify_torrents(Library& library, rpc::Value const& arguments) {
         or_throw(place_in(record.placement, torrent.record.placement.folder));
         record.has_data = false;
     });
-    return rpc::Json();
+    return {};
 }
 
-Reply reannounce_torrents(Library& library, rpc::Value const& arguments) {
-    for (auto const* const torrent : select_torrents(library, arguments)) {
+Done reannounce_torrents(Library& library, Act<Action::reannounce> const& request) {
+    for (auto const* const torrent : select_torrents(library, request.torrents)) {
         if (torrent->is_running()) {
             torrent->handle->force_reannounce(0, -1, lt::torrent_handle::ignore_min_interval);
             torrent->handle->force_dht_announce();
         }
     }
-    return rpc::Json();
+    return {};
 }
 
-Reply remove_torrents(Library& library, rpc::Value const& arguments) {
-    auto const with_data = arguments.find("delete-local-data");
-    Reply reply = rpc::Json();
-    for (auto* const torrent : select_torrents(library, arguments)) {
-        if (auto removed = library.remove(*torrent, with_data && with_data->flag()); !removed) {
+Done remove_torrents(Library& library, api::RemoveTorrents const& request) {
+    Done reply;
+    for (auto* const torrent : select_torrents(library, request.torrents)) {
+        if (auto removed = library.remove(*torrent, request.with_data); !removed) {
             reply = tl::unexpected(std::move(removed).error());
         }
     }
@@ -93,17 +93,16 @@ void move_to(Placement destination, Torrent const& torrent, Record& record) {
 }
 
 /// A move that failed at once is the request's failure.
-Reply outcome_of_moves(Library::Selection const& torrents, rpc::Json reply = {}) {
+Done outcome_of_moves(Library::Selection const& torrents) {
     for (auto const* const torrent : torrents) {
         if (!torrent->record.destination && !torrent->move_error.empty()) {
             return fail("{}", torrent->move_error);
         }
     }
-    return reply;
+    return {};
 }
 
-Reply locate_torrents(Library& library, Library::Selection const& torrents, rpc::Value const& location, bool move) {
-    auto const folder = absolute_path(location);
+Done locate_torrents(Library& library, Library::Selection const& torrents, std::string const& folder, bool move) {
     std::ranges::for_each(torrents, [](Torrent* torrent) { torrent->move_error.clear(); });
     library.change(torrents, [&](Torrent const& torrent, Record& record) {
         require_settled(torrent);
@@ -118,21 +117,20 @@ Reply locate_torrents(Library& library, Library::Selection const& torrents, rpc:
     return outcome_of_moves(torrents);
 }
 
-Reply set_location(Library& library, rpc::Value const& arguments) {
-    auto const move = arguments.find("move");
-    return locate_torrents(library, select_torrents(library, arguments), arguments["location"], move && move->flag());
+Done set_location(Library& library, api::LocateTorrents const& request) {
+    auto const folder = api::absolute_path(request.location, api::key_of(&api::LocateTorrents::location));
+    return locate_torrents(library, select_torrents(library, request.torrents), folder, request.move);
 }
 
-Reply rename_path(Library& library, rpc::Value const& arguments) {
-    auto const torrents = select_torrents(library, arguments);
+Result<api::RenamedPath> rename_path(Library& library, api::RenamePath const& request) {
+    auto const torrents = select_torrents(library, request.torrents);
     if (torrents.size() != 1) {
-        return fail("torrent-rename-path needs exactly one torrent");
+        return fail("{} needs exactly one torrent", api::RenamePath::method.name);
     }
-    auto const path = arguments["path"].text();
-    auto const name = arguments["name"].text();
-    QUID_TRY(placement, with_renamed(*torrents.front(), path, name));
+    QUID_TRY(placement, with_renamed(*torrents.front(), request.path, request.name));
     library.change(torrents, [&](Torrent const& torrent, Record& record) { move_to(placement, torrent, record); });
-    return outcome_of_moves(torrents, {{"id", torrents.front()->id}, {"path", path}, {"name", name}});
+    QUID_CHECK(outcome_of_moves(torrents));
+    return api::RenamedPath{torrents.front()->id, request.path, request.name};
 }
 
 /// The chosen torrents keep their order among themselves.
@@ -146,65 +144,62 @@ void move_in_queue(Library& library, Library::Selection const& torrents, std::si
     library.reorder(std::move(queue));
 }
 
-template <bool Top>
-Reply move_to_end(Library& library, rpc::Value const& arguments) {
-    move_in_queue(library, select_torrents(library, arguments), Top ? 0 : library.queue().size());
-    return rpc::Json();
+template <Action What>
+Done move_to_end(Library& library, Act<What> const& request) {
+    move_in_queue(library, select_torrents(library, request.torrents),
+                  What == Action::queue_top ? 0 : library.queue().size());
+    return {};
 }
 
-template <bool Up>
-Reply move_one_place(Library& library, rpc::Value const& arguments) {
-    auto const torrents = select_torrents(library, arguments);
+template <Action What>
+Done move_one_place(Library& library, Act<What> const& request) {
+    auto const torrents = select_torrents(library, request.torrents);
     std::set const chosen(torrents.begin(), torrents.end());
+    constexpr bool up = What == Action::queue_up;
     auto queue = library.queue();
     for (std::size_t step = 1; step < queue.size(); ++step) {
-        auto& mover = queue[Up ? step : queue.size() - 1 - step];
-        auto& passed = queue[Up ? step - 1 : queue.size() - step];
+        auto& mover = queue[up ? step : queue.size() - 1 - step];
+        auto& passed = queue[up ? step - 1 : queue.size() - step];
         if (chosen.contains(mover) && !chosen.contains(passed)) {
             std::swap(mover, passed);
         }
     }
     library.reorder(std::move(queue));
-    return rpc::Json();
+    return {};
 }
 
-Reply set_torrents(Library& library, rpc::Json const& request) {
-    auto const resolved = with_peers_resolved(request, library.route());
-    rpc::Value const arguments(resolved);
-    auto const position = arguments.find("queuePosition");
-    auto const place = position ? position->integer() : 0;
-    auto const location = arguments.find("location");
-    if (location) {
-        std::ignore = absolute_path(*location); // refused before anything changes
-    }
+Done set_torrents(Library& library, api::SetTorrents const& request) {
+    auto const choices = checked(request.choices, library.route());
+    auto const folder =
+        request.location
+            ? std::optional(api::absolute_path(*request.location, api::key_of(&api::SetTorrents::location)))
+            : std::nullopt;
 
     auto const lock = library.enter();
-    auto const torrents = select_torrents(library, arguments);
-    library.change(torrents, [&](Torrent const& torrent, Record& record) {
-        read_choices(arguments, {"ids", "queuePosition", "location"}, torrent, record);
-    });
-    if (position) {
-        move_in_queue(library, torrents, place);
+    auto const torrents = select_torrents(library, request.torrents);
+    library.change(torrents, [&](Torrent const& torrent, Record& record) { apply_choices(choices, torrent, record); });
+    if (request.queue_position) {
+        move_in_queue(library, torrents, *request.queue_position);
     }
-    return location ? locate_torrents(library, torrents, *location, true) : rpc::Json();
+    return folder ? locate_torrents(library, torrents, *folder, true) : Done();
 }
 
 } // namespace
 
 void add_action_methods(rpc::Methods& methods, Library& library) {
-    methods.add("torrent-set", [&](rpc::Json const& request) { return set_torrents(library, request); });
-    methods.add("torrent-start", locked(library, start_torrents<RunChoice::queued>));
-    methods.add("torrent-start-now", locked(library, start_torrents<RunChoice::forced>));
-    methods.add("torrent-stop", locked(library, stop_torrents));
-    methods.add("torrent-verify", locked(library, verify_torrents));
-    methods.add("torrent-reannounce", locked(library, reannounce_torrents));
-    methods.add("torrent-remove", locked(library, remove_torrents));
-    methods.add("torrent-set-location", locked(library, set_location));
-    methods.add("torrent-rename-path", locked(library, rename_path));
-    methods.add("queue-move-top", locked(library, move_to_end<true>));
-    methods.add("queue-move-bottom", locked(library, move_to_end<false>));
-    methods.add("queue-move-up", locked(library, move_one_place<true>));
-    methods.add("queue-move-down", locked(library, move_one_place<false>));
+    methods.add<api::SetTorrents>([&](auto const& request) { return set_torrents(library, request); });
+    add_locked(methods, library, start_torrents<Action::start>);
+    add_locked(methods, library, start_torrents<Action::start_now>);
+    add_locked(methods, library, stop_torrents);
+    add_locked(methods, library, verify_torrents);
+    add_locked(methods, library, reannounce_torrents);
+    add_locked(methods, library, remove_torrents);
+    add_locked(methods, library, set_location);
+    add_locked(methods, library, rename_path);
+    add_locked(methods, library, move_to_end<Action::queue_top>);
+    add_locked(methods, library, move_to_end<Action::queue_bottom>);
+    add_locked(methods, library, move_one_place<Action::queue_up>);
+    add_locked(methods, library, move_one_place<Action::queue_down>);
 }
 
 } // namespace quid::node

@@ -1,82 +1,109 @@
-// torrent-add, torrent-inspect and torrent-create.
+// torrent-add, torrent-inspect, torrent-cost and torrent-create.
 #include "quid/base/text.hpp"
 #include "quid/cashlib/exchange/lot.hpp"
 #include "quid/daemon/node/creation.hpp"
+#include "quid/daemon/node/inspection.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
-
-#include <nlohmann/json.hpp>
 
 #include <bit>
 
 namespace quid::node {
 namespace {
 
-Result<Source> source_named(rpc::Value const& arguments, http::Client& web) {
-    if (auto const metainfo = arguments.find("metainfo"); metainfo && !metainfo->is_null()) {
-        auto bytes = from_base64(metainfo->text());
+Result<Source> source_named(api::TorrentSource const& named, http::Client& web) {
+    if (named.metainfo) {
+        auto bytes = from_base64(*named.metainfo);
         if (!bytes) {
-            return fail("metainfo must be a .torrent file in base64");
+            api::refuse(&api::TorrentSource::metainfo, "must be a .torrent file in base64");
         }
         return parse_metainfo(std::move(*bytes));
     }
-    auto const filename = arguments["filename"];
-    if (is_magnet(filename.text())) {
-        return parse_magnet(filename.text());
+    if (!named.filename) {
+        api::refuse(&api::TorrentSource::filename, "is missing");
     }
-    if (is_web_address(filename.text())) {
-        auto const cookies = arguments.find("cookies");
-        return fetch_source(web, filename.text(), cookies ? cookies->text() : "");
+    auto const& filename = *named.filename;
+    if (is_magnet(filename)) {
+        return parse_magnet(filename);
+    }
+    if (is_web_address(filename)) {
+        return fetch_source(web, filename, named.cookies.value_or(""));
     }
     std::error_code absent;
-    if (!filename.text().starts_with('/') || !std::filesystem::is_regular_file(filename.text(), absent)) {
-        return fail("{} is not a magnet link, a URL or the absolute path of a file", filename.text().substr(0, 200));
+    if (!filename.starts_with('/') || !std::filesystem::is_regular_file(filename, absent)) {
+        return fail("{} is not a magnet link, a URL or the absolute path of a file", filename.substr(0, 200));
     }
-    return read_source(filename.text());
+    return read_source(filename);
 }
 
-rpc::Json summary_of(Torrent const& torrent) {
-    return {{"id", torrent.id}, {"name", torrent.name()}, {"hashString", torrent.hash()}};
+api::TorrentSummary summary_of(Torrent const& torrent) {
+    return {torrent.id, torrent.name(), torrent.hash()};
 }
 
-Result<rpc::Json> add_torrent(Library& library, http::Client& web, rpc::Json const& request) {
-    auto const resolved = with_peers_resolved(request, library.route());
-    rpc::Value const arguments(resolved);
-    QUID_TRY(source, source_named(arguments, web));
+Result<api::AddedTorrent> add_torrent(Library& library, http::Client& web, api::AddTorrent const& request) {
+    auto const choices = checked(request.choices, library.route());
+    QUID_TRY(source, source_named(request.source, web));
     auto const choose = [&](Torrent const& torrent, Record& record) {
-        read_choices(arguments, {"filename", "metainfo", "cookies", "download-dir", "paused"}, torrent, record);
-        if (auto const folder = arguments.find("download-dir");
-            folder && !folder->is_null() && !folder->text().empty()) {
-            record.placement.folder = absolute_path(*folder);
+        apply_choices(choices, torrent, record);
+        if (request.folder && !request.folder->empty()) {
+            record.placement.folder = api::absolute_path(*request.folder, api::key_of(&api::AddTorrent::folder));
         }
-        if (auto const paused = arguments.find("paused")) {
-            record.run = paused->flag() ? RunChoice::paused : RunChoice::queued;
+        if (request.paused) {
+            record.run = *request.paused ? RunChoice::paused : RunChoice::queued;
         }
     };
     auto const lock = library.enter();
     QUID_TRY(added, library.add(std::move(source), choose));
-    return rpc::Json{{added.is_new ? "torrent-added" : "torrent-duplicate", summary_of(added.torrent)}};
+    api::AddedTorrent reply;
+    (added.is_new ? reply.added : reply.duplicate) = summary_of(added.torrent);
+    return reply;
 }
 
-Result<rpc::Json> inspect_torrent(Library& library, http::Client& web, rpc::Json const& request) {
-    QUID_TRY(source, source_named(rpc::Value(request), web));
-    auto facts = describe(source);
-    auto const lock = library.enter();
-    facts["duplicate"] = std::ranges::any_of(source.record.hashes.names(),
-                                             [&](auto const& hash) { return library.find(hash) != nullptr; });
-    return facts;
-}
-
-Format read_format(rpc::Value const& value) {
-    auto const name = lower_case(value.text());
-    if (name != "v1" && name != "v2" && name != "hybrid") {
-        value.refuse("must be v1, v2 or hybrid");
+Result<api::Inspection> inspect_torrent(Library& library, http::Client& web, api::TorrentSource const& named) {
+    QUID_TRY(source, source_named(named, web));
+    auto found = inspect(source);
+    if (source.info && !named.metainfo && is_web_address(*named.filename)) {
+        found.metainfo = to_base64(source.metainfo);
     }
-    return name == "v1" ? Format::v1 : name == "v2" ? Format::v2 : Format::hybrid;
+    auto const lock = library.enter();
+    found.duplicate = std::ranges::any_of(source.record.hashes.names(),
+                                          [&](auto const& hash) { return library.find(hash) != nullptr; });
+    return found;
 }
 
-int read_piece_size(rpc::Value const& value) {
+Result<api::Cost> cost_with_choices(Torrent const& torrent, api::GetCost const& request, Settings const& settings) {
+    if (!torrent.info) {
+        return fail("the cost is known only once a peer has sent the torrent's list of files");
+    }
+    auto record = torrent.record;
+    apply_file_choices(request.files, torrent, record);
+    auto terms = torrent.terms(settings);
+    terms.max_price = request.max_price ? Price{*request.max_price} : terms.max_price;
+    return cost_to_finish(*torrent.info, record.files, pieces_held(torrent), terms);
+}
+
+Result<api::Cost> get_cost(Library& library, http::Client& web, api::GetCost const& request) {
+    if (request.source.filename || request.source.metainfo) {
+        QUID_TRY(source, source_named(request.source, web));
+        Torrent draft;
+        if (source.info) {
+            draft.set_info(source.info);
+        }
+        auto const settings = [&] {
+            auto const lock = library.enter();
+            return library.settings();
+        }();
+        return cost_with_choices(draft, request, settings);
+    }
+    auto const lock = library.enter();
+    auto const torrents = select_torrents(library, request.torrents);
+    if (torrents.size() != 1) {
+        return fail("{} needs exactly one torrent", api::GetCost::method.name);
+    }
+    return cost_with_choices(*torrents.front(), request, library.settings());
+}
+
+int checked_piece_size(std::int64_t size) {
     constexpr std::int64_t smallest = 16 << 10;
-    auto const size = value.integer(0, std::numeric_limits<std::int64_t>::max());
     if (size < smallest || std::cmp_greater(size, max_piece_bytes) ||
         !std::has_single_bit(static_cast<std::uint64_t>(size))) {
         throw rpc::BadArgument(fmt::format("the piece size must be a power of two from {} to {}", format_size(smallest),
@@ -85,39 +112,28 @@ int read_piece_size(rpc::Value const& value) {
     return static_cast<int>(size);
 }
 
-Recipe read_recipe(rpc::Value const& arguments) {
-    Recipe recipe{.path = absolute_path(arguments["path"])};
-    for (auto const& value : arguments.members()) {
-        auto const& name = value.name();
-        if (name == "format") {
-            recipe.format = read_format(value);
-        } else if (name == "pieceSize") {
-            recipe.piece_size = read_piece_size(value);
-        } else if (name == "trackers") {
-            std::ranges::transform(value.items(), std::back_inserter(recipe.trackers), read_tracker_url);
-        } else if (name == "labels") {
-            recipe.labels = read_labels(value);
-        } else if (name == "comment") {
-            recipe.comment = value.text();
-        } else if (name == "private") {
-            recipe.is_private = value.flag();
-        } else if (name == "free") {
-            recipe.free = value.flag();
-        } else if (name == "price") {
-            recipe.price = read_price(value);
-        } else if (name != "path") {
-            value.refuse("is not supported by Quid");
-        }
+Result<api::CreationJob> start_creation(Creations& creations, api::CreateTorrent const& request) {
+    if (request.free && request.price) {
+        return fail("a torrent cannot both be free and have a price");
     }
-    if (recipe.free && recipe.price) {
-        throw rpc::BadArgument("a torrent cannot both be free and have a price");
+    Recipe recipe{.path = api::absolute_path(request.path, api::key_of(&api::CreateTorrent::path)),
+                  .format = request.format,
+                  .piece_size = request.piece_size ? checked_piece_size(*request.piece_size) : 0,
+                  .labels = checked_labels(request.labels),
+                  .comment = request.comment,
+                  .is_private = request.is_private,
+                  .free = request.free,
+                  .price = request.price ? std::optional(Price{*request.price}) : std::nullopt};
+    for (auto const& url : request.trackers) {
+        recipe.trackers.push_back(checked_tracker_url(url, api::key_of(&api::CreateTorrent::trackers)));
     }
-    return recipe;
+    QUID_TRY(job, creations.start(std::move(recipe)));
+    return api::CreationJob{job};
 }
 
-Result<rpc::Json> creation_status(Library& library, Creations& creations, rpc::Json const& request) {
-    QUID_TRY(creation, creations.status(rpc::Value(request)["job"].integer()));
-    rpc::Json reply{{"progress", creation.progress}, {"done", creation.outcome.has_value()}};
+Result<api::CreationStatus> creation_status(Library& library, Creations& creations, api::CreationJob job) {
+    QUID_TRY(creation, creations.status(job.number));
+    api::CreationStatus reply{creation.progress, creation.outcome.has_value()};
     if (!creation.outcome) {
         return reply;
     }
@@ -127,26 +143,23 @@ Result<rpc::Json> creation_status(Library& library, Creations& creations, rpc::J
     if (torrent == nullptr) {
         return fail("the new torrent has been removed");
     }
-    reply.update(summary_of(*torrent));
-    reply["magnetLink"] = magnet_link(torrent->record, torrent->name());
-    reply["metainfo"] = to_base64(creation.metainfo);
+    reply.torrent = {summary_of(*torrent), magnet_link(torrent->record, torrent->name()), to_base64(creation.metainfo)};
     return reply;
 }
 
 } // namespace
 
 void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& web, Creations& creations) {
-    methods.add("torrent-add", [&](rpc::Json const& request) { return add_torrent(library, web, request); });
-    methods.add("torrent-inspect", [&](rpc::Json const& request) { return inspect_torrent(library, web, request); });
-    methods.add("torrent-create", [&](rpc::Json const& request) -> Result<rpc::Json> {
-        QUID_TRY(job, creations.start(read_recipe(rpc::Value(request))));
-        return rpc::Json{{"job", job}};
-    });
-    methods.add("torrent-create-status",
-                [&](rpc::Json const& request) { return creation_status(library, creations, request); });
-    methods.add("torrent-create-cancel", [&](rpc::Json const& request) -> Result<rpc::Json> {
-        creations.cancel(rpc::Value(request)["job"].integer());
-        return rpc::Json();
+    methods.add<api::AddTorrent>([&](auto const& request) { return add_torrent(library, web, request); });
+    methods.add<api::InspectTorrent>(
+        [&](auto const& request) { return inspect_torrent(library, web, request.source); });
+    methods.add<api::GetCost>([&](auto const& request) { return get_cost(library, web, request); });
+    methods.add<api::CreateTorrent>([&](auto const& request) { return start_creation(creations, request); });
+    methods.add<api::GetCreation>(
+        [&](auto const& request) { return creation_status(library, creations, request.job); });
+    methods.add<api::CancelCreation>([&](auto const& request) {
+        creations.cancel(request.job.number);
+        return api::Nothing();
     });
 }
 

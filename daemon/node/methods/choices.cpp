@@ -4,167 +4,128 @@
 #include "quid/p2p/plugin/paid_mark.hpp"
 
 #include <netdb.h>
-#include <nlohmann/json.hpp>
 
 namespace quid::node {
 namespace {
 
-using ChoiceReader = void (*)(rpc::Value const&, Torrent const&, Record&);
+using api::Choices;
 
-constexpr std::int64_t most_minutes = 100'000'000;
+static_assert(api::tracker_count.most_items == max_trackers);
 
 template <class Edit>
-void edit_files(rpc::Value const& value, Torrent const& torrent, Record& record, Edit edit) {
-    bool const says_all = value.json() == "all";
-    auto const indices = says_all ? std::vector<rpc::Value>() : value.items();
+void edit_files(api::FileChoices const& choices, std::optional<api::FileSet> api::FileChoices::* which,
+                Torrent const& torrent, Record& record, Edit edit) {
+    auto const& files = choices.*which;
     // As in Transmission, an empty list means no file to torrent-add, and every file to torrent-set.
-    if (bool const is_being_added = torrent.id == 0; is_being_added && indices.empty() && !says_all) {
+    if (bool const is_being_added = torrent.id == 0;
+        !files || (is_being_added && files->indices.empty() && !files->is_all)) {
         return;
     }
     if (!torrent.info) {
-        value.refuse("needs the list of files, which a magnet link brings only once a peer has sent it");
+        api::refuse(which, "needs the list of files, which a magnet link brings only once a peer has sent it");
     }
     record.files.resize(torrent.file_count);
-    if (indices.empty()) {
+    if (files->indices.empty()) {
         std::ranges::for_each(record.files, edit);
     }
-    for (auto const& index : indices) {
-        edit(record.files[index.integer(0, std::ssize(record.files) - 1)]);
+    for (auto const index : files->indices) {
+        if (index >= std::ssize(record.files)) {
+            api::refuse(which, fmt::format("must list whole numbers from 0 to {}", std::ssize(record.files) - 1));
+        }
+        edit(record.files[index]);
     }
 }
 
-template <bool Wanted>
-void read_wanted(rpc::Value const& value, Torrent const& torrent, Record& record) {
-    edit_files(value, torrent, record, [](FileChoice& file) { file.wanted = Wanted; });
+void apply_speed_limit(std::optional<std::int64_t> limit, std::optional<bool> is_on, std::int64_t& stored_limit,
+                       bool& stored_is_on) {
+    stored_limit = limit.value_or(stored_limit);
+    stored_is_on = is_on.value_or(stored_is_on || limit.has_value());
 }
 
-template <int Priority>
-void read_priority(rpc::Value const& value, Torrent const& torrent, Record& record) {
-    edit_files(value, torrent, record, [](FileChoice& file) { file.priority = Priority; });
+void apply_seeding_limit(std::optional<std::int64_t> limit, std::optional<api::SeedLimitMode> mode,
+                         std::int64_t& stored_limit, LimitMode& stored_mode) {
+    stored_limit = limit.value_or(stored_limit);
+    stored_mode = mode ? static_cast<LimitMode>(*mode) : limit ? LimitMode::own : stored_mode;
 }
 
-template <std::int64_t Limits::* Member, std::int64_t Most>
-void read_limit(rpc::Value const& value, Torrent const& /*torrent*/, Record& record) {
-    record.limits.*Member = value.integer(0, Most);
+void apply_limits(Choices const& choices, Limits& limits) {
+    apply_speed_limit(choices.download_limit, choices.download_limited, limits.download, limits.download_enabled);
+    apply_speed_limit(choices.upload_limit, choices.upload_limited, limits.upload, limits.upload_enabled);
+    if (choices.peer_limit) {
+        limits.peers = choices.peer_limit;
+    }
+    auto const thousandths =
+        choices.ratio_limit ? std::optional<std::int64_t>(std::llround(*choices.ratio_limit * 1000)) : std::nullopt;
+    apply_seeding_limit(thousandths, choices.ratio_mode, limits.ratio_thousandths, limits.ratio_mode);
+    apply_seeding_limit(choices.idle_limit, choices.idle_mode, limits.idle_minutes, limits.idle_mode);
+    apply_seeding_limit(choices.time_limit, choices.time_mode, limits.time_minutes, limits.time_mode);
 }
 
-template <LimitMode Limits::* Member>
-void read_mode(rpc::Value const& value, Torrent const& /*torrent*/, Record& record) {
-    record.limits.*Member = static_cast<LimitMode>(value.integer(0, 2));
-}
-
-template <class Read>
-auto unless_null(rpc::Value const& value, Read read) {
-    return value.is_null() ? std::nullopt : std::optional(read(value));
-}
-
-Tracker& tracker_named(rpc::Value const& id, Record& record) {
-    auto const tracker = std::ranges::find(record.trackers, id.integer(), &Tracker::id);
+std::vector<Tracker>::iterator tracker_with_id(std::int64_t id, Record& record, auto argument) {
+    auto const tracker = std::ranges::find(record.trackers, id, &Tracker::id);
     if (tracker == record.trackers.end()) {
-        id.refuse("must be the id of one of the torrent's trackers");
+        api::refuse(argument, "must name the ids of the torrent's trackers");
     }
-    return *tracker;
+    return tracker;
 }
 
-void read_tracker_removals(rpc::Value const& value, Torrent const& /*torrent*/, Record& record) {
-    for (auto const& id : value.items()) {
-        std::erase(record.trackers, Tracker(tracker_named(id, record)));
-    }
-}
-
-void read_tracker_replacements(rpc::Value const& value, Torrent const& /*torrent*/, Record& record) {
-    auto const items = value.items();
-    if (items.size() % 2 != 0) {
-        value.refuse("must alternate ids and URLs");
-    }
-    for (std::size_t i = 0; i < items.size(); i += 2) {
-        tracker_named(items[i], record).url = read_tracker_url(items[i + 1]);
-    }
-}
-
-void read_tracker_list(rpc::Value const& value, Torrent const& /*torrent*/, Record& record) {
-    record.trackers.clear();
-    std::int32_t tier = 0;
-    for (auto const& line : split(value.text(), '\n')) {
-        if (!trim(line).empty()) {
-            record.add_tracker(read_tracker_url(rpc::Value(line, "each line of trackerList")), tier);
-        } else if (!record.trackers.empty()) {
-            tier = record.trackers.back().tier + 1;
+void apply_trackers(Choices const& choices, Record& record) {
+    if (choices.tracker_list) {
+        record.trackers.clear();
+        std::int32_t tier = 0;
+        for (auto const& line : split(*choices.tracker_list, '\n')) {
+            if (!line.empty()) {
+                record.add_tracker(line, tier);
+            } else if (!record.trackers.empty()) {
+                tier = record.trackers.back().tier + 1;
+            }
         }
     }
-}
-
-void read_sequential(rpc::Value const& value, Torrent const& /*torrent*/, Record& record) {
-    record.sequential = value.flag();
-}
-
-void read_free_rate(rpc::Value const& value, Torrent const& torrent, Record& record) {
-    if (!value.is_null() && torrent.info && p2p::read_paid_mark(*torrent.info)) {
-        value.refuse("is only for ordinary torrents, and this one was made to be sold");
+    for (auto const& [id, url] : choices.replace_trackers.value_or(api::TrackerReplacements()).urls) {
+        tracker_with_id(id, record, &Choices::replace_trackers)->url = url;
     }
-    record.money.free_rate = unless_null(value, [](rpc::Value const& set) { return set.integer(1, max_speed_limit); });
-}
-
-void require_default(rpc::Value const& value, bool is_default) {
-    if (!is_default) {
-        value.refuse("is not supported by Quid");
+    for (auto const id : choices.remove_trackers.value_or(std::vector<std::int64_t>())) {
+        record.trackers.erase(tracker_with_id(id, record, &Choices::remove_trackers));
+    }
+    for (auto const& url : choices.add_trackers.value_or(std::vector<std::string>())) {
+        record.add_tracker(url);
     }
 }
 
-/// In the order in which they apply: a list of files to skip goes before the list of those to keep.
-std::vector<std::pair<std::string, ChoiceReader>> make_choice_readers() {
-    using V = rpc::Value const&;
-    using T = Torrent const&;
-    return {
-        {"files-unwanted", read_wanted<false>},
-        {"files-wanted", read_wanted<true>},
-        {"priority-normal", read_priority<0>},
-        {"priority-low", read_priority<-1>},
-        {"priority-high", read_priority<1>},
-        {"sequentialDownload", read_sequential},
-        {"sequential_download", read_sequential},
-        {"labels", [](V value, T, Record& record) { record.labels = read_labels(value); }},
+template <class Amount>
+void apply_amount(api::Resettable<std::int64_t> const& choice, std::optional<Amount>& stored) {
+    if (choice) {
+        stored = *choice ? std::optional(Amount{**choice}) : std::nullopt;
+    }
+}
 
-        {"downloadLimit", read_limit<&Limits::download, max_speed_limit>},
-        {"downloadLimited", [](V value, T, Record& record) { record.limits.download_enabled = value.flag(); }},
-        {"uploadLimit", read_limit<&Limits::upload, max_speed_limit>},
-        {"uploadLimited", [](V value, T, Record& record) { record.limits.upload_enabled = value.flag(); }},
-        {"peer-limit", [](V value, T, Record& record) { record.limits.peers = value.integer(2, 65535); }},
-        {"seedRatioLimit",
-         [](V value, T, Record& record) {
-             record.limits.ratio_thousandths = std::llround(value.number(0, 1e6) * 1000);
-         }},
-        {"seedRatioMode", read_mode<&Limits::ratio_mode>},
-        {"seedIdleLimit", read_limit<&Limits::idle_minutes, most_minutes>},
-        {"seedIdleMode", read_mode<&Limits::idle_mode>},
-        {"seedTimeLimit", read_limit<&Limits::time_minutes, most_minutes>},
-        {"seedTimeMode", read_mode<&Limits::time_mode>},
+void apply_money(Choices const& choices, Torrent const& torrent, MoneyChoices& money) {
+    if (choices.free_rate && *choices.free_rate && torrent.info && p2p::read_paid_mark(*torrent.info)) {
+        api::refuse(&Choices::free_rate, "is only for ordinary torrents, and this one was made to be sold");
+    }
+    apply_amount(choices.price, money.price);
+    apply_amount(choices.max_price, money.max_price);
+    apply_amount(choices.budget, money.budget);
+    apply_amount(choices.free_rate, money.free_rate);
+}
 
-        {"trackerList", read_tracker_list},
-        {"trackerReplace", read_tracker_replacements},
-        {"trackerRemove", read_tracker_removals},
-        {"trackerAdd",
-         [](V value, T, Record& record) {
-             std::ranges::for_each(value.items(), [&](V url) { record.add_tracker(read_tracker_url(url)); });
-         }},
-        {"peers",
-         [](V value, T, Record& record) {
-             std::ranges::for_each(value.texts(), [&](auto const& peer) { record.add_peer(peer); });
-         }},
+template <class T>
+void require_default(Choices const& choices, std::optional<T> Choices::* which, std::type_identity_t<T> const& usual) {
+    if ((choices.*which).value_or(usual) != usual) {
+        api::refuse(which, "is not supported by Quid");
+    }
+}
 
-        {"price", [](V value, T, Record& record) { record.money.price = unless_null(value, read_price); }},
-        {"maxPrice", [](V value, T, Record& record) { record.money.max_price = unless_null(value, read_price); }},
-        {"budget",
-         [](V value, T, Record& record) {
-             record.money.budget =
-                 unless_null(value, [](V set) { return Credits{set.integer(0, count(Credits::last))}; });
-         }},
-        {"freeRate", read_free_rate},
-
-        {"bandwidthPriority", [](V value, T, Record&) { require_default(value, value.integer(-1, 1) == 0); }},
-        {"honorsSessionLimits", [](V value, T, Record&) { require_default(value, value.flag()); }},
-        {"group", [](V value, T, Record&) { require_default(value, value.text().empty()); }},
-    };
+std::string checked_tracker_list(std::string const& list) {
+    // Each tracker may have a tier of its own, and so an empty line.
+    if (std::cmp_greater(std::ranges::count(list, '\n'), 2 * max_trackers)) {
+        api::refuse(&Choices::tracker_list, fmt::format("can have {} lines at most", 2 * max_trackers));
+    }
+    std::string lines;
+    for (auto const& line : split(list, '\n')) {
+        lines += (trim(line).empty() ? "" : checked_tracker_url(line, api::key_of(&Choices::tracker_list))) + '\n';
+    }
+    return lines;
 }
 
 std::string look_up_host(std::string const& host) {
@@ -202,41 +163,66 @@ std::string resolve_peer(std::string const& text, http::Route const& route) {
 
 } // namespace
 
-void read_choices(rpc::Value const& arguments, std::initializer_list<std::string_view> others, Torrent const& torrent,
-                  Record& record) {
-    static auto const readers = make_choice_readers();
-    for (auto const& argument : arguments.members()) {
-        if (std::ranges::count(others, argument.name()) == 0 &&
-            std::ranges::none_of(readers, [&](auto const& reader) { return reader.first == argument.name(); })) {
-            argument.refuse("is not supported by Quid");
+Choices checked(Choices choices, http::Route const& route) {
+    require_default(choices, &Choices::bandwidth_priority, 0);
+    require_default(choices, &Choices::honors_daemon_limits, true);
+    require_default(choices, &Choices::group, "");
+    if (choices.labels) {
+        choices.labels = checked_labels(*choices.labels);
+    }
+    if (choices.tracker_list) {
+        choices.tracker_list = checked_tracker_list(*choices.tracker_list);
+    }
+    if (choices.replace_trackers) {
+        for (auto& [id, url] : choices.replace_trackers->urls) {
+            url = checked_tracker_url(url, api::key_of(&Choices::replace_trackers));
         }
     }
-    for (auto const& [name, read] : readers) {
-        if (auto const value = arguments.find(name)) {
-            read(*value, torrent, record);
+    if (choices.add_trackers) {
+        for (auto& url : *choices.add_trackers) {
+            url = checked_tracker_url(url, api::key_of(&Choices::add_trackers));
         }
     }
+    if (choices.peers) {
+        if (choices.peers->size() > max_named_peers) {
+            api::refuse(&Choices::peers, fmt::format("can name {} at most", max_named_peers));
+        }
+        for (auto& peer : *choices.peers) {
+            peer = resolve_peer(peer, route);
+        }
+    }
+    return choices;
 }
 
-rpc::Json with_peers_resolved(rpc::Json arguments, http::Route const& route) {
-    if (auto const peers = rpc::Value(arguments).find("peers")) {
-        auto texts = peers->texts();
-        if (texts.size() > max_named_peers) {
-            peers->refuse(fmt::format("can name {} at most", max_named_peers));
-        }
-        std::ranges::transform(texts, texts.begin(), [&](auto const& text) { return resolve_peer(text, route); });
-        arguments["peers"] = texts;
+void apply_choices(Choices const& choices, Torrent const& torrent, Record& record) {
+    apply_file_choices(choices.files, torrent, record);
+    record.sequential = choices.sequential.value_or(record.sequential);
+    record.labels = choices.labels.value_or(record.labels);
+    apply_limits(choices, record.limits);
+    apply_trackers(choices, record);
+    for (auto const& peer : choices.peers.value_or(std::vector<std::string>())) {
+        record.add_peer(peer);
     }
-    return arguments;
+    apply_money(choices, torrent, record.money);
 }
 
-std::vector<std::string> read_labels(rpc::Value const& value) {
+void apply_file_choices(api::FileChoices const& choices, Torrent const& torrent, Record& record) {
+    using api::FileChoices;
+    edit_files(choices, &FileChoices::unwanted, torrent, record, [](FileChoice& file) { file.wanted = false; });
+    edit_files(choices, &FileChoices::wanted, torrent, record, [](FileChoice& file) { file.wanted = true; });
+    edit_files(choices, &FileChoices::normal_priority, torrent, record, [](FileChoice& file) { file.priority = 0; });
+    edit_files(choices, &FileChoices::low_priority, torrent, record, [](FileChoice& file) { file.priority = -1; });
+    edit_files(choices, &FileChoices::high_priority, torrent, record, [](FileChoice& file) { file.priority = 1; });
+}
+
+std::vector<std::string> checked_labels(std::vector<std::string> const& texts) {
     constexpr std::size_t most = 100;
     std::vector<std::string> labels;
-    for (auto const& text : value.texts()) {
+    for (auto const& text : texts) {
         std::string label(trim(text));
         if (label.empty() || label.size() > 255 || label.find(',') != std::string::npos || labels.size() == most) {
-            value.refuse(fmt::format("must be at most {} texts of 1 to 255 bytes, without commas", most));
+            api::refuse(&Choices::labels,
+                        fmt::format("must be at most {} texts of 1 to 255 bytes, without commas", most));
         }
         if (std::ranges::count(labels, label) == 0) {
             labels.push_back(std::move(label));
@@ -245,17 +231,14 @@ std::vector<std::string> read_labels(rpc::Value const& value) {
     return labels;
 }
 
-std::string read_tracker_url(rpc::Value const& value) {
-    std::string url(trim(value.text()));
+std::string checked_tracker_url(std::string_view text, std::string_view key) {
+    std::string const url(trim(text));
     auto const lower = lower_case(url);
     if (url.size() > 4096 || !http::Url::parse(lower.starts_with("udp://") ? "http" + url.substr(3) : url)) {
-        value.refuse("must be a URL that starts with http://, https:// or udp://");
+        throw rpc::BadArgument(
+            fmt::format("each tracker in {} must be a URL that starts with http://, https:// or udp://", key));
     }
     return lower.substr(0, lower.find(':')) + url.substr(url.find(':'));
-}
-
-Price read_price(rpc::Value const& value) {
-    return Price{value.integer(1, count(Price::last))};
 }
 
 } // namespace quid::node

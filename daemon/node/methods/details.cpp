@@ -6,7 +6,6 @@
 #include <libtorrent/announce_entry.hpp>
 #include <libtorrent/peer_info.hpp>
 #include <libtorrent/torrent_info.hpp>
-#include <nlohmann/json.hpp>
 
 namespace quid::node {
 namespace {
@@ -21,15 +20,6 @@ std::vector<std::int64_t> bytes_of_files(Torrent const& torrent) {
     return bytes;
 }
 
-lt::typed_bitfield<lt::piece_index_t> pieces_held(Torrent const& torrent) {
-    lt::typed_bitfield<lt::piece_index_t> pieces;
-    if (torrent.handle) {
-        pieces = torrent.handle->status(lt::torrent_handle::query_pieces).pieces;
-    }
-    pieces.resize(torrent.info ? torrent.info->num_pieces() : 0, false);
-    return pieces;
-}
-
 std::vector<lt::peer_info> connected_peers(Torrent const& torrent) {
     std::vector<lt::peer_info> peers;
     if (torrent.handle && torrent.is_running()) {
@@ -39,7 +29,7 @@ std::vector<lt::peer_info> connected_peers(Torrent const& torrent) {
     return peers;
 }
 
-rpc::Json describe_peer(lt::peer_info const& peer, p2p::PeerTradeStatus const& trade, bool is_member) {
+api::Peer describe_peer(lt::peer_info const& peer, p2p::PeerTradeStatus const& trade, bool is_member) {
     using Peer = lt::peer_info;
     auto const has = [&](lt::peer_flags_t flags) { return bool(peer.flags & flags); };
     auto const down = peer.payload_down_speed + trade.download_rate;
@@ -55,39 +45,39 @@ rpc::Json describe_peer(lt::peer_info const& peer, p2p::PeerTradeStatus const& t
     auto const& tally = trade.tally;
     bool const buying = trade.buying || (!trade.selling && tally.bought_bytes > 0);
     bool const selling = trade.selling || tally.sold_bytes > 0;
-    return {{"address", peer.ip.address().to_string()},
-            {"port", peer.ip.port()},
-            {"clientName", printable(peer.client)}, // transmission-remote prints it as it comes
-            {"flagStr", flags},
-            {"progress", peer.progress_ppm / 1e6},
-            {"rateToClient", down},
-            {"rateToPeer", up},
-            {"isDownloadingFrom", down > 0},
-            {"isUploadingTo", up > 0},
-            {"isEncrypted", encrypted},
-            {"isIncoming", incoming},
-            {"isUTP", has(Peer::utp_socket)},
-            {"clientIsChoked", has(Peer::remote_choked)},
-            {"clientIsInterested", has(Peer::interesting)},
-            {"peerIsChoked", has(Peer::choked)},
-            {"peerIsInterested", has(Peer::remote_interested)},
-            {"isMember", is_member},
-            {"trade", trade.bartering ? "barter"
-                      : buying        ? "buying"
-                      : selling       ? "selling"
-                                      : "free"},
-            {"price", trade.price ? rpc::Json(count(*trade.price)) : rpc::Json()},
-            {"spent", count(tally.spent)},
-            {"earned", count(tally.earned)},
-            {"freeBytes", peer.total_download},
-            {"boughtBytes", tally.bought_bytes},
-            {"barteredBytes", tally.bartered_in_bytes},
-            {"givenBytes", peer.total_upload},
-            {"soldBytes", tally.sold_bytes},
-            {"barteredAwayBytes", tally.bartered_out_bytes}};
+    return {.address = peer.ip.address().to_string(),
+            .port = peer.ip.port(),
+            .client_name = printable(peer.client), // transmission-remote prints it as it comes
+            .flags = flags,
+            .progress = peer.progress_ppm / 1e6,
+            .download_rate = down,
+            .upload_rate = up,
+            .is_downloading_from = down > 0,
+            .is_uploading_to = up > 0,
+            .is_encrypted = encrypted,
+            .is_incoming = incoming,
+            .is_utp = has(Peer::utp_socket),
+            .chokes_us = has(Peer::remote_choked),
+            .interests_us = has(Peer::interesting),
+            .is_choked = has(Peer::choked),
+            .is_interested = has(Peer::remote_interested),
+            .is_member = is_member,
+            .trade = trade.bartering ? api::PeerTrade::barter
+                     : buying        ? api::PeerTrade::buying
+                     : selling       ? api::PeerTrade::selling
+                                     : api::PeerTrade::free,
+            .price = as_number(trade.price),
+            .spent = count(tally.spent),
+            .earned = count(tally.earned),
+            .free_bytes = peer.total_download,
+            .bought_bytes = tally.bought_bytes,
+            .bartered_bytes = tally.bartered_in_bytes,
+            .given_bytes = peer.total_upload,
+            .sold_bytes = tally.sold_bytes,
+            .bartered_away_bytes = tally.bartered_out_bytes};
 }
 
-rpc::Json describe_tracker(Tracker const& tracker) {
+api::TrackerAddress describe_tracker(Tracker const& tracker) {
     auto const start = std::min(tracker.url.find("//"), tracker.url.size());
     auto const authority =
         split(split(tracker.url.substr(std::min(start + 2, tracker.url.size())), '/').front(), '?').front();
@@ -97,12 +87,12 @@ rpc::Json describe_tracker(Tracker const& tracker) {
     if (auto const at = scrape.rfind("/announce"); at != std::string::npos) {
         scrape.replace(at, std::strlen("/announce"), "/scrape");
     }
-    return {{"id", tracker.id},
-            {"tier", tracker.tier},
-            {"announce", tracker.url},
-            {"scrape", scrape},
-            {"host", printable(tracker.url.substr(0, start) + "//" + authority)},
-            {"sitename", labels.size() < 2 || http::is_ip_address(host) ? host : labels[labels.size() - 2]}};
+    return {.id = tracker.id,
+            .tier = tracker.tier,
+            .announce = tracker.url,
+            .scrape = scrape,
+            .host = printable(tracker.url.substr(0, start) + "//" + authority),
+            .sitename = labels.size() < 2 || http::is_ip_address(host) ? host : labels[labels.size() - 2]};
 }
 
 struct Announce {
@@ -149,69 +139,61 @@ Announce best_announce(std::vector<lt::announce_entry> const& entries, Torrent c
     return best;
 }
 
-rpc::Json announce_stats(Torrent const& torrent, Announce const& announce, TrackerReply const& last) {
+api::TrackerStats tracker_stats(Torrent const& torrent, Tracker const& tracker, Announce const& announce) {
+    using api::AnnounceState;
+    auto const reply = torrent.tracker_replies.find(tracker.url);
+    auto const last = reply == torrent.tracker_replies.end() ? TrackerReply() : reply->second;
     bool const has_announced = announce.works || !announce.problem.empty();
     bool const waits = torrent.is_running() && has_announced;
     auto const last_time = std::chrono::system_clock::to_time_t(last.time);
-    return {{"announceState", announce.under_way ? 3
-                              : waits            ? 1
-                                                 : 0},
-            {"hasAnnounced", has_announced},
-            {"isBackup", false},
-            {"lastAnnounceSucceeded", announce.works},
-            {"lastAnnounceResult", announce.works ? "Success" : printable(announce.problem)},
-            {"lastAnnounceTimedOut", announce.timed_out},
-            {"lastAnnounceTime", last_time},
-            {"lastAnnounceStartTime", last_time},
-            {"lastAnnouncePeerCount", last.peers},
-            {"nextAnnounceTime", waits ? std::time(nullptr) + std::max<std::int64_t>(announce.seconds_to_next, 0) : 0},
-            {"seederCount", announce.seeds},
-            {"leecherCount", announce.leechers},
-            {"downloadCount", announce.downloads},
-            // The counts come with the announces.
-            {"scrapeState", 0},
-            {"hasScraped", false},
-            {"lastScrapeSucceeded", false},
-            {"lastScrapeResult", ""},
-            {"lastScrapeTimedOut", false},
-            {"lastScrapeTime", 0},
-            {"lastScrapeStartTime", 0},
-            {"nextScrapeTime", 0}};
+    return {.address = describe_tracker(tracker),
+            .announce_state = announce.under_way ? AnnounceState::active
+                              : waits            ? AnnounceState::waiting
+                                                 : AnnounceState::idle,
+            .has_announced = has_announced,
+            .announce_succeeded = announce.works,
+            .announce_result = announce.works ? "Success" : printable(announce.problem),
+            .announce_timed_out = announce.timed_out,
+            .announced = last_time,
+            .announce_started = last_time,
+            .announce_peers = last.peers,
+            .next_announce = waits ? std::time(nullptr) + std::max<std::int64_t>(announce.seconds_to_next, 0) : 0,
+            .seeders = announce.seeds,
+            .leechers = announce.leechers,
+            .downloads = announce.downloads};
 }
 
 } // namespace
 
-rpc::Json files_field(Torrent const& torrent) {
-    auto files = rpc::Json::array();
+std::vector<api::TorrentFile> files_field(Torrent const& torrent) {
+    std::vector<api::TorrentFile> files;
     if (torrent.info) {
         auto const bytes = bytes_of_files(torrent);
         for (auto const file : real_files(*torrent.info)) {
-            files.push_back({{"name", torrent.info->files().file_path(lt::file_index_t(file))},
-                             {"length", torrent.info->files().file_size(lt::file_index_t(file))},
-                             {"bytesCompleted", bytes[file]}});
+            files.push_back({torrent.info->files().file_path(lt::file_index_t(file)),
+                             torrent.info->files().file_size(lt::file_index_t(file)), bytes[file]});
         }
     }
     return files;
 }
 
-rpc::Json file_stats_field(Torrent const& torrent) {
-    auto stats = rpc::Json::array();
+std::vector<api::FileStats> file_stats_field(Torrent const& torrent) {
+    std::vector<api::FileStats> stats;
     if (torrent.info) {
         auto const bytes = bytes_of_files(torrent);
         for (auto const file : real_files(*torrent.info)) {
             auto const choice = torrent.file_choice(stats.size());
-            stats.push_back(
-                {{"bytesCompleted", bytes[file]}, {"wanted", choice.wanted}, {"priority", choice.priority}});
+            stats.push_back({bytes[file], choice.wanted, api::FilePriority{choice.priority}});
         }
     }
     return stats;
 }
 
-rpc::Json peers_field(Torrent const& torrent, p2p::Trading& trading) {
+std::vector<api::Peer> peers_field(Torrent const& torrent, p2p::Trading& trading) {
     auto const peers = connected_peers(torrent);
     auto const members =
         peers.empty() ? std::vector<p2p::PeerTradeStatus>() : trading.details(torrent.record.key).peers;
-    auto described = rpc::Json::array();
+    std::vector<api::Peer> described;
     for (auto const& peer : peers) {
         auto const endpoint = http::Endpoint{peer.ip.address().to_string(), peer.ip.port()}.text();
         auto const member = std::ranges::find(members, endpoint, &p2p::PeerTradeStatus::endpoint);
@@ -221,19 +203,19 @@ rpc::Json peers_field(Torrent const& torrent, p2p::Trading& trading) {
     return described;
 }
 
-rpc::Json peers_from_field(Torrent const& torrent) {
+api::PeerSources peers_from_field(Torrent const& torrent) {
     auto const peers = connected_peers(torrent);
     auto const from = [&](lt::peer_source_flags_t source) {
         return std::ranges::count_if(peers, [&](auto const& peer) { return bool(peer.source & source); });
     };
     using Peer = lt::peer_info;
-    return {{"fromCache", from(Peer::resume_data)},
-            {"fromDht", from(Peer::dht)},
-            {"fromIncoming", from(Peer::incoming)},
-            {"fromLpd", from(Peer::lsd)},
-            {"fromLtep", 0},
-            {"fromPex", from(Peer::pex)},
-            {"fromTracker", from(Peer::tracker)}};
+    return {.cache = from(Peer::resume_data),
+            .dht = from(Peer::dht),
+            .incoming = from(Peer::incoming),
+            .local_discovery = from(Peer::lsd),
+            .handshake = 0,
+            .peer_exchange = from(Peer::pex),
+            .tracker = from(Peer::tracker)};
 }
 
 PeerCounts count_peers(Torrent const& torrent) {
@@ -248,27 +230,33 @@ PeerCounts count_peers(Torrent const& torrent) {
     return counts;
 }
 
-rpc::Json trackers_field(Torrent const& torrent) {
-    auto trackers = rpc::Json::array();
+std::vector<api::TrackerAddress> trackers_field(Torrent const& torrent) {
+    std::vector<api::TrackerAddress> trackers;
     std::ranges::transform(torrent.record.trackers, std::back_inserter(trackers), describe_tracker);
     return trackers;
 }
 
-rpc::Json tracker_stats_field(Torrent const& torrent, http::Route const& route) {
-    auto stats = rpc::Json::array();
+std::vector<api::TrackerStats> tracker_stats_field(Torrent const& torrent, http::Route const& route) {
+    std::vector<api::TrackerStats> stats;
     auto const entries = torrent.handle && !torrent.record.trackers.empty() ? torrent.handle->trackers()
                                                                             : std::vector<lt::announce_entry>();
     for (auto const& tracker : torrent.record.trackers) {
-        auto const last = torrent.tracker_replies.find(tracker.url);
-        auto& entry = stats.emplace_back(describe_tracker(tracker));
-        entry.update(announce_stats(torrent, best_announce(entries, torrent, tracker.url),
-                                    last == torrent.tracker_replies.end() ? TrackerReply() : last->second));
+        auto& entry = stats.emplace_back(tracker_stats(torrent, tracker, best_announce(entries, torrent, tracker.url)));
         if (!route_allows(route, tracker.url)) {
-            entry["lastAnnounceResult"] =
+            entry.announce_result =
                 route.loopback_only ? "Not used: the daemon is isolated" : "Not used: an HTTP proxy cannot carry UDP";
         }
     }
     return stats;
+}
+
+lt::typed_bitfield<lt::piece_index_t> pieces_held(Torrent const& torrent) {
+    lt::typed_bitfield<lt::piece_index_t> pieces;
+    if (torrent.handle) {
+        pieces = torrent.handle->status(lt::torrent_handle::query_pieces).pieces;
+    }
+    pieces.resize(torrent.info ? torrent.info->num_pieces() : 0, false);
+    return pieces;
 }
 
 std::string pieces_field(Torrent const& torrent) {
@@ -283,10 +271,11 @@ std::string piece_origins_field(Torrent const& torrent, p2p::Trading& trading) {
     std::string letters;
     for (bool const held : pieces) {
         auto const origin = origins[letters.size()];
-        letters += !held                                  ? '.'
-                   : origin == p2p::PieceOrigin::bought   ? '$'
-                   : origin == p2p::PieceOrigin::bartered ? 'b'
-                                                          : 'f';
+        using api::PieceLetter;
+        letters += static_cast<char>(!held                                  ? PieceLetter::missing
+                                     : origin == p2p::PieceOrigin::bought   ? PieceLetter::bought
+                                     : origin == p2p::PieceOrigin::bartered ? PieceLetter::bartered
+                                                                            : PieceLetter::free);
     }
     return letters;
 }

@@ -2,7 +2,6 @@
 #include "quid/daemon/node/methods/methods.hpp"
 
 #include <libtorrent/torrent_info.hpp>
-#include <nlohmann/json.hpp>
 
 namespace quid::node {
 namespace {
@@ -16,11 +15,19 @@ struct Listed : std::reference_wrapper<Torrent const> {
     PeerCounts const& peers() { return peer_counts ? *peer_counts : peer_counts.emplace(count_peers(get())); }
 };
 
-using Field = std::function<rpc::Json(Listed&)>;
-using Fields = std::map<std::string, Field, std::less<>>;
+using Shown = api::TorrentFields;
 
-constexpr int not_available = -1;
-constexpr int unknown = -2;
+/// How one field is worked out.
+struct Getter {
+    template <class T, class Get>
+    Getter(T Shown::* member, Get get)
+        : field(member), fill([member, get](Listed& listed, Shown& shown) { shown.*member = get(listed); }) {}
+
+    api::TorrentField field;
+    std::function<void(Listed&, Shown&)> fill;
+};
+
+using Getters = std::vector<Getter>;
 
 std::int64_t whole_seconds(Duration duration) {
     return duration / std::chrono::seconds(1);
@@ -30,13 +37,10 @@ std::int64_t unix_time(Instant instant) {
     return whole_seconds(instant.time_since_epoch());
 }
 
-template <class Amount>
-rpc::Json amount_or_null(std::optional<Amount> const& amount) {
-    return amount ? rpc::Json(static_cast<std::int64_t>(*amount)) : rpc::Json();
-}
-
 std::int64_t seconds_left(Torrent const& torrent, Settings const& settings) {
-    auto const at_rate = [](std::int64_t bytes, std::int64_t rate) { return rate > 0 ? bytes / rate : unknown; };
+    auto const at_rate = [](std::int64_t bytes, std::int64_t rate) {
+        return rate > 0 ? bytes / rate : api::unknown_eta;
+    };
     if (torrent.activity == Activity::downloading) {
         return at_rate(torrent.left(), torrent.download_rate());
     }
@@ -44,14 +48,14 @@ std::int64_t seconds_left(Torrent const& torrent, Settings const& settings) {
         auto const owed = std::max(*limit - torrent.ratio(), 0.0) * static_cast<double>(torrent.totals.wanted);
         return at_rate(std::llround(owed), torrent.upload_rate());
     }
-    return not_available;
+    return api::no_eta;
 }
 
 std::int64_t idle_seconds_left(Torrent const& torrent, Settings const& settings) {
     auto const limit = torrent.idle_limit(settings);
     return limit && torrent.activity == Activity::seeding
                ? std::max<std::int64_t>(whole_seconds(*limit - torrent.idle_for(wall_clock())), 0)
-               : not_available;
+               : api::no_eta;
 }
 
 std::string tracker_list(Torrent const& torrent) {
@@ -64,11 +68,11 @@ std::string tracker_list(Torrent const& torrent) {
     return list;
 }
 
-template <class Read>
-rpc::Json for_each_file(Torrent const& torrent, Read read) {
-    auto values = rpc::Json::array();
+template <class T, class Read>
+std::vector<T> for_each_file(Torrent const& torrent, Read read) {
+    std::vector<T> values;
     for (std::size_t file = 0; file < torrent.file_count; ++file) {
-        values.push_back(static_cast<int>(std::invoke(read, torrent.file_choice(file))));
+        values.push_back(static_cast<T>(std::invoke(read, torrent.file_choice(file))));
     }
     return values;
 }
@@ -81,188 +85,192 @@ std::int64_t available_bytes(Torrent const& torrent) {
     return std::min(torrent.left(), pieces * std::int64_t{torrent.info->piece_length()});
 }
 
-Fields identity_fields() {
+api::SaleMode sale_mode(p2p::TradeMode mode) {
+    switch (mode) {
+    case p2p::TradeMode::ordinary:
+        return api::SaleMode::ordinary;
+    case p2p::TradeMode::priority:
+        return api::SaleMode::priority;
+    case p2p::TradeMode::paid:
+        break;
+    }
+    return api::SaleMode::paid;
+}
+
+Getters identity_fields() {
     return {
-        {"id", [](Listed& t) { return t->id; }},
-        {"hashString", [](Listed& t) { return t->hash(); }},
-        {"name", [](Listed& t) { return t->name(); }},
-        {"comment", [](Listed& t) { return t->imprint.comment; }},
-        {"creator", [](Listed& t) { return t->imprint.creator; }},
-        {"dateCreated", [](Listed& t) { return t->imprint.created; }},
-        {"source",
+        {&Shown::id, [](Listed& t) { return t->id; }},
+        {&Shown::hash, [](Listed& t) { return t->hash(); }},
+        {&Shown::name, [](Listed& t) { return t->name(); }},
+        {&Shown::comment, [](Listed& t) { return t->imprint.comment; }},
+        {&Shown::creator, [](Listed& t) { return t->imprint.creator; }},
+        {&Shown::created, [](Listed& t) { return t->imprint.created; }},
+        {&Shown::source,
          [](Listed& t) {
              return t->info && t->info->info("source").type() == lt::bdecode_node::string_t
                         ? std::string(t->info->info("source").string_value())
                         : "";
          }},
-        {"isPrivate", [](Listed& t) { return t->info && t->info->priv(); }},
-        {"magnetLink", [](Listed& t) { return magnet_link(t->record, t->name()); }},
-        {"torrentFile", [](Listed& t) { return t->info ? t.library.metainfo_file(t).string() : ""; }},
-        {"downloadDir", [](Listed& t) { return t->record.placement.folder; }},
-        {"totalSize", [](Listed& t) { return t->size; }},
-        {"file-count", [](Listed& t) { return t->file_count; }},
-        {"pieceCount", [](Listed& t) { return t->info ? t->info->num_pieces() : 0; }},
-        {"pieceSize", [](Listed& t) { return t->info ? t->info->piece_length() : 0; }},
-        {"primary-mime-type", [](Listed&) { return "application/octet-stream"; }},
-        {"webseeds", [](Listed& t) { return t->record.web_seeds; }},
-        {"addedDate", [](Listed& t) { return unix_time(t->record.added); }},
-        {"editDate", [](Listed& t) { return unix_time(t->record.edited); }},
-        {"doneDate", [](Listed& t) { return unix_time(t->record.completed.value_or(Instant())); }},
-        {"startDate", [](Listed& t) { return unix_time(t->started); }},
-        {"activityDate", [](Listed& t) { return unix_time(t->totals.last_active); }},
+        {&Shown::is_private, [](Listed& t) { return t->info && t->info->priv(); }},
+        {&Shown::magnet_link, [](Listed& t) { return magnet_link(t->record, t->name()); }},
+        {&Shown::torrent_file, [](Listed& t) { return t->info ? t.library.metainfo_file(t).string() : ""; }},
+        {&Shown::folder, [](Listed& t) { return t->record.placement.folder; }},
+        {&Shown::total_size, [](Listed& t) { return t->size; }},
+        {&Shown::file_count, [](Listed& t) { return t->file_count; }},
+        {&Shown::piece_count, [](Listed& t) { return t->info ? t->info->num_pieces() : 0; }},
+        {&Shown::piece_size, [](Listed& t) { return t->info ? t->info->piece_length() : 0; }},
+        {&Shown::web_seeds, [](Listed& t) { return t->record.web_seeds; }},
+        {&Shown::added, [](Listed& t) { return unix_time(t->record.added); }},
+        {&Shown::edited, [](Listed& t) { return unix_time(t->record.edited); }},
+        {&Shown::completed, [](Listed& t) { return unix_time(t->record.completed.value_or(Instant())); }},
+        {&Shown::started, [](Listed& t) { return unix_time(t->started); }},
+        {&Shown::last_active, [](Listed& t) { return unix_time(t->totals.last_active); }},
     };
 }
 
-Fields progress_fields() {
+Getters progress_fields() {
     return {
-        {"status", [](Listed& t) { return static_cast<int>(t->activity); }},
-        {"state", [](Listed& t) { return t->state(); }},
-        {"waitReason", [](Listed& t) { return t->wait().reason; }},
-        {"waitMessage", [](Listed& t) { return t->wait().message; }},
-        {"isStalled", [](Listed& t) { return !t->wait().reason.empty(); }},
-        {"isFinished", [](Listed& t) { return t->record.run == RunChoice::seeded_enough; }},
-        {"error", [](Listed& t) { return !t->local_error().empty()   ? 3
-                                         : !t->tracker_error.empty() ? 2
-                                                                     : 0; }},
-        {"errorString", [](Listed& t) { return t->local_error().empty() ? t->tracker_error : t->local_error(); }},
-        {"queuePosition", [](Listed& t) { return t->position; }},
-        {"sizeWhenDone", [](Listed& t) { return t->totals.wanted; }},
-        {"leftUntilDone", [](Listed& t) { return t->left(); }},
-        {"percentDone", [](Listed& t) { return t->progress(); }},
-        {"percentComplete",
+        {&Shown::status, [](Listed& t) { return static_cast<api::TransmissionStatus>(t->activity); }},
+        {&Shown::state, [](Listed& t) { return t->state(); }},
+        {&Shown::wait_reason, [](Listed& t) { return t->wait().reason; }},
+        {&Shown::wait_message, [](Listed& t) { return t->wait().message; }},
+        {&Shown::is_stalled, [](Listed& t) { return t->wait().reason != api::WaitReason::none; }},
+        {&Shown::is_finished, [](Listed& t) { return t->record.run == RunChoice::seeded_enough; }},
+        {&Shown::error_source,
+         [](Listed& t) {
+             return !t->local_error().empty()   ? api::ErrorSource::this_machine
+                    : !t->tracker_error.empty() ? api::ErrorSource::tracker
+                                                : api::ErrorSource::none;
+         }},
+        {&Shown::error, [](Listed& t) { return t->local_error().empty() ? t->tracker_error : t->local_error(); }},
+        {&Shown::queue_position, [](Listed& t) { return t->position; }},
+        {&Shown::wanted_size, [](Listed& t) { return t->totals.wanted; }},
+        {&Shown::bytes_left, [](Listed& t) { return t->left(); }},
+        {&Shown::progress, [](Listed& t) { return t->progress(); }},
+        {&Shown::progress_of_all,
          [](Listed& t) { return t->size > 0 ? static_cast<double>(t->have()) / static_cast<double>(t->size) : 0.0; }},
-        {"haveValid", [](Listed& t) { return t->have(); }},
-        {"haveUnchecked", [](Listed&) { return 0; }},
-        {"desiredAvailable", [](Listed& t) { return available_bytes(t); }},
-        {"metadataPercentComplete", [](Listed& t) { return t->info ? 1.0 : 0.0; }},
-        {"recheckProgress",
+        {&Shown::bytes_held, [](Listed& t) { return t->have(); }},
+        {&Shown::bytes_available, [](Listed& t) { return available_bytes(t); }},
+        {&Shown::metadata_progress, [](Listed& t) { return t->info ? 1.0 : 0.0; }},
+        {&Shown::check_progress,
          [](Listed& t) {
              return t->status.state == lt::torrent_status::checking_files ? t->status.progress_ppm / 1e6 : 0.0;
          }},
-        {"eta", [](Listed& t) { return seconds_left(t, t.library.settings()); }},
-        {"etaIdle", [](Listed& t) { return idle_seconds_left(t, t.library.settings()); }},
-        {"rateDownload", [](Listed& t) { return t->download_rate(); }},
-        {"rateUpload", [](Listed& t) { return t->upload_rate(); }},
-        {"downloadedEver", [](Listed& t) { return t->downloaded(); }},
-        {"uploadedEver", [](Listed& t) { return t->uploaded(); }},
-        {"corruptEver", [](Listed& t) { return t->totals.corrupt; }},
-        {"uploadRatio", [](Listed& t) { return t->ratio(); }},
-        {"secondsDownloading", [](Listed& t) { return whole_seconds(t->totals.downloading); }},
-        {"secondsSeeding", [](Listed& t) { return whole_seconds(t->totals.seeding); }},
-        {"peersConnected", [](Listed& t) { return t->status.num_peers; }},
-        {"peersSendingToUs", [](Listed& t) { return t.peers().sending; }},
-        {"peersGettingFromUs", [](Listed& t) { return t.peers().getting; }},
-        {"webseedsSendingToUs", [](Listed& t) { return t.peers().web_seeds_sending; }},
-        {"manualAnnounceTime", [](Listed&) { return 0; }},
+        {&Shown::eta, [](Listed& t) { return seconds_left(t, t.library.settings()); }},
+        {&Shown::eta_idle, [](Listed& t) { return idle_seconds_left(t, t.library.settings()); }},
+        {&Shown::download_rate, [](Listed& t) { return t->download_rate(); }},
+        {&Shown::upload_rate, [](Listed& t) { return t->upload_rate(); }},
+        {&Shown::downloaded, [](Listed& t) { return t->downloaded(); }},
+        {&Shown::uploaded, [](Listed& t) { return t->uploaded(); }},
+        {&Shown::corrupt, [](Listed& t) { return t->totals.corrupt; }},
+        {&Shown::ratio, [](Listed& t) { return t->ratio(); }},
+        {&Shown::seconds_downloading, [](Listed& t) { return whole_seconds(t->totals.downloading); }},
+        {&Shown::seconds_seeding, [](Listed& t) { return whole_seconds(t->totals.seeding); }},
+        {&Shown::peers_connected, [](Listed& t) { return t->status.num_peers; }},
+        {&Shown::peers_sending, [](Listed& t) { return t.peers().sending; }},
+        {&Shown::peers_getting, [](Listed& t) { return t.peers().getting; }},
+        {&Shown::web_seeds_sending, [](Listed& t) { return t.peers().web_seeds_sending; }},
     };
 }
 
-Fields choice_fields() {
-    auto const peer_limit = [](Listed& t) {
-        return t->record.limits.peers.value_or(t.library.settings().peer_limit_per_torrent);
-    };
-    auto const sequential = [](Listed& t) { return t->record.sequential; };
+Getters choice_fields() {
     return {
-        {"labels", [](Listed& t) { return t->record.labels; }},
-        {"wanted", [](Listed& t) { return for_each_file(t, &FileChoice::wanted); }},
-        {"priorities", [](Listed& t) { return for_each_file(t, &FileChoice::priority); }},
-        {"sequentialDownload", sequential},
-        {"sequential_download", sequential},
-        {"downloadLimit", [](Listed& t) { return t->record.limits.download; }},
-        {"downloadLimited", [](Listed& t) { return t->record.limits.download_enabled; }},
-        {"uploadLimit", [](Listed& t) { return t->record.limits.upload; }},
-        {"uploadLimited", [](Listed& t) { return t->record.limits.upload_enabled; }},
-        {"peer-limit", peer_limit},
-        {"maxConnectedPeers", peer_limit},
-        {"seedRatioLimit", [](Listed& t) { return static_cast<double>(t->record.limits.ratio_thousandths) / 1000; }},
-        {"seedRatioMode", [](Listed& t) { return static_cast<int>(t->record.limits.ratio_mode); }},
-        {"seedIdleLimit", [](Listed& t) { return t->record.limits.idle_minutes; }},
-        {"seedIdleMode", [](Listed& t) { return static_cast<int>(t->record.limits.idle_mode); }},
-        {"seedTimeLimit", [](Listed& t) { return t->record.limits.time_minutes; }},
-        {"seedTimeMode", [](Listed& t) { return static_cast<int>(t->record.limits.time_mode); }},
-        {"trackerList", [](Listed& t) { return tracker_list(t); }},
-        {"bandwidthPriority", [](Listed&) { return 0; }},
-        {"honorsSessionLimits", [](Listed&) { return true; }},
-        {"group", [](Listed&) { return ""; }},
+        {&Shown::labels, [](Listed& t) { return t->record.labels; }},
+        {&Shown::wanted, [](Listed& t) { return for_each_file<int>(t, &FileChoice::wanted); }},
+        {&Shown::priorities, [](Listed& t) { return for_each_file<api::FilePriority>(t, &FileChoice::priority); }},
+        {&Shown::sequential, [](Listed& t) { return t->record.sequential; }},
+        {&Shown::download_limit, [](Listed& t) { return t->record.limits.download; }},
+        {&Shown::download_limited, [](Listed& t) { return t->record.limits.download_enabled; }},
+        {&Shown::upload_limit, [](Listed& t) { return t->record.limits.upload; }},
+        {&Shown::upload_limited, [](Listed& t) { return t->record.limits.upload_enabled; }},
+        {&Shown::peer_limit,
+         [](Listed& t) { return t->record.limits.peers.value_or(t.library.settings().peer_limit_per_torrent); }},
+        {&Shown::ratio_limit, [](Listed& t) { return static_cast<double>(t->record.limits.ratio_thousandths) / 1000; }},
+        {&Shown::ratio_mode, [](Listed& t) { return static_cast<api::SeedLimitMode>(t->record.limits.ratio_mode); }},
+        {&Shown::idle_limit, [](Listed& t) { return t->record.limits.idle_minutes; }},
+        {&Shown::idle_mode, [](Listed& t) { return static_cast<api::SeedLimitMode>(t->record.limits.idle_mode); }},
+        {&Shown::time_limit, [](Listed& t) { return t->record.limits.time_minutes; }},
+        {&Shown::time_mode, [](Listed& t) { return static_cast<api::SeedLimitMode>(t->record.limits.time_mode); }},
+        {&Shown::tracker_list, [](Listed& t) { return tracker_list(t); }},
     };
 }
 
-Fields money_fields() {
-    static constexpr std::array modes{"ordinary", "priority", "paid"};
+Getters money_fields() {
     return {
-        {"mode", [](Listed& t) { return modes.at(static_cast<std::size_t>(t->trade.stance.mode)); }},
-        {"price", [](Listed& t) { return amount_or_null(t->trade.stance.price); }},
-        {"maxPrice",
+        {&Shown::mode, [](Listed& t) { return sale_mode(t->trade.stance.mode); }},
+        {&Shown::price, [](Listed& t) { return as_number(t->trade.stance.price); }},
+        {&Shown::max_price,
          [](Listed& t) { return count(t->record.money.max_price.value_or(Price{t.library.settings().max_price})); }},
-        {"budget", [](Listed& t) { return count(t->trade.budget); }},
-        {"ownPrice", [](Listed& t) { return amount_or_null(t->record.money.price); }},
-        {"ownMaxPrice", [](Listed& t) { return amount_or_null(t->record.money.max_price); }},
-        {"ownBudget", [](Listed& t) { return amount_or_null(t->record.money.budget); }},
-        {"freeRate", [](Listed& t) { return amount_or_null(t->record.money.free_rate); }},
-        {"spent", [](Listed& t) { return count(t->trade.tally.spent); }},
-        {"earned", [](Listed& t) { return count(t->trade.tally.earned); }},
-        {"freeBytes", [](Listed& t) { return t->free_bytes(); }},
-        {"boughtBytes", [](Listed& t) { return t->trade.tally.bought_bytes; }},
-        {"barteredBytes", [](Listed& t) { return t->trade.tally.bartered_in_bytes; }},
-        {"givenBytes", [](Listed& t) { return t->totals.free_uploaded; }},
-        {"soldBytes", [](Listed& t) { return t->trade.tally.sold_bytes; }},
-        {"barteredAwayBytes", [](Listed& t) { return t->trade.tally.bartered_out_bytes; }},
+        {&Shown::budget, [](Listed& t) { return count(t->trade.budget); }},
+        {&Shown::own_price, [](Listed& t) { return as_number(t->record.money.price); }},
+        {&Shown::own_max_price, [](Listed& t) { return as_number(t->record.money.max_price); }},
+        {&Shown::own_budget, [](Listed& t) { return as_number(t->record.money.budget); }},
+        {&Shown::free_rate, [](Listed& t) { return as_number(t->record.money.free_rate); }},
+        {&Shown::spent, [](Listed& t) { return count(t->trade.tally.spent); }},
+        {&Shown::earned, [](Listed& t) { return count(t->trade.tally.earned); }},
+        {&Shown::free_bytes, [](Listed& t) { return t->free_bytes(); }},
+        {&Shown::bought_bytes, [](Listed& t) { return t->trade.tally.bought_bytes; }},
+        {&Shown::bartered_bytes, [](Listed& t) { return t->trade.tally.bartered_in_bytes; }},
+        {&Shown::given_bytes, [](Listed& t) { return t->totals.free_uploaded; }},
+        {&Shown::sold_bytes, [](Listed& t) { return t->trade.tally.sold_bytes; }},
+        {&Shown::bartered_away_bytes, [](Listed& t) { return t->trade.tally.bartered_out_bytes; }},
     };
 }
 
-Fields all_fields() {
-    Fields fields{
-        {"files", [](Listed& t) { return files_field(t); }},
-        {"fileStats", [](Listed& t) { return file_stats_field(t); }},
-        {"peers", [](Listed& t) { return peers_field(t, t.library.trading()); }},
-        {"peersFrom", [](Listed& t) { return peers_from_field(t); }},
-        {"trackers", [](Listed& t) { return trackers_field(t); }},
-        {"trackerStats", [](Listed& t) { return tracker_stats_field(t, t.library.network().route); }},
-        {"pieces", [](Listed& t) { return pieces_field(t); }},
-        {"pieceOrigins", [](Listed& t) { return piece_origins_field(t, t.library.trading()); }},
-        {"availability", [](Listed& t) { return piece_availability(t); }},
+Getters detail_fields() {
+    return {
+        {&Shown::files, [](Listed& t) { return files_field(t); }},
+        {&Shown::file_stats, [](Listed& t) { return file_stats_field(t); }},
+        {&Shown::peers, [](Listed& t) { return peers_field(t, t.library.trading()); }},
+        {&Shown::peer_sources, [](Listed& t) { return peers_from_field(t); }},
+        {&Shown::trackers, [](Listed& t) { return trackers_field(t); }},
+        {&Shown::tracker_stats, [](Listed& t) { return tracker_stats_field(t, t.library.network().route); }},
+        {&Shown::pieces, [](Listed& t) { return pieces_field(t); }},
+        {&Shown::piece_origins, [](Listed& t) { return piece_origins_field(t, t.library.trading()); }},
+        {&Shown::availability, [](Listed& t) { return piece_availability(t); }},
     };
-    fields.merge(identity_fields());
-    fields.merge(progress_fields());
-    fields.merge(choice_fields());
-    fields.merge(money_fields());
-    return fields;
 }
 
-Result<rpc::Json> list_torrents(Library& library, rpc::Value const& arguments) {
-    static auto const known = all_fields();
-    std::vector<Fields::const_iterator> fields;
-    auto names = rpc::Json::array();
-    for (auto const& name : arguments["fields"].texts()) {
-        if (auto const field = known.find(name); field != known.end() && std::ranges::count(fields, field) == 0) {
-            fields.push_back(field);
-            names.push_back(name);
+/// Null for a field that never varies.
+Getter const* getter_of(api::TorrentField field) {
+    static auto const getters = [] {
+        std::map<std::size_t, Getter> all;
+        for (auto const& group :
+             {identity_fields(), progress_fields(), choice_fields(), money_fields(), detail_fields()}) {
+            for (auto const& getter : group) {
+                all.emplace(getter.field.member_number(), getter);
+            }
         }
-    }
-    auto const format = arguments.find("format");
-    bool const as_table = format && format->text() == "table";
-    rpc::Json reply{{"torrents", rpc::Json::array()}};
-    auto& rows = reply["torrents"];
-    if (as_table) {
-        rows.push_back(std::move(names));
-    }
-    for (auto const* const torrent : select_torrents(library, arguments)) {
+        return all;
+    }();
+    auto const getter = getters.find(field.member_number());
+    return getter == getters.end() ? nullptr : &getter->second;
+}
+
+Result<api::TorrentListing> list_torrents(Library& library, api::GetTorrents const& request) {
+    std::vector<Getter const*> getters;
+    std::ranges::transform(request.fields, std::back_inserter(getters), getter_of);
+    std::erase(getters, nullptr);
+    auto const torrents = select_torrents(library, request.torrents);
+    api::TorrentListing list;
+    list.torrents.reserve(torrents.size());
+    for (auto const* const torrent : torrents) {
         Listed listed{std::cref(*torrent), library};
-        auto& row = rows.emplace_back(as_table ? rpc::Json::array() : rpc::Json::object());
-        for (auto const field : fields) {
-            (as_table ? row.emplace_back() : row[field->first]) = field->second(listed);
+        auto& shown = list.torrents.emplace_back();
+        for (auto const* const getter : getters) {
+            getter->fill(listed, shown);
         }
     }
-    if (asks_for_recent(arguments)) {
-        reply["removed"] = library.recently_removed();
+    if (auto const named = request.torrents.names(); named && named->recently_active) {
+        list.removed = library.recently_removed();
     }
-    return reply;
+    return list;
 }
 
 } // namespace
 
 void add_listing_method(rpc::Methods& methods, Library& library) {
-    methods.add("torrent-get", locked(library, list_torrents));
+    add_locked(methods, library, list_torrents);
 }
 
 } // namespace quid::node

@@ -2,39 +2,48 @@
 #pragma once
 
 #include "quid/daemon/node/torrents/library.hpp"
+#include "quid/daemon/rpc/methods.hpp"
+#include "quid/daemon/rpc/schema/torrents.hpp"
 
 namespace quid::node {
 
 class Creations;
 
-void add_session_methods(rpc::Methods& methods, Library& library);
+void add_daemon_methods(rpc::Methods& methods, Library& library);
 void add_listing_method(rpc::Methods& methods, Library& library);
 void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& web, Creations& creations);
 void add_action_methods(rpc::Methods& methods, Library& library);
 
-/// A method that runs under the library's lock.
-[[nodiscard]] rpc::Method locked(Library& library, Result<rpc::Json> (*method)(Library&, rpc::Value const&));
+/// Adds a method that runs under the library's lock.
+template <class Request>
+void add_locked(rpc::Methods& methods, Library& library,
+                Result<api::ReplyTo<Request>> (*method)(Library&, Request const&)) {
+    methods.add<Request>([&library, method](Request const& request) {
+        auto const lock = library.enter();
+        return method(library, request);
+    });
+}
 
-/// The torrents that the argument `ids` names, each once. Unknown ones are skipped.
-[[nodiscard]] Library::Selection select_torrents(Library& library, rpc::Value const& arguments);
-[[nodiscard]] bool asks_for_recent(rpc::Value const& arguments);
+/// Each once. Unknown ones are skipped.
+[[nodiscard]] Library::Selection select_torrents(Library& library, api::Selection const& selection);
 
-/// Writes the choices among `arguments` into the record. Any other argument is refused, unless it is in `others`.
-void read_choices(rpc::Value const& arguments, std::initializer_list<std::string_view> others, Torrent const& torrent,
-                  Record& record);
-/// The arguments, with the host names in `peers` looked up. That may block, so call it without the lock.
-[[nodiscard]] rpc::Json with_peers_resolved(rpc::Json arguments, http::Route const& route);
-[[nodiscard]] std::vector<std::string> read_labels(rpc::Value const& value);
-[[nodiscard]] std::string read_tracker_url(rpc::Value const& value);
-[[nodiscard]] Price read_price(rpc::Value const& value);
+/// Checks what holds for any torrent, and puts labels, URLs and peers in their usual form. It may look up host names,
+/// so call it without the lock. Throws rpc::BadArgument, as do the next four.
+[[nodiscard]] api::Choices checked(api::Choices choices, http::Route const& route);
+/// Writes choices that were `checked` into the record.
+void apply_choices(api::Choices const& choices, Torrent const& torrent, Record& record);
+void apply_file_choices(api::FileChoices const& choices, Torrent const& torrent, Record& record);
+[[nodiscard]] std::vector<std::string> checked_labels(std::vector<std::string> const& texts);
+/// A refusal names the argument `key`.
+[[nodiscard]] std::string checked_tracker_url(std::string_view text, std::string_view key);
 
 // The fields that need a question to libtorrent.
-[[nodiscard]] rpc::Json files_field(Torrent const& torrent);
-[[nodiscard]] rpc::Json file_stats_field(Torrent const& torrent);
-[[nodiscard]] rpc::Json peers_field(Torrent const& torrent, p2p::Trading& trading);
-[[nodiscard]] rpc::Json peers_from_field(Torrent const& torrent);
-[[nodiscard]] rpc::Json trackers_field(Torrent const& torrent);
-[[nodiscard]] rpc::Json tracker_stats_field(Torrent const& torrent, http::Route const& route);
+[[nodiscard]] std::vector<api::TorrentFile> files_field(Torrent const& torrent);
+[[nodiscard]] std::vector<api::FileStats> file_stats_field(Torrent const& torrent);
+[[nodiscard]] std::vector<api::Peer> peers_field(Torrent const& torrent, p2p::Trading& trading);
+[[nodiscard]] api::PeerSources peers_from_field(Torrent const& torrent);
+[[nodiscard]] std::vector<api::TrackerAddress> trackers_field(Torrent const& torrent);
+[[nodiscard]] std::vector<api::TrackerStats> tracker_stats_field(Torrent const& torrent, http::Route const& route);
 [[nodiscard]] std::string pieces_field(Torrent const& torrent);
 [[nodiscard]] std::string piece_origins_field(Torrent const& torrent, p2p::Trading& trading);
 
@@ -45,5 +54,12 @@ struct PeerCounts {
 };
 [[nodiscard]] PeerCounts count_peers(Torrent const& torrent);
 [[nodiscard]] std::vector<int> piece_availability(Torrent const& torrent);
+[[nodiscard]] lt::typed_bitfield<lt::piece_index_t> pieces_held(Torrent const& torrent);
+
+/// A price or an amount of credits, as the schema has it.
+template <class Amount>
+[[nodiscard]] std::optional<std::int64_t> as_number(std::optional<Amount> const& amount) {
+    return amount ? std::optional(static_cast<std::int64_t>(*amount)) : std::nullopt;
+}
 
 } // namespace quid::node

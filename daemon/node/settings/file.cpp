@@ -13,7 +13,9 @@
 namespace quid::node {
 namespace {
 
-constexpr std::int64_t settings_version = 1;
+/// In version 1, a limit was off unless a line switched it on. Such a file keeps its meaning.
+constexpr std::int64_t settings_version = 2;
+constexpr std::size_t max_settings_size = 1 << 20;
 constexpr char const* settings_file_name = "settings.toml";
 
 /// TOML writes texts, numbers and lists as JSON does.
@@ -66,7 +68,7 @@ rpc::Json json_of(toml::node const& node) {
 
 Result<> read_entry(Settings& settings, std::set<Setting const*>& seen, rpc::Value const& value) {
     if (value.name() == "version") {
-        if (value.json() != settings_version) {
+        if (value.json() != 1 && value.json() != settings_version) {
             return fail("this Quid reads version {} of the settings; upgrade it to read a newer one", settings_version);
         }
         return {};
@@ -104,6 +106,9 @@ Result<Settings> parse_settings(std::string_view text, std::filesystem::path con
             return fail("{}, line {}: {}", file.string(), key.source().begin.line, read.error().message);
         }
     }
+    if (table["version"].value_or(settings_version) != 1) {
+        switch_limits_on(settings, {seen.begin(), seen.end()});
+    }
     if (auto const consistent = check_together(settings); !consistent) {
         return fail("{}: {}", file.string(), consistent.error().message);
     }
@@ -114,7 +119,7 @@ Result<std::string> read_settings_text(std::filesystem::path const& file) {
     if (!std::filesystem::exists(file)) {
         QUID_CHECK(write_file(file, as_bytes(explained_defaults()), Readers::owner));
     }
-    QUID_TRY(bytes, read_file(file, 1 << 20));
+    QUID_TRY(bytes, read_file(file, max_settings_size));
     std::string text(as_text(bytes));
     if (text.find('\0') != std::string::npos) {
         return fail("{} is not UTF-8 text: save it as UTF-8", file.string());
@@ -185,6 +190,9 @@ Result<> save_settings(std::filesystem::path const& folder, Settings const& sett
     for (auto const* const setting : changed) {
         QUID_TRY(table, parse_table(text, file));
         text = with_line(text, table, *setting, line_of(*setting, settings));
+        if (text.size() > max_settings_size) {
+            return fail("{} would make the settings larger than {}", setting->name, format_size(max_settings_size));
+        }
     }
     QUID_CHECK(parse_settings(text, file));
     return write_file(file, as_bytes(text), Readers::owner);

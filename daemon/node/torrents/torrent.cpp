@@ -1,6 +1,6 @@
 #include "quid/daemon/node/torrents/torrent.hpp"
 
-#include "quid/daemon/node/settings/settings.hpp"
+#include "quid/daemon/node/wait_reasons.hpp"
 
 #include <libtorrent/torrent_info.hpp>
 
@@ -151,28 +151,29 @@ p2p::TorrentTerms Torrent::terms(Settings const& settings) const {
     return terms;
 }
 
-std::string_view Torrent::state() const {
+api::TorrentState Torrent::state() const {
+    using enum api::TorrentState;
     if (record.destination) {
-        return "moving";
+        return moving;
     }
-    if (!wait().reason.empty()) {
-        return "waiting";
+    if (wait().reason != api::WaitReason::none) {
+        return waiting;
     }
     switch (activity) {
     case Activity::paused:
-        return record.run == RunChoice::seeded_enough ? "finished" : "paused";
+        return record.run == RunChoice::seeded_enough ? finished : paused;
     case Activity::check_queued:
     case Activity::checking:
-        return "checking";
+        return checking;
     case Activity::download_queued:
     case Activity::seed_queued:
-        return "queued";
+        return queued;
     case Activity::downloading:
-        return "downloading";
+        return downloading;
     case Activity::seeding:
         break;
     }
-    return "seeding";
+    return seeding;
 }
 
 Wait Torrent::wait() const {
@@ -180,25 +181,26 @@ Wait Torrent::wait() const {
         return {};
     }
     if (data_missing || has_disk_trouble() || !handle) {
-        return {data_missing ? "data-missing" : "disk", local_error()};
+        return {data_missing ? api::WaitReason::data_missing : api::WaitReason::disk, local_error()};
     }
     if (offline) {
-        return {"interface-down",
+        return {api::WaitReason::interface_down,
                 "the network interface named in the settings is down; nothing is sent until it is back"};
     }
     if (activity != Activity::downloading || rate_if_recent(status.download_payload_rate, free_received) > 0) {
         return {};
     }
     if (trade.waiting != p2p::WaitReason::none && trade.peers_sending == 0) {
-        return {name_of(trade.waiting), std::string(explain(trade.waiting))};
+        return {public_reason(trade.waiting), std::string(explain(trade.waiting))};
     }
     if (status.num_peers == 0) {
-        return {"no-peers", tracker_error.empty() ? "no peers have been found yet"
-                                                  : "no peers have been found, and the tracker says: " + tracker_error};
+        return {api::WaitReason::no_peers, tracker_error.empty()
+                                               ? "no peers have been found yet"
+                                               : "no peers have been found, and the tracker says: " + tracker_error};
     }
     if (trade.peers_sending == 0 && idle_for(wall_clock()) > std::chrono::seconds(20)) {
-        return {"no-source", info ? "the connected peers lack the missing pieces, or do not send them"
-                                  : "no connected peer has sent the torrent's list of files"};
+        return {api::WaitReason::no_source, info ? "the connected peers lack the missing pieces, or do not send them"
+                                                 : "no connected peer has sent the torrent's list of files"};
     }
     return {};
 }

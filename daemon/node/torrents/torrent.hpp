@@ -1,22 +1,22 @@
 // One torrent: what is stored of it, what libtorrent and trading last said, and what follows for users.
 #pragma once
 
+#include "quid/daemon/node/settings/settings.hpp"
 #include "quid/daemon/node/source.hpp"
 #include "quid/daemon/node/torrents/store.hpp"
+#include "quid/daemon/rpc/schema/torrent_fields.hpp"
 #include "quid/p2p/trader/status.hpp"
 
 #include <libtorrent/torrent_status.hpp>
 
 namespace quid::node {
 
-struct Settings;
-
 /// With Transmission's numbers.
 enum class Activity { paused, check_queued, checking, download_queued, downloading, seed_queued, seeding };
 
 /// Why a torrent makes no progress. Both are empty if it does, or is not meant to.
 struct Wait {
-    std::string_view reason;
+    api::WaitReason reason = api::WaitReason::none;
     std::string message;
 };
 
@@ -89,8 +89,7 @@ struct Torrent : StoredTorrent {
     [[nodiscard]] std::optional<Duration> time_limit(Settings const& settings) const;
     [[nodiscard]] p2p::TorrentTerms terms(Settings const& settings) const;
 
-    /// One word, such as "seeding".
-    [[nodiscard]] std::string_view state() const;
+    [[nodiscard]] api::TorrentState state() const;
     [[nodiscard]] Wait wait() const;
     /// What is wrong on this machine, or nothing.
     [[nodiscard]] std::string local_error() const;

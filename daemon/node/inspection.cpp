@@ -1,0 +1,82 @@
+#include "quid/daemon/node/inspection.hpp"
+
+#include "quid/p2p/plugin/catalogue.hpp"
+#include "quid/p2p/plugin/paid_mark.hpp"
+
+#include <libtorrent/torrent_info.hpp>
+
+namespace quid::node {
+namespace {
+
+std::vector<bool> pieces_of_wanted_files(lt::torrent_info const& info, std::span<FileChoice const> files) {
+    std::vector<bool> pieces(info.num_pieces());
+    std::size_t place = 0;
+    for (lt::file_index_t const file : real_files(info)) {
+        auto const start = info.files().file_offset(file);
+        auto const size = info.files().file_size(file);
+        if (size > 0 && (place >= files.size() || files[place].wanted)) {
+            std::fill(pieces.begin() + start / info.piece_length(),
+                      pieces.begin() + (start + size - 1) / info.piece_length() + 1, true);
+        }
+        ++place;
+    }
+    return pieces;
+}
+
+} // namespace
+
+api::Inspection inspect(Source const& source) {
+    auto const& record = source.record;
+    auto const& info = source.info;
+    auto const hash = record.hashes.names().front();
+    auto const name = info ? info->name() : record.link_name.empty() ? hash : record.link_name;
+    api::Inspection found{.name = name,
+                          .size = info ? real_size(*info) : 0,
+                          .hash = hash,
+                          .hash_v2 = to_hex(record.hashes.v2),
+                          .magnet = magnet_link(record, name)};
+    std::ranges::transform(record.trackers, std::back_inserter(found.trackers), &Tracker::url);
+    if (!info) {
+        return found;
+    }
+    for (lt::file_index_t const file : real_files(*info)) {
+        found.files.push_back({info->files().file_path(file), info->files().file_size(file)});
+    }
+    auto const mark = p2p::read_paid_mark(*info);
+    found.facts = api::MetainfoFacts{.pieces = info->num_pieces(),
+                                     .piece_size = info->piece_length(),
+                                     .is_private = info->priv(),
+                                     .comment = source.imprint.comment,
+                                     .paid = mark.has_value()};
+    if (mark) {
+        found.facts->sale = {to_hex(mark->community), count(mark->price), cost_to_finish(*info, {}, {}, {}).cost};
+    }
+    return found;
+}
+
+api::Cost cost_to_finish(lt::torrent_info const& info, std::span<FileChoice const> files,
+                         lt::typed_bitfield<lt::piece_index_t> const& held, p2p::TorrentTerms terms) {
+    auto const wanted = pieces_of_wanted_files(info, files);
+    auto const lengths = p2p::piece_lengths(info);
+    api::Cost cost;
+    std::size_t pieces = 0;
+    for (int piece = 0; piece < info.num_pieces(); ++piece) {
+        if (wanted[piece] && (held.empty() || !held[lt::piece_index_t(piece)])) {
+            cost.bytes += lengths[piece];
+            ++pieces;
+        }
+    }
+    auto const mark = p2p::read_paid_mark(info);
+    auto const stance = p2p::stance_of(terms, mark);
+    if (stance.mode == p2p::TradeMode::paid) {
+        // What this daemon asks says nothing of what others do, unless the torrent names no price.
+        auto const price = mark ? mark->price : *stance.price;
+        cost.price = count(price);
+        cost.cost = count(cost_of(cost.bytes, price));
+    }
+    terms.budget.reset();
+    cost.budget = count(p2p::budget_of(terms, stance.mode, cost.bytes, pieces));
+    return cost;
+}
+
+} // namespace quid::node

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "quid/daemon/rpc/schema/torrent_fields.hpp"
+#include "quid/p2p/trader/status.hpp"
+
+namespace quid::node {
+
+/// What the control API calls one of trading's reasons.
+[[nodiscard]] constexpr api::WaitReason public_reason(p2p::WaitReason reason) {
+    switch (reason) {
+    case p2p::WaitReason::none:
+        break;
+    case p2p::WaitReason::sellers_busy:
+        return api::WaitReason::sellers_busy;
+    case p2p::WaitReason::price_above_limit:
+        return api::WaitReason::price_above_limit;
+    case p2p::WaitReason::pieces_in_dispute:
+        return api::WaitReason::pieces_in_dispute;
+    case p2p::WaitReason::coins_tied_up:
+        return api::WaitReason::coins_tied_up;
+    case p2p::WaitReason::budget_used:
+        return api::WaitReason::budget_used;
+    case p2p::WaitReason::spending_cap:
+        return api::WaitReason::spending_cap;
+    case p2p::WaitReason::no_credit:
+        return api::WaitReason::no_credit;
+    case p2p::WaitReason::bank_unreachable:
+        return api::WaitReason::bank_unreachable;
+    case p2p::WaitReason::account_frozen:
+        return api::WaitReason::account_frozen;
+    case p2p::WaitReason::disk:
+        return api::WaitReason::disk;
+    case p2p::WaitReason::not_a_member:
+        return api::WaitReason::not_a_member;
+    case p2p::WaitReason::pieces_too_large:
+        return api::WaitReason::pieces_too_large;
+    }
+    return api::WaitReason::none;
+}
+
+} // namespace quid::node
