@@ -21,38 +21,104 @@ Result<> make_owner_only(std::filesystem::path const& file) {
     return {};
 }
 
+/// Checking this much takes about a tenth of a second.
+constexpr std::uintmax_t largest_quick_check = 32 << 20;
+
+/// A Failure that has its store's name already.
+struct NamedFailure : Failure {
+    using Failure::Failure;
+};
+
+/// This comes before SQLite sees the file, because it deletes the log of an empty one.
+Result<> check_presence(std::filesystem::path const& file, Schema const& schema, IfMissing if_missing) {
+    std::error_code error;
+    auto const size = file_size(file, error);
+    bool const is_missing = error == std::errc::no_such_file_or_directory;
+    if (!is_missing && size != 0) {
+        return {};
+    }
+    auto const log_size = std::filesystem::file_size(file.string() + "-wal", error);
+    if (if_missing == IfMissing::refuse || (!error && log_size > 0)) {
+        return fail_ourselves("{} is {}: {}", file.string(), is_missing ? "missing" : "empty", schema.way_out);
+    }
+    return {};
+}
+
 std::string list_of(std::size_t count, std::string const& item) {
     return fmt::format("{}", fmt::join(std::vector(count, item), ", "));
 }
 
 } // namespace
 
-Result<std::unique_ptr<Database>> Database::open(Place const& place, Schema const& schema, IfMissing if_missing) {
-    auto const* const file = std::get_if<std::filesystem::path>(&place);
-    auto const name = file ? file->string() : "in PostgreSQL";
-    if (file) {
-        if (std::error_code error; if_missing == IfMissing::refuse && !exists(*file, error) && !error) {
-            return fail("{} is missing: put it back from a backup", name);
+template <class Work>
+auto Database::naming_failures(Work const& work) {
+    try {
+        return work();
+    } catch (Damage const& damage) {
+        if (damage.kind == ErrorKind::incompatible) {
+            throw NamedFailure({fmt::format("{} holds a record of another Quid ({}). If no other version has used it, "
+                                            "it is damaged: {}",
+                                            name_, damage.what(), schema_.way_out),
+                                damage.kind});
         }
+        throw NamedFailure(
+            {fmt::format("{} is damaged ({}): {}", name_, damage.what(), schema_.way_out), ErrorKind::ours});
+    } catch (NamedFailure const&) {
+        throw;
+    } catch (Failure const& failure) {
+        throw NamedFailure({fmt::format("{}: {}", name_, failure.what()), failure.kind});
+    }
+}
+
+Result<std::unique_ptr<Database>> Database::open(Place const& place, Schema const& schema, IfMissing if_missing,
+                                                 Checking checking) {
+    auto const* const file = std::get_if<std::filesystem::path>(&place);
+    if (file) {
+        QUID_CHECK(check_presence(*file, schema, if_missing));
         QUID_CHECK(make_owner_only(*file));
     }
+    std::unique_ptr<Database> database(
+        new Database(file ? file->string() : fmt::format("the {} store in PostgreSQL", schema.name), schema));
     try {
-        std::unique_ptr<Database> database(
-            new Database(file ? open_sqlite(name) : open_postgres(std::get<PostgresUrl>(place), schema), schema));
-        if (auto const migrated = database->migrate(if_missing); !migrated) {
-            return fail("{} {}", file ? name : fmt::format("the {} store {}", schema.name, name),
-                        migrated.error().message);
+        bool const is_checked = file && (checking == Checking::thorough ||
+                                         (checking == Checking::if_quick && file_size(*file) <= largest_quick_check));
+        database->driver_ = database->naming_failures(
+            [&] { return file ? open_sqlite(*file) : open_postgres(std::get<PostgresUrl>(place), schema); });
+        if (is_checked) {
+            database->check_pages(checking);
+        }
+        QUID_CHECK(database->naming_failures([&] { return database->migrate(if_missing); }));
+        if (is_checked) {
+            database->check_values();
         }
         return database;
-    } catch (std::runtime_error const& error) {
-        return fail("cannot open the {} store {}: {}", schema.name, name, error.what());
+    } catch (Failure const& failure) {
+        return fail_as(failure.kind, "{}", failure.what());
+    } catch (std::exception const& exception) {
+        return fail_as(error_of(exception).kind, "cannot open {}: {}", database->name_, exception.what());
     }
 }
 
 std::unique_ptr<Database> Database::in_memory(Schema const& schema) {
-    std::unique_ptr<Database> database(new Database(open_sqlite(":memory:"), schema));
+    std::unique_ptr<Database> database(new Database(fmt::format("the {} store", schema.name), schema));
+    database->driver_ = open_sqlite(":memory:");
     or_throw(database->migrate(IfMissing::create));
     return database;
+}
+
+void Database::check_pages(Checking checking) {
+    for_each(checking == Checking::thorough ? "PRAGMA integrity_check(1)" : "PRAGMA quick_check(1)",
+             [](Row const& row) {
+                 if (row.get<std::string>(0) != "ok") {
+                     throw Damage("it fails SQLite's check");
+                 }
+             });
+}
+
+void Database::check_values() {
+    for (auto const& column : schema_.encoded_columns) {
+        for_each(fmt::format("SELECT {} FROM {}", column.name, column.table).c_str(), column.check);
+    }
 }
 
 Result<> Database::migrate(IfMissing if_missing) {
@@ -61,21 +127,42 @@ Result<> Database::migrate(IfMissing if_missing) {
         return {};
     }
     return transact([&]() -> Result<> {
-        QUID_TRY(version, driver_->version(schema_));
-        if (version == 0 && if_missing == IfMissing::refuse) {
-            return fail("is missing: put it back from a backup");
+        auto const version = driver_->version(schema_);
+        if (!version) {
+            return fail_ourselves("{} {}: {}", name_, version.error().message, schema_.way_out);
         }
-        if (version > schema_.migrations.size()) {
-            return fail("was written by a newer Quid (format {}); upgrade to open it", version);
+        if (*version == 0 && if_missing == IfMissing::refuse) {
+            return fail_ourselves("{} is missing its tables: {}", name_, schema_.way_out);
         }
-        driver_->upgrade(schema_, version);
-        return {};
+        if (*version > schema_.migrations.size()) {
+            return fail_as_incompatible("{} was written by a newer Quid (format {}); upgrade to open it", name_,
+                                        *version);
+        }
+        return upgrade_from(*version);
     });
+}
+
+Result<> Database::upgrade_from(std::size_t version) {
+    if (version == 0) {
+        driver_->create(schema_);
+    }
+    for (auto const& [script, code] : schema_.migrations.subspan(version)) {
+        ++version;
+        if (script != nullptr) {
+            driver_->run_migration(script);
+        }
+        if (auto const done = code != nullptr ? code(*this) : Result<>(); !done) {
+            return fail_as(done.error().kind, "{} cannot be upgraded to format {}, and is unchanged: {}", name_,
+                           version, done.error().message);
+        }
+    }
+    driver_->set_version(version);
+    return {};
 }
 
 int Database::run(char const* sql, std::span<Cell const> arguments, Driver::Visitor const& visit) {
     std::scoped_lock const lock(mutex_);
-    return driver_->run(sql, arguments, visit);
+    return naming_failures([&] { return driver_->run(sql, arguments, visit); });
 }
 
 std::vector<std::string> Database::tables() const {
@@ -112,7 +199,7 @@ void Database::copy_table(std::string const& table, Database& target) {
         cells.clear();
         rows = 0;
     };
-    driver_->stream(fmt::format("SELECT * FROM {}", table).c_str(), [&](Row const& row) {
+    auto const take = [&](Row const& row) {
         for (auto const& cell : row.cells) {
             cells.push_back({cell.kind, cell.integer, {}, {cell.bytes().begin(), cell.bytes().end()}});
         }
@@ -120,7 +207,8 @@ void Database::copy_table(std::string const& table, Database& target) {
             insert();
         }
         return true;
-    });
+    };
+    naming_failures([&] { driver_->stream(fmt::format("SELECT * FROM {}", table).c_str(), take); });
     if (rows > 0) {
         insert();
     }
@@ -129,7 +217,7 @@ void Database::copy_table(std::string const& table, Database& target) {
 Database::Transaction::Transaction(Database& database, Access access)
     : database_(database), lock_(database.mutex_), outermost_(database.depth_ == 0) {
     if (outermost_) {
-        database_.driver_->begin(access);
+        database_.naming_failures([&] { database_.driver_->begin(access); });
     } else {
         database_.execute("SAVEPOINT nested");
     }
@@ -145,7 +233,7 @@ Database::Transaction::~Transaction() {
 
 void Database::Transaction::commit() {
     if (outermost_) {
-        database_.driver_->commit();
+        database_.naming_failures([&] { database_.driver_->commit(); });
     } else {
         database_.execute("RELEASE nested");
     }

@@ -8,12 +8,15 @@
 
 namespace quid::store {
 
-/// Safe to share between threads. A failing disk or a lost connection throws, and the next call tries again.
+/// Safe to share between threads. A call that fails throws a Failure that names the store. Its kind is `try_again` for
+/// what may pass, such as a full disk or a lost connection, and `ours` for damage or a mistake in the SQL.
 class Database {
 public:
-    /// Creates or upgrades the store. Refuses a newer version, another kind of store and a damaged file.
+    /// Creates or upgrades the store. Refuses a newer version, another kind of store and a damaged file. An emptied
+    /// store counts as missing.
     [[nodiscard]] static Result<std::unique_ptr<Database>> open(Place const& place, Schema const& schema,
-                                                                IfMissing if_missing = IfMissing::create);
+                                                                IfMissing if_missing = IfMissing::create,
+                                                                Checking checking = Checking::if_quick);
     /// A store that goes with its process, for simulations.
     [[nodiscard]] static std::unique_ptr<Database> in_memory(Schema const& schema);
 
@@ -85,6 +88,9 @@ public:
         return found;
     }
 
+    /// For arguments that are not known when the code is written.
+    int run(char const* sql, std::span<Cell const> arguments, Driver::Visitor const& visit);
+
     [[nodiscard]] bool is_empty();
     /// Copies one moment of this store into an empty one of its kind, whole or not at all.
     [[nodiscard]] Result<> copy_to(Database& target);
@@ -105,15 +111,22 @@ private:
         bool committed_ = false;
     };
 
-    Database(std::unique_ptr<Driver> driver, Schema const& schema) : driver_(std::move(driver)), schema_(schema) {}
+    Database(std::string name, Schema const& schema) : name_(std::move(name)), schema_(schema) {}
     Result<> migrate(IfMissing if_missing);
-    int run(char const* sql, std::span<Cell const> arguments, Driver::Visitor const& visit);
+    Result<> upgrade_from(std::size_t version);
+    void check_pages(Checking checking);
+    void check_values();
+    /// Runs work of the driver, and adds the store's name to what that throws.
+    template <class Work>
+    auto naming_failures(Work const& work);
     /// Each comes after those that it refers to.
     [[nodiscard]] std::vector<std::string> tables() const;
     void copy_table(std::string const& table, Database& target);
 
     std::recursive_mutex mutex_;
     std::unique_ptr<Driver> driver_;
+    /// As messages give it.
+    std::string name_;
     Schema schema_;
     int depth_ = 0;
 };

@@ -1,22 +1,14 @@
-// What differs between SQLite and PostgreSQL. A driver serves one thread at a time, and throws when it fails.
+// What differs between SQLite and PostgreSQL. A driver serves one thread at a time.
+//
+// It throws Damage for a damaged store, and any other Failure as `try_again` if the cause may pass, or else as `ours`.
 #pragma once
 
 #include "quid/store/place.hpp"
-#include "quid/store/row.hpp"
+#include "quid/store/schema.hpp"
 
 #include <functional>
 
 namespace quid::store {
-
-struct Schema {
-    /// What users call the store, such as "wallet".
-    std::string_view name;
-    /// SQLite's application id, which keeps one kind of store from being opened as another.
-    std::int32_t application_id;
-    /// Script number n takes the store from version n to n + 1. A released script never changes. For PostgreSQL, its
-    /// columns must be BIGINT, BLOB or TEXT.
-    std::span<char const* const> migrations;
-};
 
 enum class Access : std::uint8_t {
     /// After every other writer, in any process, has finished.
@@ -44,10 +36,15 @@ public:
 
     /// 0 for a store that is yet to be made. Refuses another kind of store.
     [[nodiscard]] virtual Result<std::size_t> version(Schema const& schema) = 0;
-    virtual void upgrade(Schema const& schema, std::size_t from_version) = 0;
+    /// Comes before the first migration.
+    virtual void create(Schema const& schema) = 0;
+    virtual void run_migration(char const* script) = 0;
+    virtual void set_version(std::size_t version) = 0;
 };
 
 [[nodiscard]] std::unique_ptr<Driver> open_sqlite(std::string const& file);
+/// Also opens a file that is cut short. Only for reading.
+[[nodiscard]] std::unique_ptr<Driver> open_damaged_sqlite(std::string const& file);
 [[nodiscard]] std::unique_ptr<Driver> open_postgres(PostgresUrl const& url, Schema const& schema);
 
 } // namespace quid::store

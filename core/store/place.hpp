@@ -21,4 +21,12 @@ using Place = std::variant<std::filesystem::path, PostgresUrl>;
 
 enum class IfMissing : std::uint8_t { create, refuse };
 
+/// How much of an SQLite file is searched for damage when it is opened. The rest shows when it is read.
+enum class Checking : std::uint8_t {
+    /// All of a small file, and nothing of one so large that its program would be slow to start.
+    if_quick,
+    thorough,
+    none,
+};
+
 } // namespace quid::store

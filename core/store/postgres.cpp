@@ -116,7 +116,7 @@ public:
     void commit() override {
         // COMMIT reports success for a transaction that has failed.
         if (PQtransactionStatus(connection_.get()) != PQTRANS_INTRANS) {
-            throw std::runtime_error("the transaction failed");
+            throw Failure({"the transaction failed", ErrorKind::try_again});
         }
         run_script("COMMIT");
         in_transaction_ = false;
@@ -138,16 +138,17 @@ public:
         return is_made ? number("SELECT version FROM store_format") : 0;
     }
 
-    void upgrade(Schema const& schema, std::size_t from_version) override {
-        if (from_version == 0) {
-            run_script(fmt::format("CREATE SCHEMA {}; CREATE TABLE store_format AS SELECT 0 AS version", namespace_));
-        }
-        for (std::string script : schema.migrations.subspan(from_version)) {
-            boost::replace_all(script, " BLOB", " BYTEA");
-            boost::erase_all(script, " WITHOUT ROWID");
-            run_script(script);
-        }
-        run_script(fmt::format("UPDATE store_format SET version = {}", schema.migrations.size()));
+    void create(Schema const& /*schema*/) override {
+        run_script(fmt::format("CREATE SCHEMA {}; CREATE TABLE store_format AS SELECT 0 AS version", namespace_));
+    }
+
+    void run_migration(char const* script) override {
+        run_script(
+            boost::erase_all_copy(boost::replace_all_copy(std::string(script), " BLOB", " BYTEA"), " WITHOUT ROWID"));
+    }
+
+    void set_version(std::size_t version) override {
+        run_script(fmt::format("UPDATE store_format SET version = {}", version));
     }
 
 private:
@@ -160,7 +161,7 @@ private:
         is_ready_ = false;
         connection_.reset(PQconnectdbParams(keys.data(), values.data(), 1));
         if (PQstatus(connection_.get()) != CONNECTION_OK) {
-            throw failure();
+            throw_failure(nullptr);
         }
         PQsetNoticeProcessor(connection_.get(), [](void*, char const*) {}, nullptr);
         // A process that hangs in a transaction must not stop the others for good, and an answer means a durable
@@ -194,14 +195,25 @@ private:
     PostgresResult checked(PGresult* raw) const {
         PostgresResult result(raw);
         if (auto const status = PQresultStatus(raw); status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) {
-            throw failure();
+            throw_failure(PQresultErrorField(raw, PG_DIAG_SQLSTATE));
         }
         return result;
     }
 
-    /// Later lines can quote the values of a row, which may be secrets.
-    [[nodiscard]] std::runtime_error failure() const {
-        return std::runtime_error(split(PQerrorMessage(connection_.get()), '\n').front());
+    /// `state` is the server's SQLSTATE. There is none if the server was not reached.
+    [[noreturn]] void throw_failure(char const* state) const {
+        // Later lines can quote the values of a row, which may be secrets.
+        auto const message = split(PQerrorMessage(connection_.get()), '\n').front();
+        auto const is_among = [&](std::initializer_list<std::string_view> starts) {
+            return std::ranges::any_of(starts, [&](auto start) { return std::string_view(state).starts_with(start); });
+        };
+        // Corrupt data or index, and a table that is gone.
+        if (state != nullptr && is_among({"XX001", "XX002", "42P01"})) {
+            throw Damage(message);
+        }
+        // The connection, a read-only or failed transaction, a conflict, resources, a lock, a shutdown, and I/O.
+        bool const may_pass = state == nullptr || is_among({"08", "25", "40", "53", "55", "57", "58"});
+        throw Failure({message, may_pass ? ErrorKind::try_again : ErrorKind::ours});
     }
 
     PostgresUrl url_;

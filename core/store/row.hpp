@@ -9,6 +9,12 @@ namespace quid::store {
 template <class T>
 concept RawBytes = std::convertible_to<T const&, ByteView>;
 
+/// What is stored is not what was written. The Database adds the store's name, and the way out.
+struct Damage : Failure {
+    explicit Damage(std::string cause, ErrorKind cause_kind = ErrorKind::ours)
+        : Failure({std::move(cause), cause_kind}) {}
+};
+
 struct Cell {
     enum class Kind : std::uint8_t { null, integer, text, blob };
 
@@ -61,12 +67,16 @@ struct Row {
         } else if constexpr (RawBytes<T>) {
             T value;
             if (cell.bytes().size() != value.bytes.size()) {
-                throw std::runtime_error("a stored value has the wrong size");
+                throw Damage("a stored value has the wrong size");
             }
             std::ranges::copy(cell.bytes(), value.bytes.begin());
             return value;
         } else {
-            return or_throw(decode<T>(cell.bytes()));
+            auto value = decode<T>(cell.bytes());
+            if (!value) {
+                throw Damage(value.error().message, value.error().kind);
+            }
+            return std::move(*value);
         }
     }
 

@@ -38,16 +38,79 @@ Cell read_cell(SQLite::Column const& column) {
             {data, static_cast<std::size_t>(column.getBytes())}};
 }
 
+template <class Work>
+auto sorting_failures(Work const& work) {
+    try {
+        return work();
+    } catch (SQLite::Exception const& error) {
+        // A commit that a hook holds back breaks no constraint, whatever its code says.
+        switch (error.getExtendedErrorCode() == SQLITE_CONSTRAINT_COMMITHOOK ? SQLITE_BUSY : error.getErrorCode()) {
+        case SQLITE_CORRUPT:
+        case SQLITE_NOTADB:
+            throw Damage(error.what());
+        case SQLITE_BUSY:
+        case SQLITE_CANTOPEN:
+        case SQLITE_FULL:
+        case SQLITE_IOERR:
+        case SQLITE_LOCKED:
+        case SQLITE_NOMEM:
+        case SQLITE_PERM:
+        case SQLITE_PROTOCOL:
+        case SQLITE_READONLY:
+            throw Failure({error.what(), ErrorKind::try_again});
+        default:
+            throw Failure({error.what(), ErrorKind::ours});
+        }
+    }
+}
+
 /// Its Database lets in one thread at a time.
 class Sqlite final : public Driver {
 public:
-    explicit Sqlite(std::string const& file)
+    Sqlite(std::string const& file, char const* pragmas)
         : connection_(file, SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX, busy_timeout_ms) {
-        connection_.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                         "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
+        connection_.exec(pragmas);
     }
 
     int run(char const* sql, std::span<Cell const> arguments, Visitor const& visit) override {
+        return sorting_failures([&] { return run_statement(sql, arguments, visit); });
+    }
+
+    void begin(Access access) override { run(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN", {}, {}); }
+    void commit() override { run("COMMIT", {}, {}); }
+
+    void roll_back(bool is_whole) noexcept override {
+        // This fails only where SQLite has rolled back by itself, as it does on a full disk.
+        sqlite3_exec(connection_.getHandle(), is_whole ? "ROLLBACK" : "ROLLBACK TO nested; RELEASE nested", nullptr,
+                     nullptr, nullptr);
+    }
+
+    Result<std::size_t> version(Schema const& schema) override {
+        auto const number = [&](char const* sql) {
+            return sorting_failures([&] { return connection_.execAndGet(sql).getInt(); });
+        };
+        auto const version = number("PRAGMA user_version");
+        bool const is_new = version == 0 && number("SELECT COUNT(*) FROM sqlite_schema") == 0;
+        if (!is_new && number("PRAGMA application_id") != schema.application_id) {
+            return fail_ourselves("is not a {} store", schema.name);
+        }
+        return static_cast<std::size_t>(version);
+    }
+
+    void create(Schema const& schema) override {
+        run_migration(fmt::format("PRAGMA application_id = {}", schema.application_id).c_str());
+    }
+
+    void run_migration(char const* script) override {
+        sorting_failures([&] { connection_.exec(script); });
+    }
+
+    void set_version(std::size_t version) override {
+        run_migration(fmt::format("PRAGMA user_version = {}", version).c_str());
+    }
+
+private:
+    int run_statement(char const* sql, std::span<Cell const> arguments, Visitor const& visit) {
         Loan const loan(*this, sql);
         auto& statement = loan.compiled->statement;
         auto& cells = loan.compiled->cells;
@@ -64,34 +127,6 @@ public:
         return sqlite3_changes(connection_.getHandle());
     }
 
-    void begin(Access access) override { run(access == Access::write ? "BEGIN IMMEDIATE" : "BEGIN", {}, {}); }
-    void commit() override { run("COMMIT", {}, {}); }
-
-    void roll_back(bool is_whole) noexcept override {
-        // This fails only where SQLite has rolled back by itself, as it does on a full disk.
-        sqlite3_exec(connection_.getHandle(), is_whole ? "ROLLBACK" : "ROLLBACK TO nested; RELEASE nested", nullptr,
-                     nullptr, nullptr);
-    }
-
-    Result<std::size_t> version(Schema const& schema) override {
-        auto const number = [&](char const* sql) { return connection_.execAndGet(sql).getInt(); };
-        auto const version = number("PRAGMA user_version");
-        bool const is_new = version == 0 && number("SELECT COUNT(*) FROM sqlite_schema") == 0;
-        if (!is_new && number("PRAGMA application_id") != schema.application_id) {
-            return fail("is not a {} store", schema.name);
-        }
-        return static_cast<std::size_t>(version);
-    }
-
-    void upgrade(Schema const& schema, std::size_t from_version) override {
-        for (auto const* const script : schema.migrations.subspan(from_version)) {
-            connection_.exec(script);
-        }
-        connection_.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", schema.application_id,
-                                     schema.migrations.size()));
-    }
-
-private:
     struct Compiled {
         std::unique_ptr<SQLite::Statement> statement;
         std::vector<Cell> cells;
@@ -131,7 +166,15 @@ private:
 } // namespace
 
 std::unique_ptr<Driver> open_sqlite(std::string const& file) {
-    return std::make_unique<Sqlite>(file);
+    return sorting_failures([&] {
+        return std::make_unique<Sqlite>(file, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                                              "PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON");
+    });
+}
+
+std::unique_ptr<Driver> open_damaged_sqlite(std::string const& file) {
+    // With this pragma, SQLite puts up with a header that counts more pages than the file has.
+    return sorting_failures([&] { return std::make_unique<Sqlite>(file, "PRAGMA writable_schema = ON"); });
 }
 
 } // namespace quid::store

@@ -5,14 +5,14 @@
 namespace quid::p2p {
 namespace {
 
-constexpr std::array trade_migrations{R"(
+constexpr auto trade_migrations = std::to_array<store::Migration>({R"(
     CREATE TABLE contracts (id BLOB PRIMARY KEY, record BLOB NOT NULL);
     CREATE TABLE tallies (torrent BLOB PRIMARY KEY, tally BLOB NOT NULL) WITHOUT ROWID;
     CREATE TABLE acquisitions (torrent BLOB NOT NULL, kind INTEGER NOT NULL, pieces BLOB NOT NULL);
     CREATE INDEX acquisitions_by_torrent ON acquisitions (torrent);
     CREATE TABLE days (day INTEGER PRIMARY KEY, spent INTEGER NOT NULL);
     CREATE TABLE bans (peer TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
-)"};
+)"});
 constexpr store::Schema trade_schema{"trades", 0x51547264, trade_migrations};
 
 std::int64_t day_number(Instant time) {

@@ -10,7 +10,8 @@ namespace {
 using std::filesystem::perms;
 using store::Database;
 
-constexpr std::array note_migrations{"CREATE TABLE notes (value)", "ALTER TABLE notes ADD COLUMN rank DEFAULT 7"};
+constexpr auto note_migrations =
+    std::to_array<store::Migration>({"CREATE TABLE notes (value)", "ALTER TABLE notes ADD COLUMN rank DEFAULT 7"});
 constexpr store::Schema old_notes{"notes", 1, std::span(note_migrations).first(1)};
 constexpr store::Schema new_notes{"notes", 1, note_migrations};
 

@@ -9,7 +9,7 @@
 namespace quid::test {
 namespace {
 
-constexpr std::array claims_migrations{community::feed_log_schema};
+constexpr auto claims_migrations = std::to_array<store::Migration>({community::feed_log_schema});
 /// A wallet that needs more calls than this is going round in circles.
 constexpr int most_rounds = 500;
 

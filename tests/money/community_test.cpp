@@ -74,7 +74,7 @@ TEST_CASE_METHOD(ModelMarket, "an arbiter's description survives an editor, and 
 
 TEST_CASE("a feed is read in pages, and a gap, a change or another signer is refused") {
     constexpr auto name = community::FeedName::claims;
-    constexpr std::array migrations{community::feed_log_schema};
+    constexpr auto migrations = std::to_array<store::Migration>({community::feed_log_schema});
     auto const database = store::Database::in_memory({"feed", 1, migrations});
     community::FeedLog log(*database, name);
     for (std::uint8_t entry = 0; entry < 5; ++entry) {

@@ -193,7 +193,7 @@ TEST_CASE("a full disk stops a wallet or the bank, and loses nothing") {
             }
         };
         fill();
-        REQUIRE_THROWS_WITH(receive_all(), "database or disk is full");
+        REQUIRE_THROWS_WITH(receive_all(), Catch::Matchers::EndsWith(".db: database or disk is full"));
         require_history_adds_up(member);
         make_room();
         receive_all();

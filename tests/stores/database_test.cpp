@@ -7,9 +7,9 @@ namespace {
 
 using store::Database;
 
-constexpr std::array item_migrations{
-    "CREATE TABLE items (number BIGINT PRIMARY KEY, name TEXT, data BLOB) WITHOUT ROWID",
-    "ALTER TABLE items ADD COLUMN rank BIGINT DEFAULT 7"};
+constexpr auto item_migrations = std::to_array<store::Migration>(
+    {"CREATE TABLE items (number BIGINT PRIMARY KEY, name TEXT, data BLOB) WITHOUT ROWID",
+     "ALTER TABLE items ADD COLUMN rank BIGINT DEFAULT 7"});
 constexpr store::Schema old_items{"items", 1, std::span(item_migrations).first(1)};
 constexpr store::Schema new_items{"items", 1, item_migrations};
 
@@ -21,6 +21,13 @@ std::vector<int> item_numbers(Database& database) {
     return database.list<int>("SELECT number FROM items ORDER BY number");
 }
 
+Result<> rank_items(Database& database) {
+    for (auto const number : item_numbers(database)) {
+        database.execute("UPDATE items SET rank = rank * ? WHERE number = ?", number, number);
+    }
+    return {};
+}
+
 } // namespace
 
 TEST_CASE("a store upgrades with its rows, and is never begun anew or opened by an older Quid") {
@@ -29,7 +36,61 @@ TEST_CASE("a store upgrades with its rows, and is never begun anew or opened by 
     require_refused(Database::open(place, old_items, store::IfMissing::refuse), "is missing");
     add_item(*must(Database::open(place, old_items)), 1);
     CHECK(must(Database::open(place, new_items, store::IfMissing::refuse))->find<int>("SELECT rank FROM items") == 7);
-    require_refused(Database::open(place, old_items), "newer Quid");
+    auto const too_new = Database::open(place, old_items);
+    require_refused(too_new, "newer Quid");
+    CHECK(too_new.error().kind == ErrorKind::incompatible);
+}
+
+TEST_CASE("a migration can be code, and one that fails leaves the store as it was") {
+    TempFolder const folder;
+    auto const place = place_in(each_backend(), folder / "db");
+    add_item(*must(Database::open(place, old_items)), 21);
+    auto const open_with = [&](store::Migration const& last) {
+        auto const steps =
+            std::to_array<store::Migration>({item_migrations[0], {item_migrations[1].script, rank_items}, last});
+        return Database::open(place, {"items", 1, steps}).map([](auto const&) {});
+    };
+
+    require_refused(open_with(+[](Database& database) -> Result<> {
+                        add_item(database, 22);
+                        return fail("no room");
+                    }),
+                    "format 3, and is unchanged: no room");
+    require_refused(open_with(+[](Database&) -> Result<> { throw std::logic_error("a bug"); }), "a bug");
+    require_refused(open_with("ALTER TABLE items DROP COLUMN absent"), "absent");
+    CHECK(item_numbers(*must(Database::open(place, old_items))) == std::vector{21});
+
+    // Either script would fail if it had run before.
+    for (int opening = 0; opening < 2; ++opening) {
+        must(open_with("CREATE TABLE ranks AS SELECT rank FROM items"));
+    }
+    auto const steps = std::to_array<store::Migration>({"", "", ""});
+    CHECK(must(Database::open(place, {"items", 1, steps}))->list<int>("SELECT rank FROM ranks") == std::vector{7 * 21});
+}
+
+TEST_CASE("a failure names its store, and is worth another try only if it may pass") {
+    TempFolder const folder;
+    auto const backend = each_backend();
+    auto const database = must(Database::open(place_in(backend, folder / "db"), old_items));
+    auto const failure_of = [&](auto const& work) {
+        try {
+            work();
+        } catch (Failure const& failure) {
+            CHECK_THAT(failure.what(),
+                       Catch::Matchers::StartsWith(backend ? "the items store" : (folder / "db").string()));
+            return error_of(failure);
+        }
+        throw std::logic_error("it worked");
+    };
+    database->execute("INSERT INTO items VALUES (1, 'one', ?)", Bytes{1, 2});
+    CHECK(failure_of([&] { add_item(*database, 1); }).kind == ErrorKind::ours);
+    CHECK(failure_of([&] { database->execute("NONSENSE"); }).kind == ErrorKind::ours);
+    auto const damage = failure_of([&] { std::ignore = database->find<Memo>("SELECT data FROM items"); });
+    CHECK(damage.kind == ErrorKind::ours);
+    CHECK_THAT(damage.message, Catch::Matchers::Contains("is damaged") && Catch::Matchers::EndsWith("from a backup"));
+
+    database->execute(backend ? "SET default_transaction_read_only = on" : "PRAGMA max_page_count = 1");
+    CHECK(failure_of([&] { database->execute("UPDATE items SET data = ?", Bytes(100'000)); }).is_transient());
 }
 
 TEST_CASE("text stays text, and bytes, large numbers and NULL come back as they went in") {
@@ -142,6 +203,7 @@ TEST_CASE("a database's URL is taken as users save it, and no message shows its 
     auto const unreachable =
         Database::open(PostgresUrl{fmt::format("postgresql://me:hunter2@127.0.0.1:{}/db", free_port())}, old_items);
     require_refused(unreachable, "refused");
+    CHECK(unreachable.error().is_transient());
     CHECK(unreachable.error().message.find_first_of('\n') == std::string::npos);
     CHECK_THAT(unreachable.error().message, !Catch::Matchers::Contains("hunter2"));
 }

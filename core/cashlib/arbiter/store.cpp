@@ -5,13 +5,13 @@
 namespace quid::arbiter {
 namespace {
 
-constexpr std::array arbiter_migrations{community::feed_log_schema, R"(
+constexpr auto arbiter_migrations = std::to_array<store::Migration>({community::feed_log_schema, R"(
     CREATE TABLE arbiter_clock (latest BIGINT NOT NULL);
     CREATE TABLE claims (
         contract BLOB NOT NULL PRIMARY KEY, state BIGINT, due BIGINT, saved BIGINT NOT NULL, claim BLOB NOT NULL);
     CREATE INDEX claims_by_due ON claims (due, contract) WHERE due IS NOT NULL;
     CREATE INDEX half_made_claims ON claims (saved, contract) WHERE state IS NULL;
-)"};
+)"});
 
 class SqlArbiterStore final : public ArbiterStore {
 public:

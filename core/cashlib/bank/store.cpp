@@ -45,7 +45,7 @@ constexpr char const* bank_tables = R"(
         ledger_row BIGINT NOT NULL, place BIGINT NOT NULL, sheet BLOB NOT NULL, PRIMARY KEY (ledger_row, place));
 )";
 
-constexpr std::array bank_migrations{community::feed_log_schema, bank_tables};
+constexpr auto bank_migrations = std::to_array<store::Migration>({community::feed_log_schema, bank_tables});
 
 } // namespace
 

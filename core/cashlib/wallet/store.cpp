@@ -52,7 +52,7 @@ constexpr char const* wallet_tables = R"(
         parameters_version INTEGER NOT NULL);
 )";
 
-constexpr std::array wallet_migrations{wallet_tables};
+constexpr auto wallet_migrations = std::to_array<store::Migration>({wallet_tables});
 constexpr store::Schema wallet_schema{"wallet", 0x5175'576C, wallet_migrations};
 
 } // namespace

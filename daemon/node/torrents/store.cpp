@@ -7,13 +7,13 @@ namespace quid::node {
 namespace {
 
 // SQLite rewrites a row whole, so what changes at different rates has a table of its own.
-constexpr std::array torrent_migrations{R"(
+constexpr auto torrent_migrations = std::to_array<store::Migration>({R"(
     CREATE TABLE torrents (id INTEGER PRIMARY KEY AUTOINCREMENT, rank INTEGER NOT NULL, record BLOB NOT NULL);
     CREATE INDEX torrents_by_rank ON torrents (rank);
     CREATE TABLE totals (id INTEGER PRIMARY KEY REFERENCES torrents ON DELETE CASCADE, totals BLOB NOT NULL);
     CREATE TABLE resume (id INTEGER PRIMARY KEY REFERENCES torrents ON DELETE CASCADE, data BLOB NOT NULL);
     CREATE TABLE lifetime (id INTEGER PRIMARY KEY CHECK (id = 1), totals BLOB NOT NULL);
-)"};
+)"});
 
 constexpr store::Schema torrent_schema{"torrent", 0x51546f72, torrent_migrations};
 
