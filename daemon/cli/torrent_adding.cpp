@@ -145,6 +145,16 @@ Result<api::CreatedTorrent> wait_for_creation(rpc::Client const& daemon, api::Cr
     }
 }
 
+void print_left_out(std::span<api::LeftOut const> left_out) {
+    constexpr std::size_t most_shown = 50;
+    for (auto const& [path, reason] : left_out.first(std::min(left_out.size(), most_shown))) {
+        say("Left out {}: {}.", path, reason);
+    }
+    if (left_out.size() > most_shown) {
+        say("Left out {} more.", left_out.size() - most_shown);
+    }
+}
+
 Result<> create_a_torrent(Arguments const& arguments) {
     auto const request = creation_request(arguments);
     auto const shared = *arguments.path("PATH");
@@ -156,6 +166,7 @@ Result<> create_a_torrent(Arguments const& arguments) {
     QUID_TRY(made, wait_for_creation(daemon, job));
     QUID_TRY(metainfo, from_base64(made.metainfo));
     QUID_CHECK(write_file(output, metainfo, Readers::everyone));
+    print_left_out(made.left_out);
 
     QUID_TRY(seeded, get_torrents(daemon, made.summary.id, {&api::TorrentFields::price}));
     auto const& price = seeded.at(0).price;

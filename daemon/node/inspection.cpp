@@ -29,7 +29,8 @@ api::Inspection inspect(Source const& source) {
     auto const& record = source.record;
     auto const& info = source.info;
     auto const hash = record.hashes.names().front();
-    auto const name = info ? info->name() : record.link_name.empty() ? hash : record.link_name;
+    auto const given_name = info ? info->name() : record.link_name.empty() ? hash : record.link_name;
+    auto const name = record.placement.name.empty() ? given_name : record.placement.name;
     api::Inspection found{.name = name,
                           .size = info ? real_size(*info) : 0,
                           .hash = hash,
@@ -39,8 +40,12 @@ api::Inspection inspect(Source const& source) {
     if (!info) {
         return found;
     }
+    auto files = info->files();
+    for (auto const& [index, path] : record.placement.renamed) {
+        files.rename_file(lt::file_index_t(index), path);
+    }
     for (lt::file_index_t const file : real_files(*info)) {
-        found.files.push_back({info->files().file_path(file), info->files().file_size(file)});
+        found.files.push_back({files.file_path(file), files.file_size(file)});
     }
     auto const mark = p2p::read_paid_mark(*info);
     found.facts = api::MetainfoFacts{.pieces = info->num_pieces(),

@@ -131,6 +131,12 @@ TEST_CASE("Settings with countless parts in their keys are refused with the line
     require_refused(node::load_settings(folder.path()), "line 50001: keys and numbers can have 50000 dots in all");
 }
 
+TEST_CASE("A number in quotes is refused as such") {
+    TempFolder const folder;
+    write_text(folder / "settings.toml", "daily-cap = \"12000\"");
+    require_refused(node::load_settings(folder.path()), ", without quotes");
+}
+
 TEST_CASE("A warning that repeats itself is logged once a minute, with its count") {
     std::ostringstream printed;
     auto const log = services::without_repeats(std::make_shared<spdlog::sinks::ostream_sink_st>(printed));

@@ -100,6 +100,8 @@ TEST_CASE("A download has the names that its author meant, also after a restart"
     }
     auto const torrent =
         write_text(seeder / "old.torrent", hand_made_torrent(winter_in_1251, files, declaring("windows-1251")));
+    CHECK(inspected(torrent)["name"] == "Зима");
+    CHECK(inspected(torrent)["files"][3]["path"] == "Зима/makefile");
     seeder.quid({"add", torrent, "--wait"});
 
     Daemon leecher;
@@ -183,6 +185,19 @@ TEST_CASE("What a new torrent cannot hold is listed with the reason") {
         CHECK(shared.left_out[i].path == expected[i].first);
         CHECK_THAT(shared.left_out[i].reason, Contains(expected[i].second));
     }
+}
+
+TEST_CASE("Creating a torrent says what it left out") {
+    Daemon const seeder;
+    write_noise(seeder / "release/info", 1000);
+    create_symlink(seeder / "unplugged", seeder / "release/film\x1b[2J\xff");
+    auto const said = seeder.quid({"create", seeder / "release", "-o", seeder / "made.torrent"});
+    CHECK_THAT(said, Contains("Left out release/film") && Contains("unplugged, which cannot be reached."));
+    require_harmless(said);
+
+    remove(seeder / "release/info");
+    require_one_line(seeder.try_quid({"create", seeder / "release", "-o", seeder / "none.torrent"}),
+                     "holds no data to share; release/film");
 }
 
 } // namespace quid::test

@@ -144,6 +144,9 @@ Result<api::CreationStatus> creation_status(Library& library, Creations& creatio
         return fail("the new torrent has been removed");
     }
     reply.torrent = {summary_of(*torrent), magnet_link(torrent->record, torrent->name()), to_base64(creation.metainfo)};
+    for (auto const& [path, reason] : creation.left_out) {
+        reply.torrent->left_out.push_back({path, reason});
+    }
     return reply;
 }
 

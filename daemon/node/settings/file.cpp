@@ -81,7 +81,9 @@ Result<> read_entry(Settings& settings, std::set<Setting const*>& seen, rpc::Val
         setting->write(settings, value);
         return {};
     } catch (rpc::BadArgument const& error) {
-        return fail("{}", error.what());
+        auto const usual = setting->read(Settings());
+        bool const is_quoted = value.json().is_string() && !usual.is_string() && !usual.is_structured();
+        return fail("{}{}", error.what(), is_quoted ? ", without quotes" : "");
     }
 }
 

@@ -211,16 +211,29 @@ struct CreateTorrent {
     }
 };
 
+/// Something in the shared folder that the torrent does not hold.
+struct LeftOut {
+    std::string path;
+    std::string reason;
+
+    static constexpr void keys(auto& key) {
+        key("path", &LeftOut::path);
+        key("reason", &LeftOut::reason);
+    }
+};
+
 struct CreatedTorrent {
     TorrentSummary summary;
     std::string magnet_link;
     /// In base64.
     std::string metainfo;
+    std::vector<LeftOut> left_out;
 
     static constexpr void keys(auto& key) {
         key.merge(&CreatedTorrent::summary);
         key("magnetLink", &CreatedTorrent::magnet_link);
         key("metainfo", &CreatedTorrent::metainfo);
+        key("leftOut", &CreatedTorrent::left_out);
     }
 };
 
