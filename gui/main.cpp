@@ -47,10 +47,10 @@ int run_window(Launch const& launch, QStringList const& sources) {
     }
     Preferences preferences(launch.folder);
     apply_theme(preferences.value("theme").toString());
-    Session session(launch);
-    MainWindow window(session, preferences);
+    DaemonMirror daemon(launch);
+    MainWindow window(daemon, preferences);
     listen_for_handovers(launch.folder, window, [&](QStringList const& more) { window.take(more); });
-    session.open(preferences.is_on(Preferences::use_remote) ? preferences.remote() : std::nullopt);
+    daemon.open(preferences.is_on(Preferences::use_remote) ? preferences.remote() : std::nullopt);
     window.take(sources);
     return QApplication::exec();
 }

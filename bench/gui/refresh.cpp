@@ -11,6 +11,8 @@
 namespace quid::gui {
 namespace {
 
+constexpr qint64 bytes_per_gib = qint64{1} << 30;
+
 /// The worst case: every torrent has changed, and so has its place in a list that is sorted by speed.
 Snapshot busy_snapshot(int torrents, std::uint32_t seed) {
     std::minstd_rand random(seed);
@@ -25,7 +27,7 @@ Snapshot busy_snapshot(int torrents, std::uint32_t seed) {
             .sort_name = sort_key(name),
             .search_name = search_key(name),
             .labels = {QString("label %1").arg(id % 12)},
-            .state = id % 3 == 0 ? State::seeding : State::downloading,
+            .state = id % 3 == 0 ? TorrentState::seeding : TorrentState::downloading,
             .has_metadata = true,
             .progress = static_cast<double>(draw(1000)) / 1000,
             .seconds_left = draw(90'000),
@@ -49,13 +51,13 @@ void refresh_window(benchmark::State& state) {
     apply_theme("light");
     test::TempFolder const folder;
     Preferences preferences(folder.path());
-    Session session({.folder = folder.path()});
-    MainWindow window(session, preferences);
+    DaemonMirror daemon({.folder = folder.path()});
+    MainWindow window(daemon, preferences);
     window.resize(1600, 1000);
     window.show();
 
     auto const torrents = static_cast<int>(state.range(0));
-    session.accept(busy_snapshot(torrents, 1));
+    daemon.accept(busy_snapshot(torrents, 1));
     for (auto* const view : window.findChildren<QTreeView*>()) {
         if (auto* const list = dynamic_cast<TorrentList*>(view)) {
             list->sortByColumn(TorrentModel::down, Qt::DescendingOrder);
@@ -68,7 +70,7 @@ void refresh_window(benchmark::State& state) {
         state.PauseTiming();
         auto const snapshot = busy_snapshot(torrents, round);
         state.ResumeTiming();
-        session.accept(snapshot);
+        daemon.accept(snapshot);
         window.update();
         QApplication::processEvents();
     }

@@ -1,30 +1,23 @@
 #include "quid/gui/dialogs/add_dialog.hpp"
 
-#include "quid/gui/dialogs/cost_panel.hpp"
+#include "quid/gui/widgets/file_tree.hpp"
 #include "quid/gui/widgets/form.hpp"
 
 #include <QCheckBox>
 #include <QFormLayout>
-#include <QJsonArray>
 #include <QLineEdit>
 #include <QPushButton>
 
 namespace quid::gui {
 namespace {
 
-void merge_into(QJsonObject& request, QJsonObject const& more) {
-    for (auto const& key : more.keys()) {
-        request[key] = more[key];
-    }
-}
-
 /// What adding a torrent and approving one have in common.
 class ChoiceDialog : public Dialog {
     Q_DECLARE_TR_FUNCTIONS(ChoiceDialog)
 
 public:
-    ChoiceDialog(QWidget* parent, Session& session, QString const& title, QString const& name)
-        : Dialog(parent, title), session_(session) {
+    ChoiceDialog(QWidget* parent, DaemonMirror& daemon, QString const& title, QString const& name)
+        : Dialog(parent, title), daemon_(daemon) {
         set_width(92);
         auto* const name_line = new ElidedLabel(name);
         name_line->setFont(scaled_font(1.2, QFont::DemiBold));
@@ -34,7 +27,12 @@ public:
     [[nodiscard]] QBoxLayout* body() const { return body_; }
 
     void add_files(std::vector<File> files) {
-        files_ = new FileTree(false, [this](QString const&, QJsonArray const&) { follow_files(); });
+        files_ = new FileTree(false, [this](api::FileChoices const&) {
+            if (cost_ != nullptr) {
+                cost_->set_files(files_->choices());
+            }
+            follow_files();
+        });
         files_->setProperty("framed", true);
         auto const rows = static_cast<int>(std::clamp<std::size_t>(files.size() == 1 ? 1 : files.size() + 1, 1, 6));
         files_->setMinimumHeight((fontMetrics().height() + 13) * (rows + 1) + 10);
@@ -43,8 +41,8 @@ public:
         body_->addWidget(files_, 1);
     }
 
-    void add_cost(qint64 price, qint64 piece_size, qint64 spent) {
-        cost_ = new CostPanel(session_, price, piece_size, spent);
+    void add_cost(Quote const& quote, qint64 spent) {
+        cost_ = new CostPanel(daemon_, quote, spent, [this] { follow_files(); });
         body_->addWidget(cost_);
     }
 
@@ -71,18 +69,16 @@ public:
         summary_->setText(
             all == 1 ? size_text(wanted_bytes_)
                      : tr("%1 in %2 of %3 files").arg(size_text(wanted_bytes_), number_text(count), number_text(all)));
-        action_button()->setEnabled(count > 0);
-        if (cost_ != nullptr) {
-            cost_->set_files(files_->files());
-        }
+        // Nobody agrees to a budget that is about to change.
+        action_button()->setEnabled(count > 0 && (cost_ == nullptr || cost_->is_current()));
         wanted_changed();
         fit_height();
     }
 
-    [[nodiscard]] QJsonObject choices() const {
-        auto chosen = files_ != nullptr ? files_->choices() : QJsonObject();
+    [[nodiscard]] api::Choices choices() const {
+        api::Choices chosen{files_ != nullptr ? files_->choices() : api::FileChoices()};
         if (cost_ != nullptr) {
-            merge_into(chosen, cost_->choices());
+            cost_->add_to(chosen);
         }
         return chosen;
     }
@@ -90,10 +86,10 @@ public:
 protected:
     virtual void wanted_changed() {}
     [[nodiscard]] qint64 wanted_bytes() const { return wanted_bytes_; }
-    [[nodiscard]] Session& session() const { return session_; }
+    [[nodiscard]] DaemonMirror& daemon() const { return daemon_; }
 
 private:
-    Session& session_;
+    DaemonMirror& daemon_;
     QBoxLayout* body_;
     QLabel* summary_ = label({}, Tone::muted);
     FileTree* files_ = nullptr;
@@ -105,20 +101,21 @@ class AddDialog : public ChoiceDialog {
     Q_DECLARE_TR_FUNCTIONS(AddDialog)
 
 public:
-    AddDialog(QWidget* parent, Session& session, Offer const& offer, std::function<void(Addition const&)> added)
-        : ChoiceDialog(parent, session, tr("Add torrent"), name_in(offer.facts)), source_(offer.source),
-          is_blind_(!offer.facts.contains(u"piece_size")), added_(std::move(added)) {
+    AddDialog(QWidget* parent, DaemonMirror& daemon, Candidate const& candidate,
+              std::function<void(Addition const&)> added)
+        : ChoiceDialog(parent, daemon, tr("Add torrent"), one_line(candidate.inspection.name)),
+          source_(candidate.source), is_blind_(!candidate.inspection.facts), added_(std::move(added)) {
         if (!is_blind_) {
-            add_files(read_files(offer.facts));
+            add_files(read_files(candidate.inspection));
         }
         auto* const form = form_layout();
-        folder_->setText(session.settings()[u"download-dir"].toString());
-        auto* const place = folder_row(session, folder_);
+        folder_->setText(QString::fromStdString(daemon.settings().download_dir));
+        auto* const place = folder_row(daemon, folder_);
         add_field(form, tr("Save &in"), folder_, place);
         add_field(form, tr("&Labels"), labels_, row({{labels_, 1}, space_}, 16));
         body()->addLayout(form);
-        add_money(offer.facts);
-        start_->setChecked(session.settings()[u"start-added-torrents"].toBool(true));
+        add_money(candidate);
+        start_->setChecked(daemon.settings().start_added_torrents);
         body()->addLayout(row({start_, later_, stretch}, 18));
         arrange(body(), tr("Download"), [this] { add(); });
         later_->setVisible(is_blind_);
@@ -130,37 +127,33 @@ public:
     }
 
 private:
-    static QString name_in(QJsonObject const& facts) {
-        auto const name = facts[u"name"].toString();
-        return one_line(name.isEmpty() ? facts[u"hash"].toString() : name);
-    }
-
-    void add_money(QJsonObject const& facts) {
-        auto const& wallet = session().wallet();
-        auto const price = facts[u"price"].toInteger();
+    void add_money(Candidate const& candidate) {
+        auto const& wallet = daemon().wallet();
+        auto const& facts = candidate.inspection.facts;
         if (is_blind_) {
             add_remark(tr("If it turns out to cost credits, Quid shows you the cost before it spends any."),
                        Tone::accent);
-        } else if (!facts[u"paid"].toBool()) {
+        } else if (!facts->sale) {
             if (wallet.member) {
                 add_remark(tr("This torrent is free. It spends none of your credits."), Tone::earned);
             }
-        } else if (wallet.member && facts[u"community"] == wallet.community) {
-            add_cost(price, facts[u"piece_size"].toInteger(), 0);
+        } else if (wallet.member && facts->sale->community == wallet.community) {
+            add_cost(candidate.quote.value(), 0);
         } else {
             add_remark(tr("This torrent is sold at %1 in a community that you have not joined. Without an invite, you "
                           "get only the pieces that someone gives away.")
-                           .arg(price_text(price)),
+                           .arg(price_text(facts->sale->price)),
                        Tone::warning);
         }
     }
 
+    [[nodiscard]] std::string folder() const { return folder_->text().trimmed().toStdString(); }
+
     void ask_free_space() {
-        session().connection().order("free-space", {{"path", folder_->text().trimmed()}}, this,
-                                     [this](Reply const& reply) {
-                                         free_bytes_ = reply ? reply->value(u"size-bytes").toInteger() : -1;
-                                         wanted_changed();
-                                     });
+        daemon().connection().order(api::GetFreeSpace{folder()}, this, [this](Result<api::FreeSpace> const& reply) {
+            free_bytes_ = reply ? reply->free_bytes : -1;
+            wanted_changed();
+        });
     }
 
     void wanted_changed() override {
@@ -173,35 +166,31 @@ private:
     }
 
     void add() {
-        QJsonArray names;
+        api::AddTorrent request{source_, choices(), folder(), !start_->isChecked()};
+        auto& labels = request.choices.labels.emplace();
         for (auto const& name : labels_->text().split(',')) {
             if (!name.trimmed().isEmpty()) {
-                names.append(name.trimmed());
+                labels.push_back(name.trimmed().toStdString());
             }
         }
         // Whatever the torrent turns out to be, it spends only a budget that this dialog has shown.
-        QJsonObject request{{"budget", 0},
-                            {"download-dir", folder_->text().trimmed()},
-                            {"paused", !start_->isChecked()},
-                            {"labels", names}};
-        merge_into(request, source_);
-        merge_into(request, choices());
+        if (!request.choices.budget) {
+            request.choices.budget = 0;
+        }
         set_busy(true);
-        session().connection().order("torrent-add", request, this, [this](Reply const& reply) {
+        daemon().connection().order(request, this, [this](Result<api::AddedTorrent> const& reply) {
             set_busy(false);
             if (!reply) {
                 complain(sentence(reply.error()));
                 return;
             }
-            auto const torrent =
-                reply->value(reply->contains(u"torrent-added") ? "torrent-added" : "torrent-duplicate");
-            added_({torrent[u"id"].toInt(), is_blind_, later_->isChecked()});
-            session().refresh_soon();
+            added_({static_cast<int>(reply->torrent().id), is_blind_, later_->isChecked()});
+            daemon().refresh_soon();
             accept();
         });
     }
 
-    QJsonObject source_;
+    api::TorrentSource source_;
     bool is_blind_;
     std::function<void(Addition const&)> added_;
     qint64 free_bytes_ = -1;
@@ -212,19 +201,31 @@ private:
     QCheckBox* later_ = new QCheckBox(tr("Let me &choose the files when they are known"));
 };
 
-QDialog* show_approval(QWidget* parent, Session& session, Torrent const& torrent, QJsonObject const& details) {
-    auto* const dialog = new ChoiceDialog(parent, session, Words::tr("Ready to download"), torrent.name);
-    dialog->add_files(read_files(details));
-    if (torrent.paid && session.wallet().member) {
-        dialog->add_cost(torrent.price, details[u"pieceSize"].toInteger(), torrent.spent);
+struct Approval {
+    std::vector<File> files;
+    Quote quote;
+};
+
+Result<Approval> prepare_approval(rpc::Client const& client, Torrent const& torrent) {
+    using Field = api::TorrentFields;
+    QUID_TRY(fields, get_fields(client, torrent, {&Field::files, &Field::file_stats, &Field::max_price}));
+    api::GetCost const question{.torrents = torrent.selection(), .max_price = fields.max_price};
+    QUID_TRY(answer, client.call(question));
+    return Approval{read_files(fields), {question, answer}};
+}
+
+QDialog* show_approval(QWidget* parent, DaemonMirror& daemon, Torrent const& torrent, Approval const& approval) {
+    auto* const dialog = new ChoiceDialog(parent, daemon, Words::tr("Ready to download"), torrent.name);
+    dialog->add_files(approval.files);
+    if (approval.quote.answer.price && daemon.wallet().member) {
+        dialog->add_cost(approval.quote, torrent.spent);
     }
-    dialog->arrange(dialog->body(), Words::tr("Download"), [dialog, &session, hash = torrent.hash] {
-        auto request = dialog->choices();
-        request["ids"] = hash;
-        dialog->submit(session, "torrent-set", request);
+    auto const selection = torrent.selection();
+    dialog->arrange(dialog->body(), Words::tr("Download"), [dialog, &daemon, selection] {
+        dialog->submit(daemon, api::SetTorrents{selection, dialog->choices()});
     });
-    QObject::connect(dialog, &QDialog::accepted, &session,
-                     [&session, hash = torrent.hash] { session.change("torrent-start", {{"ids", hash}}); });
+    QObject::connect(dialog, &QDialog::accepted, &daemon,
+                     [&daemon, selection] { daemon.change(api::Act<api::Action::start>{selection}); });
     dialog->cancel_button()->setText(Words::tr("Not now"));
     // It can open by itself while the user types, so a stray Enter must not spend.
     dialog->cancel_button()->setDefault(true);
@@ -235,23 +236,23 @@ QDialog* show_approval(QWidget* parent, Session& session, Torrent const& torrent
 
 } // namespace
 
-QDialog* open_addition(QWidget* parent, Session& session, Offer const& offer,
+QDialog* open_addition(QWidget* parent, DaemonMirror& daemon, Candidate const& candidate,
                        std::function<void(Addition const&)> const& added) {
-    auto* const dialog = new AddDialog(parent, session, offer, added);
+    auto* const dialog = new AddDialog(parent, daemon, candidate, added);
     dialog->open();
     return dialog;
 }
 
-void open_approval(QWidget* parent, Session& session, Torrent const& torrent, std::function<void()> const& closed) {
-    QJsonObject const request{{"ids", torrent.hash}, {"fields", QJsonArray{"files", "fileStats", "pieceSize"}}};
-    session.connection().ask("torrent-get", request, parent, [=, &session](Reply const& reply) {
-        if (reply) {
-            auto* const dialog = show_approval(parent, session, torrent, reply->value(u"torrents")[0].toObject());
-            QObject::connect(dialog, &QDialog::finished, parent, closed);
-        } else {
-            Q_EMIT session.refused(sentence(reply.error()));
-            closed();
-        }
+void open_approval(QWidget* parent, DaemonMirror& daemon, Torrent const& torrent, std::function<void()> const& closed) {
+    daemon.connection().run(parent, [=, &daemon](rpc::Client const& client) {
+        return [=, &daemon, approval = prepare_approval(client, torrent)] {
+            if (approval) {
+                QObject::connect(show_approval(parent, daemon, torrent, *approval), &QDialog::finished, parent, closed);
+            } else {
+                Q_EMIT daemon.refused(sentence(approval.error()));
+                closed();
+            }
+        };
     });
 }
 

@@ -1,17 +1,18 @@
 // The dialog in which files, the folder and the cost are chosen.
 #pragma once
 
-#include "quid/gui/link/session.hpp"
+#include "quid/gui/dialogs/cost_panel.hpp"
 
 class QDialog;
 
 namespace quid::gui {
 
-struct Offer {
-    /// The arguments that name the torrent to the daemon: `metainfo` or `filename`.
-    QJsonObject source;
-    /// The reply of torrent-inspect.
-    QJsonObject facts;
+/// A torrent that the user may add.
+struct Candidate {
+    api::TorrentSource source;
+    api::Inspection inspection;
+    /// If it is paid.
+    std::optional<Quote> quote;
 };
 
 struct Addition {
@@ -21,11 +22,11 @@ struct Addition {
     bool choose_files_later = false;
 };
 
-QDialog* open_addition(QWidget* parent, Session& session, Offer const& offer,
+QDialog* open_addition(QWidget* parent, DaemonMirror& daemon, Candidate const& candidate,
                        std::function<void(Addition const&)> const& added);
 
 /// The same dialog for a torrent that the daemon already has. `closed` runs whatever the outcome.
 void open_approval(
-    QWidget* parent, Session& session, Torrent const& torrent, std::function<void()> const& closed = [] {});
+    QWidget* parent, DaemonMirror& daemon, Torrent const& torrent, std::function<void()> const& closed = [] {});
 
 } // namespace quid::gui

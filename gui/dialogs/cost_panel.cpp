@@ -1,18 +1,17 @@
 #include "quid/gui/dialogs/cost_panel.hpp"
 
-#include "quid/gui/dialogs/cost.hpp"
 #include "quid/gui/widgets/form.hpp"
 
 #include <QDoubleSpinBox>
 
 namespace quid::gui {
 
-CostPanel::CostPanel(Session const& session, qint64 price, qint64 piece_size, qint64 spent)
-    : session_(session), price_(price), piece_size_(piece_size), spent_(spent),
-      expected_{heading({}, 1.35), label({}, Tone::muted)},
+CostPanel::CostPanel(DaemonMirror& daemon, Quote quote, qint64 spent, std::function<void()> changed)
+    : daemon_(daemon), quote_(std::move(quote)), first_price_limit_(quote_.question.max_price.value()), spent_(spent),
+      changed_(std::move(changed)), expected_{heading({}, 1.35), label({}, Tone::muted)},
       most_{heading({}, 1.35, Tone::spent), label({}, Tone::muted)},
       balance_{heading({}, 1.35), label({}, Tone::muted)}, budget_(number_box(tr("Budget"), credits_range(), 0)),
-      price_limit_(number_box(tr("Price limit"), price_range(), session.settings()[u"max-price"].toDouble())),
+      price_limit_(number_box(tr("Price limit"), price_range(), static_cast<double>(first_price_limit_))),
       warning_(new Notice) {
     auto const figure = [](QString const& caption, Figure const& parts) {
         parts.note->setFont(scaled_font(0.9));
@@ -30,15 +29,16 @@ CostPanel::CostPanel(Session const& session, qint64 price, qint64 piece_size, qi
 
     connect(budget_, &QDoubleSpinBox::valueChanged, this, [this] {
         budget_is_chosen_ = true;
-        recalculate();
+        show_figures();
     });
-    connect(price_limit_, &QDoubleSpinBox::valueChanged, this, &CostPanel::recalculate);
-    connect(&session, &Session::refreshed, this, &CostPanel::recalculate);
+    connect(price_limit_, &QDoubleSpinBox::valueChanged, this, &CostPanel::ask);
+    connect(&daemon, &DaemonMirror::refreshed, this, &CostPanel::show_figures);
+    show_figures();
 }
 
-void CostPanel::set_files(std::vector<File> const& files) {
-    bytes_ = bytes_to_buy(files, piece_size_);
-    recalculate();
+void CostPanel::set_files(api::FileChoices const& files) {
+    quote_.question.files = files;
+    ask();
 }
 
 qint64 CostPanel::budget() const {
@@ -49,26 +49,44 @@ qint64 CostPanel::price_limit() const {
     return qRound64(price_limit_->value());
 }
 
-QJsonObject CostPanel::choices() const {
+void CostPanel::add_to(api::Choices& choices) const {
     // The daemon's budget is for the torrent's whole life.
-    QJsonObject chosen{{"budget", spent_ + budget()}};
-    if (price_limit() != session_.settings()[u"max-price"].toInteger()) {
-        chosen["maxPrice"] = price_limit();
+    choices.budget = spent_ + budget();
+    if (price_limit() != first_price_limit_) {
+        choices.max_price = price_limit();
     }
-    return chosen;
 }
 
-void CostPanel::recalculate() {
-    auto const suggestion =
-        std::min(suggested_budget(bytes_, piece_size_, price_limit()),
-                 session_.settings()[u"default-budget"].toInteger(std::numeric_limits<qint64>::max()));
+/// One question at a time: each may carry a large .torrent file.
+void CostPanel::ask() {
+    if (std::exchange(is_asking_, true)) {
+        must_ask_again_ = true;
+        return;
+    }
+    changed_();
+    quote_.question.max_price = price_limit();
+    daemon_.connection().ask(quote_.question, this, [this](Result<api::Cost> const& answer) {
+        is_asking_ = false;
+        if (std::exchange(must_ask_again_, false)) {
+            ask();
+            return;
+        }
+        quote_.answer = answer.value_or(quote_.answer);
+        problem_ = answer ? QString() : sentence(answer.error());
+        show_figures();
+        changed_();
+    });
+}
+
+void CostPanel::show_figures() {
+    auto const suggestion = quote_.answer.budget;
     if (!budget_is_chosen_ && suggestion != budget()) {
         QSignalBlocker const not_the_user(budget_);
         budget_->setValue(static_cast<double>(suggestion));
     }
-    auto const& wallet = session_.wallet();
-    expected_.amount->setText(credits_text(cost_at(bytes_, price_)));
-    expected_.note->setText(tr("at %1").arg(price_text(price_)));
+    auto const& wallet = daemon_.wallet();
+    expected_.amount->setText(credits_text(quote_.answer.cost));
+    expected_.note->setText(tr("at %1").arg(price_text(quote_.answer.price.value_or(0))));
     most_.amount->setText(credits_text(budget()));
     most_.note->setText(tr("your budget for it"));
     balance_.amount->setText(credits_text(wallet.total));
@@ -78,12 +96,15 @@ void CostPanel::recalculate() {
 }
 
 void CostPanel::warn() {
-    auto const cost = cost_at(bytes_, price_);
-    auto const balance = session_.wallet().total;
-    if (price_ > price_limit()) {
+    auto const cost = quote_.answer.cost;
+    auto const price = quote_.answer.price.value_or(0);
+    auto const balance = daemon_.wallet().total;
+    if (!problem_.isEmpty()) {
+        warning_->say(tr("These figures are from before your last change. %1").arg(problem_), Tone::danger);
+    } else if (price > price_limit()) {
         warning_->say(tr("The price is above your limit, so the torrent will wait for a cheaper seller."),
                       Tone::warning, tr("Accept this price"),
-                      [this] { price_limit_->setValue(static_cast<double>(price_)); });
+                      [this, price] { price_limit_->setValue(static_cast<double>(price)); });
     } else if (cost > balance) {
         warning_->say(tr("You are %1 short. If your credits run out, the torrent waits until you earn more by seeding.")
                           .arg(credits_text(cost - balance)),

@@ -1,24 +1,32 @@
 #pragma once
 
-#include "quid/gui/link/session.hpp"
-#include "quid/gui/widgets/file_tree.hpp"
+#include "quid/daemon/rpc/schema/adding.hpp"
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/widgets/parts.hpp"
 
 class QDoubleSpinBox;
 
 namespace quid::gui {
 
+/// What the daemon says that a torrent costs, and the question that it answered.
+struct Quote {
+    api::GetCost question;
+    api::Cost answer;
+};
+
 /// The price, the most that a download can cost and the balance, above the budget and the price limit.
 class CostPanel : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(CostPanel)
 
 public:
-    CostPanel(Session const& session, qint64 price, qint64 piece_size, qint64 spent);
+    /// `changed` runs whenever `is_current` may have changed.
+    CostPanel(DaemonMirror& daemon, Quote quote, qint64 spent, std::function<void()> changed);
 
     /// The budget follows the choice of files until the user sets it.
-    void set_files(std::vector<File> const& files);
-    /// As arguments of torrent-add or torrent-set.
-    [[nodiscard]] QJsonObject choices() const;
+    void set_files(api::FileChoices const& files);
+    /// False while the figures wait for the daemon's answer to the user's last change.
+    [[nodiscard]] bool is_current() const { return !is_asking_; }
+    void add_to(api::Choices& choices) const;
 
 private:
     struct Figure {
@@ -28,14 +36,19 @@ private:
 
     [[nodiscard]] qint64 budget() const;
     [[nodiscard]] qint64 price_limit() const;
-    void recalculate();
+    void ask();
+    void show_figures();
     void warn();
 
-    Session const& session_;
-    qint64 price_;
-    qint64 piece_size_;
+    DaemonMirror& daemon_;
+    Quote quote_;
+    qint64 first_price_limit_;
     qint64 spent_;
-    qint64 bytes_ = 0;
+    std::function<void()> changed_;
+    bool is_asking_ = false;
+    bool must_ask_again_ = false;
+    /// Why the daemon did not answer the last question.
+    QString problem_;
     bool budget_is_chosen_ = false;
     Figure expected_;
     Figure most_;

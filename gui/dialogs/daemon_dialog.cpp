@@ -12,8 +12,8 @@ class DaemonDialog : public Dialog {
     Q_DECLARE_TR_FUNCTIONS(DaemonDialog)
 
 public:
-    DaemonDialog(QWidget* parent, Session& session, Preferences& preferences)
-        : Dialog(parent, tr("Connect to a daemon")), session_(session), preferences_(preferences) {
+    DaemonDialog(QWidget* parent, DaemonMirror& daemon, Preferences& preferences)
+        : Dialog(parent, tr("Connect to a daemon")), daemon_(daemon), preferences_(preferences) {
         auto const last = preferences.remote().value_or(rpc::Access{.user = "quid"});
         url_->setText(QString::fromStdString(last.url));
         user_->setText(QString::fromStdString(last.user));
@@ -34,7 +34,7 @@ public:
                 [this] { remote_->isChecked() ? try_remote() : choose(std::nullopt); });
         connect(remote_, &QRadioButton::toggled, fields, &QWidget::setEnabled);
         fields->setEnabled(false);
-        (session.remote() ? remote_ : local)->setChecked(true);
+        (daemon.remote() ? remote_ : local)->setChecked(true);
     }
 
 private:
@@ -58,20 +58,21 @@ private:
         }
         set_busy(true);
         trial_ = std::make_unique<Connection>(*access);
-        trial_->ask("wallet-get", {}, this, [this, access = *access](Reply const& reply) {
+        trial_->ask(api::GetWallet(), this, [this, access = *access](Result<api::WalletStatus> const& reply) {
             set_busy(false);
-            auto const saved = reply.and_then([&](QJsonObject const&) { return preferences_.save_remote(access); });
+            auto const saved =
+                reply.and_then([&](api::WalletStatus const&) { return preferences_.save_remote(access); });
             saved ? choose(access) : complain(sentence(saved.error()));
         });
     }
 
     void choose(std::optional<rpc::Access> const& remote) {
         preferences_.turn(Preferences::use_remote, remote.has_value());
-        session_.open(remote);
+        daemon_.open(remote);
         accept();
     }
 
-    Session& session_;
+    DaemonMirror& daemon_;
     Preferences& preferences_;
     std::unique_ptr<Connection> trial_;
     QRadioButton* remote_ = new QRadioButton(tr("On a&nother machine, such as a home server or a seedbox"));
@@ -83,8 +84,8 @@ private:
 
 } // namespace
 
-void open_daemon_choice(QWidget* parent, Session& session, Preferences& preferences) {
-    (new DaemonDialog(parent, session, preferences))->open();
+void open_daemon_choice(QWidget* parent, DaemonMirror& daemon, Preferences& preferences) {
+    (new DaemonDialog(parent, daemon, preferences))->open();
 }
 
 } // namespace quid::gui

@@ -10,154 +10,182 @@
 namespace quid::gui {
 namespace {
 
-constexpr std::array desktop_switches{Preferences::close_to_tray, Preferences::notifications, Preferences::keep_daemon};
+using api::Settings;
 
-QJsonObject desktop_values(Preferences const& preferences) {
-    QJsonObject values{{"theme", preferences.value("theme").toString()}};
-    for (auto const& which : desktop_switches) {
-        values[which.key] = preferences.is_on(which);
+/// The daemon's settings as the dialog found them, and the request that gathers the user's changes.
+struct SettingsEdit {
+    Settings found;
+    api::ChangeSettings request;
+    /// The daemon has one setting for all labels.
+    std::map<std::string, std::int64_t> label_caps;
+
+    template <class T>
+    Editable<T> operator()(T Settings::* member) {
+        return {found.*member, [this, member](T const& chosen) { request.set(member, chosen); }};
     }
-    return values;
+
+    Editable<Form::OptionalNumber> cap_of(std::string const& name) {
+        auto const cap = found.label_caps.find(name);
+        return {cap == found.label_caps.end() ? std::nullopt : std::optional(cap->second),
+                [this, name](Form::OptionalNumber const& chosen) {
+                    chosen ? void(label_caps[name] = *chosen) : void(label_caps.erase(name));
+                    request.set(&Settings::label_caps, label_caps);
+                }};
+    }
+
+    api::ChangeSettings const& gather(Form const& form) {
+        request = api::ChangeSettings();
+        label_caps = found.label_caps;
+        form.commit();
+        return request;
+    }
+};
+
+Editable<int> theme_choice(Preferences& preferences) {
+    static QStringList const themes{"", "light", "dark"};
+    return {static_cast<int>(themes.indexOf(preferences.value("theme").toString())), [&preferences](int chosen) {
+                preferences.setValue("theme", themes.at(chosen));
+                apply_theme(themes.at(chosen));
+            }};
 }
 
-QWidget* desktop_page(Form& form) {
+QWidget* desktop_page(Form& form, Preferences& preferences) {
+    auto const preference = [&preferences](Switch which) {
+        return Editable<bool>(preferences.is_on(which),
+                              [&preferences, which](bool on) { preferences.turn(which, on); });
+    };
     auto* const page = form.begin_page();
     form.section(Words::tr("Appearance"));
-    form.choice("theme", Words::tr("&Colours"),
-                {{Words::tr("As the desktop"), ""}, {Words::tr("Light"), "light"}, {Words::tr("Dark"), "dark"}});
+    form.choice(theme_choice(preferences), Words::tr("&Colours"),
+                {{Words::tr("As the desktop"), 0}, {Words::tr("Light"), 1}, {Words::tr("Dark"), 2}});
     form.section(Words::tr("In the background"));
-    form.flag(Preferences::notifications.key, Words::tr("Tell me when a download finishes or needs me"));
-    form.flag(Preferences::close_to_tray.key, Words::tr("Keep Quid in the tray when I close the window"))
+    form.flag(preference(Preferences::notifications), Words::tr("Tell me when a download finishes or needs me"));
+    form.flag(preference(Preferences::close_to_tray), Words::tr("Keep Quid in the tray when I close the window"))
         ->setEnabled(QSystemTrayIcon::isSystemTrayAvailable());
-    form.flag(Preferences::keep_daemon.key, Words::tr("Go on sharing and earning after I quit"));
+    form.flag(preference(Preferences::keep_daemon), Words::tr("Go on sharing and earning after I quit"));
     form.hint(Words::tr("A daemon does the work, and this window only controls it. One that the window did not start "
                         "always goes on."));
     return page;
 }
 
-QWidget* downloads_page(Form& form, Session const& session) {
+QWidget* downloads_page(Form& form, SettingsEdit& setting, DaemonMirror const& daemon) {
     auto* const page = form.begin_page();
     form.section(Words::tr("New torrents"));
-    form.folder(session, "download-dir", Words::tr("Save &in"));
-    form.folder(session, "watch-dir", Words::tr("&Add torrent files from"), Words::tr("No folder is watched"));
-    form.flag("start-added-torrents", Words::tr("Start them at once"));
+    form.folder(daemon, setting(&Settings::download_dir), Words::tr("Save &in"));
+    form.folder(daemon, setting(&Settings::watch_dir), Words::tr("&Add torrent files from"),
+                Words::tr("No folder is watched"));
+    form.flag(setting(&Settings::start_added_torrents), Words::tr("Start them at once"));
     form.section(Words::tr("Queue"));
-    form.switched_number("download-queue-size", "download-queue-enabled", Words::tr("Download at most"),
-                         {1, 1e6, Words::tr("at a time")});
-    form.switched_number("seed-queue-size", "seed-queue-enabled", Words::tr("Seed at most"),
-                         {1, 1e6, Words::tr("at a time")});
+    form.switched_number(setting(&Settings::download_queue_size), setting(&Settings::download_queue_enabled),
+                         Words::tr("Download at most"), {1, 1e6, Words::tr("at a time")});
+    form.switched_number(setting(&Settings::seed_queue_size), setting(&Settings::seed_queue_enabled),
+                         Words::tr("Seed at most"), {1, 1e6, Words::tr("at a time")});
     form.section(Words::tr("Stop seeding"));
-    form.switched_number("seedRatioLimit", "seedRatioLimited", Words::tr("At a ratio of"), ratio_range());
-    form.optional_number("seed-time-limit", Words::tr("After"), minutes_range(), 1440);
-    form.switched_number("idle-seeding-limit", "idle-seeding-limit-enabled", Words::tr("When idle for"),
-                         minutes_range());
+    form.switched_number(setting(&Settings::ratio_limit), setting(&Settings::ratio_limit_enabled),
+                         Words::tr("At a ratio of"), ratio_range());
+    form.optional_number(setting(&Settings::seed_time_limit), Words::tr("After"), minutes_range(), 1440);
+    form.switched_number(setting(&Settings::idle_limit), setting(&Settings::idle_limit_enabled),
+                         Words::tr("When idle for"), minutes_range());
     return page;
 }
 
-/// The daemon has one setting for all labels, so they have a form of their own inside the page.
-void add_label_caps(Form& form, Session const& session) {
-    auto const caps = session.settings()[u"label-caps"].toObject();
-    auto const capped = caps.keys();
-    std::set<QString> names(capped.begin(), capped.end());
-    for (auto const& [id, torrent] : session.torrents()) {
+void add_label_caps(Form& form, SettingsEdit& setting, DaemonMirror const& daemon) {
+    std::set<QString> names;
+    for (auto const& [name, cap] : setting.found.label_caps) {
+        names.insert(QString::fromStdString(name));
+    }
+    for (auto const& [id, torrent] : daemon.torrents()) {
         names.insert(torrent->labels.begin(), torrent->labels.end());
     }
     if (names.empty()) {
         return;
     }
     form.section(Words::tr("The most that a label's torrents spend together"));
-    auto const labels = std::make_shared<Form>(caps, form.page());
     for (auto const& name : names) {
-        labels->optional_number(name, one_line(name).left(30).replace('&', "&&"), credits_range(), 1000);
+        form.optional_number(setting.cap_of(name.toStdString()), one_line(name).left(30).replace('&', "&&"),
+                             credits_range(), 1000);
     }
-    form.bind("label-caps", [labels, caps] {
-        auto chosen = caps;
-        auto const changes = labels->changes();
-        for (auto const& name : changes.keys()) {
-            changes[name].isNull() ? chosen.remove(name) : void(chosen.insert(name, changes[name]));
-        }
-        return chosen;
-    });
 }
 
-QWidget* money_page(Form& form, Session const& session) {
+QWidget* money_page(Form& form, SettingsEdit& setting, DaemonMirror const& daemon) {
     auto* const page = form.begin_page();
     form.section(Words::tr("Spending"));
-    form.number("max-price", Words::tr("&Pay at most"), price_range());
-    form.optional_number("daily-cap", Words::tr("Each day, at most"), credits_range(), 5000);
-    form.optional_number("default-budget", Words::tr("Each torrent, at most"), credits_range(), 5000);
+    form.number(setting(&Settings::max_price), Words::tr("&Pay at most"), price_range());
+    form.optional_number(setting(&Settings::daily_cap), Words::tr("Each day, at most"), credits_range(), 5000);
+    form.optional_number(setting(&Settings::default_budget), Words::tr("Each torrent, at most"), credits_range(), 5000);
     form.hint(Words::tr("The standard price is %1. You can give a torrent a price limit and a budget of its own, but "
                         "the daily cap always holds. A day ends at midnight UTC.")
-                  .arg(price_text(session.settings()[u"standard-price"].toInteger())));
-    add_label_caps(form, session);
+                  .arg(price_text(daemon.facts().standard_price)));
+    add_label_caps(form, setting, daemon);
     return scrolling(page);
 }
 
-QWidget* speed_page(Form& form) {
+QWidget* speed_page(Form& form, SettingsEdit& setting) {
     auto* const page = form.begin_page();
     form.section(Words::tr("Limits"));
-    form.switched_number("speed-limit-down", "speed-limit-down-enabled", Words::tr("Limit download to"), speed_range());
-    form.switched_number("speed-limit-up", "speed-limit-up-enabled", Words::tr("Limit upload to"), speed_range());
+    form.switched_number(setting(&Settings::speed_limit_down), setting(&Settings::speed_limit_down_enabled),
+                         Words::tr("Limit download to"), speed_range());
+    form.switched_number(setting(&Settings::speed_limit_up), setting(&Settings::speed_limit_up_enabled),
+                         Words::tr("Limit upload to"), speed_range());
     form.section(Words::tr("Slow mode"));
-    form.number("alt-speed-down", Words::tr("Slow download"), speed_range());
-    form.number("alt-speed-up", Words::tr("Slow upload"), speed_range());
-    form.hours("alt-speed-time-begin", "alt-speed-time-end", "alt-speed-time-enabled", Words::tr("By the clock"));
+    form.number(setting(&Settings::alt_speed_down), Words::tr("Slow download"), speed_range());
+    form.number(setting(&Settings::alt_speed_up), Words::tr("Slow upload"), speed_range());
+    form.hours(setting(&Settings::alt_speed_time_begin), setting(&Settings::alt_speed_time_end),
+               setting(&Settings::alt_speed_time_enabled), Words::tr("By the clock"));
     // Sums of Sunday 1, Monday 2, and so on.
-    form.choice("alt-speed-time-day", Words::tr("On"),
+    form.choice(setting(&Settings::alt_speed_time_day), Words::tr("On"),
                 {{Words::tr("Every day"), 127}, {Words::tr("Weekdays"), 62}, {Words::tr("Weekends"), 65}});
     form.hint(Words::tr("Slow mode leaves room for calls and games. Its switch is at the foot of the window."));
     return page;
 }
 
-QWidget* network_page(Form& form, Session const& session) {
-    bool const may_reach_out = !session.settings()[u"isolated"].toBool();
+QWidget* network_page(Form& form, SettingsEdit& setting, DaemonMirror const& daemon) {
+    bool const may_reach_out = !daemon.facts().isolated;
     auto* const page = form.begin_page();
     form.section(Words::tr("Connections"));
-    form.number("peer-port", Words::tr("&Port"), {1, 65535});
-    form.number("peer-limit-global", Words::tr("&Most peers"), {2, 65535});
-    form.choice(
-        "encryption", Words::tr("&Encryption"),
-        {{Words::tr("Allow"), "tolerated"}, {Words::tr("Prefer"), "preferred"}, {Words::tr("Require"), "required"}});
-    form.text("interface", Words::tr("Only this &interface"), Words::tr("Any. For a VPN, its name, such as tun0"));
-    form.text("proxy", Words::tr("Pro&xy"), Words::tr("None, or socks5://host:port"));
+    // The daemon reports the port that it found, also where none is set.
+    auto const port = setting(&Settings::peer_port);
+    form.number(Editable<std::int64_t>(port.value.value_or(0), port.change), Words::tr("&Port"), {1, 65535});
+    form.number(setting(&Settings::peer_limit), Words::tr("&Most peers"), {2, 65535});
+    form.choice(setting(&Settings::encryption), Words::tr("&Encryption"),
+                {{Words::tr("Allow"), static_cast<int>(api::Encryption::tolerated)},
+                 {Words::tr("Prefer"), static_cast<int>(api::Encryption::preferred)},
+                 {Words::tr("Require"), static_cast<int>(api::Encryption::required)}});
+    form.text(setting(&Settings::interface), Words::tr("Only this &interface"),
+              Words::tr("Any. For a VPN, its name, such as tun0"));
+    form.text(setting(&Settings::proxy), Words::tr("Pro&xy"), Words::tr("None, or socks5://host:port"));
     form.section(Words::tr("Finding peers"));
-    form.flag("port-forwarding-enabled", Words::tr("Ask the router to forward the port"))->setEnabled(may_reach_out);
-    form.flag("dht-enabled", Words::tr("Look in the DHT"))->setEnabled(may_reach_out);
-    form.flag("lpd-enabled", Words::tr("Look on the local network"))->setEnabled(may_reach_out);
-    form.flag("pex-enabled", Words::tr("Ask other peers"));
+    form.flag(setting(&Settings::port_forwarding), Words::tr("Ask the router to forward the port"))
+        ->setEnabled(may_reach_out);
+    form.flag(setting(&Settings::dht), Words::tr("Look in the DHT"))->setEnabled(may_reach_out);
+    form.flag(setting(&Settings::local_discovery), Words::tr("Look on the local network"))->setEnabled(may_reach_out);
+    form.flag(setting(&Settings::peer_exchange), Words::tr("Ask other peers"));
     return page;
 }
 
 } // namespace
 
-void open_settings(QWidget* parent, Session& session, Preferences& preferences, SettingsPage page) {
-    auto const desktop = std::make_shared<Form>(desktop_values(preferences));
-    auto const daemon = std::make_shared<Form>(session.settings());
+void open_settings(QWidget* parent, DaemonMirror& daemon, Preferences& preferences, SettingsPage page) {
+    auto const desktop = std::make_shared<Form>();
+    auto const form = std::make_shared<Form>();
+    auto const edit = std::make_shared<SettingsEdit>(SettingsEdit{daemon.settings()});
     auto* const tabs = new QTabWidget;
-    tabs->addTab(desktop_page(*desktop), Words::tr("Desktop"));
-    if (session.is_connected()) {
-        tabs->addTab(downloads_page(*daemon, session), Words::tr("Downloads"));
-        tabs->addTab(money_page(*daemon, session), Words::tr("Money"));
-        tabs->addTab(speed_page(*daemon), Words::tr("Speed"));
-        tabs->addTab(network_page(*daemon, session), Words::tr("Network"));
+    tabs->addTab(desktop_page(*desktop, preferences), Words::tr("Desktop"));
+    if (daemon.is_connected()) {
+        tabs->addTab(downloads_page(*form, *edit, daemon), Words::tr("Downloads"));
+        tabs->addTab(money_page(*form, *edit, daemon), Words::tr("Money"));
+        tabs->addTab(speed_page(*form, *edit), Words::tr("Speed"));
+        tabs->addTab(network_page(*form, *edit, daemon), Words::tr("Network"));
     }
     tabs->setCurrentIndex(static_cast<int>(page));
 
     auto* const dialog = new Dialog(parent, Words::tr("Settings"));
     dialog->set_width(88);
-    dialog->arrange(column({tabs}), Words::tr("Save"), [=, &session] {
-        auto const changes = daemon->changes();
-        changes.isEmpty() ? dialog->accept() : dialog->submit(session, "session-set", changes);
+    dialog->arrange(column({tabs}), Words::tr("Save"), [=, &daemon] {
+        auto const& request = edit->gather(*form);
+        request.changed().empty() ? dialog->accept() : dialog->submit(daemon, request);
     });
-    QObject::connect(dialog, &QDialog::accepted, parent, [desktop, &preferences] {
-        auto const changes = desktop->changes();
-        for (auto const& key : changes.keys()) {
-            preferences.setValue(key, changes[key].toVariant());
-        }
-        if (changes.contains(u"theme")) {
-            apply_theme(changes[u"theme"].toString());
-        }
-    });
+    QObject::connect(dialog, &QDialog::accepted, parent, [desktop] { desktop->commit(); });
     dialog->open();
 }
 

@@ -1,11 +1,11 @@
 #include "quid/gui/dialogs/share_dialog.hpp"
 
+#include "quid/daemon/rpc/schema/adding.hpp"
 #include "quid/gui/widgets/form.hpp"
 
 #include <QCheckBox>
 #include <QDoubleSpinBox>
 #include <QFormLayout>
-#include <QJsonArray>
 #include <QLineEdit>
 #include <QPointer>
 #include <QProgressBar>
@@ -21,9 +21,9 @@ class ShareDialog : public Dialog {
     Q_DECLARE_TR_FUNCTIONS(ShareDialog)
 
 public:
-    ShareDialog(QWidget* parent, Session& session, QString const& path)
-        : Dialog(parent, tr("Share files")), session_(session),
-          price_(number_box(tr("Price"), price_range(), session.settings()[u"standard-price"].toDouble())) {
+    ShareDialog(QWidget* parent, DaemonMirror& daemon, QString const& path)
+        : Dialog(parent, tr("Share files")), daemon_(daemon),
+          price_(number_box(tr("Price"), price_range(), static_cast<double>(daemon.facts().standard_price))) {
         set_width(88);
         path_->setText(path);
         pages_->addWidget(recipe_page());
@@ -33,7 +33,7 @@ public:
                 [this] { pages_->currentIndex() == finished_page ? accept() : start(); });
         connect(this, &QDialog::rejected, this, [this] {
             if (job_) {
-                session_.change("torrent-create-cancel", {{"job", *job_}});
+                daemon_.change(api::CancelCreation{*job_});
             }
         });
     }
@@ -43,7 +43,7 @@ private:
 
     QWidget* recipe_page() {
         auto* const source = row({{path_, 1}});
-        if (session_.remote()) {
+        if (daemon_.remote()) {
             path_->setPlaceholderText(tr("Its path on the daemon's machine"));
         } else {
             auto const take = [this](QString const& path) { path_->setText(path); };
@@ -51,11 +51,11 @@ private:
             source->addWidget(
                 button(tr("Folder…"), [=, this] { choose_folder(this, tr("Share a folder"), {}, take); }));
         }
-        bool const member = session_.wallet().member;
+        bool const member = daemon_.wallet().member;
         auto* const give = new QRadioButton(tr("&Give it to everyone for free"));
         auto const terms = member ? tr("The standard price is %1. Members who ask less sell more; those who ask more "
                                        "are over most buyers' limit.")
-                                        .arg(price_text(session_.settings()[u"standard-price"].toInteger()))
+                                        .arg(price_text(daemon_.facts().standard_price))
                                   : tr("To sell files, join a community in the wallet.");
         auto* const form = form_layout();
         add_field(form, tr("&Trackers"), trackers_);
@@ -98,7 +98,7 @@ private:
         auto* const save = button(tr("Save torrent file…"), [this] { save_torrent(); });
         save->setIcon(icon(Glyph::file));
         return panel(column({stretch, row({stretch, new Picture(icon(Glyph::done, Tone::earned), 48), stretch}), name_,
-                             advice, magnet_,
+                             advice, left_out_, magnet_,
                              row({stretch, copy_button(tr("Copy magnet link"), [this] { return magnet_->text(); }),
                                   save, stretch}),
                              stretch},
@@ -106,14 +106,14 @@ private:
                      12);
     }
 
-    [[nodiscard]] QJsonObject recipe() const {
+    [[nodiscard]] api::CreateTorrent recipe() const {
         auto const trackers = trackers_->text().split(QRegularExpression("[\\s,]+"), Qt::SkipEmptyParts);
-        QJsonObject request{{"path", path_->text()},
-                            {"trackers", QJsonArray::fromStringList(trackers)},
-                            {"comment", comment_->text()},
-                            {"private", private_->isChecked()}};
-        sell_->isChecked() ? request.insert("price", price_->value()) : request.insert("free", true);
-        return request;
+        return {.path = path_->text().toStdString(),
+                .trackers = std_strings(trackers),
+                .comment = comment_->text().toStdString(),
+                .is_private = private_->isChecked(),
+                .free = !sell_->isChecked(),
+                .price = sell_->isChecked() ? std::optional<std::int64_t>(qRound64(price_->value())) : std::nullopt};
     }
 
     void start() {
@@ -124,30 +124,31 @@ private:
         complain({});
         show_progress(0);
         action_button()->setEnabled(false);
-        auto const started = [dialog = QPointer(this), &session = session_](Reply const& reply) {
+        auto const started = [dialog = QPointer(this), &daemon = daemon_](Result<api::CreationJob> const& job) {
             if (dialog && dialog->isVisible()) {
-                dialog->follow(reply);
-            } else if (reply) {
-                session.change("torrent-create-cancel", {{"job", reply->value(u"job")}});
+                dialog->follow(job.map([&](api::CreationJob begun) {
+                    dialog->job_ = begun;
+                    return api::CreationStatus();
+                }));
+            } else if (job) {
+                daemon.change(api::CancelCreation{*job});
             }
         };
-        session_.connection().order("torrent-create", recipe(), &session_, started);
+        daemon_.connection().order(recipe(), &daemon_, started);
     }
 
-    /// Takes the reply of torrent-create, and then those of torrent-create-status.
-    void follow(Reply const& reply) {
-        if (!reply || reply->value(u"done").toBool()) {
+    void follow(Result<api::CreationStatus> const& status) {
+        if (!status || status->torrent) {
             job_.reset();
             action_button()->setEnabled(true);
-            pages_->setCurrentIndex(reply ? finished_page : first_page);
-            reply ? present(*reply) : complain(sentence(reply.error()));
+            pages_->setCurrentIndex(status ? finished_page : first_page);
+            status ? present(*status->torrent) : complain(sentence(status.error()));
             return;
         }
-        job_ = job_.value_or(reply->value(u"job").toInteger());
-        show_progress(reply->value(u"progress").toDouble());
+        show_progress(status->progress);
         QTimer::singleShot(150, this, [this] {
-            session_.connection().ask("torrent-create-status", {{"job", *job_}}, this,
-                                      [this](Reply const& status) { follow(status); });
+            daemon_.connection().ask(api::GetCreation{*job_}, this,
+                                     [this](Result<api::CreationStatus> const& later) { follow(later); });
         });
     }
 
@@ -157,15 +158,29 @@ private:
         percent_->setText(percent_text(share));
     }
 
-    void present(QJsonObject const& torrent) {
-        title_ = one_line(torrent[u"name"].toString());
-        metainfo_ = QByteArray::fromBase64(torrent[u"metainfo"].toString().toLatin1());
+    static QString left_out_text(std::span<api::LeftOut const> left_out) {
+        auto const shown = left_out.first(std::min<std::size_t>(left_out.size(), 3));
+        QStringList sentences;
+        for (auto const& [path, reason] : shown) {
+            sentences.append(tr("Left out “%1”: %2.").arg(one_line(path).right(80), one_line(reason)));
+        }
+        if (auto const rest = std::ssize(left_out) - std::ssize(shown); rest > 0) {
+            sentences.append(tr("Left out %1 more.").arg(number_text(rest)));
+        }
+        return sentences.join(' ');
+    }
+
+    void present(api::CreatedTorrent const& torrent) {
+        title_ = one_line(torrent.summary.name);
+        metainfo_ = QByteArray::fromBase64(QByteArray::fromStdString(torrent.metainfo));
         name_->setText(tr("You are sharing %1").arg(title_));
-        magnet_->setText(torrent[u"magnetLink"].toString());
+        magnet_->setText(QString::fromStdString(torrent.magnet_link));
         magnet_->setCursorPosition(0);
+        left_out_->say(left_out_text(torrent.left_out), Tone::warning);
+        fit_height();
         action_button()->setText(tr("Done"));
         cancel_button()->hide();
-        session_.refresh_soon();
+        daemon_.refresh_soon();
     }
 
     void save_torrent() {
@@ -175,8 +190,8 @@ private:
         });
     }
 
-    Session& session_;
-    std::optional<qint64> job_;
+    DaemonMirror& daemon_;
+    std::optional<api::CreationJob> job_;
     QString title_;
     QByteArray metainfo_;
     QStackedWidget* pages_ = new QStackedWidget;
@@ -189,13 +204,14 @@ private:
     QProgressBar* bar_ = new QProgressBar;
     QLabel* percent_ = label({}, Tone::muted);
     QLabel* name_ = new ElidedLabel;
+    Notice* left_out_ = new Notice;
     QLineEdit* magnet_ = line_edit(tr("Magnet link"));
 };
 
 } // namespace
 
-void open_sharing(QWidget* parent, Session& session, QString const& path) {
-    (new ShareDialog(parent, session, path))->open();
+void open_sharing(QWidget* parent, DaemonMirror& daemon, QString const& path) {
+    (new ShareDialog(parent, daemon, path))->open();
 }
 
 } // namespace quid::gui

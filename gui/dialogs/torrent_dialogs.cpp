@@ -3,7 +3,6 @@
 #include "quid/gui/widgets/form.hpp"
 
 #include <QCheckBox>
-#include <QJsonArray>
 #include <QLineEdit>
 #include <QPushButton>
 #include <QRadioButton>
@@ -32,79 +31,99 @@ QString deletion_warning(std::vector<TorrentPtr> const& torrents) {
     return spent > 0 ? warning + ' ' + Words::tr("You paid %1 for these files.").arg(credits_text(spent)) : warning;
 }
 
-QWidget* money_options(Form& form, QJsonObject const& torrent, qint64 standard_price) {
+using api::Choices;
+
+/// A torrent as the dialog found it, and the user's changes.
+struct ChoicesEdit {
+    api::TorrentFields found;
+    Choices changes;
+
+    template <class T>
+    Editable<T> operator()(T const& shown, std::optional<T> Choices::* member) {
+        return {shown, [this, member](T const& chosen) { (changes.*member).emplace(chosen); }};
+    }
+};
+
+QWidget* money_options(Form& form, ChoicesEdit& choice, qint64 standard_price) {
+    auto const& torrent = choice.found;
     auto* const page = form.begin_page();
     form.section(Words::tr("Buying"));
-    form.optional_number("budget", Words::tr("Spend at most"), credits_range(), torrent[u"budget"].toDouble());
-    form.optional_number("maxPrice", Words::tr("Pay at most"), price_range(), torrent[u"maxPrice"].toDouble());
+    form.optional_number(choice(torrent.own_budget, &Choices::budget), Words::tr("Spend at most"), credits_range(),
+                         torrent.budget);
+    form.optional_number(choice(torrent.own_max_price, &Choices::max_price), Words::tr("Pay at most"), price_range(),
+                         torrent.max_price);
     form.hint(
         Words::tr("Spent so far: %1. Without ticks, a paid torrent may spend what its files cost at the price limit "
                   "in your settings, and any other torrent spends nothing.")
-            .arg(credits_text(torrent[u"spent"].toInteger())));
+            .arg(credits_text(torrent.spent)));
     form.section(Words::tr("Selling"));
-    form.optional_number("price", Words::tr("Ask my own price"), price_range(),
-                         torrent[u"price"].toDouble(static_cast<double>(standard_price)));
-    form.optional_number("freeRate", Words::tr("Serve others free at"), speed_range(), 100);
+    form.optional_number(choice(torrent.own_price, &Choices::price), Words::tr("Ask my own price"), price_range(),
+                         torrent.price.value_or(standard_price));
+    form.optional_number(choice(torrent.free_rate, &Choices::free_rate), Words::tr("Serve others free at"),
+                         speed_range(), 100);
     form.hint(Words::tr("A price makes a free torrent a paid one on this computer. With a free speed as well, everyone "
                         "still gets it slowly, and members can pay for full speed."));
     return page;
 }
 
-QWidget* limit_options(Form& form) {
+QWidget* limit_options(Form& form, ChoicesEdit& choice) {
+    auto const& torrent = choice.found;
     auto* const page = form.begin_page();
     form.section(Words::tr("Transfer"));
-    form.switched_number("downloadLimit", "downloadLimited", Words::tr("Limit download to"), speed_range());
-    form.switched_number("uploadLimit", "uploadLimited", Words::tr("Limit upload to"), speed_range());
-    form.number("peer-limit", Words::tr("Most peers"), {2, 65535});
-    form.flag("sequentialDownload", Words::tr("Download in order, to watch or listen early"));
+    form.switched_number(choice(torrent.download_limit, &Choices::download_limit),
+                         choice(torrent.download_limited, &Choices::download_limited), Words::tr("Limit download to"),
+                         speed_range());
+    form.switched_number(choice(torrent.upload_limit, &Choices::upload_limit),
+                         choice(torrent.upload_limited, &Choices::upload_limited), Words::tr("Limit upload to"),
+                         speed_range());
+    form.number(choice(torrent.peer_limit, &Choices::peer_limit), Words::tr("Most peers"), {2, 65535});
+    form.flag(choice(torrent.sequential, &Choices::sequential),
+              Words::tr("Download in order, to watch or listen early"));
     form.section(Words::tr("Stop seeding"));
-    form.seeding_limit("seedRatioLimit", "seedRatioMode", Words::tr("By ratio"), ratio_range());
-    form.seeding_limit("seedTimeLimit", "seedTimeMode", Words::tr("By time"), minutes_range());
-    form.seeding_limit("seedIdleLimit", "seedIdleMode", Words::tr("When idle"), minutes_range());
+    form.seeding_limit(choice(torrent.ratio_limit, &Choices::ratio_limit),
+                       choice(torrent.ratio_mode, &Choices::ratio_mode), Words::tr("By ratio"), ratio_range());
+    form.seeding_limit(choice(torrent.time_limit, &Choices::time_limit), choice(torrent.time_mode, &Choices::time_mode),
+                       Words::tr("By time"), minutes_range());
+    form.seeding_limit(choice(torrent.idle_limit, &Choices::idle_limit), choice(torrent.idle_mode, &Choices::idle_mode),
+                       Words::tr("When idle"), minutes_range());
     return page;
 }
 
-void show_options(QWidget* parent, Session& session, std::vector<TorrentPtr> const& torrents,
-                  QJsonObject const& first) {
-    // The daemon reports the values in force under the names by which it takes the user's own.
-    auto own = first;
-    own["budget"] = first[u"ownBudget"];
-    own["maxPrice"] = first[u"ownMaxPrice"];
-    own["price"] = first[u"ownPrice"];
-    auto const form = std::make_shared<Form>(own);
+void show_options(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents,
+                  api::TorrentFields const& first) {
+    auto const form = std::make_shared<Form>();
+    auto const edit = std::make_shared<ChoicesEdit>(ChoicesEdit{first});
     auto* const tabs = new QTabWidget;
-    tabs->addTab(money_options(*form, first, session.settings()[u"standard-price"].toInteger()), Words::tr("Money"));
-    tabs->addTab(limit_options(*form), Words::tr("Limits"));
+    tabs->addTab(money_options(*form, *edit, daemon.facts().standard_price), Words::tr("Money"));
+    tabs->addTab(limit_options(*form, *edit), Words::tr("Limits"));
 
     auto* const dialog = new Dialog(parent, Words::tr("Budget, price and limits"));
-    dialog->arrange(column({subject_line(torrents), tabs}), Words::tr("Save"), [=, &session] {
-        auto request = form->changes();
-        request["ids"] = ids_of(torrents);
-        dialog->submit(session, "torrent-set", request);
+    dialog->arrange(column({subject_line(torrents), tabs}), Words::tr("Save"), [=, &daemon] {
+        edit->changes = {};
+        form->commit();
+        dialog->submit(daemon, api::SetTorrents{selection_of(torrents), edit->changes});
     });
     dialog->open();
 }
 
 } // namespace
 
-QJsonArray ids_of(std::vector<TorrentPtr> const& torrents) {
-    QJsonArray ids;
+api::Selection selection_of(std::vector<TorrentPtr> const& torrents) {
+    std::vector<api::TorrentName> hashes;
+    hashes.reserve(torrents.size());
     for (auto const& torrent : torrents) {
-        ids.append(torrent->hash);
+        hashes.emplace_back(torrent->hash.toStdString());
     }
-    return ids;
+    return hashes;
 }
 
-void open_removal(QWidget* parent, Session& session, std::vector<TorrentPtr> const& torrents) {
+void open_removal(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents) {
     auto* const dialog = new Dialog(parent, Words::tr("Remove"));
     auto* const with_files = new QCheckBox(Words::tr("Also &delete the files"));
     auto* const consequence = new Notice;
     dialog->arrange(
         column({subject_line(torrents), with_files, consequence, stretch}, 12), {},
-        [=, &session] {
-            dialog->submit(session, "torrent-remove",
-                           {{"ids", ids_of(torrents)}, {"delete-local-data", with_files->isChecked()}});
-        },
+        [=, &daemon] { dialog->submit(daemon, api::RemoveTorrents{selection_of(torrents), with_files->isChecked()}); },
         Emphasis::danger);
     auto const explain = [=](bool deletes) {
         consequence->say(deletes ? deletion_warning(torrents) : Words::tr("Sharing stops. The files stay on the disk."),
@@ -117,35 +136,37 @@ void open_removal(QWidget* parent, Session& session, std::vector<TorrentPtr> con
     dialog->open();
 }
 
-void open_move(QWidget* parent, Session& session, std::vector<TorrentPtr> const& torrents) {
+void open_move(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents) {
     auto* const dialog = new Dialog(parent, Words::tr("Move files"));
     auto* const folder = line_edit(Words::tr("New folder"));
     folder->setText(torrents.front()->folder);
     auto* const move = new QRadioButton(Words::tr("&Move the files to this folder"));
     auto* const find = new QRadioButton(Words::tr("The files are &already there"));
-    auto* const body = column({subject_line(torrents), folder_row(session, folder), move, find, stretch}, 10);
-    dialog->arrange(body, Words::tr("Apply"), [=, &session] {
-        dialog->submit(
-            session, "torrent-set-location",
-            {{"ids", ids_of(torrents)}, {"location", folder->text().trimmed()}, {"move", move->isChecked()}});
+    auto* const body = column({subject_line(torrents), folder_row(daemon, folder), move, find, stretch}, 10);
+    dialog->arrange(body, Words::tr("Apply"), [=, &daemon] {
+        dialog->submit(daemon, api::LocateTorrents{selection_of(torrents), folder->text().trimmed().toStdString(),
+                                                   move->isChecked()});
     });
-    (torrents.front()->wait_reason == "data-missing" ? find : move)->setChecked(true);
+    (torrents.front()->wait_reason == WaitReason::data_missing ? find : move)->setChecked(true);
     dialog->open();
 }
 
-void open_options(QWidget* parent, Session& session, std::vector<TorrentPtr> const& torrents) {
-    auto const fields =
-        QString("budget maxPrice price ownBudget ownMaxPrice ownPrice freeRate spent downloadLimit "
-                "downloadLimited uploadLimit uploadLimited peer-limit sequentialDownload seedRatioLimit "
-                "seedRatioMode seedTimeLimit seedTimeMode seedIdleLimit seedIdleMode");
-    QJsonObject const request{{"ids", torrents.front()->hash},
-                              {"fields", QJsonArray::fromStringList(fields.split(' '))}};
-    session.connection().ask("torrent-get", request, parent, [=, &session](Reply const& reply) {
-        if (reply) {
-            show_options(parent, session, torrents, reply->value(u"torrents")[0].toObject());
-        } else {
-            Q_EMIT session.refused(sentence(reply.error()));
-        }
+void open_options(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents) {
+    using Field = api::TorrentFields;
+    api::FieldList const fields{
+        &Field::budget,         &Field::max_price,        &Field::price,        &Field::own_budget,
+        &Field::own_max_price,  &Field::own_price,        &Field::free_rate,    &Field::spent,
+        &Field::download_limit, &Field::download_limited, &Field::upload_limit, &Field::upload_limited,
+        &Field::peer_limit,     &Field::sequential,       &Field::ratio_limit,  &Field::ratio_mode,
+        &Field::time_limit,     &Field::time_mode,        &Field::idle_limit,   &Field::idle_mode};
+    daemon.connection().run(parent, [=, &daemon](rpc::Client const& client) {
+        return [=, &daemon, first = get_fields(client, *torrents.front(), fields)] {
+            if (first) {
+                show_options(parent, daemon, torrents, *first);
+            } else {
+                Q_EMIT daemon.refused(sentence(first.error()));
+            }
+        };
     });
 }
 

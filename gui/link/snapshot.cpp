@@ -2,123 +2,149 @@
 
 #include "quid/base/text.hpp"
 
-#include <QJsonArray>
-
 namespace quid::gui {
 namespace {
 
-State state_named(QString const& name) {
-    static QStringList const names{"downloading", "waiting", "checking", "moving", "queued", "seeding", "finished"};
-    auto const index = names.indexOf(name);
-    return index < 0 ? State::paused : static_cast<State>(index);
+api::FieldList listed_fields() {
+    using Field = api::TorrentFields;
+    return {&Field::id,
+            &Field::hash,
+            &Field::name,
+            &Field::folder,
+            &Field::labels,
+            &Field::state,
+            &Field::wait_reason,
+            &Field::wait_message,
+            &Field::error,
+            &Field::metadata_progress,
+            &Field::mode,
+            &Field::own_budget,
+            &Field::progress,
+            &Field::check_progress,
+            &Field::ratio,
+            &Field::eta,
+            &Field::wanted_size,
+            &Field::download_rate,
+            &Field::upload_rate,
+            &Field::bought_bytes,
+            &Field::bartered_bytes,
+            &Field::spent,
+            &Field::earned,
+            &Field::price,
+            &Field::added,
+            &Field::peers_connected,
+            &Field::queue_position};
 }
 
-QJsonArray listed_fields() {
-    return QJsonArray::fromStringList(
-        QString("id hashString name downloadDir labels state waitReason waitMessage errorString "
-                "metadataPercentComplete mode ownBudget percentDone recheckProgress uploadRatio eta sizeWhenDone "
-                "rateDownload rateUpload boughtBytes barteredBytes spent earned price addedDate peersConnected "
-                "queuePosition")
-            .split(' '));
+QStringList qt_strings(std::vector<std::string> const& texts) {
+    QStringList list;
+    std::ranges::transform(texts, std::back_inserter(list), QString::fromStdString);
+    return list;
 }
 
-TorrentPtr read_torrent(QJsonObject const& fields) {
-    auto const name = one_line(fields[u"name"].toString());
+TorrentPtr read_torrent(api::TorrentFields const& fields) {
+    auto const name = one_line(fields.name);
     return std::make_shared<Torrent>(Torrent{
-        .id = fields[u"id"].toInt(),
-        .hash = fields[u"hashString"].toString(),
+        .id = static_cast<int>(fields.id),
+        .hash = QString::fromStdString(fields.hash),
         .name = name,
         .sort_name = sort_key(name),
         .search_name = search_key(name),
-        .folder = fields[u"downloadDir"].toString(),
-        .labels = fields[u"labels"].toVariant().toStringList(),
-        .state = state_named(fields[u"state"].toString()),
-        .wait_reason = fields[u"waitReason"].toString(),
-        .wait_message = one_line(fields[u"waitMessage"].toString()),
-        .error = one_line(fields[u"errorString"].toString()),
-        .has_metadata = fields[u"metadataPercentComplete"].toDouble() >= 1,
-        .paid = fields[u"mode"] == "paid",
-        .unapproved = fields[u"ownBudget"] == 0,
-        .progress = fields[u"percentDone"].toDouble(),
-        .check_progress = fields[u"recheckProgress"].toDouble(),
-        .ratio = fields[u"uploadRatio"].toDouble(),
-        .seconds_left = fields[u"eta"].toInteger(),
-        .size = fields[u"sizeWhenDone"].toInteger(),
-        .down_rate = fields[u"rateDownload"].toInteger(),
-        .up_rate = fields[u"rateUpload"].toInteger(),
-        .bought_bytes = fields[u"boughtBytes"].toInteger(),
-        .bartered_bytes = fields[u"barteredBytes"].toInteger(),
-        .spent = fields[u"spent"].toInteger(),
-        .earned = fields[u"earned"].toInteger(),
-        .price = fields[u"price"].toInteger(),
-        .added = fields[u"addedDate"].toInteger(),
-        .peers = fields[u"peersConnected"].toInteger(),
-        .queue_position = fields[u"queuePosition"].toInteger(),
+        .folder = QString::fromStdString(fields.folder),
+        .labels = qt_strings(fields.labels),
+        .state = fields.state,
+        .wait_reason = fields.wait_reason,
+        .wait_message = one_line(fields.wait_message),
+        .error = one_line(fields.error),
+        .has_metadata = fields.metadata_progress >= 1,
+        .paid = fields.mode == api::SaleMode::paid,
+        .unapproved = fields.own_budget == 0,
+        .progress = fields.progress,
+        .check_progress = fields.check_progress,
+        .ratio = fields.ratio,
+        .seconds_left = fields.eta,
+        .size = fields.wanted_size,
+        .down_rate = fields.download_rate,
+        .up_rate = fields.upload_rate,
+        .bought_bytes = fields.bought_bytes,
+        .bartered_bytes = fields.bartered_bytes,
+        .spent = fields.spent,
+        .earned = fields.earned,
+        .price = fields.price.value_or(0),
+        .added = fields.added,
+        .peers = fields.peers_connected,
+        .queue_position = fields.queue_position,
     });
 }
 
-Dispute read_dispute(QJsonObject const& fields) {
-    return {one_line(fields[u"name"].toString()), fields[u"stage"].toString(), fields[u"amount"].toInteger(),
-            fields[u"ends"].toInteger()};
-}
-
-Audit read_audit(QJsonObject const& fields) {
-    auto const row = fields[u"row"].toObject();
-    return {fields[u"verdict"].toString(), one_line(fields[u"reason"].toString()), row[u"time"].toInteger(),
-            row[u"granted"].toInteger(),   row[u"outstanding"].toInteger(),        row[u"accounts"].toInteger()};
-}
-
-Wallet read_wallet(QJsonObject const& fields) {
-    auto const account = fields[u"account"].toInteger();
-    auto const held = std::min(fields[u"held"].toInteger(), std::max<qint64>(account, 0));
-    return {.member = fields[u"member"].toBool(),
-            .total = fields[u"total"].toInteger(),
-            .ready = account - held + fields[u"coins"].toInteger(),
-            .on_hold = held + fields[u"promised"].toInteger(),
-            .arriving = fields[u"undeposited"].toInteger(),
-            .spent = fields[u"spent"].toInteger(),
-            .earned = fields[u"earned"].toInteger(),
-            .community = fields[u"community"].toString(),
-            .bank = one_line(fields[u"bank"].toString()),
-            .notices = fields[u"notices"].toVariant().toStringList(),
-            .audit = read_audit(fields[u"audit"].toObject())};
+WalletSummary read_wallet(api::WalletStatus const& wallet, api::DisputeList const& pending) {
+    auto const account = wallet.account.value_or(api::AccountFacts());
+    auto const held = std::min(account.held, std::max<std::int64_t>(wallet.at_bank, 0));
+    return {.member = wallet.member,
+            .total = wallet.total,
+            .ready = wallet.at_bank - held + wallet.coins,
+            .on_hold = held + wallet.promised,
+            .arriving = wallet.undeposited,
+            .spent = wallet.spent,
+            .earned = wallet.earned,
+            .worth_bytes = account.worth_bytes,
+            .community = account.community,
+            .bank = one_line(account.bank),
+            .notices = qt_strings(wallet.notices),
+            .audit = account.audit,
+            .disputes = pending.disputes};
 }
 
 } // namespace
 
 bool Torrent::needs_attention() const {
-    static QStringList const reasons{"price-above-limit", "budget-used",    "spending-cap",
-                                     "no-credit",         "account-frozen", "not-a-member",
-                                     "pieces-too-large",  "disk",           "data-missing"};
-    return state == State::waiting && reasons.contains(wait_reason);
+    using enum WaitReason;
+    // Any other reason, also one that only a newer daemon knows, may need the user.
+    constexpr std::array ends_by_itself{none,          no_peers,         no_source,     sellers_busy, pieces_in_dispute,
+                                        coins_tied_up, bank_unreachable, interface_down};
+    return state == TorrentState::waiting && std::ranges::count(ends_by_itself, wait_reason) == 0;
 }
 
-Result<Snapshot> take_snapshot(Connection::Call const& call, bool complete) {
-    QJsonObject request{{"fields", listed_fields()}};
-    if (!complete) {
-        request["ids"] = "recently-active";
-    }
-    QUID_TRY(settings, call("session-get", {}));
-    QUID_TRY(stats, call("session-stats", {}));
-    QUID_TRY(listing, call("torrent-get", request));
-    QUID_TRY(wallet, call("wallet-get", {}));
-    QUID_TRY(disputes, call("wallet-disputes", {}));
+bool needs_daemon(api::Dispute const& dispute) {
+    return dispute.stage != api::DisputeStage::held && dispute.stage != api::DisputeStage::awaiting_award;
+}
 
-    Snapshot snapshot{.complete = complete, .wallet = read_wallet(wallet), .settings = settings, .stats = stats};
-    for (auto const& torrent : listing.value(u"torrents").toArray()) {
-        snapshot.torrents.push_back(read_torrent(torrent.toObject()));
-    }
-    for (auto const& id : listing.value(u"removed").toArray()) {
-        snapshot.removed.push_back(id.toInt());
-    }
-    for (auto const& dispute : disputes.value(u"disputes").toArray()) {
-        snapshot.wallet.disputes.push_back(read_dispute(dispute.toObject()));
+Result<Snapshot> take_snapshot(rpc::Client const& client, bool complete) {
+    auto const torrents = complete ? api::Selection::all() : api::Selection::recently_active();
+    QUID_TRY(facts, client.call(api::GetSettings()));
+    QUID_TRY(stats, client.call(api::GetStats()));
+    QUID_TRY(listing, client.call(api::GetTorrents{torrents, listed_fields()}));
+    QUID_TRY(wallet, client.call(api::GetWallet()));
+    QUID_TRY(disputes, client.call(api::GetDisputes()));
+
+    Snapshot snapshot{.complete = complete, .wallet = read_wallet(wallet, disputes), .facts = facts, .stats = stats};
+    std::ranges::transform(listing.torrents, std::back_inserter(snapshot.torrents), read_torrent);
+    if (listing.removed) {
+        snapshot.removed.assign(listing.removed->begin(), listing.removed->end());
     }
     return snapshot;
 }
 
+Result<api::TorrentFields> get_fields(rpc::Client const& client, Torrent const& torrent, api::FieldList const& fields) {
+    QUID_TRY(listing, client.call(api::GetTorrents{torrent.selection(), fields}));
+    if (listing.torrents.empty()) {
+        return fail("the torrent has been removed");
+    }
+    return std::move(listing.torrents.front());
+}
+
 QString one_line(QString const& text) {
-    return text.isEmpty() ? text : QString::fromStdString(printable(text.toStdString()));
+    return text.isEmpty() ? text : one_line(text.toStdString());
+}
+
+QString one_line(std::string const& text) {
+    return QString::fromStdString(printable(text));
+}
+
+std::vector<std::string> std_strings(QStringList const& texts) {
+    std::vector<std::string> list;
+    std::ranges::transform(texts, std::back_inserter(list), &QString::toStdString);
+    return list;
 }
 
 QString search_key(QString const& text) {

@@ -1,13 +1,17 @@
 // What the daemon reports each second, in the form that the views use.
 #pragma once
 
+#include "quid/daemon/rpc/schema/daemon.hpp"
+#include "quid/daemon/rpc/schema/torrents.hpp"
+#include "quid/daemon/rpc/schema/wallet.hpp"
 #include "quid/gui/link/connection.hpp"
 
 #include <QStringList>
 
 namespace quid::gui {
 
-enum class State : std::uint8_t { downloading, waiting, checking, moving, queued, seeding, finished, paused };
+using api::TorrentState;
+using api::WaitReason;
 
 struct Torrent {
     int id = 0;
@@ -18,9 +22,8 @@ struct Torrent {
     QString search_name;
     QString folder;
     QStringList labels;
-    State state = State::paused;
-    /// The control API's `waitReason` and `waitMessage`.
-    QString wait_reason;
+    TorrentState state = TorrentState::paused;
+    WaitReason wait_reason = WaitReason::none;
     QString wait_message;
     QString error;
     bool has_metadata = false;
@@ -46,41 +49,20 @@ struct Torrent {
     qint64 queue_position = 0;
 
     [[nodiscard]] bool is_complete() const { return has_metadata && progress >= 1; }
-    [[nodiscard]] bool is_stopped() const { return state == State::paused || state == State::finished; }
+    [[nodiscard]] bool is_stopped() const { return state == TorrentState::paused || state == TorrentState::finished; }
     [[nodiscard]] bool needs_approval() const { return paid && unapproved && has_metadata && !is_complete(); }
+    /// By its hash, which unlike an id cannot name another torrent on another daemon.
+    [[nodiscard]] api::Selection selection() const { return hash.toStdString(); }
     /// Only the user can end the wait.
     [[nodiscard]] bool needs_attention() const;
 };
 
 using TorrentPtr = std::shared_ptr<Torrent const>;
 
-struct Dispute {
-    QString torrent;
-    /// The control API's `stage`.
-    QString stage;
-    qint64 amount = 0;
-    qint64 ends = 0;
+/// The daemon has to act before the dispute ends, and cannot if it is stopped.
+[[nodiscard]] bool needs_daemon(api::Dispute const& dispute);
 
-    /// The daemon has to act before `ends`, and cannot if it is stopped.
-    [[nodiscard]] bool needs_daemon() const { return stage != "held" && stage != "awaiting-award"; }
-    bool operator==(Dispute const&) const = default;
-};
-
-/// What the daemon's audit of the bank has found.
-struct Audit {
-    /// The control API's `verdict` and `reason`.
-    QString verdict;
-    QString reason;
-    /// Of the newest row that was checked. The time is 0 if there is none.
-    qint64 time = 0;
-    qint64 granted = 0;
-    qint64 in_coins = 0;
-    qint64 accounts = 0;
-
-    bool operator==(Audit const&) const = default;
-};
-
-struct Wallet {
+struct WalletSummary {
     bool member = false;
     /// The sum of the next three.
     qint64 total = 0;
@@ -89,13 +71,15 @@ struct Wallet {
     qint64 arriving = 0;
     qint64 spent = 0;
     qint64 earned = 0;
-    QString community;
+    /// What the total buys at the standard price.
+    qint64 worth_bytes = 0;
+    std::string community;
     QString bank;
     QStringList notices;
-    Audit audit;
-    std::vector<Dispute> disputes;
+    api::AuditReport audit;
+    std::vector<api::Dispute> disputes;
 
-    bool operator==(Wallet const&) const = default;
+    bool operator==(WalletSummary const&) const = default;
 };
 
 struct Snapshot {
@@ -103,17 +87,21 @@ struct Snapshot {
     bool complete = true;
     std::vector<TorrentPtr> torrents;
     std::vector<int> removed;
-    Wallet wallet;
-    /// The replies of session-get and session-stats.
-    QJsonObject settings;
-    QJsonObject stats;
+    WalletSummary wallet;
+    api::DaemonFacts facts;
+    api::DaemonStats stats;
 };
 
-/// Blocks: for a worker.
-[[nodiscard]] Result<Snapshot> take_snapshot(Connection::Call const& call, bool complete);
+/// It blocks: for a worker.
+[[nodiscard]] Result<Snapshot> take_snapshot(rpc::Client const& client, bool complete);
+/// More fields of one torrent. It blocks too.
+[[nodiscard]] Result<api::TorrentFields> get_fields(rpc::Client const& client, Torrent const& torrent,
+                                                    api::FieldList const& fields);
 
 /// A stranger's text on one line, without control characters or marks that reorder it.
 [[nodiscard]] QString one_line(QString const& text);
+[[nodiscard]] QString one_line(std::string const& text);
+[[nodiscard]] std::vector<std::string> std_strings(QStringList const& texts);
 /// Without case and accents, so that "cafe" finds "Café".
 [[nodiscard]] QString search_key(QString const& text);
 /// The same, in which "part 2" sorts before "part 10".

@@ -9,40 +9,40 @@ namespace quid::gui {
 namespace {
 
 struct WaitWords {
-    char const* reason;
+    WaitReason reason;
     char const* brief;
     /// Without one, the daemon's message has the details.
     char const* explanation = nullptr;
 };
 
 constexpr WaitWords wait_words[] = {
-    {"no-peers", QT_TRANSLATE_NOOP("Words", "Looking for peers")},
-    {"no-source", QT_TRANSLATE_NOOP("Words", "No peer is sending")},
-    {"price-above-limit", QT_TRANSLATE_NOOP("Words", "Price too high"),
+    {WaitReason::no_peers, QT_TRANSLATE_NOOP("Words", "Looking for peers")},
+    {WaitReason::no_source, QT_TRANSLATE_NOOP("Words", "No peer is sending")},
+    {WaitReason::price_above_limit, QT_TRANSLATE_NOOP("Words", "Price too high"),
      QT_TRANSLATE_NOOP("Words", "The sellers ask more than your price limit. Raise it, or wait for a cheaper seller.")},
-    {"budget-used", QT_TRANSLATE_NOOP("Words", "Budget used up"),
+    {WaitReason::budget_used, QT_TRANSLATE_NOOP("Words", "Budget used up"),
      QT_TRANSLATE_NOOP("Words", "The rest has to be bought, and this torrent's budget is used up. Raise it to go on.")},
-    {"spending-cap", QT_TRANSLATE_NOOP("Words", "Spending cap reached"),
+    {WaitReason::spending_cap, QT_TRANSLATE_NOOP("Words", "Spending cap reached"),
      QT_TRANSLATE_NOOP("Words", "Your daily cap, or that of a label, is reached. You can raise it in the settings.")},
-    {"no-credit", QT_TRANSLATE_NOOP("Words", "Out of credits"),
+    {WaitReason::no_credit, QT_TRANSLATE_NOOP("Words", "Out of credits"),
      QT_TRANSLATE_NOOP("Words",
                        "You have no credits to buy the rest. Earn some by seeding, and it goes on by itself.")},
-    {"coins-tied-up", QT_TRANSLATE_NOOP("Words", "Credits on hold"),
+    {WaitReason::coins_tied_up, QT_TRANSLATE_NOOP("Words", "Credits on hold"),
      QT_TRANSLATE_NOOP("Words", "Your credits are on hold for other trades. It goes on when they come free.")},
-    {"account-frozen", QT_TRANSLATE_NOOP("Words", "Account frozen"),
+    {WaitReason::account_frozen, QT_TRANSLATE_NOOP("Words", "Account frozen"),
      QT_TRANSLATE_NOOP("Words", "Your account is frozen. Ask the person who runs your community's bank.")},
-    {"not-a-member", QT_TRANSLATE_NOOP("Words", "Members only"),
+    {WaitReason::not_a_member, QT_TRANSLATE_NOOP("Words", "Members only"),
      QT_TRANSLATE_NOOP("Words", "It is sold in a community that you have not joined. You need an invite to buy it.")},
-    {"bank-unreachable", QT_TRANSLATE_NOOP("Words", "Bank unreachable"),
+    {WaitReason::bank_unreachable, QT_TRANSLATE_NOOP("Words", "Bank unreachable"),
      QT_TRANSLATE_NOOP("Words", "Your wallet needs the bank, and cannot reach it. Buying goes on when it is back.")},
-    {"pieces-in-dispute", QT_TRANSLATE_NOOP("Words", "In dispute"),
+    {WaitReason::pieces_in_dispute, QT_TRANSLATE_NOOP("Words", "In dispute"),
      QT_TRANSLATE_NOOP("Words", "A trade for the missing pieces went wrong. They follow once the arbiter settles it.")},
-    {"sellers-busy", QT_TRANSLATE_NOOP("Words", "Sellers are busy"),
+    {WaitReason::sellers_busy, QT_TRANSLATE_NOOP("Words", "Sellers are busy"),
      QT_TRANSLATE_NOOP("Words", "The sellers take no more orders for now. Quid keeps asking.")},
-    {"pieces-too-large", QT_TRANSLATE_NOOP("Words", "Cannot be traded")},
-    {"disk", QT_TRANSLATE_NOOP("Words", "Disk problem")},
-    {"data-missing", QT_TRANSLATE_NOOP("Words", "Files are missing")},
-    {"interface-down", QT_TRANSLATE_NOOP("Words", "Network is down")},
+    {WaitReason::pieces_too_large, QT_TRANSLATE_NOOP("Words", "Cannot be traded")},
+    {WaitReason::disk, QT_TRANSLATE_NOOP("Words", "Disk problem")},
+    {WaitReason::data_missing, QT_TRANSLATE_NOOP("Words", "Files are missing")},
+    {WaitReason::interface_down, QT_TRANSLATE_NOOP("Words", "Network is down")},
 };
 
 Status waiting_status(Torrent const& torrent) {
@@ -62,22 +62,24 @@ Status waiting_status(Torrent const& torrent) {
 
 Status activity_status(Torrent const& torrent) {
     switch (torrent.state) {
-    case State::downloading:
+    case TorrentState::downloading:
         return {torrent.has_metadata ? Words::tr("Downloading") : Words::tr("Fetching details"), Glyph::down,
                 Tone::accent};
-    case State::waiting:
+    case TorrentState::waiting:
         return waiting_status(torrent);
-    case State::checking:
+    case TorrentState::checking:
         return {Words::tr("Checking %1").arg(percent_text(torrent.check_progress)), Glyph::recheck, Tone::muted};
-    case State::moving:
+    case TorrentState::moving:
         return {Words::tr("Moving"), Glyph::folder, Tone::muted};
-    case State::queued:
+    case TorrentState::queued:
         return {Words::tr("Queued"), Glyph::clock, Tone::muted};
-    case State::seeding:
+    case TorrentState::seeding:
         return {Words::tr("Seeding"), Glyph::up, Tone::earned};
-    case State::finished:
+    case TorrentState::finished:
         return {Words::tr("Finished"), Glyph::done, Tone::muted};
-    case State::paused:
+    case TorrentState::unknown:
+        return {Words::tr("Busy"), Glyph::clock, Tone::muted, sentence(torrent.wait_message)};
+    case TorrentState::paused:
         break;
     }
     return {Words::tr("Paused"), Glyph::pause, Tone::muted};
@@ -159,7 +161,8 @@ QString plain_tip(QString const& text) {
 }
 
 Status status_of(Torrent const& torrent) {
-    bool const only_money_lacks = torrent.wait_reason == "budget-used" || torrent.wait_reason == "price-above-limit";
+    bool const only_money_lacks =
+        torrent.wait_reason == WaitReason::budget_used || torrent.wait_reason == WaitReason::price_above_limit;
     if (torrent.needs_approval() && only_money_lacks) {
         return {Words::tr("Needs your go-ahead"), Glyph::alert, Tone::warning,
                 Words::tr("This torrent costs credits. Nothing is spent until you have seen the cost and agreed.")};

@@ -13,8 +13,6 @@ struct Words {
     Q_DECLARE_TR_FUNCTIONS(Words)
 };
 
-constexpr qint64 bytes_per_gib = qint64{1} << 30;
-
 [[nodiscard]] QString number_text(qint64 number);
 /// "+12" or "−12".
 [[nodiscard]] QString signed_text(qint64 number);

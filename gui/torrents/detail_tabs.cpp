@@ -6,14 +6,13 @@
 #include "quid/gui/widgets/table.hpp"
 
 #include <QDateTime>
-#include <QJsonArray>
 #include <QPushButton>
 
 namespace quid::gui {
 namespace {
 
-Cell amount_cell(QJsonValue const& amount, QString (*text_of)(qint64), Tone tone = Tone::text) {
-    return {amount.toInteger() > 0 ? text_of(amount.toInteger()) : QString(), amount.toDouble(), tone};
+Cell amount_cell(qint64 amount, QString (*text_of)(qint64), Tone tone = Tone::text) {
+    return {amount > 0 ? text_of(amount) : QString(), static_cast<double>(amount), tone};
 }
 
 QLayout* above_buttons(QWidget* table, std::initializer_list<Item> buttons) {
@@ -25,22 +24,24 @@ QLayout* above_buttons(QWidget* table, std::initializer_list<Item> buttons) {
 
 class FilesTab : public DetailTab {
 public:
-    explicit FilesTab(Session& session)
-        : tree_(new FileTree(true, [this, &session](QString const& choice, QJsonArray const& indices) {
-              session.change("torrent-set", {{"ids", hash_}, {choice, indices}});
+    explicit FilesTab(DaemonMirror& daemon)
+        : tree_(new FileTree(true, [this, &daemon](api::FileChoices const& choices) {
+              daemon.change(api::SetTorrents{torrent_, {choices}});
           })) {
         setLayout(column({tree_}));
     }
 
-    [[nodiscard]] QStringList fields() const override { return {"files", "fileStats"}; }
+    [[nodiscard]] api::FieldList fields() const override {
+        return {&api::TorrentFields::files, &api::TorrentFields::file_stats};
+    }
 
     void present(TorrentPtr const& torrent, Detail const& detail) override {
-        hash_ = torrent->hash;
+        torrent_ = torrent->selection();
         tree_->show_files(detail.files);
     }
 
 private:
-    QString hash_;
+    api::Selection torrent_;
     FileTree* tree_;
 };
 
@@ -48,57 +49,63 @@ class PeersTab : public DetailTab {
     Q_DECLARE_TR_FUNCTIONS(PeersTab)
 
 public:
-    explicit PeersTab(Session& session) {
+    explicit PeersTab(DaemonMirror& daemon) {
         table_->set_placeholder(tr("No peer is connected."));
         table_->setSortingEnabled(true);
         table_->sortByColumn(0, Qt::AscendingOrder);
-        auto const add_peer = [this, &session] {
+        auto const add_peer = [this, &daemon] {
             ask_text(window(), tr("Add a peer"), tr("The peer's address and port, such as 192.0.2.7:51413"),
-                     tr("Connect"), [&session, hash = hash_](Dialog& dialog, QString const& peer) {
-                         dialog.submit(session, "torrent-set", {{"ids", hash}, {"peers", QJsonArray{peer}}});
+                     tr("Connect"), [&daemon, torrent = torrent_](Dialog& dialog, QString const& peer) {
+                         dialog.submit(daemon, api::SetTorrents{torrent, {.peers = std_strings({peer})}});
                      });
         };
         setLayout(above_buttons(table_, {button(tr("Add a peer…"), add_peer, Emphasis::link)}));
     }
 
-    [[nodiscard]] QStringList fields() const override { return {"peers"}; }
+    [[nodiscard]] api::FieldList fields() const override { return {&api::TorrentFields::peers}; }
 
     void present(TorrentPtr const& torrent, Detail const& detail) override {
-        hash_ = torrent->hash;
+        torrent_ = torrent->selection();
         std::vector<Table::Row> rows;
-        for (auto const& peer : detail.fields[u"peers"].toArray()) {
-            rows.push_back(peer_row(peer.toObject(), torrent->price));
+        for (auto const& peer : detail.fields.peers) {
+            rows.push_back(peer_row(peer, torrent->price));
         }
         table_->show_rows(rows);
     }
 
 private:
-    static Cell trade_cell(QString const& trade) {
-        return trade == "buying"    ? Cell{tr("You buy"), 0, Tone::spent, Glyph::down}
-               : trade == "selling" ? Cell{tr("You sell"), 1, Tone::earned, Glyph::up}
-               : trade == "barter"  ? Cell{tr("Barter"), 2, Tone::bartered, Glyph::barter}
-                                    : Cell{tr("Free"), 3, Tone::free, Glyph::done};
+    static Cell trade_cell(api::PeerTrade trade) {
+        switch (trade) {
+        case api::PeerTrade::buying:
+            return {tr("You buy"), 0, Tone::spent, Glyph::down};
+        case api::PeerTrade::selling:
+            return {tr("You sell"), 1, Tone::earned, Glyph::up};
+        case api::PeerTrade::barter:
+            return {tr("Barter"), 2, Tone::bartered, Glyph::barter};
+        case api::PeerTrade::free:
+            return {tr("Free"), 3, Tone::free, Glyph::done};
+        case api::PeerTrade::unknown:
+            break;
+        }
+        return {tr("Other"), 4, Tone::muted, Glyph::info};
     }
 
-    static Table::Row peer_row(QJsonObject const& peer, qint64 our_price) {
-        auto const host = peer[u"address"].toString();
-        auto const address =
-            (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(peer[u"port"].toInt());
-        auto const trade = peer[u"trade"].toString();
-        auto const progress = peer[u"progress"].toDouble();
+    static Table::Row peer_row(api::Peer const& peer, qint64 our_price) {
+        auto const host = one_line(peer.address);
+        auto const address = (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(peer.port);
         return {address,
                 {{address},
-                 {one_line(peer[u"clientName"].toString()), 0, Tone::muted},
-                 trade_cell(trade),
-                 amount_cell(trade == "selling" ? QJsonValue(our_price) : peer[u"price"], number_text),
-                 {percent_text(progress), progress},
-                 amount_cell(peer[u"rateToClient"], rate_text),
-                 amount_cell(peer[u"rateToPeer"], rate_text),
-                 amount_cell(peer[u"spent"], number_text, Tone::spent),
-                 amount_cell(peer[u"earned"], number_text, Tone::earned)}};
+                 {one_line(peer.client_name), 0, Tone::muted},
+                 trade_cell(peer.trade),
+                 amount_cell(peer.trade == api::PeerTrade::selling ? our_price : peer.price.value_or(0), number_text),
+                 {percent_text(peer.progress), peer.progress},
+                 amount_cell(peer.download_rate, rate_text),
+                 amount_cell(peer.upload_rate, rate_text),
+                 amount_cell(peer.spent, number_text, Tone::spent),
+                 amount_cell(peer.earned, number_text, Tone::earned)}};
     }
 
-    QString hash_;
+    api::Selection torrent_;
     Table* table_ = new Table(tr("Peers"), {{tr("Address"), 22},
                                             {tr("Client")},
                                             {tr("Trade"), 13},
@@ -114,20 +121,20 @@ class TrackersTab : public DetailTab {
     Q_DECLARE_TR_FUNCTIONS(TrackersTab)
 
 public:
-    explicit TrackersTab(Session& session) {
+    explicit TrackersTab(DaemonMirror& daemon) {
         table_->set_placeholder(tr("This torrent has no trackers. It finds its peers in other ways."));
-        auto const add = [this, &session] {
+        auto const add = [this, &daemon] {
             ask_text(window(), tr("Add a tracker"), tr("The tracker's announce URL"), tr("Add"),
-                     [&session, hash = hash_](Dialog& dialog, QString const& url) {
-                         dialog.submit(session, "torrent-set", {{"ids", hash}, {"trackerAdd", QJsonArray{url}}});
+                     [&daemon, torrent = torrent_](Dialog& dialog, QString const& url) {
+                         dialog.submit(daemon, api::SetTorrents{torrent, {.add_trackers = std_strings({url})}});
                      });
         };
-        auto const remove_selected = [this, &session] {
-            QJsonArray ids;
+        auto const remove_selected = [this, &daemon] {
+            std::vector<std::int64_t> ids;
             for (auto const& key : table_->selected_keys()) {
-                ids.append(key.toInt());
+                ids.push_back(key.toInt());
             }
-            session.change("torrent-set", {{"ids", hash_}, {"trackerRemove", ids}});
+            daemon.change(api::SetTorrents{torrent_, {.remove_trackers = ids}});
         };
         auto* const remove = button(tr("Remove the tracker"), remove_selected, Emphasis::link);
         setLayout(above_buttons(table_, {button(tr("Add a tracker…"), add, Emphasis::link), remove}));
@@ -136,34 +143,34 @@ public:
                 [this, remove] { remove->setVisible(!table_->selectedItems().isEmpty()); });
     }
 
-    [[nodiscard]] QStringList fields() const override { return {"trackerStats"}; }
+    [[nodiscard]] api::FieldList fields() const override { return {&api::TorrentFields::tracker_stats}; }
 
     void present(TorrentPtr const& torrent, Detail const& detail) override {
-        hash_ = torrent->hash;
+        torrent_ = torrent->selection();
         std::vector<Table::Row> rows;
-        for (auto const& tracker : detail.fields[u"trackerStats"].toArray()) {
-            auto const wait = tracker[u"nextAnnounceTime"].toInteger() - QDateTime::currentSecsSinceEpoch();
-            rows.push_back({QString::number(tracker[u"id"].toInt()),
-                            {{one_line(tracker[u"announce"].toString())},
-                             outcome_cell(tracker.toObject()),
-                             amount_cell(tracker[u"seederCount"], number_text),
-                             amount_cell(tracker[u"leecherCount"], number_text),
+        for (auto const& tracker : detail.fields.tracker_stats) {
+            auto const wait = tracker.next_announce - QDateTime::currentSecsSinceEpoch();
+            rows.push_back({QString::number(tracker.address.id),
+                            {{one_line(tracker.address.announce)},
+                             outcome_cell(tracker),
+                             amount_cell(tracker.seeders, number_text),
+                             amount_cell(tracker.leechers, number_text),
                              amount_cell(wait, duration_text)}});
         }
         table_->show_rows(rows);
     }
 
 private:
-    static Cell outcome_cell(QJsonObject const& tracker) {
-        if (tracker[u"lastAnnounceSucceeded"].toBool()) {
+    static Cell outcome_cell(api::TrackerStats const& tracker) {
+        if (tracker.announce_succeeded) {
             return {tr("Working"), 0, Tone::earned, Glyph::done};
         }
-        auto const result = one_line(tracker[u"lastAnnounceResult"].toString());
+        auto const result = one_line(tracker.announce_result);
         return result.isEmpty() ? Cell{tr("Not asked yet"), 0, Tone::muted, Glyph::clock}
                                 : Cell{result, 0, Tone::warning, Glyph::alert};
     }
 
-    QString hash_;
+    api::Selection torrent_;
     Table* table_ = new Table(tr("Trackers"), {{tr("Tracker")},
                                                {tr("Status"), 38},
                                                {tr("Seeds"), 8, true},
@@ -175,44 +182,77 @@ class SpeedTab : public DetailTab {
     Q_DECLARE_TR_FUNCTIONS(SpeedTab)
 
 public:
-    explicit SpeedTab(Session const& session) : session_(session) {
+    explicit SpeedTab(DaemonMirror const& daemon) : daemon_(daemon) {
         down_->setMinimumWidth(letters(24));
         setLayout(
             column({row({legend_dot(Tone::accent), down_, legend_dot(Tone::earned), up_, stretch}, 6), {plot_, 1}}));
         layout()->setContentsMargins(14, 12, 14, 8);
     }
 
-    [[nodiscard]] QStringList fields() const override { return {}; }
+    [[nodiscard]] api::FieldList fields() const override { return {}; }
 
     void present(TorrentPtr const& torrent, Detail const& /*detail*/) override {
         down_->setText(tr("Down: %1").arg(rate_text(torrent->down_rate)));
         up_->setText(tr("Up: %1").arg(rate_text(torrent->up_rate)));
-        plot_->show_log(session_.speeds(torrent->id), session_.now());
+        plot_->show_log(daemon_.speeds(torrent->id), daemon_.now());
     }
 
 private:
-    Session const& session_;
+    DaemonMirror const& daemon_;
     QLabel* down_ = label();
     QLabel* up_ = label();
     SpeedPlot* plot_ = new SpeedPlot;
 };
 
+class EventsTab : public DetailTab {
+    Q_DECLARE_TR_FUNCTIONS(EventsTab)
+
+public:
+    EventsTab() {
+        table_->set_placeholder(tr("Nothing has happened lately. Purchases, sales and their troubles appear here."));
+        setLayout(column({table_}));
+    }
+
+    [[nodiscard]] api::FieldList fields() const override { return {&api::TorrentFields::events}; }
+
+    void present(TorrentPtr const& /*torrent*/, Detail const& detail) override {
+        std::vector<Table::Row> rows;
+        for (auto const& event : detail.fields.events) {
+            auto const time = QLocale().toString(QDateTime::fromSecsSinceEpoch(event.time), tr("d MMM, HH:mm:ss"));
+            auto const text = sentence(QString::fromStdString(event.text));
+            rows.push_back({QString::number(event.time) + '/' + QString::number(rows.size()),
+                            {{time, 0, Tone::muted},
+                             event.is_warning ? Cell{text, 0, Tone::warning, Glyph::alert}
+                                              : Cell{text, 0, Tone::text, Glyph::info}}});
+        }
+        std::ranges::reverse(rows);
+        table_->show_rows(rows);
+    }
+
+private:
+    Table* table_ = new Table(tr("Events"), {{tr("When"), 17}, {tr("What happened")}});
+};
+
 } // namespace
 
-DetailTab* files_tab(Session& session) {
-    return new FilesTab(session);
+DetailTab* files_tab(DaemonMirror& daemon) {
+    return new FilesTab(daemon);
 }
 
-DetailTab* peers_tab(Session& session) {
-    return new PeersTab(session);
+DetailTab* peers_tab(DaemonMirror& daemon) {
+    return new PeersTab(daemon);
 }
 
-DetailTab* trackers_tab(Session& session) {
-    return new TrackersTab(session);
+DetailTab* trackers_tab(DaemonMirror& daemon) {
+    return new TrackersTab(daemon);
 }
 
-DetailTab* speed_tab(Session& session) {
-    return new SpeedTab(session);
+DetailTab* speed_tab(DaemonMirror& daemon) {
+    return new SpeedTab(daemon);
+}
+
+DetailTab* events_tab() {
+    return new EventsTab;
 }
 
 } // namespace quid::gui

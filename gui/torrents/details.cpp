@@ -3,21 +3,21 @@
 #include "quid/gui/torrents/speed_plot.hpp"
 #include "quid/gui/widgets/parts.hpp"
 
-#include <QJsonArray>
 #include <QStackedLayout>
 #include <QTabWidget>
 
 namespace quid::gui {
 
-Details::Details(Session& session, Preferences& preferences)
-    : session_(session), pages_(new QStackedLayout(this)), tabs_(new QTabWidget), summary_(label({}, Tone::muted)),
+Details::Details(DaemonMirror& daemon, Preferences& preferences)
+    : daemon_(daemon), pages_(new QStackedLayout(this)), tabs_(new QTabWidget), summary_(label({}, Tone::muted)),
       plot_(new SpeedPlot) {
     tabs_->setAccessibleName(Words::tr("Details"));
-    tabs_->addTab(overview_tab(session, preferences), Words::tr("Overview"));
-    tabs_->addTab(files_tab(session), Words::tr("Files"));
-    tabs_->addTab(peers_tab(session), Words::tr("Peers"));
-    tabs_->addTab(trackers_tab(session), Words::tr("Trackers"));
-    tabs_->addTab(speed_tab(session), Words::tr("Speed"));
+    tabs_->addTab(overview_tab(daemon, preferences), Words::tr("Overview"));
+    tabs_->addTab(files_tab(daemon), Words::tr("Files"));
+    tabs_->addTab(peers_tab(daemon), Words::tr("Peers"));
+    tabs_->addTab(trackers_tab(daemon), Words::tr("Trackers"));
+    tabs_->addTab(speed_tab(daemon), Words::tr("Speed"));
+    tabs_->addTab(events_tab(), Words::tr("Events"));
     tabs_->setCurrentIndex(preferences.value("layout/tab").toInt());
     connect(tabs_, &QTabWidget::currentChanged, this, [this, &preferences](int index) {
         if (torrent_) {
@@ -67,7 +67,7 @@ void Details::show_summary(std::vector<TorrentPtr> const& torrents) {
                                        : Words::tr("%1 selected: %2, %3 spent, %4 earned")
                                              .arg(number_text(std::ssize(torrents)), size_text(size),
                                                   credits_text(spent), number_text(earned)));
-    plot_->show_log(session_.speeds(std::nullopt), session_.now());
+    plot_->show_log(daemon_.speeds(std::nullopt), daemon_.now());
 }
 
 void Details::start_over() {
@@ -77,23 +77,22 @@ void Details::start_over() {
 }
 
 void Details::fetch() {
-    if (!isVisible() || !session_.is_connected()) {
+    if (!isVisible() || !daemon_.is_connected()) {
         return;
     }
     question_ = std::make_unique<QObject>();
-    QJsonObject const request{{"ids", torrent_->hash}, {"fields", QJsonArray::fromStringList(tab()->fields())}};
-    session_.connection().run(question_.get(), [this, request](Connection::Call const& call) {
-        auto detail = call("torrent-get", request).map([](QJsonObject const& reply) {
-            auto const fields = reply[u"torrents"][0].toObject();
-            return Detail{fields, read_files(fields)};
+    daemon_.connection().run(
+        question_.get(), [this, torrent = torrent_, wanted = tab()->fields()](rpc::Client const& client) {
+            auto detail = get_fields(client, *torrent, wanted).map([](api::TorrentFields const& fields) {
+                return Detail{fields, read_files(fields)};
+            });
+            return [this, detail = std::move(detail)] {
+                question_.reset();
+                if (detail) {
+                    tab()->present(torrent_, *detail);
+                }
+            };
         });
-        return [this, detail = std::move(detail)] {
-            question_.reset();
-            if (detail) {
-                tab()->present(torrent_, *detail);
-            }
-        };
-    });
 }
 
 } // namespace quid::gui

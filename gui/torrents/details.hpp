@@ -13,7 +13,7 @@ class SpeedPlot;
 /// The tabs of one torrent. For several or none, their sums and the daemon's speed.
 class Details : public QWidget {
 public:
-    Details(Session& session, Preferences& preferences);
+    Details(DaemonMirror& daemon, Preferences& preferences);
     void show_torrents(std::vector<TorrentPtr> const& torrents);
 
 private:
@@ -22,7 +22,7 @@ private:
     void start_over();
     void fetch();
 
-    Session& session_;
+    DaemonMirror& daemon_;
     TorrentPtr torrent_;
     QStackedLayout* pages_;
     QTabWidget* tabs_;

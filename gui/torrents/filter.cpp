@@ -2,21 +2,21 @@
 
 namespace quid::gui {
 
-bool is_in(Group group, Torrent const& torrent) {
+bool is_in(StateGroup group, Torrent const& torrent) {
     switch (group) {
-    case Group::all:
+    case StateGroup::all:
         break;
-    case Group::downloading:
+    case StateGroup::downloading:
         return !torrent.is_complete() && !torrent.is_stopped();
-    case Group::seeding:
-        return torrent.state == State::seeding;
-    case Group::completed:
+    case StateGroup::seeding:
+        return torrent.state == TorrentState::seeding;
+    case StateGroup::completed:
         return torrent.is_complete();
-    case Group::waiting:
-        return torrent.state == State::waiting || torrent.state == State::queued;
-    case Group::paused:
+    case StateGroup::waiting:
+        return torrent.state == TorrentState::waiting || torrent.state == TorrentState::queued;
+    case StateGroup::paused:
         return torrent.is_stopped();
-    case Group::trouble:
+    case StateGroup::trouble:
         return torrent.needs_attention() || !torrent.error.isEmpty();
     }
     return true;

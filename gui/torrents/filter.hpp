@@ -4,13 +4,13 @@
 
 namespace quid::gui {
 
-enum class Group : std::uint8_t { all, downloading, seeding, completed, waiting, paused, trouble, last = trouble };
+enum class StateGroup : std::uint8_t { all, downloading, seeding, completed, waiting, paused, trouble, last = trouble };
 
-[[nodiscard]] bool is_in(Group group, Torrent const& torrent);
+[[nodiscard]] bool is_in(StateGroup group, Torrent const& torrent);
 
 /// Which torrents the list shows.
 struct Filter {
-    Group group = Group::all;
+    StateGroup group = StateGroup::all;
     /// Any, if empty.
     QString label;
     /// Search keys. Each must be in the name or a label, or start the hash.

@@ -41,7 +41,7 @@ class OverviewTab : public DetailTab {
     Q_DECLARE_TR_FUNCTIONS(OverviewTab)
 
 public:
-    OverviewTab(Session& session, Preferences& preferences) : session_(session), preferences_(preferences) {
+    OverviewTab(DaemonMirror& daemon, Preferences& preferences) : daemon_(daemon), preferences_(preferences) {
         auto* const legend = row({}, 6);
         for (auto const tone : {Tone::free, Tone::bartered, Tone::bought, Tone::line}) {
             legend->addWidget(legend_dot(tone));
@@ -58,39 +58,39 @@ public:
         setLayout(column({scrolling(sheet)}));
     }
 
-    [[nodiscard]] QStringList fields() const override {
-        return {"pieceOrigins", "haveValid", "totalSize",  "downloadedEver", "uploadedEver", "soldBytes",
-                "budget",       "maxPrice",  "pieceCount", "pieceSize",      "comment"};
+    [[nodiscard]] api::FieldList fields() const override {
+        using Field = api::TorrentFields;
+        return {&Field::piece_origins, &Field::bytes_held, &Field::total_size, &Field::downloaded,
+                &Field::uploaded,      &Field::sold_bytes, &Field::budget,     &Field::max_price,
+                &Field::piece_count,   &Field::piece_size, &Field::comment};
     }
 
     void present(TorrentPtr const& torrent, Detail const& detail) override {
         auto const& details = detail.fields;
-        auto const figure = [&](char16_t const* name) { return details[QStringView(name)].toInteger(); };
         explain(torrent);
-        map_->show_origins(details[u"pieceOrigins"].toString().toLatin1());
-        auto const have = figure(u"haveValid");
+        map_->show_origins(QByteArray::fromStdString(details.piece_origins));
+        auto const have = details.bytes_held;
         auto const traded = torrent->bought_bytes + torrent->bartered_bytes;
         auto const amount = [](qint64 bytes) { return bytes > 0 ? size_text(bytes) : tr("none"); };
         shares_[0]->setText(tr("Free: %1").arg(amount(have - traded)));
         shares_[1]->setText(tr("Bartered: %1").arg(amount(torrent->bartered_bytes)));
         shares_[2]->setText(tr("Bought: %1").arg(amount(torrent->bought_bytes)));
-        shares_[3]->setText(tr("Missing: %1").arg(amount(figure(u"totalSize") - have)));
+        shares_[3]->setText(tr("Missing: %1").arg(amount(details.total_size - have)));
 
-        transfer_.fill({size_text(figure(u"downloadedEver")), size_text(figure(u"uploadedEver")),
-                        number_text(torrent->peers),
+        transfer_.fill({size_text(details.downloaded), size_text(details.uploaded), number_text(torrent->peers),
                         torrent->has_metadata
-                            ? tr("%1 × %2").arg(number_text(figure(u"pieceCount")), size_text(figure(u"pieceSize")))
+                            ? tr("%1 × %2").arg(number_text(details.piece_count), size_text(details.piece_size))
                             : QString()});
-        auto const budget = figure(u"budget");
+        auto const budget = details.budget;
         money_.fill({budget > 0 ? tr("%1 of a budget of %2").arg(number_text(torrent->spent), credits_text(budget))
                                 : credits_text(torrent->spent),
-                     figure(u"soldBytes") > 0
-                         ? tr("%1 for %2").arg(credits_text(torrent->earned), size_text(figure(u"soldBytes")))
+                     details.sold_bytes > 0
+                         ? tr("%1 for %2").arg(credits_text(torrent->earned), size_text(details.sold_bytes))
                          : credits_text(torrent->earned),
                      torrent->price > 0 ? price_text(torrent->price) : tr("Free"),
-                     budget > 0 ? price_text(figure(u"maxPrice")) : QString()});
+                     budget > 0 ? price_text(details.max_price) : QString()});
         about_.fill({one_line(torrent->folder), date_text(torrent->added), torrent->hash,
-                     one_line(details[u"comment"].toString().left(1000).simplified())});
+                     one_line(QString::fromStdString(details.comment).left(1000).simplified())});
     }
 
 private:
@@ -100,25 +100,25 @@ private:
         auto const offer = [&](QString const& text, std::function<void()> action) {
             notice_->say(status.explanation, status.tone, text, std::move(action));
         };
-        auto const& reason = torrent->wait_reason;
-        if (reason == "not-a-member" && !session_.wallet().member) {
-            offer(tr("Join a community…"), [this] { open_welcome(window(), session_, preferences_, Welcome::join); });
-        } else if (torrent->needs_approval() && session_.wallet().member && reason != "not-a-member") {
-            offer(tr("See the cost…"), [this, torrent] { open_approval(window(), session_, *torrent); });
-        } else if (reason == "budget-used" || reason == "price-above-limit") {
-            offer(reason == "budget-used" ? tr("Change the budget…") : tr("Change the limit…"),
-                  [this, torrent] { open_options(window(), session_, {torrent}); });
-        } else if (reason == "spending-cap") {
+        auto const reason = torrent->wait_reason;
+        if (reason == WaitReason::not_a_member && !daemon_.wallet().member) {
+            offer(tr("Join a community…"), [this] { open_welcome(window(), daemon_, preferences_, Welcome::join); });
+        } else if (torrent->needs_approval() && daemon_.wallet().member && reason != WaitReason::not_a_member) {
+            offer(tr("See the cost…"), [this, torrent] { open_approval(window(), daemon_, *torrent); });
+        } else if (reason == WaitReason::budget_used || reason == WaitReason::price_above_limit) {
+            offer(reason == WaitReason::budget_used ? tr("Change the budget…") : tr("Change the limit…"),
+                  [this, torrent] { open_options(window(), daemon_, {torrent}); });
+        } else if (reason == WaitReason::spending_cap) {
             offer(tr("Change the cap…"),
-                  [this] { open_settings(window(), session_, preferences_, SettingsPage::money); });
-        } else if (reason == "data-missing") {
-            offer(tr("Find the files…"), [this, torrent] { open_move(window(), session_, {torrent}); });
+                  [this] { open_settings(window(), daemon_, preferences_, SettingsPage::money); });
+        } else if (reason == WaitReason::data_missing) {
+            offer(tr("Find the files…"), [this, torrent] { open_move(window(), daemon_, {torrent}); });
         } else {
             offer({}, {});
         }
     }
 
-    Session& session_;
+    DaemonMirror& daemon_;
     Preferences& preferences_;
     Notice* notice_ = new Notice;
     PieceMap* map_ = new PieceMap;
@@ -130,8 +130,8 @@ private:
 
 } // namespace
 
-DetailTab* overview_tab(Session& session, Preferences& preferences) {
-    return new OverviewTab(session, preferences);
+DetailTab* overview_tab(DaemonMirror& daemon, Preferences& preferences) {
+    return new OverviewTab(daemon, preferences);
 }
 
 } // namespace quid::gui

@@ -10,13 +10,19 @@ namespace {
 constexpr int map_rows = 4;
 constexpr int map_cell = 11;
 
+using api::PieceLetter;
+
+std::ptrdiff_t count_pieces(std::string_view pieces, PieceLetter letter) {
+    return std::ranges::count(pieces, static_cast<char>(letter));
+}
+
 /// That of the commonest origin, fainter if some of the pieces are missing.
 QColor origin_colour(std::string_view pieces) {
-    std::array const counts{std::pair(std::ranges::count(pieces, 'f'), Tone::free),
-                            std::pair(std::ranges::count(pieces, 'b'), Tone::bartered),
-                            std::pair(std::ranges::count(pieces, '$'), Tone::bought)};
+    std::array const counts{std::pair(count_pieces(pieces, PieceLetter::free), Tone::free),
+                            std::pair(count_pieces(pieces, PieceLetter::bartered), Tone::bartered),
+                            std::pair(count_pieces(pieces, PieceLetter::bought), Tone::bought)};
     auto const [count, tone] = std::ranges::max(counts);
-    auto const missing = static_cast<float>(std::ranges::count(pieces, '.'));
+    auto const missing = static_cast<float>(count_pieces(pieces, PieceLetter::missing));
     return count == 0 ? wash(Tone::muted, 0.22F) : wash(tone, 1 - 0.65F * missing / static_cast<float>(pieces.size()));
 }
 
@@ -30,10 +36,10 @@ PieceMap::PieceMap() {
 void PieceMap::show_origins(QByteArray origins) {
     origins_ = std::move(origins);
     setAccessibleDescription(Words::tr("%1 pieces free, %2 bartered, %3 bought, %4 missing")
-                                 .arg(origins_.count('f'))
-                                 .arg(origins_.count('b'))
-                                 .arg(origins_.count('$'))
-                                 .arg(origins_.count('.')));
+                                 .arg(count_pieces(origins_.constData(), PieceLetter::free))
+                                 .arg(count_pieces(origins_.constData(), PieceLetter::bartered))
+                                 .arg(count_pieces(origins_.constData(), PieceLetter::bought))
+                                 .arg(count_pieces(origins_.constData(), PieceLetter::missing)));
     setToolTip(accessibleDescription());
     update();
 }

@@ -8,7 +8,7 @@ namespace quid::gui {
 class PieceMap : public QWidget {
 public:
     PieceMap();
-    /// The control API's `pieceOrigins`.
+    /// An api::PieceLetter for each piece.
     void show_origins(QByteArray origins);
 
 private:

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/gui/link/session.hpp"
+#include "quid/gui/link/daemon_mirror.hpp"
 
 #include <QWidget>
 

@@ -7,7 +7,6 @@
 #include <QDesktopServices>
 #include <QFileInfo>
 #include <QGuiApplication>
-#include <QJsonArray>
 #include <QMenu>
 #include <QUrl>
 
@@ -15,16 +14,21 @@
 
 namespace quid::gui {
 
-TorrentActions::TorrentActions(Session& session, TorrentList& list, QMenu& menu)
-    : QObject(&list), session_(session), list_(list) {
+template <api::Action What>
+QAction* TorrentActions::add_call(QMenu& menu, QString const& text, QKeySequence const& keys) {
+    return add(menu, text, keys, [this] { daemon_.change(api::Act<What>{selection_of(list_.selected())}); });
+}
+
+TorrentActions::TorrentActions(DaemonMirror& daemon, TorrentList& list, QMenu& menu)
+    : QObject(&list), daemon_(daemon), list_(list) {
     auto const open_dialog = [this](auto dialog) {
-        return [this, dialog] { dialog(list_.window(), session_, list_.selected()); };
+        return [this, dialog] { dialog(list_.window(), daemon_, list_.selected()); };
     };
-    resume_ = add_call(menu, tr("&Resume"), tr("Ctrl+S"), "torrent-start");
+    resume_ = add_call<api::Action::start>(menu, tr("&Resume"), tr("Ctrl+S"));
     resume_->setIcon(icon(Glyph::play));
-    pause_ = add_call(menu, tr("&Pause"), tr("Ctrl+P"), "torrent-stop");
+    pause_ = add_call<api::Action::stop>(menu, tr("&Pause"), tr("Ctrl+P"));
     pause_->setIcon(icon(Glyph::pause));
-    add_call(menu, tr("Start &Now, Ahead of the Queue"), {}, "torrent-start-now");
+    add_call<api::Action::start_now>(menu, tr("Start &Now, Ahead of the Queue"), {});
     menu.addSeparator();
     open_ = add(menu, tr("Open &Folder"), tr("Ctrl+E"), [this] { open_folders(); });
     open_->setIcon(icon(Glyph::folder));
@@ -37,15 +41,15 @@ TorrentActions::TorrentActions(Session& session, TorrentList& list, QMenu& menu)
     auto* const labels = menu.addMenu(icon(Glyph::label), tr("&Labels"));
     connect(labels, &QMenu::aboutToShow, this, [this, labels] { fill_labels(*labels); });
     auto* const queue = menu.addMenu(tr("&Queue"));
-    add_call(*queue, tr("Move to &Top"), tr("Alt+Home"), "queue-move-top");
-    add_call(*queue, tr("Move &Up"), tr("Alt+Up"), "queue-move-up");
-    add_call(*queue, tr("Move &Down"), tr("Alt+Down"), "queue-move-down");
-    add_call(*queue, tr("Move to &Bottom"), tr("Alt+End"), "queue-move-bottom");
+    add_call<api::Action::queue_top>(*queue, tr("Move to &Top"), tr("Alt+Home"));
+    add_call<api::Action::queue_up>(*queue, tr("Move &Up"), tr("Alt+Up"));
+    add_call<api::Action::queue_down>(*queue, tr("Move &Down"), tr("Alt+Down"));
+    add_call<api::Action::queue_bottom>(*queue, tr("Move to &Bottom"), tr("Alt+End"));
     all_ << labels->menuAction() << queue->menuAction();
 
     add(menu, tr("&Move Files…"), tr("Ctrl+M"), open_dialog(open_move));
-    add_call(menu, tr("Rec&heck"), tr("Ctrl+R"), "torrent-verify")->setIcon(icon(Glyph::recheck));
-    add_call(menu, tr("&Ask Trackers for Peers"), {}, "torrent-reannounce");
+    add_call<api::Action::verify>(menu, tr("Rec&heck"), tr("Ctrl+R"))->setIcon(icon(Glyph::recheck));
+    add_call<api::Action::reannounce>(menu, tr("&Ask Trackers for Peers"), {});
     menu.addSeparator();
     auto* const remove = add(menu, tr("Remo&ve…"), QKeySequence::Delete, open_dialog(open_removal));
     remove->setIcon(icon(Glyph::trash));
@@ -56,8 +60,8 @@ TorrentActions::TorrentActions(Session& session, TorrentList& list, QMenu& menu)
             [&](QPoint const& at) { menu.popup(list.viewport()->mapToGlobal(at)); });
     connect(&list, &QTreeView::doubleClicked, open_, &QAction::trigger);
     connect(list.selectionModel(), &QItemSelectionModel::selectionChanged, this, &TorrentActions::enable);
-    connect(&session, &Session::refreshed, this, &TorrentActions::enable);
-    connect(&session, &Session::link_changed, this, &TorrentActions::enable);
+    connect(&daemon, &DaemonMirror::refreshed, this, &TorrentActions::enable);
+    connect(&daemon, &DaemonMirror::link_changed, this, &TorrentActions::enable);
     enable();
 }
 
@@ -71,13 +75,9 @@ QAction* TorrentActions::add(QMenu& menu, QString const& text, QKeySequence cons
     }));
 }
 
-QAction* TorrentActions::add_call(QMenu& menu, QString const& text, QKeySequence const& keys, char const* method) {
-    return add(menu, text, keys, [this, method] { session_.change(method, {{"ids", ids_of(list_.selected())}}); });
-}
-
 void TorrentActions::enable() {
-    auto const chosen = session_.is_connected() ? list_.selected() : std::vector<TorrentPtr>();
-    bool const is_local = !session_.remote();
+    auto const chosen = daemon_.is_connected() ? list_.selected() : std::vector<TorrentPtr>();
+    bool const is_local = !daemon_.remote();
     for (auto* const action : std::as_const(all_)) {
         action->setEnabled(action == resume_  ? std::ranges::any_of(chosen, &Torrent::is_stopped)
                            : action == pause_ ? !std::ranges::all_of(chosen, &Torrent::is_stopped)
@@ -89,7 +89,7 @@ void TorrentActions::enable() {
 
 void TorrentActions::fill_labels(QMenu& menu) {
     std::set<QString> names;
-    for (auto const& [id, torrent] : session_.torrents()) {
+    for (auto const& [id, torrent] : daemon_.torrents()) {
         names.insert(torrent->labels.begin(), torrent->labels.end());
     }
     auto const chosen = list_.selected();
@@ -118,7 +118,7 @@ void TorrentActions::set_label(QString const& name, bool on) {
         by_outcome[on ? names << name : names].push_back(torrent);
     }
     for (auto const& [names, torrents] : by_outcome) {
-        session_.change("torrent-set", {{"ids", ids_of(torrents)}, {"labels", QJsonArray::fromStringList(names)}});
+        daemon_.change(api::SetTorrents{selection_of(torrents), {.labels = std_strings(names)}});
     }
 }
 
@@ -136,23 +136,23 @@ void TorrentActions::open_folders() {
     }
     for (auto const& folder : folders) {
         if (!QFileInfo(folder).isDir()) {
-            Q_EMIT session_.refused(tr("There is no folder %1 yet.").arg(folder));
+            Q_EMIT daemon_.refused(tr("There is no folder %1 yet.").arg(folder));
         } else if (!QDesktopServices::openUrl(QUrl::fromLocalFile(folder))) {
-            Q_EMIT session_.refused(tr("No file manager was found to open %1.").arg(folder));
+            Q_EMIT daemon_.refused(tr("No file manager was found to open %1.").arg(folder));
         }
     }
 }
 
 void TorrentActions::copy_magnet_links() {
-    QJsonObject const request{{"ids", ids_of(list_.selected())}, {"fields", QJsonArray{"magnetLink"}}};
-    session_.connection().ask("torrent-get", request, this, [this](Reply const& reply) {
+    api::GetTorrents const request{selection_of(list_.selected()), {&api::TorrentFields::magnet_link}};
+    daemon_.connection().ask(request, this, [this](Result<api::TorrentListing> const& reply) {
         if (!reply) {
-            Q_EMIT session_.refused(sentence(reply.error()));
+            Q_EMIT daemon_.refused(sentence(reply.error()));
             return;
         }
         QStringList links;
-        for (auto const& torrent : reply->value(u"torrents").toArray()) {
-            links.append(torrent[u"magnetLink"].toString());
+        for (auto const& torrent : reply->torrents) {
+            links.append(QString::fromStdString(torrent.magnet_link));
         }
         QGuiApplication::clipboard()->setText(links.join('\n'));
     });
@@ -160,21 +160,21 @@ void TorrentActions::copy_magnet_links() {
 
 void TorrentActions::save_torrent_file() {
     auto const torrent = list_.selected().front();
-    auto const copy_to = [](QString const& path, Reply const& reply) -> Result<> {
-        QUID_TRY(listing, reply);
-        auto const source = listing.value(u"torrents")[0][u"torrentFile"].toString();
-        QUID_TRY(contents, read_file(source.toStdString(), max_torrent_file_bytes));
+    auto const copy_to = [torrent](rpc::Client const& client, QString const& path) -> Result<> {
+        QUID_TRY(fields, get_fields(client, *torrent, {&api::TorrentFields::torrent_file}));
+        QUID_TRY(contents, read_file(fields.torrent_file, max_torrent_file_bytes));
         return write_file(path.toStdString(), contents, Readers::everyone);
     };
-    choose_new_file(list_.window(), tr("Save the torrent file"), torrent->name + ".torrent",
-                    [=, this](QString const& path) {
-                        QJsonObject const request{{"ids", torrent->hash}, {"fields", QJsonArray{"torrentFile"}}};
-                        session_.connection().ask("torrent-get", request, this, [=, this](Reply const& reply) {
-                            if (auto const saved = copy_to(path, reply); !saved) {
-                                Q_EMIT session_.refused(sentence(saved.error()));
-                            }
-                        });
-                    });
+    auto const save = [this, copy_to](QString const& path) {
+        daemon_.connection().run(this, [this, copy_to, path](rpc::Client const& client) {
+            return [this, saved = copy_to(client, path)] {
+                if (!saved) {
+                    Q_EMIT daemon_.refused(sentence(saved.error()));
+                }
+            };
+        });
+    };
+    choose_new_file(list_.window(), tr("Save the torrent file"), torrent->name + ".torrent", save);
 }
 
 } // namespace quid::gui

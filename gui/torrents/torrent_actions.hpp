@@ -12,13 +12,14 @@ class TorrentActions : public QObject {
 
 public:
     /// Fills `menu`.
-    TorrentActions(Session& session, TorrentList& list, QMenu& menu);
+    TorrentActions(DaemonMirror& daemon, TorrentList& list, QMenu& menu);
 
     [[nodiscard]] QList<QAction*> const& main_actions() const { return main_; }
 
 private:
     QAction* add(QMenu& menu, QString const& text, QKeySequence const& keys, std::function<void()> const& action);
-    QAction* add_call(QMenu& menu, QString const& text, QKeySequence const& keys, char const* method);
+    template <api::Action What>
+    QAction* add_call(QMenu& menu, QString const& text, QKeySequence const& keys);
     void enable();
     void fill_labels(QMenu& menu);
     void set_label(QString const& name, bool on);
@@ -26,7 +27,7 @@ private:
     void copy_magnet_links();
     void save_torrent_file();
 
-    Session& session_;
+    DaemonMirror& daemon_;
     TorrentList& list_;
     QList<QAction*> all_;
     QList<QAction*> main_;

@@ -43,7 +43,7 @@ private:
 
 } // namespace
 
-TorrentList::TorrentList(Session const& session) : model_(new TorrentModel(session, this)) {
+TorrentList::TorrentList(DaemonMirror const& daemon) : model_(new TorrentModel(daemon, this)) {
     setAccessibleName(Words::tr("Torrents"));
     setModel(model_);
     setRootIsDecorated(false);

@@ -6,7 +6,7 @@ namespace quid::gui {
 
 class TorrentList : public QTreeView {
 public:
-    explicit TorrentList(Session const& session);
+    explicit TorrentList(DaemonMirror const& daemon);
 
     [[nodiscard]] TorrentModel& torrents() const { return *model_; }
     [[nodiscard]] std::vector<TorrentPtr> selected() const;

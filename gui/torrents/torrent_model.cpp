@@ -92,8 +92,8 @@ Tone cell_tone(Torrent const& torrent, Column column) {
 
 } // namespace
 
-TorrentModel::TorrentModel(Session const& session, QObject* parent)
-    : QAbstractTableModel(parent), session_(session),
+TorrentModel::TorrentModel(DaemonMirror const& daemon, QObject* parent)
+    : QAbstractTableModel(parent), daemon_(daemon),
       headings_{
           {tr("Name"), 24},       {tr("Size"), 10, true},  {tr("Progress"), 17},        {tr("Status"), 19},
           {tr("Down"), 11, true}, {tr("Up"), 11, true},    {tr("Time left"), 10, true}, {tr("Ratio"), 6, true},
@@ -103,7 +103,7 @@ TorrentModel::TorrentModel(Session const& session, QObject* parent)
 TorrentModel::Rows TorrentModel::wanted_rows() const {
     using Entry = std::pair<double, TorrentPtr const*>;
     std::vector<Entry> entries;
-    for (auto const& [id, torrent] : session_.torrents()) {
+    for (auto const& [id, torrent] : daemon_.torrents()) {
         if (filter_.admits(*torrent)) {
             entries.emplace_back(sort_value(*torrent, sort_column_), &torrent);
         }

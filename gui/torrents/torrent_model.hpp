@@ -1,7 +1,7 @@
 // The rows of the torrent list. It filters and sorts by itself: a proxy model would compare thousands of QVariants.
 #pragma once
 
-#include "quid/gui/link/session.hpp"
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/torrents/filter.hpp"
 #include "quid/gui/widgets/table.hpp"
 
@@ -31,7 +31,7 @@ public:
         column_count
     };
 
-    TorrentModel(Session const& session, QObject* parent);
+    TorrentModel(DaemonMirror const& daemon, QObject* parent);
 
     [[nodiscard]] std::vector<Heading> const& headings() const { return headings_; }
     [[nodiscard]] TorrentPtr const& torrent(int row) const { return rows_[row]; }
@@ -51,7 +51,7 @@ private:
     [[nodiscard]] Rows wanted_rows() const;
     void rearrange(Rows rows);
 
-    Session const& session_;
+    DaemonMirror const& daemon_;
     std::vector<Heading> headings_;
     Rows rows_;
     Filter filter_;

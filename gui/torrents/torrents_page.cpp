@@ -9,9 +9,9 @@
 
 namespace quid::gui {
 
-TorrentsPage::TorrentsPage(Session& session, Preferences& preferences, QLayout* ways_in)
-    : session_(session), preferences_(preferences), list_(new TorrentList(session)),
-      details_(new Details(session, preferences)), splitter_(new QSplitter(Qt::Vertical)), rows_(new QStackedWidget),
+TorrentsPage::TorrentsPage(DaemonMirror& daemon, Preferences& preferences, QLayout* ways_in)
+    : daemon_(daemon), preferences_(preferences), list_(new TorrentList(daemon)),
+      details_(new Details(daemon, preferences)), splitter_(new QSplitter(Qt::Vertical)), rows_(new QStackedWidget),
       no_match_(new EmptyState(Glyph::search, tr("No torrents here"), tr("Try another search, or another filter."))),
       no_torrents_(new EmptyState(Glyph::down, tr("No torrents yet"),
                                   tr("Drop a torrent file here, or paste a magnet link."), ways_in)),
@@ -35,8 +35,8 @@ TorrentsPage::TorrentsPage(Session& session, Preferences& preferences, QLayout* 
         addWidget(page);
     }
 
-    connect(&session, &Session::refreshed, this, &TorrentsPage::refresh);
-    connect(&session, &Session::link_changed, this, &TorrentsPage::show_state);
+    connect(&daemon, &DaemonMirror::refreshed, this, &TorrentsPage::refresh);
+    connect(&daemon, &DaemonMirror::link_changed, this, &TorrentsPage::show_state);
     connect(list_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             [this] { details_->show_torrents(list_->selected()); });
     show_state();
@@ -58,7 +58,7 @@ void TorrentsPage::reveal(int id) {
 void TorrentsPage::save_layout() {
     preferences_.setValue("layout/columns", list_->header()->saveState());
     // A splitter that was never shown has no sizes worth keeping.
-    if (!details_->isHidden() && !session_.torrents().empty()) {
+    if (!details_->isHidden() && !daemon_.torrents().empty()) {
         preferences_.setValue("layout/details", splitter_->saveState());
     }
 }
@@ -66,25 +66,25 @@ void TorrentsPage::save_layout() {
 void TorrentsPage::refresh() {
     list_->torrents().refresh();
     show_state();
-    if (awaited_ && session_.torrent(*awaited_)) {
+    if (awaited_ && daemon_.torrent(*awaited_)) {
         list_->select(*std::exchange(awaited_, std::nullopt));
     }
     details_->show_torrents(list_->selected());
 }
 
 void TorrentsPage::show_state() {
-    if (session_.link() == LinkState::connecting) {
-        no_daemon_->say(Glyph::clock, session_.remote() ? tr("Connecting…") : tr("Starting…"), {});
-    } else if (session_.link() == LinkState::lost) {
+    if (daemon_.link() == LinkState::connecting) {
+        no_daemon_->say(Glyph::clock, daemon_.remote() ? tr("Connecting…") : tr("Starting…"), {});
+    } else if (daemon_.link() == LinkState::lost) {
         no_daemon_->say(Glyph::alert, tr("Not connected"), tr("Your torrents appear here once the daemon answers."));
     }
 
-    setCurrentWidget(!session_.torrents().empty() ? static_cast<QWidget*>(splitter_)
-                     : session_.is_connected()    ? no_torrents_
-                                                  : no_daemon_);
+    setCurrentWidget(!daemon_.torrents().empty() ? static_cast<QWidget*>(splitter_)
+                     : daemon_.is_connected()    ? no_torrents_
+                                                 : no_daemon_);
     rows_->setCurrentIndex(list_->torrents().rowCount({}) > 0 ? 0 : 1);
-    splitter_->setEnabled(session_.is_connected());
-    splitter_->graphicsEffect()->setEnabled(!session_.is_connected());
+    splitter_->setEnabled(daemon_.is_connected());
+    splitter_->graphicsEffect()->setEnabled(!daemon_.is_connected());
     if (list_->isVisible() && !std::exchange(list_has_appeared_, true)) {
         list_->setFocus();
         list_->select(list_->torrents().torrent(0)->id);

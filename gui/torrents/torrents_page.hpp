@@ -18,7 +18,7 @@ class TorrentsPage : public QStackedWidget {
 
 public:
     /// `ways_in` are the buttons of that invitation.
-    TorrentsPage(Session& session, Preferences& preferences, QLayout* ways_in);
+    TorrentsPage(DaemonMirror& daemon, Preferences& preferences, QLayout* ways_in);
 
     [[nodiscard]] TorrentList& list() const { return *list_; }
     void set_filter(Filter const& filter);
@@ -31,7 +31,7 @@ private:
     void refresh();
     void show_state();
 
-    Session& session_;
+    DaemonMirror& daemon_;
     Preferences& preferences_;
     TorrentList* list_;
     Details* details_;

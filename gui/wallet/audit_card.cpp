@@ -9,29 +9,31 @@ AuditCard::AuditCard() {
         {card(row({picture_, {column({verdict_, detail_}, 0), 1}, column({supply_, supply_detail_}, 0)}, 12), 12)}));
 }
 
-void AuditCard::show_audit(Audit const& audit) {
+void AuditCard::show_audit(api::AuditReport const& audit) {
+    auto const newest = audit.newest.value_or(api::LedgerRow());
+    auto const reason = sentence(QString::fromStdString(audit.reason.value_or("")));
     auto const say = [&](Glyph glyph, Tone tone, QString const& verdict, QString const& detail) {
         picture_->set_icon(icon(glyph, tone));
         verdict_->setText(verdict);
         detail_->setText(detail);
     };
-    if (audit.verdict == "sound") {
+    if (audit.verdict == api::AuditVerdict::sound) {
         say(Glyph::done, Tone::earned, tr("The bank's books add up"),
-            tr("Checked against your history, up to %1.").arg(date_text(audit.time)));
-    } else if (audit.verdict == "faulty") {
+            tr("Checked against your history, up to %1.").arg(date_text(newest.time)));
+    } else if (audit.verdict == api::AuditVerdict::faulty) {
         say(Glyph::alert, Tone::danger, tr("The bank's books are wrong"),
-            tr("%1 Tell the bank's operator and the other members.").arg(sentence(audit.reason)));
-    } else if (audit.verdict == "incomplete") {
-        say(Glyph::clock, Tone::warning, tr("The bank's books could not be checked"), sentence(audit.reason));
+            tr("%1 Tell the bank's operator and the other members.").arg(reason));
+    } else if (audit.verdict != api::AuditVerdict::none) {
+        say(Glyph::clock, Tone::warning, tr("The bank's books could not be checked"), reason);
     } else {
         say(Glyph::clock, Tone::muted, tr("The bank has not published its books yet"),
             tr("Quid checks them by itself as soon as it does."));
     }
-    supply_->setText(audit.time == 0 ? QString() : tr("Money supply: %1").arg(credits_text(audit.granted)));
+    supply_->setText(audit.newest ? tr("Money supply: %1").arg(credits_text(newest.granted)) : QString());
+    auto const members = newest.accounts == 1 ? tr("1 member") : tr("%1 members").arg(number_text(newest.accounts));
     supply_detail_->setText(
-        audit.time == 0
-            ? QString()
-            : tr("Members: %1. In their wallets: %2").arg(number_text(audit.accounts), number_text(audit.in_coins)));
+        audit.newest ? tr("%1. Of these credits, %2 are withdrawn as coins.").arg(members, number_text(newest.in_coins))
+                     : QString());
 }
 
 } // namespace quid::gui

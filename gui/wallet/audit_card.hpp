@@ -10,7 +10,7 @@ class AuditCard : public QWidget {
 
 public:
     AuditCard();
-    void show_audit(Audit const& audit);
+    void show_audit(api::AuditReport const& audit);
 
 private:
     Picture* picture_ = new Picture({}, 24);

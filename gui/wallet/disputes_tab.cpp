@@ -7,33 +7,44 @@
 namespace quid::gui {
 namespace {
 
+using api::Dispute;
+using api::DisputeStage;
+
 constexpr std::size_t most_disputes_shown = 30;
 
 QString story_of(Dispute const& dispute) {
-    auto const story =
-        dispute.stage == "awaiting-key"
-            ? Words::tr("A seller sent locked pieces, and no key that opens them. Within %2 you either get the key "
-                        "through the arbiter, or keep your %1.")
-        : dispute.stage == "complaining"
-            ? Words::tr(
-                  "A seller sent you a wrong piece. Quid has %2 to show it to the arbiter, so that you keep your %1.")
-        : dispute.stage == "claiming" ? Words::tr("A buyer took your pieces and has not paid %1. Quid has %2 to prove "
-                                                  "to the arbiter that you delivered.")
-        : dispute.stage == "awaiting-award"
-            ? Words::tr(
-                  "The arbiter accepted your claim to %1. You are paid in %2, unless the buyer shows a wrong piece.")
-            : Words::tr("A trade left %1 on hold, in case the other side asks the arbiter. If nobody does, the hold "
-                        "ends in %2.");
     auto const left = std::max<qint64>(dispute.ends - QDateTime::currentSecsSinceEpoch(), 1);
-    return story.arg(credits_text(dispute.amount), duration_text(left));
+    auto const tell = [&](QString const& story) {
+        return story.arg(credits_text(dispute.amount), duration_text(left));
+    };
+    switch (dispute.stage) {
+    case DisputeStage::awaiting_key:
+        return tell(Words::tr("A seller sent locked pieces, and no key that opens them. Within %2 you either get the "
+                              "key through the arbiter, or keep your %1."));
+    case DisputeStage::complaining:
+        return tell(Words::tr(
+            "A seller sent you a wrong piece. Quid has %2 to show it to the arbiter, so that you keep your %1."));
+    case DisputeStage::claiming:
+        return tell(Words::tr(
+            "A buyer took your pieces and has not paid %1. Quid has %2 to prove to the arbiter that you delivered."));
+    case DisputeStage::awaiting_award:
+        return tell(Words::tr(
+            "The arbiter accepted your claim to %1. You are paid in %2, unless the buyer shows a wrong piece."));
+    case DisputeStage::held:
+        return tell(Words::tr(
+            "A trade left %1 on hold, in case the other side asks the arbiter. If nobody does, the hold ends in %2."));
+    case DisputeStage::unknown:
+        break;
+    }
+    return tell(Words::tr("A trade of %1 ends in %2.")) + ' ' + one_line(dispute.explanation);
 }
 
 /// One lost connection can leave many like trades, which are told as one: with their sum, and their number.
 std::vector<std::pair<Dispute, int>> merge_alike(std::vector<Dispute> const& disputes) {
     std::vector<std::pair<Dispute, int>> merged;
-    std::map<std::pair<QString, QString>, std::size_t> places;
+    std::map<std::pair<std::string, DisputeStage>, std::size_t> places;
     for (auto const& dispute : disputes) {
-        auto const [place, is_new] = places.try_emplace({dispute.torrent, dispute.stage}, merged.size());
+        auto const [place, is_new] = places.try_emplace({dispute.name, dispute.stage}, merged.size());
         if (is_new) {
             merged.emplace_back(dispute, 1);
             continue;
@@ -56,13 +67,13 @@ public:
     }
 
     void describe(Dispute const& dispute, int trades) {
-        picture_->set_icon(dispute.stage == "held" ? icon(Glyph::clock, Tone::spent)
-                                                   : icon(Glyph::scales, Tone::accent));
-        name_->setText(trades > 1 ? Words::tr("%1 · %2 trades").arg(dispute.torrent, number_text(trades))
-                                  : dispute.torrent);
+        picture_->set_icon(dispute.stage == DisputeStage::held ? icon(Glyph::clock, Tone::spent)
+                                                               : icon(Glyph::scales, Tone::accent));
+        name_->setText(trades > 1 ? Words::tr("%1 · %2 trades").arg(one_line(dispute.name), number_text(trades))
+                                  : one_line(dispute.name));
         story_->setText(story_of(dispute));
-        advice_->setText(dispute.needs_daemon() ? Words::tr("Keep Quid running") : Words::tr("Nothing to do"));
-        set_tone(advice_, dispute.needs_daemon() ? Tone::warning : Tone::muted);
+        advice_->setText(needs_daemon(dispute) ? Words::tr("Keep Quid running") : Words::tr("Nothing to do"));
+        set_tone(advice_, needs_daemon(dispute) ? Tone::warning : Tone::muted);
     }
 
 private:

@@ -12,7 +12,7 @@ namespace quid::gui {
 class DisputesTab : public QStackedWidget {
 public:
     DisputesTab();
-    void show_disputes(std::vector<Dispute> const& disputes);
+    void show_disputes(std::vector<api::Dispute> const& disputes);
 
 private:
     class Entry;

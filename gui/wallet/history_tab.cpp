@@ -4,7 +4,6 @@
 
 #include <QCheckBox>
 #include <QDateTime>
-#include <QJsonArray>
 #include <QLineEdit>
 #include <QPushButton>
 
@@ -15,7 +14,7 @@ constexpr int history_page = 2000;
 constexpr int balance_column = 4;
 
 struct KindWords {
-    char const* kind;
+    api::HistoryKind kind;
     char const* title;
     Glyph glyph;
     /// With %1 for the torrent's name.
@@ -23,48 +22,50 @@ struct KindWords {
 };
 
 constexpr KindWords kind_words[] = {
-    {"purchase", QT_TRANSLATE_NOOP("Words", "Purchase"), Glyph::down, "%1"},
-    {"sale", QT_TRANSLATE_NOOP("Words", "Sale"), Glyph::up, "%1"},
-    {"grant", QT_TRANSLATE_NOOP("Words", "Grant"), Glyph::add,
+    {api::HistoryKind::purchase, QT_TRANSLATE_NOOP("Words", "Purchase"), Glyph::down, "%1"},
+    {api::HistoryKind::sale, QT_TRANSLATE_NOOP("Words", "Sale"), Glyph::up, "%1"},
+    {api::HistoryKind::grant, QT_TRANSLATE_NOOP("Words", "Grant"), Glyph::add,
      QT_TRANSLATE_NOOP("Words", "Credit from your community")},
-    {"hold", QT_TRANSLATE_NOOP("Words", "Hold"), Glyph::clock, QT_TRANSLATE_NOOP("Words", "Set aside for %1")},
-    {"hold ended", QT_TRANSLATE_NOOP("Words", "Hold ended"), Glyph::done,
+    {api::HistoryKind::hold, QT_TRANSLATE_NOOP("Words", "Hold"), Glyph::clock,
+     QT_TRANSLATE_NOOP("Words", "Set aside for %1")},
+    {api::HistoryKind::hold_ended, QT_TRANSLATE_NOOP("Words", "Hold ended"), Glyph::done,
      QT_TRANSLATE_NOOP("Words", "Free again after %1")},
-    {"dispute paid", QT_TRANSLATE_NOOP("Words", "Dispute paid"), Glyph::scales,
+    {api::HistoryKind::dispute_paid, QT_TRANSLATE_NOOP("Words", "Dispute paid"), Glyph::scales,
      QT_TRANSLATE_NOOP("Words", "The arbiter found that a seller had delivered %1")},
-    {"dispute earned", QT_TRANSLATE_NOOP("Words", "Dispute earned"), Glyph::scales,
+    {api::HistoryKind::dispute_earned, QT_TRANSLATE_NOOP("Words", "Dispute earned"), Glyph::scales,
      QT_TRANSLATE_NOOP("Words", "The arbiter made a buyer pay for %1")},
-    {"unpaid", QT_TRANSLATE_NOOP("Words", "Unpaid"), Glyph::alert,
+    {api::HistoryKind::unpaid, QT_TRANSLATE_NOOP("Words", "Unpaid"), Glyph::alert,
      QT_TRANSLATE_NOOP("Words", "A buyer paid with credits that were already spent")},
-    {"charge", QT_TRANSLATE_NOOP("Words", "Charge"), Glyph::alert,
+    {api::HistoryKind::charge, QT_TRANSLATE_NOOP("Words", "Charge"), Glyph::alert,
      QT_TRANSLATE_NOOP("Words", "The bank paid a seller from your account")},
-    {"repayment", QT_TRANSLATE_NOOP("Words", "Repayment"), Glyph::up,
+    {api::HistoryKind::repayment, QT_TRANSLATE_NOOP("Words", "Repayment"), Glyph::up,
      QT_TRANSLATE_NOOP("Words", "A buyer paid a debt to you")},
-    {"restored", QT_TRANSLATE_NOOP("Words", "Restored"), Glyph::key,
+    {api::HistoryKind::restored, QT_TRANSLATE_NOOP("Words", "Restored"), Glyph::key,
      QT_TRANSLATE_NOOP("Words", "What happened to your account on another computer")},
 };
 
-struct HistoryEntry {
+struct SummedLines {
     /// The newest of the lines that it sums up.
-    QJsonObject line;
+    api::HistoryEntry line;
     QString key;
     qint64 change = 0;
     qint64 lines = 0;
 };
 
-std::vector<HistoryEntry> gather_entries(QJsonArray const& lines, bool itemised) {
-    std::vector<HistoryEntry> entries;
+std::vector<SummedLines> gather_entries(std::vector<api::HistoryEntry> const& lines, bool itemised) {
+    std::vector<SummedLines> entries;
     QHash<QString, std::size_t> places;
     for (auto at = lines.size(); at-- > 0;) {
-        auto const line = lines[at].toObject();
-        auto const change = line[u"change"].toInteger();
+        auto const& line = lines[at];
+        auto const change = line.change;
         if (!itemised && change == 0) {
             continue;
         }
-        auto key = QString::number(line[u"number"].toInteger());
-        if (auto const kind = line[u"kind"].toString(); !itemised && (kind == "purchase" || kind == "sale")) {
-            auto const day = QDateTime::fromSecsSinceEpoch(line[u"time"].toInteger()).date();
-            key = kind + line[u"hash"].toString() + day.toString(Qt::ISODate);
+        auto key = QString::number(line.number);
+        if (!itemised && (line.kind == api::HistoryKind::purchase || line.kind == api::HistoryKind::sale)) {
+            auto const day = QDateTime::fromSecsSinceEpoch(line.time).date();
+            key = QString::fromStdString(std::string(name_of(line.kind)) + line.hash.value_or("")) +
+                  day.toString(Qt::ISODate);
         }
         auto const place = places.value(key, entries.size());
         if (place == entries.size()) {
@@ -77,32 +78,31 @@ std::vector<HistoryEntry> gather_entries(QJsonArray const& lines, bool itemised)
     return entries;
 }
 
-Table::Row history_row(HistoryEntry const& entry) {
+Table::Row history_row(SummedLines const& entry) {
     auto const& line = entry.line;
     auto const tone = entry.change > 0 ? Tone::earned : entry.change < 0 ? Tone::spent : Tone::muted;
-    auto const name = one_line(line[u"name"].toString());
-    Cell kind{one_line(line[u"kind"].toString()), 0, tone, Glyph::info};
+    auto const name = one_line(line.name.value_or(""));
+    Cell kind{Words::tr("Other"), 0, tone, Glyph::info};
     auto story = name;
     for (auto const& words : kind_words) {
-        if (line[u"kind"] == words.kind) {
+        if (line.kind == words.kind) {
             kind = {Words::tr(words.title), 0, tone, words.glyph};
             story = Words::tr(words.story).replace("%1", name);
         }
     }
-    auto const amount =
-        entry.change != 0 ? signed_text(entry.change) : '(' + number_text(line[u"amount"].toInteger()) + ')';
-    return {entry.key + '/' + QString::number(line[u"number"].toInteger()),
-            {{date_text(line[u"time"].toInteger()), 0, Tone::muted},
+    auto const amount = entry.change != 0 ? signed_text(entry.change) : '(' + number_text(line.amount) + ')';
+    return {entry.key + '/' + QString::number(line.number),
+            {{date_text(line.time), 0, Tone::muted},
              kind,
              {entry.lines > 1 ? Words::tr("%1 · %2 payments").arg(story, number_text(entry.lines)) : story},
              {amount, 0, tone},
-             {number_text(line[u"total"].toInteger())}}};
+             {number_text(line.total)}}};
 }
 
 } // namespace
 
-HistoryTab::HistoryTab(Session& session)
-    : session_(session), search_(search_box(tr("Search the history"))),
+HistoryTab::HistoryTab(DaemonMirror& daemon)
+    : daemon_(daemon), search_(search_box(tr("Search the history"))),
       itemised_(new QCheckBox(tr("Show every payment and hold"))),
       table_(new Table(
           tr("History"),
@@ -135,19 +135,20 @@ void HistoryTab::refresh() {
 
 void HistoryTab::fetch() {
     question_ = std::make_unique<QObject>();
-    QJsonObject const request{{"search", search_->text()}, {"limit", limit_}};
+    api::GetHistory const request{.search = search_->text().toStdString(), .limit = limit_};
     bool const itemised = itemised_->isChecked();
-    session_.connection().run(question_.get(), [this, request, itemised](Connection::Call const& call) {
-        auto const reply = call("wallet-history", request);
-        auto const lines = reply.value_or(QJsonObject()).value(u"lines").toArray();
+    daemon_.connection().run(question_.get(), [this, request, itemised](rpc::Client const& client) {
+        auto const reply = client.call(request);
+        auto const lines = reply && reply->lines ? *reply->lines : std::vector<api::HistoryEntry>();
         std::vector<Table::Row> rows;
         std::ranges::transform(gather_entries(lines, itemised), std::back_inserter(rows), history_row);
-        return [this, reply, itemised, rows = std::move(rows), shown = lines.size()] {
+        return [this, matches = reply.map([](api::History const& history) { return history.count; }), itemised,
+                rows = std::move(rows), shown = std::ssize(lines)] {
             question_.reset();
-            if (!reply) {
+            if (!matches) {
                 return;
             }
-            auto const count = reply->value(u"count").toInteger();
+            auto const count = *matches;
             table_->setColumnHidden(balance_column, !itemised);
             table_->set_placeholder(search_->text().isEmpty() ? tr("Nothing has happened yet.")
                                                               : tr("Nothing matches your search."));
@@ -161,14 +162,14 @@ void HistoryTab::fetch() {
 
 void HistoryTab::export_csv() {
     choose_new_file(this, tr("Export the history"), "quid-history.csv", [this](QString const& path) {
-        QJsonObject const request{{"search", search_->text()}, {"csv", true}};
-        session_.connection().run(this, [this, request, path](Connection::Call const& call) {
-            auto const saved = call("wallet-history", request).and_then([&](QJsonObject const& reply) {
-                return save_file(path, reply[u"csv"].toString().toUtf8(), Readers::owner);
+        api::GetHistory const request{.search = search_->text().toStdString(), .csv = true};
+        daemon_.connection().run(this, [this, request, path](rpc::Client const& client) {
+            auto const saved = client.call(request).and_then([&](api::History const& reply) {
+                return save_file(path, QByteArray::fromStdString(reply.csv.value_or("")), Readers::owner);
             });
             return [this, saved] {
                 if (!saved) {
-                    Q_EMIT session_.refused(sentence(saved.error()));
+                    Q_EMIT daemon_.refused(sentence(saved.error()));
                 }
             };
         });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/gui/link/session.hpp"
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/widgets/table.hpp"
 
 class QCheckBox;
@@ -14,7 +14,7 @@ class HistoryTab : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(HistoryTab)
 
 public:
-    explicit HistoryTab(Session& session);
+    explicit HistoryTab(DaemonMirror& daemon);
     /// Does nothing while an earlier question is open.
     void refresh();
 
@@ -22,7 +22,7 @@ private:
     void fetch();
     void export_csv();
 
-    Session& session_;
+    DaemonMirror& daemon_;
     QLineEdit* search_;
     QCheckBox* itemised_;
     Table* table_;

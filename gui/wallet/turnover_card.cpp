@@ -6,7 +6,6 @@
 #include <QComboBox>
 #include <QDateTime>
 #include <QHelpEvent>
-#include <QJsonArray>
 #include <QToolTip>
 
 namespace quid::gui {
@@ -42,7 +41,7 @@ qint64 start_of(Span const& span) {
     return end - span.step * span.steps;
 }
 
-std::vector<Period> read_periods(QJsonObject const& reply, Span const& span, qint64 since) {
+std::vector<Period> read_periods(api::TurnoverReport const& reply, Span const& span, qint64 since) {
     std::vector<Period> periods(span.steps);
     auto const offset = QDateTime::currentDateTime().offsetFromUtc();
     for (auto start = since; auto& period : periods) {
@@ -50,11 +49,10 @@ std::vector<Period> read_periods(QJsonObject const& reply, Span const& span, qin
             QLocale().toString(QDateTime::fromSecsSinceEpoch(start + offset).toUTC(), Words::tr(span.date_format));
         start += span.step;
     }
-    for (auto const& entry : reply[u"periods"].toArray()) {
-        auto& period =
-            periods[std::clamp<qint64>((entry[u"start"].toInteger() - since) / span.step, 0, span.steps - 1)];
-        period.earned += entry[u"earned"].toInteger();
-        period.spent += entry[u"spent"].toInteger();
+    for (auto const& entry : reply.periods.value_or(std::vector<api::PeriodTurnover>())) {
+        auto& period = periods[std::clamp<qint64>((entry.start - since) / span.step, 0, span.steps - 1)];
+        period.earned += entry.earned;
+        period.spent += entry.spent;
     }
     return periods;
 }
@@ -124,8 +122,8 @@ private:
     QRectF area_;
 };
 
-TurnoverCard::TurnoverCard(Session& session)
-    : session_(session), span_(new QComboBox), earned_(label()), spent_(label()), plot_(new TurnoverPlot) {
+TurnoverCard::TurnoverCard(DaemonMirror& daemon)
+    : daemon_(daemon), span_(new QComboBox), earned_(label()), spent_(label()), plot_(new TurnoverPlot) {
     span_->setAccessibleName(tr("Time shown"));
     for (auto const& span : spans) {
         span_->addItem(Words::tr(span.name));
@@ -143,31 +141,31 @@ void TurnoverCard::fetch() {
     auto const& span = spans.at(span_->currentIndex());
     auto const since = start_of(span);
     question_ = std::make_unique<QObject>();
-    QJsonObject const request{{"since", since}, {"step", span.step}};
-    auto const known = session_.wallet();
-    session_.connection().ask("wallet-turnover", request, question_.get(),
-                              [this, &span, since, known](Reply const& reply) {
-                                  if (!reply) {
-                                      return;
-                                  }
-                                  auto periods = read_periods(*reply, span, since);
-                                  Period sum;
-                                  for (auto const& period : periods) {
-                                      sum.earned += period.earned;
-                                      sum.spent += period.spent;
-                                  }
-                                  // The plot opens on the shortest time that holds all trades, as a new member's would
-                                  // fill only one bar.
-                                  bool const leaves_some_out = sum.earned < known.earned || sum.spent < known.spent;
-                                  if (!span_is_chosen_ && leaves_some_out && span.step < day_seconds) {
-                                      span_->setCurrentIndex(span_->currentIndex() + 1);
-                                      fetch();
-                                      return;
-                                  }
-                                  earned_->setText(tr("Earned %1").arg(number_text(sum.earned)));
-                                  spent_->setText(tr("Spent %1").arg(number_text(sum.spent)));
-                                  plot_->show_periods(std::move(periods));
-                              });
+    api::GetTurnover const request{api::Periods{since, span.step}};
+    auto const known = daemon_.wallet();
+    daemon_.connection().ask(request, question_.get(),
+                             [this, &span, since, known](Result<api::TurnoverReport> const& reply) {
+                                 if (!reply) {
+                                     return;
+                                 }
+                                 auto periods = read_periods(*reply, span, since);
+                                 Period sum;
+                                 for (auto const& period : periods) {
+                                     sum.earned += period.earned;
+                                     sum.spent += period.spent;
+                                 }
+                                 // The plot opens on the shortest time that holds all trades, as a new member's would
+                                 // fill only one bar.
+                                 bool const leaves_some_out = sum.earned < known.earned || sum.spent < known.spent;
+                                 if (!span_is_chosen_ && leaves_some_out && span.step < day_seconds) {
+                                     span_->setCurrentIndex(span_->currentIndex() + 1);
+                                     fetch();
+                                     return;
+                                 }
+                                 earned_->setText(tr("Earned %1").arg(number_text(sum.earned)));
+                                 spent_->setText(tr("Spent %1").arg(number_text(sum.spent)));
+                                 plot_->show_periods(std::move(periods));
+                             });
 }
 
 } // namespace quid::gui

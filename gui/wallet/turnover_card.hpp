@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/gui/link/session.hpp"
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/look/words.hpp"
 
 #include <QWidget>
@@ -17,11 +17,11 @@ class TurnoverCard : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(TurnoverCard)
 
 public:
-    explicit TurnoverCard(Session& session);
+    explicit TurnoverCard(DaemonMirror& daemon);
     void fetch();
 
 private:
-    Session& session_;
+    DaemonMirror& daemon_;
     QComboBox* span_;
     QLabel* earned_;
     QLabel* spent_;

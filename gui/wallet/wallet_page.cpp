@@ -16,7 +16,7 @@ namespace {
 
 class BalanceBar : public QWidget {
 public:
-    explicit BalanceBar(Wallet const& wallet) : wallet_(wallet) { setFixedHeight(8); }
+    explicit BalanceBar(WalletSummary const& wallet) : wallet_(wallet) { setFixedHeight(8); }
 
 private:
     void paintEvent(QPaintEvent* /*event*/) override {
@@ -28,7 +28,7 @@ private:
                     static_cast<double>(wallet_.total));
     }
 
-    Wallet const& wallet_;
+    WalletSummary const& wallet_;
 };
 
 } // namespace
@@ -38,7 +38,7 @@ class BalanceCard : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(BalanceCard)
 
 public:
-    explicit BalanceCard(Session const& session) : session_(session), bar_(new BalanceBar(session.wallet())) {
+    explicit BalanceCard(DaemonMirror const& daemon) : daemon_(daemon), bar_(new BalanceBar(daemon.wallet())) {
         auto const part = [](Tone tone, QString const& name, QString const& meaning, QLabel* amount) {
             auto* const note = label(meaning, Tone::muted);
             note->setFont(scaled_font(0.9));
@@ -57,13 +57,10 @@ public:
     }
 
     void refresh() {
-        auto const& wallet = session_.wallet();
-        auto const gibibytes = static_cast<double>(wallet.total) / session_.settings()[u"standard-price"].toDouble(1);
+        auto const& wallet = daemon_.wallet();
         total_->setText(credits_text(wallet.total));
-        worth_->setText(
-            wallet.total > 0
-                ? tr("Buys %1 at the standard price").arg(size_text(qRound64(std::min(gibibytes, 1e9) * bytes_per_gib)))
-                : tr("Seed a paid torrent to earn some"));
+        worth_->setText(wallet.total > 0 ? tr("Buys %1 at the standard price").arg(size_text(wallet.worth_bytes))
+                                         : tr("Seed a paid torrent to earn some"));
         ready_->setText(number_text(wallet.ready));
         on_hold_->setText(number_text(wallet.on_hold));
         arriving_->setText(number_text(wallet.arriving));
@@ -71,7 +68,7 @@ public:
     }
 
 private:
-    Session const& session_;
+    DaemonMirror const& daemon_;
     QWidget* bar_;
     QLabel* total_ = heading({}, 2.2);
     QLabel* worth_ = label({}, Tone::muted);
@@ -80,12 +77,12 @@ private:
     QLabel* arriving_ = heading();
 };
 
-WalletPage::WalletPage(Session& session, Preferences& preferences)
-    : session_(session), preferences_(preferences), bank_(label({}, Tone::muted)), trouble_(new Notice),
-      reminder_(new Notice), balance_(new BalanceCard(session)), turnover_(new TurnoverCard(session)),
-      audit_(new AuditCard), tabs_(new QTabWidget), history_(new HistoryTab(session)), disputes_(new DisputesTab) {
+WalletPage::WalletPage(DaemonMirror& daemon, Preferences& preferences)
+    : daemon_(daemon), preferences_(preferences), bank_(label({}, Tone::muted)), trouble_(new Notice),
+      reminder_(new Notice), balance_(new BalanceCard(daemon)), turnover_(new TurnoverCard(daemon)),
+      audit_(new AuditCard), tabs_(new QTabWidget), history_(new HistoryTab(daemon)), disputes_(new DisputesTab) {
     auto const welcome = [this](Welcome purpose) {
-        return [this, purpose] { open_welcome(window(), session_, preferences_, purpose); };
+        return [this, purpose] { open_welcome(window(), daemon_, preferences_, purpose); };
     };
     auto* const ways_in = row({button(tr("Join a community…"), welcome(Welcome::join), Emphasis::primary),
                                button(tr("Restore a wallet…"), welcome(Welcome::restore))});
@@ -112,8 +109,8 @@ WalletPage::WalletPage(Session& session, Preferences& preferences)
                                       {ledger, 1}},
                                      12),
                               16)));
-    connect(&session, &Session::refreshed, this, &WalletPage::refresh);
-    connect(&session, &Session::link_changed, this, [this] { setEnabled(session_.is_connected()); });
+    connect(&daemon, &DaemonMirror::refreshed, this, &WalletPage::refresh);
+    connect(&daemon, &DaemonMirror::link_changed, this, [this] { setEnabled(daemon_.is_connected()); });
 }
 
 void WalletPage::showEvent(QShowEvent* /*event*/) {
@@ -122,7 +119,7 @@ void WalletPage::showEvent(QShowEvent* /*event*/) {
 }
 
 void WalletPage::refresh() {
-    auto const& wallet = session_.wallet();
+    auto const& wallet = daemon_.wallet();
     setCurrentIndex(wallet.member ? 1 : 0);
     if (!isVisible() || !wallet.member) {
         return;
@@ -133,7 +130,7 @@ void WalletPage::refresh() {
                        ? tr("You have not kept your recovery phrase yet. Without it, a lost disk means lost credits.")
                        : QString(),
                    Tone::warning, tr("Show the phrase…"),
-                   [this] { open_welcome(window(), session_, preferences_, Welcome::phrase); });
+                   [this] { open_welcome(window(), daemon_, preferences_, Welcome::phrase); });
     balance_->refresh();
     audit_->show_audit(wallet.audit);
     disputes_->show_disputes(wallet.disputes);
@@ -141,10 +138,10 @@ void WalletPage::refresh() {
                                                  : tr("Disputes and holds (%1)").arg(wallet.disputes.size()));
 
     // The daemon reads its whole history for these, so they are not asked for each second.
-    auto const age = session_.now() - fetched_at_;
+    auto const age = daemon_.now() - fetched_at_;
     if (!fetched_.member || age > 30 || (age > 2.5 && wallet != fetched_)) {
         fetched_ = wallet;
-        fetched_at_ = session_.now();
+        fetched_at_ = daemon_.now();
         turnover_->fetch();
         history_->refresh();
     }

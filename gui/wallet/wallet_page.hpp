@@ -1,7 +1,7 @@
 #pragma once
 
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/link/preferences.hpp"
-#include "quid/gui/link/session.hpp"
 #include "quid/gui/widgets/parts.hpp"
 
 #include <QStackedWidget>
@@ -20,13 +20,13 @@ class WalletPage : public QStackedWidget {
     Q_DECLARE_TR_FUNCTIONS(WalletPage)
 
 public:
-    WalletPage(Session& session, Preferences& preferences);
+    WalletPage(DaemonMirror& daemon, Preferences& preferences);
 
 private:
     void showEvent(QShowEvent* event) override;
     void refresh();
 
-    Session& session_;
+    DaemonMirror& daemon_;
     Preferences& preferences_;
     QLabel* bank_;
     Notice* trouble_;
@@ -37,8 +37,8 @@ private:
     QTabWidget* tabs_;
     HistoryTab* history_;
     DisputesTab* disputes_;
-    /// The wallet as it was when the history was last asked for, and when that was on the session's clock.
-    Wallet fetched_;
+    /// The wallet as it was when the history was last asked for, and when that was on the mirror's clock.
+    WalletSummary fetched_;
     float fetched_at_ = 0;
 };
 

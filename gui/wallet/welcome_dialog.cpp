@@ -18,8 +18,8 @@ class WelcomeDialog : public Dialog {
     Q_DECLARE_TR_FUNCTIONS(WelcomeDialog)
 
 public:
-    WelcomeDialog(QWidget* parent, Session& session, Preferences& preferences, Welcome purpose, QString const& link)
-        : Dialog(parent, purpose == Welcome::phrase ? tr("Recovery phrase") : tr("Welcome to Quid")), session_(session),
+    WelcomeDialog(QWidget* parent, DaemonMirror& daemon, Preferences& preferences, Welcome purpose, QString const& link)
+        : Dialog(parent, purpose == Welcome::phrase ? tr("Recovery phrase") : tr("Welcome to Quid")), daemon_(daemon),
           preferences_(preferences) {
         set_width(88);
         invite_->setText(link);
@@ -36,7 +36,7 @@ public:
         connect(noted_, &QCheckBox::toggled, action_button(), &QWidget::setEnabled);
         turn_to(purpose == Welcome::phrase ? noting : purpose == Welcome::restore ? restoring : joining);
         if (purpose == Welcome::phrase) {
-            session.connection().ask("wallet-phrase", {}, this, [this](Reply const& reply) {
+            daemon.connection().ask(api::GetPhrase(), this, [this](Result<api::Recovery> const& reply) {
                 reply ? show_phrase(*reply) : complain(sentence(reply.error()));
             });
         }
@@ -121,13 +121,13 @@ private:
         if (pages_->currentIndex() == joining) {
             // Set first, so that the wallet reminds a user who closes this dialog or loses the reply.
             preferences_.turn(Preferences::phrase_unsaved, true);
-            call("wallet-join", {{"link", invite_->text()}}, [this](QJsonObject const& wallet) {
+            call(api::JoinCommunity{invite_->text().toStdString()}, [this](api::NewAccount const& account) {
                 turn_to(noting);
-                show_phrase(wallet);
+                show_phrase(account.recovery);
             });
         } else if (pages_->currentIndex() == restoring) {
-            call("wallet-restore", {{"link", community_->text()}, {"phrase", typed_phrase_->toPlainText()}},
-                 [this](QJsonObject const&) { finish(); });
+            call(api::RestoreAccount{community_->text().toStdString(), typed_phrase_->toPlainText().toStdString()},
+                 [this](api::WalletStatus const&) { finish(); });
         } else {
             finish();
         }
@@ -138,22 +138,23 @@ private:
         accept();
     }
 
-    void call(char const* method, QJsonObject const& arguments, std::function<void(QJsonObject const&)> const& done) {
+    template <api::Request Request>
+    void call(Request const& request, std::function<void(api::ReplyTo<Request> const&)> const& done) {
         set_busy(true);
         pages_->setEnabled(false);
-        session_.connection().ask(method, arguments, this, [this, done](Reply const& reply) {
+        daemon_.connection().ask(request, this, [this, done](Result<api::ReplyTo<Request>> const& reply) {
             set_busy(false);
             pages_->setEnabled(true);
             (pages_->currentIndex() == joining ? invite_ : community_)->setFocus();
-            session_.refresh_soon();
+            daemon_.refresh_soon();
             reply ? done(*reply) : complain(sentence(reply.error()));
         });
     }
 
-    void show_phrase(QJsonObject const& wallet) {
+    void show_phrase(api::Recovery const& recovery) {
         constexpr int across = 5;
-        phrase_ = wallet[u"phrase"].toString();
-        kept_link_->setText(wallet[u"link"].toString());
+        phrase_ = QString::fromStdString(recovery.phrase);
+        kept_link_->setText(QString::fromStdString(recovery.link));
         kept_link_->setCursorPosition(0);
         auto font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
         font.setPointSizeF(scaled_font(1.3).pointSizeF());
@@ -180,7 +181,7 @@ private:
         });
     }
 
-    Session& session_;
+    DaemonMirror& daemon_;
     Preferences& preferences_;
     QString phrase_;
     QStackedWidget* pages_ = new QStackedWidget;
@@ -194,9 +195,9 @@ private:
 
 } // namespace
 
-QDialog* open_welcome(QWidget* parent, Session& session, Preferences& preferences, Welcome purpose,
+QDialog* open_welcome(QWidget* parent, DaemonMirror& daemon, Preferences& preferences, Welcome purpose,
                       QString const& link) {
-    auto* const dialog = new WelcomeDialog(parent, session, preferences, purpose, link);
+    auto* const dialog = new WelcomeDialog(parent, daemon, preferences, purpose, link);
     dialog->open();
     return dialog;
 }

@@ -1,8 +1,8 @@
 // Becoming a member, and the recovery phrase.
 #pragma once
 
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/link/preferences.hpp"
-#include "quid/gui/link/session.hpp"
 
 class QDialog;
 
@@ -10,7 +10,7 @@ namespace quid::gui {
 
 enum class Welcome : std::uint8_t { first_run, join, restore, phrase };
 
-QDialog* open_welcome(QWidget* parent, Session& session, Preferences& preferences, Welcome purpose,
+QDialog* open_welcome(QWidget* parent, DaemonMirror& daemon, Preferences& preferences, Welcome purpose,
                       QString const& link = {});
 
 } // namespace quid::gui

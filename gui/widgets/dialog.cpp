@@ -81,15 +81,6 @@ void Dialog::set_busy(bool busy) {
     }
 }
 
-void Dialog::submit(Session& session, char const* method, QJsonObject const& arguments) {
-    set_busy(true);
-    session.connection().order(method, arguments, this, [this, &session](Reply const& reply) {
-        set_busy(false);
-        session.refresh_soon();
-        reply ? accept() : complain(sentence(reply.error()));
-    });
-}
-
 QLineEdit* ask_text(QWidget* parent, QString const& title, QString const& question, QString const& action_text,
                     std::function<void(Dialog&, QString const&)> const& entered) {
     auto* const dialog = new Dialog(parent, title);
@@ -134,9 +125,9 @@ Result<> save_file(QString const& path, QByteArray const& contents, Readers read
     return write_file(path.toStdString(), as_bytes(std::string_view(contents.constData(), contents.size())), readers);
 }
 
-QLayout* folder_row(Session const& session, QLineEdit* field) {
+QLayout* folder_row(DaemonMirror const& daemon, QLineEdit* field) {
     auto* const contents = row({{field, 1}});
-    if (!session.remote()) {
+    if (!daemon.remote()) {
         contents->addWidget(button(Words::tr("Browse…"), [field] {
             choose_folder(field->window(), field->accessibleName(), field->text(), [field](QString const& path) {
                 field->setText(path);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/gui/link/session.hpp"
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/widgets/parts.hpp"
 
 #include <QDialog>
@@ -18,7 +18,15 @@ public:
     void complain(QString const& text);
     void set_busy(bool busy);
     /// Sends a change, and closes once the daemon has made it.
-    void submit(Session& session, char const* method, QJsonObject const& arguments);
+    template <api::Request Request>
+    void submit(DaemonMirror& daemon, Request const& request) {
+        set_busy(true);
+        daemon.connection().order(request, this, [this, &daemon](auto const& reply) {
+            set_busy(false);
+            daemon.refresh_soon();
+            reply ? accept() : complain(sentence(reply.error()));
+        });
+    }
 
     [[nodiscard]] QPushButton* action_button() const { return action_; }
     [[nodiscard]] QPushButton* cancel_button() const { return cancel_; }
@@ -53,6 +61,6 @@ void choose_new_file(QWidget* parent, QString const& title, QString const& name,
 [[nodiscard]] Result<> save_file(QString const& path, QByteArray const& contents, Readers readers);
 
 /// `field` with a Browse button, which a remote daemon's folders cannot have.
-[[nodiscard]] QLayout* folder_row(Session const& session, QLineEdit* field);
+[[nodiscard]] QLayout* folder_row(DaemonMirror const& daemon, QLineEdit* field);
 
 } // namespace quid::gui

@@ -3,7 +3,6 @@
 #include "quid/gui/widgets/table.hpp"
 
 #include <QContextMenuEvent>
-#include <QJsonArray>
 #include <QMenu>
 
 namespace quid::gui {
@@ -11,8 +10,23 @@ namespace {
 
 enum FileColumn : std::uint8_t { file_name, file_size, file_progress, file_priority };
 
-QString priority_choice(int priority) {
-    return priority > 0 ? "priority-high" : priority < 0 ? "priority-low" : "priority-normal";
+using FileChoiceKind = std::optional<api::FileSet> api::FileChoices::*;
+
+FileChoiceKind wanted_choice(bool wanted) {
+    return wanted ? &api::FileChoices::wanted : &api::FileChoices::unwanted;
+}
+
+FileChoiceKind priority_choice(int priority) {
+    using api::FileChoices;
+    return priority > 0   ? &FileChoices::high_priority
+           : priority < 0 ? &FileChoices::low_priority
+                          : &FileChoices::normal_priority;
+}
+
+/// A choice with no file stays unset: to the daemon, an empty list means every file.
+void add_to_choice(api::FileChoices& choices, FileChoiceKind kind, int file) {
+    auto& files = choices.*kind;
+    (files ? *files : files.emplace()).indices.push_back(file);
 }
 
 QString priority_text(int priority) {
@@ -48,7 +62,7 @@ public:
     }
 
     void set_wanted(QModelIndexList const& roots, bool wanted) {
-        change(roots, wanted ? "files-wanted" : "files-unwanted", [&](File& file) { file.wanted = wanted; });
+        change(roots, wanted_choice(wanted), [&](File& file) { file.wanted = wanted; });
     }
 
     void set_priority(QModelIndexList const& roots, int priority) {
@@ -192,23 +206,22 @@ private:
         }
     }
 
-    void change(QModelIndexList const& roots, QString const& choice, std::function<void(File&)> const& edit) {
+    void change(QModelIndexList const& roots, FileChoiceKind kind, std::function<void(File&)> const& edit) {
         std::vector<bool> chosen(nodes_.size());
         for (auto const& root : roots) {
             chosen[root.internalId()] = true;
         }
-        QJsonArray indices;
+        api::FileChoices choices;
         for (std::size_t at = 1; at < nodes_.size(); ++at) {
             chosen[at] = chosen[at] || chosen[nodes_[at].parent];
             if (chosen[at] && nodes_[at].file) {
                 edit(files_[*nodes_[at].file]);
-                indices.append(*nodes_[at].file);
+                add_to_choice(choices, kind, *nodes_[at].file);
             }
         }
         add_up();
-        // To the daemon, an empty list means every file.
-        if (!indices.isEmpty()) {
-            changed_(choice, indices);
+        if (choices.*kind) {
+            changed_(choices);
         }
     }
 
@@ -217,15 +230,21 @@ private:
     std::vector<Node> nodes_{1};
 };
 
-std::vector<File> read_files(QJsonObject const& torrent) {
+std::vector<File> read_files(api::Inspection const& torrent) {
     std::vector<File> files;
-    auto const stats = torrent[u"fileStats"].toArray();
-    for (auto const& entry : torrent[u"files"].toArray()) {
-        auto const file = entry.toObject();
-        auto const stat = stats.at(std::ssize(files));
-        files.push_back({file[u"path"].toString(file[u"name"].toString()),
-                         file[u"size"].toInteger(file[u"length"].toInteger()), stat[u"bytesCompleted"].toInteger(),
-                         stat[u"wanted"].toBool(true), stat[u"priority"].toInt()});
+    for (auto const& file : torrent.files) {
+        files.push_back({QString::fromStdString(file.path), file.size});
+    }
+    return files;
+}
+
+std::vector<File> read_files(api::TorrentFields const& torrent) {
+    std::vector<File> files;
+    for (auto const& file : torrent.files) {
+        auto const stats =
+            files.size() < torrent.file_stats.size() ? torrent.file_stats[files.size()] : api::FileStats();
+        files.push_back({QString::fromStdString(file.name), file.length, stats.bytes_completed, stats.wanted,
+                         static_cast<int>(stats.priority)});
     }
     return files;
 }
@@ -253,15 +272,11 @@ std::vector<File> const& FileTree::files() const {
     return model_->files();
 }
 
-QJsonObject FileTree::choices() const {
-    QHash<QString, QJsonArray> lists;
+api::FileChoices FileTree::choices() const {
+    api::FileChoices all;
     for (int index = 0; auto const& file : files()) {
-        lists[file.wanted ? "files-wanted" : "files-unwanted"].append(index);
-        lists[priority_choice(file.priority)].append(index++);
-    }
-    QJsonObject all;
-    for (auto const& [choice, indices] : lists.asKeyValueRange()) {
-        all[choice] = indices;
+        add_to_choice(all, wanted_choice(file.wanted), index);
+        add_to_choice(all, priority_choice(file.priority), index++);
     }
     return all;
 }

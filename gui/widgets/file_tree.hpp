@@ -1,6 +1,7 @@
 // A torrent's files in their folders, to tick and to rank.
 #pragma once
 
+#include "quid/daemon/rpc/schema/adding.hpp"
 #include "quid/gui/look/words.hpp"
 
 #include <QTreeView>
@@ -16,8 +17,9 @@ struct File {
     int priority = 0;
 };
 
-/// From the `files` of torrent-inspect, or the `files` and `fileStats` of torrent-get.
-[[nodiscard]] std::vector<File> read_files(QJsonObject const& torrent);
+[[nodiscard]] std::vector<File> read_files(api::Inspection const& torrent);
+/// From the fields `files` and `file_stats`.
+[[nodiscard]] std::vector<File> read_files(api::TorrentFields const& torrent);
 
 class FileModel;
 
@@ -25,16 +27,16 @@ class FileTree : public QTreeView {
     Q_DECLARE_TR_FUNCTIONS(FileTree)
 
 public:
-    /// `changed` gets the user's change as an argument of torrent-set, such as "files-wanted", and the files' indices.
-    using Listener = std::function<void(QString const& choice, QJsonArray const& indices)>;
+    /// Gets each change that the user makes.
+    using Listener = std::function<void(api::FileChoices const&)>;
 
     FileTree(bool with_progress, Listener changed);
 
     /// Keeps the selection and the open folders if the paths are the same.
     void show_files(std::vector<File> files);
     [[nodiscard]] std::vector<File> const& files() const;
-    /// All of the user's choices, as arguments of torrent-add or torrent-set.
-    [[nodiscard]] QJsonObject choices() const;
+    /// All of the user's choices.
+    [[nodiscard]] api::FileChoices choices() const;
 
 private:
     void paintEvent(QPaintEvent* event) override;

@@ -25,7 +25,7 @@ QCheckBox* gate(QString const& caption, bool open, std::initializer_list<QWidget
     return box;
 }
 
-QComboBox* option_list(Form::Options const& options, QJsonValue const& chosen) {
+QComboBox* option_list(Form::Options const& options, int chosen) {
     auto* const list = new QComboBox;
     for (auto const& [text, value] : options) {
         list->addItem(text, value);
@@ -39,7 +39,7 @@ QComboBox* option_list(Form::Options const& options, QJsonValue const& chosen) {
 } // namespace
 
 Range price_range() {
-    return {1, 1e9, Words::tr("credits per GiB")};
+    return {api::price_range.least, api::price_range.most, Words::tr("credits per GiB")};
 }
 
 Range credits_range() {
@@ -47,7 +47,7 @@ Range credits_range() {
 }
 
 Range speed_range() {
-    return {1, 2e6, Words::tr("kB/s")};
+    return {1, api::speed_range.most, Words::tr("kB/s")};
 }
 
 Range minutes_range() {
@@ -55,7 +55,7 @@ Range minutes_range() {
 }
 
 Range ratio_range() {
-    return {0, 1e6, {}, 2};
+    return {api::ratio_range.least, api::ratio_range.most, {}, 2};
 }
 
 QDoubleSpinBox* number_box(QString const& name, Range const& range, double value) {
@@ -104,97 +104,115 @@ void Form::hint(QString const& text) {
     page_->addRow(paragraph(text, Tone::muted));
 }
 
-QWidget* Form::flag(QString const& key, QString const& caption) {
-    auto* const box = gate(caption, values_[key].toBool(), {});
+template <class Read, class Change>
+void Form::bind(Read read, Change change) {
+    commits_.emplace_back([read, change, first = read()] {
+        if (auto const chosen = read(); chosen != first) {
+            change(chosen);
+        }
+    });
+}
+
+template <class T>
+void Form::bind_limit(QDoubleSpinBox* box, Editable<double> const& item, std::function<T()> const& read_switch,
+                      Editable<T> const& its_switch) {
+    bind([box, read_switch] { return std::pair(box->value(), read_switch()); },
+         [item, its_switch](std::pair<double, T> const& chosen) {
+             item.change(chosen.first);
+             its_switch.change(chosen.second);
+         });
+}
+
+QWidget* Form::flag(Editable<bool> const& item, QString const& caption) {
+    auto* const box = gate(caption, item.value, {});
     page_->addRow(box);
-    bind(key, [box] { return box->isChecked(); });
+    bind([box] { return box->isChecked(); }, item.change);
     return box;
 }
 
-void Form::number(QString const& key, QString const& caption, Range const& range) {
-    auto* const box = number_box(caption, range, values_[key].toDouble());
+void Form::number(Editable<double> const& item, QString const& caption, Range const& range) {
+    auto* const box = number_box(caption, range, item.value);
     add_field(page_, caption, box);
-    bind(key, [box] { return box->value(); });
+    bind([box] { return box->value(); }, item.change);
 }
 
-void Form::switched_number(QString const& key, QString const& switch_key, QString const& caption, Range const& range) {
-    auto* const box = number_box(caption, range, values_[key].toDouble());
-    auto* const on = gate(caption, values_[switch_key].toBool(), {box});
+void Form::switched_number(Editable<double> const& item, Editable<bool> const& its_switch, QString const& caption,
+                           Range const& range) {
+    auto* const box = number_box(caption, range, item.value);
+    auto* const on = gate(caption, its_switch.value, {box});
     page_->addRow(on, box);
-    bind(key, [box] { return box->value(); });
-    bind(switch_key, [on] { return on->isChecked(); });
+    bind_limit<bool>(box, item, [on] { return on->isChecked(); }, its_switch);
 }
 
-void Form::optional_number(QString const& key, QString const& caption, Range const& range, double suggestion) {
-    auto* const box = number_box(caption, range, values_[key].toDouble(suggestion));
-    auto* const on = gate(caption, values_[key].isDouble(), {box});
+void Form::optional_number(Editable<OptionalNumber> const& item, QString const& caption, Range const& range,
+                           std::int64_t suggestion) {
+    auto* const box = number_box(caption, range, static_cast<double>(item.value.value_or(suggestion)));
+    auto* const on = gate(caption, item.value.has_value(), {box});
     page_->addRow(on, box);
-    bind(key, [box, on] { return on->isChecked() ? QJsonValue(box->value()) : QJsonValue(); });
+    bind([box, on] { return on->isChecked() ? OptionalNumber(qRound64(box->value())) : std::nullopt; }, item.change);
 }
 
-void Form::seeding_limit(QString const& key, QString const& mode_key, QString const& caption, Range const& range) {
-    constexpr int own = 1;
-    auto* const box = number_box(caption, range, values_[key].toDouble());
-    auto* const mode = option_list(
-        {{Words::tr("As in the settings"), 0}, {Words::tr("At"), own}, {Words::tr("Never"), 2}}, values_[mode_key]);
+void Form::seeding_limit(Editable<double> const& item, Editable<api::SeedLimitMode> const& its_mode,
+                         QString const& caption, Range const& range) {
+    using enum api::SeedLimitMode;
+    auto* const box = number_box(caption, range, item.value);
+    auto* const list = option_list({{Words::tr("As in the settings"), static_cast<int>(as_settings)},
+                                    {Words::tr("At"), static_cast<int>(own)},
+                                    {Words::tr("Never"), static_cast<int>(unlimited)}},
+                                   static_cast<int>(its_mode.value));
+    auto const mode = [list] { return api::SeedLimitMode{list->currentData().toInt()}; };
     box->setFixedWidth(box->width() * 2 / 3);
-    box->setEnabled(mode->currentIndex() == own);
-    QObject::connect(mode, &QComboBox::currentIndexChanged, box, [box](int index) { box->setEnabled(index == own); });
-    add_field(page_, caption, mode, row({mode, box, stretch}));
-    bind(key, [box] { return box->value(); });
-    bind(mode_key, [mode] { return mode->currentIndex(); });
+    box->setEnabled(mode() == own);
+    QObject::connect(list, &QComboBox::currentIndexChanged, box, [box, mode] { box->setEnabled(mode() == own); });
+    add_field(page_, caption, list, row({list, box, stretch}));
+    bind_limit<api::SeedLimitMode>(box, item, mode, its_mode);
 }
 
-void Form::text(QString const& key, QString const& caption, QString const& placeholder) {
+QLineEdit* Form::bound_line(Editable<std::string> const& item, QString const& caption, QString const& placeholder) {
     auto* const field = line_edit(caption, placeholder);
-    field->setText(values_[key].toString());
-    add_field(page_, caption, field);
-    bind(key, [field] { return field->text().trimmed(); });
+    field->setText(QString::fromStdString(item.value));
+    bind([field] { return field->text().trimmed().toStdString(); }, item.change);
+    return field;
 }
 
-void Form::folder(Session const& session, QString const& key, QString const& caption, QString const& placeholder) {
-    auto* const field = line_edit(caption, placeholder);
-    field->setText(values_[key].toString());
-    add_field(page_, caption, field, folder_row(session, field));
-    bind(key, [field] { return field->text().trimmed(); });
+void Form::text(Editable<std::string> const& item, QString const& caption, QString const& placeholder) {
+    add_field(page_, caption, bound_line(item, caption, placeholder));
 }
 
-void Form::choice(QString const& key, QString const& caption, Options const& options) {
-    auto* const list = option_list(options, values_[key]);
+void Form::folder(DaemonMirror const& daemon, Editable<std::string> const& item, QString const& caption,
+                  QString const& placeholder) {
+    auto* const field = bound_line(item, caption, placeholder);
+    add_field(page_, caption, field, folder_row(daemon, field));
+}
+
+void Form::choice(Editable<int> const& item, QString const& caption, Options const& options) {
+    auto* const list = option_list(options, item.value);
     add_field(page_, caption, list);
-    bind(key, [list] { return list->currentData().toJsonValue(); });
+    bind([list] { return list->currentData().toInt(); }, item.change);
 }
 
-void Form::hours(QString const& from_key, QString const& to_key, QString const& switch_key, QString const& caption) {
+void Form::hours(Editable<int> const& begin, Editable<int> const& end, Editable<bool> const& its_switch,
+                 QString const& caption) {
     static constexpr int minute = 60'000;
-    auto const clock = [&](QString const& key, QString const& name) {
-        auto* const field = new QTimeEdit(QTime::fromMSecsSinceStartOfDay(values_[key].toInt() * minute));
+    auto const clock = [&](Editable<int> const& item, QString const& name) {
+        auto* const field = new QTimeEdit(QTime::fromMSecsSinceStartOfDay(item.value * minute));
         field->setAccessibleName(name);
         field->setButtonSymbols(QAbstractSpinBox::NoButtons);
         field->setDisplayFormat("HH:mm");
-        bind(key, [field] { return field->time().msecsSinceStartOfDay() / minute; });
+        bind([field] { return field->time().msecsSinceStartOfDay() / minute; }, item.change);
         return field;
     };
-    auto* const from = clock(from_key, Words::tr("From"));
-    auto* const to = clock(to_key, Words::tr("Until"));
-    auto* const on = gate(caption, values_[switch_key].toBool(), {from, to});
+    auto* const from = clock(begin, Words::tr("From"));
+    auto* const to = clock(end, Words::tr("Until"));
+    auto* const on = gate(caption, its_switch.value, {from, to});
     page_->addRow(on, row({from, label("–"), to, stretch}));
-    bind(switch_key, [on] { return on->isChecked(); });
+    bind([on] { return on->isChecked(); }, its_switch.change);
 }
 
-void Form::bind(QString const& key, std::function<QJsonValue()> read) {
-    auto first = read();
-    bindings_.push_back({key, std::move(read), std::move(first)});
-}
-
-QJsonObject Form::changes() const {
-    QJsonObject changed;
-    for (auto const& binding : bindings_) {
-        if (auto const value = binding.read(); value != binding.first) {
-            changed[binding.key] = value;
-        }
+void Form::commit() const {
+    for (auto const& commit_one : commits_) {
+        commit_one();
     }
-    return changed;
 }
 
 } // namespace quid::gui

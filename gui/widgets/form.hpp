@@ -1,4 +1,4 @@
-// Editors for a JSON object of settings.
+// Editors for settings.
 #pragma once
 
 #include "quid/gui/widgets/dialog.hpp"
@@ -26,48 +26,64 @@ struct Range {
 /// Adds a captioned row, and gives `field` the caption as its accessible name.
 void add_field(QFormLayout* form, QString const& caption, QWidget* field, QLayout* around = nullptr);
 
-/// Each method adds a row for a key to the page last begun.
+/// A value that a form shows, and what takes the user's new one.
+template <class T>
+struct Editable {
+    T value;
+    std::function<void(T const&)> change;
+
+    Editable(T shown, std::function<void(T const&)> changed) : value(std::move(shown)), change(std::move(changed)) {}
+
+    /// Number boxes hold a double, and lists an int.
+    template <class Other>
+    Editable(Editable<Other> const& other)
+        : value(static_cast<T>(other.value)),
+          change([inner = other.change](T const& chosen) { inner(static_cast<Other>(chosen)); }) {}
+};
+
+/// Each method adds a row to the page last begun.
 class Form {
 public:
-    using Options = QList<std::pair<QString, QJsonValue>>;
-
-    /// With a `page`, it goes on in that of another form.
-    explicit Form(QJsonObject values, QFormLayout* page = nullptr) : values_(std::move(values)), page_(page) {}
+    using Options = QList<std::pair<QString, int>>;
+    using OptionalNumber = std::optional<std::int64_t>;
 
     [[nodiscard]] QWidget* begin_page();
     void section(QString const& title);
     void hint(QString const& text);
 
-    QWidget* flag(QString const& key, QString const& caption);
-    void number(QString const& key, QString const& caption, Range const& range);
-    /// With a check box, which is the setting `switch_key`.
-    void switched_number(QString const& key, QString const& switch_key, QString const& caption, Range const& range);
-    /// With a check box. Without its tick the setting is null.
-    void optional_number(QString const& key, QString const& caption, Range const& range, double suggestion);
-    /// With a list that chooses, as `mode_key`, between the daemon's limit, this one and none.
-    void seeding_limit(QString const& key, QString const& mode_key, QString const& caption, Range const& range);
-    void text(QString const& key, QString const& caption, QString const& placeholder);
-    void folder(Session const& session, QString const& key, QString const& caption, QString const& placeholder = {});
-    void choice(QString const& key, QString const& caption, Options const& options);
-    /// Two settings in minutes after midnight, and a check box.
-    void hours(QString const& from_key, QString const& to_key, QString const& switch_key, QString const& caption);
-    /// For a row made elsewhere.
-    void bind(QString const& key, std::function<QJsonValue()> read);
-    [[nodiscard]] QFormLayout* page() const { return page_; }
+    QWidget* flag(Editable<bool> const& item, QString const& caption);
+    void number(Editable<double> const& item, QString const& caption, Range const& range);
+    /// With a check box. A change to either hands over both, since a limit alone would switch itself on.
+    void switched_number(Editable<double> const& item, Editable<bool> const& its_switch, QString const& caption,
+                         Range const& range);
+    /// With a check box. Without its tick there is no number.
+    void optional_number(Editable<OptionalNumber> const& item, QString const& caption, Range const& range,
+                         std::int64_t suggestion);
+    /// With a list that chooses between the daemon's limit, this one and none. Both are handed over together too.
+    void seeding_limit(Editable<double> const& item, Editable<api::SeedLimitMode> const& its_mode,
+                       QString const& caption, Range const& range);
+    void text(Editable<std::string> const& item, QString const& caption, QString const& placeholder);
+    void folder(DaemonMirror const& daemon, Editable<std::string> const& item, QString const& caption,
+                QString const& placeholder = {});
+    void choice(Editable<int> const& item, QString const& caption, Options const& options);
+    /// Two times in minutes after midnight, and a check box.
+    void hours(Editable<int> const& begin, Editable<int> const& end, Editable<bool> const& its_switch,
+               QString const& caption);
 
-    /// Only what the user changed, so that nobody else's change is undone.
-    [[nodiscard]] QJsonObject changes() const;
+    /// Hands over only what the user changed, so that nobody else's change is undone.
+    void commit() const;
 
 private:
-    struct Binding {
-        QString key;
-        std::function<QJsonValue()> read;
-        QJsonValue first;
-    };
+    /// `change` gets what `read` returns, if that is no longer what it returns now.
+    template <class Read, class Change>
+    void bind(Read read, Change change);
+    template <class T>
+    void bind_limit(QDoubleSpinBox* box, Editable<double> const& item, std::function<T()> const& read_switch,
+                    Editable<T> const& its_switch);
+    QLineEdit* bound_line(Editable<std::string> const& item, QString const& caption, QString const& placeholder);
 
-    QJsonObject const values_;
-    QFormLayout* page_;
-    std::vector<Binding> bindings_;
+    QFormLayout* page_ = nullptr;
+    std::vector<std::function<void()>> commits_;
 };
 
 } // namespace quid::gui

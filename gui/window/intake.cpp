@@ -1,5 +1,6 @@
 #include "quid/gui/window/intake.hpp"
 
+#include "quid/base/text.hpp"
 #include "quid/gui/dialogs/share_dialog.hpp"
 #include "quid/gui/dialogs/torrent_dialogs.hpp"
 #include "quid/gui/wallet/welcome_dialog.hpp"
@@ -21,15 +22,24 @@ bool is_invite(QString const& text) {
 }
 
 /// A file is read here and sent whole, because the daemon may be on another machine.
-Result<Offer> inspect_source(Connection::Call const& call, QString const& source) {
-    QJsonObject named{{"filename", source}};
-    if (source.startsWith('/')) {
-        QUID_TRY(contents, read_file(source.toStdString(), max_torrent_file_bytes));
-        named = {
-            {"metainfo", QString::fromLatin1(QByteArray::fromStdString(std::string(as_text(contents))).toBase64())}};
+Result<Candidate> inspect_source(rpc::Client const& client, QString const& typed, std::int64_t max_price) {
+    api::TorrentSource source{.filename = typed.toStdString()};
+    if (typed.startsWith('/')) {
+        QUID_TRY(contents, read_file(typed.toStdString(), max_torrent_file_bytes));
+        source = {.metainfo = to_base64(contents)};
     }
-    QUID_TRY(facts, call("torrent-inspect", named));
-    return Offer{named, facts};
+    QUID_TRY(inspection, client.call(api::InspectTorrent{source}));
+    if (inspection.metainfo) {
+        // What is added is then what was shown, and the URL is fetched once.
+        source = {.metainfo = std::exchange(inspection.metainfo, std::nullopt)};
+    }
+    Candidate candidate{source, inspection};
+    if (inspection.facts && inspection.facts->sale) {
+        api::GetCost const question{.source = source, .max_price = max_price};
+        QUID_TRY(answer, client.call(question));
+        candidate.quote = {question, answer};
+    }
+    return candidate;
 }
 
 } // namespace
@@ -58,9 +68,9 @@ QStringList sources_in(QMimeData const& data) {
     return found.isEmpty() ? sources_in(data.text()) : found;
 }
 
-Intake::Intake(QWidget& window, Session& session, Preferences& preferences, std::function<void(int)> reveal)
-    : QObject(&window), window_(window), session_(session), preferences_(preferences), reveal_(std::move(reveal)) {
-    connect(&session, &Session::refreshed, this, &Intake::next);
+Intake::Intake(QWidget& window, DaemonMirror& daemon, Preferences& preferences, std::function<void(int)> reveal)
+    : QObject(&window), window_(window), daemon_(daemon), preferences_(preferences), reveal_(std::move(reveal)) {
+    connect(&daemon, &DaemonMirror::refreshed, this, &Intake::next);
 }
 
 void Intake::take(QStringList const& sources) {
@@ -91,19 +101,19 @@ void Intake::ask_for_link() {
 }
 
 void Intake::next() {
-    if (busy_ || !session_.is_connected()) {
+    if (busy_ || !daemon_.is_connected()) {
         return;
     }
-    bool const member = session_.wallet().member;
+    bool const member = daemon_.wallet().member;
     if (auto const invite = std::ranges::find_if(queue_, is_invite); invite != queue_.end()) {
         auto const link = queue_.takeAt(invite - queue_.begin());
         if (member) {
-            Q_EMIT session_.refused(tr("This wallet already belongs to a community, so the invite was not used."));
+            Q_EMIT daemon_.refused(tr("This wallet already belongs to a community, so the invite was not used."));
         } else {
-            wait_for(open_welcome(&window_, session_, preferences_, Welcome::join, link));
+            wait_for(open_welcome(&window_, daemon_, preferences_, Welcome::join, link));
         }
     } else if (!member && !preferences_.is_on(Preferences::welcomed)) {
-        wait_for(open_welcome(&window_, session_, preferences_, Welcome::first_run));
+        wait_for(open_welcome(&window_, daemon_, preferences_, Welcome::first_run));
     } else if (!queue_.isEmpty()) {
         inspect(queue_.takeFirst());
     } else if (QApplication::activeModalWidget() == nullptr) {
@@ -122,25 +132,25 @@ void Intake::carry_on() {
 }
 
 void Intake::inspect(QString const& source) {
-    if (source.startsWith('/') && QFileInfo(source).isDir() && !session_.remote()) {
-        open_sharing(&window_, session_, source);
+    if (source.startsWith('/') && QFileInfo(source).isDir() && !daemon_.remote()) {
+        open_sharing(&window_, daemon_, source);
         return;
     }
     busy_ = true;
-    session_.connection().run(this, [this, source](Connection::Call const& call) {
-        return [this, source, outcome = inspect_source(call, source)] { offer(source, outcome); };
+    daemon_.connection().run(this, [this, source, max_price = daemon_.settings().max_price](rpc::Client const& client) {
+        return [this, source, outcome = inspect_source(client, source, max_price)] { offer(source, outcome); };
     });
 }
 
-void Intake::offer(QString const& source, Result<Offer> const& outcome) {
+void Intake::offer(QString const& source, Result<Candidate> const& outcome) {
     if (!outcome) {
         auto const name = source.startsWith('/') ? QFileInfo(source).fileName() : source.left(60);
-        Q_EMIT session_.refused(tr("“%1” was not added. %2").arg(name, sentence(outcome.error())));
+        Q_EMIT daemon_.refused(tr("“%1” was not added. %2").arg(name, sentence(outcome.error())));
         carry_on();
-    } else if (outcome->facts[u"duplicate"].toBool()) {
+    } else if (outcome->inspection.duplicate.value_or(false)) {
         merge_duplicate(*outcome);
     } else {
-        wait_for(open_addition(&window_, session_, *outcome, [this](Addition const& addition) {
+        wait_for(open_addition(&window_, daemon_, *outcome, [this](Addition const& addition) {
             reveal_(addition.id);
             if (addition.is_blind) {
                 blind_.push_back(addition);
@@ -150,35 +160,34 @@ void Intake::offer(QString const& source, Result<Offer> const& outcome) {
 }
 
 /// Adding it again gives the torrent any new trackers and peers, and tells which one it is.
-void Intake::merge_duplicate(Offer const& duplicate) {
-    auto request = duplicate.source;
-    request["budget"] = 0;
-    session_.connection().order("torrent-add", request, this, [this](Reply const& reply) {
-        auto const torrent = reply.value_or(QJsonObject()).value(u"torrent-duplicate");
-        Q_EMIT session_.refused(reply ? tr("“%1” is already in the list.").arg(torrent[u"name"].toString())
-                                      : sentence(reply.error()));
-        reveal_(torrent[u"id"].toInt());
+void Intake::merge_duplicate(Candidate const& duplicate) {
+    api::AddTorrent const request{duplicate.source, {.budget = 0}};
+    daemon_.connection().order(request, this, [this](Result<api::AddedTorrent> const& reply) {
+        auto const torrent = reply.value_or(api::AddedTorrent()).torrent();
+        Q_EMIT daemon_.refused(reply ? tr("“%1” is already in the list.").arg(one_line(torrent.name))
+                                     : sentence(reply.error()));
+        reveal_(static_cast<int>(torrent.id));
         carry_on();
     });
 }
 
 void Intake::review_magnets() {
     auto const known = std::ranges::find_if(blind_, [this](Addition const& addition) {
-        auto const torrent = session_.torrent(addition.id);
+        auto const torrent = daemon_.torrent(addition.id);
         return torrent && torrent->has_metadata;
     });
     if (known == blind_.end()) {
         return;
     }
-    auto const torrent = session_.torrent(known->id);
+    auto const torrent = daemon_.torrent(known->id);
     bool const choose_files = known->choose_files_later;
     blind_.erase(known);
     if (choose_files) {
-        session_.change("torrent-stop", {{"ids", torrent->hash}});
+        daemon_.change(api::Act<api::Action::stop>{torrent->selection()});
     }
-    if (choose_files || (torrent->needs_approval() && session_.wallet().member)) {
+    if (choose_files || (torrent->needs_approval() && daemon_.wallet().member)) {
         busy_ = true;
-        open_approval(&window_, session_, *torrent, [this] { busy_ = false; });
+        open_approval(&window_, daemon_, *torrent, [this] { busy_ = false; });
     }
 }
 

@@ -19,7 +19,7 @@ class Intake : public QObject {
 
 public:
     /// `reveal` shows a torrent in the list.
-    Intake(QWidget& window, Session& session, Preferences& preferences, std::function<void(int id)> reveal);
+    Intake(QWidget& window, DaemonMirror& daemon, Preferences& preferences, std::function<void(int id)> reveal);
 
     /// Each is a torrent file's path or URL, a magnet link, an info hash, an invite link, or a folder to share.
     void take(QStringList const& sources);
@@ -31,12 +31,12 @@ private:
     void wait_for(QDialog* dialog);
     void carry_on();
     void inspect(QString const& source);
-    void offer(QString const& source, Result<Offer> const& outcome);
-    void merge_duplicate(Offer const& duplicate);
+    void offer(QString const& source, Result<Candidate> const& outcome);
+    void merge_duplicate(Candidate const& duplicate);
     void review_magnets();
 
     QWidget& window_;
-    Session& session_;
+    DaemonMirror& daemon_;
     Preferences& preferences_;
     std::function<void(int)> reveal_;
     QStringList queue_;

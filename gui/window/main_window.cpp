@@ -39,14 +39,14 @@ void open_about(QWidget* parent) {
 
 } // namespace
 
-MainWindow::MainWindow(Session& session, Preferences& preferences)
-    : session_(session), preferences_(preferences), intake_(new Intake(*this, session, preferences,
-                                                                       [this](int id) {
-                                                                           search_->clear();
-                                                                           sidebar_->show_group(Group::all);
-                                                                           torrents_->reveal(id);
-                                                                       })),
-      sidebar_(new Sidebar(session)), search_(search_box(tr("Search torrents"))), link_notice_(new Notice),
+MainWindow::MainWindow(DaemonMirror& daemon, Preferences& preferences)
+    : daemon_(daemon), preferences_(preferences), intake_(new Intake(*this, daemon, preferences,
+                                                                     [this](int id) {
+                                                                         search_->clear();
+                                                                         sidebar_->show_group(StateGroup::all);
+                                                                         torrents_->reveal(id);
+                                                                     })),
+      sidebar_(new Sidebar(daemon)), search_(search_box(tr("Search torrents"))), link_notice_(new Notice),
       refusal_(new Notice) {
     setWindowTitle(tr("Quid"));
     setWindowIcon(application_icon());
@@ -57,10 +57,10 @@ MainWindow::MainWindow(Session& session, Preferences& preferences)
 
     connect(sidebar_, &Sidebar::currentRowChanged, this, &MainWindow::show_view);
     connect(search_, &QLineEdit::textChanged, this,
-            [this] { sidebar_->shows_wallet() ? sidebar_->show_group(Group::all) : show_view(); });
-    connect(&session, &Session::link_changed, this, &MainWindow::show_link);
-    connect(&session, &Session::refreshed, this, &MainWindow::show_link);
-    connect(&session, &Session::refused, this, [this](QString const& reason) {
+            [this] { sidebar_->shows_wallet() ? sidebar_->show_group(StateGroup::all) : show_view(); });
+    connect(&daemon, &DaemonMirror::link_changed, this, &MainWindow::show_link);
+    connect(&daemon, &DaemonMirror::refreshed, this, &MainWindow::show_link);
+    connect(&daemon, &DaemonMirror::refused, this, [this](QString const& reason) {
         refusal_->say(sentence(reason), Tone::warning, tr("Dismiss"), [this] {
             refusal_->hide();
             show_link();
@@ -84,11 +84,11 @@ void MainWindow::lay_out() {
     auto* const ways_in = row({button(
                                    tr("Add a torrent file…"), [this] { intake_->ask_for_files(); }, Emphasis::primary),
                                button(tr("Add a link…"), [this] { intake_->ask_for_link(); }),
-                               button(tr("Share your own files…"), [this] { open_sharing(this, session_); })});
-    torrents_ = new TorrentsPage(session_, preferences_, ways_in);
+                               button(tr("Share your own files…"), [this] { open_sharing(this, daemon_); })});
+    torrents_ = new TorrentsPage(daemon_, preferences_, ways_in);
     pages_ = new QStackedWidget;
     pages_->addWidget(torrents_);
-    pages_->addWidget(new WalletPage(session_, preferences_));
+    pages_->addWidget(new WalletPage(daemon_, preferences_));
     notices_ = panel(column({link_notice_, refusal_}), 8);
     notices_->setObjectName("sheet");
 
@@ -115,29 +115,31 @@ void MainWindow::add_actions() {
         file->addAction(icon(Glyph::link), tr("Add &Link…"), tr("Ctrl+L"), intake_, &Intake::ask_for_link);
     auto* const pasting = file->addAction(tr("Add from &Clipboard"), QKeySequence::Paste, this, &MainWindow::paste);
     auto* const share = file->addAction(icon(Glyph::share), tr("&Share Files…"), QKeySequence::New, this,
-                                        [this] { open_sharing(this, session_); });
+                                        [this] { open_sharing(this, daemon_); });
     file->addSeparator();
-    auto* const resume_all =
-        file->addAction(tr("&Resume All"), tr("Ctrl+Shift+S"), this, [this] { session_.change("torrent-start", {}); });
-    auto* const pause_all =
-        file->addAction(tr("&Pause All"), tr("Ctrl+Shift+P"), this, [this] { session_.change("torrent-stop", {}); });
+    auto* const resume_all = file->addAction(tr("&Resume All"), tr("Ctrl+Shift+S"), this, [this] {
+        daemon_.change(api::Act<api::Action::start>{api::Selection::all()});
+    });
+    auto* const pause_all = file->addAction(tr("&Pause All"), tr("Ctrl+Shift+P"), this, [this] {
+        daemon_.change(api::Act<api::Action::stop>{api::Selection::all()});
+    });
     auto* const slow = file->addAction(icon(Glyph::gauge), tr("Slow &Mode"), this, [this](bool on) {
-        session_.change("session-set", {{"alt-speed-enabled", on}});
+        daemon_.change(api::ChangeSettings().set(&api::Settings::alt_speed_enabled, on));
     });
     slow->setCheckable(true);
     slow->setToolTip(tr("Use the lower speed limits of the settings"));
-    connect(&session_, &Session::refreshed, slow,
-            [this, slow] { slow->setChecked(session_.settings()[u"alt-speed-active"].toBool()); });
+    connect(&daemon_, &DaemonMirror::refreshed, slow,
+            [this, slow] { slow->setChecked(daemon_.facts().alt_speed_active); });
     file->addSeparator();
-    file->addAction(tr("Connect to a &Daemon…"), this, [this] { open_daemon_choice(this, session_, preferences_); });
+    file->addAction(tr("Connect to a &Daemon…"), this, [this] { open_daemon_choice(this, daemon_, preferences_); });
     auto* const settings = file->addAction(icon(Glyph::settings), tr("S&ettings…"), tr("Ctrl+,"), this, [this] {
-        open_settings(this, session_, preferences_, SettingsPage::desktop);
+        open_settings(this, daemon_, preferences_, SettingsPage::desktop);
     });
     file->addSeparator();
     auto* const leave = file->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &MainWindow::quit);
     online_actions_ = {add, link, pasting, share, resume_all, pause_all, slow};
 
-    auto const* const selection = new TorrentActions(session_, torrents_->list(), *menuBar()->addMenu(tr("&Torrent")));
+    auto const* const selection = new TorrentActions(daemon_, torrents_->list(), *menuBar()->addMenu(tr("&Torrent")));
     add_view_menu();
     menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Quid"), this, [this] { open_about(this); });
 
@@ -157,17 +159,17 @@ void MainWindow::add_actions() {
     searching->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     tools->addWidget(searching);
     tools->addAction(settings);
-    setStatusBar(new StatusBar(session_, slow));
+    setStatusBar(new StatusBar(daemon_, slow));
 
     auto* const come_back = new QAction(tr("Show Quid"), this);
     connect(come_back, &QAction::triggered, this, [this] { take({}); });
-    new Tray(*this, session_, preferences_, {come_back, resume_all, pause_all, slow, leave});
+    new Tray(*this, daemon_, preferences_, {come_back, resume_all, pause_all, slow, leave});
 }
 
 void MainWindow::add_view_menu() {
     auto* const view = menuBar()->addMenu(tr("&View"));
     view->addAction(icon(Glyph::list), tr("&Torrents"), tr("Ctrl+1"), this, [this] {
-        sidebar_->show_group(Group::all);
+        sidebar_->show_group(StateGroup::all);
         torrents_->list().setFocus();
     });
     view->addAction(icon(Glyph::wallet), tr("&Wallet"), tr("Ctrl+2"), sidebar_, &Sidebar::show_wallet);
@@ -209,22 +211,22 @@ void MainWindow::show_view() {
 }
 
 void MainWindow::show_link() {
-    auto const cause = sentence(session_.problem());
-    if (session_.can_start_daemon()) {
+    auto const cause = sentence(daemon_.problem());
+    if (daemon_.can_start_daemon()) {
         link_notice_->say(tr("The daemon is not running, so nothing is downloaded or shared. %1").arg(cause),
-                          Tone::danger, tr("Start it"), [this] { session_.start_daemon(); });
-    } else if (session_.link() == LinkState::lost) {
+                          Tone::danger, tr("Start it"), [this] { daemon_.start_daemon(); });
+    } else if (daemon_.link() == LinkState::lost) {
         link_notice_->say(tr("The daemon cannot be reached, and Quid keeps trying. %1").arg(cause), Tone::danger,
-                          tr("Choose another…"), [this] { open_daemon_choice(this, session_, preferences_); });
+                          tr("Choose another…"), [this] { open_daemon_choice(this, daemon_, preferences_); });
     } else {
-        auto const store_error = session_.settings()[u"store-error"].toString();
+        auto const store_error = QString::fromStdString(daemon_.facts().store_error);
         link_notice_->say(store_error.isEmpty() ? QString()
                                                 : tr("Changes cannot be saved. %1").arg(sentence(store_error)),
                           Tone::danger);
     }
     notices_->setVisible(!link_notice_->isHidden() || !refusal_->isHidden());
     for (auto* const action : std::as_const(online_actions_)) {
-        action->setEnabled(session_.is_connected());
+        action->setEnabled(daemon_.is_connected());
     }
 }
 
@@ -232,7 +234,7 @@ void MainWindow::paste() {
     auto const* const contents = QGuiApplication::clipboard()->mimeData();
     auto const sources = contents != nullptr ? sources_in(*contents) : QStringList();
     if (sources.isEmpty()) {
-        Q_EMIT session_.refused(tr("The clipboard holds no magnet link, torrent file or invite."));
+        Q_EMIT daemon_.refused(tr("The clipboard holds no magnet link, torrent file or invite."));
     }
     intake_->take(sources);
 }
@@ -262,13 +264,13 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 void MainWindow::quit() {
     auto const leave = [this](bool stop_daemon) {
         if (stop_daemon) {
-            session_.local_daemon().stop();
+            daemon_.local_daemon().stop();
         }
         hide();
         QCoreApplication::exit();
     };
-    bool const stops = session_.local_daemon().process() && !preferences_.is_on(Preferences::keep_daemon);
-    if (!stops || session_.remote() || std::ranges::none_of(session_.wallet().disputes, &Dispute::needs_daemon)) {
+    bool const stops = daemon_.local_daemon().process() && !preferences_.is_on(Preferences::keep_daemon);
+    if (!stops || daemon_.remote() || std::ranges::none_of(daemon_.wallet().disputes, needs_daemon)) {
         leave(stops);
         return;
     }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/link/preferences.hpp"
-#include "quid/gui/link/session.hpp"
 
 #include <QCoreApplication>
 #include <QMainWindow>
@@ -22,7 +22,7 @@ class MainWindow : public QMainWindow {
 
 public:
     /// Both must outlive the window.
-    MainWindow(Session& session, Preferences& preferences);
+    MainWindow(DaemonMirror& daemon, Preferences& preferences);
     ~MainWindow() override;
 
     /// Comes to the front, and deals with files and links as Intake does.
@@ -41,7 +41,7 @@ private:
     void paste();
     void quit();
 
-    Session& session_;
+    DaemonMirror& daemon_;
     Preferences& preferences_;
     Intake* intake_;
     Sidebar* sidebar_;

@@ -8,7 +8,7 @@ namespace {
 
 constexpr int wallet_row = 0;
 constexpr int first_group_row = 2;
-constexpr int group_count = static_cast<int>(Group::last) + 1;
+constexpr int group_count = static_cast<int>(StateGroup::last) + 1;
 constexpr int first_label_row = first_group_row + group_count + 1;
 
 /// A filter's count, or the balance.
@@ -91,7 +91,7 @@ void set_count(QListWidgetItem& item, int count) {
 
 } // namespace
 
-Sidebar::Sidebar(Session const& session) : session_(session) {
+Sidebar::Sidebar(DaemonMirror const& daemon) : daemon_(daemon) {
     setObjectName("sidebar");
     setAccessibleName(tr("Wallet and filters"));
     setItemDelegate(new SidebarDelegate(this));
@@ -113,8 +113,8 @@ Sidebar::Sidebar(Session const& session) : session_(session) {
     add_group(Glyph::pause, Tone::muted, tr("Paused"));
     add_group(Glyph::alert, Tone::warning, tr("Needs attention"));
     add_heading(tr("Labels"));
-    show_group(Group::all);
-    connect(&session, &Session::refreshed, this, &Sidebar::refresh);
+    show_group(StateGroup::all);
+    connect(&daemon, &DaemonMirror::refreshed, this, &Sidebar::refresh);
     refresh();
 }
 
@@ -126,23 +126,23 @@ Filter Sidebar::filter() const {
     if (currentRow() >= first_label_row) {
         return {.label = currentItem()->data(label_role).toString()};
     }
-    return {.group = static_cast<Group>(std::clamp(currentRow() - first_group_row, 0, group_count - 1))};
+    return {.group = static_cast<StateGroup>(std::clamp(currentRow() - first_group_row, 0, group_count - 1))};
 }
 
 void Sidebar::show_wallet() {
     setCurrentRow(wallet_row);
 }
 
-void Sidebar::show_group(Group group) {
+void Sidebar::show_group(StateGroup group) {
     setCurrentRow(first_group_row + static_cast<int>(group));
 }
 
 void Sidebar::refresh() {
     std::array<int, group_count> groups{};
     std::map<QString, int> labels;
-    for (auto const& [id, torrent] : session_.torrents()) {
+    for (auto const& [id, torrent] : daemon_.torrents()) {
         for (int group = 0; group < group_count; ++group) {
-            groups[group] += is_in(static_cast<Group>(group), *torrent) ? 1 : 0;
+            groups[group] += is_in(static_cast<StateGroup>(group), *torrent) ? 1 : 0;
         }
         for (auto const& name : torrent->labels) {
             ++labels[name];
@@ -156,14 +156,14 @@ void Sidebar::refresh() {
 }
 
 void Sidebar::show_balance() {
-    auto const& wallet = session_.wallet();
+    auto const& wallet = daemon_.wallet();
     auto figure = credits_text(wallet.total);
     auto note = !wallet.notices.isEmpty() ? tr("Open it for news")
                 : wallet.on_hold > 0      ? tr("%1 on hold").arg(number_text(wallet.on_hold))
                                           : tr("Nothing on hold");
     if (!wallet.member) {
-        figure = session_.is_connected() ? tr("Not joined") : "–";
-        note = session_.is_connected() ? tr("Join to earn credits") : QString();
+        figure = daemon_.is_connected() ? tr("Not joined") : "–";
+        note = daemon_.is_connected() ? tr("Join to earn credits") : QString();
     }
     item(wallet_row)->setData(figure_role, figure);
     item(wallet_row)->setData(note_role, note);
@@ -172,7 +172,7 @@ void Sidebar::show_balance() {
 
 void Sidebar::show_labels(std::map<QString, int> const& counts) {
     if (currentRow() >= first_label_row && !counts.contains(filter().label)) {
-        show_group(Group::all);
+        show_group(StateGroup::all);
     }
     for (int at = count() - 1; at >= first_label_row; --at) {
         if (!counts.contains(item(at)->data(label_role).toString())) {

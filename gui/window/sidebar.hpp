@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/gui/link/session.hpp"
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/look/words.hpp"
 #include "quid/gui/torrents/filter.hpp"
 
@@ -13,19 +13,19 @@ class Sidebar : public QListWidget {
     Q_DECLARE_TR_FUNCTIONS(Sidebar)
 
 public:
-    explicit Sidebar(Session const& session);
+    explicit Sidebar(DaemonMirror const& daemon);
 
     [[nodiscard]] bool shows_wallet() const;
     [[nodiscard]] Filter filter() const;
     void show_wallet();
-    void show_group(Group group);
+    void show_group(StateGroup group);
 
 private:
     void refresh();
     void show_balance();
     void show_labels(std::map<QString, int> const& counts);
 
-    Session const& session_;
+    DaemonMirror const& daemon_;
 };
 
 } // namespace quid::gui

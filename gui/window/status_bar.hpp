@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/gui/link/session.hpp"
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/widgets/parts.hpp"
 
 #include <QStatusBar>
@@ -12,14 +12,14 @@ class StatusBar : public QStatusBar {
     Q_DECLARE_TR_FUNCTIONS(StatusBar)
 
 public:
-    StatusBar(Session const& session, QAction* slow_mode);
+    StatusBar(DaemonMirror const& daemon, QAction* slow_mode);
 
 private:
     void refresh();
 
-    Session const& session_;
+    DaemonMirror const& daemon_;
     Picture* light_;
-    QLabel* daemon_;
+    QLabel* whereabouts_;
     QLabel* spent_;
     QLabel* down_;
     QLabel* up_;

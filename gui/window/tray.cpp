@@ -9,7 +9,8 @@
 
 namespace quid::gui {
 
-Tray::Tray(QMainWindow& window, Session const& session, Preferences const& preferences, QList<QAction*> const& actions)
+Tray::Tray(QMainWindow& window, DaemonMirror const& daemon, Preferences const& preferences,
+           QList<QAction*> const& actions)
     : QSystemTrayIcon(application_icon(), &window), window_(window), preferences_(preferences) {
     auto* const menu = new QMenu(&window);
     menu->addActions(actions);
@@ -20,18 +21,17 @@ Tray::Tray(QMainWindow& window, Session const& session, Preferences const& prefe
             first->trigger();
         }
     });
-    connect(&session, &Session::refreshed, this, [this, &session] {
-        auto const& stats = session.stats();
+    connect(&daemon, &DaemonMirror::refreshed, this, [this, &daemon] {
+        auto const& stats = daemon.stats();
         auto const speeds =
-            Words::tr("Quid: down %1, up %2")
-                .arg(rate_text(stats[u"downloadSpeed"].toInteger()), rate_text(stats[u"uploadSpeed"].toInteger()));
-        setToolTip(session.wallet().member ? speeds + '\n' + credits_text(session.wallet().total) : speeds);
+            Words::tr("Quid: down %1, up %2").arg(rate_text(stats.download_rate), rate_text(stats.upload_rate));
+        setToolTip(daemon.wallet().member ? speeds + '\n' + credits_text(daemon.wallet().total) : speeds);
     });
-    connect(&session, &Session::completed, this, [this](Torrent const& torrent) {
+    connect(&daemon, &DaemonMirror::completed, this, [this](Torrent const& torrent) {
         notify(torrent, torrent.spent > 0 ? Words::tr("Download finished. It cost %1.").arg(credits_text(torrent.spent))
                                           : Words::tr("Download finished."));
     });
-    connect(&session, &Session::stalled, this,
+    connect(&daemon, &DaemonMirror::stalled, this,
             [this](Torrent const& torrent) { notify(torrent, status_of(torrent).text); });
     show();
 }

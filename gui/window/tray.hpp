@@ -1,7 +1,7 @@
 #pragma once
 
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/link/preferences.hpp"
-#include "quid/gui/link/session.hpp"
 
 #include <QSystemTrayIcon>
 
@@ -14,7 +14,8 @@ namespace quid::gui {
 class Tray : public QSystemTrayIcon {
 public:
     /// The first action is what a click on the icon does.
-    Tray(QMainWindow& window, Session const& session, Preferences const& preferences, QList<QAction*> const& actions);
+    Tray(QMainWindow& window, DaemonMirror const& daemon, Preferences const& preferences,
+         QList<QAction*> const& actions);
 
 private:
     void notify(Torrent const& torrent, QString const& news);

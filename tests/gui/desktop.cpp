@@ -52,24 +52,24 @@ bool soon(std::function<bool()> const& condition) {
 }
 
 Desktop::Desktop(std::filesystem::path const& folder, Visit visit)
-    : preferences_(folder), session_({quid_program(), folder, true}), window_(session_, preferences_) {
+    : preferences_(folder), mirror_({quid_program(), folder, true}), window_(mirror_, preferences_) {
     if (visit == Visit::later) {
         preferences_.turn(gui::Preferences::welcomed, true);
     }
-    session_.open(std::nullopt);
+    mirror_.open(std::nullopt);
     window_.take({});
     window_.resize(1300, 800);
 }
 
 Desktop::~Desktop() {
-    if (auto const process = session_.local_daemon().process()) {
+    if (auto const process = mirror_.local_daemon().process()) {
         kill(*process, SIGKILL);
         waitpid(*process, nullptr, 0);
     }
 }
 
 void Desktop::await_daemon() {
-    REQUIRE(soon([&] { return session_.is_connected(); }));
+    REQUIRE(soon([&] { return mirror_.is_connected(); }));
 }
 
 QWidget& Desktop::front() {

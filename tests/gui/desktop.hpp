@@ -36,7 +36,7 @@ public:
     explicit Desktop(std::filesystem::path const& folder, Visit visit = Visit::later);
     ~Desktop();
 
-    [[nodiscard]] gui::Session& session() { return session_; }
+    [[nodiscard]] gui::DaemonMirror& mirror() { return mirror_; }
     [[nodiscard]] gui::MainWindow& window() { return window_; }
     void await_daemon();
 
@@ -71,7 +71,7 @@ private:
 
     Screen screen_;
     gui::Preferences preferences_;
-    gui::Session session_;
+    gui::DaemonMirror mirror_;
     gui::MainWindow window_;
 };
 

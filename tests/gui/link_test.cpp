@@ -25,7 +25,7 @@ TEST_CASE("the window loses its daemon, says so, and gets it back") {
 
     daemon.stop(SIGKILL);
     desktop.await_text("The daemon is not running");
-    CHECK_FALSE(desktop.session().local_daemon().process());
+    CHECK_FALSE(desktop.mirror().local_daemon().process());
     daemon.start();
     daemon.create(write_noise(daemon / "after", 20'000));
     REQUIRE(soon([&] { return desktop.column("Torrents", "Name") == QStringList{"after", "before"}; }));
@@ -51,11 +51,11 @@ TEST_CASE("the window starts a daemon, restarts it after a crash but not after a
     desktop.await_daemon();
     CHECK(daemon.call("session-get")["isolated"] == true);
 
-    auto const first = desktop.session().local_daemon().process().value();
-    auto const started = desktop.session().now();
-    REQUIRE(soon([&] { return desktop.session().now() > started + 3; }));
+    auto const first = desktop.mirror().local_daemon().process().value();
+    auto const started = desktop.mirror().now();
+    REQUIRE(soon([&] { return desktop.mirror().now() > started + 3; }));
     kill(first, SIGKILL);
-    REQUIRE(soon([&] { return desktop.session().local_daemon().process().value_or(first) != first; }));
+    REQUIRE(soon([&] { return desktop.mirror().local_daemon().process().value_or(first) != first; }));
     desktop.await_daemon();
 
     daemon.quid({"shutdown"});

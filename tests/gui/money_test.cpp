@@ -107,6 +107,30 @@ TEST_CASE("a newcomer joins, buys a torrent, sees the balance fall, and restores
     desktop.await_text("92 credits");
 }
 
+TEST_CASE("the dialog's cost and budget are the daemon's, and follow the files and the price limit") {
+    LocalCommunity community;
+    auto& seller = community.add_member(0);
+    auto& buyer = community.add_member(100);
+    write_noise(seller / "album" / "1.flac", 3 * one_mib);
+    write_noise(seller / "album" / "2.flac", 5 * one_mib);
+    auto const torrent = seller.seed(seller / "album");
+    Desktop desktop(buyer.dir());
+    desktop.await_daemon();
+    desktop.drop(torrent);
+    desktop.await_text("The most it can cost");
+    CHECK(desktop.text().contains("If you buy it all\n8 credits"));
+
+    auto& files = *desktop.view("Files").model();
+    files.setData(files.index(1, 0, files.index(0, 0)), Qt::Unchecked, Qt::CheckStateRole);
+    desktop.type("Price limit", "4096");
+    desktop.click("Download");
+    REQUIRE(soon([&] { return !desktop.has_dialog(); }));
+    auto const quote = buyer.call("torrent-cost", {{"id", 1}});
+    CHECK(quote["cost"] == 3);
+    CHECK(buyer.field(1, "maxPrice") == 4096);
+    CHECK(buyer.field(1, "ownBudget") == quote["budget"]);
+}
+
 TEST_CASE("a file is shared at a price, and its magnet link spends nothing until the cost is agreed") {
     LocalCommunity community;
     auto& seller = community.add_member(0);

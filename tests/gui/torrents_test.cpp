@@ -185,4 +185,49 @@ TEST_CASE("settings reach the daemon, a refused one keeps the dialog open, and t
     REQUIRE(lists(desktop, {"b", "a"}));
 }
 
+TEST_CASE("sharing a folder says what was left out") {
+    Daemon const daemon;
+    write_noise(daemon / "photos" / "a.jpg", 20'000);
+    std::filesystem::create_symlink("gone.jpg", daemon / "photos" / "b.jpg");
+    Desktop desktop(daemon.dir());
+    desktop.click("Share your own files");
+    desktop.type("File or folder", (daemon / "photos").c_str());
+    desktop.click("Share");
+    desktop.await_text("You are sharing photos");
+    CHECK(desktop.text().contains("b.jpg”: "));
+    desktop.check_labels();
+}
+
+TEST_CASE("a limit is on or off as its dialog shows it") {
+    Daemon daemon;
+    daemon.create(write_noise(daemon / "a", 20'000));
+    Desktop desktop(daemon.dir());
+    REQUIRE(lists(desktop, {"a"}));
+    auto const limit_one_way = [&] {
+        for (auto const* const caption : {"Limit upload to", "Limit download to"}) {
+            desktop.click(caption);
+            desktop.type(caption, "40");
+        }
+        desktop.click("Limit download to");
+        desktop.click("Save");
+        REQUIRE(soon([&] { return !desktop.has_dialog(); }));
+    };
+
+    desktop.choose("Settings");
+    desktop.open_tab("Speed");
+    limit_one_way();
+    auto const settings = daemon.call("session-get");
+    CHECK((settings["speed-limit-up"] == 40 && settings["speed-limit-up-enabled"] == true));
+    CHECK((settings["speed-limit-down"] == 40 && settings["speed-limit-down-enabled"] == false));
+
+    desktop.click_row("Torrents", "a");
+    desktop.choose("Budget, Price and Limits");
+    desktop.open_tab("Limits");
+    limit_one_way();
+    CHECK((daemon.field(1, "uploadLimit") == 40 && daemon.field(1, "uploadLimited") == true));
+    CHECK((daemon.field(1, "downloadLimit") == 40 && daemon.field(1, "downloadLimited") == false));
+    CHECK(daemon.field(1, "seedRatioMode") == 0);
+    CHECK(daemon.field(1, "ownBudget").is_null());
+}
+
 } // namespace quid::test

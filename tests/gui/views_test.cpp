@@ -1,6 +1,5 @@
 // The parts of the window whose cases are too rare, or too many, to play with real daemons.
 #include "desktop.hpp"
-#include "quid/gui/dialogs/cost.hpp"
 #include "quid/gui/torrents/torrent_list.hpp"
 #include "quid/gui/wallet/disputes_tab.hpp"
 #include "quid/gui/window/intake.hpp"
@@ -8,7 +7,6 @@
 #include <QAbstractItemModelTester>
 #include <QDateTime>
 #include <QLabel>
-#include <rapidcheck.h>
 
 #include <cmath>
 #include <random>
@@ -34,8 +32,8 @@ std::set<int> selected_ids(gui::TorrentList const& list) {
 
 TEST_CASE("the selection stays with its torrents while rows come, go and change places") {
     Screen const screen;
-    gui::Session session({});
-    gui::TorrentList list(session);
+    gui::DaemonMirror mirror({});
+    gui::TorrentList list(mirror);
     QAbstractItemModelTester const tester(list.model(), QAbstractItemModelTester::FailureReportingMode::Fatal);
     list.sortByColumn(gui::TorrentModel::down, Qt::DescendingOrder);
     std::minstd_rand random(1);
@@ -50,7 +48,7 @@ TEST_CASE("the selection stays with its torrents while rows come, go and change 
                     gui::Torrent{.id = id, .down_rate = static_cast<qint64>(random() % 50)}));
             }
         }
-        session.accept(snapshot);
+        mirror.accept(snapshot);
         list.torrents().refresh();
         REQUIRE(list.model()->rowCount() == std::ssize(snapshot.torrents));
         REQUIRE(selected_ids(list) == expected);
@@ -62,30 +60,6 @@ TEST_CASE("the selection stays with its torrents while rows come, go and change 
             list.selectAll();
         }
     }
-}
-
-TEST_CASE("the bytes that the dialog prices cover every piece of the chosen files, and no more than the torrent") {
-    REQUIRE(rc::check([](std::vector<std::pair<std::uint8_t, bool>> const& sizes) {
-        constexpr qint64 piece = 64;
-        std::vector<gui::File> files;
-        std::set<qint64> pieces;
-        qint64 total = 0;
-        for (auto const& [size, wanted] : sizes) {
-            files.push_back({.size = size, .wanted = wanted});
-            for (auto at = total; wanted && at < total + size; at += 1) {
-                pieces.insert(at / piece);
-            }
-            total += size;
-        }
-        qint64 needed = 0;
-        for (auto const index : pieces) {
-            needed += std::min(piece, total - index * piece);
-        }
-        RC_ASSERT(gui::bytes_to_buy(files, piece) >= needed);
-        RC_ASSERT(gui::bytes_to_buy(files, piece) <= total);
-    }));
-    CHECK(gui::cost_at(gui::bytes_per_gib + 1, 1024) == 1025);
-    CHECK(gui::cost_at(std::numeric_limits<qint64>::max(), 1'000'000'000) > 0);
 }
 
 TEST_CASE("pasted text gives its links, however it is laid out") {
@@ -100,15 +74,18 @@ TEST_CASE("each stage of a dispute is told with its amount and its time") {
     gui::DisputesTab tab;
     tab.show();
     std::set<QString> stories;
-    for (auto const* const stage : {"awaiting-key", "complaining", "claiming", "awaiting-award", "held"}) {
-        tab.show_disputes({{"film", stage, 5, 0}, {"film", stage, 7, QDateTime::currentSecsSinceEpoch() + 900'000}});
+    using enum api::DisputeStage;
+    for (auto const stage : {awaiting_key, complaining, claiming, awaiting_award, held, unknown}) {
+        tab.show_disputes(
+            {{.name = "film", .amount = 5, .stage = stage},
+             {.name = "film", .amount = 7, .ends = QDateTime::currentSecsSinceEpoch() + 900'000, .stage = stage}});
         for (auto const* const label : tab.findChildren<QLabel*>()) {
             if (label->isVisible() && label->text().contains("12 credits") && label->text().contains("10 days")) {
                 stories.insert(label->text());
             }
         }
     }
-    CHECK(stories.size() == 5);
+    CHECK(stories.size() == 6);
 }
 
 TEST_CASE("text has a contrast of 4.5 to 1 in both palettes") {

@@ -1,4 +1,4 @@
-#include "quid/gui/link/session.hpp"
+#include "quid/gui/link/daemon_mirror.hpp"
 
 #include <QDateTime>
 
@@ -26,17 +26,17 @@ void extend_log(SpeedLog& log, SpeedSample sample) {
 
 } // namespace
 
-Session::Session(Launch const& launch) : daemon_(launch), connection_(launch.folder) {
+DaemonMirror::DaemonMirror(Launch const& launch) : local_daemon_(launch), connection_(launch.folder) {
     clock_.start();
     timer_.setInterval(100);
-    connect(&timer_, &QTimer::timeout, this, &Session::tick);
+    connect(&timer_, &QTimer::timeout, this, &DaemonMirror::tick);
 }
 
-Target Session::target() const {
-    return remote_ ? Target(*remote_) : Target(daemon_.folder());
+DaemonAddress DaemonMirror::target() const {
+    return remote_ ? DaemonAddress(*remote_) : DaemonAddress(local_daemon_.folder());
 }
 
-void Session::open(std::optional<rpc::Access> const& remote) {
+void DaemonMirror::open(std::optional<rpc::Access> const& remote) {
     remote_ = remote;
     may_launch_ = !remote;
     connection_.reopen(target());
@@ -44,7 +44,8 @@ void Session::open(std::optional<rpc::Access> const& remote) {
     speeds_.clear();
     total_speeds_.clear();
     wallet_ = {};
-    settings_ = stats_ = {};
+    facts_ = api::DaemonFacts();
+    stats_ = {};
     link_ = LinkState::connecting;
     Q_EMIT link_changed();
     Q_EMIT refreshed();
@@ -52,18 +53,18 @@ void Session::open(std::optional<rpc::Access> const& remote) {
     poll();
 }
 
-void Session::start_daemon() {
+void DaemonMirror::start_daemon() {
     may_launch_ = true;
     set_link(LinkState::connecting);
     refresh_soon();
 }
 
-TorrentPtr Session::torrent(int id) const {
+TorrentPtr DaemonMirror::torrent(int id) const {
     auto const found = torrents_.find(id);
     return found == torrents_.end() ? nullptr : found->second;
 }
 
-SpeedLog Session::speeds(std::optional<int> id) const {
+SpeedLog DaemonMirror::speeds(std::optional<int> id) const {
     if (!id) {
         return total_speeds_;
     }
@@ -71,20 +72,11 @@ SpeedLog Session::speeds(std::optional<int> id) const {
     return found == speeds_.end() ? SpeedLog() : found->second;
 }
 
-void Session::change(char const* method, QJsonObject const& arguments) {
-    connection_.order(method, arguments, this, [this](Reply const& reply) {
-        if (!reply) {
-            Q_EMIT refused(QString::fromStdString(reply.error().message));
-        }
-        refresh_soon();
-    });
-}
-
-void Session::refresh_soon() {
+void DaemonMirror::refresh_soon() {
     outdated_ = true;
 }
 
-void Session::tick() {
+void DaemonMirror::tick() {
     auto const waited = now() - asked_at_;
     if (!poll_) {
         if (outdated_ || waited >= (link_ == LinkState::connecting ? retry_seconds : poll_seconds)) {
@@ -99,34 +91,34 @@ void Session::tick() {
     }
 }
 
-void Session::poll() {
+void DaemonMirror::poll() {
     auto const today = QDateTime::currentSecsSinceEpoch();
     bool const complete = !is_connected() || std::abs(today - complete_at_) >= complete_poll_seconds;
     complete_at_ = complete ? today : complete_at_;
     asked_at_ = now();
     outdated_ = false;
     poll_ = std::make_unique<QObject>();
-    connection_.run(poll_.get(), [this, complete](Connection::Call const& call) {
-        return [this, snapshot = take_snapshot(call, complete)] {
+    connection_.run(poll_.get(), [this, complete](rpc::Client const& client) {
+        return [this, snapshot = take_snapshot(client, complete)] {
             poll_.reset();
             snapshot ? accept(*snapshot) : miss(snapshot.error());
         };
     });
 }
 
-void Session::miss(Error const& error) {
+void DaemonMirror::miss(Error const& error) {
     if (remote_) {
         set_link(LinkState::lost, QString::fromStdString(error.message));
         return;
     }
-    if (auto const ending = daemon_.reap()) {
+    if (auto const ending = local_daemon_.reap()) {
         // One that was told to stop stays stopped.
         may_launch_ = ending->crashed && now() - launched_at_ > relaunch_seconds;
         launch_problem_ = ending->crashed ? tr("It crashed.") : QString::fromStdString(ending->complaint);
     }
-    daemon_runs_ = daemon_.process() || rpc::daemon_runs_in(daemon_.folder());
+    daemon_runs_ = local_daemon_.process() || rpc::daemon_runs_in(local_daemon_.folder());
     if (!daemon_runs_ && std::exchange(may_launch_, false)) {
-        auto const started = daemon_.start();
+        auto const started = local_daemon_.start();
         launched_at_ = now();
         daemon_runs_ = started.has_value();
         launch_problem_ = started ? QString() : QString::fromStdString(started.error().message);
@@ -141,7 +133,7 @@ void Session::miss(Error const& error) {
     }
 }
 
-void Session::set_link(LinkState link, QString const& problem) {
+void DaemonMirror::set_link(LinkState link, QString const& problem) {
     if (link != link_ || problem != problem_) {
         link_ = link;
         problem_ = problem;
@@ -149,11 +141,11 @@ void Session::set_link(LinkState link, QString const& problem) {
     }
 }
 
-void Session::accept(Snapshot const& snapshot) {
+void DaemonMirror::accept(Snapshot const& snapshot) {
     may_launch_ = false;
     launch_problem_.clear();
     wallet_ = snapshot.wallet;
-    settings_ = snapshot.settings;
+    facts_ = snapshot.facts;
     stats_ = snapshot.stats;
 
     auto const before = torrents_;
@@ -174,8 +166,8 @@ void Session::accept(Snapshot const& snapshot) {
     Q_EMIT refreshed();
 }
 
-void Session::notice_change(Torrent const& before, Torrent const& after) {
-    bool const was_fetching = before.state == State::downloading || before.state == State::waiting;
+void DaemonMirror::notice_change(Torrent const& before, Torrent const& after) {
+    bool const was_fetching = before.state == TorrentState::downloading || before.state == TorrentState::waiting;
     if (was_fetching && !before.is_complete() && after.is_complete()) {
         Q_EMIT completed(after);
     }
@@ -184,12 +176,12 @@ void Session::notice_change(Torrent const& before, Torrent const& after) {
     }
 }
 
-void Session::log_speeds() {
+void DaemonMirror::log_speeds() {
     auto const time = now();
     auto const sample = [&](qint64 down, qint64 up) {
         return SpeedSample{time, static_cast<float>(down), static_cast<float>(up)};
     };
-    extend_log(total_speeds_, sample(stats_[u"downloadSpeed"].toInteger(), stats_[u"uploadSpeed"].toInteger()));
+    extend_log(total_speeds_, sample(stats_.download_rate, stats_.upload_rate));
     for (auto const& [id, torrent] : torrents_) {
         if (torrent->down_rate + torrent->up_rate > 0) {
             extend_log(speeds_[id], sample(torrent->down_rate, torrent->up_rate));
@@ -200,4 +192,4 @@ void Session::log_speeds() {
 
 } // namespace quid::gui
 
-#include "moc_session.cpp"
+#include "moc_daemon_mirror.cpp"

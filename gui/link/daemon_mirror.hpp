@@ -1,4 +1,4 @@
-// The window's view of one daemon: kept fresh, and found again when it is lost.
+// The window's copy of what one daemon reports: kept fresh, and found again when it is lost.
 #pragma once
 
 #include "quid/gui/link/local_daemon.hpp"
@@ -15,7 +15,7 @@ namespace quid::gui {
 enum class LinkState : std::uint8_t { connecting, connected, lost };
 
 struct SpeedSample {
-    /// Seconds on the session's clock.
+    /// Seconds on the mirror's clock.
     float time = 0;
     float down = 0;
     float up = 0;
@@ -25,19 +25,19 @@ struct SpeedSample {
 using SpeedLog = std::deque<SpeedSample>;
 constexpr float speed_log_seconds = 180;
 
-class Session : public QObject {
+class DaemonMirror : public QObject {
     Q_OBJECT
 
 public:
     using Torrents = std::unordered_map<int, TorrentPtr>;
 
     /// Does nothing until `open`.
-    explicit Session(Launch const& launch);
+    explicit DaemonMirror(Launch const& launch);
 
     /// Without an address, turns to the local daemon, and starts it if it does not run.
     void open(std::optional<rpc::Access> const& remote);
     void start_daemon();
-    [[nodiscard]] LocalDaemon& local_daemon() { return daemon_; }
+    [[nodiscard]] LocalDaemon& local_daemon() { return local_daemon_; }
 
     [[nodiscard]] LinkState link() const { return link_; }
     [[nodiscard]] bool is_connected() const { return link_ == LinkState::connected; }
@@ -48,16 +48,25 @@ public:
 
     [[nodiscard]] Torrents const& torrents() const { return torrents_; }
     [[nodiscard]] TorrentPtr torrent(int id) const;
-    [[nodiscard]] Wallet const& wallet() const { return wallet_; }
-    [[nodiscard]] QJsonObject const& settings() const { return settings_; }
-    [[nodiscard]] QJsonObject const& stats() const { return stats_; }
+    [[nodiscard]] WalletSummary const& wallet() const { return wallet_; }
+    [[nodiscard]] api::DaemonFacts const& facts() const { return facts_; }
+    [[nodiscard]] api::Settings const& settings() const { return facts_.settings; }
+    [[nodiscard]] api::DaemonStats const& stats() const { return stats_; }
     /// Of a torrent, or of all together.
     [[nodiscard]] SpeedLog speeds(std::optional<int> id) const;
     [[nodiscard]] float now() const { return static_cast<float>(clock_.elapsed()) / 1000; }
 
     [[nodiscard]] Connection& connection() { return connection_; }
     /// Sends a change, and then refreshes or signals `refused`.
-    void change(char const* method, QJsonObject const& arguments);
+    template <api::Request Request>
+    void change(Request const& request) {
+        connection_.order(request, this, [this](auto const& reply) {
+            if (!reply) {
+                Q_EMIT refused(QString::fromStdString(reply.error().message));
+            }
+            refresh_soon();
+        });
+    }
     void refresh_soon();
     void accept(Snapshot const& snapshot);
 
@@ -69,7 +78,7 @@ Q_SIGNALS:
     void stalled(quid::gui::Torrent const& torrent);
 
 private:
-    [[nodiscard]] Target target() const;
+    [[nodiscard]] DaemonAddress target() const;
     void tick();
     void poll();
     void miss(Error const& error);
@@ -77,7 +86,7 @@ private:
     void notice_change(Torrent const& before, Torrent const& after);
     void log_speeds();
 
-    LocalDaemon daemon_;
+    LocalDaemon local_daemon_;
     std::optional<rpc::Access> remote_;
     LinkState link_ = LinkState::connecting;
     QString problem_;
@@ -86,9 +95,9 @@ private:
     bool daemon_runs_ = false;
 
     Torrents torrents_;
-    Wallet wallet_;
-    QJsonObject settings_;
-    QJsonObject stats_;
+    WalletSummary wallet_;
+    api::DaemonFacts facts_;
+    api::DaemonStats stats_;
     std::unordered_map<int, SpeedLog> speeds_;
     SpeedLog total_speeds_;
 
