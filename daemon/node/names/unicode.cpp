@@ -14,10 +14,6 @@
 namespace quid::node {
 namespace {
 
-std::int32_t icu_length(std::string_view text) {
-    return static_cast<std::int32_t>(text.size());
-}
-
 /// Windows programs wrote these labels for the larger encodings that Windows has in their place.
 std::string windows_meaning(std::string label) {
     using Meaning = std::pair<std::string_view, std::string_view>;
@@ -40,7 +36,7 @@ std::vector<std::string> other_spellings(std::string_view name) {
         std::string spelling;
         icu::StringByteSink sink(&spelling);
         if (form != nullptr) {
-            form->normalizeUTF8(0, {name.data(), icu_length(name)}, sink, nullptr, status);
+            form->normalizeUTF8(0, name, sink, nullptr, status);
         }
         if (status <= U_ZERO_ERROR && spelling != name && std::ranges::count(spellings, spelling) == 0) {
             spellings.push_back(std::move(spelling));
@@ -51,7 +47,8 @@ std::vector<std::string> other_spellings(std::string_view name) {
 
 bool is_utf8(std::string_view text) {
     UErrorCode status = U_ZERO_ERROR;
-    u_strFromUTF8(nullptr, 0, nullptr, text.data(), icu_length(text), &status);
+    icu::StringPiece const bytes(text);
+    u_strFromUTF8(nullptr, 0, nullptr, bytes.data(), bytes.length(), &status);
     return status != U_INVALID_CHAR_FOUND;
 }
 
@@ -69,7 +66,8 @@ std::optional<LegacyEncoding> LegacyEncoding::called(std::string_view label) {
 std::string LegacyEncoding::to_utf8(std::string_view text) {
     UErrorCode status = U_ZERO_ERROR;
     std::string converted;
-    icu::UnicodeString(text.data(), icu_length(text), converter_.get(), status).toUTF8String(converted);
+    icu::StringPiece const bytes(text);
+    icu::UnicodeString(bytes.data(), bytes.length(), converter_.get(), status).toUTF8String(converted);
     return converted;
 }
 
