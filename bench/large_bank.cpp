@@ -1,4 +1,5 @@
 // A bank at the scale of a large community, in time on the clock.
+#include "quid/cashlib/bank/ledger_source.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/ledger/auditor.hpp"
 #include "quid/tests/local_community/remote_economy.hpp"
@@ -128,13 +129,12 @@ void make_and_check_a_row(benchmark::State& state, std::int64_t credit) {
     community::Charter charter(economy.bank->parameters().id());
     or_throw(charter.add(or_throw(bank::BankStore::open(economy.bank_file))->parameters_after(0, 1).at(0)));
     std::size_t bytes = 0;
-    ledger::Auditor auditor(
-        [&](bank::Request const& request) {
-            auto const reply = economy.bank->answer(economy.now, encode(request));
-            bytes += reply.size();
-            return decode<bank::Reply>(reply);
-        },
-        charter);
+    ledger::Auditor auditor(bank::ledger_source([&](bank::Request const& request) {
+                                auto const reply = economy.bank->answer(economy.now, encode(request));
+                                bytes += reply.size();
+                                return decode<bank::Reply>(reply);
+                            }),
+                            charter);
     // A first row has no earlier balances to link to.
     economy.bank->close_period(economy.now);
     or_throw(auditor.advance());

@@ -8,9 +8,16 @@ foreach(library IN ITEMS base store zkp cashlib)
   install(TARGETS quid_${library} EXPORT quid-targets
     ARCHIVE COMPONENT development
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-  install(DIRECTORY core/${library} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/quid COMPONENT development
-    FILES_MATCHING PATTERN *.hpp PATTERN *.zkp)
 endforeach()
+
+include(${CMAKE_CURRENT_LIST_DIR}/PublicHeaders.cmake)
+foreach(header IN LISTS quid_public_headers)
+  cmake_path(GET header PARENT_PATH folder)
+  install(FILES core/${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/quid/${folder} COMPONENT development)
+endforeach()
+# The programs of the proofs, for reading.
+install(DIRECTORY core/cashlib/programs core/cashlib/primitives DESTINATION ${CMAKE_INSTALL_DATADIR}/quid/zkpdl
+  COMPONENT development FILES_MATCHING PATTERN *.zkp)
 
 write_basic_package_version_file(quid-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(EXPORT quid-targets NAMESPACE quid:: DESTINATION ${package_folder} COMPONENT development)

@@ -1,6 +1,6 @@
 #include "quid/simnet/simulation.hpp"
 
-#include "quid/simnet/paid/member.hpp"
+#include "quid/simnet/paid/paid_client.hpp"
 #include "quid/simnet/plain/plain_client.hpp"
 
 #include <sqlite3.h>
@@ -27,7 +27,7 @@ Results simulate_unpaid(World& world, Progress const& progress) {
 Results simulate_paid(World& world, Progress const& progress) {
     stop_counting_sqlite_memory();
     Community community(world);
-    world.make_client = [&](Peer& peer) { return std::make_unique<Member>(peer, community); };
+    world.make_client = [&](Peer& peer) { return std::make_unique<PaidClient>(peer, community); };
     world.run(progress);
     auto const money = community.wind_up();
     auto results = world.results();

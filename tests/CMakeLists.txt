@@ -28,3 +28,11 @@ foreach(suite IN LISTS suites)
   cmake_path(GET suite PARENT_PATH folder)
   add_subdirectory(${folder})
 endforeach()
+
+function(quid_order_test name order)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -DLIBRARY=${PROJECT_SOURCE_DIR}/core/cashlib -DORDER=${order}
+    -P ${PROJECT_SOURCE_DIR}/cmake/FolderOrder.cmake)
+endfunction()
+quid_order_test(cashlib-order programs,primitives,ecash,community,ledger,exchange,arbiter,bank,wallet)
+quid_order_test(cashlib-order-control programs,primitives,ecash,community,ledger,exchange,arbiter,wallet,bank)
+set_tests_properties(cashlib-order-control PROPERTIES PASS_REGULAR_EXPRESSION "includes upward")

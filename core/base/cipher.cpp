@@ -1,7 +1,6 @@
 #include "quid/base/cipher.hpp"
 
 #include "quid/base/openssl.hpp"
-#include "quid/base/stand_in.hpp"
 
 #include <boost/endian/conversion.hpp>
 #include <openssl/evp.h>
@@ -45,9 +44,6 @@ bool finish_cipher(CipherContext const& context) {
 } // namespace
 
 AgreementKey agreement_key(AgreementSecret const& secret) {
-    if (auto const* const model = StandIn::on_this_thread()) {
-        return model->agreement_key(secret);
-    }
     AgreementKey key;
     auto size = key.bytes.size();
     check_openssl(EVP_PKEY_get_raw_public_key(load_agreement_secret(secret).get(), key.bytes.data(), &size));
@@ -55,9 +51,6 @@ AgreementKey agreement_key(AgreementSecret const& secret) {
 }
 
 Result<SharedSecret> agree(AgreementSecret const& ours, AgreementKey const& theirs) {
-    if (auto const* const model = StandIn::on_this_thread()) {
-        return model->agree(ours, theirs);
-    }
     X25519Key const peer(
         check_openssl(EVP_PKEY_new_raw_public_key(EVP_PKEY_X25519, nullptr, theirs.bytes.data(), theirs.bytes.size())));
     Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> const context(

@@ -28,6 +28,14 @@ std::size_t Reader::read_count(std::size_t limit) {
     return count;
 }
 
+FormatVersion Reader::read_version() {
+    auto const version = read<FormatVersion>();
+    if (version == 0 || version > highest_format_version) {
+        throw DecodeError("it names no version");
+    }
+    return version;
+}
+
 std::size_t Reader::read_index(std::size_t count) {
     std::size_t const index = read<std::uint8_t>();
     if (index >= count) {
@@ -43,9 +51,6 @@ void Reader::expect_end() const {
 }
 
 void refuse_version(FormatVersion found, FormatVersion ours) {
-    if (found == 0) {
-        throw DecodeError("it names no version");
-    }
     throw VersionError(found > ours ? "it comes from a newer version of Quid"
                                     : "it comes from too old a version of Quid");
 }

@@ -31,6 +31,8 @@
 namespace quid {
 
 using FormatVersion = std::uint8_t;
+/// Below every letter and sign, so that a text, such as a proxy's error page, is not taken for a later format.
+constexpr FormatVersion highest_format_version = 31;
 
 template <class T>
 constexpr FormatVersion format_version_of = 1;
@@ -76,6 +78,7 @@ public:
     [[nodiscard]] ByteView take(std::size_t size);
     /// The count of a list whose items take at least a byte each, so that a lie cannot make us allocate.
     [[nodiscard]] std::size_t read_count(std::size_t limit);
+    [[nodiscard]] FormatVersion read_version();
     /// The index of one of a variant's `count` alternatives.
     [[nodiscard]] std::size_t read_index(std::size_t count);
     void expect_end() const;
@@ -302,7 +305,7 @@ template <class T>
 [[nodiscard]] Result<T> decode(ByteView input) {
     try {
         Reader in(input);
-        T value = Format<T>::read(in, in.read<FormatVersion>());
+        T value = Format<T>::read(in, in.read_version());
         in.expect_end();
         return value;
     } catch (VersionError const& error) {

@@ -1,7 +1,6 @@
 #include "quid/base/hash.hpp"
 
 #include "quid/base/openssl.hpp"
-#include "quid/base/stand_in.hpp"
 
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
@@ -33,9 +32,6 @@ std::array<std::uint8_t, 20> sha1(ByteView data) {
 }
 
 void hkdf(ByteView secret, ByteView context, MutableByteView output) {
-    if (auto const* const model = StandIn::on_this_thread()) {
-        return model->hkdf(secret, context, output);
-    }
     Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> const kdf(check_openssl(EVP_PKEY_CTX_new_id(EVP_PKEY_HKDF, nullptr)));
     check_openssl(EVP_PKEY_derive_init(kdf.get()));
     check_openssl(EVP_PKEY_CTX_set_hkdf_md(kdf.get(), EVP_sha256()));

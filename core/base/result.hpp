@@ -31,6 +31,8 @@ struct Error {
     ErrorKind kind = ErrorKind::refused;
 
     [[nodiscard]] bool is_transient() const { return kind == ErrorKind::try_again; }
+    /// Somebody looked at the matter and said no. Any other error says nothing about the matter itself.
+    [[nodiscard]] bool is_verdict() const { return kind == ErrorKind::refused || kind == ErrorKind::peer_fault; }
 };
 
 template <class T = void>
@@ -66,6 +68,15 @@ template <class... Args>
     return fail_as(ErrorKind::incompatible, format, std::forward<Args>(args)...);
 }
 
+/// For the check of what a peer sent: if the check says no, that is the peer's fault.
+template <class T>
+[[nodiscard]] Result<T> or_blame(Result<T> result) {
+    if (!result && result.error().kind == ErrorKind::refused) {
+        result.error().kind = ErrorKind::peer_fault;
+    }
+    return result;
+}
+
 /// An error on its way through code that returns no Result.
 struct Failure : std::runtime_error {
     explicit Failure(Error const& error) : std::runtime_error(error.message), kind(error.kind) {}
@@ -76,6 +87,16 @@ struct Failure : std::runtime_error {
 /// What a caught exception means. A machine in trouble (disk, memory, a lost connection) may recover, so that is worth
 /// another try. Anything else is our own fault.
 [[nodiscard]] Error error_of(std::exception const& exception);
+
+/// Runs `work`, which returns a Result, and turns an exception into its error.
+template <class Work>
+[[nodiscard]] auto attempt(Work&& work) -> decltype(work()) {
+    try {
+        return work();
+    } catch (std::exception const& exception) {
+        return tl::unexpected(error_of(exception));
+    }
+}
 
 /// For results whose failure the caller cannot handle, such as decoding what it stored itself.
 template <class T>

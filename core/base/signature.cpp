@@ -1,7 +1,6 @@
 #include "quid/base/signature.hpp"
 
 #include "quid/base/openssl.hpp"
-#include "quid/base/stand_in.hpp"
 
 #include <openssl/evp.h>
 
@@ -19,9 +18,6 @@ Ed25519Key load_signing_key(SigningKey const& key) {
 } // namespace
 
 VerifyingKey verifying_key(SigningKey const& key) {
-    if (auto const* const model = StandIn::on_this_thread()) {
-        return model->verifying_key(key);
-    }
     VerifyingKey result;
     auto size = result.bytes.size();
     check_openssl(EVP_PKEY_get_raw_public_key(load_signing_key(key).get(), result.bytes.data(), &size));
@@ -29,9 +25,6 @@ VerifyingKey verifying_key(SigningKey const& key) {
 }
 
 Signature sign_digest(SigningKey const& key, Digest const& digest) {
-    if (auto const* const model = StandIn::on_this_thread()) {
-        return model->sign(key, digest);
-    }
     SignatureContext const context(check_openssl(EVP_MD_CTX_new()));
     check_openssl(EVP_DigestSignInit(context.get(), nullptr, nullptr, nullptr, load_signing_key(key).get()));
     Signature signature;
@@ -42,9 +35,6 @@ Signature sign_digest(SigningKey const& key, Digest const& digest) {
 }
 
 bool verify_digest(VerifyingKey const& key, Digest const& digest, Signature const& signature) {
-    if (auto const* const model = StandIn::on_this_thread()) {
-        return model->verify(key, digest, signature);
-    }
     Ed25519Key const loaded(
         check_openssl(EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, nullptr, key.bytes.data(), key.bytes.size())));
     SignatureContext const context(check_openssl(EVP_MD_CTX_new()));

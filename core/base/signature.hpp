@@ -16,12 +16,17 @@ using Signature = FixedBytes<struct SignatureTag, 64>;
 
 /// `T::signing_label` keeps a signature on one type from passing for another's.
 template <class T>
+[[nodiscard]] Digest digest_to_sign(T const& value) {
+    return hash_of(T::signing_label, value);
+}
+
+template <class T>
 struct Signed {
     T value;
     Signature signature;
 
     [[nodiscard]] bool is_signed_by(VerifyingKey const& key) const {
-        return verify_digest(key, hash_of(T::signing_label, value), signature);
+        return verify_digest(key, digest_to_sign(value), signature);
     }
     bool operator==(Signed const&) const = default;
     static auto fields(auto& self) { return std::tie(self.value, self.signature); }
@@ -29,7 +34,7 @@ struct Signed {
 
 template <class T>
 [[nodiscard]] Signed<T> sign(SigningKey const& key, T value) {
-    auto const signature = sign_digest(key, hash_of(T::signing_label, value));
+    auto const signature = sign_digest(key, digest_to_sign(value));
     return {std::move(value), signature};
 }
 

@@ -46,8 +46,9 @@ Point as_point(Digest const& digest) {
 
 class ModelScheme final : public Scheme {
 public:
-    explicit ModelScheme(std::uint64_t seed) : seed_(seed) {}
+    ModelScheme(std::uint64_t seed, Primitives const& primitives) : primitives_(primitives), seed_(seed) {}
 
+    Primitives const& primitives() const override { return primitives_; }
     void fill_random(MutableByteView output) override {
         for (std::size_t done = 0; done < output.size(); done += sizeof(Digest)) {
             auto const block = hash_of("model randomness", seed_, draws_++);
@@ -148,14 +149,15 @@ public:
     }
 
 private:
+    Primitives const& primitives_;
     std::uint64_t seed_;
     std::atomic<std::uint64_t> draws_ = 0;
 };
 
 } // namespace
 
-std::unique_ptr<ecash::Scheme> make_model_scheme(std::uint64_t seed) {
-    return std::make_unique<ModelScheme>(seed);
+std::unique_ptr<ecash::Scheme> make_model_scheme(std::uint64_t seed, Primitives const& primitives) {
+    return std::make_unique<ModelScheme>(seed, primitives);
 }
 
 ecash::BankKeyPair model_bank_key(std::uint8_t number) {

@@ -254,7 +254,10 @@ Result<std::unique_ptr<TorrentEngine>> TorrentEngine::open(std::filesystem::path
     // By default, speed limits skip peers on the local network.
     state->session.set_peer_class_filter(
         for_every_address(1U << static_cast<std::uint32_t>(lt::session::global_peer_class_id)));
-    QUID_TRY(trading, p2p::Trading::open(state->session, folder, [](std::string const& line) { spdlog::info(line); }));
+    QUID_TRY(trading, p2p::Trading::open(state->session, folder, [](Gravity gravity, std::string const& line) {
+                 constexpr std::array levels{spdlog::level::debug, spdlog::level::info, spdlog::level::warn};
+                 spdlog::log(levels.at(static_cast<std::size_t>(gravity)), line);
+             }));
     state->trading = std::move(trading);
     state->pumping = std::jthread([raw = state.get()](std::stop_token const& stop) { raw->pump(stop); });
     return std::unique_ptr<TorrentEngine>(new TorrentEngine(std::move(state)));

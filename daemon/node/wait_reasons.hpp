@@ -28,6 +28,14 @@ namespace quid::node {
         return api::WaitReason::bank_unreachable;
     case p2p::WaitReason::account_frozen:
         return api::WaitReason::account_frozen;
+    case p2p::WaitReason::sellers_too_old:
+        return api::WaitReason::sellers_too_old;
+    case p2p::WaitReason::sellers_too_new:
+        return api::WaitReason::sellers_too_new;
+    case p2p::WaitReason::paid_before:
+        return api::WaitReason::paid_before;
+    case p2p::WaitReason::internal_error:
+        return api::WaitReason::internal_error;
     case p2p::WaitReason::disk:
         return api::WaitReason::disk;
     case p2p::WaitReason::not_a_member:

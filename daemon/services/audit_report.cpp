@@ -1,5 +1,6 @@
 #include "quid/daemon/services/audit_report.hpp"
 
+#include "quid/cashlib/bank/ledger_source.hpp"
 #include "quid/cashlib/ledger/auditor.hpp"
 #include "quid/cashlib/wallet/bank_client.hpp"
 #include "quid/daemon/services/links.hpp"
@@ -16,7 +17,7 @@ Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, ledge
     QUID_CHECK(wallet::extend_charter(charter, ask));
     pin = charter.current().bank.pin;
 
-    ledger::Auditor auditor(ask, charter);
+    ledger::Auditor auditor(bank::ledger_source(ask), charter);
     Result<bool> advanced = true;
     for (double done = 0; advanced && *advanced; ++done) {
         advanced = auditor.advance([&](double part) { progress((done + part) / auditor.published()); });
@@ -29,7 +30,7 @@ Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, ledge
         return ledger::check_current(wall_clock(), charter,
                                      report.newest ? std::optional(report.newest->time) : std::nullopt);
     });
-    if (!outcome && outcome.error().is_transient()) {
+    if (!outcome && !outcome.error().is_verdict()) {
         report.problem = outcome.error().message;
     } else if (!outcome) {
         report.fault = {outcome.error().message, auditor.evidence()};

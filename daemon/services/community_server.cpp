@@ -18,6 +18,10 @@ http::Response binary_response(ByteView body) {
     return {200, {{"Content-Type", "application/octet-stream"}}, std::string(as_text(body))};
 }
 
+http::Response not_understood(Error const& error) {
+    return http::plain_text(error.kind == ErrorKind::incompatible ? status_server_too_old : 400, error.message);
+}
+
 http::Response too_many_requests(std::string_view what) {
     return http::plain_text(429, fmt::format("{}: try again later", what));
 }
@@ -128,7 +132,10 @@ http::Response CommunityServer::answer(OpenStores const& stores, http::Request c
 
 http::Response CommunityServer::read_claims(arbiter::Arbiter& arbiter, ByteView body) {
     auto const request = decode<community::FeedRequest>(body);
-    if (!request || request->name != community::FeedName::claims) {
+    if (!request) {
+        return not_understood(request.error());
+    }
+    if (request->name != community::FeedName::claims) {
         return http::plain_text(400, "this is not a request for the arbiter's feed");
     }
     auto const now = wall_clock();
@@ -144,7 +151,7 @@ http::Response CommunityServer::read_claims(arbiter::Arbiter& arbiter, ByteView 
 http::Response CommunityServer::settle_dispute(arbiter::Arbiter& arbiter, std::string const& client, ByteView body) {
     auto const request = decode<DisputeRequest>(body);
     if (!request) {
-        return http::plain_text(400, request.error().message);
+        return not_understood(request.error());
     }
     auto const* const opening = std::get_if<Signed<OpenClaim>>(&*request);
     bool const opens_claim = opening != nullptr && !arbiter.knows(opening->value.agreement.value.contract.id());
@@ -152,12 +159,15 @@ http::Response CommunityServer::settle_dispute(arbiter::Arbiter& arbiter, std::s
         return too_many_requests("this address has opened too many claims");
     }
     auto outcome = arbiter.answer(wall_clock(), *request);
+    if (!outcome && outcome.error().kind == ErrorKind::incompatible) {
+        return not_understood(outcome.error());
+    }
     if (opens_claim && outcome) {
         claims_.charge(TimeRation::Clock::now(), client, limits_.claim_interval);
     }
     return binary_response(
         encode_secret(outcome ? DisputeReply(std::move(*outcome))
-                              : DisputeReply(DisputeRefusal{outcome.error().message, outcome.error().is_transient()})));
+                              : DisputeReply(DisputeRefusal{outcome.error().message, !outcome.error().is_verdict()})));
 }
 
 } // namespace quid::services

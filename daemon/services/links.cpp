@@ -18,6 +18,12 @@ Result<Bytes> post_to_server(http::Client& client, std::string const& server, st
     if (!response) {
         return fail_for_now("{}", response.error().message);
     }
+    if (response->status == status_member_too_old) {
+        return fail_as_incompatible("{} no longer serves this version of Quid: upgrade Quid to go on trading", server);
+    }
+    if (response->status == status_server_too_old) {
+        return fail_as_incompatible("{} runs an older version of Quid: ask its operator to upgrade", server);
+    }
     if (response->status != 200) {
         return fail_for_now("{} answers with status {}: {}", server, response->status,
                             quoted_from_server(response->body));
@@ -43,6 +49,9 @@ Result<DisputeAnswer> ServerLinks::ask_arbiter(community::Server const& arbiter,
     std::string body(as_text(encode_secret(request)));
     QUID_TRY(bytes, post_anonymously(arbiter.url, arbiter.pin, dispute_path, std::move(body)));
     auto reply = decode<DisputeReply>(bytes);
+    if (!reply && reply.error().kind == ErrorKind::incompatible) {
+        return fail_as_incompatible("the arbiter runs a newer version of Quid: upgrade Quid to settle this dispute");
+    }
     if (!reply) {
         return fail_for_now("the arbiter sent {}", reply.error().message);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/arbiter/arbiter.hpp"
+#include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/bank/bank.hpp"
 #include "quid/daemon/http/tls.hpp"
 #include "quid/daemon/http/url.hpp"

@@ -12,6 +12,11 @@ constexpr std::string_view claims_path = "/claims";
 /// A DisputeRequest, answered with a DisputeReply.
 constexpr std::string_view dispute_path = "/dispute";
 
+/// A server answers with the first to a request in a format that it has dropped, and with the second to one in a format
+/// that it does not know yet. A bank says the second with Refusal::malformed.
+constexpr unsigned status_member_too_old = 426;
+constexpr unsigned status_server_too_old = 501;
+
 /// The arbiter's own no. An HTTP error is never that, so a member tries again after one.
 struct DisputeRefusal {
     std::string message;

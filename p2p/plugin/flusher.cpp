@@ -1,7 +1,6 @@
 #include "quid/p2p/plugin/flusher.hpp"
 
 #include "quid/base/files.hpp"
-#include "quid/base/text.hpp"
 
 #include <libtorrent/torrent_info.hpp>
 #include <libtorrent/torrent_status.hpp>
@@ -40,12 +39,12 @@ Result<> flush_files(std::vector<std::string> const& paths) {
 
 } // namespace
 
-Flusher::Flusher(Floor& floor, lt::torrent_handle handle)
-    : floor_(floor), handle_(std::move(handle)), torrent_(handle_.torrent_file()) {}
+Flusher::Flusher(TradingThread& thread, lt::torrent_handle handle)
+    : thread_(thread), handle_(std::move(handle)), torrent_(handle_.torrent_file()) {}
 
 void Flusher::piece_written(lt::piece_index_t piece) {
     if (unflushed_bytes() == 0) {
-        floor_.post_after(flush_delay, Floor::while_alive(this, [this](Instant) { flush(); }));
+        flush_soon();
     }
     waiting_bytes_ += torrent_->piece_size(piece);
     for (auto const& slice : torrent_->map_block(piece, 0, torrent_->piece_size(piece))) {
@@ -53,6 +52,10 @@ void Flusher::piece_written(lt::piece_index_t piece) {
             waiting_files_.insert(slice.file_index);
         }
     }
+}
+
+void Flusher::flush_soon() {
+    thread_.post_after(flush_delay, TradingThread::while_alive(this, [this](Instant) { flush(); }));
 }
 
 void Flusher::flush() {
@@ -67,15 +70,18 @@ void Flusher::flush() {
     flushing_bytes_ = std::exchange(waiting_bytes_, 0);
     auto go_on = [this](Instant, Result<> const& flushed) {
         if (!flushed) {
-            floor_.log(printable(flushed.error().message));
+            thread_.chronicle.tell(
+                wall_clock(), Gravity::warning,
+                fmt::format("Quid could not force paid pieces to the disk: {}.", flushed.error().message));
         }
         flushing_bytes_ = 0;
         if (waiting_bytes_ > 0) {
-            floor_.post_after(flush_delay, Floor::while_alive(this, [this](Instant) { flush(); }));
+            flush_soon();
         }
     };
-    floor_.flushing.run(
-        Lane::store, [paths = std::move(paths)] { return flush_files(paths); }, Floor::while_alive(this, go_on));
+    thread_.flushing.run(
+        Lane::store, [paths = std::move(paths)] { return flush_files(paths); },
+        TradingThread::while_alive(this, go_on));
 }
 
 } // namespace quid::p2p

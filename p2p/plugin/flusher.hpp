@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/p2p/plugin/floor.hpp"
+#include "quid/p2p/plugin/trading_thread.hpp"
 
 #include <libtorrent/torrent_handle.hpp>
 
@@ -10,15 +10,16 @@ namespace quid::p2p {
 /// memory, and a power cut would have them bought again.
 class Flusher : public std::enable_shared_from_this<Flusher> {
 public:
-    Flusher(Floor& floor, lt::torrent_handle handle);
+    Flusher(TradingThread& thread, lt::torrent_handle handle);
 
     void piece_written(lt::piece_index_t piece);
     [[nodiscard]] std::int64_t unflushed_bytes() const { return waiting_bytes_ + flushing_bytes_; }
 
 private:
+    void flush_soon();
     void flush();
 
-    Floor& floor_;
+    TradingThread& thread_;
     lt::torrent_handle handle_;
     std::shared_ptr<lt::torrent_info const> torrent_;
     std::set<lt::file_index_t> waiting_files_;

@@ -1,6 +1,7 @@
 #include "quid/p2p/plugin/peer_extension.hpp"
 
 #include "quid/base/random.hpp"
+#include "quid/p2p/plugin/dialect_entry.hpp"
 #include "quid/p2p/plugin/torrent_extension.hpp"
 
 #include <libtorrent/bdecode.hpp>
@@ -36,12 +37,13 @@ std::string subscriber_name(lt::tcp::endpoint const& endpoint) {
 } // namespace
 
 PeerExtension::PeerExtension(std::shared_ptr<TorrentExtension> torrent, lt::peer_connection_handle const& connection)
-    : torrent_(std::move(torrent)), floor_(torrent_->floor()), wire_(connection),
+    : torrent_(std::move(torrent)), thread_(torrent_->thread()), wire_(connection),
       guard_(wire_, torrent_->free_allowance()), endpoint_(connection.remote()), name_(subscriber_name(endpoint_)),
       is_outgoing_(connection.is_outgoing()), connected_(wall_clock()) {}
 
 void PeerExtension::add_handshake(lt::entry& handshake) {
     handshake["m"][extension_name] = our_extension_id;
+    write_dialect(Dialect::ours(), handshake);
 }
 
 // Both handshake hooks must return true: false removes the plugin, and its guard with it.
@@ -53,6 +55,11 @@ bool PeerExtension::on_handshake(lt::span<char const> reserved) {
 bool PeerExtension::on_extension_handshake(lt::bdecode_node const& handshake) {
     if (auto const names = handshake.dict_find_dict("m"); names && !wire_.speaks_quid()) {
         wire_.set_extension_id(static_cast<std::uint8_t>(names.dict_find_int_value(extension_name, 0)));
+        auto const dialect = read_dialect(handshake);
+        features_ = dialect.features_in_common();
+        if (wire_.speaks_quid()) {
+            find_incompatible(wall_clock(), dialect.compatibility());
+        }
         refresh_soon();
     }
     return true;
@@ -96,20 +103,51 @@ bool PeerExtension::can_disconnect(lt::error_code const& reason) {
 }
 
 void PeerExtension::on_disconnect(lt::error_code const& /*reason*/) {
-    floor_.post([self = shared_from_this()](Instant now) { self->torrent_->remove_peer(now, *self); });
+    thread_.post([self = shared_from_this()](Instant now) { self->torrent_->remove_peer(now, *self); });
 }
 
 bool PeerExtension::on_extended(int length, int id, lt::span<char const> body) {
     if (id != our_extension_id) {
         return false;
     }
-    if (body.size() == length && !is_dropped_ && !floor_.has_stopped) {
+    if (body.size() == length && !is_dropped_ && !thread_.has_stopped) {
         ByteView const bytes(reinterpret_cast<std::uint8_t const*>(body.data()), body.size());
-        if (auto const taken = take_frame(wall_clock(), bytes); !taken) {
+        auto const now = wall_clock();
+        auto const taken = take_frame(now, bytes);
+        if (!taken && taken.error().kind == ErrorKind::incompatible) {
+            skip_frame(now, bytes, taken.error());
+        } else if (!taken) {
             drop(taken.error().message);
         }
     }
     return true;
+}
+
+void PeerExtension::skip_frame(Instant now, ByteView bytes, Error const& error) {
+    torrent_->tell(now, Gravity::routine, fmt::format("Skipped a message of {}: {}.", name_, error.message));
+    // No session can start without a hello.
+    if (is_hello(bytes) && !link_) {
+        find_incompatible(now, Compatibility::too_new);
+        refresh_soon();
+    }
+}
+
+void PeerExtension::find_incompatible(Instant now, Compatibility compatibility) {
+    if (compatibility == Compatibility::compatible || compatibility_ != Compatibility::compatible) {
+        return;
+    }
+    compatibility_ = compatibility;
+    torrent_->tell(
+        now, torrent_->wants_trade() ? Gravity::warning : Gravity::routine,
+        fmt::format(fmt::runtime(compatibility == Compatibility::too_new
+                                     ? "The peer at {} runs a newer version of Quid. Upgrade Quid to trade with it."
+                                     : "The peer at {} runs a version of Quid that is too old to trade with this one."),
+                    name_));
+}
+
+Compatibility PeerExtension::seller_compatibility() const {
+    bool const has_what_we_need = peer_ != nullptr && peer_->has.intersects(torrent_->swarm()->needed());
+    return has_what_we_need && !peer_->gives_free ? compatibility_ : Compatibility::compatible;
 }
 
 Result<> PeerExtension::take_frame(Instant now, ByteView bytes) {
@@ -121,7 +159,7 @@ Result<> PeerExtension::take_frame(Instant now, ByteView bytes) {
         return {};
     }
     if (!link_) {
-        return fail("it trades without a session");
+        return speaks_our_protocol() ? fail("it trades without a session") : Result<>();
     }
     if (auto const* const chunk = std::get_if<Chunk>(&frame)) {
         return link_->take(now, *chunk);
@@ -133,7 +171,7 @@ Result<> PeerExtension::take_frame(Instant now, ByteView bytes) {
 
 void PeerExtension::refresh_soon() {
     if (!std::exchange(refresh_is_due_, true)) {
-        floor_.post(Floor::while_alive(this, [this](Instant now) {
+        thread_.post(TradingThread::while_alive(this, [this](Instant now) {
             refresh_is_due_ = false;
             refresh(now);
             torrent_->review_hold(now);
@@ -145,7 +183,7 @@ void PeerExtension::refresh(Instant now) {
     if (is_dropped_ || !wire_.is_open() || wire_.connection().in_handshake()) {
         return;
     }
-    if (floor_.is_banned(name_, now) || !guard_.enforce(torrent_->mode()) || is_redundant(now)) {
+    if (thread_.is_banned(name_, now) || !guard_.enforce(torrent_->mode()) || is_redundant(now)) {
         return drop({});
     }
     if (offers_session()) {
@@ -180,7 +218,10 @@ void PeerExtension::report_to_swarm(Instant now) {
         peer_ = &swarm->add_peer();
         pieces_are_stale_ = true;
     }
-    swarm->set_gives_free(*peer_, !theirs_.charges && torrent_->free_supply().counts_on(now, last_gift_));
+    // A peer whose hello we may be unable to read guards a paid torrent all the same.
+    bool const charges =
+        theirs_.charges || (compatibility_ != Compatibility::compatible && torrent_->mode() == TradeMode::paid);
+    swarm->set_gives_free(*peer_, !charges && torrent_->free_supply().counts_on(now, last_gift_));
     if (std::exchange(pieces_are_stale_, false)) {
         lt::peer_info info{};
         wire_.connection().get_peer_info(info);
@@ -189,15 +230,15 @@ void PeerExtension::report_to_swarm(Instant now) {
 }
 
 bool PeerExtension::offers_session() const {
-    return wire_.speaks_quid() && floor_.community &&
-           (torrent_->wants_trade() || (theirs_.greeting && theirs_.greeting->is_for(*floor_.community)));
+    return speaks_our_protocol() && thread_.community &&
+           (torrent_->wants_trade() || (theirs_.greeting && theirs_.greeting->is_for(*thread_.community)));
 }
 
 void PeerExtension::say_hello() {
     Hello hello{torrent_->mode() != TradeMode::ordinary, ours_ ? ours_->greeting : std::nullopt};
     if (!hello.greeting && peer_ != nullptr && torrent_->has_hashes() && offers_session()) {
         secret_ = random_value<AgreementSecret>();
-        hello.greeting = Greeting::from(*secret_, *floor_.community);
+        hello.greeting = Greeting::from(*secret_, *thread_.community);
     }
     if (ours_ != hello) {
         ours_ = hello;
@@ -207,17 +248,18 @@ void PeerExtension::say_hello() {
 }
 
 void PeerExtension::start_session() {
-    if (!secret_ || peer_ == nullptr || !theirs_.greeting || !theirs_.greeting->is_for(*floor_.community)) {
+    if (!secret_ || peer_ == nullptr || !speaks_our_protocol() || !theirs_.greeting ||
+        !theirs_.greeting->is_for(*thread_.community)) {
         return;
     }
     auto const channel =
-        Channel::establish(*std::exchange(secret_, std::nullopt), theirs_.greeting->key, *floor_.community);
+        Channel::establish(*std::exchange(secret_, std::nullopt), theirs_.greeting->key, *thread_.community);
     if (!channel) {
         return drop(channel.error().message);
     }
-    link_ = std::make_shared<TradeLink>(floor_, wire_, torrent_->reader(), *channel,
+    link_ = std::make_shared<TradeLink>(thread_, wire_, torrent_->reader(), *channel,
                                         [this](std::string const& reason) { drop(reason); });
-    torrent_->swarm()->start_session(*peer_, {channel->session(), channel->is_first(), name_, *link_});
+    torrent_->swarm()->start_session(*peer_, {channel->session(), channel->is_first(), name_, *link_, features_});
 }
 
 void PeerExtension::drop(std::string const& reason) {
@@ -225,13 +267,13 @@ void PeerExtension::drop(std::string const& reason) {
         return;
     }
     if (!reason.empty()) {
-        floor_.log(fmt::format("dropped {}: {}", name_, reason));
+        torrent_->tell(wall_clock(), Gravity::notable, fmt::format("Quid dropped the peer at {}: {}.", name_, reason));
     }
     if (link_) {
         link_->drop(reason);
     }
     // Disconnecting calls back into this and other plugins, so it must not happen inside one of their hooks.
-    floor_.post(Floor::while_alive(this, [this](Instant) {
+    thread_.post(TradingThread::while_alive(this, [this](Instant) {
         if (wire_.is_open()) {
             wire_.connection().disconnect(lt::errors::upload_upload_connection, lt::operation_t::bittorrent);
         }
@@ -249,7 +291,8 @@ void PeerExtension::leave_swarm(Instant now) {
 }
 
 bool PeerExtension::is_foreign_seller() const {
-    return theirs_.charges && (!floor_.community || (theirs_.greeting && !theirs_.greeting->is_for(*floor_.community)));
+    return theirs_.charges &&
+           (!thread_.community || (theirs_.greeting && !theirs_.greeting->is_for(*thread_.community)));
 }
 
 PeerTradeStatus PeerExtension::status(Instant now) const {

@@ -41,12 +41,19 @@ public:
     [[nodiscard]] bool offers_session() const;
     /// It sells, but not to us.
     [[nodiscard]] bool is_foreign_seller() const;
+    /// It is `compatible` unless it sells and we cannot trade with it.
+    [[nodiscard]] Compatibility seller_compatibility() const;
     [[nodiscard]] TradeLink const* link() const { return link_.get(); }
     /// Only while there is a link.
     [[nodiscard]] PeerTradeStatus status(Instant now) const;
 
 private:
     [[nodiscard]] Result<> take_frame(Instant now, ByteView bytes);
+    void skip_frame(Instant now, ByteView bytes, Error const& error);
+    void find_incompatible(Instant now, Compatibility compatibility);
+    [[nodiscard]] bool speaks_our_protocol() const {
+        return wire_.speaks_quid() && compatibility_ == Compatibility::compatible;
+    }
     bool pieces_announced();
     void refresh_soon();
     void report_to_swarm(Instant now);
@@ -57,7 +64,7 @@ private:
     void drop(std::string const& reason);
 
     std::shared_ptr<TorrentExtension> torrent_;
-    Floor& floor_;
+    TradingThread& thread_;
     Wire wire_;
     Guard guard_;
     lt::tcp::endpoint endpoint_;
@@ -72,6 +79,8 @@ private:
     bool refresh_is_due_ = false;
     bool is_dropped_ = false;
 
+    Compatibility compatibility_ = Compatibility::compatible;
+    Features features_;
     std::optional<AgreementSecret> secret_;
     std::optional<Hello> ours_;
     Hello theirs_;

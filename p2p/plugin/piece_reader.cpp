@@ -25,7 +25,7 @@ void PieceReader::piece_read(Instant now, PieceIndex piece, boost::shared_array<
         transform_piece(key, facts, bytes, bytes);
         return Result<EncryptedPiece>({buffer, bytes, sha256(bytes)});
     };
-    floor_.workers.run(Lane::bulk, std::move(encrypt), std::move(read.then));
+    thread_.workers.run(Lane::bulk, std::move(encrypt), std::move(read.then));
 }
 
 void PieceReader::give_up(Instant now, Instant cutoff) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/p2p/plugin/floor.hpp"
+#include "quid/p2p/plugin/trading_thread.hpp"
 
 #include <boost/smart_ptr/shared_array.hpp>
 #include <libtorrent/torrent_handle.hpp>
@@ -16,7 +16,7 @@ struct EncryptedPiece {
 /// Reads pieces through libtorrent, which knows of renamed, moved and part files, and encrypts them on a worker.
 class PieceReader {
 public:
-    PieceReader(Floor& floor, lt::torrent_handle handle) : floor_(floor), handle_(std::move(handle)) {}
+    PieceReader(TradingThread& thread, lt::torrent_handle handle) : thread_(thread), handle_(std::move(handle)) {}
 
     /// The torrent must have the piece: reading any other puts it in an error state.
     void read(Instant now, PieceFacts const& piece, StreamKey const& key, Then<EncryptedPiece> then);
@@ -33,7 +33,7 @@ private:
         Instant asked;
     };
 
-    Floor& floor_;
+    TradingThread& thread_;
     lt::torrent_handle handle_;
     std::list<Read> reads_;
 };

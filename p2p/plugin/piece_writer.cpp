@@ -21,9 +21,9 @@ lt::piece_index_t engine_index(PieceFacts const& piece) {
 
 } // namespace
 
-PieceWriter::PieceWriter(Floor& floor, lt::torrent_handle handle)
-    : floor_(floor), handle_(std::move(handle)), torrent_(handle_.torrent_file()),
-      flusher_(std::make_shared<Flusher>(floor, handle_)) {}
+PieceWriter::PieceWriter(TradingThread& thread, lt::torrent_handle handle)
+    : thread_(thread), handle_(std::move(handle)), torrent_(handle_.torrent_file()),
+      flusher_(std::make_shared<Flusher>(thread, handle_)) {}
 
 void PieceWriter::deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Then<> then) {
     auto const count = lot.manifest.pieces.size();
@@ -39,16 +39,16 @@ void PieceWriter::deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, The
 
 void PieceWriter::piece_passed() {
     if (!in_flight_.empty()) {
-        floor_.post(Floor::while_alive(this, [this](Instant) { pump(); }));
+        thread_.post(TradingThread::while_alive(this, [this](Instant) { pump(); }));
     }
 }
 
 void PieceWriter::pump_soon(Duration delay) {
     if (!std::exchange(pump_is_due_, true)) {
-        floor_.post_after(delay, Floor::while_alive(this, [this](Instant) {
-                              pump_is_due_ = false;
-                              pump();
-                          }));
+        thread_.post_after(delay, TradingThread::while_alive(this, [this](Instant) {
+                               pump_is_due_ = false;
+                               pump();
+                           }));
     }
 }
 
@@ -103,14 +103,14 @@ void PieceWriter::decrypt_and_add(std::list<Piece>::iterator piece) {
             }
         }
     };
-    floor_.workers.run(Lane::bulk, std::move(decrypt), Floor::while_alive(this, std::move(add)));
+    thread_.workers.run(Lane::bulk, std::move(decrypt), TradingThread::while_alive(this, std::move(add)));
 }
 
 std::list<PieceWriter::Piece>::iterator PieceWriter::finish(std::list<Piece>::iterator piece) {
     flusher_->piece_written(engine_index(piece->facts));
     auto& delivery = *piece->delivery;
     if (--delivery.unwritten == 0) {
-        floor_.post([then = std::move(delivery.then), is_intact = delivery.is_intact](Instant now) {
+        thread_.post([then = std::move(delivery.then), is_intact = delivery.is_intact](Instant now) {
             then(now, is_intact ? Result<>() : fail("a paid piece was damaged on our own disk"));
         });
     }
@@ -152,7 +152,8 @@ void PieceWriter::abort() {
     waiting_.splice(waiting_.end(), in_flight_);
     for (auto const& piece : std::exchange(waiting_, {})) {
         if (auto then = std::exchange(piece.delivery->then, nullptr)) {
-            floor_.post([then = std::move(then)](Instant now) { then(now, fail_for_now("the torrent is not ready")); });
+            thread_.post(
+                [then = std::move(then)](Instant now) { then(now, fail_for_now("the torrent is not ready")); });
         }
     }
 }

@@ -7,7 +7,7 @@ namespace quid::p2p {
 /// Decrypts checked lots and hands their pieces to libtorrent, a few at a time, since `add_piece` has no back-pressure.
 class PieceWriter : public std::enable_shared_from_this<PieceWriter> {
 public:
-    PieceWriter(Floor& floor, lt::torrent_handle handle);
+    PieceWriter(TradingThread& thread, lt::torrent_handle handle);
 
     void deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Then<> then);
     void piece_passed();
@@ -42,7 +42,7 @@ private:
     std::list<Piece>::iterator finish(std::list<Piece>::iterator piece);
     [[nodiscard]] bool is_written(Piece const& piece) const;
 
-    Floor& floor_;
+    TradingThread& thread_;
     lt::torrent_handle handle_;
     std::shared_ptr<lt::torrent_info const> torrent_;
     std::shared_ptr<Flusher> flusher_;

@@ -24,9 +24,9 @@ PieceSet to_piece_set(lt::typed_bitfield<lt::piece_index_t> const& pieces) {
     return set;
 }
 
-TorrentExtension::TorrentExtension(std::shared_ptr<Floor> floor, lt::torrent_handle const& handle, TorrentId const& id,
-                                   TorrentTerms terms)
-    : floor_(std::move(floor)), handle_(handle), id_(id), terms_(std::move(terms)), reader_(*floor_, handle) {}
+TorrentExtension::TorrentExtension(std::shared_ptr<TradingThread> thread, lt::torrent_handle const& handle,
+                                   TorrentId const& id, TorrentTerms terms)
+    : thread_(std::move(thread)), handle_(handle), id_(id), terms_(std::move(terms)), reader_(*thread_, handle) {}
 
 std::optional<PaidMark> const& TorrentExtension::mark() {
     // Read on demand, so that no request can slip in between a magnet link's metadata and its guard.
@@ -38,7 +38,7 @@ std::optional<PaidMark> const& TorrentExtension::mark() {
 }
 
 bool TorrentExtension::is_foreign() {
-    return mark() && mark()->community != floor_->community;
+    return mark() && mark()->community != thread_->community;
 }
 
 bool TorrentExtension::wants_trade() {
@@ -64,18 +64,18 @@ void TorrentExtension::remove_peer(Instant now, PeerExtension& peer) {
 }
 
 void TorrentExtension::on_files_checked() {
-    floor_->post(Floor::while_alive(this, [this](Instant now) {
+    thread_->post(TradingThread::while_alive(this, [this](Instant now) {
         if (is_detached_ || writer_ || !handle_.is_valid()) {
             return;
         }
-        writer_ = std::make_shared<PieceWriter>(*floor_, handle_);
+        writer_ = std::make_shared<PieceWriter>(*thread_, handle_);
         refresh(now);
     }));
 }
 
 // Before any peer connects: one that was told that we buy nothing would buy from us instead of bartering.
 bool TorrentExtension::on_resume() {
-    floor_->post(Floor::while_alive(this, [this](Instant) {
+    thread_->post(TradingThread::while_alive(this, [this](Instant) {
         if (swarm_ != nullptr && handle_.is_valid()) {
             follow_engine();
         }
@@ -86,7 +86,7 @@ bool TorrentExtension::on_resume() {
 void TorrentExtension::on_state(lt::torrent_status::state_t state) {
     is_finished_ = state == lt::torrent_status::finished || state == lt::torrent_status::seeding;
     if (state == lt::torrent_status::checking_files || state == lt::torrent_status::checking_resume_data) {
-        floor_->post(Floor::while_alive(this, [this](Instant now) { close_swarm(now); }));
+        thread_->post(TradingThread::while_alive(this, [this](Instant now) { close_swarm(now); }));
     }
 }
 
@@ -167,14 +167,14 @@ void TorrentExtension::follow_engine() {
 }
 
 void TorrentExtension::open_swarm() {
-    if (swarm_ != nullptr || !floor_->market || !is_checked() || !handle_.is_valid() || is_foreign() ||
+    if (swarm_ != nullptr || !thread_->market || !is_checked() || !handle_.is_valid() || is_foreign() ||
         torrent_->piece_length() > max_piece_bytes) {
         return;
     }
     auto const status = handle_.status(lt::torrent_handle::query_pieces | lt::torrent_handle::query_name);
     Picker picker(piece_lengths(*torrent_), SecureGenerator()());
     for_each_piece(to_piece_set(status.pieces), [&](PieceIndex piece) { picker.mark_had(piece); });
-    swarm_ = &floor_->market->swarm(id_);
+    swarm_ = &thread_->market->swarm(id_);
     swarm_->set_terms(terms_, mark_);
     swarm_->open(status.name, std::move(picker), *this);
     free_supply_.start(wall_clock());
@@ -208,7 +208,8 @@ bool TorrentExtension::redials_for_hashes(lt::tcp::endpoint const& peer) {
     if (swarm_ == nullptr || has_hashes() || !torrent_->v1() || !redialled_.insert(peer).second) {
         return false;
     }
-    floor_->post(Floor::while_alive(this, [this, peer](Instant) { handle_.connect_peer(peer, {}, lt::pex_lt_v2); }));
+    thread_->post(
+        TradingThread::while_alive(this, [this, peer](Instant) { handle_.connect_peer(peer, {}, lt::pex_lt_v2); }));
     return true;
 }
 
@@ -258,7 +259,18 @@ void TorrentExtension::complete_status(Instant now, TradeStatus& status) {
         status.waiting = WaitReason::not_a_member;
     } else if (swarm_ != nullptr && disk_is_failing_) {
         status.waiting = WaitReason::disk;
+    } else if (status.waiting == WaitReason::none) {
+        status.waiting = wait_for_versions();
     }
+}
+
+WaitReason TorrentExtension::wait_for_versions() const {
+    auto worst = Compatibility::compatible;
+    for (auto const& peer : peers_) {
+        worst = std::max(worst, peer->seller_compatibility());
+    }
+    constexpr std::array reasons{WaitReason::none, WaitReason::sellers_too_old, WaitReason::sellers_too_new};
+    return reasons.at(static_cast<std::size_t>(worst));
 }
 
 std::vector<PeerTradeStatus> TorrentExtension::peer_statuses(Instant now) const {

@@ -16,10 +16,10 @@ class PeerExtension;
 
 /// One torrent: keeps its Swarm in step with libtorrent. An ordinary torrent has no open swarm until a member asks.
 class TorrentExtension final : public lt::torrent_plugin,
-                               public Stock,
+                               public EngineTorrent,
                                public std::enable_shared_from_this<TorrentExtension> {
 public:
-    TorrentExtension(std::shared_ptr<Floor> floor, lt::torrent_handle const& handle, TorrentId const& id,
+    TorrentExtension(std::shared_ptr<TradingThread> thread, lt::torrent_handle const& handle, TorrentId const& id,
                      TorrentTerms terms);
 
     std::shared_ptr<lt::peer_plugin> new_connection(lt::peer_connection_handle const& connection) override;
@@ -47,10 +47,13 @@ public:
     void take_hashes(lt::add_torrent_params const& resume_data);
     /// True, once for each peer, if its connection should end so that the next can bring missing hashes.
     [[nodiscard]] bool redials_for_hashes(lt::tcp::endpoint const& peer);
+    void tell(Instant now, Gravity gravity, std::string const& news) const {
+        thread_->chronicle.tell(now, id_, gravity, news);
+    }
     void review_hold(Instant now);
     void remove_peer(Instant now, PeerExtension& peer);
 
-    [[nodiscard]] Floor& floor() const { return *floor_; }
+    [[nodiscard]] TradingThread& thread() const { return *thread_; }
     [[nodiscard]] lt::torrent_handle const& handle() const { return handle_; }
     /// Null unless it is open.
     [[nodiscard]] Swarm* swarm() const { return swarm_; }
@@ -71,11 +74,12 @@ public:
 
 private:
     [[nodiscard]] bool is_foreign();
+    [[nodiscard]] WaitReason wait_for_versions() const;
     void open_swarm();
     void close_swarm(Instant now);
     void follow_engine();
 
-    std::shared_ptr<Floor> floor_;
+    std::shared_ptr<TradingThread> thread_;
     lt::torrent_handle handle_;
     TorrentId id_;
     TorrentTerms terms_;

@@ -58,7 +58,7 @@ void TradeLink::send_lot(LotId id, LotContents const& contents, StreamKey const&
 
 void TradeLink::stop_sending(LotId id) {
     if (std::erase_if(outgoing_, [&](auto const& lot) { return lot->id == id; }) > 0) {
-        floor_.post(Floor::while_alive(this, [this](Instant now) { pump(now); }));
+        thread_.post(TradingThread::while_alive(this, [this](Instant now) { pump(now); }));
     }
 }
 
@@ -79,7 +79,7 @@ void TradeLink::read_ahead(Instant now) {
                         piece_encrypted(then, *alive, position, std::move(piece));
                     }
                 };
-                reader_.read(now, pieces[position], lot->key, Floor::while_alive(this, std::move(keep)));
+                reader_.read(now, pieces[position], lot->key, TradingThread::while_alive(this, std::move(keep)));
             }
             // A piece counts for less as it leaves, so that the next is read before the socket runs dry.
             auto const& held = lot->pieces[position + lot->pieces.size() - lot->next_to_read];
@@ -102,16 +102,16 @@ void TradeLink::pump(Instant now) {
     read_ahead(now);
     // libtorrent does not say when its buffer drains.
     if (!has_room && !std::exchange(poll_is_due_, true)) {
-        floor_.post_after(poll_interval_, Floor::while_alive(this, [this](Instant then) {
-                              poll_is_due_ = false;
-                              auto const unsent = wire_.unsent_bytes();
-                              if (unsent == 0) {
-                                  send_window_ = std::min(send_window_ * 2, largest_send_window);
-                              }
-                              poll_interval_ =
-                                  unsent < send_window_ ? Duration(1) : std::min(poll_interval_ * 2, Duration(32));
-                              pump(then);
-                          }));
+        thread_.post_after(poll_interval_, TradingThread::while_alive(this, [this](Instant then) {
+                               poll_is_due_ = false;
+                               auto const unsent = wire_.unsent_bytes();
+                               if (unsent == 0) {
+                                   send_window_ = std::min(send_window_ * 2, largest_send_window);
+                               }
+                               poll_interval_ =
+                                   unsent < send_window_ ? Duration(1) : std::min(poll_interval_ * 2, Duration(32));
+                               pump(then);
+                           }));
     }
 }
 
@@ -150,7 +150,7 @@ void TradeLink::receive_lot(LotId id, LotContents const& contents, SpoolId spool
     Manifest manifest{contents, std::vector<Digest>(contents.pieces.size())};
     auto const bytes = contents.bytes();
     incoming_[id] = std::make_shared<Incoming>(Incoming{
-        {std::move(manifest), std::move(then)}, floor_.spools.find(spool, bytes), static_cast<std::size_t>(bytes)});
+        {std::move(manifest), std::move(then)}, thread_.spools.find(spool, bytes), static_cast<std::size_t>(bytes)});
 }
 
 Result<> TradeLink::take(Instant now, Chunk const& chunk) {
@@ -192,8 +192,11 @@ void TradeLink::hash_received(LotId id, std::shared_ptr<Incoming> const& lot) {
     };
     auto keep = [this, id, weak = std::weak_ptr(lot), first](Instant now, Result<std::vector<Digest>> const& hashes) {
         auto const alive = weak.lock();
-        if (!alive || !hashes) {
+        if (!alive) {
             return;
+        }
+        if (!hashes) {
+            return complete(now, *alive, tl::unexpected(hashes.error()));
         }
         std::ranges::copy(*hashes, &alive->manifest.ciphertext_hashes[first]);
         alive->hashed += hashes->size();
@@ -202,7 +205,7 @@ void TradeLink::hash_received(LotId id, std::shared_ptr<Incoming> const& lot) {
             complete(now, *alive, std::move(alive->manifest));
         }
     };
-    floor_.workers.run(Lane::bulk, std::move(hash), Floor::while_alive(this, std::move(keep)));
+    thread_.workers.run(Lane::bulk, std::move(hash), TradingThread::while_alive(this, std::move(keep)));
 }
 
 } // namespace quid::p2p

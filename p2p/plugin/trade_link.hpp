@@ -8,12 +8,12 @@
 namespace quid::p2p {
 
 /// A session's sealed messages and encrypted lots, on one connection.
-class TradeLink final : public Link, public std::enable_shared_from_this<TradeLink> {
+class TradeLink final : public PeerLink, public std::enable_shared_from_this<TradeLink> {
 public:
     /// `on_drop` must disconnect the peer. `wire` and `reader` must outlive the link.
-    TradeLink(Floor& floor, Wire& wire, PieceReader& reader, Channel channel,
+    TradeLink(TradingThread& thread, Wire& wire, PieceReader& reader, Channel channel,
               std::function<void(std::string const&)> on_drop)
-        : floor_(floor), wire_(wire), reader_(reader), channel_(std::move(channel)), on_drop_(std::move(on_drop)) {}
+        : thread_(thread), wire_(wire), reader_(reader), channel_(std::move(channel)), on_drop_(std::move(on_drop)) {}
 
     void send(Message const& message) override;
     void send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) override;
@@ -62,7 +62,7 @@ private:
     void hash_received(LotId id, std::shared_ptr<Incoming> const& lot);
     void complete(Instant now, Transfer& lot, Result<Manifest> result) const;
 
-    Floor& floor_;
+    TradingThread& thread_;
     Wire& wire_;
     PieceReader& reader_;
     Channel channel_;

@@ -1,6 +1,7 @@
 #include "quid/p2p/plugin/trading.hpp"
 
-#include "quid/p2p/plugin/depot.hpp"
+#include "quid/base/text.hpp"
+#include "quid/p2p/plugin/spool_warehouse.hpp"
 #include "quid/p2p/plugin/torrent_extension.hpp"
 #include "quid/p2p/trader/trade_store.hpp"
 
@@ -21,7 +22,8 @@ constexpr Duration longest_closing = std::chrono::seconds(5);
 void add_paid_pieces(lt::add_torrent_params& params, std::vector<Acquisition> const& lots) {
     constexpr int block_bytes = 16 << 10;
     for (auto const& lot : lots) {
-        for (auto const index : lot.pieces) {
+        // After a removal the files may lie anywhere, and the torrent checks what it finds.
+        for (auto const index : lot.is_from_before ? PieceList() : lot.pieces) {
             lt::piece_index_t const piece(static_cast<int>(index));
             bool const is_known = piece < params.have_pieces.end_index() && params.have_pieces[piece];
             if (!is_known && piece < params.ti->end_piece()) {
@@ -49,38 +51,41 @@ void leave_out_spooled_pieces(lt::add_torrent_params& params, TorrentId const& i
 } // namespace
 
 /// Everything here runs on libtorrent's network thread, except where it says otherwise.
-class Trading::Engine final : public lt::plugin, public MarketDriver, public std::enable_shared_from_this<Engine> {
+class Trading::Plugin final : public lt::plugin, public MarketDriver, public std::enable_shared_from_this<Plugin> {
 public:
     struct Torrent {
         TorrentTerms terms;
         /// What the store held when the torrent was prepared. With a market, its swarm keeps count instead.
         Tally tally;
+        PaidRecord paid;
         std::shared_ptr<TorrentExtension> extension;
     };
 
-    Engine(std::shared_ptr<Floor> shared, std::unique_ptr<TradeStore> trades, std::vector<ExchangeRecord> records)
-        : floor(std::move(shared)), store(std::move(trades)), records_(std::move(records)),
-          depot_(*floor, [this](TorrentId const& id) { return find(id); }) {}
+    Plugin(std::shared_ptr<TradingThread> shared, std::unique_ptr<TradeStore> trades,
+           std::vector<ExchangeRecord> records)
+        : thread(std::move(shared)), store(std::move(trades)), records_(std::move(records)),
+          warehouse_(*thread, [this](TorrentId const& id) { return find(id); }) {}
 
     /// From another thread: runs `task(now)` on the network thread and waits for its result.
     template <class Task>
     auto call(Task task) {
         std::packaged_task<decltype(task(Instant()))(Instant)> packaged(std::move(task));
         auto result = packaged.get_future();
-        floor->post(
+        thread->post(
             [shared = std::make_shared<decltype(packaged)>(std::move(packaged))](Instant now) { (*shared)(now); });
         return result.get();
     }
 
     void join(Instant now, TradingAccount const& account, Credits spent_today) {
-        floor->community = account.community;
-        auto& market = floor->market.emplace(
-            MarketParts{floor->workers, account.funds, *store, depot_, notary_, account.arbiter, *this});
+        thread->community = account.community;
+        auto& market = thread->market.emplace(
+            MarketParts{thread->workers, account.funds, *store, warehouse_, notary_, account.arbiter, *this});
         market.set_caps(caps);
         market.resume(now, std::move(records_), spent_today);
         for (auto const& [id, torrent] : torrents) {
             market.swarm(id).set_terms(torrent.terms, std::nullopt);
             market.swarm(id).tally() = torrent.tally;
+            market.swarm(id).paid() = torrent.paid;
             if (torrent.extension) {
                 torrent.extension->refresh(now);
             }
@@ -90,8 +95,8 @@ public:
     void set_terms(Instant now, TorrentId const& id, TorrentTerms const& terms) {
         auto& torrent = torrents.at(id);
         torrent.terms = terms;
-        if (floor->market) {
-            floor->market->swarm(id).set_terms(terms, torrent.extension ? torrent.extension->mark() : std::nullopt);
+        if (thread->market) {
+            thread->market->swarm(id).set_terms(terms, torrent.extension ? torrent.extension->mark() : std::nullopt);
         }
         if (torrent.extension) {
             torrent.extension->set_terms(now, terms);
@@ -103,12 +108,12 @@ public:
         auto const torrent = torrents.find(id);
         if (torrent == torrents.end()) {
             // Trading stopped, or the torrent was forgotten, before it reached the session. It still needs its guard.
-            auto guard_only = std::make_shared<TorrentExtension>(floor, handle, id, prepared_terms);
+            auto guard_only = std::make_shared<TorrentExtension>(thread, handle, id, prepared_terms);
             guard_only->detach(wall_clock());
             return guard_only;
         }
         detach(wall_clock(), torrent->second);
-        auto extension = std::make_shared<TorrentExtension>(floor, handle, id, torrent->second.terms);
+        auto extension = std::make_shared<TorrentExtension>(thread, handle, id, torrent->second.terms);
         by_handle_[handle] = extension.get();
         return torrent->second.extension = extension;
     }
@@ -121,7 +126,7 @@ public:
     }
 
     void tick(Instant now) {
-        floor->post_after(tick_interval, Floor::while_alive(this, [this](Instant then) { tick(then); }));
+        thread->post_after(tick_interval, TradingThread::while_alive(this, [this](Instant then) { tick(then); }));
         for (auto& [id, torrent] : torrents) {
             if (torrent.extension && !torrent.extension->handle().is_valid()) {
                 detach(now, torrent);
@@ -129,16 +134,16 @@ public:
                 torrent.extension->look_around(now);
             }
         }
-        if (floor->market) {
-            floor->market->tick(now);
+        if (thread->market) {
+            thread->market->tick(now);
         }
-        floor->spools.trim(now - spool_lifetime);
+        thread->spools.trim(now - spool_lifetime);
     }
 
     [[nodiscard]] TradeStatus status(Instant now, TorrentId const& id, Torrent const& torrent) const {
-        auto status = floor->market ? floor->market->swarm(id).status()
-                                    : TradeStatus{stance_of(torrent.terms, std::nullopt),
-                                                  torrent.terms.budget.value_or(Credits{}), torrent.tally};
+        auto status = thread->market ? thread->market->swarm(id).status()
+                                     : TradeStatus{stance_of(torrent.terms, std::nullopt),
+                                                   torrent.terms.budget.value_or(Credits{}), torrent.tally};
         if (torrent.extension) {
             torrent.extension->complete_status(now, status);
         }
@@ -150,49 +155,68 @@ public:
         return torrent == torrents.end() ? nullptr : torrent->second.extension.get();
     }
 
+    [[nodiscard]] TorrentExtension* find(lt::torrent_handle const& handle) const {
+        auto const found = by_handle_.find(handle);
+        return found == by_handle_.end() ? nullptr : found->second;
+    }
+
     lt::feature_flags_t implemented_features() override { return alert_feature; }
 
     /// On any of libtorrent's threads, and under its lock. Unlike the alert queue, this waits for no other thread.
     void on_alert(lt::alert const* alert) override {
         if (auto const* const read = lt::alert_cast<lt::read_piece_alert>(alert)) {
             auto const piece = static_cast<PieceIndex>(static_cast<int>(read->piece));
-            floor->post([handle = read->handle, piece, buffer = read->buffer, this](Instant now) {
-                if (auto const found = by_handle_.find(handle); found != by_handle_.end()) {
-                    found->second->reader().piece_read(now, piece, buffer);
+            thread->post([handle = read->handle, piece, buffer = read->buffer, this](Instant now) {
+                if (auto* const extension = find(handle)) {
+                    extension->reader().piece_read(now, piece, buffer);
                 }
             });
         } else if (auto const* const saved = lt::alert_cast<lt::save_resume_data_alert>(alert)) {
             // This one comes from the network thread.
-            if (auto const found = by_handle_.find(saved->handle); found != by_handle_.end()) {
-                found->second->take_hashes(saved->params);
+            if (auto* const extension = find(saved->handle)) {
+                extension->take_hashes(saved->params);
             }
         } else if (auto const* const failure = lt::alert_cast<lt::file_error_alert>(alert)) {
-            floor->post([handle = failure->handle, this](Instant) {
-                if (auto const found = by_handle_.find(handle);
-                    found != by_handle_.end() && found->second->is_checked()) {
-                    found->second->writer().disk_failed();
+            thread->post([handle = failure->handle, this](Instant) {
+                if (auto* const extension = find(handle); extension != nullptr && extension->is_checked()) {
+                    extension->writer().disk_failed();
                 }
             });
         }
     }
 
     void wake() override {
-        floor->post([this](Instant now) { floor->market->advance(now); });
+        thread->post([this](Instant now) { thread->market->advance(now); });
     }
 
     void ban(std::string const& peer_name, Instant until, std::string const& reason) override {
-        if (auto& banned_until = floor->bans[peer_name]; until > banned_until) {
+        if (auto& banned_until = thread->bans[peer_name]; until > banned_until) {
             banned_until = until;
-            floor->log(fmt::format("banned {}: {}", peer_name, reason));
+            thread->chronicle.tell(wall_clock(), Gravity::notable, fmt::format("banned {}: {}", peer_name, reason));
             auto remember = [this, peer_name, until] {
                 store->ban(peer_name, until);
                 return Result<>();
             };
-            floor->workers.run(Lane::store, remember, [](Instant, Result<> const&) {});
+            thread->workers.run(Lane::store, remember, [this](Instant now, Result<> const& stored) {
+                if (!stored) {
+                    thread->chronicle.tell(now, Gravity::warning,
+                                           fmt::format("Quid could not store a ban: {}.", stored.error().message));
+                }
+            });
         }
     }
 
-    std::shared_ptr<Floor> floor;
+    void entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) override {
+        thread->chronicle.entered(torrent, contract, state);
+    }
+    void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& news) override {
+        thread->chronicle.tell(now, torrent, gravity, news);
+    }
+    void settled(Outcome const& outcome, Counterpart const& counterpart) override {
+        thread->chronicle.settled(outcome, counterpart);
+    }
+
+    std::shared_ptr<TradingThread> thread;
     /// Any thread may use it.
     std::unique_ptr<TradeStore> store;
     std::map<TorrentId, Torrent> torrents;
@@ -201,7 +225,7 @@ public:
 private:
     std::vector<ExchangeRecord> records_;
     std::map<lt::torrent_handle, TorrentExtension*> by_handle_;
-    Depot depot_;
+    SpoolWarehouse warehouse_;
     Notary notary_;
 };
 
@@ -213,64 +237,63 @@ void Trading::adjust_settings(lt::settings_pack& settings) {
     settings.set_int(lt::settings_pack::tick_interval, 100);
 }
 
-Result<std::unique_ptr<Trading>> Trading::open(lt::session& session, std::filesystem::path const& folder,
-                                               std::function<void(std::string const&)> log) {
+Result<std::unique_ptr<Trading>> Trading::open(lt::session& session, std::filesystem::path const& folder, LogSink log) {
     QUID_TRY(store, TradeStore::open(folder / "trades.db"));
     auto records = store->records();
-    auto floor = std::make_shared<Floor>(session.get_context(), folder / "spool", std::move(log));
-    QUID_CHECK(floor->spools.recover(records));
-    floor->bans = store->bans(wall_clock());
-    auto engine = std::make_shared<Engine>(std::move(floor), std::move(store), std::move(records));
-    session.add_extension(engine);
-    engine->call([&](Instant now) { engine->tick(now); });
-    return std::unique_ptr<Trading>(new Trading(std::move(engine)));
+    auto thread = std::make_shared<TradingThread>(session.get_context(), folder / "spool", std::move(log));
+    QUID_CHECK(thread->spools.recover(records));
+    thread->bans = store->bans(wall_clock());
+    auto plugin = std::make_shared<Plugin>(std::move(thread), std::move(store), std::move(records));
+    session.add_extension(plugin);
+    plugin->call([&](Instant now) { plugin->tick(now); });
+    return std::unique_ptr<Trading>(new Trading(std::move(plugin)));
 }
 
-Trading::Trading(std::shared_ptr<Engine> engine) : engine_(std::move(engine)) {}
+Trading::Trading(std::shared_ptr<Plugin> plugin) : plugin_(std::move(plugin)) {}
 
 Trading::~Trading() {
-    auto& floor = *engine_->floor;
+    auto& thread = *plugin_->thread;
     auto const give_up = std::chrono::steady_clock::now() + longest_closing;
     auto const winds_down = [&](Instant now) {
-        if (floor.market) {
-            floor.market->begin_closing(now);
+        if (thread.market) {
+            thread.market->begin_closing(now);
         }
-        return floor.market && floor.market->is_busy();
+        return thread.market && thread.market->is_busy();
     };
-    while (engine_->call(winds_down) && std::chrono::steady_clock::now() < give_up) {
+    while (plugin_->call(winds_down) && std::chrono::steady_clock::now() < give_up) {
         std::this_thread::sleep_for(Duration(10));
     }
-    engine_->call([&](Instant now) {
-        for (auto& [id, torrent] : engine_->torrents) {
-            engine_->detach(now, torrent);
+    plugin_->call([&](Instant now) {
+        for (auto& [id, torrent] : plugin_->torrents) {
+            plugin_->detach(now, torrent);
         }
-        engine_->torrents.clear();
-        floor.spools.trim(Instant::max());
-        floor.has_stopped = true;
+        plugin_->torrents.clear();
+        thread.spools.trim(Instant::max());
+        thread.has_stopped = true;
     });
-    floor.workers.stop();
-    floor.flushing.stop();
-    floor.market.reset();
-    engine_->store.reset();
+    thread.workers.stop();
+    thread.flushing.stop();
+    thread.market.reset();
+    plugin_->store.reset();
 }
 
 void Trading::join(TradingAccount const& account) {
-    auto const spent = engine_->store->spent_on(wall_clock());
-    engine_->call([&](Instant now) { engine_->join(now, account, spent); });
+    auto const spent = plugin_->store->spent_on(wall_clock());
+    plugin_->call([&](Instant now) { plugin_->join(now, account, spent); });
 }
 
 void Trading::funds_changed() {
-    engine_->floor->post([&floor = *engine_->floor](Instant) {
-        if (floor.market) {
-            floor.market->funds_changed();
+    plugin_->thread->post([&thread = *plugin_->thread](Instant) {
+        if (thread.market) {
+            thread.market->funds_changed();
         }
     });
 }
 
 void Trading::set_caps(SpendingCaps const& caps) {
-    engine_->call([&](Instant) {
-        engine_->caps = caps;
-        if (auto& market = engine_->floor->market) {
+    plugin_->call([&](Instant) {
+        plugin_->caps = caps;
+        if (auto& market = plugin_->thread->market) {
             market->set_caps(caps);
         }
     });
@@ -278,66 +301,95 @@ void Trading::set_caps(SpendingCaps const& caps) {
 
 void Trading::prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params) {
     if (params.ti) {
-        add_paid_pieces(params, engine_->store->acquisitions(id));
+        add_paid_pieces(params, plugin_->store->acquisitions(id));
     }
     if (!params.unfinished_pieces.empty()) {
-        leave_out_spooled_pieces(params, id, engine_->store->records());
+        leave_out_spooled_pieces(params, id, plugin_->store->records());
     }
-    auto const tally = engine_->store->tally(id);
-    engine_->call([&](Instant now) {
-        if (engine_->torrents.try_emplace(id, Engine::Torrent{terms, tally}).second && engine_->floor->market) {
-            engine_->floor->market->swarm(id).tally() = tally;
+    Plugin::Torrent const stored{terms, plugin_->store->tally(id), plugin_->store->paid_record(id)};
+    plugin_->call([&](Instant now) {
+        if (plugin_->torrents.try_emplace(id, stored).second && plugin_->thread->market) {
+            auto& swarm = plugin_->thread->market->swarm(id);
+            swarm.tally() = stored.tally;
+            swarm.paid() = stored.paid;
         }
-        engine_->set_terms(now, id, terms);
+        plugin_->set_terms(now, id, terms);
     });
-    params.extensions.emplace_back([engine = engine_, id, terms](lt::torrent_handle const& handle, lt::client_data_t) {
-        return engine->attach(id, handle, terms);
+    params.extensions.emplace_back([plugin = plugin_, id, terms](lt::torrent_handle const& handle, lt::client_data_t) {
+        return plugin->attach(id, handle, terms);
     });
 }
 
 void Trading::set_terms(TorrentId const& id, TorrentTerms const& terms) {
-    engine_->call([&](Instant now) {
-        if (engine_->torrents.contains(id)) {
-            engine_->set_terms(now, id, terms);
+    plugin_->call([&](Instant now) {
+        if (plugin_->torrents.contains(id)) {
+            plugin_->set_terms(now, id, terms);
         }
     });
 }
 
-void Trading::forget(TorrentId const& id) {
-    engine_->call([&](Instant now) {
-        if (auto removed = engine_->torrents.extract(id)) {
-            engine_->detach(now, removed.mapped());
+void Trading::forget(TorrentId const& id, PaidPieces paid) {
+    plugin_->call([&](Instant now) {
+        if (auto removed = plugin_->torrents.extract(id)) {
+            plugin_->detach(now, removed.mapped());
         }
-        if (auto& market = engine_->floor->market) {
-            market->forget(now, id);
+        if (auto& market = plugin_->thread->market) {
+            market->forget(now, id, paid);
+        }
+        plugin_->thread->chronicle.forget(id);
+    });
+    plugin_->store->forget(id, paid);
+}
+
+void Trading::buy_again(TorrentId const& id) {
+    auto const swarm = [&] {
+        auto const* const extension = plugin_->find(id);
+        return extension != nullptr ? extension->swarm() : nullptr;
+    };
+    PieceSet lost;
+    std::int64_t bytes = 0;
+    plugin_->call([&](Instant) {
+        if (swarm() != nullptr) {
+            lost = swarm()->lost_pieces();
+            bytes = swarm()->bytes_of(lost);
         }
     });
-    engine_->store->forget(id);
+    if (lost.none()) {
+        return;
+    }
+    plugin_->store->buy_again(id, lost, bytes);
+    plugin_->call([&](Instant now) {
+        if (plugin_->torrents.contains(id)) {
+            plugin_->thread->market->swarm(id).buy_again(lost, bytes);
+            plugin_->tell(now, id, Gravity::notable,
+                          fmt::format("You allowed {} to be bought again.", format_size(bytes)));
+        }
+    });
 }
 
 std::map<TorrentId, TradeStatus> Trading::statuses() {
-    return engine_->call([&](Instant now) {
+    return plugin_->call([&](Instant now) {
         std::map<TorrentId, TradeStatus> all;
-        for (auto const& [id, torrent] : engine_->torrents) {
-            all.emplace_hint(all.end(), id, engine_->status(now, id, torrent));
+        for (auto const& [id, torrent] : plugin_->torrents) {
+            all.emplace_hint(all.end(), id, plugin_->status(now, id, torrent));
         }
         return all;
     });
 }
 
 TradeStatus Trading::status(TorrentId const& id) {
-    return engine_->call([&](Instant now) {
-        auto const torrent = engine_->torrents.find(id);
-        return torrent == engine_->torrents.end() ? TradeStatus() : engine_->status(now, id, torrent->second);
+    return plugin_->call([&](Instant now) {
+        auto const torrent = plugin_->torrents.find(id);
+        return torrent == plugin_->torrents.end() ? TradeStatus() : plugin_->status(now, id, torrent->second);
     });
 }
 
 TradeDetails Trading::details(TorrentId const& id) {
-    TradeDetails details{engine_->call([&](Instant now) {
-        auto const* const extension = engine_->find(id);
+    TradeDetails details{plugin_->call([&](Instant now) {
+        auto const* const extension = plugin_->find(id);
         return extension != nullptr ? extension->peer_statuses(now) : std::vector<PeerTradeStatus>();
     })};
-    for (auto const& lot : engine_->store->acquisitions(id)) {
+    for (auto const& lot : plugin_->store->acquisitions(id)) {
         for (auto const piece : lot.pieces) {
             details.origins.resize(std::max(details.origins.size(), position(piece) + 1));
             details.origins[position(piece)] = lot.kind == TradeKind::buy ? PieceOrigin::bought : PieceOrigin::bartered;
@@ -346,14 +398,18 @@ TradeDetails Trading::details(TorrentId const& id) {
     return details;
 }
 
+std::vector<TradeEvent> Trading::events(TorrentId const& id) {
+    return plugin_->call([&](Instant) { return plugin_->thread->chronicle.events(id); });
+}
+
 std::vector<DisputeStatus> Trading::disputes() {
-    return engine_->call([&market = engine_->floor->market](Instant) {
+    return plugin_->call([&market = plugin_->thread->market](Instant) {
         return market ? market->disputes() : std::vector<DisputeStatus>();
     });
 }
 
 Credits Trading::spent_today() {
-    return engine_->store->spent_on(wall_clock());
+    return plugin_->store->spent_on(wall_clock());
 }
 
 } // namespace quid::p2p

@@ -7,7 +7,6 @@
 #include <libtorrent/fwd.hpp>
 
 #include <filesystem>
-#include <functional>
 
 namespace quid::p2p {
 
@@ -37,9 +36,9 @@ public:
     /// Sets what trading depends on: redundant connections stay open, and TCP is tried first.
     static void adjust_settings(lt::settings_pack& settings);
 
-    /// Keeps `trades.db` and `spool/` in `folder`. `log` gets a line for each event that an operator should know of.
-    [[nodiscard]] static Result<std::unique_ptr<Trading>>
-    open(lt::session& session, std::filesystem::path const& folder, std::function<void(std::string const&)> log);
+    /// Keeps `trades.db` and `spool/` in `folder`.
+    [[nodiscard]] static Result<std::unique_ptr<Trading>> open(lt::session& session,
+                                                               std::filesystem::path const& folder, LogSink log);
     Trading(Trading const&) = delete;
     Trading& operator=(Trading const&) = delete;
     /// Lets payments in flight finish, for at most a few seconds.
@@ -56,19 +55,24 @@ public:
     void prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params);
     void set_terms(TorrentId const& id, TorrentTerms const& terms);
     /// The user removed the torrent: forget its totals. Its open contracts are still settled.
-    void forget(TorrentId const& id);
+    void forget(TorrentId const& id, PaidPieces paid = PaidPieces::remember);
+    /// The user allows the wanted pieces that were paid for and are now missing to be bought again, and the default
+    /// budget grows by their price. It concerns a torrent that is in the session and checked.
+    void buy_again(TorrentId const& id);
 
     [[nodiscard]] std::map<TorrentId, TradeStatus> statuses();
     [[nodiscard]] TradeStatus status(TorrentId const& id);
     [[nodiscard]] TradeDetails details(TorrentId const& id);
+    /// The recent ones since the daemon started, oldest first.
+    [[nodiscard]] std::vector<TradeEvent> events(TorrentId const& id);
     [[nodiscard]] std::vector<DisputeStatus> disputes();
     [[nodiscard]] Credits spent_today();
 
 private:
-    class Engine;
-    explicit Trading(std::shared_ptr<Engine> engine);
+    class Plugin;
+    explicit Trading(std::shared_ptr<Plugin> plugin);
 
-    std::shared_ptr<Engine> engine_;
+    std::shared_ptr<Plugin> plugin_;
 };
 
 } // namespace quid::p2p

@@ -1,6 +1,7 @@
 #include "quid/p2p/trader/buying.hpp"
 
 #include "quid/cashlib/exchange/ticket_office.hpp"
+#include "quid/p2p/policy/barter_outlook.hpp"
 #include "quid/p2p/trader/contracts.hpp"
 
 namespace quid::p2p {
@@ -34,11 +35,12 @@ void Buying::take(Instant now, Acceptance const& acceptance) {
     if (order == orders_.end() || order->second.ordering->stage() == Ordering::Stage::failed) {
         return;
     }
-    if (!acceptance.in_return.empty() && !is_lot_from(acceptance.in_return, desk_.picker.have(), desk_.picker)) {
-        desk_.services.observer.offended(now, *peer_, Offence::cheating, "it asked for pieces that we did not offer");
+    if (!acceptance.in_return.empty() && !is_lot_from(acceptance.in_return, view_.picker.have(), view_.picker)) {
+        view_.services.observer.failed_with(now, view_.torrent, *peer_,
+                                            {"it asked for pieces that we did not offer", ErrorKind::peer_fault});
         return;
     }
-    order->second.ordering->accepted(now, acceptance, desk_.stock.describe(acceptance.in_return));
+    order->second.ordering->accepted(now, acceptance, view_.engine.describe(acceptance.in_return));
 }
 
 void Buying::take(Instant now, Refusal const& refusal) {
@@ -144,7 +146,7 @@ void Buying::conclude(Instant now, HeldOrder& order) {
     } else if (ordering.refusal() && !ordering.is_barter()) {
         rest_ = {now + 250ms, WaitReason::none};
     } else if (ordering.refusal()) {
-        next_barter_ = now + 1s;
+        next_barter_ = now + BarterOutlook::rest_after_refusal;
         if (ordering.refusal() == RefusalReason::no_collateral && &ordering.promise() == collateral_.promise.get()) {
             drop_collateral(now);
         }
@@ -173,7 +175,13 @@ void Buying::rest_after_failure(Instant now, Promise const& promise) {
         rest_ = {now + 10s, WaitReason::account_frozen};
         break;
     case Shortage::bad_tickets:
-        desk_.services.observer.offended(now, *peer_, Offence::cheating, "its tickets are not valid");
+        view_.services.observer.failed_with(now, view_.torrent, *peer_,
+                                            {"its tickets are not valid", ErrorKind::peer_fault});
+        break;
+    case Shortage::newer_tickets:
+        rest_ = {now + 10s, WaitReason::sellers_too_new};
+        view_.services.observer.failed_with(now, view_.torrent, *peer_,
+                                            {"its tickets come from a newer version of Quid", ErrorKind::incompatible});
         break;
     }
 }
@@ -183,7 +191,7 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     if (!has_room_for(TradeKind::buy) || !can_order(now)) {
         return false;
     }
-    auto& treasury = desk_.treasury;
+    auto& treasury = view_.treasury;
     auto const surplus = surplus_with_orders();
     auto const short_of_money = treasury.standing.promised.empty() ? WaitReason::no_credit : WaitReason::coins_tied_up;
     auto const [ceiling, limit] =
@@ -191,26 +199,26 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
                   std::pair(surplus.bytes_within(treasury.standing.spendable, rate), short_of_money),
                   std::pair(treasury.tied_up.room_for(peer_->name), WaitReason::coins_tied_up)});
     auto const covered = surplus.bytes_within({}, rate);
-    auto const least = covered < desk_.picker.longest_piece() ? least_paid_lot(round) : 0;
+    auto const least = covered < view_.picker.longest_piece() ? least_paid_lot(round) : 0;
     auto const target = std::max(next_lot(buying_pace_, round), least);
     // The cap makes room by itself within moments, and a full lot then is cheaper than a scrap now.
     if (limit == WaitReason::coins_tied_up && ceiling < target && !is_idle()) {
         return false;
     }
-    auto const pieces = desk_.picker.pick(on_offer & round.open, {target, ceiling});
+    auto const pieces = view_.picker.pick(on_offer & round.open, {target, ceiling});
     if (pieces.empty()) {
         round.note(on_offer.intersects(round.open) ? limit : WaitReason::none);
         return false;
     }
-    auto goods = desk_.stock.describe(pieces);
+    auto goods = view_.engine.describe(pieces);
     auto const bytes = goods.bytes();
     auto const price = surplus.due_for(bytes, rate);
-    if (price > Credits{} && pieces.size() < round.open.count() && bytes + desk_.picker.longest_piece() <= least) {
+    if (price > Credits{} && pieces.size() < round.open.count() && bytes + view_.picker.longest_piece() <= least) {
         round.note(WaitReason::budget_used);
         return false;
     }
     round.allowance.left -= price;
-    start(now, round, {{}, desk_.memo(TradeKind::buy), std::move(goods), rate, price},
+    start(now, round, {{}, view_.memo(TradeKind::buy), std::move(goods), rate, price},
           promise(now, price, TradeKind::buy), treasury.tied_up.hold(peer_->name, bytes));
     return true;
 }
@@ -224,23 +232,22 @@ void Buying::order_barters(Instant now, Round& round, PieceSet const& on_offer, 
     }
     while (has_collateral() && has_room_for(TradeKind::barter)) {
         auto const pledged = collateral_.promise->amount();
-        auto const share = Credits{count(pledged) / static_cast<std::int64_t>(Pace::most_in_flight)};
-        LotLimits const limits{std::min(next_lot(barter_pace_, round), Surplus().bytes_within(share, rate)),
+        LotLimits const limits{std::min(next_lot(barter_pace_, round), largest_barter(pledged, rate)),
                                Surplus().bytes_within(pledged - staked(), rate)};
         auto const pieces =
-            limits.ceiling_bytes < limits.target_bytes ? PieceList() : desk_.picker.pick(on_offer & round.open, limits);
+            limits.ceiling_bytes < limits.target_bytes ? PieceList() : view_.picker.pick(on_offer & round.open, limits);
         if (pieces.empty()) {
             return;
         }
-        auto goods = desk_.stock.describe(pieces);
+        auto goods = view_.engine.describe(pieces);
         auto const value = cost_of(goods.bytes(), rate);
-        start(now, round, {{}, desk_.memo(TradeKind::barter), std::move(goods), rate, value}, collateral_.promise, {});
+        start(now, round, {{}, view_.memo(TradeKind::barter), std::move(goods), rate, value}, collateral_.promise, {});
     }
 }
 
 void Buying::pledge(Instant now, Round const& round, Price rate) {
-    auto& treasury = desk_.treasury;
-    auto const piece = desk_.picker.longest_piece();
+    auto& treasury = view_.treasury;
+    auto const piece = view_.picker.longest_piece();
     auto const amount = collateral_for(treasury.standing.spendable, piece, piece * round.open.count(), rate);
     auto const bytes = std::min(Surplus().bytes_within(amount, rate), max_lot_bytes);
     if (amount > Credits{} && can_order(now) && bytes <= treasury.tied_up.room_for(peer_->name)) {
@@ -250,7 +257,7 @@ void Buying::pledge(Instant now, Round const& round, Price rate) {
 
 std::shared_ptr<Promise> Buying::promise(Instant now, Credits amount, TradeKind kind) {
     auto made =
-        std::make_shared<Promise>(desk_.services, peer_, session_, std::move(books_.front()), amount, desk_.memo(kind));
+        std::make_shared<Promise>(view_.services, peer_, session_, std::move(books_.front()), amount, view_.memo(kind));
     books_.pop_front();
     made->advance(now);
     return made;
@@ -259,7 +266,7 @@ std::shared_ptr<Promise> Buying::promise(Instant now, Credits amount, TradeKind 
 void Buying::start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold) {
     round.take(plan.goods);
     auto const id = plan.id = OrderId{++orders_made_};
-    auto const ordering = std::make_shared<Ordering>(desk_.services, peer_, std::move(plan), std::move(funding), now);
+    auto const ordering = std::make_shared<Ordering>(view_.services, peer_, std::move(plan), std::move(funding), now);
     orders_.emplace(id, HeldOrder{ordering, std::move(hold)});
     ordering->advance(now);
 }
@@ -347,13 +354,13 @@ std::size_t Buying::in_flight(TradeKind kind) const {
 
 bool Buying::has_room_for(TradeKind kind) const {
     return in_flight(kind) < (kind == TradeKind::buy ? buying_pace_ : barter_pace_).lots_in_flight() &&
-           orders_.size() + desk_.contracts.keys_owed_by(peer_->name) < most_lots_without_key &&
-           !desk_.stock.is_behind();
+           orders_.size() + view_.contracts.keys_owed_by(peer_->name) < most_lots_without_key &&
+           !view_.engine.is_behind();
 }
 
 Credits Buying::staked() const {
     auto const& setup = collateral_.promise->setup();
-    auto sum = setup ? desk_.contracts.staked_on(setup->facts.id) : Credits{};
+    auto sum = setup ? view_.contracts.staked_on(setup->facts.id) : Credits{};
     for (auto const& [id, order] : orders_) {
         sum += order.ordering->is_barter() ? order.ordering->plan().price : Credits{};
     }
@@ -364,7 +371,7 @@ Credits Buying::staked() const {
 // many times the price limit, so after some such losses a credit must buy its worth at once.
 std::int64_t Buying::least_paid_lot(Round const& round) const {
     return round.rounding_is_used_up
-               ? std::min(Surplus().bytes_within(Credits{1}, desk_.terms.max_price), stranger_bytes)
+               ? std::min(Surplus().bytes_within(Credits{1}, view_.terms.max_price), stranger_bytes)
                : 0;
 }
 
@@ -378,8 +385,8 @@ Surplus Buying::surplus_with_orders() const {
     return sum;
 }
 
-std::int64_t Buying::next_lot(Pace const& pace, Round const& round) const {
-    return pace.next_lot(desk_.picker.longest_piece() * round.open.count(), round.sellers,
+std::int64_t Buying::next_lot(LotPace const& pace, Round const& round) const {
+    return pace.next_lot(view_.picker.longest_piece() * round.open.count(), round.sellers,
                          peer_->tally.bought_bytes + peer_->tally.bartered_in_bytes);
 }
 

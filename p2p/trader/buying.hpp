@@ -1,8 +1,8 @@
 #pragma once
 
 #include "quid/cashlib/exchange/ordering.hpp"
-#include "quid/p2p/policy/pace.hpp"
-#include "quid/p2p/trader/desk.hpp"
+#include "quid/p2p/policy/lot_pace.hpp"
+#include "quid/p2p/trader/swarm_view.hpp"
 
 #include <deque>
 
@@ -11,8 +11,8 @@ namespace quid::p2p {
 /// The half of a session in which we order: lots that we buy, and barters under our collateral.
 class Buying {
 public:
-    Buying(Desk const& desk, std::shared_ptr<Counterpart> peer, SessionId const& session)
-        : desk_(desk), peer_(std::move(peer)), session_(session) {}
+    Buying(SwarmView const& view, std::shared_ptr<Counterpart> peer, SessionId const& session)
+        : view_(view), peer_(std::move(peer)), session_(session) {}
 
     void take(Tickets tickets);
     void take(Instant now, Acceptance const& acceptance);
@@ -65,7 +65,7 @@ private:
     [[nodiscard]] Credits staked() const;
     [[nodiscard]] std::int64_t least_paid_lot(Round const& round) const;
     [[nodiscard]] Surplus surplus_with_orders() const;
-    [[nodiscard]] std::int64_t next_lot(Pace const& pace, Round const& round) const;
+    [[nodiscard]] std::int64_t next_lot(LotPace const& pace, Round const& round) const;
     [[nodiscard]] std::shared_ptr<Promise> promise(Instant now, Credits amount, TradeKind kind);
     void start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold);
     void place_and_sign_purchases(Instant now);
@@ -77,7 +77,7 @@ private:
     void pledge(Instant now, Round const& round, Price rate);
     void drop_collateral(Instant now);
 
-    Desk const& desk_;
+    SwarmView const& view_;
     std::shared_ptr<Counterpart> peer_;
     SessionId session_;
     std::deque<Tickets> books_;
@@ -85,8 +85,8 @@ private:
     std::uint32_t orders_made_ = 0;
     /// Over the signed contracts.
     Surplus surplus_;
-    Pace buying_pace_;
-    Pace barter_pace_;
+    LotPace buying_pace_;
+    LotPace barter_pace_;
     Collateral collateral_;
     Rest rest_;
     Instant next_barter_;

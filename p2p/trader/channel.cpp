@@ -5,7 +5,7 @@ namespace {
 
 enum class FrameKind : std::uint8_t { hello, sealed, chunk };
 
-/// The encoding's version, the order's id and the flag.
+/// The format's version, the order's id and the flag.
 constexpr std::size_t encoded_lot_id_bytes = 6;
 
 Bytes framed(FrameKind kind, Bytes body) {
@@ -45,7 +45,11 @@ Result<Frame> parse_frame(ByteView frame) {
         QUID_TRY(lot, decode<LotId>(body.first(encoded_lot_id_bytes)));
         return Chunk{lot, body.subspan(encoded_lot_id_bytes)};
     }
-    return fail("an unknown kind of frame");
+    return fail_as_incompatible("an unknown kind of frame");
+}
+
+bool is_hello(ByteView frame) {
+    return !frame.empty() && frame.front() == static_cast<std::uint8_t>(FrameKind::hello);
 }
 
 Bytes hello_frame(Hello const& hello) {

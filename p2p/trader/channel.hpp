@@ -39,7 +39,9 @@ struct Chunk {
 /// Its views point into the parsed bytes.
 using Frame = std::variant<Hello, SealedMessage, Chunk>;
 
+/// The error is `incompatible` for a frame of a later version.
 [[nodiscard]] Result<Frame> parse_frame(ByteView frame);
+[[nodiscard]] bool is_hello(ByteView frame);
 [[nodiscard]] Bytes hello_frame(Hello const& hello);
 /// A chunk's frame up to its ciphertext.
 [[nodiscard]] Bytes chunk_header(LotId lot);
@@ -55,6 +57,7 @@ public:
     [[nodiscard]] bool is_first() const { return is_first_; }
 
     [[nodiscard]] Bytes frame(Message const& message);
+    /// The error is `incompatible` for a message of a later version, after which the channel goes on.
     [[nodiscard]] Result<Message> open(SealedMessage const& message);
 
 private:

@@ -32,9 +32,13 @@ void Contracts::advance(Instant now) {
     sales_.remove_if([](HeldSale const& held) { return held.sale->is_over(); });
 }
 
-void Contracts::forgo_deliveries() {
-    std::ranges::for_each(purchases_, &Purchase::forgo_delivery);
-    std::ranges::for_each(sales_, &Sale::forgo_delivery, &HeldSale::sale);
+void Contracts::wait_for_torrent_until(std::optional<Instant> time) {
+    for (auto const& purchase : purchases_) {
+        purchase->wait_for_torrent_until(time);
+    }
+    for (auto const& held : sales_) {
+        held.sale->wait_for_torrent_until(time);
+    }
 }
 
 void Contracts::take(Instant now, Reveal const& reveal, std::shared_ptr<Counterpart> const& sender) {
@@ -90,7 +94,9 @@ void Contracts::reserve_pieces(Round& round) const {
     auto const reserve = [&](auto const& settlement) {
         if (settlement.incoming()) {
             round.take(settlement.incoming()->manifest);
-            if (settlement.is_disputed()) {
+            if (settlement.is_halted()) {
+                round.note(WaitReason::internal_error);
+            } else if (settlement.is_disputed()) {
                 round.note(WaitReason::pieces_in_dispute);
             }
         }
@@ -139,14 +145,16 @@ Credits Contracts::staked_on(SetupId const& collateral) const {
 
 bool Contracts::is_receiving() const {
     auto const brings_pieces = [](auto const& settlement) {
-        return settlement->incoming() && !settlement->is_disputed();
+        return settlement->incoming() && !settlement->is_disputed() && !settlement->is_halted();
     };
     return std::ranges::any_of(purchases_, brings_pieces) ||
            std::ranges::any_of(sales_, brings_pieces, &HeldSale::sale);
 }
 
 bool Contracts::is_settling_with(Counterpart const& peer) const {
-    auto const is_theirs = [&](auto const& settlement) { return &settlement->counterpart() == &peer; };
+    auto const is_theirs = [&](auto const& settlement) {
+        return &settlement->counterpart() == &peer && !settlement->is_halted();
+    };
     return std::ranges::any_of(purchases_, is_theirs) || std::ranges::any_of(sales_, is_theirs, &HeldSale::sale);
 }
 

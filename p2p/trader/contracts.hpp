@@ -3,7 +3,7 @@
 #include "quid/cashlib/exchange/purchase.hpp"
 #include "quid/cashlib/exchange/sale.hpp"
 #include "quid/cashlib/exchange/supplying.hpp"
-#include "quid/p2p/trader/desk.hpp"
+#include "quid/p2p/trader/swarm_view.hpp"
 
 namespace quid::p2p {
 
@@ -15,7 +15,8 @@ public:
     void adopt(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart);
     void advance(Instant now);
     [[nodiscard]] bool empty() const { return purchases_.empty() && sales_.empty() && late_lots_.empty(); }
-    void forgo_deliveries();
+    /// See Settlement.
+    void wait_for_torrent_until(std::optional<Instant> time);
 
     // A message for a contract that is not here is late, or meant for another peer, and is ignored.
     void take(Instant now, Reveal const& reveal, std::shared_ptr<Counterpart> const& sender);

@@ -1,5 +1,7 @@
 #include "quid/p2p/trader/market.hpp"
 
+#include "quid/base/text.hpp"
+
 namespace quid::p2p {
 namespace {
 
@@ -7,6 +9,8 @@ namespace {
 constexpr Duration standing_lifetime = std::chrono::seconds(5);
 constexpr Duration ban_for_cheating = std::chrono::days(7);
 constexpr Duration ban_for_silence = std::chrono::minutes(5);
+/// Longer than a dispute with the default windows, and short enough not to hoard a user's disk.
+constexpr Duration wait_for_removed_torrent = std::chrono::days(1);
 
 } // namespace
 
@@ -25,17 +29,22 @@ void Market::resume(Instant now, std::vector<ExchangeRecord> records, Credits sp
 }
 
 Swarm& Market::swarm(TorrentId const& torrent) {
-    forgotten_.erase(torrent);
-    return swarms_.try_emplace(torrent, *this, services_, treasury_, torrent).first->second;
+    auto& used = swarms_.try_emplace(torrent, *this, services_, treasury_, torrent).first->second;
+    if (forgotten_.erase(torrent) > 0) {
+        used.contracts().wait_for_torrent_until(std::nullopt);
+    }
+    return used;
 }
 
-void Market::forget(Instant now, TorrentId const& torrent) {
+void Market::forget(Instant now, TorrentId const& torrent, PaidPieces paid) {
     auto& removed = swarm(torrent);
     removed.close(now);
     removed.set_terms({}, std::nullopt);
     removed.tally() = {};
-    removed.contracts().forgo_deliveries();
-    forgotten_.insert(torrent);
+    removed.paid() = {};
+    auto const until = paid == PaidPieces::remember ? now + wait_for_removed_torrent : now;
+    removed.contracts().wait_for_torrent_until(until);
+    forgotten_.emplace(torrent, until);
 }
 
 void Market::funds_changed() {
@@ -101,6 +110,11 @@ void Market::read_standing(Instant now) {
             is_reading_standing_ = false;
             if (standing) {
                 take_standing(then, std::move(*standing));
+            } else {
+                for (auto const& torrent : active_) {
+                    tell(then, torrent, Gravity::warning,
+                         fmt::format("Quid could not read the wallet: {}.", standing.error().message));
+                }
             }
         });
 }
@@ -112,7 +126,7 @@ void Market::take_standing(Instant now, Standing standing) {
     }
     for (auto const& setup : standing.double_spent) {
         if (auto const peer = treasury_.sold.peer_of(setup)) {
-            ban(now, *peer, Offence::cheating, "it paid with a coin that was already spent");
+            ban(now + ban_for_cheating, *peer, "it paid with a coin that was already spent");
         }
     }
     treasury_.tied_up.follow(standing.promised);
@@ -180,33 +194,75 @@ void Market::contracted(Instant now, ExchangeRecord record, std::shared_ptr<Coun
     auto const torrent = std::visit([](auto const& side) { return side.memo.torrent; }, record);
     auto& contracts = swarms_.try_emplace(torrent, *this, services_, treasury_, torrent).first->second.contracts();
     contracts.adopt(now, std::move(record), counterpart);
-    if (forgotten_.contains(torrent)) {
-        contracts.forgo_deliveries();
+    if (auto const removed = forgotten_.find(torrent); removed != forgotten_.end()) {
+        contracts.wait_for_torrent_until(removed->second);
     }
     changed(torrent);
 }
 
-void Market::settled(Outcome const& outcome) {
-    swarms_.at(outcome.torrent).tally() += outcome.tally;
+void Market::settled(Outcome const& outcome, Counterpart const& counterpart) {
+    auto& traded = swarms_.at(outcome.torrent);
+    traded.tally() += outcome.tally;
+    traded.paid().add(outcome.acquired);
     start_day(outcome.time);
     spent_today_ += outcome.tally.spent;
+    driver_.settled(outcome, counterpart);
 }
 
-void Market::offended(Instant now, Counterpart const& counterpart, Offence offence, std::string const& what) {
-    ban(now, counterpart.name, offence, what);
+void Market::entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) {
+    driver_.entered(torrent, contract, state);
+}
+
+void Market::tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& news) {
+    driver_.tell(now, torrent, gravity, news);
+}
+
+void Market::failed_with(Instant now, TorrentId const& torrent, Counterpart const& counterpart, Error const& error) {
+    auto const peer = counterpart.described_as("peer");
+    switch (error.kind) {
+    case ErrorKind::peer_fault:
+        if (ban(now + ban_for_cheating, counterpart.name, error.message)) {
+            tell(now, torrent, Gravity::warning,
+                 fmt::format("Quid has banned {} for {}: {}.", peer, format_duration(ban_for_cheating), error.message));
+        }
+        break;
+    case ErrorKind::incompatible:
+        tell(now, torrent, Gravity::warning,
+             fmt::format("Quid cannot trade with {}, which runs another version: {}.", peer, error.message));
+        break;
+    case ErrorKind::ours:
+        return tell(now, torrent, Gravity::warning,
+                    fmt::format("An error in Quid stopped a trade with {}: {}.", peer, error.message));
+    case ErrorKind::refused:
+    case ErrorKind::try_again:
+        return tell(now, torrent, Gravity::notable,
+                    fmt::format("Quid turned down a trade with {}: {}.", peer, error.message));
+    }
     if (counterpart.link != nullptr) {
-        counterpart.link->drop(what);
+        counterpart.link->drop({});
     }
 }
 
-void Market::ban(Instant now, std::string const& peer_name, Offence offence, std::string const& what) {
+void Market::timed_out(Instant now, TorrentId const& torrent, Counterpart const& counterpart, std::string const& what) {
+    if (ban(now + ban_for_silence, counterpart.name, what)) {
+        tell(now, torrent, Gravity::notable,
+             fmt::format("Quid keeps away from {} for {}: {}.", counterpart.described_as("peer"),
+                         format_duration(ban_for_silence), what));
+    }
+    if (counterpart.link != nullptr) {
+        counterpart.link->drop({});
+    }
+}
+
+bool Market::ban(Instant until, std::string const& peer_name, std::string const& what) {
     if (peer_name.empty()) {
-        return;
+        return false;
     }
-    driver_.ban(peer_name, now + (offence == Offence::cheating ? ban_for_cheating : ban_for_silence), what);
+    driver_.ban(peer_name, until, what);
     for (auto const& torrent : active_) {
-        swarms_.at(torrent).drop_sessions(peer_name, what);
+        swarms_.at(torrent).drop_sessions(peer_name);
     }
+    return true;
 }
 
 } // namespace quid::p2p

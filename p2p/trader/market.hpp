@@ -13,6 +13,12 @@ public:
     virtual void wake() = 0;
     /// Keep the peer away until then. Its sessions are being dropped.
     virtual void ban(std::string const& peer_name, Instant until, std::string const& reason) = 0;
+
+    // What Observer says of the same names.
+    virtual void entered(TorrentId const& /*torrent*/, ContractId const& /*contract*/, std::string_view /*state*/) {}
+    virtual void tell(Instant /*now*/, TorrentId const& /*torrent*/, Gravity /*gravity*/, std::string const& /*news*/) {
+    }
+    virtual void settled(Outcome const& /*outcome*/, Counterpart const& /*counterpart*/) {}
 };
 
 struct MarketParts {
@@ -40,8 +46,8 @@ public:
 
     /// Made on first use.
     [[nodiscard]] Swarm& swarm(TorrentId const& torrent);
-    /// The torrent is removed. Its swarm goes once its contracts have ended.
-    void forget(Instant now, TorrentId const& torrent);
+    /// The torrent is removed. Its swarm goes once its contracts have ended, unless it is used again before.
+    void forget(Instant now, TorrentId const& torrent, PaidPieces paid = PaidPieces::forget);
     void set_caps(SpendingCaps caps) { caps_ = std::move(caps); }
     void funds_changed();
 
@@ -63,12 +69,18 @@ private:
     void changed(TorrentId const& torrent) override;
     void wake_at(Instant time, std::shared_ptr<Exchange> exchange) override;
     void contracted(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) override;
-    void settled(Outcome const& outcome) override;
-    void offended(Instant now, Counterpart const& counterpart, Offence offence, std::string const& what) override;
+    void settled(Outcome const& outcome, Counterpart const& counterpart) override;
+    void entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) override;
+    void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& news) override;
+    void failed_with(Instant now, TorrentId const& torrent, Counterpart const& counterpart,
+                     Error const& error) override;
+    void timed_out(Instant now, TorrentId const& torrent, Counterpart const& counterpart,
+                   std::string const& what) override;
 
     void read_standing(Instant now);
     void take_standing(Instant now, Standing standing);
-    void ban(Instant now, std::string const& peer_name, Offence offence, std::string const& what);
+    /// Returns whether the peer has a name to ban.
+    bool ban(Instant until, std::string const& peer_name, std::string const& what);
     void start_day(Instant now);
     void wake();
 
@@ -78,7 +90,8 @@ private:
     std::map<TorrentId, Swarm> swarms_;
     std::set<TorrentId> changed_;
     std::set<TorrentId> active_;
-    std::set<TorrentId> forgotten_;
+    /// For each removed torrent, until when its paid lots wait for it to come back.
+    std::map<TorrentId, Instant> forgotten_;
     std::multimap<Instant, std::shared_ptr<Exchange>> sleepers_;
     SpendingCaps caps_;
     std::chrono::sys_days today_;

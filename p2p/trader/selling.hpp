@@ -1,21 +1,20 @@
 #pragma once
 
-#include "quid/cashlib/exchange/supplying.hpp"
-#include "quid/cashlib/exchange/ticket_office.hpp"
-#include "quid/p2p/trader/desk.hpp"
+#include "quid/cashlib/exchange/order_book.hpp"
+#include "quid/p2p/trader/swarm_view.hpp"
 
 namespace quid::p2p {
 
-/// The half of a session in which the peer orders.
-class Selling {
+/// The half of a session in which the peer orders. It chooses among the orders that its OrderBook finds safe.
+class Selling final : private Offering {
 public:
-    Selling(Desk const& desk, std::shared_ptr<Counterpart> peer, SessionId const& session);
+    Selling(SwarmView const& view, std::shared_ptr<Counterpart> peer, SessionId const& session);
 
-    void take(Instant now, Pledge pledge);
-    void take(Instant now, Order order);
-    void take(Instant now, Cancellation const& cancellation);
+    void take(Instant now, Pledge pledge) { book_.take(now, std::move(pledge), revocation_version()); }
+    void take(Instant now, Order order) { book_.take(now, std::move(order)); }
+    void take(Instant now, Cancellation const& cancellation) { book_.take(now, cancellation); }
     /// False if it is for no order of this session.
-    bool take(Instant now, Commitment const& commitment);
+    bool take(Instant now, Commitment const& commitment) { return book_.take(now, commitment); }
 
     void advance(Instant now, Terms const& their_terms);
     /// Accepts the queued orders for which the caps have room. Barters take their return from `on_offer`.
@@ -27,42 +26,31 @@ public:
     void close(Instant now, Contracts& contracts);
 
     void reserve_pieces(Round& round) const;
-    [[nodiscard]] bool is_idle() const { return orders_.empty(); }
+    [[nodiscard]] bool is_idle() const { return book_.orders().empty(); }
     /// We have accepted an order of this kind that is not signed yet.
     [[nodiscard]] bool is_sending(TradeKind kind) const;
     /// The peer's lot of a barter has come, and ours is still leaving.
     [[nodiscard]] bool owes_a_lot() const;
 
 private:
-    struct HeldOrder {
-        std::shared_ptr<Supplying> supplying;
+    struct Admission {
         Exposure::Hold hold;
-        /// Its price has gone into the running total.
-        bool is_signed = false;
-        /// In a barter.
-        Instant accepted;
+        Instant time;
     };
 
-    /// Null if the book was withdrawn, or if the peer is cheating.
-    [[nodiscard]] std::shared_ptr<SetupCheck> check(Instant now, Funding funding);
-    [[nodiscard]] bool is_covered(Order const& order, std::int64_t bytes) const;
-    [[nodiscard]] bool has_room_for(Supplying const& order) const;
-    [[nodiscard]] bool admit_purchase(Instant now, HeldOrder& order);
-    void admit_barter(Instant now, HeldOrder& order, Round& round, PieceSet const& on_offer);
-    void count_wasted_work(Instant now);
-    void caught(Instant now, std::string const& what) const;
+    [[nodiscard]] std::optional<LotContents> lot_of(PieceList const& pieces) const override;
+    [[nodiscard]] std::optional<Price> asking_price() const override { return view_.stance.price; }
+    [[nodiscard]] Memo memo(TradeKind kind) const override { return view_.memo(kind); }
+    [[nodiscard]] Credits staked_on(SetupId const& collateral) const override;
 
-    Desk const& desk_;
+    [[nodiscard]] std::uint64_t revocation_version() const { return view_.treasury.standing.revocation_version; }
+    [[nodiscard]] bool has_room_for(Supplying const& order) const;
+    void accept(Instant now, OrderId id, Supplying& order, LotContents in_return);
+
+    SwarmView const& view_;
     std::shared_ptr<Counterpart> peer_;
-    SessionId session_;
-    std::shared_ptr<TicketOffice> tickets_;
-    std::shared_ptr<SetupCheck> collateral_;
-    std::uint64_t collateral_revocation_version_ = 0;
-    std::map<OrderId, HeldOrder> orders_;
-    /// Over the contracts that have come, which screens orders, and over those that passed, which guards the keys.
-    Surplus surplus_;
-    std::shared_ptr<Surplus> stored_surplus_ = std::make_shared<Surplus>();
-    int wasted_work_ = 0;
+    OrderBook book_;
+    std::map<OrderId, Admission> admitted_;
 };
 
 } // namespace quid::p2p

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "quid/p2p/policy/barter_outlook.hpp"
 #include "quid/p2p/trader/buying.hpp"
+#include "quid/p2p/trader/dialect.hpp"
 #include "quid/p2p/trader/selling.hpp"
 
 namespace quid::p2p {
@@ -11,14 +13,16 @@ struct SessionStart {
     bool is_first = false;
     /// What caps and bans go by.
     std::string peer_name;
-    Link& link;
+    PeerLink& link;
+    /// Those that both sides have.
+    Features features = Dialect::ours().features;
 };
 
 /// Trading with one member on one connection.
 class Session {
 public:
     /// `on_offer` is what the peer has, kept up to date by the caller.
-    Session(Desk const& desk, Contracts& contracts, PieceSet const& on_offer, SessionStart const& start);
+    Session(SwarmView const& view, Contracts& contracts, PieceSet const& on_offer, SessionStart const& start);
 
     void take(Instant now, Message message);
     /// `may_buy`: the torrent lacks pieces that it may pay or barter for.
@@ -35,7 +39,7 @@ public:
     bool order_purchase(Instant now, Round& round);
 
     [[nodiscard]] std::optional<Price> price() const { return theirs_.price; }
-    [[nodiscard]] bool is_affordable() const { return theirs_.price && *theirs_.price <= desk_.terms.max_price; }
+    [[nodiscard]] bool is_affordable() const { return theirs_.price && *theirs_.price <= view_.terms.max_price; }
     [[nodiscard]] PieceSet const& on_offer() const { return on_offer_; }
     [[nodiscard]] Selling& selling() { return selling_; }
     [[nodiscard]] Buying& buying() { return buying_; }
@@ -54,34 +58,20 @@ private:
     [[nodiscard]] bool is_bartering() const;
     /// How many of the peer's pieces we could get for ours, if barter is going well.
     [[nodiscard]] std::size_t pieces_to_swap(Instant now) const;
-    [[nodiscard]] double recently_bartered(Instant now) const;
 
-    Desk const& desk_;
+    SwarmView const& view_;
     Contracts& contracts_;
     PieceSet const& on_offer_;
     std::shared_ptr<Counterpart> peer_;
     bool is_first_;
+    Features features_;
     std::optional<Terms> ours_;
     Terms theirs_;
     Buying buying_;
     Selling selling_;
     std::optional<Signed<ledger::Head>> compared_head_;
     Instant next_comparison_;
-
-    /// Each has pieces that the other lacks, and one can pledge.
-    bool can_barter_ = false;
-    /// Until then we wait for a barter instead of buying.
-    Instant barter_expected_until_;
-    Instant last_barter_wait_;
-    std::int64_t bartered_bytes_seen_ = 0;
-    /// Until then we have not seen how fast barter goes.
-    std::optional<Instant> trial_ends_;
-    /// What barter brought, fading with its age, as of the last lot.
-    double recent_bytes_ = 0;
-    Instant last_lot_;
-    /// When we last owed no lot, and until when our own upload is taken to hold barter back.
-    Instant last_even_ = Instant::max();
-    Instant lagging_until_;
+    BarterOutlook barter_;
     Instant last_bought_;
     Instant last_sold_;
     Instant last_bartered_;

@@ -1,8 +1,11 @@
 // What trading tells users.
 #pragma once
 
+#include "quid/cashlib/exchange/gravity.hpp"
 #include "quid/cashlib/exchange/records.hpp"
 #include "quid/p2p/policy/torrent_terms.hpp"
+
+#include <functional>
 
 namespace quid::p2p {
 
@@ -11,9 +14,14 @@ enum class WaitReason : std::uint8_t {
     none,
     /// The sellers refuse orders for now, as they do when they are at their caps.
     sellers_busy,
+    /// The sellers speak no version of the protocol that we do.
+    sellers_too_old,
+    sellers_too_new,
     price_above_limit,
     /// The only pieces left are under contracts that the arbiter's deadlines must end.
     pieces_in_dispute,
+    /// The pieces that are left were paid for once and have gone missing. Trading::buy_again allows buying them anew.
+    paid_before,
     /// Sellers hold as many of our coins as we allow.
     coins_tied_up,
     budget_used,
@@ -23,13 +31,13 @@ enum class WaitReason : std::uint8_t {
     bank_unreachable,
     account_frozen,
     disk,
+    /// A contract has stopped at an error of Quid's own, which the torrent's events name.
+    internal_error,
     /// The torrent or its sellers belong to a community that this daemon has not joined.
     not_a_member,
     pieces_too_large,
 };
 
-/// A stable name for programs, such as "no-credit".
-[[nodiscard]] std::string_view name_of(WaitReason reason);
 /// One line for people: the cause and the way out.
 [[nodiscard]] std::string_view explain(WaitReason reason);
 
@@ -46,6 +54,26 @@ struct TradeStatus {
     int peers_sending = 0;
     int peers_receiving = 0;
     WaitReason waiting = WaitReason::none;
+    /// The bytes of wanted pieces that were paid for once and have gone missing.
+    std::int64_t paid_bytes_missing = 0;
+};
+
+/// Something that happened to a torrent's trading, in plain words.
+struct TradeEvent {
+    Instant time;
+    std::string text;
+    /// Something was lost, or needs the user.
+    bool is_warning = false;
+};
+
+/// Takes a line for the daemon's log.
+using LogSink = std::function<void(Gravity, std::string const&)>;
+
+/// What becomes of the memory that pieces were paid for, when their torrent is removed.
+enum class PaidPieces : std::uint8_t {
+    remember,
+    /// The user deleted them, and so knows that getting them again will cost.
+    forget,
 };
 
 struct PeerTradeStatus {

@@ -14,10 +14,10 @@ void Swarm::set_terms(TorrentTerms terms, std::optional<PaidMark> const& mark) {
     changed();
 }
 
-void Swarm::open(std::string name, Picker picker, Stock const& stock) {
+void Swarm::open(std::string name, Picker picker, EngineTorrent const& engine) {
     name_ = std::move(name);
     picker_.emplace(std::move(picker));
-    desk_.emplace(Desk{services_, treasury_, contracts_, stock, *picker_, terms_, stance_, id_, name_});
+    view_.emplace(SwarmView{services_, treasury_, contracts_, engine, *picker_, terms_, stance_, id_, name_});
     changed();
 }
 
@@ -25,7 +25,7 @@ void Swarm::close(Instant now) {
     while (!peers_.empty()) {
         remove_peer(now, peers_.front());
     }
-    desk_.reset();
+    view_.reset();
     picker_.reset();
     waiting_ = WaitReason::none;
 }
@@ -79,7 +79,7 @@ void Swarm::hold_orders(bool hold) {
 }
 
 void Swarm::start_session(Peer& peer, SessionStart const& start) {
-    peer.session = std::make_unique<Session>(*desk_, contracts_, peer.has, start);
+    peer.session = std::make_unique<Session>(*view_, contracts_, peer.has, start);
     sessions_.push_back(peer.session.get());
     changed();
 }
@@ -95,7 +95,7 @@ void Swarm::advance(Instant now) {
     if (!is_open() || !market_.knows_standing()) {
         return;
     }
-    bool const is_downloading = picker_->needed().any() && desk_->stock.can_store();
+    bool const is_downloading = picker_->needed().any() && view_->engine.can_store();
     bool const may_buy = is_downloading && (stance_.mode == TradeMode::paid || budget() > Credits{});
     for (auto* const session : sessions_) {
         session->advance(now, may_buy);
@@ -127,15 +127,19 @@ Round Swarm::start_round(bool is_downloading) const {
     }
     Round round{picker_->needed(), market_.allowance(*this)};
     auto const overpaid = tally_.spent - cost_of(tally_.bought_bytes, terms_.max_price);
-    auto const spare = budget() - cost_of(picker_->wanted_bytes(), terms_.max_price);
+    auto const spare = budget() - cost_of(bytes_to_buy(), terms_.max_price);
     round.rounding_is_used_up = overpaid + overpaid >= std::max(spare, Credits{16});
-    desk_->stock.remove_under_way(round.open);
+    view_->engine.remove_under_way(round.open);
     for (auto const& peer : peers_) {
         if (peer.gives_free) {
             round.open -= peer.has;
         }
     }
     contracts_.reserve_pieces(round);
+    if (auto const lost = paid_.among(round.open); lost.any()) {
+        round.open -= lost;
+        round.note(round.open.none() ? WaitReason::paid_before : WaitReason::none);
+    }
     for (auto const* const session : sessions_) {
         session->reserve_pieces(round);
         round.sellers += session->is_affordable() && session->on_offer().intersects(picker_->needed()) ? 1 : 0;
@@ -188,10 +192,10 @@ void Swarm::relieve_slow_sellers(Instant now) {
     }
 }
 
-void Swarm::drop_sessions(std::string const& peer_name, std::string const& reason) const {
+void Swarm::drop_sessions(std::string const& peer_name) const {
     for (auto const* const session : sessions_) {
         if (session->peer().name == peer_name) {
-            session->peer().link->drop(reason);
+            session->peer().link->drop({});
         }
     }
 }
@@ -205,12 +209,39 @@ Credits Swarm::committed() const {
 }
 
 Credits Swarm::budget() const {
-    return picker_ ? budget_of(terms_, stance_.mode, picker_->wanted_bytes(), picker_->wanted_pieces())
+    return picker_ ? budget_of(terms_, stance_.mode, bytes_to_buy(),
+                               picker_->wanted_pieces() + (paid_.bytes_allowed_again + picker_->longest_piece() - 1) /
+                                                              picker_->longest_piece())
                    : terms_.budget.value_or(Credits{});
 }
 
+PieceSet Swarm::lost_pieces() const {
+    if (!is_open()) {
+        return PieceSet();
+    }
+    Round round{paid_.among(picker_->needed())};
+    contracts_.reserve_pieces(round);
+    return round.open;
+}
+
+std::int64_t Swarm::bytes_of(PieceSet const& pieces) const {
+    std::int64_t bytes = 0;
+    for_each_piece(pieces, [&](PieceIndex piece) { bytes += picker_->length(piece); });
+    return bytes;
+}
+
+void Swarm::buy_again(PieceSet const& pieces, std::int64_t bytes) {
+    paid_.strike(pieces);
+    paid_.bytes_allowed_again += bytes;
+    changed();
+}
+
 TradeStatus Swarm::status() const {
-    return {.stance = stance_, .budget = budget(), .tally = tally_, .waiting = waiting_};
+    return {.stance = stance_,
+            .budget = budget(),
+            .tally = tally_,
+            .waiting = waiting_,
+            .paid_bytes_missing = bytes_of(lost_pieces())};
 }
 
 } // namespace quid::p2p

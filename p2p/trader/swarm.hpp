@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/p2p/policy/paid_record.hpp"
 #include "quid/p2p/trader/contracts.hpp"
 #include "quid/p2p/trader/session.hpp"
 
@@ -24,11 +25,12 @@ public:
     Swarm& operator=(Swarm const&) = delete;
 
     void set_terms(TorrentTerms terms, std::optional<PaidMark> const& mark);
-    /// Trading can start. `picker` knows what the torrent has, and `stock` lives until `close`.
-    void open(std::string name, Picker picker, Stock const& stock);
+    /// Trading can start. `picker` knows what the torrent has, and `engine` lives until `close`.
+    void open(std::string name, Picker picker, EngineTorrent const& engine);
     /// Ends all sessions and forgets the peers. Contracts go on.
     void close(Instant now);
-    [[nodiscard]] bool is_open() const { return desk_.has_value(); }
+    [[nodiscard]] bool is_open() const { return view_.has_value(); }
+    [[nodiscard]] PieceSet const& needed() const { return picker_->needed(); }
     /// For telling it of our own pieces and priorities.
     [[nodiscard]] Picker& edit_picker();
 
@@ -46,12 +48,18 @@ public:
     /// Time alone can change something.
     [[nodiscard]] bool is_active() const { return !sessions_.empty() || !contracts_.empty(); }
     [[nodiscard]] bool is_busy() const { return std::ranges::any_of(sessions_, &Session::is_busy); }
-    void drop_sessions(std::string const& peer_name, std::string const& reason) const;
+    void drop_sessions(std::string const& peer_name) const;
 
     [[nodiscard]] Contracts& contracts() { return contracts_; }
     [[nodiscard]] Contracts const& contracts() const { return contracts_; }
     [[nodiscard]] TorrentTerms const& terms() const { return terms_; }
     [[nodiscard]] Tally& tally() { return tally_; }
+    [[nodiscard]] PaidRecord& paid() { return paid_; }
+    /// Wanted, paid for, and neither here nor on their way. None while the swarm is closed.
+    [[nodiscard]] PieceSet lost_pieces() const;
+    [[nodiscard]] std::int64_t bytes_of(PieceSet const& pieces) const;
+    /// The user allows these pieces, of that many bytes, to be bought again.
+    void buy_again(PieceSet const& pieces, std::int64_t bytes);
     /// What is ordered or under contract, and not yet in the tally.
     [[nodiscard]] Credits committed() const;
     [[nodiscard]] Credits spent_or_committed() const { return tally_.spent + committed(); }
@@ -62,6 +70,8 @@ private:
     [[nodiscard]] Round start_round(bool is_downloading) const;
     void order_purchases(Instant now, Round& round);
     void relieve_slow_sellers(Instant now);
+    /// With what the user allowed to be bought twice.
+    [[nodiscard]] std::int64_t bytes_to_buy() const { return picker_->wanted_bytes() + paid_.bytes_allowed_again; }
     void changed();
 
     Market& market_;
@@ -72,9 +82,10 @@ private:
     TorrentTerms terms_;
     Stance stance_;
     Tally tally_;
+    PaidRecord paid_;
     std::string name_;
     std::optional<Picker> picker_;
-    std::optional<Desk> desk_;
+    std::optional<SwarmView> view_;
     std::list<Peer> peers_;
     std::vector<Session*> sessions_;
     bool orders_held_ = false;

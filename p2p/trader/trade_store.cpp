@@ -12,6 +12,10 @@ constexpr auto trade_migrations = std::to_array<store::Migration>({R"(
     CREATE INDEX acquisitions_by_torrent ON acquisitions (torrent);
     CREATE TABLE days (day INTEGER PRIMARY KEY, spent INTEGER NOT NULL);
     CREATE TABLE bans (peer TEXT PRIMARY KEY, until INTEGER NOT NULL) WITHOUT ROWID;
+)",
+                                                                   R"(
+    ALTER TABLE acquisitions ADD COLUMN is_from_before INTEGER NOT NULL DEFAULT 0;
+    CREATE TABLE second_purchases (torrent BLOB PRIMARY KEY, bytes INTEGER NOT NULL) WITHOUT ROWID;
 )"});
 constexpr store::Schema trade_schema{"trades", 0x51547264, trade_migrations};
 
@@ -50,8 +54,8 @@ void TradeStore::add(Outcome const& outcome) {
     auto total = tally(outcome.torrent);
     database_->execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", outcome.torrent, total += outcome.tally);
     if (!outcome.acquired.empty()) {
-        database_->execute("INSERT INTO acquisitions VALUES (?, ?, ?)", outcome.torrent, outcome.kind,
-                           outcome.acquired);
+        database_->execute("INSERT INTO acquisitions (torrent, kind, pieces) VALUES (?, ?, ?)", outcome.torrent,
+                           outcome.kind, outcome.acquired);
     }
     if (outcome.tally.spent > Credits{}) {
         database_->execute(
@@ -71,15 +75,49 @@ Tally TradeStore::tally(TorrentId const& torrent) {
 std::vector<Acquisition> TradeStore::acquisitions(TorrentId const& torrent) {
     std::vector<Acquisition> lots;
     database_->for_each(
-        "SELECT kind, pieces FROM acquisitions WHERE torrent = ? ORDER BY rowid",
-        [&](store::Row const& row) { lots.push_back({row.get<TradeKind>(0), row.get<PieceList>(1)}); }, torrent);
+        "SELECT kind, pieces, is_from_before FROM acquisitions WHERE torrent = ? ORDER BY rowid",
+        [&](store::Row const& row) {
+            lots.push_back({row.get<TradeKind>(0), row.get<PieceList>(1), row.get<bool>(2)});
+        },
+        torrent);
     return lots;
 }
 
-void TradeStore::forget(TorrentId const& torrent) {
+PaidRecord TradeStore::paid_record(TorrentId const& torrent) {
+    PaidRecord paid;
+    for (auto const& lot : acquisitions(torrent)) {
+        paid.add(lot.pieces);
+    }
+    paid.bytes_allowed_again =
+        database_->find<std::int64_t>("SELECT bytes FROM second_purchases WHERE torrent = ?", torrent).value_or(0);
+    return paid;
+}
+
+void TradeStore::buy_again(TorrentId const& torrent, PieceSet const& pieces, std::int64_t bytes) {
+    database_->transact([&] {
+        auto lots = acquisitions(torrent);
+        database_->execute("DELETE FROM acquisitions WHERE torrent = ?", torrent);
+        for (auto& lot : lots) {
+            std::erase_if(lot.pieces,
+                          [&](PieceIndex piece) { return position(piece) < pieces.size() && pieces[position(piece)]; });
+            if (!lot.pieces.empty()) {
+                database_->execute("INSERT INTO acquisitions VALUES (?, ?, ?, ?)", torrent, lot.kind, lot.pieces,
+                                   lot.is_from_before);
+            }
+        }
+        database_->execute("INSERT INTO second_purchases VALUES (?, ?) ON CONFLICT (torrent) DO UPDATE SET bytes = "
+                           "bytes + excluded.bytes",
+                           torrent, bytes);
+    });
+}
+
+void TradeStore::forget(TorrentId const& torrent, PaidPieces paid) {
     database_->transact([&] {
         database_->execute("DELETE FROM tallies WHERE torrent = ?", torrent);
-        database_->execute("DELETE FROM acquisitions WHERE torrent = ?", torrent);
+        database_->execute("DELETE FROM second_purchases WHERE torrent = ?", torrent);
+        database_->execute(paid == PaidPieces::forget ? "DELETE FROM acquisitions WHERE torrent = ?"
+                                                      : "UPDATE acquisitions SET is_from_before = 1 WHERE torrent = ?",
+                           torrent);
     });
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "quid/cashlib/exchange/services.hpp"
+#include "quid/p2p/policy/paid_record.hpp"
+#include "quid/p2p/trader/status.hpp"
 
 #include <filesystem>
 
@@ -13,6 +15,8 @@ namespace quid::p2p {
 struct Acquisition {
     TradeKind kind{};
     PieceList pieces;
+    /// It was made before the torrent was last removed.
+    bool is_from_before = false;
 };
 
 /// The open contracts, what each torrent has traded, and the banned peers. Safe to share between threads.
@@ -28,7 +32,10 @@ public:
     [[nodiscard]] Tally tally(TorrentId const& torrent);
     /// The lots that the torrent bought or bartered for, oldest first.
     [[nodiscard]] std::vector<Acquisition> acquisitions(TorrentId const& torrent);
-    void forget(TorrentId const& torrent);
+    [[nodiscard]] PaidRecord paid_record(TorrentId const& torrent);
+    /// Strikes the pieces from what was paid for.
+    void buy_again(TorrentId const& torrent, PieceSet const& pieces, std::int64_t bytes);
+    void forget(TorrentId const& torrent, PaidPieces paid = PaidPieces::forget);
     [[nodiscard]] Credits spent_on(Instant day);
 
     void ban(std::string const& peer_name, Instant until);

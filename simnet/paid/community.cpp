@@ -1,5 +1,6 @@
 #include "quid/simnet/paid/community.hpp"
 
+#include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
@@ -18,8 +19,9 @@ std::int64_t serial_entry_bytes() {
 } // namespace
 
 Community::Community(World& world)
-    : scheme(make_model_scheme(world.dice.next())), notary(std::make_shared<ModelledNotary>(world.dice.fork())),
-      world_(world), costs_(world.scenario.costs) {
+    : scheme(make_model_scheme(world.dice.next(), primitives)),
+      notary(std::make_shared<ModelledNotary>(world.dice.fork(), primitives)), world_(world),
+      costs_(world.scenario.costs) {
     auto const secrets = community::ArbiterSecrets::generate(*scheme);
     auto claims = arbiter::in_memory_store();
     claims_ = claims.get();
@@ -61,7 +63,8 @@ Result<Bytes> Community::ask_bank(ByteView request, std::int64_t& serials_read, 
         feed != nullptr && feed->name == community::FeedName::serials) {
         // This feed only tells a wallet that it is an old copy, which none is here. Every member reads every entry, so
         // it is bulk data: counted and not sent.
-        community::FeedPage const nothing_new{{}, sign(bank_feed_key_, community::FeedHead{feed->name, {}, now})};
+        community::FeedPage const nothing_new{
+            {}, primitives.sign(bank_feed_key_, community::FeedHead{feed->name, {}, now})};
         reply = encode(bank::Reply(nothing_new));
         auto const entries = serials_listed_ - std::exchange(serials_read, serials_listed_);
         world_.totals.server_bytes += is_enrolling ? 0 : entries * serial_entry_bytes();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/cashlib/arbiter/arbiter.hpp"
+#include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/simnet/paid/models.hpp"
 #include "quid/simnet/swarm/world.hpp"

@@ -20,17 +20,18 @@ bool opens_with(ByteView ciphertext, StreamKey const& key) {
 
 } // namespace
 
-Signature ModelledPrimitives::sign(SigningKey const& key, Digest const& digest) const {
+Signature ModelledPrimitives::sign_digest(SigningKey const& key, Digest const& digest) const {
     Signature signature;
     blend(key, digest, signature.bytes);
     return signature;
 }
 
-bool ModelledPrimitives::verify(VerifyingKey const& key, Digest const& digest, Signature const& signature) const {
-    return signature == sign({key.bytes}, digest);
+bool ModelledPrimitives::verify_digest(VerifyingKey const& key, Digest const& digest,
+                                       Signature const& signature) const {
+    return signature == sign_digest({key.bytes}, digest);
 }
 
-SharedSecret ModelledPrimitives::agree(AgreementSecret const& ours, AgreementKey const& theirs) const {
+Result<SharedSecret> ModelledPrimitives::agree(AgreementSecret const& ours, AgreementKey const& theirs) const {
     SharedSecret shared;
     blend(ours, theirs, shared.bytes);
     return shared;
@@ -65,7 +66,7 @@ std::optional<PieceEvidence> first_wrong_piece(Manifest const& lot, StreamKey co
 
 LotKeys ModelledNotary::fresh_seller_keys() {
     auto const signing = dice_.value<SigningKey>();
-    return {fresh_cipher_key(), signing, verifying_key(signing)};
+    return {fresh_cipher_key(), signing, primitives_.verifying_key(signing)};
 }
 
 Result<Verdict> ModelledNotary::judge(LotSummary const& /*lot*/, PieceEvidence const& evidence, StreamKey const& key) {

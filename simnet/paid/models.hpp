@@ -1,18 +1,18 @@
-// Stand-ins for the cryptography that is not the e-cash's. They give the real answers to parties who do not forge.
+// Models of the cryptography that is not the e-cash's. They give the real answers to parties who do not forge.
 #pragma once
 
-#include "quid/base/stand_in.hpp"
 #include "quid/cashlib/exchange/contract.hpp"
 #include "quid/simnet/engine/dice.hpp"
 
 namespace quid::sim {
 
-class ModelledPrimitives final : public StandIn {
+class ModelledPrimitives final : public Primitives {
+public:
     VerifyingKey verifying_key(SigningKey const& key) const override { return {key.bytes}; }
-    Signature sign(SigningKey const& key, Digest const& digest) const override;
-    bool verify(VerifyingKey const& key, Digest const& digest, Signature const& signature) const override;
+    Signature sign_digest(SigningKey const& key, Digest const& digest) const override;
+    bool verify_digest(VerifyingKey const& key, Digest const& digest, Signature const& signature) const override;
     AgreementKey agreement_key(AgreementSecret const& secret) const override { return {secret.bytes}; }
-    SharedSecret agree(AgreementSecret const& ours, AgreementKey const& theirs) const override;
+    Result<SharedSecret> agree(AgreementSecret const& ours, AgreementKey const& theirs) const override;
     void hkdf(ByteView secret, ByteView context, MutableByteView output) const override;
 };
 
@@ -27,14 +27,16 @@ class ModelledPrimitives final : public StandIn {
 /// Draws its keys from the run's seed, and judges pieces as they are modelled.
 class ModelledNotary final : public Notary {
 public:
-    explicit ModelledNotary(Dice dice) : dice_(dice) {}
+    ModelledNotary(Dice dice, Primitives const& primitives) : dice_(dice), primitives_(primitives) {}
 
+    Primitives const& primitives() const override { return primitives_; }
     StreamKey fresh_cipher_key() override { return dice_.value<StreamKey>(); }
     LotKeys fresh_seller_keys() override;
     Result<Verdict> judge(LotSummary const& lot, PieceEvidence const& evidence, StreamKey const& key) override;
 
 private:
     Dice dice_;
+    Primitives const& primitives_;
 };
 
 } // namespace quid::sim

@@ -22,19 +22,19 @@ void PaidWire::on_open() {
     peer_ = &swarm_.add_peer();
     swarm_.set_pieces(*peer_, theirs_.shown());
     swarm_.start_session(*peer_, {*session_, is_first, std::to_string(theirs_.peer.id), *this});
-    member_.follow_up();
+    client_.follow_up();
 }
 
 void PaidWire::on_close() {
     incoming_.clear();
     swarm_.remove_peer(clock_.now(), *std::exchange(peer_, nullptr));
-    member_.follow_up();
+    client_.follow_up();
 }
 
 void PaidWire::on_have(PieceIndex piece) {
     swarm_.add_piece(*peer_, piece);
     if (!ours_.have()[position(piece)]) {
-        member_.follow_up(Member::Urgency::low);
+        client_.follow_up(PaidClient::Urgency::low);
     }
 }
 
@@ -42,7 +42,7 @@ void PaidWire::part() {
     if (!is_open()) {
         close();
     } else if (!std::exchange(is_parting_, true)) {
-        member_.see_off(std::static_pointer_cast<PaidWire>(shared_from_this()));
+        client_.see_off(std::static_pointer_cast<PaidWire>(shared_from_this()));
         later(parting_patience, [this] { close(); });
     }
 }
@@ -71,7 +71,7 @@ std::int64_t PaidWire::wire_size(Message const& message) const {
     auto const modelled = frame_bytes + std::ssize(encode_secret(message));
     return funding == nullptr
                ? modelled
-               : modelled - std::ssize(funding->setup.bytes) + member_.account().wire_size(funding->setup);
+               : modelled - std::ssize(funding->setup.bytes) + client_.account().wire_size(funding->setup);
 }
 
 void PaidWire::send(Message const& message) {
@@ -89,7 +89,7 @@ void PaidWire::send(Message const& message) {
     receiver.later(latency_, [&receiver, copy = message]() mutable {
         if (!receiver.is_dropped_) {
             receiver.swarm_.take(receiver.clock_.now(), *receiver.peer_, std::move(copy));
-            receiver.member_.follow_up();
+            receiver.client_.follow_up();
         }
     });
 }
@@ -100,7 +100,7 @@ void PaidWire::send_lot(LotId id, LotContents const& contents, StreamKey const& 
         auto& receiver = other<PaidWire>();
         receiver.later(latency_, [&receiver, id, copy = lot]() mutable { receiver.take_lot(id, std::move(copy)); });
         then(clock_.now(), lot);
-        member_.follow_up();
+        client_.follow_up();
     };
     upload_.send(transfer_id(id), contents.bytes() + std::exchange(message_bytes_, 0), std::move(sent));
 }
@@ -116,7 +116,7 @@ void PaidWire::receive_lot(LotId id, LotContents const& /*contents*/, SpoolId /*
 void PaidWire::take_lot(LotId id, Manifest lot) {
     if (auto const expected = incoming_.extract(id)) {
         expected.mapped()(clock_.now(), std::move(lot));
-        member_.follow_up();
+        client_.follow_up();
     }
 }
 

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "quid/simnet/paid/member.hpp"
+#include "quid/simnet/paid/paid_client.hpp"
 
 namespace quid::sim {
 
 /// A trading session's connection. Messages take one latency, and their bytes travel with the next lot.
-class PaidWire final : public Wire, private Link {
+class PaidWire final : public Wire, private PeerLink {
 public:
-    PaidWire(Member& member, p2p::Swarm& swarm, Copy& ours, Copy& theirs)
-        : Wire(ours, theirs), member_(member), swarm_(swarm) {}
+    PaidWire(PaidClient& client, p2p::Swarm& swarm, Copy& ours, Copy& theirs)
+        : Wire(ours, theirs), client_(client), swarm_(swarm) {}
 
     void part() override;
     /// Starts nothing new, and closes once that leaves nobody with a dispute. Returns whether it is closed.
@@ -29,7 +29,7 @@ private:
     [[nodiscard]] std::int64_t wire_size(Message const& message) const;
     void take_lot(LotId id, Manifest lot);
 
-    Member& member_;
+    PaidClient& client_;
     p2p::Swarm& swarm_;
     p2p::Peer* peer_ = nullptr;
     std::optional<SessionId> session_;

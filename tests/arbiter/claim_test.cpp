@@ -1,5 +1,7 @@
 #include "court.hpp"
 
+#include "quid/cashlib/arbiter/store.hpp"
+
 #include <thread>
 
 namespace quid::test {

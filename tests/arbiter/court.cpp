@@ -1,5 +1,7 @@
 #include "court.hpp"
 
+#include "quid/cashlib/arbiter/store.hpp"
+
 namespace quid::test {
 
 Court::Court(bool forgetful, std::size_t half_made_limit) : forgetful_(forgetful), half_made_limit_(half_made_limit) {

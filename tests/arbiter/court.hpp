@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/arbiter/arbiter.hpp"
+#include "quid/cashlib/arbiter/store.hpp"
 #include "quid/tests/support/catch.hpp"
 #include "quid/tests/support/disputed_trade.hpp"
 #include "quid/tests/support/temp_folder.hpp"

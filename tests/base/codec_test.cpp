@@ -104,6 +104,7 @@ TEST_CASE("another version is told from damage") {
     require_refused(decode<NoteWithoutPast>(encode(NoteV1{})), "too old");
     CHECK(decode<NoteWithoutPast>(encode(NoteV1{})).error().kind == ErrorKind::incompatible);
     CHECK(decode<Note>(Bytes{0, 7}).error().kind == ErrorKind::refused);
+    CHECK(decode<std::variant<bool, Note>>(as_bytes("<html>")).error().kind == ErrorKind::refused);
     CHECK(decode<Note>(Bytes{2, 7}).error().kind == ErrorKind::refused);
 }
 

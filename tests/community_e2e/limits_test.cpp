@@ -156,6 +156,13 @@ TEST_CASE("A trickle is cut off, and a steady upload is given its time") {
     REQUIRE(steady.status() == 400);
 }
 
+TEST_CASE("The arbiter says when a request is too new for it") {
+    TightArbiter const arbiter({});
+    auto request = encode(community::FeedRequest{community::FeedName::claims});
+    ++request.front();
+    require_refused(services::ServerLinks().read_arbiter_feed(arbiter.address, request), "an older version of Quid");
+}
+
 TEST_CASE("One address can open only so many claims") {
     TightArbiter const arbiter({.claim_burst = 3, .claim_interval = std::chrono::hours(1)});
     services::ServerLinks links;

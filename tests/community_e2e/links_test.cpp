@@ -2,16 +2,17 @@
 
 #include "quid/daemon/http/server.hpp"
 #include "quid/daemon/services/links.hpp"
+#include "quid/daemon/services/wire.hpp"
 
 namespace quid::test {
 namespace {
 
 /// Answers every request with the same text.
 struct ParrotServer {
-    explicit ParrotServer(int connections = 64) {
+    explicit ParrotServer(int connections = 64, http::Response const& answer = http::plain_text(200, "no")) {
         auto const identity = http::make_tls_identity("127.0.0.1");
         server = must(http::Server::start({.tls = identity, .max_connections = connections},
-                                          [](http::Request const&) { return http::plain_text(200, "no"); }));
+                                          [answer](http::Request const&) { return answer; }));
         address = {fmt::format("https://127.0.0.1:{}", server->port()),
                    {must(http::key_pin(identity.certificate)).bytes}};
     }
@@ -42,6 +43,18 @@ TEST_CASE("Every kind of request takes the daemon's route") {
     links.cancel();
     require_refused(links.ask_bank(url, pin, {}, wallet::Asker::account), "cancelled");
     require_refused(links.read_arbiter_feed(parrot.address, {}), "cancelled");
+}
+
+TEST_CASE("A server of another version is named as such") {
+    auto const require_named = [](http::Response const& response, std::string_view advice) {
+        ParrotServer const parrot(64, response);
+        auto const answer = services::ServerLinks().ask_arbiter(parrot.address, Signed<FetchKey>{});
+        require_refused(answer, advice);
+        REQUIRE(answer.error().kind == ErrorKind::incompatible);
+    };
+    require_named({services::status_member_too_old}, "no longer serves this version of Quid: upgrade Quid");
+    require_named({services::status_server_too_old}, "runs an older version of Quid: ask its operator");
+    require_named({200, {}, "\x02\x01"}, "the arbiter runs a newer version of Quid");
 }
 
 TEST_CASE("The connection that names the account carries nothing else") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/cashlib/bank/ledger_source.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/ledger/auditor.hpp"
 #include "quid/tests/market/market.hpp"
@@ -43,9 +44,9 @@ struct Audited : Economy {
         community::Charter charter(bank->parameters().id());
         must(charter.add(books->parameters_after(0, 1).at(0)));
         ledger::Auditor auditor(
-            [&](bank::Request const& request) {
+            bank::ledger_source([&](bank::Request const& request) {
                 return through.ask_bank(settings.server.url, {}, encode(request), {}).and_then(decode<bank::Reply>);
-            },
+            }),
             charter);
         while (true) {
             QUID_TRY(more, auditor.advance());

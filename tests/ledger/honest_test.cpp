@@ -1,5 +1,7 @@
 #include "audited.hpp"
 
+#include "quid/cashlib/bank/ledger_source.hpp"
+
 namespace quid::test {
 
 TEST_CASE_METHOD(Audited, "an honest ledger passes for members, latecomers and strangers") {
@@ -58,11 +60,10 @@ TEST_CASE("rows without accounts or credit, and over several sheets, are sound")
     Economy economy;
     community::Charter charter(economy.bank->parameters().id());
     must(charter.add(must(bank::BankStore::open(economy.bank_file))->parameters_after(0, 1).at(0)));
-    ledger::Auditor auditor(
-        [&](bank::Request const& request) {
-            return decode<bank::Reply>(economy.bank->answer(economy.now, encode(request)));
-        },
-        charter);
+    ledger::Auditor auditor(bank::ledger_source([&](bank::Request const& request) {
+                                return decode<bank::Reply>(economy.bank->answer(economy.now, encode(request)));
+                            }),
+                            charter);
     for (auto const& [accounts, credit] : {std::pair(0, 0), {1, 0}, {31, 1}, {1, 1000}}) {
         economy.open_accounts(accounts, credit);
         economy.bank->close_period(economy.now);

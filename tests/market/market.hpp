@@ -78,7 +78,7 @@ private:
     std::unique_ptr<wallet::WalletStore> store_;
 
 public:
-    wallet::Member const keys;
+    wallet::Credentials const keys;
 };
 
 /// Whether the bank refused, and for this reason.

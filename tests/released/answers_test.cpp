@@ -2,6 +2,7 @@
 #include "vectors.hpp"
 
 #include "quid/cashlib/arbiter/arbiter.hpp"
+#include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/bank/teller.hpp"
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
@@ -57,7 +58,7 @@ struct KnownCommunity {
     community::ArbiterDescription arbiter = secrets.describe(server);
     community::Charter charter = make_charter();
     std::string phrase = wallet::to_phrase(counting_from<wallet::Seed>(7));
-    wallet::Member member{must(wallet::parse_phrase(phrase)), charter, scheme};
+    wallet::Credentials member{must(wallet::parse_phrase(phrase)), charter, scheme};
 };
 
 struct KnownPurse : KnownCommunity {

@@ -131,8 +131,8 @@ TEST_CASE("the arbiter's store keeps its clock, its claims and its feed") {
     CHECK(reopened->next_due(Instant(60s))->contract.id() == made[3].contract.id());
     reopened->erase(made[3].contract.id());
     CHECK(reopened->next_due(Instant(60s))->contract.id() == made[2].contract.id());
-    CHECK(reopened->feed_page({}, 0, {}).entries.size() == 1);
-    CHECK(reopened->feed_page({}, UINT64_MAX, {}).head.value.position.length == 1);
+    CHECK(reopened->feed_page({}, 0, {}, real_primitives()).entries.size() == 1);
+    CHECK(reopened->feed_page({}, UINT64_MAX, {}, real_primitives()).head.value.position.length == 1);
 }
 
 } // namespace quid::test

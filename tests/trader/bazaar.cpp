@@ -51,7 +51,7 @@ Pipe& Bazaar::connect(Trader& a, Trader& b) {
         auto& swarm = pipe->from.swarm();
         pipe->peer = &swarm.add_peer();
         swarm.set_pieces(*pipe->peer, pipe->to.pieces);
-        swarm.start_session(*pipe->peer, {session, pipe == &there, pipe->to.name, *pipe});
+        swarm.start_session(*pipe->peer, {session, pipe == &there, pipe->to.name, *pipe, pipe->to.features});
     }
     return there;
 }

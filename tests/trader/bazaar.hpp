@@ -20,7 +20,7 @@ using Queue = std::deque<std::function<void()>>;
 /// At this price a KiB costs a credit.
 constexpr Price credit_per_kib{1 << 20};
 
-class Trader final : Jobs, Journal, Warehouse, DisputeLink, p2p::Stock, p2p::MarketDriver {
+class Trader final : Jobs, Journal, Warehouse, DisputeLink, p2p::EngineTorrent, p2p::MarketDriver {
 public:
     Trader(Bazaar& bazaar, Purser& purser, std::string trader_name);
     ~Trader() override;
@@ -31,6 +31,9 @@ public:
     Trader& start();
     /// Loses all that is not stored, as `kill -9` would.
     void crash();
+    /// As a user who removes the torrent, and one who adds it or has it checked again.
+    void remove_torrent(p2p::PaidPieces paid);
+    void open_torrent();
     void set_terms(p2p::TorrentTerms const& changed);
 
     [[nodiscard]] bool is_running() const { return market_.has_value(); }
@@ -39,6 +42,8 @@ public:
     [[nodiscard]] p2p::Swarm& swarm();
     [[nodiscard]] p2p::TradeStore& store() { return *store_; }
     [[nodiscard]] Tally tally();
+    /// The news in which `words` stand.
+    [[nodiscard]] std::size_t told(std::string_view words) const;
     [[nodiscard]] std::int64_t total() const { return count(wallet->balance().total); }
 
     Purser& wallet;
@@ -51,6 +56,10 @@ public:
     /// Whom it banned, and why.
     std::map<std::string, std::string> bans;
     std::int64_t ciphertext_received = 0;
+    /// What it told its user, and the states that its contracts entered.
+    std::vector<p2p::TradeEvent> news;
+    std::vector<std::string> states;
+    p2p::Features features = p2p::Dialect::ours().features;
 
     // Faults.
     /// It crashes at the boundary with this number, counting each store, change to its coins, send and dispute request.
@@ -58,6 +67,8 @@ public:
     /// From the store with this number on, its journal's disk is full for ten seconds.
     std::optional<int> disk_full_at;
     bool disk_is_behind = false;
+    /// Called before each store to its journal. It may throw.
+    std::function<void()> on_store;
     int boundaries = 0;
     int stores = 0;
 
@@ -87,6 +98,8 @@ private:
     [[nodiscard]] bool is_behind() const override { return disk_is_behind; }
     void wake() override;
     void ban(std::string const& peer_name, Instant until, std::string const& reason) override;
+    void entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) override;
+    void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& text) override;
 
     void boundary();
     void before_store();
@@ -107,7 +120,7 @@ private:
 };
 
 /// One direction of a connection.
-class Pipe final : public Link {
+class Pipe final : public PeerLink {
 public:
     Pipe(Trader& sender, Trader& receiver) : from(sender), to(receiver) {}
 
@@ -178,6 +191,8 @@ public:
     std::unique_ptr<arbiter::Arbiter> arbiter;
     /// The arbiter acts on a request, but its reply is lost, whenever this says so.
     std::function<bool()> loses_arbiter_reply;
+    /// While it is set, it is the answer to every request.
+    std::optional<Error> arbiter_error;
     std::mt19937_64 random;
     std::list<Pipe> pipes;
     std::list<Trader> traders;

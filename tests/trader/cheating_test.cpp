@@ -1,46 +1,10 @@
 #include "quid/base/random.hpp"
 #include "quid/tests/support/catch.hpp"
 
-#include "bazaar.hpp"
+#include "one_lot.hpp"
 
 namespace quid::test {
 namespace {
-
-template <class Kind>
-bool withhold(Message const& message) {
-    return !std::holds_alternative<Kind>(message);
-}
-
-/// A filter that lets `change` at every message of one kind.
-template <class Kind>
-std::function<bool(Message&)> tamper(std::function<void(Kind&)> change) {
-    return [change = std::move(change)](Message& message) {
-        if (auto* const body = std::get_if<Kind>(&message)) {
-            change(*body);
-        }
-        return true;
-    };
-}
-
-void require_banned(Trader& judge, Trader const& cheat, std::string const& reason) {
-    REQUIRE(judge.bans.contains(cheat.name));
-    INFO(judge.bans.at(cheat.name));
-    REQUIRE(judge.bans.at(cheat.name).find(reason) != std::string::npos);
-}
-
-/// A torrent of one lot, so that each case is about one contract.
-struct OneLot {
-    explicit OneLot(BazaarOptions const& options = {.pieces = 32}) : bazaar(options) {}
-
-    void trade() {
-        bazaar.connect(buyer, seller);
-        bazaar.run_for(std::chrono::seconds(15));
-    }
-
-    Bazaar bazaar;
-    Trader& seller = bazaar.add(0).seeding();
-    Trader& buyer = bazaar.add(100).start();
-};
 
 TEST_CASE_METHOD(OneLot, "a buyer pays nothing to a seller who cheats it of the lot") {
     std::string reason = "does not decrypt";

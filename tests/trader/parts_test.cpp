@@ -1,6 +1,6 @@
 #include "quid/base/random.hpp"
 #include "quid/p2p/policy/free_supply.hpp"
-#include "quid/p2p/policy/pace.hpp"
+#include "quid/p2p/policy/lot_pace.hpp"
 #include "quid/p2p/policy/picker.hpp"
 #include "quid/p2p/policy/torrent_terms.hpp"
 #include "quid/p2p/trader/channel.hpp"
@@ -114,7 +114,7 @@ TEST_CASE("members spread out over a run of rare pieces") {
 
 TEST_CASE("lots start small and follow the link's speed") {
     auto const settles_at = [](std::int64_t bytes_per_second) {
-        p2p::Pace pace;
+        p2p::LotPace pace;
         CHECK(pace.next_lot(gibibyte, 1, gibibyte) == 128 << 10);
         for (int i = 0; i < 20; ++i) {
             auto const lot = pace.next_lot(gibibyte, 1, gibibyte);
@@ -125,7 +125,7 @@ TEST_CASE("lots start small and follow the link's speed") {
     };
     CHECK(settles_at(20'000) == 128 << 10);
     CHECK(settles_at(12'500'000) == 4 * mebibyte);
-    CHECK(settles_at(500'000'000) == p2p::Pace::largest_lot);
+    CHECK(settles_at(500'000'000) == p2p::LotPace::largest_lot);
 }
 
 TEST_CASE("a peer that only promises free pieces, or drips them, is not waited for") {

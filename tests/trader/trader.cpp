@@ -28,12 +28,23 @@ Trader& Trader::start() {
     });
     market_.emplace(p2p::MarketParts{*this, *wallet, *this, *this, notary_, *this, *this, tied_up_cap, sold_cap});
     market_->resume(bazaar_.now(), std::move(records), store_->spent_on(bazaar_.now()));
+    open_torrent();
+    return *this;
+}
+
+void Trader::remove_torrent(p2p::PaidPieces paid) {
+    market_->forget(bazaar_.now(), {}, paid);
+    store_->forget({}, paid);
+}
+
+void Trader::open_torrent() {
+    swarm().close(bazaar_.now());
     p2p::Picker picker(std::vector(pieces.size(), bazaar_.facts_.front().length), bazaar_.random());
     p2p::for_each_piece(pieces, [&](PieceIndex piece) { picker.mark_had(piece); });
     swarm().tally() = tally();
+    swarm().paid() = store_->paid_record({});
     swarm().set_terms(terms, std::nullopt);
     swarm().open("a torrent", std::move(picker), *this);
-    return *this;
 }
 
 void Trader::crash() {
@@ -61,6 +72,18 @@ p2p::Swarm& Trader::swarm() {
 
 Tally Trader::tally() {
     return store_->tally({});
+}
+
+std::size_t Trader::told(std::string_view words) const {
+    return std::ranges::count_if(news, [&](auto const& event) { return event.text.find(words) != std::string::npos; });
+}
+
+void Trader::entered(TorrentId const& /*torrent*/, ContractId const& /*contract*/, std::string_view state) {
+    states.emplace_back(state);
+}
+
+void Trader::tell(Instant now, TorrentId const& /*torrent*/, Gravity gravity, std::string const& text) {
+    news.push_back({now, text, gravity == Gravity::warning});
 }
 
 void Trader::tick() {
@@ -95,11 +118,14 @@ void Trader::submit(Lane lane, std::function<Completion()> job) {
 
 void Trader::before_store() {
     boundary();
+    if (on_store) {
+        on_store();
+    }
     if (++stores == disk_full_at) {
         disk_full_until_ = bazaar_.now() + std::chrono::seconds(10);
     }
     if (bazaar_.now() < disk_full_until_) {
-        throw std::runtime_error("database or disk is full");
+        throw Failure({"database or disk is full", ErrorKind::try_again});
     }
 }
 
@@ -178,6 +204,9 @@ void Trader::testify(TorrentId const& /*torrent*/, Manifest const& lot, StreamKe
 Result<DisputeAnswer> Trader::ask(DisputeRequest const& request) {
     if (bazaar_.economy.arbiter_down || (filter_requests && !filter_requests(request))) {
         return fail_for_now("cannot reach the arbiter");
+    }
+    if (bazaar_.arbiter_error) {
+        return tl::unexpected(*bazaar_.arbiter_error);
     }
     auto answer = bazaar_.arbiter->answer(bazaar_.now(), or_throw(decode<DisputeRequest>(encode(request))));
     boundary();

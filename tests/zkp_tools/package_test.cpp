@@ -1,3 +1,4 @@
+#include "quid/tests/harness/sample_data.hpp"
 #include "quid/tests/support/catch.hpp"
 #include "quid/tests/support/process.hpp"
 
@@ -7,6 +8,19 @@ TEST_CASE("an outside project finds the installed libraries, proves a statement 
     constexpr auto slow = std::chrono::minutes(10);
     TempFolder const folder;
     output_of({QUID_CMAKE, "--install", QUID_BUILD_FOLDER, "--component", "development", "--prefix", folder / "usr"});
+    // The public headers need no other, and the private ones stay behind.
+    auto const headers = folder / "usr/include";
+    std::string all;
+    for (auto const& entry : std::filesystem::recursive_directory_iterator(headers)) {
+        all += entry.is_regular_file()
+                   ? fmt::format("#include <{}>\n", entry.path().lexically_relative(headers).string())
+                   : "";
+    }
+    CHECK(all.find("arbiter/arbiter.hpp") != std::string::npos);
+    CHECK(all.find("store.hpp") == std::string::npos);
+    write_text(folder / "all.cpp", all);
+    output_of({QUID_COMPILER, "-std=c++20", "-fsyntax-only", "-I", headers, folder / "all.cpp"}, slow);
+
     output_of(
         {QUID_CMAKE, "-G", "Ninja", "-S", std::filesystem::path(QUID_SOURCE_FOLDER) / "examples", "-B",
          folder / "build", "-DCMAKE_PREFIX_PATH=" + (folder / "usr").string(),

@@ -1,5 +1,6 @@
 #include "quid/cashlib/arbiter/arbiter.hpp"
 
+#include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/community/parameters.hpp"
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
 
@@ -9,8 +10,9 @@ namespace quid::arbiter {
 namespace {
 
 template <class Request>
-Result<> check_signer(Signed<Request> const& request, VerifyingKey const& key, std::string_view party) {
-    if (!request.is_signed_by(key)) {
+Result<> check_signer(Notary const& notary, Signed<Request> const& request, VerifyingKey const& key,
+                      std::string_view party) {
+    if (!notary.primitives().verify(key, request)) {
         return fail("the request is not signed by the contract's {}", party);
     }
     return {};
@@ -43,10 +45,25 @@ Result<std::unique_ptr<Arbiter>> Arbiter::open(store::Place const& place, commun
     return std::make_unique<Arbiter>(std::move(store), secrets, ecash::make_escrow_keeper(secrets.escrow));
 }
 
+Result<std::unique_ptr<Arbiter>> Arbiter::create(store::Place const& place, community::ArbiterSecrets const& secrets) {
+    QUID_CHECK(open_store(place, store::IfMissing::create));
+    return open(place, secrets);
+}
+
 Arbiter::Arbiter(std::unique_ptr<ArbiterStore> store, community::ArbiterSecrets secrets,
                  std::shared_ptr<EscrowKeeper> escrows, std::shared_ptr<Notary> notary, std::size_t half_made_limit)
     : store_(std::move(store)), secrets_(std::move(secrets)), escrows_(std::move(escrows)), notary_(std::move(notary)),
       half_made_limit_(half_made_limit) {}
+
+Arbiter::~Arbiter() = default;
+
+bool Arbiter::knows(ContractId const& contract) {
+    return store_->find(contract).has_value();
+}
+
+std::int64_t Arbiter::claims() {
+    return store_->count_claims();
+}
 
 Result<DisputeAnswer> Arbiter::answer(Instant now, DisputeRequest const& request) {
     return std::visit([&](auto const& chosen) { return handle(now, chosen); }, request);
@@ -54,7 +71,7 @@ Result<DisputeAnswer> Arbiter::answer(Instant now, DisputeRequest const& request
 
 community::FeedPage Arbiter::feed(Instant now, std::uint64_t from) {
     community::FeedPage page;
-    store_->transact([&] { page = store_->feed_page(advance(now), from, secrets_.feed); });
+    store_->transact([&] { page = store_->feed_page(advance(now), from, secrets_.feed, notary_->primitives()); });
     return page;
 }
 
@@ -63,7 +80,7 @@ Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<OpenClaim> const& requ
     if (request.value.setup.bytes.size() > max_setup_bytes) {
         return fail("the setup is larger than {} bytes", max_setup_bytes);
     }
-    QUID_CHECK(check_signer(request, contract.seller_key, "seller"));
+    QUID_CHECK(check_signer(*notary_, request, contract.seller_key, "seller"));
     std::optional<Claim> fresh;
     if (!store_->find(contract.id())) {
         QUID_TRY(examined, examine(now, request.value));
@@ -107,7 +124,7 @@ Result<Claim> Arbiter::examine(Instant now, OpenClaim const& request) {
 
     Claim claim{contract, setup.buyer_key, setup.windows.complaint, request.key};
     if (return_key) {
-        if (auto const opened = open_escrowed_key(*return_key, secrets_.barter, contract.id())) {
+        if (auto const opened = open_escrowed_key(*return_key, secrets_.barter, contract.id(), notary_->primitives())) {
             claim.return_key = *opened;
         }
     }
@@ -125,7 +142,7 @@ ClaimProgress Arbiter::draw(Contract const& contract) const {
         std::iota(drawn.missing.begin(), drawn.missing.end(), 0U);
         return drawn;
     }
-    auto const seed = derive<SharedSecret>(secrets_.barter, "quid claim draw", contract.id());
+    auto const seed = notary_->primitives().derive<SharedSecret>(secrets_.barter, "quid claim draw", contract.id());
     for (std::uint32_t round = 0; drawn.missing.size() < claim_sample_size; ++round) {
         auto const digest = hash_of("quid drawn piece", seed, round);
         auto const position = static_cast<std::uint32_t>(Reader(digest).read<std::uint64_t>() % pieces);
@@ -142,7 +159,7 @@ Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<ShowPiece> const& requ
     if (!begun) {
         return claim_is_not_begun();
     }
-    QUID_CHECK(check_signer(request, begun->contract.seller_key, "seller"));
+    QUID_CHECK(check_signer(*notary_, request, begun->contract.seller_key, "seller"));
     if (!lists_position(draw(begun->contract), evidence.position)) {
         return fail("the piece was not drawn");
     }
@@ -170,13 +187,13 @@ Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<ShowPiece> const& requ
 
 Result<DisputeAnswer> Arbiter::handle(Instant /*now*/, Signed<FetchKey> const& request) {
     QUID_TRY(claim, made_claim(request.value.contract));
-    QUID_CHECK(check_signer(request, claim.buyer_key, "buyer"));
+    QUID_CHECK(check_signer(*notary_, request, claim.buyer_key, "buyer"));
     return claim.key;
 }
 
 Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<Complaint> const& request) {
     QUID_TRY(made, made_claim(request.value.contract));
-    QUID_CHECK(check_signer(request, made.buyer_key, "buyer"));
+    QUID_CHECK(check_signer(*notary_, request, made.buyer_key, "buyer"));
     QUID_CHECK(check_wrong(*notary_, made.contract.goods, request.value.evidence, made.key));
     return decide(now, request.value.contract, [&](Instant time, std::optional<Claim> claim) -> Result<DisputeAnswer> {
         if (claim->state != ClaimState::voided) {
@@ -192,7 +209,7 @@ Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<Complaint> const& requ
 Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<CollectAward> const& request) {
     auto const& wrong_piece = request.value.wrong_piece;
     QUID_TRY(made, made_claim(request.value.contract));
-    QUID_CHECK(check_signer(request, made.contract.seller_key, "seller"));
+    QUID_CHECK(check_signer(*notary_, request, made.contract.seller_key, "seller"));
     Result<> shown_wrong;
     if (wrong_piece && made.return_key) {
         shown_wrong = check_wrong(*notary_, *made.contract.return_goods, *wrong_piece, *made.return_key);

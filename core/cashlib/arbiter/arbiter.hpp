@@ -1,10 +1,17 @@
 // The arbiter's rules. They do no network I/O and read no clock.
 #pragma once
 
-#include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/community/arbiter_keys.hpp"
+#include "quid/cashlib/community/feed.hpp"
+#include "quid/cashlib/exchange/dispute.hpp"
+#include "quid/store/place.hpp"
+
+#include <functional>
 
 namespace quid::arbiter {
+
+class ArbiterStore;
+struct Claim;
 
 /// The largest piece with its path, signature and framing. A server may refuse longer requests unread.
 constexpr std::size_t max_request_bytes = max_piece_bytes + 4096;
@@ -23,18 +30,22 @@ public:
     /// With the real cryptography, over a store that must exist.
     [[nodiscard]] static Result<std::unique_ptr<Arbiter>> open(store::Place const& place,
                                                                community::ArbiterSecrets const& secrets);
+    /// The same over a store that it makes if there is none.
+    [[nodiscard]] static Result<std::unique_ptr<Arbiter>> create(store::Place const& place,
+                                                                 community::ArbiterSecrets const& secrets);
     Arbiter(std::unique_ptr<ArbiterStore> store, community::ArbiterSecrets secrets,
             std::shared_ptr<EscrowKeeper> escrows, std::shared_ptr<Notary> notary = std::make_shared<Notary>(),
             std::size_t half_made_limit = max_half_made_claims);
+    ~Arbiter();
 
     /// After a transient error in making a claim, begin again with OpenClaim: it tells what is still missing.
     [[nodiscard]] Result<DisputeAnswer> answer(Instant now, DisputeRequest const& request);
     /// The ClaimEntry items that follow the first `from`, with every change that is due by `now`.
     [[nodiscard]] community::FeedPage feed(Instant now, std::uint64_t from);
     /// Whether the store holds a claim for the contract, also a half-made one.
-    [[nodiscard]] bool knows(ContractId const& contract) { return store_->find(contract).has_value(); }
+    [[nodiscard]] bool knows(ContractId const& contract);
     /// How many claims have been made, in whatever state they are now.
-    [[nodiscard]] std::int64_t claims() { return store_->count_claims(); }
+    [[nodiscard]] std::int64_t claims();
 
 private:
     using Decision = std::function<Result<DisputeAnswer>(Instant now, std::optional<Claim> claim)>;

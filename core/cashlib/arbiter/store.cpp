@@ -64,8 +64,9 @@ public:
 
     void publish(community::ClaimEntry const& entry) override { feed_.append(encode(entry)); }
 
-    community::FeedPage feed_page(Instant now, std::uint64_t from, SigningKey const& key) override {
-        return feed_.page(now, from, key);
+    community::FeedPage feed_page(Instant now, std::uint64_t from, SigningKey const& key,
+                                  Primitives const& primitives) override {
+        return feed_.page(now, from, key, primitives);
     }
 
 private:

@@ -29,7 +29,8 @@ public:
     [[nodiscard]] virtual std::int64_t count_claims() = 0;
 
     virtual void publish(community::ClaimEntry const& entry) = 0;
-    [[nodiscard]] virtual community::FeedPage feed_page(Instant now, std::uint64_t from, SigningKey const& key) = 0;
+    [[nodiscard]] virtual community::FeedPage feed_page(Instant now, std::uint64_t from, SigningKey const& key,
+                                                        Primitives const& primitives) = 0;
 };
 
 extern store::Schema const schema;

@@ -62,9 +62,10 @@ Result<std::unique_ptr<Bank>> Bank::open(store::Place const& place) {
 
 Result<std::unique_ptr<Bank>> Bank::create(Instant now, std::unique_ptr<BankStore> store, ecash::Scheme& scheme,
                                            Settings const& settings, ecash::BankKeyPair const& key) {
+    auto const& primitives = scheme.primitives();
     SigningKeys const keys{scheme.random<SigningKey>(), scheme.random<SigningKey>()};
-    community::Parameters parameters{.root_key = verifying_key(keys.root),
-                                     .bank_feed_key = verifying_key(keys.feed),
+    community::Parameters parameters{.root_key = primitives.verifying_key(keys.root),
+                                     .bank_feed_key = primitives.verifying_key(keys.feed),
                                      .bank_keys = {key.key},
                                      .era = {now},
                                      .purse_sizes = {1, 4, 16, 64},
@@ -76,7 +77,7 @@ Result<std::unique_ptr<Bank>> Bank::create(Instant now, std::unique_ptr<BankStor
         }
         store->add_signing_keys(keys);
         store->add_key(key);
-        store->add_parameters(sign(keys.root, parameters));
+        store->add_parameters(primitives.sign(keys.root, parameters));
         return {};
     }));
     return open(std::move(store), scheme);
@@ -107,7 +108,7 @@ Result<> Bank::amend(Settings const& settings) {
             return fail("a community's arbiter can move, but its keys cannot change");
         }
         QUID_CHECK(apply_settings(settings, next));
-        store_->add_parameters(sign(store_->signing_keys()->root, next));
+        store_->add_parameters(teller_->primitives().sign(store_->signing_keys()->root, next));
         return {};
     });
 }
@@ -180,14 +181,14 @@ Supply Bank::supply(Instant now) {
 }
 
 ledger::Row Bank::close_period(Instant now, ledger::Progress const& progress) {
-    Publisher publisher(*store_);
+    Publisher publisher(*store_, teller_->primitives());
     store_->transact([&] { publisher.end_period(now, *teller_->charter()); });
     publisher.publish(Instant::max(), progress);
     return store_->row(store_->rows_published()).value().row;
 }
 
 std::optional<ledger::Row> Bank::close_period_if_due(Instant now, Duration patience, ledger::Progress const& progress) {
-    Publisher publisher(*store_);
+    Publisher publisher(*store_, teller_->primitives());
     auto const is_due = [&] { return publisher.is_due(now, *teller_->charter()); };
     bool const has_ended = is_due() && store_->transact([&] {
         if (!is_due()) {
@@ -212,7 +213,7 @@ void Bank::rotate_key(Instant now, ecash::BankKeyPair const& key) {
         next.era = {now, store_->feed(community::FeedName::serials).end(),
                     store_->feed(community::FeedName::revocations).end()};
         store_->add_key(key);
-        store_->add_parameters(sign(store_->signing_keys()->root, next));
+        store_->add_parameters(teller_->primitives().sign(store_->signing_keys()->root, next));
     });
 }
 

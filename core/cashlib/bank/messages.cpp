@@ -5,7 +5,8 @@ namespace quid::bank {
 std::string_view explain(Refusal refusal) {
     switch (refusal) {
     case Refusal::malformed:
-        return "the bank did not understand the request: one of you may need a newer Quid";
+        return "the bank did not understand the request, so it runs an older version of Quid: ask its operator to "
+               "upgrade";
     case Refusal::unknown_invite:
         return "the bank does not know this invite: ask its operator for a new one";
     case Refusal::used_invite:

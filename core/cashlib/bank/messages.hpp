@@ -2,7 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/bank/bank.hpp"
-#include "quid/cashlib/community/feed.hpp"
+#include "quid/cashlib/ledger/source.hpp"
 
 namespace quid::bank {
 
@@ -51,13 +51,7 @@ struct RowRequest {
     static auto fields(auto& self) { return std::tie(self.number); }
 };
 
-struct RowReply {
-    /// How many rows the ledger has.
-    std::uint32_t published = 0;
-    std::optional<ledger::SignedRow> row;
-
-    static auto fields(auto& self) { return std::tie(self.published, self.row); }
-};
+using ledger::RowReply;
 
 struct SheetsRequest {
     std::uint32_t row = 0;

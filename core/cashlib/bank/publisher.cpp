@@ -45,7 +45,7 @@ std::optional<ledger::Row> Publisher::publish(Instant ended_by, ledger::Progress
         store_.transact([&] {
             // Another process may have been quicker, and a second row of one number would be a fork.
             if (store_.rows_published() == published) {
-                store_.publish({*row, sign(store_.signing_keys()->feed, row->head()).signature}, sheets);
+                store_.publish({*row, primitives_.sign(store_.signing_keys()->feed, row->head()).signature}, sheets);
             }
         });
         newest = store_.row(row->number).value().row;

@@ -8,7 +8,7 @@ namespace quid::bank {
 
 class Publisher {
 public:
-    explicit Publisher(BankStore& store) : store_(store) {}
+    Publisher(BankStore& store, Primitives const& primitives) : store_(store), primitives_(primitives) {}
 
     /// A change of the parameters ends a period too, so that members soon compare them.
     [[nodiscard]] bool is_due(Instant now, community::Charter const& charter);
@@ -21,6 +21,7 @@ private:
     void count_redeemed(ledger::Row const& previous, ledger::Row& row);
 
     BankStore& store_;
+    Primitives const& primitives_;
 };
 
 } // namespace quid::bank

@@ -21,7 +21,8 @@ Instant end_of_all_windows(Instant now, community::Charter const& charter) {
 
 Teller::Teller(BankStore& store, ecash::Scheme& scheme)
     : store_(store), scheme_(scheme), feed_key_(store.signing_keys().value().feed),
-      charter_(std::make_shared<community::Charter>(store.parameters_after(0, 1).at(0).value.id())) {}
+      charter_(
+          std::make_shared<community::Charter>(store.parameters_after(0, 1).at(0).value.id(), scheme.primitives())) {}
 
 std::shared_ptr<community::Charter const> Teller::charter() {
     auto known = [&] {
@@ -57,7 +58,7 @@ Reply Teller::serve(Instant now, community::FeedRequest const& request) {
     if (request.name == community::FeedName::claims) {
         return Refusal::invalid;
     }
-    return store_.feed(request.name).page(now, request.from, feed_key_);
+    return store_.feed(request.name).page(now, request.from, feed_key_, primitives());
 }
 
 Reply Teller::serve(Instant /*now*/, RowRequest const& request) {
@@ -114,7 +115,7 @@ Reply Teller::serve(Instant now, JoinRequest const& request) {
 Reply Teller::serve(Instant now, Signed<MemberRequest> const& request) {
     auto const account = store_.account(request.value.account);
     // One refusal for all three, so that a stranger cannot ask whether an account exists.
-    if (!account || request.value.community != charter()->id() || !request.is_signed_by(account->request_key)) {
+    if (!account || request.value.community != charter()->id() || !primitives().verify(account->request_key, request)) {
         return Refusal::unknown_account;
     }
     return std::visit([&](auto const& order) { return serve(now, *account, order); }, request.value.order);

@@ -12,6 +12,7 @@ public:
     [[nodiscard]] Reply answer(Instant now, Request const& request);
     /// With every version that any process has published.
     [[nodiscard]] std::shared_ptr<community::Charter const> charter();
+    [[nodiscard]] Primitives const& primitives() const { return scheme_.primitives(); }
 
 private:
     Reply serve(Instant now, ParametersRequest const& request);

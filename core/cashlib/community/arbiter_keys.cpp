@@ -14,7 +14,9 @@ ArbiterSecrets ArbiterSecrets::generate(ecash::Scheme& scheme) {
 }
 
 ArbiterDescription ArbiterSecrets::describe(Server server, ecash::Scheme& scheme) const {
-    return {std::move(server), scheme.escrow_key(escrow), agreement_key(barter), verifying_key(feed)};
+    auto const& primitives = scheme.primitives();
+    return {std::move(server), scheme.escrow_key(escrow), primitives.agreement_key(barter),
+            primitives.verifying_key(feed)};
 }
 
 std::string to_text(ArbiterDescription const& arbiter) {

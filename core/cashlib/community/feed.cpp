@@ -6,7 +6,8 @@ FeedPosition FeedPosition::after(ByteView entry) const {
     return {length + 1, hash_of("quid feed entry", digest, to_bytes(entry))};
 }
 
-Result<> FeedPage::check(FeedName name, VerifyingKey const& key, FeedPosition from) const {
+Result<> FeedPage::check(FeedName name, VerifyingKey const& key, FeedPosition from,
+                         Primitives const& primitives) const {
     for (auto const& entry : entries) {
         from = from.after(entry);
     }
@@ -14,7 +15,7 @@ Result<> FeedPage::check(FeedName name, VerifyingKey const& key, FeedPosition fr
     if (head.value.position != from || (entries.empty() && !head.value.complete_at)) {
         return fail("the feed does not continue what it showed before");
     }
-    if (head.value.name != name || !head.is_signed_by(key)) {
+    if (head.value.name != name || !primitives.verify(key, head)) {
         return fail("the feed's signature is wrong");
     }
     return {};

@@ -1,7 +1,7 @@
 // A signed, dated, gapless list that only grows. Everyone reads all of it, so reading shows no interest in any entry.
 #pragma once
 
-#include "quid/base/signature.hpp"
+#include "quid/base/primitives.hpp"
 #include "quid/cashlib/values.hpp"
 
 namespace quid::community {
@@ -46,7 +46,8 @@ struct FeedPage {
     Signed<FeedHead> head;
 
     /// Checks that the entries lead from `from` to a head that `key` signed for this feed.
-    [[nodiscard]] Result<> check(FeedName name, VerifyingKey const& key, FeedPosition from) const;
+    [[nodiscard]] Result<> check(FeedName name, VerifyingKey const& key, FeedPosition from,
+                                 Primitives const& primitives = real_primitives()) const;
     static auto fields(auto& self) { return std::tie(self.entries, self.head); }
 };
 

@@ -40,7 +40,7 @@ void FeedLog::append(ByteView entry) {
     });
 }
 
-FeedPage FeedLog::page(Instant now, std::uint64_t from, SigningKey const& key) {
+FeedPage FeedLog::page(Instant now, std::uint64_t from, SigningKey const& key, Primitives const& primitives) {
     FeedPage page;
     FeedHead head{name_, position(from), now};
     std::size_t size = 0;
@@ -56,7 +56,7 @@ FeedPage FeedLog::page(Instant now, std::uint64_t from, SigningKey const& key) {
             return true;
         },
         name_, head.position.length, max_page_entries + 1);
-    page.head = sign(key, head);
+    page.head = primitives.sign(key, head);
     return page;
 }
 

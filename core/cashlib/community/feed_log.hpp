@@ -20,7 +20,8 @@ public:
     /// Call it in the transaction that makes the change which the encoded entry reports.
     void append(ByteView entry);
     /// The page says that the feed was complete at `now`, so append all that is due by then first.
-    [[nodiscard]] FeedPage page(Instant now, std::uint64_t from, SigningKey const& key);
+    [[nodiscard]] FeedPage page(Instant now, std::uint64_t from, SigningKey const& key,
+                                Primitives const& primitives = real_primitives());
     [[nodiscard]] FeedPosition end();
     /// Visits the entries that lead from one length to another.
     void read(std::uint64_t from, std::uint64_t to, std::function<void(ByteView)> const& visit);

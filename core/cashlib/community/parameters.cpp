@@ -57,7 +57,7 @@ Result<> Parameters::check() const {
 }
 
 Result<> Charter::add(Signed<Parameters> const& next) {
-    if (next.value.id() != id_ || !next.is_signed_by(next.value.root_key)) {
+    if (next.value.id() != id_ || !primitives_->verify(next.value.root_key, next)) {
         return fail("the bank at this address belongs to another community");
     }
     if (next.value.version != version() + 1) {

@@ -66,12 +66,16 @@ struct Parameters {
 /// Every version of a community's parameters, from the first.
 class Charter {
 public:
-    explicit Charter(CommunityId const& id) : id_(id) {}
+    explicit Charter(CommunityId const& id, Primitives const& primitives = real_primitives())
+        : primitives_(&primitives), id_(id) {}
 
     /// Refuses all but the next version, signed by this community's root key.
     [[nodiscard]] Result<> add(Signed<Parameters> const& next);
 
     [[nodiscard]] CommunityId const& id() const { return id_; }
+    [[nodiscard]] bool is_signed_by_bank(auto const& message) const {
+        return primitives_->verify(current().bank_feed_key, message);
+    }
     [[nodiscard]] std::uint32_t version() const { return static_cast<std::uint32_t>(versions_.size()); }
     [[nodiscard]] Parameters const& current() const { return versions_.back(); }
     [[nodiscard]] Result<Parameters const*> at(std::uint32_t version) const;
@@ -94,6 +98,7 @@ private:
         std::uint32_t first_version;
     };
 
+    Primitives const* primitives_;
     CommunityId id_;
     std::vector<Parameters> versions_;
     std::vector<Digest> digests_;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "quid/cashlib/ecash/encoded_setup.hpp"
 #include "quid/cashlib/ecash/scheme.hpp"
-#include "quid/cashlib/exchange/funds.hpp"
 
 namespace quid::ecash {
 

@@ -1,6 +1,7 @@
 // The cryptography of the e-cash, as the rules of wallet, bank and arbiter use it. A simulator may model it.
 #pragma once
 
+#include "quid/base/primitives.hpp"
 #include "quid/cashlib/ecash/values.hpp"
 
 namespace quid::ecash {
@@ -10,6 +11,9 @@ namespace quid::ecash {
 class Scheme {
 public:
     virtual ~Scheme() = default;
+
+    /// What the rules sign, verify and derive with.
+    [[nodiscard]] virtual Primitives const& primitives() const { return real_primitives(); }
 
     /// All the randomness of the rules comes from here.
     virtual void fill_random(MutableByteView output) = 0;

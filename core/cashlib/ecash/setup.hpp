@@ -1,8 +1,8 @@
-// What the opaque values of exchange/funds.hpp hold.
+// What the opaque values of ecash/encoded_setup.hpp hold.
 #pragma once
 
+#include "quid/cashlib/ecash/encoded_setup.hpp"
 #include "quid/cashlib/ecash/values.hpp"
-#include "quid/cashlib/exchange/funds.hpp"
 
 namespace quid::ecash {
 

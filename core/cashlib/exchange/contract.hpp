@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/base/primitives.hpp"
 #include "quid/cashlib/exchange/funds.hpp"
 #include "quid/cashlib/exchange/lot.hpp"
 
@@ -33,9 +34,11 @@ struct EscrowedKey {
     static auto fields(auto& self) { return std::tie(self.ephemeral, self.sealed); }
 };
 
-[[nodiscard]] EscrowedKey escrow_key(StreamKey const& key, AgreementKey const& arbiter, ContractId const& label);
+[[nodiscard]] EscrowedKey escrow_key(StreamKey const& key, AgreementKey const& arbiter, ContractId const& label,
+                                     Primitives const& primitives = real_primitives());
 [[nodiscard]] Result<StreamKey> open_escrowed_key(EscrowedKey const& escrowed, AgreementSecret const& arbiter,
-                                                  ContractId const& label);
+                                                  ContractId const& label,
+                                                  Primitives const& primitives = real_primitives());
 
 /// What the buyer signs, with the key in its setup.
 struct Agreement {
@@ -70,6 +73,7 @@ class Notary {
 public:
     virtual ~Notary() = default;
 
+    [[nodiscard]] virtual Primitives const& primitives() const { return real_primitives(); }
     [[nodiscard]] virtual StreamKey fresh_cipher_key();
     [[nodiscard]] virtual LotKeys fresh_seller_keys();
     [[nodiscard]] virtual Signed<Agreement> agree_to(Contract const& contract, OwnSetup const& setup,

@@ -79,7 +79,7 @@ class DisputeLink {
 public:
     virtual ~DisputeLink() = default;
 
-    /// Blocks on the network. An error that is not transient is the arbiter's final word on that request.
+    /// Blocks on the network. An error that is a verdict is the arbiter's final word on that request.
     [[nodiscard]] virtual Result<DisputeAnswer> ask(DisputeRequest const& request) = 0;
 };
 

@@ -2,8 +2,15 @@
 
 namespace quid {
 
+Error accusing(std::string_view accusation, Error error) {
+    if (error.kind == ErrorKind::peer_fault) {
+        error.message = fmt::format("{}: {}", accusation, error.message);
+    }
+    return error;
+}
+
 void Exchange::advance(Instant now) {
-    if (!busy_ && !over_ && now >= retry_at_) {
+    if (!is_waiting() && !is_halted() && now >= retry_at_) {
         step(now);
     }
 }
@@ -13,7 +20,28 @@ void Exchange::take_news(Instant now) {
     services_.observer.changed(torrent_);
 }
 
-void Exchange::retry_later(Instant now) {
+void Exchange::tell_of_error(Instant now, std::string_view task, Error const& error) {
+    if (std::exchange(last_error_, error.message) != error.message) {
+        tell(now, error.is_transient() ? Gravity::notable : Gravity::warning,
+             fmt::format("Quid could not {}: {}.", task, error.message));
+    }
+}
+
+void Exchange::succeeded() {
+    failures_ = 0;
+    own_errors_ = 0;
+    last_error_.clear();
+}
+
+void Exchange::retry_later(Instant now, std::string_view task, Error const& error) {
+    tell_of_error(now, task, error);
+    own_errors_ = error.kind == ErrorKind::ours ? own_errors_ + 1 : 0;
+    if (is_halted()) {
+        return tell(now, Gravity::warning,
+                    fmt::format("Quid has stopped trying to {}, because of an error of its own: {}. It tries again "
+                                "when it next starts.",
+                                task, error.message));
+    }
     // A tenth of a second at first, and then a little longer each time, so that the pause stays small beside the time
     // already spent waiting, whatever the community's windows are.
     constexpr int longest = 150;
@@ -22,8 +50,16 @@ void Exchange::retry_later(Instant now) {
     services_.observer.wake_at(retry_at_, shared_from_this());
 }
 
-void Exchange::report(Instant now, Offence offence, std::string const& what) const {
-    services_.observer.offended(now, *counterpart_, offence, what);
+void Exchange::tell(Instant now, Gravity gravity, std::string const& news) const {
+    services_.observer.tell(now, torrent_, gravity, news);
+}
+
+void Exchange::caught(Instant now, std::string what) const {
+    services_.observer.failed_with(now, torrent_, *counterpart_, {std::move(what), ErrorKind::peer_fault});
+}
+
+void Exchange::timed_out(Instant now, std::string const& what) const {
+    services_.observer.timed_out(now, torrent_, *counterpart_, what);
 }
 
 } // namespace quid

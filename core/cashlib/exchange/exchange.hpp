@@ -4,7 +4,8 @@
 //   buyer    Ordering                                                      Purchase
 //   seller   Supplying                                                     Sale
 //
-// Each looks at what it knows and takes the one step that follows. A restart rebuilds the last two from their records.
+// Each is in one state at a time, and takes the step that follows from it. A restart rebuilds the last two from their
+// records.
 #pragma once
 
 #include "quid/cashlib/exchange/services.hpp"
@@ -19,6 +20,9 @@ constexpr Duration reply_patience = std::chrono::minutes(5);
     return std::min(reply_patience, windows.claim / 4);
 }
 
+/// Puts `accusation` before an error that is a peer's fault. Any other error accuses nobody.
+[[nodiscard]] Error accusing(std::string_view accusation, Error error);
+
 class Exchange : public std::enable_shared_from_this<Exchange> {
 public:
     Exchange(Exchange const&) = delete;
@@ -28,6 +32,8 @@ public:
     /// Call it once after construction, and then a few times a second.
     void advance(Instant now);
     [[nodiscard]] bool is_over() const { return over_; }
+    /// It met an error of our own again and again, and rests until the program starts anew. Its record stays.
+    [[nodiscard]] bool is_halted() const { return own_errors_ >= most_own_errors; }
     [[nodiscard]] Counterpart const& counterpart() const { return *counterpart_; }
 
 protected:
@@ -57,33 +63,46 @@ protected:
 
     /// The same for work that has to succeed: `handler` gets only a success, and a failed step is taken again later.
     template <class Handler>
-    auto await_success(Handler handler) {
-        return await([this, handler = std::move(handler)](Instant now, auto&& result) mutable {
+    auto await_success(char const* task, Handler handler) {
+        return await([this, task, handler = std::move(handler)](Instant now, auto&& result) mutable {
             if (result) {
-                failures_ = 0;
+                succeeded();
                 handler(now, std::forward<decltype(result)>(result));
             } else {
-                retry_later(now);
+                retry_later(now, task, result.error());
             }
         });
     }
 
     /// Steps on after an event, and tells the observer.
     void take_news(Instant now);
-    void retry_later(Instant now);
+    /// Tells the user once that Quid could not do `task`, such as "store a contract", and takes the step again later.
+    void retry_later(Instant now, std::string_view task, Error const& error);
+    /// The same for a step that is not taken again.
+    void tell_of_error(Instant now, std::string_view task, Error const& error);
+    void succeeded();
+    [[nodiscard]] bool is_waiting() const { return busy_ || over_; }
     /// New input is worth a step even while a retry is pending.
     void retry_now() { retry_at_ = {}; }
     void end() { over_ = true; }
-    void report(Instant now, Offence offence, std::string const& what) const;
+    void tell(Instant now, Gravity gravity, std::string const& news) const;
+    void caught(Instant now, std::string what) const;
+    void timed_out(Instant now, std::string const& what) const;
 
     Services const& services_;
     TorrentId torrent_;
     std::shared_ptr<Counterpart> counterpart_;
 
 private:
+    /// A bug or a damaged store fails the same way each time. A few tries cover an error that was wrongly taken for
+    /// one.
+    static constexpr int most_own_errors = 5;
+
     bool busy_ = false;
     bool over_ = false;
     int failures_ = 0;
+    int own_errors_ = 0;
+    std::string last_error_;
     Instant retry_at_;
 };
 

@@ -1,9 +1,8 @@
 // A member's money as the exchanges see it. Coins, tickets and proofs are opaque on this side.
 #pragma once
 
-#include "quid/base/cipher.hpp"
+#include "quid/cashlib/ecash/encoded_setup.hpp"
 #include "quid/cashlib/ledger/head.hpp"
-#include "quid/cashlib/values.hpp"
 
 #include <map>
 #include <set>
@@ -12,16 +11,6 @@ namespace quid {
 
 /// What a seller hands out so that one setup can be made: tickets, and the signed heads of the feeds that it has read.
 using TicketBook = Opaque<struct TicketBookTag>;
-/// A buyer's fresh signing key, and coins with their tickets, escrows and revocation proofs.
-using EncodedSetup = Opaque<struct EncodedSetupTag>;
-/// Handing these over pays the seller.
-using Endorsements = Opaque<struct EndorsementsTag, SecretBytes>;
-/// The arbiter's stand-in for the endorsements of a setup.
-using Releases = Opaque<struct ReleasesTag>;
-
-[[nodiscard]] inline SetupId id_of(EncodedSetup const& setup) {
-    return hash_of<SetupId>("quid setup", setup);
-}
 
 /// The nonces of a book's tickets follow from this and the seller's seed.
 struct TicketBookId {
@@ -29,19 +18,6 @@ struct TicketBookId {
     std::uint32_t number = 0;
 
     static auto fields(auto& self) { return std::tie(self.session, self.number); }
-};
-
-struct SetupFacts {
-    SetupId id;
-    VerifyingKey buyer_key;
-    Credits value{};
-    /// These two come from the version of the parameters that the setup names.
-    DisputeWindows windows;
-    AgreementKey arbiter_key;
-
-    static auto fields(auto& self) {
-        return std::tie(self.id, self.buyer_key, self.value, self.windows, self.arbiter_key);
-    }
 };
 
 struct OwnSetup {
@@ -61,6 +37,8 @@ enum class Shortage : std::uint8_t {
     frozen,
     /// The seller's ticket book is malformed or forged.
     bad_tickets,
+    /// The seller's ticket book is in the format of a newer Quid.
+    newer_tickets,
 };
 
 enum class TradeKind : std::uint8_t { buy, barter, last = barter };
@@ -124,7 +102,7 @@ public:
     /// Marks the coins spent. Works again later, also after a restart or an award, but not once they were freed.
     [[nodiscard]] virtual Result<Endorsements> spend(Instant now, SetupId const& setup) = 0;
 
-    // The seller's side.
+    // The seller's side. What no honest buyer sends is refused as ErrorKind::peer_fault.
 
     /// Enough tickets for a setup of up to `largest`, with the revocations that a buyer at `buyer_version` lacks.
     /// The error is transient while the wallet has not yet read the feeds.
@@ -136,17 +114,6 @@ public:
     /// Checks the payment for a setup that passed `check_setup`, and queues it for deposit.
     [[nodiscard]] virtual Result<> receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,
                                            std::variant<Endorsements, Releases> const& payment, Memo const& memo) = 0;
-};
-
-/// What the arbiter needs of the e-cash.
-class EscrowKeeper {
-public:
-    virtual ~EscrowKeeper() = default;
-
-    /// Checks each escrow's proof and label.
-    [[nodiscard]] virtual Result<SetupFacts> check_escrows(EncodedSetup const& setup) = 0;
-    /// Checks the escrows, decrypts them and proves that it did so correctly.
-    [[nodiscard]] virtual Result<Releases> release(EncodedSetup const& setup) = 0;
 };
 
 } // namespace quid

@@ -13,7 +13,7 @@ void Ordering::step(Instant now) {
     } else if (!spool_) {
         reserve_spool();
     } else if (stage_ == Stage::placed && now >= answer_due_) {
-        report(now, Offence::silence, "it did not answer an order");
+        timed_out(now, "it did not answer an order");
         withdraw(now);
     }
 }
@@ -23,7 +23,7 @@ void Ordering::reserve_spool() {
                                     if (spool) {
                                         spool_ = *spool;
                                     } else {
-                                        fail_on_disk(now);
+                                        fail_on_disk(now, "make room for an order", spool.error());
                                     }
                                 }));
 }
@@ -44,12 +44,12 @@ void Ordering::accepted(Instant now, Acceptance const& acceptance, LotContents c
     auto const returned = return_goods.pieces.size();
     bool const is_well_formed = is_barter() ? returned > 0 && returned <= plan_.goods.pieces.size() : returned == 0;
     if (stage_ != Stage::placed || !is_well_formed) {
-        report(now, Offence::cheating, "it accepted an order that was not made");
+        caught(now, "it accepted an order that was not made");
         withdraw(now);
         return;
     }
     if (std::chrono::abs(acceptance.seller_clock - now) > allowed_skew(promise_->setup()->facts.windows)) {
-        report(now, Offence::silence, "its clock and ours differ too much");
+        timed_out(now, "its clock and ours differ too much");
         withdraw(now);
         return;
     }
@@ -68,7 +68,7 @@ void Ordering::move_lots(LotContents const& return_goods) {
             if (manifest) {
                 place = std::move(*manifest);
             } else {
-                fail_on_disk(now);
+                fail_on_disk(now, "move the pieces of an order", manifest.error());
             }
         });
     };
@@ -111,29 +111,30 @@ void Ordering::sign(Instant now) {
         return std::move(record);
     };
     stage_ = Stage::signing;
-    services_.jobs.run(
-        Lane::store, std::move(sign_and_store), await([this](Instant then, Result<PurchaseRecord> stored) {
-            if (!stored) {
-                // Later orders may count on this one's remainder, so the session cannot go on.
-                if (counterpart_->link != nullptr) {
-                    counterpart_->link->drop("a contract could not be stored: " + stored.error().message);
-                }
-                fail_on_disk(then);
-            } else if (stage_ == Stage::failed) {
-                unsent_contract_ = stored->agreement.value.contract.id();
-            } else {
-                stage_ = Stage::contracted;
-                end();
-                counterpart_->send(Commitment{stored->agreement});
-                services_.observer.contracted(then, std::move(*stored), counterpart_);
-                if (!is_barter()) {
-                    promise_->close(then);
-                }
-            }
-        }));
+    services_.jobs.run(Lane::store, std::move(sign_and_store),
+                       await([this](Instant then, Result<PurchaseRecord> stored) {
+                           if (!stored) {
+                               // Later orders may count on this one's remainder, so the session cannot go on.
+                               if (counterpart_->link != nullptr) {
+                                   counterpart_->link->drop("a contract could not be stored");
+                               }
+                               fail_on_disk(then, "store a contract", stored.error());
+                           } else if (stage_ == Stage::failed) {
+                               unsent_contract_ = stored->agreement.value.contract.id();
+                           } else {
+                               stage_ = Stage::contracted;
+                               end();
+                               counterpart_->send(Commitment{stored->agreement});
+                               services_.observer.contracted(then, std::move(*stored), counterpart_);
+                               if (!is_barter()) {
+                                   promise_->close(then);
+                               }
+                           }
+                       }));
 }
 
-void Ordering::fail_on_disk(Instant now) {
+void Ordering::fail_on_disk(Instant now, std::string_view task, Error const& error) {
+    tell_of_error(now, task, error);
     disk_failed_ = true;
     withdraw(now);
 }
@@ -160,8 +161,9 @@ void Ordering::clean_up() {
             journal.erase(id, std::nullopt);
             return Result<>();
         };
-        services_.jobs.run(Lane::store, erase,
-                           await_success([this](Instant, Result<> const&) { unsent_contract_.reset(); }));
+        services_.jobs.run(
+            Lane::store, erase,
+            await_success("erase an unsent contract", [this](Instant, Result<> const&) { unsent_contract_.reset(); }));
         return;
     }
     if (spool_) {

@@ -47,7 +47,7 @@ private:
     void reserve_spool();
     void move_lots(LotContents const& return_goods);
     void clean_up();
-    void fail_on_disk(Instant now);
+    void fail_on_disk(Instant now, std::string_view task, Error const& error);
 
     OrderPlan plan_;
     std::shared_ptr<Promise> promise_;

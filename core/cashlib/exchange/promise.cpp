@@ -20,7 +20,8 @@ void Promise::step(Instant now) {
             funds.close_setup(now, id);
             return Result<>();
         };
-        services_.jobs.run(Lane::store, close_in_wallet, await_success([this](Instant, Result<> const&) { end(); }));
+        services_.jobs.run(Lane::store, close_in_wallet,
+                           await_success("release unused coins", [this](Instant, Result<> const&) { end(); }));
     }
 }
 
@@ -31,13 +32,15 @@ void Promise::make(Instant now) {
         [&funds = services_.funds, now, session = session_, book = tickets_.book, amount = amount_, memo = memo_] {
             return Made(funds.make_setup(now, session, book, amount, memo));
         },
-        await([this](Instant, Made made) {
+        await([this](Instant then, Made made) {
             if (made && *made) {
                 setup_ = std::make_shared<OwnSetup const>(std::move(**made));
                 return;
             }
             if (made) {
                 shortage_ = made->error();
+            } else {
+                tell_of_error(then, "take coins from the wallet", made.error());
             }
             end();
         }));

@@ -5,7 +5,16 @@ namespace quid {
 Purchase::Purchase(Services const& services, PurchaseRecord record, std::shared_ptr<Counterpart> counterpart,
                    Instant now)
     : Settlement(services, record.memo, record.agreement.value.contract, std::move(counterpart)),
-      record_(std::move(record)), key_due_(now + contract_patience(record_.windows)) {}
+      record_(std::move(record)) {
+    enter(has_right_key() ? State(Delivering()) : AwaitingKey{now + contract_patience(record_.windows)});
+}
+
+bool Purchase::is_disputed() const {
+    if (auto const* const checking = std::get_if<CheckingKey>(&state_)) {
+        return checking->is_late;
+    }
+    return is_in<WatchingClaims>() || is_in<FetchingKey>() || is_complaining() || is_in<GivingUp>();
+}
 
 void Purchase::recommit_to(Instant now, Counterpart const& peer) const {
     if (!has_right_key() && contract().kind() == TradeKind::buy &&
@@ -15,9 +24,8 @@ void Purchase::recommit_to(Instant now, Counterpart const& peer) const {
 }
 
 void Purchase::key_revealed(Instant now, StreamKey const& key, std::shared_ptr<Counterpart> sender) {
-    if (has_right_key() || right_key_) {
-        payee_ = std::move(sender);
-    } else if (!offered_) {
+    // Once the right key is known, the newest sender is the one to pay.
+    if (!offered_ || has_right_key()) {
         offered_ = OfferedKey{key, std::move(sender)};
     }
     retry_now();
@@ -25,85 +33,116 @@ void Purchase::key_revealed(Instant now, StreamKey const& key, std::shared_ptr<C
 }
 
 void Purchase::receipt_arrived(Instant now) {
-    receipt_ = has_right_key();
+    has_receipt_ = has_right_key();
     take_news(now);
 }
 
 void Purchase::step(Instant now) {
-    if (has_right_key()) {
-        payee_ ? pay(now) : wrap_up(now);
-    } else if (right_key_) {
-        keep_key(now);
-    } else if (claim_is_void_) {
-        finish(std::nullopt);
-    } else if (wrong_piece_) {
-        complain();
-    } else if (offered_) {
-        inspect_goods();
-    } else {
-        watch_seller(now);
+    for (auto before = std::variant_npos; before != state_.index() && !is_waiting();) {
+        take_offered_key();
+        before = state_.index();
+        std::visit([&](auto& state) { act(now, state); }, state_);
     }
 }
 
-void Purchase::inspect_goods() {
-    using Finding = Result<std::optional<PieceEvidence>>;
-    services_.warehouse.inspect(*record_.goods, offered_->key, await([this](Instant now, Finding wrong_piece) {
-        if (!wrong_piece && wrong_piece.error().is_transient()) {
-            retry_later(now);
-            return;
-        }
-        auto const [key, sender] = *std::exchange(offered_, std::nullopt);
-        if (wrong_piece && !*wrong_piece) {
-            right_key_ = key;
-            payee_ = sender;
-            return;
-        }
-        disputed_ = true;
-        if (!sender) {
-            claim_is_wrong_ = true;
-            wrong_piece_ = wrong_piece ? std::make_shared<PieceEvidence const>(std::move(**wrong_piece)) : nullptr;
-        } else if (wrong_piece) {
-            // Only the key of a claim can be complained of, and the seller may yet claim with another.
-            services_.observer.offended(now, *sender, Offence::cheating, "its lot does not decrypt to the torrent");
-        }
-    }));
+void Purchase::take_offered_key() {
+    if (!offered_) {
+        return;
+    }
+    if (has_right_key()) {
+        enter(Paying{std::exchange(offered_, std::nullopt)->sender});
+    } else if (is_in<AwaitingKey>() || is_in<WatchingClaims>() || is_in<FetchingKey>() || is_in<AwaitingVerdict>()) {
+        enter(CheckingKey{*std::exchange(offered_, std::nullopt), is_disputed()});
+    }
 }
 
-void Purchase::keep_key(Instant now) {
+void Purchase::act(Instant now, AwaitingKey& state) {
+    if (counterpart_->link != nullptr) {
+        if (now < state.due) {
+            return;
+        }
+        timed_out(now, "it withheld the key of a lot");
+    }
+    tell(now, Gravity::notable,
+         fmt::format("A trade with {} was cut off before the key to its pieces came. Quid waits for the seller or the "
+                     "arbiter, and you will not pay twice.",
+                     seller()));
+    enter(WatchingClaims());
+}
+
+void Purchase::act(Instant /*now*/, CheckingKey& state) {
+    services_.warehouse.inspect(
+        *record_.goods, state.offered.key,
+        await([this, offered = state.offered](Instant now, Result<std::optional<PieceEvidence>> wrong_piece) {
+            key_checked(now, offered, std::move(wrong_piece));
+        }));
+}
+
+void Purchase::key_checked(Instant now, OfferedKey const& offered, Result<std::optional<PieceEvidence>> wrong_piece) {
+    if (!wrong_piece && !wrong_piece.error().is_verdict()) {
+        retry_later(now, "check the pieces of a trade", wrong_piece.error());
+    } else if (!wrong_piece) {
+        tell(now, Gravity::warning,
+             fmt::format("The pieces from {} were lost on this machine before they could be checked: {}.", seller(),
+                         wrong_piece.error().message));
+        enter(offered.sender ? State(WatchingClaims()) : AwaitingVerdict());
+    } else if (!*wrong_piece) {
+        if (is_disputed()) {
+            tell(now, Gravity::notable,
+                 fmt::format("The right key for the trade with {} has come{}.", seller(),
+                             offered.sender ? "" : " from the arbiter"));
+        }
+        enter(KeepingKey{offered});
+    } else if (offered.sender) {
+        // Only the key of a claim can be complained of, and the seller may yet claim with another.
+        services_.observer.failed_with(now, torrent_, *offered.sender,
+                                       {"its lot does not decrypt to the torrent", ErrorKind::peer_fault});
+        enter(WatchingClaims());
+    } else {
+        enter(Complaining{std::make_shared<PieceEvidence const>(std::move(**wrong_piece))});
+    }
+}
+
+void Purchase::act(Instant now, KeepingKey& state) {
     auto const& goods = record_.goods->manifest;
     auto const tally = record_.return_key
                            ? Tally{.bartered_in_bytes = goods.bytes(), .bartered_out_bytes = record_.return_bytes}
                            : Tally{.bought_bytes = goods.bytes(), .spent = contract().price};
     auto with_key = record_;
-    with_key.goods->key = right_key_;
-    save(std::move(with_key), outcome(now, tally, goods.indices()), [this] { record_.goods->key = right_key_; });
+    with_key.goods->key = state.right.key;
+    save(std::move(with_key), outcome(now, tally, goods.indices()), [this, right = state.right] {
+        record_.goods->key = right.key;
+        // After a claim the arbiter pays the seller.
+        enter(right.sender ? State(Paying{right.sender}) : Delivering());
+    });
 }
 
-void Purchase::pay(Instant now) {
-    auto const payee = std::exchange(payee_, nullptr);
+void Purchase::act(Instant now, Paying& state) {
     if (record_.return_key) {
-        payee->send(Payment{id(), *record_.return_key});
-        wrap_up(now);
-        return;
+        state.payee->send(Payment{id(), *record_.return_key});
+        return enter(Delivering());
     }
     services_.jobs.run(
         Lane::store, [&funds = services_.funds, now, setup = contract().setup] { return funds.spend(now, setup); },
-        await([this, payee](Instant then, Result<Endorsements> endorsements) {
+        await([this, payee = state.payee](Instant then, Result<Endorsements> endorsements) {
+            if (!endorsements && !endorsements.error().is_verdict()) {
+                return retry_later(then, "pay a seller", endorsements.error());
+            }
             if (endorsements) {
                 payee->send(Payment{id(), std::move(*endorsements)});
-            } else if (endorsements.error().is_transient()) {
-                payee_ = payee;
-                retry_later(then);
+            } else {
+                tell_of_error(then, "pay a seller", endorsements.error());
             }
+            enter(Delivering());
         }));
 }
 
-void Purchase::wrap_up(Instant now) {
+void Purchase::act(Instant now, Delivering& /*state*/) {
     if (record_.goods && !deliver(now)) {
         return;
     }
     // Until the deadline, a seller that missed the payment can ask again, which spares it a dispute.
-    if (receipt_ || now > contract().deadline) {
+    if (has_receipt_ || now > contract().deadline) {
         finish(std::nullopt);
     } else if (record_.goods) {
         auto without_goods = record_;
@@ -115,22 +154,21 @@ void Purchase::wrap_up(Instant now) {
     }
 }
 
-void Purchase::watch_seller(Instant now) {
-    if (!disputed_) {
-        if (counterpart_->link != nullptr) {
-            if (now < key_due_) {
-                return;
-            }
-            report(now, Offence::silence, "it withheld the key of a lot");
-        }
-        disputed_ = true;
-        services_.observer.changed(torrent_);
-    }
-    if (now >= next_look_at_feed_) {
-        next_look_at_feed_ = now + std::min<Duration>(std::chrono::seconds(5), record_.windows.complaint / 16);
+void Purchase::act(Instant now, WatchingClaims& state) {
+    look_at_claims(now, state.next_look);
+}
+
+void Purchase::act(Instant now, AwaitingVerdict& state) {
+    look_at_claims(now, state.next_look);
+}
+
+void Purchase::look_at_claims(Instant now, Instant& next_look) {
+    if (now >= next_look) {
+        next_look = now + std::min<Duration>(std::chrono::seconds(5), record_.windows.complaint / 16);
         services_.jobs.run(
             Lane::store, [&funds = services_.funds, id = id()] { return Result<ClaimNews>(funds.claim_news(id)); },
-            await_success([this](Instant then, Result<ClaimNews> const& news) { act_on(then, *news); }));
+            await_success("read the arbiter's news",
+                          [this](Instant then, Result<ClaimNews> const& news) { act_on(then, *news); }));
     }
 }
 
@@ -140,36 +178,60 @@ void Purchase::act_on(Instant now, ClaimNews const& news) {
     }
     if (!news.state) {
         if (news.as_of > contract().deadline) {
-            finish(std::nullopt);
+            give_up_unpaid(now, "the seller did not claim its payment in time");
         }
     } else if (news.state == ClaimState::voided) {
-        claim_is_void_ = true;
-    } else if (!claim_is_wrong_) {
-        fetch_key();
+        give_up_unpaid(now, "the arbiter cancelled the seller's claim");
+    } else if (is_in<WatchingClaims>()) {
+        enter(FetchingKey());
     } else if (news.state != ClaimState::open) {
         // We missed the complaint window, or lost the ciphertext to a power cut.
-        finish(outcome(now, {.spent = record_.return_key ? Credits{} : contract().price}));
+        auto const loss = record_.return_key ? Credits{} : contract().price;
+        tell(now, Gravity::warning,
+             fmt::format("The arbiter decided for {}, though its pieces cannot be used. That cost {} credits.",
+                         seller(), loss));
+        enter(GivingUp{loss});
     }
 }
 
-void Purchase::fetch_key() {
-    ask_arbiter([key = record_.signing_key, id = id()] { return sign(key, FetchKey{id}); },
-                [this](Instant now, Result<DisputeAnswer> const& answer) {
-                    if (answer && std::holds_alternative<StreamKey>(*answer)) {
-                        offered_ = OfferedKey{std::get<StreamKey>(*answer), nullptr};
-                    } else {
-                        retry_later(now);
-                    }
-                });
+void Purchase::give_up_unpaid(Instant now, std::string_view why) {
+    tell(now, Gravity::notable,
+         fmt::format("The trade with {} is off: {}. It cost nothing, and its pieces can be fetched again.", seller(),
+                     why));
+    enter(GivingUp());
 }
 
-void Purchase::complain() {
+void Purchase::act(Instant /*now*/, FetchingKey& /*state*/) {
+    constexpr auto task = "fetch a key from the arbiter";
     ask_arbiter(
-        [key = record_.signing_key, id = id(), piece = wrong_piece_] { return sign(key, Complaint{id, *piece}); },
-        [this](Instant, Result<DisputeAnswer> const& answer) {
-            wrong_piece_.reset();
-            claim_is_void_ = answer && std::holds_alternative<ClaimVoided>(*answer);
+        task, [key = record_.signing_key, id = id()](Primitives const& with) { return with.sign(key, FetchKey{id}); },
+        [this](Instant now, Result<DisputeAnswer> const& answer) {
+            if (answer && std::holds_alternative<StreamKey>(*answer)) {
+                return enter(CheckingKey{{std::get<StreamKey>(*answer), nullptr}, true});
+            }
+            tell_of_error(now, task, {objection_in(answer)});
+            enter(WatchingClaims{now + std::min<Duration>(std::chrono::seconds(15), record_.windows.complaint / 16)});
         });
+}
+
+void Purchase::act(Instant /*now*/, Complaining& state) {
+    ask_arbiter(
+        "complain to the arbiter",
+        [key = record_.signing_key, id = id(), piece = state.wrong_piece](Primitives const& with) {
+            return with.sign(key, Complaint{id, *piece});
+        },
+        [this](Instant now, Result<DisputeAnswer> const& answer) {
+            if (answer && std::holds_alternative<ClaimVoided>(*answer)) {
+                return give_up_unpaid(now, "a piece was wrong, and the arbiter agreed");
+            }
+            tell(now, Gravity::warning,
+                 fmt::format("The arbiter refused a complaint about {}: {}.", seller(), objection_in(answer)));
+            enter(AwaitingVerdict());
+        });
+}
+
+void Purchase::act(Instant now, GivingUp& state) {
+    finish(state.loss ? std::optional(outcome(now, {.spent = *state.loss})) : std::nullopt);
 }
 
 } // namespace quid

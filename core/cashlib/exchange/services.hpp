@@ -5,6 +5,7 @@
 #pragma once
 
 #include "quid/cashlib/exchange/dispute.hpp"
+#include "quid/cashlib/exchange/gravity.hpp"
 #include "quid/cashlib/exchange/messages.hpp"
 #include "quid/cashlib/exchange/records.hpp"
 
@@ -27,23 +28,13 @@ public:
     /// Runs `job` away from the trading thread, and what it returns on that thread. Bulk jobs may overtake each other.
     virtual void submit(Lane lane, std::function<Completion()> job) = 0;
 
-    /// `work` returns a Result and must own what it reads. An exception, as from a full disk, is a transient error.
+    /// `work` returns a Result and must own what it reads. An exception becomes an error, as `error_of` says.
     template <class Work, class Done>
     void run(Lane lane, Work work, Done done) {
         submit(lane, [work = std::move(work), done = std::move(done)]() mutable -> Completion {
             return
                 [result = attempt(work), done = std::move(done)](Instant now) mutable { done(now, std::move(result)); };
         });
-    }
-
-private:
-    template <class Work>
-    static auto attempt(Work& work) -> decltype(work()) {
-        try {
-            return work();
-        } catch (std::exception const& error) {
-            return fail_for_now("{}", error.what());
-        }
     }
 };
 
@@ -64,7 +55,7 @@ public:
     virtual void reserve(std::int64_t bytes, Then<SpoolId> then) = 0;
     /// No stored record may still name the spool.
     virtual void release(SpoolId spool) = 0;
-    /// Finds the first piece that decrypts wrongly. The error is final if the ciphertext itself was lost.
+    /// Finds the first piece that decrypts wrongly. The error is a verdict if the ciphertext itself was lost.
     virtual void inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) = 0;
     /// Completes when the torrent has written the pieces of an inspected lot.
     virtual void deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) = 0;
@@ -83,9 +74,9 @@ struct LotId {
 };
 
 /// The connection to one member. When it closes, the continuations of its unfinished lots are dropped.
-class Link {
+class PeerLink {
 public:
-    virtual ~Link() = default;
+    virtual ~PeerLink() = default;
 
     /// Goes ahead of ciphertext that is still waiting.
     virtual void send(Message const& message) = 0;
@@ -93,7 +84,7 @@ public:
     virtual void receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) = 0;
     virtual void stop_sending(LotId id) = 0;
     virtual void stop_receiving(LotId id) = 0;
-    /// Closes the connection soon, but not from inside this call.
+    /// Closes the connection soon, but not from inside this call. The reason is empty if the user has been told.
     virtual void drop(std::string const& reason) = 0;
 };
 
@@ -102,21 +93,18 @@ struct Counterpart {
     /// What caps and bans go by. Empty for an exchange that was resumed after a restart.
     std::string name;
     /// Null once the connection is gone.
-    Link* link = nullptr;
+    PeerLink* link = nullptr;
     Tally tally;
 
+    /// What to call it in a sentence, where it is the seller or the buyer.
+    [[nodiscard]] std::string described_as(std::string_view role) const {
+        return name.empty() ? fmt::format("the {}", role) : fmt::format("the {} at {}", role, name);
+    }
     void send(Message const& message) const {
         if (link != nullptr) {
             link->send(message);
         }
     }
-};
-
-enum class Offence : std::uint8_t {
-    /// It let a deadline pass, which a bad connection can also do.
-    silence,
-    /// It sent what no honest member sends.
-    cheating,
 };
 
 class Exchange;
@@ -131,8 +119,17 @@ public:
     virtual void wake_at(Instant time, std::shared_ptr<Exchange> exchange) = 0;
     /// A contract is stored. From here on the exchange belongs to no connection.
     virtual void contracted(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) = 0;
-    virtual void settled(Outcome const& outcome) = 0;
-    virtual void offended(Instant now, Counterpart const& counterpart, Offence offence, std::string const& what) = 0;
+    virtual void settled(Outcome const& outcome, Counterpart const& counterpart) = 0;
+    /// A contract has entered the state of that name.
+    virtual void entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) = 0;
+    /// `news` is whole sentences in plain words.
+    virtual void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& news) = 0;
+    /// An error came of what a peer sent. Its kind decides what happens to the peer.
+    virtual void failed_with(Instant now, TorrentId const& torrent, Counterpart const& counterpart,
+                             Error const& error) = 0;
+    /// A peer let a deadline pass, which a bad connection can also do.
+    virtual void timed_out(Instant now, TorrentId const& torrent, Counterpart const& counterpart,
+                           std::string const& what) = 0;
 };
 
 struct Services {

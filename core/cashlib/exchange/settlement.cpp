@@ -7,11 +7,12 @@ void Settlement::save(ExchangeRecord record, std::optional<Outcome> const& resul
         journal.save(id, record, result);
         return Result<>();
     };
-    services_.jobs.run(Lane::store, std::move(store),
-                       await_success([this, result, then = std::move(then)](Instant, Result<> const&) {
-                           then();
-                           account_for(result);
-                       }));
+    services_.jobs.run(
+        Lane::store, std::move(store),
+        await_success("store a contract", [this, result, then = std::move(then)](Instant, Result<> const&) {
+            then();
+            account_for(result);
+        }));
 }
 
 void Settlement::finish(std::optional<Outcome> const& result) {
@@ -19,11 +20,13 @@ void Settlement::finish(std::optional<Outcome> const& result) {
         journal.erase(id, result);
         return Result<>();
     };
-    services_.jobs.run(Lane::store, std::move(erase), await_success([this, result](Instant, Result<> const&) {
+    services_.jobs.run(Lane::store, std::move(erase),
+                       await_success("close a contract", [this, result](Instant, Result<> const&) {
                            if (incoming()) {
                                services_.warehouse.release(incoming()->spool);
                            }
                            end();
+                           services_.observer.entered(torrent_, id_, "ended");
                            account_for(result);
                        }));
 }
@@ -31,37 +34,58 @@ void Settlement::finish(std::optional<Outcome> const& result) {
 void Settlement::account_for(std::optional<Outcome> const& result) {
     if (result) {
         counterpart_->tally += result->tally;
-        services_.observer.settled(*result);
+        services_.observer.settled(*result, *counterpart_);
     }
 }
 
 bool Settlement::deliver(Instant now) {
-    // A torrent that is away this long was removed, though a restart may have made us forget that.
-    constexpr Duration longest_storage = std::chrono::days(90);
-    if (!delivered_ && !delivering_ && now >= next_delivery_) {
-        delivering_ = true;
-        services_.warehouse.deliver(
-            torrent_, *incoming(), meanwhile([this, longest_storage](Instant then, Result<> const& done) {
-                delivering_ = false;
-                // A final error means that the ciphertext was lost, which no further try can
-                // mend.
-                delivered_ = delivered_ || done || !done.error().is_transient() || then > deadline_ + longest_storage;
-                next_delivery_ = then + std::chrono::seconds(1);
-            }));
+    if (delivery_ == Delivery::due && torrent_removed_until_) {
+        return now >= *torrent_removed_until_;
     }
-    return delivered_ && !delivering_;
+    if (delivery_ == Delivery::due && now >= next_delivery_) {
+        delivery_ = Delivery::running;
+        services_.warehouse.deliver(torrent_, *incoming(), meanwhile([this](Instant then, Result<> const& done) {
+                                        delivery_returned(then, done);
+                                    }));
+    }
+    return delivery_ == Delivery::ended;
 }
 
-void Settlement::ask_arbiter(std::function<DisputeRequest()> request, Then<DisputeAnswer> on_answer) {
+void Settlement::delivery_returned(Instant now, Result<> const& done) {
+    // A torrent that is away this long was removed, though a restart may have made us forget that.
+    constexpr Duration longest_storage = std::chrono::days(90);
+    delivery_ = done ? Delivery::ended : Delivery::due;
+    next_delivery_ = now + std::chrono::seconds(1);
+    if (done) {
+        return;
+    }
+    if (done.error().is_verdict() || now > deadline_ + longest_storage) {
+        delivery_ = Delivery::ended;
+        tell(now, Gravity::warning,
+             fmt::format("Pieces that were paid for could not be saved: {}.", done.error().message));
+    } else if (!done.error().is_transient()) {
+        retry_later(now, "save pieces that were paid for", done.error());
+    }
+}
+
+void Settlement::ask_arbiter(char const* task, std::function<DisputeRequest(Primitives const&)> request,
+                             Then<DisputeAnswer> on_answer) {
     services_.jobs.run(
-        Lane::arbiter, [&arbiter = services_.arbiter, request = std::move(request)] { return arbiter.ask(request()); },
-        await([this, on_answer = std::move(on_answer)](Instant now, Result<DisputeAnswer> answer) {
-            if (!answer && answer.error().is_transient()) {
-                retry_later(now);
+        Lane::arbiter,
+        [&services = services_, request = std::move(request)] {
+            return services.arbiter.ask(request(services.notary.primitives()));
+        },
+        await([this, task, on_answer = std::move(on_answer)](Instant now, Result<DisputeAnswer> answer) {
+            if (!answer && !answer.error().is_verdict()) {
+                retry_later(now, task, answer.error());
             } else {
                 on_answer(now, std::move(answer));
             }
         }));
+}
+
+std::string objection_in(Result<DisputeAnswer> const& answer) {
+    return answer ? "its answer does not fit the request" : answer.error().message;
 }
 
 } // namespace quid

@@ -35,8 +35,9 @@ void SetupCheck::step(Instant /*now*/) {
             if (facts) {
                 setup_.facts = *facts;
                 passed_ = true;
-            } else if (!facts.error().is_transient()) {
-                report(now, Offence::cheating, "its coins are not valid: " + facts.error().message);
+            } else {
+                services_.observer.failed_with(now, torrent_, *counterpart_,
+                                               accusing("its coins are not valid", facts.error()));
             }
         }));
 }
@@ -66,7 +67,7 @@ void Supplying::step(Instant now) {
             store_contract(now);
         } else if (now >= due_) {
             if (counterpart_->link != nullptr) {
-                report(now, Offence::silence, "it took a lot and signed no contract");
+                timed_out(now, "it took a lot and signed no contract");
             }
             abandon(now);
         }
@@ -98,6 +99,7 @@ void Supplying::reserve_spool() {
                                     if (spool) {
                                         spool_ = *spool;
                                     } else {
+                                        tell_of_error(now, "make room for a barter", spool.error());
                                         refuse(now, RefusalReason::nothing_wanted);
                                     }
                                 }));
@@ -110,6 +112,7 @@ void Supplying::move_lots(Instant now) {
                 place = std::move(*manifest);
                 due_ = then + reply_patience;
             } else {
+                tell_of_error(then, "move the pieces of an order", manifest.error());
                 refuse(then, RefusalReason::busy);
             }
         });
@@ -126,7 +129,7 @@ void Supplying::move_lots(Instant now) {
 void Supplying::committed(Instant now, Commitment const& commitment, std::shared_ptr<Counterpart> sender) {
     counterpart_ = std::move(sender);
     if (agreement_ || !sent_) {
-        report(now, Offence::cheating, "it signed for a lot that it cannot have");
+        caught(now, "it signed for a lot that it cannot have");
         abandon(now);
         return;
     }
@@ -146,7 +149,7 @@ bool Supplying::outlast_connection(Instant now) {
 void Supplying::store_contract(Instant now) {
     auto const& setup = *check_->passed();
     if (!is_fair_deadline(agreement_->value.contract.deadline, now, setup.facts.windows)) {
-        report(now, Offence::silence, "its contract's deadline is too near or too far");
+        timed_out(now, "its contract's deadline is too near or too far");
         abandon(now);
         return;
     }
@@ -158,12 +161,12 @@ void Supplying::store_contract(Instant now) {
                             total = signed_total_,
                             own = is_barter() ? Surplus() : surplus()]() mutable -> Result<SaleRecord> {
         if (!is_as_delivered(record, key, price)) {
-            return fail("the contract is not for what was sent");
+            return blame("the contract is not for what was sent");
         }
-        QUID_CHECK(services.notary.check(record.agreement, record.setup.facts));
+        QUID_CHECK(or_blame(services.notary.check(record.agreement, record.setup.facts)));
         // The order may have counted on the remainder of one that was then cancelled.
         if ((*total + own).is_debt()) {
-            return fail("its contracts do not cover what it takes");
+            return blame("its contracts do not cover what it takes");
         }
         services.journal.save(record.agreement.value.contract.id(), record, std::nullopt);
         *total = *total + own;
@@ -178,10 +181,12 @@ void Supplying::store_contract(Instant now) {
                                return;
                            }
                            stage_ = Stage::failed;
-                           if (!stored.error().is_transient()) {
-                               report(then, Offence::cheating, stored.error().message);
-                           } else if (counterpart_->link != nullptr) {
-                               counterpart_->link->drop("a contract could not be stored: " + stored.error().message);
+                           if (stored.error().kind == ErrorKind::peer_fault) {
+                               return caught(then, stored.error().message);
+                           }
+                           tell_of_error(then, "store a contract", stored.error());
+                           if (counterpart_->link != nullptr) {
+                               counterpart_->link->drop("a contract could not be stored");
                            }
                        }));
 }

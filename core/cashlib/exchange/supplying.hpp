@@ -36,6 +36,9 @@ public:
     [[nodiscard]] LotContents const& goods() const { return goods_; }
     [[nodiscard]] LotContents const& return_goods() const { return return_goods_; }
     [[nodiscard]] Credits price() const { return price_; }
+    [[nodiscard]] bool is_accepted() const { return stage_ > Stage::queued && stage_ < Stage::contracted; }
+    /// Its contract has come, and may yet fail its checks.
+    [[nodiscard]] bool is_signed() const { return agreement_.has_value(); }
     /// The buyer may already have signed.
     [[nodiscard]] bool is_sent() const { return sent_.has_value(); }
     /// In a barter: the buyer's lot has come, and it signs as soon as ours has reached it.

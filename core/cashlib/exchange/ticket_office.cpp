@@ -27,7 +27,7 @@ void TicketOffice::step(Instant /*now*/) {
         [&funds = services_.funds, id, largest = edition_->largest_setup, known = buyer_revocation_version_] {
             return funds.issue_tickets(id, largest, known);
         },
-        await_success([this, id](Instant, Result<TicketBook> book) {
+        await_success("make tickets for a buyer", [this, id](Instant, Result<TicketBook> book) {
             if (!was_withdrawn(id.number)) {
                 counterpart_->send(Tickets{id.number, oldest_valid_, *book});
                 books_.emplace(id.number, std::move(*book));

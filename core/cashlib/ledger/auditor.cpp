@@ -23,21 +23,12 @@ Result<> check_succession(Row const& previous, Row const& row) {
 
 } // namespace
 
-template <class Expected>
-Result<Expected> Auditor::fetch(bank::Request const& request) {
-    auto reply = ask_(request);
-    if (auto* const expected = reply ? std::get_if<Expected>(&*reply) : nullptr) {
-        return std::move(*expected);
-    }
-    return fail_for_now("{}", reply ? "the bank does not show its ledger" : reply.error().message);
-}
-
 Result<std::optional<SignedRow>> Auditor::fetch_row(std::uint32_t number) {
-    QUID_TRY(reply, fetch<bank::RowReply>(bank::RowRequest{number}));
+    QUID_TRY(reply, source_->row(number));
     published_ = reply.published;
     if (reply.row) {
         auto const head = reply.row->head();
-        if (head.value.number != number || !head.is_signed_by(charter_.current().bank_feed_key)) {
+        if (head.value.number != number || !charter_.is_signed_by_bank(head)) {
             return fail("the bank shows a row {} that it has not signed", number);
         }
         evidence_.push_back(head);
@@ -71,8 +62,8 @@ Result<bool> Auditor::advance(Progress const& progress) {
     }
     auto cells = check(next->row, progress);
     if (!cells) {
-        return cells.error().is_transient() ? tl::unexpected(cells.error())
-                                            : fail("row {} is wrong: {}", next->row.number, cells.error().message);
+        return !cells.error().is_verdict() ? tl::unexpected(cells.error())
+                                           : fail("row {} is wrong: {}", next->row.number, cells.error().message);
     }
     last_ = {std::move(*next), std::move(*cells)};
     return true;
@@ -80,7 +71,7 @@ Result<bool> Auditor::advance(Progress const& progress) {
 
 Result<Cells> Auditor::check(Row const& row, Progress const& progress) {
     while (row.parameters_version > charter_.version()) {
-        QUID_TRY(page, fetch<bank::ParametersPage>(bank::ParametersRequest{charter_.version()}));
+        QUID_TRY(page, source_->parameters_after(charter_.version()));
         if (page.empty()) {
             return fail("it names parameters that the bank does not show");
         }
@@ -133,14 +124,16 @@ Result<> Auditor::check_feed(Row const& previous, Row const& row) {
     }
     auto position = previous.serials;
     while (position.length < row.serials.length) {
-        QUID_TRY(page,
-                 fetch<community::FeedPage>(community::FeedRequest{community::FeedName::serials, position.length}));
+        QUID_TRY(page, source_->serials_after(position.length));
         if (page.entries.empty()) {
             return disagreement;
         }
         page.entries.resize(std::min<std::uint64_t>(page.entries.size(), row.serials.length - position.length));
         for (auto const& encoded : page.entries) {
             auto const entry = decode<community::SerialEntry>(encoded);
+            if (!entry && entry.error().kind == ErrorKind::incompatible) {
+                return fail_as_incompatible("the bank runs a newer version of Quid: upgrade Quid to audit its ledger");
+            }
             if (!entry || unlisted[entry->key] < entry->denomination) {
                 return disagreement;
             }
@@ -159,8 +152,7 @@ Result<Cells> Auditor::read_sheets(Row const& row, Progress const& progress) {
     Cells cells;
     Digest digest;
     for (std::size_t read = 0; read < row.accounts;) {
-        QUID_TRY(page,
-                 fetch<bank::SheetsPage>(bank::SheetsRequest{row.number, static_cast<std::uint32_t>(cells.size())}));
+        QUID_TRY(page, source_->sheets(row.number, static_cast<std::uint32_t>(cells.size())));
         if (page.empty()) {
             return mismatch;
         }

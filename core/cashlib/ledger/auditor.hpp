@@ -1,7 +1,8 @@
 // The checks of the ledger that need no account.
 #pragma once
 
-#include "quid/cashlib/bank/messages.hpp"
+#include "quid/cashlib/ledger/proofs.hpp"
+#include "quid/cashlib/ledger/source.hpp"
 
 namespace quid::ledger {
 
@@ -10,14 +11,13 @@ struct CheckedRow {
     Cells cells;
 };
 
-/// A transient error means that the check could not be made. Any other says what is wrong with the bank's books.
+/// An error that is a verdict says what is wrong with the bank's books. Any other means that no check could be made.
 class Auditor {
 public:
-    using Ask = std::function<Result<bank::Reply>(bank::Request const&)>;
-
     /// Goes on after `last`. Without it, it begins at row number `first` and takes the earlier ones on trust.
-    Auditor(Ask ask, community::Charter charter, std::optional<CheckedRow> last = {}, std::uint32_t first = 1)
-        : ask_(std::move(ask)), charter_(std::move(charter)), last_(std::move(last)), first_(first) {}
+    Auditor(std::unique_ptr<Source> source, community::Charter charter, std::optional<CheckedRow> last = {},
+            std::uint32_t first = 1)
+        : source_(std::move(source)), charter_(std::move(charter)), last_(std::move(last)), first_(first) {}
 
     /// Checks that the bank still shows the last row.
     [[nodiscard]] Result<> confirm();
@@ -31,15 +31,13 @@ public:
     [[nodiscard]] std::vector<Signed<Head>> const& evidence() const { return evidence_; }
 
 private:
-    template <class Expected>
-    Result<Expected> fetch(bank::Request const& request);
     Result<std::optional<SignedRow>> fetch_row(std::uint32_t number);
     Result<Cells> check(Row const& row, Progress const& progress);
     Result<> check_figures(Row const& row) const;
     Result<> check_feed(Row const& previous, Row const& row);
     Result<Cells> read_sheets(Row const& row, Progress const& progress);
 
-    Ask ask_;
+    std::unique_ptr<Source> source_;
     community::Charter charter_;
     std::optional<CheckedRow> last_;
     std::uint32_t first_;

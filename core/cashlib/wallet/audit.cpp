@@ -1,5 +1,7 @@
 #include "quid/cashlib/wallet/audit.hpp"
 
+#include "quid/cashlib/bank/ledger_source.hpp"
+
 namespace quid::wallet {
 namespace {
 
@@ -18,7 +20,7 @@ Audit::Audit(Context& context, Link& link) : context_(context), store_(context.s
     }
 }
 
-void Audit::begin(Instant now, Member const& member, bank::Statement const& first) {
+void Audit::begin(Instant now, Credentials const& member, bank::Statement const& first) {
     store_.update_books([&](Books& books) {
         books.paid_in = first.paid_in;
         books.first_row = std::max(first.periods_ended, 1U);
@@ -26,7 +28,7 @@ void Audit::begin(Instant now, Member const& member, bank::Statement const& firs
     store_.note_statement(now, first, member.charter.version());
 }
 
-void Audit::check_statement(Instant now, Member const& member, bank::Statement const& statement,
+void Audit::check_statement(Instant now, Credentials const& member, bank::Statement const& statement,
                             ledger::Totals const& earlier) {
     auto const books = store_.books();
     auto const stated = statement.totals();
@@ -50,7 +52,7 @@ void Audit::check_statement(Instant now, Member const& member, bank::Statement c
 
 void Audit::compare(Signed<ledger::Head> const& head) {
     auto const member = context_.member();
-    if (!member || !head.is_signed_by(member->charter.current().bank_feed_key)) {
+    if (!member || !member->charter.is_signed_by_bank(head)) {
         return;
     }
     // The signature counts too: one of a member's own would mark that member in every session.
@@ -82,17 +84,12 @@ void Audit::run(Instant now, AuditEffort effort, ledger::Progress const& progres
         return;
     }
     ledger::Auditor auditor(
-        [&](bank::Request const& request) { return bank_.exchange(*member, request); }, member->charter,
-        newest ? std::optional(ledger::CheckedRow{*newest, store_.newest_cells()}) : std::nullopt, books.first_row);
-    auto const outcome = [&]() -> Result<> {
-        try {
-            return check_new_rows(now, *member, auditor, progress);
-        } catch (std::runtime_error const& error) {
-            return fail_for_now("the wallet cannot store its work: {}", error.what());
-        }
-    }();
-    context_.live()->audit_problem = !outcome && outcome.error().is_transient() ? outcome.error().message : "";
-    if (!outcome && !outcome.error().is_transient()) {
+        bank::ledger_source([&](bank::Request const& request) { return bank_.exchange(*member, request); }),
+        member->charter, newest ? std::optional(ledger::CheckedRow{*newest, store_.newest_cells()}) : std::nullopt,
+        books.first_row);
+    auto const outcome = attempt([&] { return check_new_rows(now, *member, auditor, progress); });
+    context_.live()->audit_problem = !outcome && !outcome.error().is_verdict() ? outcome.error().message : "";
+    if (!outcome && outcome.error().is_verdict()) {
         record(outcome.error().message, auditor.evidence());
     } else if (outcome && heard && heard->value.number > auditor.published()) {
         record(fmt::format("the bank has shown another member a row {}, and shows only {} here", heard->value.number,
@@ -106,7 +103,7 @@ void Audit::run(Instant now, AuditEffort effort, ledger::Progress const& progres
     }
 }
 
-Result<> Audit::check_new_rows(Instant now, Member const& member, ledger::Auditor& auditor,
+Result<> Audit::check_new_rows(Instant now, Credentials const& member, ledger::Auditor& auditor,
                                ledger::Progress const& progress) {
     QUID_CHECK(auditor.confirm());
     while (true) {
@@ -129,7 +126,8 @@ Result<> Audit::check_new_rows(Instant now, Member const& member, ledger::Audito
     }
 }
 
-Result<> Audit::check_own_cell(Member const& member, bank::AccountNumber account, ledger::CheckedRow const& checked) {
+Result<> Audit::check_own_cell(Credentials const& member, bank::AccountNumber account,
+                               ledger::CheckedRow const& checked) {
     auto const& row = checked.published.row;
     auto const [before, after, parameters_version] = store_.statements_around(row.number);
     if (!after) {

@@ -12,9 +12,9 @@ public:
     Audit(Context& context, Link& link);
 
     /// Starts from the newest row, and from what the account has been paid so far. It belongs in a transaction.
-    void begin(Instant now, Member const& member, bank::Statement const& first);
+    void begin(Instant now, Credentials const& member, bank::Statement const& first);
     /// Holds a statement against the one before it and the wallet's own books, which must have all of its purses.
-    void check_statement(Instant now, Member const& member, bank::Statement const& statement,
+    void check_statement(Instant now, Credentials const& member, bank::Statement const& statement,
                          ledger::Totals const& earlier);
     /// Passes over a head that the bank has not signed.
     void compare(Signed<ledger::Head> const& head);
@@ -23,9 +23,9 @@ public:
     [[nodiscard]] LedgerReport report(Instant now);
 
 private:
-    [[nodiscard]] Result<> check_new_rows(Instant now, Member const& member, ledger::Auditor& auditor,
+    [[nodiscard]] Result<> check_new_rows(Instant now, Credentials const& member, ledger::Auditor& auditor,
                                           ledger::Progress const& progress);
-    [[nodiscard]] Result<> check_own_cell(Member const& member, bank::AccountNumber account,
+    [[nodiscard]] Result<> check_own_cell(Credentials const& member, bank::AccountNumber account,
                                           ledger::CheckedRow const& checked);
     void record(std::string const& fault, std::vector<Signed<ledger::Head>> const& evidence);
 

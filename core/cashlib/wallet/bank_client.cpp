@@ -1,34 +1,49 @@
 #include "quid/cashlib/wallet/bank_client.hpp"
 
 namespace quid::wallet {
+namespace {
+
+Result<bank::Reply> read_reply(std::string const& url, ByteView bytes) {
+    auto reply = decode<bank::Reply>(bytes);
+    if (!reply && reply.error().kind == ErrorKind::incompatible) {
+        return fail_as_incompatible("the bank runs a newer version of Quid: upgrade Quid to go on trading");
+    }
+    if (!reply) {
+        return fail_for_now("the server at {} does not answer like a Quid bank", url);
+    }
+    if (auto const* const refusal = std::get_if<bank::Refusal>(&*reply);
+        refusal && *refusal == bank::Refusal::malformed) {
+        return fail_as_incompatible("{}", bank::explain(*refusal));
+    }
+    return reply;
+}
+
+} // namespace
 
 Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<community::TlsPin> const& pin,
                                          bank::Request const& request) {
     bool const names_account = std::holds_alternative<bank::JoinRequest>(request) ||
                                std::holds_alternative<Signed<bank::MemberRequest>>(request);
     auto reply = link_.ask_bank(url, pin, encode(request), names_account ? Asker::account : Asker::anyone)
-                     .and_then([&](Bytes const& bytes) {
-                         return decode<bank::Reply>(bytes).map_error([&](Error const&) {
-                             return Error{fmt::format("the server at {} does not answer like a Quid bank", url)};
-                         });
-                     });
+                     .and_then([&](Bytes const& bytes) { return read_reply(url, bytes); });
     // Without a pin, anyone may have answered.
     if (pin && std::exchange(context_.live()->bank_reachable, reply.has_value()) != reply.has_value()) {
         context_.changed();
     }
-    if (!reply) {
+    if (!reply && reply.error().is_verdict()) {
         reply.error().kind = ErrorKind::try_again;
     }
     return reply;
 }
 
-Result<bank::Reply> BankClient::exchange(Member const& member, bank::Request const& request) {
+Result<bank::Reply> BankClient::exchange(Credentials const& member, bank::Request const& request) {
     auto const& server = member.charter.current().bank;
     return exchange(server.url, server.pin, request);
 }
 
-bank::Request BankClient::signed_by(Member const& member, bank::MemberRequest::Order order) {
-    return sign(member.request_key, bank::MemberRequest{member.charter.id(), member.account, std::move(order)});
+bank::Request BankClient::signed_by(Credentials const& member, bank::MemberRequest::Order order) {
+    return member.primitives.sign(member.request_key,
+                                  bank::MemberRequest{member.charter.id(), member.account, std::move(order)});
 }
 
 Result<std::vector<Signed<community::Parameters>>>
@@ -49,7 +64,7 @@ extend_charter(community::Charter& charter, std::function<Result<bank::Reply>(ba
 }
 
 Result<bool> BankClient::update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin) {
-    auto member = std::make_shared<Member>(*context_.member());
+    auto member = std::make_shared<Credentials>(*context_.member());
     QUID_TRY(added, extend_charter(member->charter, [&](auto const& request) { return exchange(url, pin, request); }));
     if (added.empty()) {
         return false;
@@ -63,7 +78,7 @@ Result<bool> BankClient::update_parameters(std::string const& url, std::optional
     return true;
 }
 
-Result<> BankClient::check_key(Member const& member, ecash::BankKey const& key) {
+Result<> BankClient::check_key(Credentials const& member, ecash::BankKey const& key) {
     auto const id = ecash::id_of(key);
     if (!context_.store.is_checked(id)) {
         QUID_TRY(proof, expect<ecash::KeyProof>(exchange(member, bank::KeyProofRequest{id})));

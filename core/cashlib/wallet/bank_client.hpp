@@ -13,11 +13,11 @@ class BankClient {
 public:
     BankClient(Context& context, Link& link) : context_(context), link_(link) {}
 
-    /// The error is transient, and means that no reply came.
+    /// An error is never a verdict: it means that no reply came which we can act on.
     [[nodiscard]] Result<bank::Reply> exchange(std::string const& url, std::optional<community::TlsPin> const& pin,
                                                bank::Request const& request);
-    [[nodiscard]] Result<bank::Reply> exchange(Member const& member, bank::Request const& request);
-    [[nodiscard]] static bank::Request signed_by(Member const& member, bank::MemberRequest::Order order);
+    [[nodiscard]] Result<bank::Reply> exchange(Credentials const& member, bank::Request const& request);
+    [[nodiscard]] static bank::Request signed_by(Credentials const& member, bank::MemberRequest::Order order);
 
     /// Turns a refusal, or a reply of another kind, into an error.
     template <class Expected>
@@ -30,14 +30,14 @@ public:
         return fail("{}", refusal ? bank::explain(*refusal) : "the bank's reply does not fit the request");
     }
     template <class Expected>
-    [[nodiscard]] Result<Expected> order(Member const& member, bank::MemberRequest::Order order) {
+    [[nodiscard]] Result<Expected> order(Credentials const& member, bank::MemberRequest::Order order) {
         return expect<Expected>(exchange(member, signed_by(member, std::move(order))));
     }
 
     /// Fetches and stores a member's newer parameters. Returns whether there were any.
     [[nodiscard]] Result<bool> update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin);
     /// Fetches and checks a key's proof, once for each key.
-    [[nodiscard]] Result<> check_key(Member const& member, ecash::BankKey const& key);
+    [[nodiscard]] Result<> check_key(Credentials const& member, ecash::BankKey const& key);
 
 private:
     Context& context_;

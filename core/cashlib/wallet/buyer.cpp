@@ -38,13 +38,13 @@ tl::unexpected<Shortage> Buyer::wait_for_bank() {
     return tl::unexpected(context_.live()->bank_reachable ? Shortage::preparing : Shortage::bank_unreachable);
 }
 
-Buyer::Outcome<> Buyer::learn_revocations(Member const& member, Book const& book) {
+Buyer::Outcome<> Buyer::learn_revocations(Credentials const& member, Book const& book) {
     auto const& head = book.revocations.head.value;
     if (!head.complete_at || book.revocations.entries.size() > max_book_revocations) {
         return tl::unexpected(Shortage::bad_tickets);
     }
     auto const learnt = context_.revocations.learn(member.charter, book.revocations, Revocations::Source::seller);
-    if (!learnt && !learnt.error().is_transient()) {
+    if (!learnt && learnt.error().is_verdict()) {
         return tl::unexpected(Shortage::bad_tickets);
     }
     if (!learnt && head.position.length <= context_.revocations.position().length) {
@@ -68,7 +68,7 @@ Buyer::Outcome<> Buyer::learn_revocations(Member const& member, Book const& book
     return {};
 }
 
-Buyer::Outcome<> Buyer::choose_coins(Member const& member, Credits amount, std::size_t tickets,
+Buyer::Outcome<> Buyer::choose_coins(Credentials const& member, Credits amount, std::size_t tickets,
                                      Reservation& reservation) {
     auto const ideal = ideal_coins(amount, member.charter.current().largest_denomination);
     if (coins_in(ideal) > tickets) {
@@ -136,6 +136,9 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
         return tl::unexpected(Shortage::no_credit);
     }
     auto const book = decode<Book>(encoded);
+    if (!book && book.error().kind == ErrorKind::incompatible) {
+        return tl::unexpected(Shortage::newer_tickets);
+    }
     if (!book || book->parameters_version == 0) {
         return tl::unexpected(Shortage::bad_tickets);
     }
@@ -154,7 +157,7 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
     auto const& head = book->revocations.head.value;
     auto& scheme = context_.scheme;
     auto const signing_key = scheme.random<SigningKey>();
-    ecash::Setup setup{verifying_key(signing_key), parameters.version, parameters.windows,
+    ecash::Setup setup{scheme.primitives().verifying_key(signing_key), parameters.version, parameters.windows,
                        parameters.arbiter.barter_key};
     ecash::EndorsementList endorsements;
     for (auto const id : reservation.coins()) {

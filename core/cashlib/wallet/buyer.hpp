@@ -20,8 +20,8 @@ private:
     using Outcome = tl::expected<T, Shortage>;
 
     /// Takes the book's version of the revocation list, if it is one that we can pay under.
-    Outcome<> learn_revocations(Member const& member, Book const& book);
-    Outcome<> choose_coins(Member const& member, Credits amount, std::size_t tickets, Reservation& reservation);
+    Outcome<> learn_revocations(Credentials const& member, Book const& book);
+    Outcome<> choose_coins(Credentials const& member, Credits amount, std::size_t tickets, Reservation& reservation);
     /// Stores the setup, unless one of its coins has been taken meanwhile.
     Outcome<> promise(StoredSetup const& setup, std::vector<CoinId> const& coins);
     /// Wakes the upkeep, and says what the purchase waits for.

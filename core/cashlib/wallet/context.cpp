@@ -2,28 +2,30 @@
 
 namespace quid::wallet {
 
-Member::Member(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme)
-    : seed(wallet_seed), charter(std::move(community)),
-      secret(derive<ecash::AccountSecret>(seed, "quid account", charter.id())), account(scheme.account_key(secret)),
-      request_key(derive<SigningKey>(seed, "quid request key", charter.id())) {}
+Credentials::Credentials(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme)
+    : primitives(scheme.primitives()), seed(wallet_seed), charter(std::move(community)),
+      secret(primitives.derive<ecash::AccountSecret>(seed, "quid account", charter.id())),
+      account(scheme.account_key(secret)),
+      request_key(primitives.derive<SigningKey>(seed, "quid request key", charter.id())) {}
 
-ecash::PurseSecret Member::purse_secret(bank::Withdrawal const& withdrawal) const {
-    return derive<ecash::PurseSecret>(seed, "quid purse", charter.id(), withdrawal.number, withdrawal.shape,
-                                      withdrawal.salt);
+ecash::PurseSecret Credentials::purse_secret(bank::Withdrawal const& withdrawal) const {
+    return primitives.derive<ecash::PurseSecret>(seed, "quid purse", charter.id(), withdrawal.number, withdrawal.shape,
+                                                 withdrawal.salt);
 }
 
-ecash::TicketNonce Member::ticket_nonce(TicketBookId const& book, std::size_t index) const {
-    return derive<ecash::TicketNonce>(seed, "quid ticket nonce", charter.id(), book, static_cast<std::uint32_t>(index));
+ecash::TicketNonce Credentials::ticket_nonce(TicketBookId const& book, std::size_t index) const {
+    return primitives.derive<ecash::TicketNonce>(seed, "quid ticket nonce", charter.id(), book,
+                                                 static_cast<std::uint32_t>(index));
 }
 
-ecash::Ticket Member::ticket(TicketBookId const& book, std::size_t index) const {
+ecash::Ticket Credentials::ticket(TicketBookId const& book, std::size_t index) const {
     return ecash::ticket_for(account, ticket_nonce(book, index));
 }
 
-Instant Member::time_to_change_coins() const {
+Instant Credentials::time_to_change_coins() const {
     auto const& current = charter.current();
     auto const spread = std::min<Duration>(current.schedule.key_lifetime / 100, std::chrono::hours(1));
-    auto const draw = derive<Digest>(seed, "quid change of coins", current.era);
+    auto const draw = primitives.derive<Digest>(seed, "quid change of coins", current.era);
     return current.era.since + Duration(Reader(draw).read<std::uint32_t>() % spread.count());
 }
 
@@ -31,11 +33,11 @@ Context::Context(WalletStore& wallet_store, ecash::Scheme& coin_scheme, Listener
     : store(wallet_store), scheme(coin_scheme), revocations(wallet_store, coin_scheme),
       listeners_(std::move(listeners)) {
     if (auto const versions = store.parameters(); !versions.empty()) {
-        community::Charter charter(versions.front().value.id());
+        community::Charter charter(versions.front().value.id(), scheme.primitives());
         for (auto const& version : versions) {
             or_throw(charter.add(version));
         }
-        live_.member = std::make_shared<Member>(store.seed().value(), std::move(charter), scheme);
+        live_.member = std::make_shared<Credentials>(store.seed().value(), std::move(charter), scheme);
     }
 }
 

@@ -10,8 +10,8 @@
 namespace quid::wallet {
 
 /// A community, and the keys that a seed has in it. The same seed has unrelated keys in another.
-struct Member {
-    Member(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme);
+struct Credentials {
+    Credentials(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme);
 
     /// It covers the number, so the bank cannot list an old purse as a new one and watch its spent coins come back.
     [[nodiscard]] ecash::PurseSecret purse_secret(bank::Withdrawal const& withdrawal) const;
@@ -20,6 +20,7 @@ struct Member {
     /// When to give back the coins of the key before the newest. Members differ, so they do not all come at once.
     [[nodiscard]] Instant time_to_change_coins() const;
 
+    Primitives const& primitives;
     Seed seed;
     community::Charter charter;
     ecash::AccountSecret secret;
@@ -29,7 +30,7 @@ struct Member {
 
 /// What a wallet knows only while it runs.
 struct Live {
-    std::shared_ptr<Member const> member;
+    std::shared_ptr<Credentials const> member;
     /// The bank's feed has been read since the start, so no coin that looks free was spent by another copy.
     bool caught_up = false;
     bool bank_reachable = true;
@@ -64,7 +65,7 @@ struct Context {
     Context(WalletStore& wallet_store, ecash::Scheme& coin_scheme, Listeners listeners);
 
     [[nodiscard]] LiveAccess live() { return {mutex_, live_}; }
-    [[nodiscard]] std::shared_ptr<Member const> member() { return live()->member; }
+    [[nodiscard]] std::shared_ptr<Credentials const> member() { return live()->member; }
     void has_work() const;
     void changed() const;
 

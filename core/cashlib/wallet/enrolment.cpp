@@ -4,12 +4,12 @@
 namespace quid::wallet {
 
 Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& seed,
-                       std::function<bank::Request(Member const&)> const& request) {
-    community::Charter charter(link.community);
+                       std::function<bank::Request(Credentials const&)> const& request) {
+    community::Charter charter(link.community, context_.scheme.primitives());
     QUID_TRY(versions, extend_charter(charter, [&](auto const& asked) {
                  return bank_.exchange(link.bank_url, std::nullopt, asked);
              }));
-    auto const member = std::make_shared<Member const>(seed, std::move(charter), context_.scheme);
+    auto const member = std::make_shared<Credentials const>(seed, std::move(charter), context_.scheme);
     QUID_CHECK(bank_.check_key(*member, member->charter.current().bank_keys.back()));
     QUID_TRY(statement, BankClient::expect<bank::Statement>(bank_.exchange(*member, request(*member))));
     // What came before concerns no coin that we can get or will take.
@@ -54,8 +54,8 @@ Result<> Upkeep::join(Instant now, community::Invite const& invite) {
     // The seed is stored first, so an account that the bank opened is ours even if its reply is lost.
     auto const seed = context_.store.seed().value_or(context_.scheme.random<Seed>());
     context_.store.save(seed);
-    return enrol(now, invite, seed, [&](Member const& member) {
-        bank::JoinRequest request{*invite.code, member.account, verifying_key(member.request_key)};
+    return enrol(now, invite, seed, [&](Credentials const& member) {
+        bank::JoinRequest request{*invite.code, member.account, member.primitives.verifying_key(member.request_key)};
         request.proof = context_.scheme.prove_account(member.secret, request.context(invite.community));
         return request;
     });
@@ -69,7 +69,7 @@ Result<> Upkeep::restore(Instant now, community::Invite const& link, std::string
     QUID_TRY(seed, parse_phrase(phrase));
     // A new store knows of no withdrawal, so the upkeep will fetch every purse and return what is left of it.
     return enrol(now, link, seed,
-                 [](Member const& member) { return BankClient::signed_by(member, bank::StatementRequest{}); });
+                 [](Credentials const& member) { return BankClient::signed_by(member, bank::StatementRequest{}); });
 }
 
 } // namespace quid::wallet

@@ -16,7 +16,7 @@ bool uses_up_its_number(bank::Refusal refusal) {
 
 } // namespace
 
-Result<bool> Errands::deposit(Instant now, Member const& member) {
+Result<bool> Errands::deposit(Instant now, Credentials const& member) {
     auto const queued = store_.oldest_payments(bank::max_batch);
     if (queued.empty()) {
         return false;
@@ -54,7 +54,7 @@ Result<bool> Errands::deposit(Instant now, Member const& member) {
     return true;
 }
 
-Result<Errands::OpenedPurse> Errands::open_purse(Member const& member, bank::IssuedPurse const& issued) {
+Result<Errands::OpenedPurse> Errands::open_purse(Credentials const& member, bank::IssuedPurse const& issued) {
     auto const& shape = issued.withdrawal.shape;
     auto& scheme = context_.scheme;
     QUID_TRY(parameters, member.charter.parameters_for(shape));
@@ -74,7 +74,7 @@ Result<Errands::OpenedPurse> Errands::open_purse(Member const& member, bank::Iss
     return opened;
 }
 
-Result<> Errands::withdraw(Member const& member, PurseOrder const& order) {
+Result<> Errands::withdraw(Credentials const& member, PurseOrder const& order) {
     auto const& key = member.charter.current().bank_keys.back();
     QUID_CHECK(bank_.check_key(member, key));
     bank::Withdrawal withdrawal{store_.books().next_withdrawal,
@@ -86,7 +86,7 @@ Result<> Errands::withdraw(Member const& member, PurseOrder const& order) {
     return finish_withdrawal(member);
 }
 
-Result<> Errands::finish_withdrawal(Member const& member) {
+Result<> Errands::finish_withdrawal(Credentials const& member) {
     auto const withdrawal = store_.books().withdrawing;
     if (!withdrawal) {
         return {};
@@ -118,7 +118,7 @@ Result<> Errands::finish_withdrawal(Member const& member) {
     return {};
 }
 
-Result<> Errands::fetch_missing_purses(Instant now, Member const& member, std::uint64_t bank_next_withdrawal) {
+Result<> Errands::fetch_missing_purses(Instant now, Credentials const& member, std::uint64_t bank_next_withdrawal) {
     for (auto next = store_.books().next_withdrawal; next < bank_next_withdrawal;) {
         QUID_TRY(page, bank_.order<bank::PursesPage>(member, bank::PursesRequest{next}));
         for (auto const& issued : page) {
@@ -159,7 +159,7 @@ void Errands::book_return(Instant now, StoredCoin const& coin, Credits paid) {
     context_.note_correction(now, paid - coin.shape.denomination);
 }
 
-Result<bool> Errands::return_coins(Instant now, Member const& member, Instant date) {
+Result<bool> Errands::return_coins(Instant now, Credentials const& member, Instant date) {
     auto coins = store_.coins_to_return(returns_at_once);
     if (coins.empty()) {
         return false;
@@ -201,7 +201,7 @@ Result<bool> Errands::return_coins(Instant now, Member const& member, Instant da
     return true;
 }
 
-void Errands::give_up_old_coins(Instant now, Member const& member) {
+void Errands::give_up_old_coins(Instant now, Credentials const& member) {
     if (member.charter.version() == 1) {
         return;
     }
@@ -217,7 +217,7 @@ std::vector<FreeCoin> Errands::unreserved_coins() {
     return free;
 }
 
-bool Errands::prepare_offer(Member const& member) {
+bool Errands::prepare_offer(Credentials const& member) {
     auto const free = unreserved_coins();
     std::erase_if(prepared_, [&](CoinId id) { return !std::ranges::binary_search(free, id, {}, &FreeCoin::id); });
     auto const used = context_.live()->used;
@@ -237,7 +237,7 @@ bool Errands::prepare_offer(Member const& member) {
     return true;
 }
 
-Result<bool> Errands::restock(Member const& member) {
+Result<bool> Errands::restock(Credentials const& member) {
     auto const books = store_.books();
     auto const free = unreserved_coins();
     StockPlanner planner{member.charter.current(), {}, context_.live()->used, books.available()};

@@ -3,14 +3,25 @@
 namespace quid::wallet {
 namespace {
 
+template <class T>
+Result<T> decode_from(community::FeedName feed, ByteView bytes) {
+    auto decoded = decode<T>(bytes);
+    if (!decoded && decoded.error().kind == ErrorKind::incompatible) {
+        return fail_as_incompatible("the {} runs a newer version of Quid: upgrade Quid to go on trading",
+                                    feed == community::FeedName::claims ? "arbiter" : "bank");
+    }
+    return decoded;
+}
+
 /// The entries of a page that continues the feed from `from`.
 template <class Entry>
 Result<std::vector<Entry>> entries_of(community::FeedPage const& page, community::FeedName name,
-                                      VerifyingKey const& key, community::FeedPosition const& from) {
-    QUID_CHECK(page.check(name, key, from));
+                                      VerifyingKey const& key, community::FeedPosition const& from,
+                                      Primitives const& primitives) {
+    QUID_CHECK(page.check(name, key, from, primitives));
     std::vector<Entry> entries;
     for (auto const& encoded : page.entries) {
-        QUID_TRY(entry, decode<Entry>(encoded));
+        QUID_TRY(entry, decode_from<Entry>(name, encoded));
         entries.push_back(entry);
     }
     return entries;
@@ -31,14 +42,14 @@ void News::reconcile(Instant now, bank::Statement const& statement) {
     });
 }
 
-Result<> News::read_claims(Instant now, Member const& member) {
+Result<> News::read_claims(Instant now, Credentials const& member) {
     constexpr auto feed = community::FeedName::claims;
     auto const& arbiter = member.charter.current().arbiter;
     while (true) {
         auto const from = store_.position(feed);
         QUID_TRY(reply, link_.read_arbiter_feed(arbiter.server, encode(community::FeedRequest{feed, from.length})));
-        QUID_TRY(page, decode<community::FeedPage>(reply));
-        QUID_TRY(claims, entries_of<community::ClaimEntry>(page, feed, arbiter.feed_key, from));
+        QUID_TRY(page, decode_from<community::FeedPage>(feed, reply));
+        QUID_TRY(claims, entries_of<community::ClaimEntry>(page, feed, arbiter.feed_key, from, member.primitives));
         if (!claims.empty()) {
             store_.transact([&] {
                 for (auto const& claim : claims) {
@@ -56,7 +67,7 @@ Result<> News::read_claims(Instant now, Member const& member) {
     }
 }
 
-Result<> News::read_revocations(Member const& member) {
+Result<> News::read_revocations(Credentials const& member) {
     while (true) {
         auto const from = context_.revocations.position().length;
         QUID_TRY(page, BankClient::expect<community::FeedPage>(
@@ -92,13 +103,14 @@ void News::strike(Instant now, StoredCoin const& coin, community::SerialEntry co
     context_.note_correction(now, -coin.shape.denomination);
 }
 
-Result<Instant> News::read_serials(Instant now, Member const& member) {
+Result<Instant> News::read_serials(Instant now, Credentials const& member) {
     constexpr auto feed = community::FeedName::serials;
     while (true) {
         auto const from = store_.position(feed);
         QUID_TRY(page, BankClient::expect<community::FeedPage>(
                            bank_.exchange(member, community::FeedRequest{feed, from.length})));
-        QUID_TRY(entries, entries_of<community::SerialEntry>(page, feed, member.charter.current().bank_feed_key, from));
+        QUID_TRY(entries, entries_of<community::SerialEntry>(page, feed, member.charter.current().bank_feed_key, from,
+                                                             member.primitives));
 
         bool may_be_awarded = false;
         std::erase_if(entries, [&](community::SerialEntry const& entry) {

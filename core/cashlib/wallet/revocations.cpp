@@ -39,6 +39,10 @@ std::optional<Signed<community::FeedHead>> Revocations::head() const {
 
 Result<Revocation> Revocations::judge(community::Charter const& charter, ByteView encoded) const {
     auto const entry = decode<community::RevocationEntry>(encoded);
+    if (!entry && entry.error().kind == ErrorKind::incompatible) {
+        // Passing over it would leave this wallet with another list than its peers have, also after an upgrade.
+        return fail_as_incompatible("the bank runs a newer version of Quid: upgrade Quid to go on trading");
+    }
     if (entry && !entry->evidence) {
         return Revocation{.account = entry->account, .is_pardon = true};
     }
@@ -53,7 +57,6 @@ Result<Revocation> Revocations::judge(community::Charter const& charter, ByteVie
 }
 
 Result<> Revocations::learn(community::Charter const& charter, community::FeedPage const& page, Source source) {
-    auto const& feed_key = charter.current().bank_feed_key;
     auto const& head = page.head.value;
     if (page.entries.size() > head.position.length) {
         return fail("the revocation list is shorter than its entries");
@@ -62,11 +65,12 @@ Result<> Revocations::learn(community::Charter const& charter, community::FeedPa
     std::scoped_lock const learning(learning_);
     auto position = position_at(start);
     if (position.length != start) {
-        return head.name == community::FeedName::revocations && page.head.is_signed_by(feed_key)
+        return head.name == community::FeedName::revocations && charter.is_signed_by_bank(page.head)
                    ? fail_for_now("this wallet lacks earlier revocations")
                    : fail("the feed's signature is wrong");
     }
-    QUID_CHECK(page.check(community::FeedName::revocations, feed_key, position));
+    QUID_CHECK(
+        page.check(community::FeedName::revocations, charter.current().bank_feed_key, position, scheme_.primitives()));
 
     for (auto const& entry : page.entries) {
         position = position.after(entry);

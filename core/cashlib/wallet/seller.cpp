@@ -15,7 +15,7 @@ std::size_t tickets_for(Credits largest) {
 }
 
 /// All that takes no proof.
-Result<> check_terms(Member const& member, ecash::Setup const& setup, TicketBookId const& id, Book const& book) {
+Result<> check_terms(Credentials const& member, ecash::Setup const& setup, TicketBookId const& id, Book const& book) {
     if (setup.coins.size() > book.tickets.size()) {
         return fail("the setup has more coins than tickets");
     }
@@ -101,10 +101,10 @@ Result<> Seller::take_book(TicketBookId const& book, SetupId const& setup) {
         taken_.erase(taken_order_.front());
         taken_order_.pop_front();
     }
-    return is_this_setup ? Result<>() : fail("these tickets have already been used");
+    return is_this_setup ? Result<>() : blame("these tickets have already been used");
 }
 
-Result<> Seller::check_proofs(Member const& member, ecash::Setup const& setup, Book const& book) {
+Result<> Seller::check_proofs(Credentials const& member, ecash::Setup const& setup, Book const& book) {
     auto const& arbiter = (*member.charter.at(setup.parameters_version))->arbiter.escrow_key;
     for (auto const& offered : setup.coins) {
         auto const revoked = context_.revocations.listed_at(book.revocations.head.value.position.length,
@@ -119,12 +119,12 @@ Result<> Seller::check_proofs(Member const& member, ecash::Setup const& setup, B
 Result<SetupFacts> Seller::check_setup(EncodedSetup const& encoded, TicketBookId const& id, TicketBook const& issued) {
     auto const member = context_.member();
     if (!member) {
-        return fail("this wallet belongs to no community");
+        return fail_ourselves("this wallet belongs to no community");
     }
-    QUID_TRY(setup, decode<ecash::Setup>(encoded));
-    QUID_TRY(book, decode<Book>(issued));
-    QUID_CHECK(check_terms(*member, setup, id, book));
-    QUID_CHECK(check_proofs(*member, setup, book));
+    auto const book = or_throw(decode<Book>(issued));
+    QUID_TRY(setup, or_blame(decode<ecash::Setup>(encoded)));
+    QUID_CHECK(or_blame(check_terms(*member, setup, id, book)));
+    QUID_CHECK(or_blame(check_proofs(*member, setup, book)));
     auto const facts = setup.facts(id_of(encoded));
     QUID_CHECK(take_book(id, facts.id));
     return facts;
@@ -134,19 +134,19 @@ Result<> Seller::receive(Instant now, EncodedSetup const& encoded, TicketBookId 
                          std::variant<Endorsements, Releases> const& payment, Memo const& memo) {
     auto const member = context_.member();
     if (!member) {
-        return fail("this wallet belongs to no community");
+        return fail_ourselves("this wallet belongs to no community");
     }
     QUID_TRY(setup, decode<ecash::Setup>(encoded));
-    QUID_TRY(coins, std::visit([&](auto const& given) { return endorse_coins(setup, given); }, payment));
+    QUID_TRY(coins, or_blame(std::visit([&](auto const& given) { return endorse_coins(setup, given); }, payment)));
     if (coins.size() != setup.coins.size()) {
-        return fail("the payment does not match the setup's coins");
+        return blame("the payment does not match the setup's coins");
     }
     std::vector<bank::Payment> payments;
     for (auto& coin : coins) {
         if (coin.coin.terms.ticket != member->ticket(id, payments.size())) {
-            return fail("a coin is made out to another ticket");
+            return blame("a coin is made out to another ticket");
         }
-        QUID_CHECK(community::open_coin(context_.scheme, member->charter, coin));
+        QUID_CHECK(or_blame(community::open_coin(context_.scheme, member->charter, coin)));
         payments.push_back({std::move(coin), member->ticket_nonce(id, payments.size())});
     }
     if (payments.empty()) {
@@ -156,7 +156,7 @@ Result<> Seller::receive(Instant now, EncodedSetup const& encoded, TicketBookId 
     auto const setup_id = id_of(encoded);
     QUID_CHECK(context_.store.transact([&]() -> Result<> {
         if (auto const paid = context_.store.setup_paid_for(id)) {
-            return *paid == setup_id ? Result<>() : fail("these tickets have already been used");
+            return *paid == setup_id ? Result<>() : blame("these tickets have already been used");
         }
         context_.store.add_payments(id, setup_id, memo, payments);
         auto const kind = std::holds_alternative<Releases>(payment) ? LineKind::dispute_earned : LineKind::sale;

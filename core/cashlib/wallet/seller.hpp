@@ -20,7 +20,7 @@ public:
 private:
     /// Refuses a book that has served another setup.
     [[nodiscard]] Result<> take_book(TicketBookId const& book, SetupId const& setup);
-    [[nodiscard]] Result<> check_proofs(Member const& member, ecash::Setup const& setup, Book const& book);
+    [[nodiscard]] Result<> check_proofs(Credentials const& member, ecash::Setup const& setup, Book const& book);
 
     Context& context_;
     std::mutex mutex_;

@@ -7,17 +7,24 @@ namespace {
 
 constexpr Duration shortest_pause{250};
 
-/// A failing store is one more reason to try again later.
-template <class Step>
-auto attempt_step(Step const& step) -> decltype(step()) {
-    try {
-        return step();
-    } catch (std::exception const& error) {
-        return fail_for_now("the wallet cannot store its work: {}", error.what());
-    }
-}
+/// An error of our own will come again, so after this many in a row the step waits for its owner.
+constexpr unsigned most_own_errors = 3;
 
 } // namespace
+
+bool Upkeep::Trouble::has_stopped() const {
+    return own_errors >= most_own_errors;
+}
+
+std::string Upkeep::Trouble::note(Error const* error) {
+    own_errors = error != nullptr && error->kind == ErrorKind::ours ? own_errors + 1 : 0;
+    if (own_errors > 0) {
+        return fmt::format("the wallet has met an error of its own{}: {}",
+                           has_stopped() ? ", and waits for `quid wallet` or a restart to try again" : "",
+                           error->message);
+    }
+    return error != nullptr ? error->message : "";
+}
 
 Instant Upkeep::maintain(Instant now) {
     std::scoped_lock const lock(mutex_);
@@ -37,6 +44,7 @@ Instant Upkeep::maintain(Instant now) {
     bool const clock_went_back = now < std::exchange(last_call_, now);
     if (std::exchange(context_.live()->wants_refresh, false) || clock_went_back) {
         retry_at_ = news_due_ = arbiter_due_ = now;
+        bank_trouble_ = arbiter_trouble_ = {};
     }
     if (now >= arbiter_due_) {
         visit_arbiter(now, arbiter_interval);
@@ -50,17 +58,24 @@ Instant Upkeep::maintain(Instant now) {
 void Upkeep::visit_arbiter(Instant now, Duration interval) {
     // At a steady pace, so that the arbiter cannot tell who has a stake in a claim.
     arbiter_due_ = now + interval;
-    auto const read = attempt_step([&] {
+    if (arbiter_trouble_.has_stopped()) {
+        return;
+    }
+    auto const read = attempt([&] {
         promises_.announce_holds(now, interval);
         return news_.read_claims(now, *context_.member());
     });
     arbiter_just_failed_ = !read;
-    context_.live()->arbiter_problem = read ? "" : read.error().message;
+    context_.live()->arbiter_problem = arbiter_trouble_.note(read ? nullptr : &read.error());
 }
 
 bool Upkeep::visit_bank(Instant now, Duration interval) {
-    auto const more = attempt_step([&] { return run_errands(now, interval); });
-    context_.live()->bank_problem = more ? "" : more.error().message;
+    if (bank_trouble_.has_stopped()) {
+        retry_at_ = now + interval;
+        return false;
+    }
+    auto const more = attempt([&] { return run_errands(now, interval); });
+    context_.live()->bank_problem = bank_trouble_.note(more ? nullptr : &more.error());
     if (more) {
         failures_ = 0;
         return *more || context_.live()->wants_news;
@@ -70,7 +85,7 @@ bool Upkeep::visit_bank(Instant now, Duration interval) {
     retry_at_ = now + std::min(shortest_pause * (1 << std::min(failures_ - 1, 10U)), interval);
     if (failures_ % 4 == 0 && !context_.live()->bank_reachable) {
         // The bank may have a new TLS key, which its root key vouches for.
-        std::ignore = attempt_step(
+        std::ignore = attempt(
             [&] { return bank_.update_parameters(context_.member()->charter.current().bank.url, std::nullopt); });
     }
     return false;

@@ -17,9 +17,18 @@ public:
     [[nodiscard]] Instant maintain(Instant now);
 
 private:
+    /// How the last visits to one server went.
+    struct Trouble {
+        unsigned own_errors = 0;
+
+        /// Returns what to tell the user: nothing, if there was no error.
+        std::string note(Error const* error);
+        [[nodiscard]] bool has_stopped() const;
+    };
+
     /// Checks the community behind a link, and becomes a member if the bank gives a statement for `request`.
     [[nodiscard]] Result<> enrol(Instant now, community::Invite const& link, Seed const& seed,
-                                 std::function<bank::Request(Member const&)> const& request);
+                                 std::function<bank::Request(Credentials const&)> const& request);
     void visit_arbiter(Instant now, Duration interval);
     /// These return whether more is to be done at once.
     [[nodiscard]] bool visit_bank(Instant now, Duration interval);
@@ -41,6 +50,8 @@ private:
     Instant arbiter_due_;
     Instant news_due_;
     Instant retry_at_;
+    Trouble bank_trouble_;
+    Trouble arbiter_trouble_;
     unsigned failures_ = 0;
     bool arbiter_just_failed_ = false;
 };

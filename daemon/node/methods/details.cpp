@@ -280,6 +280,15 @@ std::string piece_origins_field(Torrent const& torrent, p2p::Trading& trading) {
     return letters;
 }
 
+std::vector<api::TorrentEvent> events_field(Torrent const& torrent, p2p::Trading& trading) {
+    std::vector<api::TorrentEvent> events;
+    for (auto const& event : trading.events(torrent.record.key)) {
+        events.push_back({std::chrono::floor<std::chrono::seconds>(event.time).time_since_epoch().count(), event.text,
+                          event.is_warning});
+    }
+    return events;
+}
+
 std::vector<int> piece_availability(Torrent const& torrent) {
     std::vector<int> peers;
     if (torrent.handle && torrent.info) {

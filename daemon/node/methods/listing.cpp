@@ -226,6 +226,7 @@ Getters detail_fields() {
         {&Shown::trackers, [](Listed& t) { return trackers_field(t); }},
         {&Shown::tracker_stats, [](Listed& t) { return tracker_stats_field(t, t.library.network().route); }},
         {&Shown::pieces, [](Listed& t) { return pieces_field(t); }},
+        {&Shown::events, [](Listed& t) { return events_field(t, t.library.trading()); }},
         {&Shown::piece_origins, [](Listed& t) { return piece_origins_field(t, t.library.trading()); }},
         {&Shown::availability, [](Listed& t) { return piece_availability(t); }},
     };

@@ -1,4 +1,6 @@
 #include "quid/cashlib/arbiter/arbiter.hpp"
+#include "quid/cashlib/arbiter/store.hpp"
+#include "quid/cashlib/bank/ledger_source.hpp"
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/ledger/auditor.hpp"
@@ -108,12 +110,12 @@ FuzzTarget ledger_target() {
     };
     auto const sheets = truth(bank::SheetsRequest{1, 0});
     return {{truth(bank::RowRequest{1}), sheets}, [=](ByteView input) {
-                ledger::Auditor auditor(
-                    [&](bank::Request const& request) {
-                        auto const reply = truth(request);
-                        return decode<bank::Reply>(input.size() > 1 && input[1] == reply[1] ? input : ByteView(reply));
-                    },
-                    charter);
+                ledger::Auditor auditor(bank::ledger_source([&](bank::Request const& request) {
+                                            auto const reply = truth(request);
+                                            return decode<bank::Reply>(
+                                                input.size() > 1 && input[1] == reply[1] ? input : ByteView(reply));
+                                        }),
+                                        charter);
                 bool const passes = auditor.advance().value_or(false);
                 if (passes && input.size() > 1 && input[1] == sheets[1] && !std::ranges::equal(input, sheets)) {
                     throw std::logic_error("a changed sheet passed");

@@ -1,4 +1,4 @@
-#include "quid/p2p/trader/desk.hpp"
+#include "quid/p2p/trader/swarm_view.hpp"
 
 namespace quid::p2p {
 

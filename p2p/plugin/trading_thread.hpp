@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/p2p/plugin/chronicle.hpp"
 #include "quid/p2p/plugin/spools.hpp"
 #include "quid/p2p/plugin/workers.hpp"
 #include "quid/p2p/trader/market.hpp"
@@ -10,14 +11,14 @@ class io_context;
 
 namespace quid::p2p {
 
-/// What the extensions of all torrents and peers share. Apart from `post`, it belongs to libtorrent's network thread.
+/// libtorrent's network thread as trading uses it: runs tasks there, and holds what the extensions of all torrents and
+/// peers share. Only `post` may be called from elsewhere.
 /// libtorrent may keep extensions after trading has stopped, and they then only guard.
-class Floor : public std::enable_shared_from_this<Floor> {
+class TradingThread : public std::enable_shared_from_this<TradingThread> {
 public:
     using Task = std::function<void(Instant)>;
 
-    Floor(boost::asio::io_context& context, std::filesystem::path const& spool_folder,
-          std::function<void(std::string const&)> log_line);
+    TradingThread(boost::asio::io_context& context, std::filesystem::path const& spool_folder, LogSink log);
 
     /// Runs the task on the network thread, outside any call from libtorrent, unless trading has stopped by then.
     void post(Task task);
@@ -34,7 +35,7 @@ public:
 
     [[nodiscard]] bool is_banned(std::string const& peer_name, Instant now) const;
 
-    std::function<void(std::string const&)> log;
+    Chronicle chronicle;
     Workers workers;
     /// Apart, so that no contract waits for a torrent's disk.
     Workers flushing;
@@ -46,7 +47,7 @@ public:
     bool has_stopped = false;
 
 private:
-    void run(Task const& task) const;
+    void run(Task const& task);
 
     boost::asio::io_context& context_;
 };

@@ -9,9 +9,9 @@
 namespace quid::p2p {
 
 /// A torrent as its BitTorrent engine knows it.
-class Stock {
+class EngineTorrent {
 public:
-    virtual ~Stock() = default;
+    virtual ~EngineTorrent() = default;
 
     /// The indices are valid. Asked only while a member is connected.
     [[nodiscard]] virtual LotContents describe(PieceList const& pieces) const = 0;
@@ -33,11 +33,11 @@ struct Treasury {
 
 class Contracts;
 
-struct Desk {
+struct SwarmView {
     Services const& services;
     Treasury& treasury;
     Contracts const& contracts;
-    Stock const& stock;
+    EngineTorrent const& engine;
     Picker const& picker;
     TorrentTerms const& terms;
     Stance const& stance;

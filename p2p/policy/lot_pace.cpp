@@ -1,4 +1,4 @@
-#include "quid/p2p/policy/pace.hpp"
+#include "quid/p2p/policy/lot_pace.hpp"
 
 #include <bit>
 
@@ -11,13 +11,13 @@ std::int64_t power_of_two_within(std::int64_t value) {
 
 } // namespace
 
-std::int64_t Pace::next_lot(std::int64_t bytes_left, std::size_t sellers, std::int64_t proven_bytes) const {
+std::int64_t LotPace::next_lot(std::int64_t bytes_left, std::size_t sellers, std::int64_t proven_bytes) const {
     auto const share = bytes_left / static_cast<std::int64_t>(2 * std::max<std::size_t>(sellers, 1));
     return power_of_two_within(
         std::min(std::clamp(share, lot_bytes_ / 4, lot_bytes_), std::max(4 * proven_bytes, smallest_lot)));
 }
 
-void Pace::lot_arrived(std::int64_t bytes, Duration took) {
+void LotPace::lot_arrived(std::int64_t bytes, Duration took) {
     using namespace std::chrono_literals;
     last_took_ = took;
     if (took <= 3s) {
@@ -33,7 +33,7 @@ void Pace::lot_arrived(std::int64_t bytes, Duration took) {
     }
 }
 
-void Pace::shrink() {
+void LotPace::shrink() {
     // Down to one piece, since the coins at hand may pay for no more.
     constexpr std::int64_t below_any_piece = 1 << 10;
     lot_bytes_ = std::max(lot_bytes_ / 2, below_any_piece);
@@ -46,7 +46,7 @@ Credits collateral_for(Credits spendable, std::int64_t piece_bytes, std::int64_t
         return {};
     }
     auto const ample = std::min(count(cost_of(std::min(bytes_left, ample_bytes), price)), count(spendable) / 8);
-    auto const lots = static_cast<std::int64_t>(piece_bytes > ample_bytes ? 2 : Pace::most_in_flight);
+    auto const lots = static_cast<std::int64_t>(piece_bytes > ample_bytes ? 2 : LotPace::most_in_flight);
     return Credits{std::min(std::max(power_of_two_within(ample), lots * one_piece), count(spendable))};
 }
 

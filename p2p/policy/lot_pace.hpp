@@ -8,7 +8,7 @@ namespace quid::p2p {
 /// The size of the lots that we order from one peer. A lot costs a proof, so large ones are cheaper; but its pieces are
 /// of no use until all have come, and a stranger should be trusted with little. So lots start small and grow until the
 /// ones in flight hold a second or two of the link. Sizes are powers of two, which at the standard price need one coin.
-class Pace {
+class LotPace {
 public:
     static constexpr std::size_t most_in_flight = 3;
     /// Beyond this, a spool's fresh memory costs more than the proofs that it saves. Two such lots fill any link.
@@ -35,8 +35,8 @@ private:
 /// What a seller sends to a stranger before any contract. A lot up to this size is always accepted.
 constexpr std::int64_t stranger_bytes = 8 * mebibyte;
 
-/// The same for a peer that has paid for `paid_bytes`. It leaves room for the lots that a Pace orders, and keeps those
-/// who only order from filling the seller's cap.
+/// The same for a peer that has paid for `paid_bytes`. It leaves room for the lots that a LotPace orders, and keeps
+/// those who only order from filling the seller's cap.
 [[nodiscard]] constexpr std::int64_t trusted_in_flight(std::int64_t paid_bytes, std::int64_t piece_bytes) {
     return std::max(stranger_bytes, 3 * piece_bytes) + 16 * paid_bytes;
 }
@@ -44,5 +44,11 @@ constexpr std::int64_t stranger_bytes = 8 * mebibyte;
 /// What to pledge for bartering with one peer. It stays on hold for hours afterwards, so it is a small part of what we
 /// have, but enough for a full pipeline of single pieces if we can afford that. Zero if we cannot cover one piece.
 [[nodiscard]] Credits collateral_for(Credits spendable, std::int64_t piece_bytes, std::int64_t bytes_left, Price price);
+
+/// The lots in flight share a collateral evenly.
+[[nodiscard]] constexpr std::int64_t largest_barter(Credits collateral, Price price) {
+    return Surplus().bytes_within(Credits{count(collateral) / static_cast<std::int64_t>(LotPace::most_in_flight)},
+                                  price);
+}
 
 } // namespace quid::p2p

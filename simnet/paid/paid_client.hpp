@@ -8,14 +8,14 @@ namespace quid::sim {
 class PaidWire;
 
 /// Drives the product's trader, as the daemon's plugin does.
-class Member final : public Client,
-                     private Jobs,
-                     private Journal,
-                     private Warehouse,
-                     private DisputeLink,
-                     private p2p::MarketDriver {
+class PaidClient final : public Client,
+                         private Jobs,
+                         private Journal,
+                         private Warehouse,
+                         private DisputeLink,
+                         private p2p::MarketDriver {
 public:
-    Member(Peer& peer, Community& community);
+    PaidClient(Peer& peer, Community& community);
 
     std::shared_ptr<Wire> make_wire(Copy& ours, Copy& theirs) override;
     std::optional<Wealth> wealth() const override { return account_.wealth(); }
@@ -51,7 +51,7 @@ private:
     [[nodiscard]] Duration shortest_tick() const;
 
     /// A torrent as the trader sees it.
-    class Shelf final : public p2p::Stock {
+    class Shelf final : public p2p::EngineTorrent {
     public:
         Shelf(Copy& held, p2p::Swarm& traded) : copy(held), swarm(traded) {}
 

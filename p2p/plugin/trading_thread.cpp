@@ -1,4 +1,4 @@
-#include "quid/p2p/plugin/floor.hpp"
+#include "quid/p2p/plugin/trading_thread.hpp"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
@@ -6,33 +6,32 @@
 
 namespace quid::p2p {
 
-Floor::Floor(boost::asio::io_context& context, std::filesystem::path const& spool_folder,
-             std::function<void(std::string const&)> log_line)
-    : log(std::move(log_line)), workers([this](Jobs::Completion completion) { post(std::move(completion)); }),
+TradingThread::TradingThread(boost::asio::io_context& context, std::filesystem::path const& spool_folder, LogSink log)
+    : chronicle(std::move(log)), workers([this](Jobs::Completion completion) { post(std::move(completion)); }),
       flushing([this](Jobs::Completion completion) { post(std::move(completion)); }), spools(spool_folder, workers),
       context_(context) {}
 
-void Floor::post(Task task) {
+void TradingThread::post(Task task) {
     boost::asio::post(context_, [self = shared_from_this(), task = std::move(task)] { self->run(task); });
 }
 
-void Floor::post_after(Duration delay, Task task) {
+void TradingThread::post_after(Duration delay, Task task) {
     auto const timer = std::make_shared<boost::asio::steady_timer>(context_, delay);
     timer->async_wait([self = shared_from_this(), timer, task = std::move(task)](auto const&) { self->run(task); });
 }
 
-void Floor::run(Task const& task) const {
+void TradingThread::run(Task const& task) {
     try {
         if (!has_stopped) {
             task(wall_clock());
         }
     } catch (std::exception const& error) {
         // Letting it through would end libtorrent's thread, and every torrent with it.
-        log(fmt::format("a trading task failed: {}", error.what()));
+        chronicle.tell(wall_clock(), Gravity::warning, fmt::format("A trading task failed: {}.", error.what()));
     }
 }
 
-bool Floor::is_banned(std::string const& peer_name, Instant now) const {
+bool TradingThread::is_banned(std::string const& peer_name, Instant now) const {
     auto const ban = bans.find(peer_name);
     return ban != bans.end() && now < ban->second;
 }

@@ -1,15 +1,15 @@
-#include "quid/p2p/plugin/depot.hpp"
+#include "quid/p2p/plugin/spool_warehouse.hpp"
 
 #include "quid/p2p/plugin/torrent_extension.hpp"
 
 namespace quid::p2p {
 
-void Depot::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
-    auto spool = floor_.spools.find(lot.spool, lot.manifest.bytes());
+void SpoolWarehouse::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
+    auto spool = thread_.spools.find(lot.spool, lot.manifest.bytes());
     if (!spool) {
         return fail_later(std::move(then), fail("the lot's spool file is gone"));
     }
-    floor_.workers.run(
+    thread_.workers.run(
         Lane::bulk,
         [spool = std::move(spool), manifest = lot.manifest, key] {
             return find_wrong_piece(manifest, spool->bytes(), key);
@@ -17,8 +17,8 @@ void Depot::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::opti
         std::move(then));
 }
 
-void Depot::deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) {
-    auto spool = floor_.spools.find(lot.spool, lot.manifest.bytes());
+void SpoolWarehouse::deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) {
+    auto spool = thread_.spools.find(lot.spool, lot.manifest.bytes());
     auto* const extension = find_(torrent);
     if (!spool) {
         fail_later(std::move(then), fail("the lot's spool file is gone"));
@@ -29,8 +29,8 @@ void Depot::deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> the
     }
 }
 
-void Depot::testify(TorrentId const& torrent, Manifest const& lot, StreamKey const& key, std::size_t position,
-                    Then<PieceEvidence> then) {
+void SpoolWarehouse::testify(TorrentId const& torrent, Manifest const& lot, StreamKey const& key, std::size_t position,
+                             Then<PieceEvidence> then) {
     auto const& piece = lot.pieces.at(position);
     auto* const extension = find_(torrent);
     if (extension == nullptr || !extension->is_checked() || !extension->handle().is_valid() ||
@@ -41,7 +41,7 @@ void Depot::testify(TorrentId const& torrent, Manifest const& lot, StreamKey con
         if (!read) {
             return then(now, tl::unexpected(read.error()));
         }
-        floor_.workers.run(
+        thread_.workers.run(
             Lane::bulk,
             [lot, position, encrypted = std::move(*read)] {
                 return Result<PieceEvidence>(lot.evidence(position, to_bytes(encrypted.ciphertext)));

@@ -1,4 +1,4 @@
-#include "quid/simnet/paid/member.hpp"
+#include "quid/simnet/paid/paid_client.hpp"
 
 #include "quid/simnet/paid/paid_wire.hpp"
 
@@ -19,7 +19,7 @@ TorrentId id_of(Torrent const& torrent) {
 
 } // namespace
 
-LotContents Member::Shelf::describe(PieceList const& pieces) const {
+LotContents PaidClient::Shelf::describe(PieceList const& pieces) const {
     LotContents contents{HashKind::v2, std::vector<PieceFacts>(pieces.size())};
     std::ranges::transform(pieces, contents.pieces.begin(), [&](PieceIndex piece) {
         return PieceFacts{piece, static_cast<std::uint32_t>(copy.torrent.plan.piece_bytes)};
@@ -27,7 +27,7 @@ LotContents Member::Shelf::describe(PieceList const& pieces) const {
     return contents;
 }
 
-Member::Member(Peer& peer, Community& community)
+PaidClient::PaidClient(Peer& peer, Community& community)
     : peer_(peer), clock_(peer.world.clock), community_(community), costs_(peer.world.scenario.costs),
       round_(clock_, [this] { trade(); }), market_({*this, account_, *this, *this, *community.notary, *this, *this}),
       funds_news_(clock_, [this] { pass_on_funds_news(); }),
@@ -35,7 +35,7 @@ Member::Member(Peer& peer, Community& community)
     market_.resume(clock_.now(), {}, {});
 }
 
-std::shared_ptr<Wire> Member::make_wire(Copy& ours, Copy& theirs) {
+std::shared_ptr<Wire> PaidClient::make_wire(Copy& ours, Copy& theirs) {
     auto const id = id_of(ours.torrent);
     auto const [shelf, is_new] = shelves_.try_emplace(id, ours, market_.swarm(id));
     auto& swarm = shelf->second.swarm;
@@ -49,30 +49,30 @@ std::shared_ptr<Wire> Member::make_wire(Copy& ours, Copy& theirs) {
     return std::make_shared<PaidWire>(*this, swarm, ours, theirs);
 }
 
-void Member::follow_up(Urgency urgency) {
+void PaidClient::follow_up(Urgency urgency) {
     last_news_ = clock_.now();
     next_tick_ = std::min(next_tick_, last_news_ + shortest_tick());
     bool const is_urgent = is_awake_ && urgency == Urgency::high;
     round_.ring_by(is_urgent ? last_news_ + peer_.world.scenario.network.resolution : next_tick_);
 }
 
-void Member::pass_on_funds_news() {
+void PaidClient::pass_on_funds_news() {
     next_funds_news_ = clock_.now() + community_.wallet_step();
     market_.funds_changed();
     round_.ring_by(clock_.now() + peer_.world.scenario.network.resolution);
 }
 
-void Member::see_off(std::shared_ptr<PaidWire> wire) {
+void PaidClient::see_off(std::shared_ptr<PaidWire> wire) {
     parting_.push_back(std::move(wire));
     is_awake_ = true;
     follow_up();
 }
 
-Duration Member::shortest_tick() const {
+Duration PaidClient::shortest_tick() const {
     return std::max({daemon_tick, 4 * peer_.world.scenario.network.resolution, community_.least_pause()});
 }
 
-void Member::trade() {
+void PaidClient::trade() {
     auto const now = clock_.now();
     if (now >= next_tick_) {
         next_tick_ = now + std::max(shortest_tick(), std::min((now - last_news_) / 2, longest_tick));
@@ -92,7 +92,7 @@ void Member::trade() {
     }
 }
 
-void Member::complete(Lane lane, double cost, Completion completion) {
+void PaidClient::complete(Lane lane, double cost, Completion completion) {
     auto& busy_until = busy_until_.at(static_cast<std::size_t>(lane));
     busy_until = std::max(busy_until, static_cast<double>(clock_.elapsed().count())) + cost;
     clock_.at(Clock::start + Duration(static_cast<std::int64_t>(busy_until)),
@@ -104,12 +104,12 @@ void Member::complete(Lane lane, double cost, Completion completion) {
               });
 }
 
-void Member::submit(Lane lane, std::function<Completion()> job) {
+void PaidClient::submit(Lane lane, std::function<Completion()> job) {
     auto completion = job();
     complete(lane, std::exchange(job_cost_, 0) + account_.take_cost(), std::move(completion));
 }
 
-void Member::record(std::optional<Outcome> const& outcome) {
+void PaidClient::record(std::optional<Outcome> const& outcome) {
     job_cost_ += costs_.commit;
     if (outcome) {
         peer_.result.bought_bytes += outcome->tally.bought_bytes;
@@ -118,19 +118,20 @@ void Member::record(std::optional<Outcome> const& outcome) {
 }
 
 // No member restarts, so no record is read again.
-void Member::save(ContractId const& /*id*/, ExchangeRecord const& /*record*/, std::optional<Outcome> const& outcome) {
+void PaidClient::save(ContractId const& /*id*/, ExchangeRecord const& /*record*/,
+                      std::optional<Outcome> const& outcome) {
     record(outcome);
 }
 
-void Member::erase(ContractId const& /*id*/, std::optional<Outcome> const& outcome) {
+void PaidClient::erase(ContractId const& /*id*/, std::optional<Outcome> const& outcome) {
     record(outcome);
 }
 
-void Member::reserve(std::int64_t /*bytes*/, Then<SpoolId> then) {
+void PaidClient::reserve(std::int64_t /*bytes*/, Then<SpoolId> then) {
     complete(Lane::bulk, 0, [then = std::move(then)](Instant now) { then(now, SpoolId{}); });
 }
 
-void Member::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
+void PaidClient::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
     auto const cost = costs_.bulk * static_cast<double>(lot.manifest.bytes()) / mebibyte;
     // As much again for its sender's encrypting.
     peer_.world.totals.member_cpu_ms += 2 * cost;
@@ -138,7 +139,7 @@ void Member::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::opt
              [then = std::move(then), wrong = first_wrong_piece(lot.manifest, key)](Instant now) { then(now, wrong); });
 }
 
-void Member::deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) {
+void PaidClient::deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) {
     peer_.world.peers[sender_of(lot.manifest)].result.given_bytes += lot.manifest.bytes();
     complete(Lane::bulk, costs_.commit,
              [&shelf = shelves_.at(torrent), pieces = lot.manifest.indices(), then = std::move(then)](Instant now) {
@@ -149,20 +150,20 @@ void Member::deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> th
              });
 }
 
-void Member::testify(TorrentId const& /*torrent*/, Manifest const& lot, StreamKey const& /*key*/, std::size_t position,
-                     Then<PieceEvidence> then) {
+void PaidClient::testify(TorrentId const& /*torrent*/, Manifest const& lot, StreamKey const& /*key*/,
+                         std::size_t position, Then<PieceEvidence> then) {
     complete(Lane::bulk, 0,
              [then = std::move(then), shown = evidence_of(lot, position)](Instant now) { then(now, shown); });
 }
 
-Result<DisputeAnswer> Member::ask(DisputeRequest const& request) {
+Result<DisputeAnswer> PaidClient::ask(DisputeRequest const& request) {
     Errand errand;
     auto answer = community_.ask_arbiter(request, errand);
     job_cost_ += errand.waiting;
     return answer;
 }
 
-void Member::ban(std::string const& peer_name, Instant until, std::string const& /*reason*/) {
+void PaidClient::ban(std::string const& peer_name, Instant until, std::string const& /*reason*/) {
     peer_.ban(peer_.world.peers[std::stoul(peer_name)], until);
 }
 

@@ -1,0 +1,45 @@
+// A setup and its payment as the exchanges and the arbiter see them. Only the e-cash looks inside.
+#pragma once
+
+#include "quid/base/cipher.hpp"
+#include "quid/base/signature.hpp"
+#include "quid/cashlib/values.hpp"
+
+namespace quid {
+
+/// A buyer's fresh signing key, and coins with their tickets, escrows and revocation proofs.
+using EncodedSetup = Opaque<struct EncodedSetupTag>;
+/// Handing these over pays the seller.
+using Endorsements = Opaque<struct EndorsementsTag, SecretBytes>;
+/// The arbiter's stand-in for the endorsements of a setup.
+using Releases = Opaque<struct ReleasesTag>;
+
+[[nodiscard]] inline SetupId id_of(EncodedSetup const& setup) {
+    return hash_of<SetupId>("quid setup", setup);
+}
+
+struct SetupFacts {
+    SetupId id;
+    VerifyingKey buyer_key;
+    Credits value{};
+    /// These two come from the version of the parameters that the setup names.
+    DisputeWindows windows;
+    AgreementKey arbiter_key;
+
+    static auto fields(auto& self) {
+        return std::tie(self.id, self.buyer_key, self.value, self.windows, self.arbiter_key);
+    }
+};
+
+/// What the arbiter needs of the e-cash.
+class EscrowKeeper {
+public:
+    virtual ~EscrowKeeper() = default;
+
+    /// Checks each escrow's proof and label.
+    [[nodiscard]] virtual Result<SetupFacts> check_escrows(EncodedSetup const& setup) = 0;
+    /// Checks the escrows, decrypts them and proves that it did so correctly.
+    [[nodiscard]] virtual Result<Releases> release(EncodedSetup const& setup) = 0;
+};
+
+} // namespace quid

@@ -1,0 +1,95 @@
+// A piece that was paid for is not bought again unless the user says so.
+#include "one_lot.hpp"
+
+namespace quid::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+TEST_CASE_METHOD(OneLot, "pieces that went missing wait for the user's say") {
+    trade();
+    bazaar.close();
+    buyer.pieces.reset(0, 8);
+    // With room in the budget, so that only the rule holds it back.
+    bool const has_budget = GENERATE(true, false);
+    buyer.terms.budget = has_budget ? std::optional(Credits{100}) : std::nullopt;
+    SECTION("found by a check") {
+        buyer.open_torrent();
+    }
+    SECTION("found at a start") {
+        buyer.crash();
+        buyer.start();
+    }
+    SECTION("found when the torrent is added again") {
+        buyer.remove_torrent(p2p::PaidPieces::remember);
+        buyer.open_torrent();
+    }
+    trade();
+    CHECK(buyer.total() == 68);
+    CHECK(buyer.swarm().status().waiting == p2p::WaitReason::paid_before);
+    CHECK(buyer.swarm().status().paid_bytes_missing == 8 << 10);
+
+    bazaar.close();
+    buyer.store().buy_again({}, buyer.swarm().lost_pieces(), 8 << 10);
+    buyer.crash();
+    buyer.start();
+    trade();
+    CHECK(buyer.is_complete());
+    CHECK(buyer.total() == 60);
+
+    // The say covered that loss, and no later one.
+    bazaar.close();
+    buyer.pieces.reset();
+    buyer.open_torrent();
+    trade();
+    CHECK(buyer.total() == 60);
+    CHECK(buyer.swarm().status().paid_bytes_missing == 32 << 10);
+}
+
+TEST_CASE_METHOD(OneLot, "a user who deleted the data with the torrent can simply buy it anew") {
+    trade();
+    bazaar.close();
+    buyer.remove_torrent(p2p::PaidPieces::forget);
+    buyer.pieces.reset();
+    buyer.open_torrent();
+    trade();
+    CHECK(buyer.is_complete());
+    CHECK(buyer.total() == 36);
+}
+
+TEST_CASE_METHOD(OneLot, "removing and adding a torrent during a dispute costs nothing more") {
+    seller.filter_messages = withhold<Reveal>;
+    bazaar.connect(buyer, seller);
+    REQUIRE(bazaar.run_until([&] { return !bazaar.are_connected(buyer, seller); }));
+    REQUIRE(buyer.market().disputes().size() == 1);
+    SECTION("back before the key") {
+        buyer.remove_torrent(GENERATE(p2p::PaidPieces::remember, p2p::PaidPieces::forget));
+    }
+    SECTION("back after the key") {
+        buyer.remove_torrent(p2p::PaidPieces::remember);
+        bazaar.run_for(10min);
+        REQUIRE(buyer.total() == 68);
+    }
+    buyer.open_torrent();
+    bazaar.connect(buyer, bazaar.add(0).seeding());
+    bazaar.run_for(30s);
+    bazaar.close();
+    CHECK(buyer.is_complete());
+    CHECK(buyer.total() == 68);
+    require_at_rest(bazaar, buyer);
+}
+
+TEST_CASE_METHOD(OneLot, "a paid lot waits only a day for a removed torrent") {
+    seller.filter_messages = withhold<Reveal>;
+    bazaar.connect(buyer, seller);
+    REQUIRE(bazaar.run_until([&] { return !bazaar.are_connected(buyer, seller); }));
+    buyer.remove_torrent(p2p::PaidPieces::remember);
+    bazaar.run_for(10min);
+    CHECK(buyer.spools.size() == 1);
+    bazaar.economy.now += 24h;
+    bazaar.run_for(5s);
+    CHECK(buyer.spools.empty());
+}
+
+} // namespace
+} // namespace quid::test
