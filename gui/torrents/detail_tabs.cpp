@@ -67,6 +67,7 @@ public:
     void present(TorrentPtr const& torrent, Detail const& detail) override {
         torrent_ = torrent->selection();
         std::vector<Table::Row> rows;
+        rows.reserve(detail.fields.peers.size());
         for (auto const& peer : detail.fields.peers) {
             rows.push_back(peer_row(peer, torrent->price));
         }

@@ -232,6 +232,7 @@ private:
 
 std::vector<File> read_files(api::Inspection const& torrent) {
     std::vector<File> files;
+    files.reserve(torrent.files.size());
     for (auto const& file : torrent.files) {
         files.push_back({QString::fromStdString(file.path), file.size});
     }

@@ -105,7 +105,7 @@ void Form::hint(QString const& text) {
 }
 
 template <class Read, class Change>
-void Form::bind(Read read, Change change) {
+void Form::bind(Read const& read, Change const& change) {
     commits_.emplace_back([read, change, first = read()] {
         if (auto const chosen = read(); chosen != first) {
             change(chosen);

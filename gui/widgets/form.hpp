@@ -76,7 +76,7 @@ public:
 private:
     /// `change` gets what `read` returns, if that is no longer what it returns now.
     template <class Read, class Change>
-    void bind(Read read, Change change);
+    void bind(Read const& read, Change const& change);
     template <class T>
     void bind_limit(QDoubleSpinBox* box, Editable<double> const& item, std::function<T()> const& read_switch,
                     Editable<T> const& its_switch);
