@@ -71,6 +71,7 @@ std::string tracker_list(Torrent const& torrent) {
 template <class T, class Read>
 std::vector<T> for_each_file(Torrent const& torrent, Read read) {
     std::vector<T> values;
+    values.reserve(torrent.file_count);
     for (std::size_t file = 0; file < torrent.file_count; ++file) {
         values.push_back(static_cast<T>(std::invoke(read, torrent.file_choice(file))));
     }
