@@ -82,7 +82,6 @@ fetch me "Harbour at dawn, 4K.mkv" seller --label films
 fetch me "Street map, full detail.pbf" seller --paused
 for member in me neighbour; do
     on $member settings speed-limit-down 4000
-    on $member settings speed-limit-down-enabled on
 done
 # Each neighbour starts with a lecture that the other lacks, so they have something to barter.
 mkdir -p "$stage/Downloads/$lectures" "$stage/neighbour-downloads/$lectures"

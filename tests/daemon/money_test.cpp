@@ -41,6 +41,19 @@ TEST_CASE("Bought pieces are forced to the disk, also in a file that was renamed
     CHECK(eventually([&] { return read_text(flushes).find(buyer.downloads() / "movie") != std::string::npos; }));
 }
 
+TEST_CASE("quid show tells what a torrent has bought") {
+    SmallMarket market;
+    auto& buyer = market.buyer;
+    buyer.add(market.offer("film", 2 * a_credit), market.seller);
+    market.require_bought(1, "film", 2);
+    auto const events = buyer.quid_json({"show", "1"})["events"];
+    REQUIRE_FALSE(events.empty());
+    CHECK(events == buyer.field(1, "events"));
+    CHECK(events.back()["isWarning"] == false);
+    CHECK(std::abs(events.back()["time"].get<std::time_t>() - std::time(nullptr)) < 600);
+    CHECK_THAT(buyer.quid({"show", "1"}), Contains("Bought 2.0 MiB from") && Contains("for 2 credits."));
+}
+
 TEST_CASE("The cost that the daemon quotes is what is paid, and its budget is the one that it allows") {
     SmallMarket market;
     auto& buyer = market.buyer;

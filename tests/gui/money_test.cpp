@@ -81,6 +81,8 @@ TEST_CASE("a newcomer joins, buys a torrent, sees the balance fall, and restores
         CHECK(contents_of(buyer.downloads() / "film.mkv") == contents_of(film));
         REQUIRE(payments_settle({&buyer, &seller}));
         REQUIRE(soon([&] { return desktop.column("Torrents", "Spent") == QStringList{"8"}; }));
+        desktop.open_tab("Events");
+        REQUIRE(soon([&] { return !desktop.column("Events", "What happened").filter("Bought ").isEmpty(); }));
 
         desktop.press({"Ctrl+2"});
         desktop.await_text("92 credits");
