@@ -55,12 +55,7 @@ auto Database::naming_failures(Work const& work) {
     try {
         return work();
     } catch (Damage const& damage) {
-        if (damage.kind == ErrorKind::incompatible) {
-            throw NamedFailure({fmt::format("{} holds a record of another Quid ({}). If no other version has used it, "
-                                            "it is damaged: {}",
-                                            name_, damage.what(), schema_.way_out),
-                                damage.kind});
-        }
+        // A store that is too new says so in its format, so a record of an unknown version is most likely damaged.
         throw NamedFailure(
             {fmt::format("{} is damaged ({}): {}", name_, damage.what(), schema_.way_out), ErrorKind::ours});
     } catch (NamedFailure const&) {
@@ -79,6 +74,9 @@ Result<std::unique_ptr<Database>> Database::open(Place const& place, Schema cons
     }
     std::unique_ptr<Database> database(
         new Database(file ? file->string() : fmt::format("the {} store in PostgreSQL", schema.name), schema));
+    if (!file) {
+        database->schema_.way_out = "put it back from a backup";
+    }
     try {
         bool const is_checked = file && (checking == Checking::thorough ||
                                          (checking == Checking::if_quick && file_size(*file) <= largest_quick_check));

@@ -11,8 +11,7 @@ concept RawBytes = std::convertible_to<T const&, ByteView>;
 
 /// What is stored is not what was written. The Database adds the store's name, and the way out.
 struct Damage : Failure {
-    explicit Damage(std::string cause, ErrorKind cause_kind = ErrorKind::ours)
-        : Failure({std::move(cause), cause_kind}) {}
+    explicit Damage(std::string cause) : Failure({std::move(cause), ErrorKind::ours}) {}
 };
 
 struct Cell {
@@ -74,7 +73,7 @@ struct Row {
         } else {
             auto value = decode<T>(cell.bytes());
             if (!value) {
-                throw Damage(value.error().message, value.error().kind);
+                throw Damage(value.error().message);
             }
             return std::move(*value);
         }

@@ -56,7 +56,7 @@ void salvage_tables(Driver& source, Database& target, Salvage& outcome) {
     });
 }
 
-void drop_undecodable_rows(Database& target, Schema const& schema, Salvage& outcome) {
+void drop_undecodable_values(Database& target, Schema const& schema, Salvage& outcome) {
     for (auto const& column : schema.encoded_columns) {
         std::vector<Bytes> bad_values;
         target.for_each(fmt::format("SELECT {} FROM {}", column.name, column.table).c_str(), [&](Row const& row) {
@@ -65,8 +65,11 @@ void drop_undecodable_rows(Database& target, Schema const& schema, Salvage& outc
             }
         });
         for (auto const& value : bad_values) {
-            target.execute(fmt::format("DELETE FROM {} WHERE CAST({} AS BLOB) = ?", column.table, column.name).c_str(),
-                           value);
+            // Where the column may be NULL, the rest of the row stays.
+            for (auto const& change : {fmt::format("UPDATE OR IGNORE {} SET {} = NULL", column.table, column.name),
+                                       fmt::format("DELETE FROM {}", column.table)}) {
+                target.execute(fmt::format("{} WHERE CAST({} AS BLOB) = ?", change, column.name).c_str(), value);
+            }
             outcome.damaged_tables.insert(column.table);
         }
     }
@@ -87,7 +90,7 @@ Salvage salvage(std::filesystem::path const& damaged, std::filesystem::path cons
             Schema const as_stored{schema.name, schema.application_id, schema.migrations.first(version)};
             salvage_tables(*source, *or_throw(Database::open(target, as_stored)), outcome);
             auto const upgraded = or_throw(Database::open(target, schema, IfMissing::refuse, Checking::none));
-            drop_undecodable_rows(*upgraded, schema, outcome);
+            drop_undecodable_values(*upgraded, schema, outcome);
         });
     if (!outcome.was_readable) {
         remove(target);

@@ -10,7 +10,8 @@ class Database;
 /// One step from a format to the next: SQL, code, or SQL and then code. A released migration never changes.
 ///
 /// All the steps that a store needs run in one transaction, so after a failure it is as it was. They also run on a new,
-/// empty store.
+/// empty store. A new version of a stored record needs a step too, if only an empty one, so that an older Quid refuses
+/// the store as too new.
 struct Migration {
     using Code = Result<> (*)(Database&);
 
@@ -35,6 +36,12 @@ constexpr EncodedColumn column_of(char const* table, char const* name) {
     return {table, name, [](Row const& row) { std::ignore = row.get<std::optional<T>>(0); }};
 }
 
+/// The ways out for a user whose SQLite file is damaged or missing: a daemon's, and a server's.
+constexpr std::string_view repair_the_folder = "stop the daemon, and run `quid repair` to save what is left";
+constexpr std::string_view restore_the_file =
+    "stop the server, move the file away with its -wal and -shm files, and put back only this file from a backup. Try "
+    "to make a new backup first, which works if no row is lost";
+
 struct Schema {
     /// What users call the store, such as "wallet".
     std::string_view name;
@@ -42,8 +49,7 @@ struct Schema {
     std::int32_t application_id;
     /// Number n takes the store from version n to n + 1.
     std::span<Migration const> migrations;
-    /// What to tell a user whose store is damaged or missing.
-    std::string_view way_out = "put it back from a backup";
+    std::string_view way_out = restore_the_file;
     /// Of the current format.
     std::span<EncodedColumn const> encoded_columns;
 };

@@ -2,6 +2,7 @@
 #include "quid/daemon/rpc/schema/daemon.hpp"
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/control_api.hpp"
+#include "quid/daemon/cli/daemon_folder.hpp"
 #include "quid/daemon/cli/serving.hpp"
 #include "quid/daemon/http/metrics.hpp"
 #include "quid/daemon/node/node.hpp"
@@ -52,6 +53,7 @@ Result<> run_daemon(Arguments const& arguments) {
     catch_stop_signals();
     allow_many_descriptors();
     auto const claim = or_throw(rpc::claim_folder(arguments.dir()));
+    QUID_CHECK(prepare_daemon_folder(arguments.dir()));
     QUID_TRY(options, read_node_options(arguments));
     start_logging(options.settings.log_level);
 

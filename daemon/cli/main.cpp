@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
     add_changing_commands(quid);
     add_wallet_commands(quid);
     add_operation_commands(quid);
+    add_repair_command(quid);
     add_audit_command(quid);
     add_bank_commands(quid);
     add_demo_command(quid);

@@ -45,6 +45,11 @@ OwnedCertificate self_signed(EVP_PKEY* key, std::string const& host) {
     return owned;
 }
 
+OwnedCertificate first_certificate(std::string_view pem) {
+    OwnedBio const text(BIO_new_mem_buf(pem.data(), static_cast<int>(pem.size())));
+    return OwnedCertificate(text ? PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr) : nullptr);
+}
+
 } // namespace
 
 TlsIdentity make_tls_identity(std::string const& host) {
@@ -64,9 +69,21 @@ KeyPin key_pin(X509 const& certificate) {
     return {sha256(der).bytes};
 }
 
+bool is_whole(TlsIdentity const& identity) {
+    OwnedBio const text(BIO_new_mem_buf(identity.key.data(), static_cast<int>(identity.key.size())));
+    Owned<EVP_PKEY, EVP_PKEY_free> const key(text ? PEM_read_bio_PrivateKey(text.get(), nullptr, nullptr, nullptr)
+                                                  : nullptr);
+    auto const certificate = first_certificate(identity.certificate);
+    if (!key || !certificate || X509_check_private_key(certificate.get(), key.get()) != 1) {
+        return false;
+    }
+    // That compared only the public half of the key.
+    Owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> const context(check_openssl(EVP_PKEY_CTX_new(key.get(), nullptr)));
+    return EVP_PKEY_pairwise_check(context.get()) == 1;
+}
+
 Result<KeyPin> key_pin(std::string_view certificate) {
-    OwnedBio const text(BIO_new_mem_buf(certificate.data(), static_cast<int>(certificate.size())));
-    OwnedCertificate const parsed(text ? PEM_read_bio_X509(text.get(), nullptr, nullptr, nullptr) : nullptr);
+    auto const parsed = first_certificate(certificate);
     if (!parsed) {
         return fail("this is not a certificate in PEM");
     }

@@ -17,6 +17,8 @@ struct TlsIdentity {
 
 /// A new P-256 key with a self-signed certificate for `host`, a name or an IP address.
 [[nodiscard]] TlsIdentity make_tls_identity(std::string const& host);
+/// Whether both parts can be read, and belong together.
+[[nodiscard]] bool is_whole(TlsIdentity const& identity);
 /// The pin of the first certificate in a PEM text.
 [[nodiscard]] Result<KeyPin> key_pin(std::string_view certificate);
 

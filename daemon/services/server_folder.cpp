@@ -17,6 +17,8 @@ constexpr char const* arbiter_file = "arbiter.db";
 constexpr char const* database_file = "database.url";
 constexpr char const* former_stores = "before-migration";
 constexpr char const* description_file = "arbiter.txt";
+constexpr std::string_view restore_the_keys =
+    "put back only this file from a backup of any age, since it never changes";
 
 /// Keeps others from creating a server in the folder, for as long as the descriptor lives.
 Result<Descriptor> claim_unused(std::filesystem::path const& folder) {
@@ -130,15 +132,23 @@ Result<std::filesystem::path> ServerFolder::create_arbiter(std::filesystem::path
 
 Result<ServerFolder> ServerFolder::open(std::filesystem::path const& folder, ServerRole role) {
     auto const file = folder / keys_file;
-    if (!exists(file) && !exists(folder / bank_file) && !exists(folder / arbiter_file)) {
+    if (std::ranges::none_of(std::array{keys_file, bank_file, arbiter_file, database_file},
+                             [&](char const* name) { return exists(folder / name); })) {
         return fail("there is no {1} in {0}: name its folder with --dir, or make one with `quid {1} init`",
                     folder.string(), name_of(role));
+    }
+    if (!exists(file)) {
+        return fail_ourselves("{} is missing: {}", file.string(), restore_the_keys);
     }
     QUID_TRY(bytes, read_file(file, 1 << 16));
     auto keys = decode<Keys>(bytes);
     wipe(bytes.data(), bytes.size());
-    if (!keys) {
-        return fail("{} is damaged, or from a newer Quid: put it back from a backup, or upgrade", file.string());
+    if (!keys && keys.error().kind == ErrorKind::incompatible) {
+        return fail_as_incompatible("{} is from a newer Quid, or damaged: upgrade, or {}", file.string(),
+                                    restore_the_keys);
+    }
+    if (!keys || !http::is_whole(keys->tls) || !http::Endpoint::parse(keys->listen)) {
+        return fail_ourselves("{} is damaged: {}", file.string(), restore_the_keys);
     }
     if (keys->role != role) {
         return fail("{} holds no {} of its own: use the `quid {}` commands on it", folder.string(), name_of(role),
@@ -187,11 +197,27 @@ Result<> ServerFolder::check_empty(store::PostgresUrl const& database) const {
     return {};
 }
 
+Result<> ServerFolder::check_keys(community::Parameters const& parameters) const {
+    bool const has_its_arbiter =
+        !has_arbiter() || encode(keys_.arbiter->describe(parameters.arbiter.server)) == encode(parameters.arbiter);
+    QUID_TRY(pin, http::key_pin(keys_.tls.certificate));
+    if (pin.bytes != parameters.bank.pin.bytes || !has_its_arbiter) {
+        return fail_ourselves("{} is damaged, or another bank's: {}", (folder_ / keys_file).string(), restore_the_keys);
+    }
+    return {};
+}
+
 Result<OpenStores> ServerFolder::open_stores() const {
     QUID_TRY(url, database());
+    if (!url && !exists(folder_ / bank_file) && !exists(folder_ / arbiter_file)) {
+        return fail_ourselves("{} is missing, and so is {}: put the stores back from a backup or, if they are in "
+                              "PostgreSQL, write its URL to that file",
+                              (folder_ / store_kinds().front().file).string(), database_file);
+    }
     OpenStores stores{url};
     if (has_bank()) {
         QUID_TRY(bank, bank::Bank::open(place(url, bank_file)));
+        QUID_CHECK(check_keys(bank->parameters()));
         stores.bank = std::move(bank);
     }
     if (has_arbiter()) {
@@ -251,7 +277,9 @@ Result<> ServerFolder::back_up(std::filesystem::path const& target) const {
     QUID_TRY(url, database());
     return ServerFolder(target, keys_).create(std::nullopt, [&]() -> Result<> {
         for (auto const& kind : store_kinds()) {
-            QUID_TRY(source, store::Database::open(place(url, kind.file), kind.schema, store::IfMissing::refuse));
+            // The copy reads every row, and so gets past damage that spared them all.
+            QUID_TRY(source, store::Database::open(place(url, kind.file), kind.schema, store::IfMissing::refuse,
+                                                   store::Checking::none));
             QUID_TRY(copy, store::Database::open(target / kind.file, kind.schema));
             QUID_CHECK(source->copy_to(*copy));
         }

@@ -90,6 +90,8 @@ private:
     [[nodiscard]] Result<> create(std::optional<store::PostgresUrl> const& database,
                                   std::function<Result<>()> const& fill) const;
     [[nodiscard]] Result<> check_empty(store::PostgresUrl const& database) const;
+    /// That they are the ones that the community knows.
+    [[nodiscard]] Result<> check_keys(community::Parameters const& parameters) const;
     [[nodiscard]] std::vector<StoreKind> store_kinds() const;
     [[nodiscard]] Result<std::optional<store::PostgresUrl>> database() const;
     [[nodiscard]] store::Place place(std::optional<store::PostgresUrl> const& database, char const* file) const;

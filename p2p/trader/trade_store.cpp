@@ -17,13 +17,18 @@ constexpr auto trade_migrations = std::to_array<store::Migration>({R"(
     ALTER TABLE acquisitions ADD COLUMN is_from_before INTEGER NOT NULL DEFAULT 0;
     CREATE TABLE second_purchases (torrent BLOB PRIMARY KEY, bytes INTEGER NOT NULL) WITHOUT ROWID;
 )"});
-constexpr store::Schema trade_schema{"trades", 0x51547264, trade_migrations};
+
+constexpr std::array trade_columns{store::column_of<ExchangeRecord>("contracts", "record"),
+                                   store::column_of<Tally>("tallies", "tally"),
+                                   store::column_of<PieceList>("acquisitions", "pieces")};
 
 std::int64_t day_number(Instant time) {
     return std::chrono::floor<std::chrono::days>(time).time_since_epoch().count();
 }
 
 } // namespace
+
+store::Schema const trade_schema{"trades", 0x51547264, trade_migrations, store::repair_the_folder, trade_columns};
 
 TradeStore::TradeStore(std::unique_ptr<store::Database> database) : database_(std::move(database)) {}
 TradeStore::~TradeStore() = default;

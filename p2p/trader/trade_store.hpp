@@ -8,9 +8,12 @@
 
 namespace quid::store {
 class Database;
-}
+struct Schema;
+} // namespace quid::store
 
 namespace quid::p2p {
+
+extern store::Schema const trade_schema;
 
 struct Acquisition {
     TradeKind kind{};

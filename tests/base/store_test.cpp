@@ -1,8 +1,11 @@
 #include "quid/base/files.hpp"
 #include "quid/base/hash.hpp"
 #include "quid/store/database.hpp"
+#include "quid/store/salvage.hpp"
 #include "quid/tests/support/catch.hpp"
 #include "quid/tests/support/temp_folder.hpp"
+
+#include <fstream>
 
 namespace quid::test {
 namespace {
@@ -27,6 +30,63 @@ TEST_CASE("a store is private, upgrades with its rows, and refuses what it canno
     require_refused(Database::open(folder / "db", {"bank", 2, note_migrations}), "not a bank store");
     must(write_file(folder / "junk", Bytes(4096, 'x'), Readers::owner));
     require_refused(Database::open(folder / "junk", new_notes), "not a database");
+}
+
+constexpr std::size_t page_size = 4096;
+
+/// Each note fills a page.
+void write_notes(std::filesystem::path const& file, int count) {
+    auto const database = must(Database::open(file, old_notes));
+    database->transact([&] {
+        for (int note = 0; note < count; ++note) {
+            database->execute("INSERT INTO notes VALUES (?)", Bytes(4000, 'n'));
+        }
+    });
+}
+
+void spoil_page(std::filesystem::path const& file, std::size_t page) {
+    std::fstream(file).seekp(static_cast<std::streamoff>(page * page_size)) << std::string(page_size, '\xa5');
+}
+
+TEST_CASE("an emptied store is not begun anew over its log") {
+    TempFolder const folder;
+    auto const database = must(Database::open(folder / "db", old_notes));
+    copy(folder / "db-wal", folder / "copy-wal");
+    require_refused(Database::open(folder / "copy", old_notes), "copy is missing");
+    must(write_file(folder / "copy", {}, Readers::owner));
+    require_refused(Database::open(folder / "copy", old_notes), "copy is empty");
+    CHECK(file_size(folder / "copy-wal") == file_size(folder / "db-wal"));
+}
+
+TEST_CASE("damage is found on opening a small store, and on reading a large one") {
+    TempFolder const folder;
+    write_notes(folder / "small", 100);
+    spoil_page(folder / "small", 50);
+    require_refused(Database::open(folder / "small", old_notes), "small is damaged");
+
+    write_notes(folder / "large", 9000);
+    spoil_page(folder / "large", 50);
+    CHECK_THROWS_WITH(must(Database::open(folder / "large", old_notes))->list<Bytes>("SELECT value FROM notes"),
+                      Catch::Matchers::Contains("large is damaged"));
+    require_refused(Database::open(folder / "large", old_notes, store::IfMissing::refuse, store::Checking::thorough),
+                    "large is damaged");
+}
+
+TEST_CASE("the rows on both sides of a bad page are saved, and upgraded") {
+    TempFolder const folder;
+    write_notes(folder / "db", 100);
+    auto const saved_rows = [&](char const* target, bool is_whole) {
+        CHECK(store::salvage(folder / "db", folder / target, new_notes).is_whole() == is_whole);
+        return must(Database::open(folder / target, new_notes))->list<int>("SELECT 1 FROM notes WHERE rank = 7").size();
+    };
+    CHECK(saved_rows("sound", true) == 100);
+    spoil_page(folder / "db", 50);
+    CHECK(saved_rows("holed", false) == 99);
+    // The first two pages hold no note.
+    resize_file(folder / "db", 42 * page_size);
+    CHECK(saved_rows("cut", false) == 40);
+    spoil_page(folder / "db", 0);
+    CHECK(saved_rows("headless", false) == 0);
 }
 
 TEST_CASE("values come back as they were stored") {

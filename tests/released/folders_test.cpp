@@ -12,16 +12,6 @@ using namespace std::chrono_literals;
 std::vector<std::string> const releases{"0.1.0"};
 std::vector<std::string> const traders{"alice", "bob"};
 
-/// A later build may show more keys, and lists may grow at their ends.
-void require_kept(Json const& released, Json const& shown) {
-    for (auto const& change : Json::diff(released, shown)) {
-        if (change.at("op") != "add") {
-            FAIL_CHECK(change.dump() << " was " << released.at(Json::json_pointer(change.at("path"))).dump());
-        }
-    }
-    REQUIRE_FALSE(released.empty());
-}
-
 std::ptrdiff_t disputes_at(Daemon const& member, std::string const& stage) {
     return std::ranges::count_if(member.quid_json({"disputes"}),
                                  [&](Json const& dispute) { return dispute.at("stage") == stage; });

@@ -1,6 +1,7 @@
 #include "released_village.hpp"
 
 #include "quid/tests/harness/sample_data.hpp"
+#include "quid/tests/support/catch.hpp"
 
 namespace quid::test {
 namespace {
@@ -40,6 +41,15 @@ void ReleasedVillage::use_database(std::string const& url) {
         }
     }
     write_text(bank_dir() / "database.url", url);
+}
+
+void require_kept(Json const& released, Json const& shown) {
+    for (auto const& change : Json::diff(released, shown)) {
+        if (change.at("op") != "add") {
+            FAIL_CHECK(change.dump() << " was " << released.at(Json::json_pointer(change.at("path"))).dump());
+        }
+    }
+    REQUIRE_FALSE(released.empty());
 }
 
 } // namespace quid::test

@@ -23,4 +23,7 @@ private:
     TempFolder unpacked_;
 };
 
+/// A later build may show more keys, and lists may grow at their ends.
+void require_kept(Json const& released, Json const& shown);
+
 } // namespace quid::test

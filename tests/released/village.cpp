@@ -61,6 +61,10 @@ void Village::start_bank() {
     });
 }
 
+Outcome Village::try_to_serve() const {
+    return run(bank_command({"serve", "--listen", fmt::format("127.0.0.1:{}", bank_port_)}));
+}
+
 void Village::stop_bank(int signal_number) {
     bank_.value().stop(signal_number);
 }

@@ -29,6 +29,9 @@ public:
     [[nodiscard]] std::filesystem::path bank_dir() const { return folder_ / "bank"; }
     [[nodiscard]] std::uint16_t bank_port() const { return bank_port_; }
 
+    /// For a bank that must refuse to start.
+    [[nodiscard]] Outcome try_to_serve() const;
+
     /// It is not started.
     Daemon& member(std::string const& name);
     void start(std::string const& name);

@@ -87,7 +87,7 @@ TEST_CASE("a failure names its store, and is worth another try only if it may pa
     CHECK(failure_of([&] { database->execute("NONSENSE"); }).kind == ErrorKind::ours);
     auto const damage = failure_of([&] { std::ignore = database->find<Memo>("SELECT data FROM items"); });
     CHECK(damage.kind == ErrorKind::ours);
-    CHECK_THAT(damage.message, Catch::Matchers::Contains("is damaged") && Catch::Matchers::EndsWith("from a backup"));
+    CHECK_THAT(damage.message, Catch::Matchers::Contains("is damaged") && Catch::Matchers::Contains("from a backup"));
 
     database->execute(backend ? "SET default_transaction_read_only = on" : "PRAGMA max_page_count = 1");
     CHECK(failure_of([&] { database->execute("UPDATE items SET data = ?", Bytes(100'000)); }).is_transient());

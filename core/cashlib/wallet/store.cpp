@@ -53,17 +53,43 @@ constexpr char const* wallet_tables = R"(
 )";
 
 constexpr auto wallet_migrations = std::to_array<store::Migration>({wallet_tables});
-constexpr store::Schema wallet_schema{"wallet", 0x5175'576C, wallet_migrations};
+
+void check_stored_parameters(store::Row const& row) {
+    if (auto const stored = row.get<Signed<community::Parameters>>(0); !stored.is_signed_by(stored.value.root_key)) {
+        throw store::Damage("the community's parameters have a wrong signature");
+    }
+}
+
+constexpr std::array wallet_columns{
+    store::column_of<Seed>("wallet", "seed"),
+    store::column_of<Books>("wallet", "books"),
+    store::EncodedColumn{"parameters", "signed", check_stored_parameters},
+    store::column_of<community::FeedPosition>("feed_positions", "position"),
+    store::column_of<Revocation>("revocations", "verdict"),
+    store::column_of<ecash::PurseShape>("purses", "shape"),
+    store::column_of<Memo>("setups", "memo"),
+    store::column_of<Memo>("payments", "memo"),
+    store::column_of<bank::Payment>("payments", "payment"),
+    store::column_of<Memo>("history", "memo"),
+    store::column_of<LedgerFault>("audit", "fault"),
+    store::column_of<ledger::SignedRow>("audit", "newest_row"),
+    store::column_of<ledger::Cells>("audit", "cells"),
+    store::column_of<Signed<ledger::Head>>("ledger_heads", "head"),
+    store::column_of<ledger::Totals>("statements", "earliest"),
+    store::column_of<ledger::Totals>("statements", "latest"),
+};
 
 } // namespace
 
+store::Schema const schema{"wallet", 0x5175'576C, wallet_migrations, store::repair_the_folder, wallet_columns};
+
 Result<std::unique_ptr<WalletStore>> WalletStore::open(std::filesystem::path const& file) {
-    QUID_TRY(database, store::Database::open(file, wallet_schema));
+    QUID_TRY(database, store::Database::open(file, schema));
     return std::make_unique<WalletStore>(std::move(database));
 }
 
 std::unique_ptr<WalletStore> WalletStore::in_memory() {
-    return std::make_unique<WalletStore>(store::Database::in_memory(wallet_schema));
+    return std::make_unique<WalletStore>(store::Database::in_memory(schema));
 }
 
 std::optional<Seed> WalletStore::seed() {

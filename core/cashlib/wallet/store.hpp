@@ -95,6 +95,8 @@ struct StatementsAround {
     std::uint32_t parameters_version = 0;
 };
 
+extern store::Schema const schema;
+
 class WalletStore {
 public:
     [[nodiscard]] static Result<std::unique_ptr<WalletStore>> open(std::filesystem::path const& file);

@@ -184,6 +184,11 @@ Result<> save_settings(std::filesystem::path const& folder, Settings const& sett
                        std::span<Setting const* const> changed) {
     // Operators link the file to one in /etc.
     auto const file = std::filesystem::weakly_canonical(folder / settings_file_name);
+    // A new file would keep this change, and lose every other setting at the next start.
+    if (!exists(file) || is_empty(file)) {
+        return fail_ourselves("{} is missing or empty: put it back, or stop the daemon and run `quid repair`",
+                              file.string());
+    }
     QUID_TRY(text, read_settings_text(file));
     // The file may have been edited since the start. Finding a line among countless wrong names would take long.
     if (auto const table = parse_table(text, file); table && table->size() > all_settings().size() + 1) {

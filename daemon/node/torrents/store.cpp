@@ -15,9 +15,14 @@ constexpr auto torrent_migrations = std::to_array<store::Migration>({R"(
     CREATE TABLE lifetime (id INTEGER PRIMARY KEY CHECK (id = 1), totals BLOB NOT NULL);
 )"});
 
-constexpr store::Schema torrent_schema{"torrent", 0x51546f72, torrent_migrations};
+constexpr std::array torrent_columns{store::column_of<Record>("torrents", "record"),
+                                     store::column_of<Totals>("totals", "totals"),
+                                     store::column_of<Lifetime>("lifetime", "totals")};
 
 } // namespace
+
+store::Schema const torrent_schema{"torrent", 0x51546f72, torrent_migrations, store::repair_the_folder,
+                                   torrent_columns};
 
 Result<TorrentStore> TorrentStore::open(std::filesystem::path const& folder) {
     QUID_CHECK(make_private_folder(folder / "torrents"));

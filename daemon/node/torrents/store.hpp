@@ -8,9 +8,12 @@
 
 namespace quid::store {
 class Database;
-}
+struct Schema;
+} // namespace quid::store
 
 namespace quid::node {
+
+extern store::Schema const torrent_schema;
 
 struct StoredTorrent {
     /// The control API's id. It is never used again.
