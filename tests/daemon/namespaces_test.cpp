@@ -234,21 +234,24 @@ TEST_CASE("A full drive stops a purchase, which goes on when there is room and p
     require_own_namespaces();
     LocalCommunity bank;
     auto& seller = bank.add_member(0);
-    auto& buyer = bank.add_member(100);
-    auto const* const kind = GENERATE("--hybrid", "--free");
-    INFO(kind);
+    auto& buyer = bank.add_member(2000);
+    bool const is_paid = GENERATE(true, false);
+    INFO("paid: " << is_paid);
+    // At a credit for 16 KiB, no session has anything to round, and any piece that is paid twice shows.
+    std::string const price = "65536";
     SmallDrive const drive(buyer.downloads(), "3m");
-    buyer.add(seller.create(write_noise(seller / "film", 16 << 20), {kind}), seller);
+    auto const film = write_noise(seller / "film", 16 << 20);
+    buyer.add(seller.create(film, is_paid ? CommandLine{"--price", price} : CommandLine{"--free"}), seller,
+              {"--max-price", price});
     buyer.await(1, "waitReason", "disk");
     CHECK_THAT(buyer.field(1, "waitMessage"), Contains("No space") || Contains("full"));
     drive.resize("64m");
     buyer.await(1, "state", "seeding");
     CHECK(contents_of(buyer.downloads() / "film") == contents_of(seller / "film"));
     // A contract that was cut off with its connection holds its coins for the dispute windows.
-    CHECK(payments_settle({&seller, &buyer}, 2 * patience));
-    CHECK(buyer.field(1, "boughtBytes") <= 16 << 20);
-    // Each session rounds up by less than a credit. The failed write, the retry and the check can each end one.
-    CHECK(buyer.credits("spent") <= 16 + 4);
+    CHECK(payments_settle({&seller, &buyer}));
+    CHECK(buyer.field(1, "boughtBytes") == (is_paid ? 16 << 20 : 0));
+    CHECK(buyer.credits("spent") == (is_paid ? 1024 : 0));
 }
 
 TEST_CASE("A drive that is not mounted is not written to, and a move to another loses nothing", "[.][namespaces]") {

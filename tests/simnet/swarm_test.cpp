@@ -68,7 +68,8 @@ TEST_CASE("barter saves setups, and a hoarder buys only its first pieces") {
         return crowd_with({{"torrent.file.pieces", "64"}, {"class.seed.upload", "2M"}, change});
     };
     auto const results = or_throw(sim::simulate(crowd_and({"class.few.strategy", "hoarder"}), 1));
-    CHECK(results.peers.back().bought_bytes <= 4 * mebibyte);
+    // Its budget is 4 credits, and a piece costs one.
+    CHECK(results.peers.back().bought_bytes == 4 * mebibyte);
     CHECK(results.peers.back().bartered_bytes > 0);
 
     auto const bartering = summary_of(crowd_and({"regime", "buy-and-barter"}));
@@ -90,10 +91,13 @@ TEST_CASE("a slow uplink does not hold back a member with credit") {
 
 TEST_CASE("cheating in an exchange gains nothing and costs the honest nothing") {
     std::string const strategy = GENERATE("withholds-keys", "sends-garbage", "never-endorses");
-    auto const summary =
-        summary_of(crowd_with({{"regime", GENERATE("buy-only", "buy-and-barter")}, {"class.few.strategy", strategy}}));
-    // Silence earns a ban after five minutes, and the crowd is done sooner if the cheats only fail to pay.
-    CHECK((strategy == "never-endorses" || figure(summary, "class/few/times_banned") > 0));
+    Changes changes{{"regime", GENERATE("buy-only", "buy-and-barter")}, {"class.few.strategy", strategy}};
+    if (strategy == "never-endorses") {
+        // Silence earns a ban after five minutes, so the download must take longer.
+        changes.push_back({"class.few.download", "32K"});
+    }
+    auto const summary = summary_of(crowd_with(changes));
+    CHECK(figure(summary, "class/few/times_banned") > 0);
     CHECK(figure(summary, "class/few/most_gain") <= 0);
     CHECK(figure(summary, "class/many/least_gain") >= 0);
     CHECK(figure(summary, "class/seed/least_gain") >= 0);
