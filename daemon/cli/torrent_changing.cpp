@@ -40,6 +40,23 @@ Result<> set_choices(Arguments const& arguments) {
     return tell_torrents(arguments, api::SetTorrents{.choices = choices});
 }
 
+Result<> remove_named(Arguments const& arguments) {
+    constexpr std::size_t most_listed = 20;
+    rpc::Client const daemon(arguments.dir());
+    QUID_TRY(named, named_torrents(daemon, arguments));
+    QUID_TRY(reply, daemon.call(api::RemoveTorrents{named, arguments.has("--data")}));
+    if (auto const& kept = reply.kept_files) {
+        say("These files were kept, because they are not the torrent's own, or another torrent uses them:");
+        for (std::size_t file = 0; file < std::min(kept->size(), most_listed); ++file) {
+            say("  {}", (*kept)[file]);
+        }
+        if (kept->size() > most_listed) {
+            say("  and {} more", kept->size() - most_listed);
+        }
+    }
+    return {};
+}
+
 Result<> move_data(Arguments const& arguments) {
     using Field = api::TorrentFields;
     auto const folder = arguments.path("FOLDER")->string();
@@ -47,13 +64,14 @@ Result<> move_data(Arguments const& arguments) {
     QUID_TRY(named, named_torrents(daemon, arguments));
     QUID_CHECK(daemon.call(api::LocateTorrents{named, folder, !arguments.has("--already-there")}));
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds(200))) {
-        QUID_TRY(torrents,
-                 get_torrents(daemon, named, {&Field::state, &Field::folder, &Field::error, &Field::wait_reason}));
-        if (std::ranges::count(torrents, api::TorrentState::moving, &Field::state) > 0) {
+        QUID_TRY(torrents, get_torrents(daemon, named, {&Field::state, &Field::error, &Field::error_source}));
+        if (std::ranges::any_of(torrents, [](Field const& torrent) {
+                return torrent.state == api::TorrentState::moving || torrent.state == api::TorrentState::checking;
+            })) {
             continue;
         }
         for (auto const& torrent : torrents) {
-            if (torrent.folder != folder || torrent.wait_reason == api::WaitReason::data_missing) {
+            if (torrent.error_source == api::ErrorSource::this_machine) {
                 return fail("{}", torrent.error);
             }
         }
@@ -88,12 +106,17 @@ void add_changing_commands(Command& quid) {
                                           : act_on_torrents<Action::start>(arguments);
         });
     takes_torrents(quid.subcommand("remove", "Remove torrents, and keep their data unless told otherwise"))
-        .flag("--data", "Delete the data too")
-        .runs([](Arguments const& arguments) {
-            return tell_torrents(arguments, api::RemoveTorrents{.with_data = arguments.has("--data")});
-        });
+        .flag("--data", "Delete the files that it owns too")
+        .runs(remove_named);
     takes_torrents(quid.subcommand("recheck", "Check the data, and download what is wrong or missing"))
         .runs(act_on_torrents<Action::verify>);
+    takes_torrents(
+        quid.subcommand("keep-both", "Keep the file that is in a download's way, and download to another name"))
+        .runs(act_on_torrents<Action::keep_both>);
+    takes_torrents(quid.subcommand("replace", "Replace the file that is in a download's way"))
+        .runs(act_on_torrents<Action::replace>);
+    takes_torrents(quid.subcommand("buy-again", "Pay again for bought pieces that have gone missing"))
+        .runs(act_on_torrents<Action::buy_again>);
     takes_torrents(quid.subcommand("reannounce", "Ask the trackers for peers now"))
         .runs(act_on_torrents<Action::reannounce>);
     takes_torrents(quid.subcommand("move", "Move a torrent's data to another folder"), Given::required)

@@ -19,6 +19,7 @@ struct ListedTorrent : api::TorrentFields {
         key("state", &TorrentFields::state);
         key("wait_reason", &TorrentFields::wait_reason);
         key("wait_message", &TorrentFields::wait_message);
+        key("remedies", &TorrentFields::remedies);
         key("error", &TorrentFields::error);
         key("size", &TorrentFields::wanted_size);
         key("folder", &TorrentFields::folder);
@@ -95,7 +96,12 @@ std::string ratio_text(double ratio) {
 }
 
 std::string trouble_of(api::TorrentFields const& torrent) {
-    return torrent.wait_message.empty() ? torrent.error : torrent.wait_message;
+    auto const& trouble = torrent.wait_message.empty() ? torrent.error : torrent.wait_message;
+    std::vector<std::string> commands;
+    for (auto const remedy : torrent.remedies) {
+        commands.push_back(fmt::format("`quid {} {}`", name_of(remedy), torrent.id));
+    }
+    return trouble.empty() || commands.empty() ? trouble : fmt::format("{} ({})", trouble, fmt::join(commands, " or "));
 }
 
 void print_listing(std::vector<ListedTorrent> const& torrents) {

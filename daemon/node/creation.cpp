@@ -133,7 +133,6 @@ Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, s
         creation.metainfo = std::move(metainfo);
         creation.left_out = std::move(listed.left_out);
     }
-    auto const lock = library_.enter();
     auto const seed_it = [&](Torrent const&, Record& record) {
         record.placement = placement;
         record.has_data = true;
@@ -142,7 +141,7 @@ Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, s
         record.money.price = recipe.price;
     };
     QUID_TRY(added, library_.add(std::move(source), seed_it, Library::Data::complete));
-    return added.torrent.id;
+    return added.id;
 }
 
 Result<Creation> Creations::status(std::int64_t job) {

@@ -8,6 +8,7 @@ namespace quid::node {
 
 std::string metrics_of(Library& library) {
     using http::metric;
+    auto const snapshot = library.snapshot(&TorrentList::queue);
     std::map<std::string_view, std::int64_t> states;
     for (auto const& state : names_of(api::TorrentState())) {
         states[state.name] = 0;
@@ -16,15 +17,15 @@ std::string metrics_of(Library& library) {
     std::int64_t down = 0;
     std::int64_t up = 0;
     std::int64_t peers = 0;
-    for (auto const* const torrent : library.queue()) {
-        ++states[name_of(torrent->state())];
-        ++reasons[name_of(torrent->wait().reason)];
-        down += torrent->download_rate();
-        up += torrent->upload_rate();
-        peers += torrent->status.num_peers;
+    for (auto const& torrent : snapshot.torrents) {
+        ++states[name_of(torrent.state())];
+        ++reasons[name_of(torrent.wait().reason)];
+        down += torrent.download_rate();
+        up += torrent.upload_rate();
+        peers += torrent.status.num_peers;
     }
     reasons.erase(name_of(api::WaitReason::none));
-    auto const lifetime = library.lifetime();
+    auto const& lifetime = snapshot.lifetime;
     return metric("torrents", "Torrents by state.", "state", states) +
            metric("waiting_torrents", "Waiting torrents by reason.", "reason", reasons) +
            metric("peers", "Connected peers.", peers) +
@@ -37,7 +38,7 @@ std::string metrics_of(Library& library) {
            metric("spent_today_credits", "Paid since midnight UTC.", count(library.trading().spent_today())) +
            metric("disputes", "Contracts in dispute.", std::ssize(library.trading().disputes())) +
            metric("store_failing", "1 while the torrent store cannot be written.",
-                  library.store_error().empty() ? 0 : 1);
+                  snapshot.store_error.empty() ? 0 : 1);
 }
 
 } // namespace quid::node

@@ -34,6 +34,7 @@ void Node::add_methods(rpc::Methods& methods) {
     add_listing_method(methods, *parts_->library);
     add_adding_methods(methods, *parts_->library, parts_->web, parts_->creations);
     add_action_methods(methods, *parts_->library);
+    add_file_methods(methods, *parts_->library);
 }
 
 void Node::cancel_requests() {
@@ -41,7 +42,6 @@ void Node::cancel_requests() {
 }
 
 std::string Node::metrics() {
-    auto const lock = parts_->library->enter();
     return metrics_of(*parts_->library);
 }
 

@@ -2,6 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
+#include "quid/daemon/node/files/libtorrent_disk.hpp"
 #include "quid/daemon/node/port_rest.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
@@ -20,7 +21,7 @@ namespace {
 
 using Pack = lt::settings_pack;
 
-/// An answer takes milliseconds. This only keeps a dead disk from freezing the daemon for good.
+/// An answer takes milliseconds. This only keeps a lost alert from freezing the daemon for good.
 constexpr auto longest_wait_for_alert = std::chrono::seconds(30);
 
 /// The port that was bound, or zero.
@@ -93,8 +94,6 @@ Pack pack_of(Settings const& settings, Network const& network) {
     pack.set_bool(Pack::allow_multiple_connections_per_ip, true);
     pack.set_int(Pack::min_reconnect_time, network.route.loopback_only ? 1 : 15);
     pack.set_int(Pack::unchoke_slots_limit, 32);
-    // Through a mapping, a full disk is only a "bad address".
-    pack.set_int(Pack::disk_write_mode, Pack::always_pwrite);
 
     pack.set_bool(Pack::enable_incoming_utp, settings.utp);
     pack.set_bool(Pack::enable_outgoing_utp, settings.utp);
@@ -118,8 +117,11 @@ lt::ip_filter for_every_address(std::uint32_t flags) {
 }
 
 lt::session_params starting_params(std::filesystem::path const& dht_file, Settings const& settings,
-                                   Network const& network) {
+                                   Network const& network, LibtorrentDisk& disk) {
     lt::session_params params(pack_of(settings, network));
+    params.disk_io_constructor = [&disk](lt::io_context& context, auto const&, auto&) {
+        return disk.construct(context);
+    };
     if (network.route.loopback_only) {
         params.ip_filter = for_every_address(lt::ip_filter::blocked);
         params.ip_filter.add_rule(lt::make_address("127.0.0.0"), lt::make_address("127.255.255.255"), 0);
@@ -246,10 +248,10 @@ struct TorrentEngine::State {
 
 Result<std::unique_ptr<TorrentEngine>> TorrentEngine::open(std::filesystem::path const& folder,
                                                            Settings const& settings, Network const& network,
-                                                           Listener listener) {
+                                                           LibtorrentDisk& disk, Listener listener) {
     auto const dht_file = folder / "dht.cache";
     std::unique_ptr<State> state(
-        new State{dht_file, std::move(listener), lt::session(starting_params(dht_file, settings, network))});
+        new State{dht_file, std::move(listener), lt::session(starting_params(dht_file, settings, network, disk))});
     state->settings = pack_of(settings, network);
     // By default, speed limits skip peers on the local network.
     state->session.set_peer_class_filter(
@@ -300,22 +302,6 @@ void TorrentEngine::remove(lt::torrent_handle const& torrent) {
     state_->session.remove_torrent(torrent);
 }
 
-Result<> TorrentEngine::remove_with_data(lt::torrent_handle const& torrent) {
-    Result<> outcome;
-    auto const hashes = torrent.info_hashes();
-    state_->await([&] { state_->session.remove_torrent(torrent, lt::session::delete_files); },
-                  [&](lt::alert& alert) {
-                      auto const* const deleted = lt::alert_cast<lt::torrent_deleted_alert>(&alert);
-                      auto const* const failed = lt::alert_cast<lt::torrent_delete_failed_alert>(&alert);
-                      // A folder that holds other files as well is meant to stay.
-                      if (failed != nullptr && failed->error && failed->error.value() != ENOTEMPTY) {
-                          outcome = fail("some of its data could not be deleted: {}", failed->error.message());
-                      }
-                      return failed != nullptr || (deleted != nullptr && deleted->info_hashes == hashes);
-                  });
-    return outcome;
-}
-
 std::vector<lt::torrent_status> TorrentEngine::changed_statuses() {
     std::vector<lt::torrent_status> statuses;
     state_->await([&] { state_->session.post_torrent_updates(lt::torrent_handle::query_accurate_download_counters); },
@@ -327,11 +313,6 @@ std::vector<lt::torrent_status> TorrentEngine::changed_statuses() {
                       return update != nullptr;
                   });
     return statuses;
-}
-
-void TorrentEngine::flush(lt::torrent_handle const& torrent) {
-    state_->await([&] { torrent.flush_cache(); },
-                  [&](lt::alert& alert) { return is_about<lt::cache_flushed_alert>(alert, torrent); });
 }
 
 std::optional<lt::add_torrent_params> TorrentEngine::resume_data(lt::torrent_handle const& torrent) {

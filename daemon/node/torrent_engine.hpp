@@ -14,6 +14,8 @@ class Trading;
 
 namespace quid::node {
 
+class LibtorrentDisk;
+
 /// What the session does on the network: the settings, as the command line and the clock modify them.
 struct Network {
     http::Route route;
@@ -35,8 +37,9 @@ public:
     /// Sees each alert on a thread that trading waits for, so it must be quick.
     using Listener = std::function<void(lt::alert const&)>;
 
-    [[nodiscard]] static Result<std::unique_ptr<TorrentEngine>>
-    open(std::filesystem::path const& folder, Settings const& settings, Network const& network, Listener listener);
+    [[nodiscard]] static Result<std::unique_ptr<TorrentEngine>> open(std::filesystem::path const& folder,
+                                                                     Settings const& settings, Network const& network,
+                                                                     LibtorrentDisk& disk, Listener listener);
     ~TorrentEngine();
 
     void configure(Settings const& settings, Network const& network);
@@ -45,12 +48,9 @@ public:
 
     [[nodiscard]] Result<lt::torrent_handle> add(lt::add_torrent_params params);
     void remove(lt::torrent_handle const& torrent);
-    [[nodiscard]] Result<> remove_with_data(lt::torrent_handle const& torrent);
 
     /// Of the torrents that have changed since the last call.
     [[nodiscard]] std::vector<lt::torrent_status> changed_statuses();
-    /// Waits until the torrent's data is written and its files are closed.
-    void flush(lt::torrent_handle const& torrent);
     [[nodiscard]] std::optional<lt::add_torrent_params> resume_data(lt::torrent_handle const& torrent);
 
 private:

@@ -56,10 +56,7 @@ void WatchFolder::take(std::filesystem::path const& file) {
         spdlog::warn("Watch folder: {}", source.error().message);
         return;
     }
-    {
-        auto const lock = library_.enter();
-        or_throw(library_.add(std::move(*source), [](Torrent const&, Record&) {}));
-    }
+    or_throw(library_.add(std::move(*source), [](Torrent const&, Record&) {}));
     std::error_code error;
     rename(file, file.string() + ".added", error);
     if (error) {

@@ -77,7 +77,7 @@ Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options) {
     }
     http::ServerOptions listener{.listen = options.listen,
                                  .tls = options.tls,
-                                 .workers = 4,
+                                 .workers = 16, // some may be waiting for a slow drive
                                  .max_body = 64 << 20,
                                  .timeout = std::chrono::seconds(60),
                                  .max_connections = 256,

@@ -10,6 +10,7 @@
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
 #include "quid/cashlib/wallet/book.hpp"
 #include "quid/cashlib/wallet/store.hpp"
+#include "quid/daemon/node/files/holding.hpp"
 #include "quid/daemon/node/torrents/record.hpp"
 #include "quid/daemon/services/server_folder.hpp"
 #include "quid/daemon/services/wire.hpp"
@@ -230,6 +231,8 @@ void pin_stored_records(Formats& formats) {
         v.edited, v.completed);
     PIN(node::Totals, v.free_downloaded, v.free_uploaded, v.corrupt, v.wanted, v.wanted_done, v.downloading, v.seeding,
         v.last_active);
+    PIN(node::Stamp, v.device, v.inode, v.born, v.modified, v.size);
+    PIN(node::Holding, v.claim, v.stamp, v.is_being_written);
     PIN(node::Lifetime, v.downloaded, v.uploaded, v.spent, v.earned, v.torrents_added, v.starts, v.running);
 }
 
@@ -238,7 +241,7 @@ std::multiset<std::string> encoded_structs() {
     std::regex const opening(R"(^( *)(?:struct|class) (\w+).*\{$)");
     std::multiset<std::string> names;
     for (auto const& source : sources_in({"core/base", "core/zkp", "core/cashlib", "p2p", "daemon/http",
-                                          "daemon/services", "daemon/node/torrents"})) {
+                                          "daemon/services", "daemon/node/files", "daemon/node/torrents"})) {
         std::map<std::size_t, std::string> by_indent;
         for (auto const& line : split(source, '\n')) {
             if (std::smatch parts; line.ends_with('{') && std::regex_match(line, parts, opening)) {
@@ -313,6 +316,7 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
     check_numbers({community::FeedName::serials, community::FeedName::revocations, community::FeedName::claims});
     check_numbers({zkp::GroupKind::p256, zkp::GroupKind::schnorr, zkp::GroupKind::rsa, zkp::GroupKind::rsa_squared});
     check_numbers({services::ServerRole::bank, services::ServerRole::arbiter});
+    check_numbers({node::Claim::created, node::Claim::adopted, node::Claim::borrowed});
     check_numbers({node::LimitMode::session, node::LimitMode::own, node::LimitMode::unlimited});
     check_numbers(
         {node::RunChoice::paused, node::RunChoice::queued, node::RunChoice::forced, node::RunChoice::seeded_enough});

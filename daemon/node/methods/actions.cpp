@@ -1,6 +1,5 @@
 // The methods that change torrents.
 #include "quid/daemon/node/methods/methods.hpp"
-#include "quid/daemon/node/torrents/placement.hpp"
 
 #include <set>
 
@@ -23,7 +22,7 @@ void lift_reached_limits(Torrent const& torrent, Settings const& settings, Limit
 
 template <Action What>
 Done start_torrents(Library& library, Act<What> const& request) {
-    auto const torrents = select_torrents(library, request.torrents);
+    auto const torrents = select_torrents(library.torrents(), request.torrents);
     std::ranges::for_each(torrents, [&](Torrent* torrent) { library.retry(*torrent); });
     library.change(torrents, [&](Torrent const& torrent, Record& record) {
         if (std::exchange(record.run, What == Action::start_now ? RunChoice::forced : RunChoice::queued) ==
@@ -35,30 +34,14 @@ Done start_torrents(Library& library, Act<What> const& request) {
 }
 
 Done stop_torrents(Library& library, Act<Action::stop> const& request) {
-    library.change(select_torrents(library, request.torrents), [](Torrent const& torrent, Record& record) {
+    library.change(select_torrents(library.torrents(), request.torrents), [](Torrent const& torrent, Record& record) {
         record.run = torrent.is_wanted_running() ? RunChoice::paused : record.run;
     });
     return {};
 }
 
-Done verify_torrents(Library& library, Act<Action::verify> const& request) {
-    library.change(select_torrents(library, request.torrents), [](Torrent const& torrent, Record& record) {
-        record.must_verify = torrent.info != nullptr;
-        if (!data_is_missing(torrent) || record.destination) {
-            return;
-        }
-        if (!drive_is_mounted(record.placement)) {
-            throw rpc::BadArgument(fmt::format("the drive at {} is not mounted: mount it, or name a new place for {}",
-                                               record.placement.mount_point, torrent.name()));
-        }
-        or_throw(place_in(record.placement, torrent.record.placement.folder));
-        record.has_data = false;
-    });
-    return {};
-}
-
 Done reannounce_torrents(Library& library, Act<Action::reannounce> const& request) {
-    for (auto const* const torrent : select_torrents(library, request.torrents)) {
+    for (auto const* const torrent : select_torrents(library.torrents(), request.torrents)) {
         if (torrent->is_running()) {
             torrent->handle->force_reannounce(0, -1, lt::torrent_handle::ignore_min_interval);
             torrent->handle->force_dht_announce();
@@ -67,78 +50,12 @@ Done reannounce_torrents(Library& library, Act<Action::reannounce> const& reques
     return {};
 }
 
-Done remove_torrents(Library& library, api::RemoveTorrents const& request) {
-    Done reply;
-    for (auto* const torrent : select_torrents(library, request.torrents)) {
-        if (auto removed = library.remove(*torrent, request.with_data); !removed) {
-            reply = tl::unexpected(std::move(removed).error());
-        }
-    }
-    return reply;
-}
-
-void require_settled(Torrent const& torrent) {
-    if (torrent.record.destination) {
-        throw rpc::BadArgument(torrent.name() + " is still being moved: try again when that is done");
-    }
-}
-
-void move_to(Placement destination, Torrent const& torrent, Record& record) {
-    require_settled(torrent);
-    if (torrent.data_missing) {
-        throw rpc::BadArgument(fmt::format("{} cannot be moved, as {}", torrent.name(), torrent.local_error()));
-    }
-    or_throw(Move::of(torrent, destination).check());
-    record.destination = std::move(destination);
-}
-
-/// A move that failed at once is the request's failure.
-Done outcome_of_moves(Library::Selection const& torrents) {
-    for (auto const* const torrent : torrents) {
-        if (!torrent->record.destination && !torrent->move_error.empty()) {
-            return fail("{}", torrent->move_error);
-        }
-    }
-    return {};
-}
-
-Done locate_torrents(Library& library, Library::Selection const& torrents, std::string const& folder, bool move) {
-    std::ranges::for_each(torrents, [](Torrent* torrent) { torrent->move_error.clear(); });
-    library.change(torrents, [&](Torrent const& torrent, Record& record) {
-        require_settled(torrent);
-        auto placement = record.placement;
-        or_throw(place_in(placement, folder));
-        if (move && torrent.info) {
-            move_to(std::move(placement), torrent, record);
-        } else {
-            record.placement = std::move(placement);
-        }
-    });
-    return outcome_of_moves(torrents);
-}
-
-Done set_location(Library& library, api::LocateTorrents const& request) {
-    auto const folder = api::absolute_path(request.location, api::key_of(&api::LocateTorrents::location));
-    return locate_torrents(library, select_torrents(library, request.torrents), folder, request.move);
-}
-
-Result<api::RenamedPath> rename_path(Library& library, api::RenamePath const& request) {
-    auto const torrents = select_torrents(library, request.torrents);
-    if (torrents.size() != 1) {
-        return fail("{} needs exactly one torrent", api::RenamePath::method.name);
-    }
-    QUID_TRY(placement, with_renamed(*torrents.front(), request.path, request.name));
-    library.change(torrents, [&](Torrent const& torrent, Record& record) { move_to(placement, torrent, record); });
-    QUID_CHECK(outcome_of_moves(torrents));
-    return api::RenamedPath{torrents.front()->id, request.path, request.name};
-}
-
 /// The chosen torrents keep their order among themselves.
 void move_in_queue(Library& library, Library::Selection const& torrents, std::size_t position) {
     std::set const chosen(torrents.begin(), torrents.end());
     Library::Selection movers;
     Library::Selection queue;
-    std::ranges::partition_copy(library.queue(), std::back_inserter(movers), std::back_inserter(queue),
+    std::ranges::partition_copy(library.torrents().queue(), std::back_inserter(movers), std::back_inserter(queue),
                                 [&](Torrent* each) { return chosen.contains(each); });
     queue.insert(queue.begin() + std::min(position, queue.size()), movers.begin(), movers.end());
     library.reorder(std::move(queue));
@@ -146,17 +63,17 @@ void move_in_queue(Library& library, Library::Selection const& torrents, std::si
 
 template <Action What>
 Done move_to_end(Library& library, Act<What> const& request) {
-    move_in_queue(library, select_torrents(library, request.torrents),
-                  What == Action::queue_top ? 0 : library.queue().size());
+    move_in_queue(library, select_torrents(library.torrents(), request.torrents),
+                  What == Action::queue_top ? 0 : library.torrents().queue().size());
     return {};
 }
 
 template <Action What>
 Done move_one_place(Library& library, Act<What> const& request) {
-    auto const torrents = select_torrents(library, request.torrents);
+    auto const torrents = select_torrents(library.torrents(), request.torrents);
     std::set const chosen(torrents.begin(), torrents.end());
     constexpr bool up = What == Action::queue_up;
-    auto queue = library.queue();
+    auto queue = library.torrents().queue();
     for (std::size_t step = 1; step < queue.size(); ++step) {
         auto& mover = queue[up ? step : queue.size() - 1 - step];
         auto& passed = queue[up ? step - 1 : queue.size() - step];
@@ -175,13 +92,17 @@ Done set_torrents(Library& library, api::SetTorrents const& request) {
             ? std::optional(api::absolute_path(*request.location, api::key_of(&api::SetTorrents::location)))
             : std::nullopt;
 
-    auto const lock = library.enter();
-    auto const torrents = select_torrents(library, request.torrents);
+    auto lock = library.enter();
+    auto const torrents = select_torrents(library.torrents(), request.torrents);
     library.change(torrents, [&](Torrent const& torrent, Record& record) { apply_choices(choices, torrent, record); });
     if (request.queue_position) {
         move_in_queue(library, torrents, *request.queue_position);
     }
-    return folder ? locate_torrents(library, torrents, *folder, true) : Done();
+    lock.unlock();
+    if (folder) {
+        QUID_CHECK(move_torrents(library, request.torrents, *folder));
+    }
+    return {};
 }
 
 } // namespace
@@ -191,11 +112,7 @@ void add_action_methods(rpc::Methods& methods, Library& library) {
     add_locked(methods, library, start_torrents<Action::start>);
     add_locked(methods, library, start_torrents<Action::start_now>);
     add_locked(methods, library, stop_torrents);
-    add_locked(methods, library, verify_torrents);
     add_locked(methods, library, reannounce_torrents);
-    add_locked(methods, library, remove_torrents);
-    add_locked(methods, library, set_location);
-    add_locked(methods, library, rename_path);
     add_locked(methods, library, move_to_end<Action::queue_top>);
     add_locked(methods, library, move_to_end<Action::queue_bottom>);
     add_locked(methods, library, move_one_place<Action::queue_up>);

@@ -51,10 +51,15 @@ Result<api::AddedTorrent> add_torrent(Library& library, http::Client& web, api::
             record.run = *request.paused ? RunChoice::paused : RunChoice::queued;
         }
     };
-    auto const lock = library.enter();
     QUID_TRY(added, library.add(std::move(source), choose));
+    // By now it has its name on the disk.
+    auto const lock = library.enter();
+    auto const* const torrent = library.torrents().find(added.id);
+    if (torrent == nullptr) {
+        return fail("the new torrent has been removed");
+    }
     api::AddedTorrent reply;
-    (added.is_new ? reply.added : reply.duplicate) = summary_of(added.torrent);
+    (added.is_new ? reply.added : reply.duplicate) = summary_of(*torrent);
     return reply;
 }
 
@@ -66,7 +71,7 @@ Result<api::Inspection> inspect_torrent(Library& library, http::Client& web, api
     }
     auto const lock = library.enter();
     found.duplicate = std::ranges::any_of(source.record.hashes.names(),
-                                          [&](auto const& hash) { return library.find(hash) != nullptr; });
+                                          [&](auto const& hash) { return library.torrents().find(hash) != nullptr; });
     return found;
 }
 
@@ -95,7 +100,7 @@ Result<api::Cost> get_cost(Library& library, http::Client& web, api::GetCost con
         return cost_with_choices(draft, request, settings);
     }
     auto const lock = library.enter();
-    auto const torrents = select_torrents(library, request.torrents);
+    auto const torrents = select_torrents(library.torrents(), request.torrents);
     if (torrents.size() != 1) {
         return fail("{} needs exactly one torrent", api::GetCost::method.name);
     }
@@ -139,7 +144,7 @@ Result<api::CreationStatus> creation_status(Library& library, Creations& creatio
     }
     QUID_TRY(id, *creation.outcome);
     auto const lock = library.enter();
-    auto const* const torrent = library.find(id);
+    auto const* const torrent = library.torrents().find(id);
     if (torrent == nullptr) {
         return fail("the new torrent has been removed");
     }

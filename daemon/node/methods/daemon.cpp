@@ -1,5 +1,6 @@
 // The methods about the daemon as a whole.
 #include "quid/daemon/rpc/schema/daemon.hpp"
+#include "quid/daemon/node/free_space.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
@@ -8,27 +9,18 @@ namespace {
 
 constexpr std::array off_when_isolated{&Settings::dht, &Settings::local_discovery, &Settings::port_forwarding};
 
-/// Of the nearest folder that exists: the download folder is made with the first torrent.
-std::filesystem::space_info space_near(std::filesystem::path folder) {
-    std::error_code error;
-    while (!exists(folder, error) && folder.has_relative_path()) {
-        folder = folder.parent_path();
-    }
-    return space(folder, error);
-}
-
-Result<api::DaemonFacts> get_settings(Library& library, api::GetSettings const& /*request*/) {
-    api::DaemonFacts facts{.settings = library.settings(),
+api::DaemonFacts get_settings(Library& library, SpaceGauge& gauge) {
+    auto const snapshot = library.snapshot();
+    api::DaemonFacts facts{.settings = snapshot.settings,
                            .quid_version = QUID_VERSION,
                            .folder = library.folder(),
-                           .isolated = library.network().route.loopback_only,
-                           .alt_speed_active = library.network().alt_speed,
+                           .isolated = snapshot.network.route.loopback_only,
+                           .alt_speed_active = snapshot.network.alt_speed,
                            .standard_price = count(Price::standard),
-                           .store_error = library.store_error(),
-                           .download_dir_free_space =
-                               static_cast<std::int64_t>(space_near(library.settings().download_dir).available),
+                           .store_error = snapshot.store_error,
+                           .download_dir_free_space = gauge.available(snapshot.settings.download_dir),
                            .version = "4.0.6 (Quid " QUID_VERSION ")"};
-    facts.settings.peer_port = library.network().port;
+    facts.settings.peer_port = snapshot.network.port;
     for (auto const member : off_when_isolated) {
         facts.settings.*member = facts.settings.*member && !facts.isolated;
     }
@@ -58,18 +50,19 @@ api::TransferTotals totals_since(Lifetime const& now, Lifetime const& start) {
             .seconds_running = (now.running - start.running) / std::chrono::seconds(1)};
 }
 
-Result<api::DaemonStats> get_stats(Library& library, api::GetStats const& /*request*/) {
-    auto const running = std::ranges::count_if(library.queue(), &Torrent::is_running);
-    auto const lifetime = library.lifetime();
-    api::DaemonStats stats{.torrents = std::ssize(library.queue()),
+api::DaemonStats get_stats(Library& library) {
+    auto const snapshot = library.snapshot(&TorrentList::queue);
+    auto const running = std::ranges::count_if(snapshot.torrents, &Torrent::is_running);
+    auto const& lifetime = snapshot.lifetime;
+    api::DaemonStats stats{.torrents = std::ssize(snapshot.torrents),
                            .running_torrents = running,
-                           .stopped_torrents = std::ssize(library.queue()) - running,
+                           .stopped_torrents = std::ssize(snapshot.torrents) - running,
                            .spent_today = count(library.trading().spent_today()),
-                           .since_start = totals_since(lifetime, library.lifetime_at_start()),
+                           .since_start = totals_since(lifetime, snapshot.lifetime_at_start),
                            .ever = totals_since(lifetime, {})};
-    for (auto const* const torrent : library.queue()) {
-        stats.download_rate += torrent->download_rate();
-        stats.upload_rate += torrent->upload_rate();
+    for (auto const& torrent : snapshot.torrents) {
+        stats.download_rate += torrent.download_rate();
+        stats.upload_rate += torrent.upload_rate();
     }
     return stats;
 }
@@ -80,17 +73,18 @@ api::FreeSpace free_space(api::GetFreeSpace const& request) {
 }
 
 /// It asks no outside service, which would learn the user's address.
-Result<api::PortStatus> test_port(Library& library, api::TestPort const& /*request*/) {
-    return api::PortStatus{library.has_had_incoming_peer()};
+api::PortStatus test_port(Library& library) {
+    return {library.snapshot().has_had_incoming_peer};
 }
 
 } // namespace
 
 void add_daemon_methods(rpc::Methods& methods, Library& library) {
-    add_locked(methods, library, get_settings);
+    methods.add<api::GetSettings>(
+        [&, gauge = std::make_shared<SpaceGauge>()](auto const&) { return get_settings(library, *gauge); });
     add_locked(methods, library, change_settings);
-    add_locked(methods, library, get_stats);
-    add_locked(methods, library, test_port);
+    methods.add<api::GetStats>([&](auto const&) { return get_stats(library); });
+    methods.add<api::TestPort>([&](auto const&) { return test_port(library); });
     methods.add<api::GetFreeSpace>(free_space);
     methods.add<api::GetGroups>([](auto const&) { return api::BandwidthGroups(); });
     methods.add<api::SetGroup>([](auto const&) { return fail("bandwidth groups are not supported by Quid"); });

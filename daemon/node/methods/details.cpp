@@ -17,6 +17,12 @@ std::vector<std::int64_t> bytes_of_files(Torrent const& torrent) {
         bytes = torrent.handle->file_progress(lt::torrent_handle::piece_granularity);
     }
     bytes.resize(torrent.info->num_files());
+    auto const kept = !torrent.handle ? pieces_held(torrent) : lt::typed_bitfield<lt::piece_index_t>();
+    for (auto const piece : kept.range()) {
+        for (auto const& slice : torrent.info->map_block(piece, 0, torrent.info->piece_size(piece))) {
+            bytes[static_cast<int>(slice.file_index)] += kept[piece] ? slice.size : 0;
+        }
+    }
     return bytes;
 }
 
@@ -256,6 +262,11 @@ lt::typed_bitfield<lt::piece_index_t> pieces_held(Torrent const& torrent) {
         pieces = torrent.handle->status(lt::torrent_handle::query_pieces).pieces;
     }
     pieces.resize(torrent.info ? torrent.info->num_pieces() : 0, false);
+    for (int piece = 0; torrent.files.trouble && piece < std::ssize(torrent.files.trouble->pieces); ++piece) {
+        if (torrent.files.trouble->pieces[piece]) {
+            pieces.set_bit(lt::piece_index_t(piece));
+        }
+    }
     return pieces;
 }
 

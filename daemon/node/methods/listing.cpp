@@ -8,6 +8,8 @@ namespace {
 
 /// One torrent of a listing.
 struct Listed : std::reference_wrapper<Torrent const> {
+    Snapshot const& snapshot;
+    /// Only for what needs no lock.
     Library& library;
     std::optional<PeerCounts> peer_counts;
 
@@ -135,6 +137,7 @@ Getters progress_fields() {
         {&Shown::state, [](Listed& t) { return t->state(); }},
         {&Shown::wait_reason, [](Listed& t) { return t->wait().reason; }},
         {&Shown::wait_message, [](Listed& t) { return t->wait().message; }},
+        {&Shown::remedies, [](Listed& t) { return t->remedies(); }},
         {&Shown::is_stalled, [](Listed& t) { return t->wait().reason != api::WaitReason::none; }},
         {&Shown::is_finished, [](Listed& t) { return t->record.run == RunChoice::seeded_enough; }},
         {&Shown::error_source,
@@ -155,10 +158,13 @@ Getters progress_fields() {
         {&Shown::metadata_progress, [](Listed& t) { return t->info ? 1.0 : 0.0; }},
         {&Shown::check_progress,
          [](Listed& t) {
+             if (t->files.job == FileState::Job::checking) {
+                 return t->files.signals->check_progress.load();
+             }
              return t->status.state == lt::torrent_status::checking_files ? t->status.progress_ppm / 1e6 : 0.0;
          }},
-        {&Shown::eta, [](Listed& t) { return seconds_left(t, t.library.settings()); }},
-        {&Shown::eta_idle, [](Listed& t) { return idle_seconds_left(t, t.library.settings()); }},
+        {&Shown::eta, [](Listed& t) { return seconds_left(t, t.snapshot.settings); }},
+        {&Shown::eta_idle, [](Listed& t) { return idle_seconds_left(t, t.snapshot.settings); }},
         {&Shown::download_rate, [](Listed& t) { return t->download_rate(); }},
         {&Shown::upload_rate, [](Listed& t) { return t->upload_rate(); }},
         {&Shown::downloaded, [](Listed& t) { return t->downloaded(); }},
@@ -185,7 +191,7 @@ Getters choice_fields() {
         {&Shown::upload_limit, [](Listed& t) { return t->record.limits.upload; }},
         {&Shown::upload_limited, [](Listed& t) { return t->record.limits.upload_enabled; }},
         {&Shown::peer_limit,
-         [](Listed& t) { return t->record.limits.peers.value_or(t.library.settings().peer_limit_per_torrent); }},
+         [](Listed& t) { return t->record.limits.peers.value_or(t.snapshot.settings.peer_limit_per_torrent); }},
         {&Shown::ratio_limit, [](Listed& t) { return static_cast<double>(t->record.limits.ratio_thousandths) / 1000; }},
         {&Shown::ratio_mode, [](Listed& t) { return static_cast<api::SeedLimitMode>(t->record.limits.ratio_mode); }},
         {&Shown::idle_limit, [](Listed& t) { return t->record.limits.idle_minutes; }},
@@ -201,7 +207,7 @@ Getters money_fields() {
         {&Shown::mode, [](Listed& t) { return sale_mode(t->trade.stance.mode); }},
         {&Shown::price, [](Listed& t) { return as_number(t->trade.stance.price); }},
         {&Shown::max_price,
-         [](Listed& t) { return count(t->record.money.max_price.value_or(Price{t.library.settings().max_price})); }},
+         [](Listed& t) { return count(t->record.money.max_price.value_or(Price{t.snapshot.settings.max_price})); }},
         {&Shown::budget, [](Listed& t) { return count(t->trade.budget); }},
         {&Shown::own_price, [](Listed& t) { return as_number(t->record.money.price); }},
         {&Shown::own_max_price, [](Listed& t) { return as_number(t->record.money.max_price); }},
@@ -225,7 +231,7 @@ Getters detail_fields() {
         {&Shown::peers, [](Listed& t) { return peers_field(t, t.library.trading()); }},
         {&Shown::peer_sources, [](Listed& t) { return peers_from_field(t); }},
         {&Shown::trackers, [](Listed& t) { return trackers_field(t); }},
-        {&Shown::tracker_stats, [](Listed& t) { return tracker_stats_field(t, t.library.network().route); }},
+        {&Shown::tracker_stats, [](Listed& t) { return tracker_stats_field(t, t.snapshot.network.route); }},
         {&Shown::pieces, [](Listed& t) { return pieces_field(t); }},
         {&Shown::events, [](Listed& t) { return events_field(t, t.library.trading()); }},
         {&Shown::piece_origins, [](Listed& t) { return piece_origins_field(t, t.library.trading()); }},
@@ -253,18 +259,24 @@ Result<api::TorrentListing> list_torrents(Library& library, api::GetTorrents con
     std::vector<Getter const*> getters;
     std::ranges::transform(request.fields, std::back_inserter(getters), getter_of);
     std::erase(getters, nullptr);
-    auto const torrents = select_torrents(library, request.torrents);
+    auto snapshot = library.snapshot(selecting(request.torrents));
     api::TorrentListing list;
-    list.torrents.reserve(torrents.size());
-    for (auto const* const torrent : torrents) {
-        Listed listed{std::cref(*torrent), library};
+    list.torrents.reserve(snapshot.torrents.size());
+    for (auto& torrent : snapshot.torrents) {
         auto& shown = list.torrents.emplace_back();
-        for (auto const* const getter : getters) {
-            getter->fill(listed, shown);
+        auto const fill = [&] {
+            Listed listed{std::cref(torrent), snapshot, library};
+            std::ranges::for_each(getters, [&](Getter const* getter) { getter->fill(listed, shown); });
+        };
+        try {
+            fill();
+        } catch (lt::system_error const&) {
+            torrent.handle.reset(); // it has left libtorrent since the snapshot
+            fill();
         }
     }
     if (auto const named = request.torrents.names(); named && named->recently_active) {
-        list.removed = library.recently_removed();
+        list.removed = snapshot.recently_removed;
     }
     return list;
 }
@@ -272,7 +284,7 @@ Result<api::TorrentListing> list_torrents(Library& library, api::GetTorrents con
 } // namespace
 
 void add_listing_method(rpc::Methods& methods, Library& library) {
-    add_locked(methods, library, list_torrents);
+    methods.add<api::GetTorrents>([&](auto const& request) { return list_torrents(library, request); });
 }
 
 } // namespace quid::node

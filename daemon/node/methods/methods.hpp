@@ -13,6 +13,7 @@ void add_daemon_methods(rpc::Methods& methods, Library& library);
 void add_listing_method(rpc::Methods& methods, Library& library);
 void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& web, Creations& creations);
 void add_action_methods(rpc::Methods& methods, Library& library);
+void add_file_methods(rpc::Methods& methods, Library& library);
 
 /// Adds a method that runs under the library's lock.
 template <class Request>
@@ -25,7 +26,12 @@ void add_locked(rpc::Methods& methods, Library& library,
 }
 
 /// Each once. Unknown ones are skipped.
-[[nodiscard]] Library::Selection select_torrents(Library& library, api::Selection const& selection);
+[[nodiscard]] Library::Selection select_torrents(TorrentList& all, api::Selection const& selection);
+/// The same, for the library to call. `selection` must outlive it.
+[[nodiscard]] Library::Select selecting(api::Selection const& selection);
+
+/// Call it without the lock.
+[[nodiscard]] Result<> move_torrents(Library& library, api::Selection const& torrents, std::string const& folder);
 
 /// Checks what holds for any torrent, and puts labels, URLs and peers in their usual form. It may look up host names,
 /// so call it without the lock. Throws rpc::BadArgument, as do the next four.

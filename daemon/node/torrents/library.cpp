@@ -1,21 +1,18 @@
+// Library: its life, its lock and its settings.
 #include "quid/daemon/node/torrents/library.hpp"
 
 #include "quid/daemon/node/settings/file.hpp"
-#include "quid/daemon/node/torrents/placement.hpp"
-#include "quid/p2p/plugin/trading.hpp"
 
-#include <libtorrent/torrent_info.hpp>
 #include <spdlog/spdlog.h>
+
+#include <ranges>
 
 namespace quid::node {
 namespace {
 
-void count_transfers(Lifetime& lifetime, Torrent const& torrent) {
-    lifetime.downloaded += torrent.downloaded();
-    lifetime.uploaded += torrent.uploaded();
-    lifetime.spent += torrent.trade.tally.spent;
-    lifetime.earned += torrent.trade.tally.earned;
-}
+constexpr auto tick_interval = std::chrono::seconds(1);
+/// A sound drive needs milliseconds, so a client that changes a torrent and then lists it sees the outcome.
+constexpr auto longest_wait_for_effect = std::chrono::seconds(1);
 
 bool alt_speed_applies(Settings const& settings) {
     auto const now = std::time(nullptr);
@@ -31,29 +28,30 @@ Result<std::unique_ptr<Library>> Library::open(Options const& options) {
     QUID_TRY(port, find_peer_port(options.settings.peer_port, options.isolated));
     QUID_TRY(store, TorrentStore::open(options.folder));
     std::unique_ptr<Library> library(new Library(options, std::move(store), port));
-    QUID_TRY(session, TorrentEngine::open(options.folder, options.settings, library->network_,
-                                          [raw = library.get()](lt::alert const& alert) { raw->listen(alert); }));
-    library->session_ = std::move(session);
+    QUID_CHECK(library->attachments_.start(options.folder,
+                                           std::bind_front(&Supervisor::merge_duplicates, &library->supervisor_)));
     library->load();
     library->upkeep_ = std::jthread([raw = library.get()](std::stop_token const& stop) { raw->run(stop); });
     return library;
 }
 
 Library::Library(Options options, TorrentStore store, std::uint16_t port)
-    : options_(std::move(options)), store_(std::move(store)),
+    : options_(std::move(options)),
       network_{route_of(settings(), options_.isolated), port, alt_speed_applies(settings())},
-      lifetime_(store_.lifetime()) {}
+      books_(std::move(store), options_.folder) {}
 
 void Library::load() {
     configure_network();
     configure_trading();
-    for (auto& stored : store_.load()) {
-        attach(adopt(std::move(stored)));
+    // All announce their files before the first looks at any.
+    for (auto& stored : books_.store.load()) {
+        supervisor_.take_in(std::move(stored));
     }
     refresh();
-    lifetime_at_start_ = lifetime();
-    ++lifetime_.starts;
-    despite_store([&] { store_.quickly([&] { store_.save(lifetime_); }); });
+    steer_and_await(torrents_.queue());
+    lifetime_at_start_ = books_.lifetime_with(torrents_.queue());
+    ++books_.lifetime.starts;
+    books_.despite_store([&] { books_.store.quickly([&] { books_.store.save(books_.lifetime); }); });
 }
 
 Library::~Library() {
@@ -62,229 +60,90 @@ Library::~Library() {
     }
     upkeep_ = {};
     refresh();
-    despite_store([&] {
-        store_.durably([&] {
-            for (auto* const torrent : queue_) {
-                store_.save(torrent->id, torrent->totals);
+    std::ranges::for_each(torrents_.queue(), [](Torrent* torrent) { torrent->files.stop.request_stop(); });
+    books_.despite_store([&] {
+        books_.store.durably([&] {
+            for (auto* const torrent : torrents_.queue()) {
+                books_.store.save(torrent->id, torrent->totals);
                 if (torrent->status.need_save_resume || !torrent->is_complete()) {
-                    save_resume_data(*torrent);
+                    supervisor_.save_resume_data(*torrent);
                 }
             }
-            store_.save(lifetime_);
+            books_.store.save(books_.lifetime);
         });
     });
 }
 
+void Library::run(std::stop_token const& stop) {
+    auto next_tick = std::chrono::steady_clock::now();
+    while (!stop.stop_requested()) {
+        inbox_.wait_until(next_tick, stop);
+        auto const began = std::chrono::steady_clock::now();
+        bool is_awaited = false;
+        {
+            std::scoped_lock const lock(mutex_);
+            if (began >= next_tick) {
+                next_tick = began + tick_interval;
+                configure_network();
+                supervisor_.tick();
+            }
+            refresh();
+            is_awaited = !awaited_.empty();
+        }
+        // However fast news comes, requests get their turn.
+        auto const pause = (is_awaited ? 1 : 4) * (std::chrono::steady_clock::now() - began);
+        std::this_thread::sleep_for(std::min<std::chrono::nanoseconds>(pause, Duration(tick_interval) / 5));
+    }
+}
+
+void Library::refresh() {
+    supervisor_.refresh();
+    refreshed_ = std::chrono::steady_clock::now();
+    std::erase_if(awaited_, [&](auto const& entry) {
+        auto const* const torrent = torrents_.find(entry.first);
+        return torrent == nullptr || torrent->is_settled() || entry.second < refreshed_;
+    });
+    has_refreshed_.notify_all();
+}
+
+void Library::steer_and_await(Selection const& torrents) {
+    supervisor_.steer();
+    for (auto const* const torrent : torrents) {
+        if (!torrent->is_settled()) {
+            awaited_[torrent->id] = std::chrono::steady_clock::now() + longest_wait_for_effect;
+        }
+    }
+    refreshed_ = {}; // the next request sees what trading makes of the change
+}
+
 std::unique_lock<std::mutex> Library::enter() {
     std::unique_lock lock(mutex_);
+    if (!awaited_.empty()) {
+        auto const deadline = std::ranges::max(std::views::values(awaited_));
+        has_refreshed_.wait_until(lock, deadline, [&] { return awaited_.empty(); });
+        refreshed_ = {};
+    }
     // A refresh costs time for each torrent, which a burst of requests should not multiply.
-    if (std::chrono::steady_clock::now() - refreshed_ > std::chrono::microseconds(50) * torrents_.size()) {
+    if (std::chrono::steady_clock::now() - refreshed_ > std::chrono::microseconds(50) * torrents_.queue().size()) {
         refresh();
     }
     return lock;
 }
 
-Library::Selection Library::by_id() {
-    Selection all;
-    all.reserve(torrents_.size());
-    for (auto& [id, torrent] : torrents_) {
-        all.push_back(&torrent);
-    }
-    return all;
-}
-
-Torrent* Library::find(std::int64_t id) {
-    auto const found = torrents_.find(id);
-    return found == torrents_.end() ? nullptr : &found->second;
-}
-
-Torrent* Library::find(std::string const& hash) {
-    auto const found = by_hash_.find(hash);
-    return found == by_hash_.end() ? nullptr : found->second;
-}
-
-std::vector<std::int64_t> Library::recently_removed() const {
-    std::vector<std::int64_t> ids;
-    std::ranges::transform(removed_, std::back_inserter(ids), [](auto const& removal) { return removal.first; });
-    return ids;
-}
-
-Result<Library::Added> Library::add(Source source, Edit const& choose, Data data) {
-    Torrent draft;
-    draft.record = source.record;
-    if (source.info) {
-        draft.set_info(source.info);
-    }
-    auto& record = source.record;
-    record.added = record.edited = wall_clock();
-    record.run = settings().start_added_torrents ? RunChoice::queued : RunChoice::paused;
-    record.sequential = settings().sequential_download;
-    record.placement.folder = settings().download_dir;
-    choose(draft, record);
-    for (auto const& hash : record.hashes.names()) {
-        if (auto* const known = find(hash)) {
-            merge(*known, source);
-            return Added{*find(hash), false};
-        }
-    }
-
-    QUID_CHECK(place_in(record.placement, std::string(record.placement.folder)));
-    if (source.info) {
-        store_.save_metainfo(record.key, source.metainfo);
-    }
-    StoredTorrent stored{.record = std::move(record), .totals = {.wanted = draft.size}};
-    auto lifetime = lifetime_;
-    ++lifetime.torrents_added;
-    store_.durably([&] {
-        stored.id = store_.insert(stored.record);
-        store_.save(stored.id, stored.totals);
-        store_.save(lifetime);
-    });
-    lifetime_ = lifetime;
-
-    auto& torrent = adopt(std::move(stored));
-    attach(torrent, data);
-    torrent.trade = trading().status(torrent.record.key);
-    schedule();
-    spdlog::info("Added {}", torrent.name());
-    hooks_.run(settings().added_script_enabled, settings().added_script, torrent);
-    return Added{torrent, true};
-}
-
-void Library::merge(Torrent& torrent, Source const& source) {
-    // A private torrent's tracker must not hear of it through another's address.
-    bool const is_private = (torrent.info && torrent.info->priv()) || (source.info && source.info->priv());
-    change({&torrent}, [&](Torrent const&, Record& record) {
-        for (auto const& peer : source.record.peers) {
-            record.add_peer(peer);
-        }
-        for (auto const& tracker : source.record.trackers) {
-            if (!is_private || !torrent.info) {
-                record.add_tracker(tracker.url);
-            }
-        }
-    });
-    if (torrent.info || !source.info) {
-        return;
-    }
-    auto const hashes = source.record.hashes.names();
-    auto const other =
-        std::ranges::find_if(hashes, [&](auto const& hash) { return find(hash) && find(hash) != &torrent; });
-    if (other != hashes.end()) {
-        resolve_conflict(torrent, *find(*other), *source.info);
-        return;
-    }
-    release(torrent);
-    adopt_metadata(torrent, *source.info);
-    store_.save_metainfo(torrent.record.key, source.metainfo);
-    attach(torrent);
-}
-
-Torrent& Library::adopt(StoredTorrent stored) {
-    auto& torrent = torrents_[stored.id];
-    static_cast<StoredTorrent&>(torrent) = std::move(stored);
-    torrent.touched = wall_clock();
-    torrent.position = queue_.size();
-    queue_.push_back(&torrent);
-    for (auto const& hash : torrent.record.hashes.names()) {
-        by_hash_[hash] = &torrent;
-    }
-    return torrent;
-}
-
-void Library::change(Selection const& torrents, Edit const& edit) {
-    std::vector<Record> records;
-    for (auto const* const torrent : torrents) {
-        edit(*torrent, records.emplace_back(torrent->record));
-        records.back().edited = wall_clock();
-    }
-    store_.durably([&] {
-        for (std::size_t i = 0; i < torrents.size(); ++i) {
-            store_.save(torrents[i]->id, records[i]);
-        }
-    });
-    for (std::size_t i = 0; i < torrents.size(); ++i) {
-        std::swap(torrents[i]->record, records[i]);
-        apply(*torrents[i], records[i]);
-    }
-    advance_moves(std::chrono::seconds(1));
-    schedule();
-}
-
-void Library::apply(Torrent& torrent, Record const& before) {
-    auto const& record = torrent.record;
-    torrent.touched = record.edited;
-    trading().set_terms(record.key, torrent.terms(settings()));
-    refreshed_ = {}; // the next request sees what trading makes of the change
-    if (!torrent.handle || record.destination || record.placement.folder != before.placement.folder ||
-        data_is_missing(torrent)) {
-        detach(torrent);
-        attach(torrent);
-        return;
-    }
-    push_options(torrent);
-    if (record.trackers != before.trackers) {
-        push_trackers(torrent);
-    }
-    if (record.files != before.files) {
-        push_files(torrent);
-    }
-    dial(torrent);
-    sample(torrent);
-    despite_store([&] { review(torrent); });
-}
-
-Result<> Library::remove(Torrent& torrent, bool with_data) {
-    if (torrent.record.destination) {
-        return fail("{} is being moved: remove it when that is done", torrent.name());
-    }
-    auto const name = torrent.name();
-    auto const handle = torrent.handle;
-    with_data = with_data && torrent.info;
-    forget(torrent);
-    schedule();
-    spdlog::info("Removed {}{}", name, with_data ? " and its data" : "");
-    if (handle && with_data) {
-        return session_->remove_with_data(*handle).map_error(
-            [&](Error const& error) { return Error{fmt::format("{} is removed, but {}", name, error.message)}; });
-    }
-    if (handle) {
-        session_->remove(*handle);
-    }
-    return {};
-}
-
-/// The caller takes it out of the session.
-void Library::forget(Torrent& torrent) {
-    auto lifetime = lifetime_;
-    count_transfers(lifetime, torrent);
-    store_.durably([&] {
-        store_.erase(torrent.id);
-        store_.save(lifetime);
-    });
-    lifetime_ = lifetime;
-    if (torrent.handle) {
-        // Without its terms, a paid torrent would be free for a moment.
-        torrent.handle->pause();
-        by_handle_.erase(*torrent.handle);
-    }
-    trading().forget(torrent.record.key);
-    std::error_code absent;
-    std::filesystem::remove(metainfo_file(torrent), absent);
-    for (auto const& hash : torrent.record.hashes.names()) {
-        by_hash_.erase(hash);
-    }
-    std::erase(queue_, &torrent);
-    removed_.emplace_back(torrent.id, wall_clock());
-    torrents_.erase(removed_.back().first);
-}
-
-void Library::reorder(Selection queue) {
-    std::vector<std::int64_t> ids;
-    std::ranges::transform(queue, std::back_inserter(ids), &Torrent::id);
-    store_.durably([&] { store_.save_order(ids); });
-    queue_ = std::move(queue);
-    schedule();
+Snapshot Library::snapshot(Select const& select) {
+    auto const lock = enter();
+    Snapshot snapshot{.recently_removed = torrents_.recently_removed(),
+                      .settings = settings(),
+                      .network = network_,
+                      .lifetime = books_.lifetime_with(torrents_.queue()),
+                      .lifetime_at_start = lifetime_at_start_,
+                      .store_error = books_.store_error(),
+                      .has_had_incoming_peer = attachments_.has_had_incoming_peer()};
+    auto const selected = select ? select(torrents_) : Selection();
+    snapshot.torrents.reserve(selected.size());
+    std::ranges::transform(selected, std::back_inserter(snapshot.torrents),
+                           [](Torrent const* torrent) { return *torrent; });
+    return snapshot;
 }
 
 Result<> Library::change_settings(Settings const& settings, std::span<Setting const* const> changed) {
@@ -302,32 +161,32 @@ Result<> Library::change_settings(Settings const& settings, std::span<Setting co
     auto const before =
         std::exchange(network_, {route_of(settings, options_.isolated), port, alt_speed_applies(settings)});
     options_.route.set(network_.route);
-    session_->configure(settings, network_);
+    attachments_.engine().configure(settings, network_);
     configure_network();
     configure_trading();
-    for (auto* const torrent : queue_) {
+    for (auto* const torrent : torrents_.queue()) {
         trading().set_terms(torrent->record.key, torrent->terms(settings));
         if (network_.route != before.route && torrent->handle) {
             // Open connections would keep their old route.
-            detach(*torrent);
-            attach(*torrent);
+            supervisor_.detach(*torrent);
         } else if (torrent->handle) {
-            push_options(*torrent);
+            attachments_.push_options(*torrent);
         }
     }
-    schedule();
+    steer_and_await(network_.route != before.route ? torrents_.queue() : Selection());
     return {};
 }
 
 /// Follows the clock and the interface.
 void Library::configure_network() {
     if (std::exchange(network_.alt_speed, alt_speed_applies(settings())) != network_.alt_speed) {
-        session_->configure(settings(), network_);
+        attachments_.engine().configure(settings(), network_);
     }
     auto const& interface = network_.route.interface;
-    if (std::exchange(offline_, !interface.empty() && !http::interface_is_up(interface)) != offline_) {
-        spdlog::warn(offline_ ? "The interface is down: all torrents wait" : "The network is back");
-        session_->reopen_sockets();
+    if (std::exchange(supervisor_.offline, !interface.empty() && !http::interface_is_up(interface)) !=
+        supervisor_.offline) {
+        spdlog::warn(supervisor_.offline ? "The interface is down: all torrents wait" : "The network is back");
+        attachments_.engine().reopen_sockets();
     }
 }
 
@@ -348,15 +207,7 @@ std::string Library::watch_dir() {
 }
 
 std::filesystem::path Library::metainfo_file(Torrent const& torrent) const {
-    return store_.metainfo_file(torrent.record.key);
-}
-
-Lifetime Library::lifetime() const {
-    auto lifetime = lifetime_;
-    for (auto const* const torrent : queue_) {
-        count_transfers(lifetime, *torrent);
-    }
-    return lifetime;
+    return books_.store.metainfo_file(torrent.record.key);
 }
 
 } // namespace quid::node

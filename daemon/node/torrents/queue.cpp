@@ -5,6 +5,10 @@
 namespace quid::node {
 
 Activity QueuePlaces::assign(Torrent const& torrent) {
+    if (torrent.is_being_surveyed()) {
+        return torrent.files.needs_check && torrent.files.job == FileState::Job::none ? Activity::check_queued
+                                                                                      : Activity::checking;
+    }
     // More would only make a disk seek.
     constexpr int checks_at_once = 2;
     if (torrent.is_checking() && !torrent.status.errc) {

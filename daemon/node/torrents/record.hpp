@@ -111,7 +111,7 @@ struct Record {
     Placement placement;
     /// Where the data is being moved. A move that is cut short goes on at the next start.
     std::optional<Placement> destination;
-    /// Data has been seen in the folder, so its absence means a missing drive.
+    /// Files that are gone are waited for. A recheck clears it until its survey ends, and so has them fetched again.
     bool has_data = false;
     bool must_verify = false;
 

@@ -7,13 +7,21 @@ namespace quid::node {
 namespace {
 
 // SQLite rewrites a row whole, so what changes at different rates has a table of its own.
-constexpr auto torrent_migrations = std::to_array<store::Migration>({R"(
+constexpr auto torrent_migrations = std::to_array<store::Migration>({
+    R"(
     CREATE TABLE torrents (id INTEGER PRIMARY KEY AUTOINCREMENT, rank INTEGER NOT NULL, record BLOB NOT NULL);
     CREATE INDEX torrents_by_rank ON torrents (rank);
     CREATE TABLE totals (id INTEGER PRIMARY KEY REFERENCES torrents ON DELETE CASCADE, totals BLOB NOT NULL);
     CREATE TABLE resume (id INTEGER PRIMARY KEY REFERENCES torrents ON DELETE CASCADE, data BLOB NOT NULL);
     CREATE TABLE lifetime (id INTEGER PRIMARY KEY CHECK (id = 1), totals BLOB NOT NULL);
-)"});
+)",
+    // A torrent from before this table holds no file, until its next survey has checked them.
+    R"(
+    CREATE TABLE holdings (
+        id INTEGER REFERENCES torrents ON DELETE CASCADE, file INTEGER, holding BLOB NOT NULL, PRIMARY KEY (id, file)
+    ) WITHOUT ROWID;
+)",
+});
 
 constexpr std::array torrent_columns{store::column_of<Record>("torrents", "record"),
                                      store::column_of<Totals>("totals", "totals"),
@@ -78,6 +86,29 @@ void TorrentStore::save_resume_data(std::int64_t id, ByteView data) {
     database_->execute("REPLACE INTO resume VALUES (?, ?)", id, data);
 }
 
+Holdings TorrentStore::holdings(std::int64_t id) {
+    Holdings holdings;
+    database_->for_each(
+        "SELECT file, holding FROM holdings WHERE id = ?",
+        [&](store::Row const& row) { holdings[row.get<int>(0)] = row.get<Holding>(1); }, id);
+    return holdings;
+}
+
+void TorrentStore::save(std::int64_t id, Holdings const& holdings) {
+    database_->execute("DELETE FROM holdings WHERE id = ?", id);
+    for (auto const& [file, holding] : holdings) {
+        save_holding(id, file, holding);
+    }
+}
+
+void TorrentStore::save_holding(std::int64_t id, int file, std::optional<Holding> const& holding) {
+    if (holding) {
+        database_->execute("REPLACE INTO holdings SELECT id, ?2, ?3 FROM torrents WHERE id = ?1", id, file, *holding);
+    } else {
+        database_->execute("DELETE FROM holdings WHERE id = ? AND file = ?", id, file);
+    }
+}
+
 std::filesystem::path TorrentStore::metainfo_file(TorrentId const& key) const {
     return metainfo_folder_ / (to_hex(key) + ".torrent");
 }
@@ -95,13 +126,17 @@ void TorrentStore::save(Lifetime const& lifetime) {
 }
 
 void TorrentStore::durably(std::function<void()> const& work) {
-    database_->execute("PRAGMA synchronous = FULL");
-    database_->transact(work);
+    database_->exclusively([&] {
+        database_->execute("PRAGMA synchronous = FULL");
+        database_->transact(work);
+    });
 }
 
 void TorrentStore::quickly(std::function<void()> const& work) {
-    database_->execute("PRAGMA synchronous = NORMAL");
-    database_->transact(work);
+    database_->exclusively([&] {
+        database_->execute("PRAGMA synchronous = NORMAL");
+        database_->transact(work);
+    });
 }
 
 } // namespace quid::node

@@ -1,6 +1,7 @@
 // torrents.db, and the .torrent files beside it.
 #pragma once
 
+#include "quid/daemon/node/files/holding.hpp"
 #include "quid/daemon/node/torrents/record.hpp"
 
 #include <filesystem>
@@ -23,6 +24,7 @@ struct StoredTorrent {
 };
 
 /// Call what changes it inside `durably` or `quickly`. A failing disk throws, and leaves the store as it was.
+/// Any thread may use it.
 class TorrentStore {
 public:
     [[nodiscard]] static Result<TorrentStore> open(std::filesystem::path const& folder);
@@ -40,6 +42,11 @@ public:
 
     [[nodiscard]] Bytes resume_data(std::int64_t id);
     void save_resume_data(std::int64_t id, ByteView data);
+
+    [[nodiscard]] Holdings holdings(std::int64_t id);
+    void save(std::int64_t id, Holdings const& holdings);
+    /// Does nothing if the torrent has been erased.
+    void save_holding(std::int64_t id, int file, std::optional<Holding> const& holding);
 
     [[nodiscard]] std::filesystem::path metainfo_file(TorrentId const& key) const;
     void save_metainfo(TorrentId const& key, ByteView metainfo) const;

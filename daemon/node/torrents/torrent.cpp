@@ -1,6 +1,7 @@
 #include "quid/daemon/node/torrents/torrent.hpp"
 
 #include "quid/daemon/node/wait_reasons.hpp"
+#include "quid/p2p/plugin/paid_mark.hpp"
 
 #include <libtorrent/torrent_info.hpp>
 
@@ -26,6 +27,7 @@ void Torrent::set_info(std::shared_ptr<lt::torrent_info const> new_info) {
     info = std::move(new_info);
     size = real_size(*info);
     file_count = real_files(*info).size();
+    mark = p2p::read_paid_mark(*info);
 }
 
 std::string Torrent::name() const {
@@ -39,12 +41,22 @@ FileChoice Torrent::file_choice(std::size_t file) const {
     return file < record.files.size() ? record.files[file] : FileChoice();
 }
 
-std::filesystem::path Torrent::root() const {
-    lt::file_index_t file(0);
-    while (info->files().pad_file_at(file) && next(file) < info->files().end_file()) {
-        ++file;
+std::vector<bool> Torrent::wanted_files() const {
+    std::vector<bool> wanted(info->num_files());
+    std::size_t listed = 0;
+    for (auto const file : real_files(*info)) {
+        wanted[file] = file_choice(listed++).wanted;
     }
-    return record.placement.folder / *std::filesystem::path(info->files().file_path(file)).begin();
+    return wanted;
+}
+
+std::int64_t Torrent::wanted_bytes() const {
+    auto const wanted = wanted_files();
+    std::int64_t bytes = 0;
+    for (auto const file : info->files().file_range()) {
+        bytes += wanted[static_cast<int>(file)] ? info->files().file_size(file) : 0;
+    }
+    return bytes;
 }
 
 bool Torrent::is_wanted_running() const {
@@ -55,7 +67,20 @@ bool Torrent::is_running() const {
     return handle && !(status.flags & lt::torrent_flags::paused);
 }
 
-bool Torrent::is_checking() const {
+bool Torrent::is_being_surveyed() const {
+    return info && files.needs_survey && !files.trouble && !record.destination;
+}
+
+bool Torrent::is_settled() const {
+    bool const awaits_completion = files.access && status.is_finished && !is_complete();
+    return files.job == FileState::Job::none && !is_checked_by_libtorrent() && !awaits_completion;
+}
+
+bool Torrent::lacks_paid_data() const {
+    return files.is_missing() ? trade.tally.bought_bytes > 0 : files.access && trade.paid_bytes_missing > 0;
+}
+
+bool Torrent::is_checked_by_libtorrent() const {
     return handle && info &&
            (status.state == lt::torrent_status::checking_files ||
             status.state == lt::torrent_status::checking_resume_data);
@@ -65,7 +90,7 @@ bool Torrent::is_complete() const {
     if (!handle || is_checking()) {
         return record.completed && totals.wanted_done == totals.wanted;
     }
-    return info && status.is_finished;
+    return info && status.is_finished && (record.completed || files.completion == FileState::Completion::done);
 }
 
 bool Torrent::has_disk_trouble() const {
@@ -177,11 +202,15 @@ api::TorrentState Torrent::state() const {
 }
 
 Wait Torrent::wait() const {
-    if (!is_wanted_running() || record.destination) {
+    if (!is_wanted_running() || record.destination || is_being_surveyed()) {
         return {};
     }
-    if (data_missing || has_disk_trouble() || !handle) {
-        return {data_missing ? api::WaitReason::data_missing : api::WaitReason::disk, local_error()};
+    if (files.trouble || files.sold_under || has_disk_trouble() || was_refused) {
+        return {files.is_missing()                   ? api::WaitReason::data_missing
+                : has_conflict()                     ? api::WaitReason::file_conflict
+                : files.sold_under && !files.trouble ? api::WaitReason::sold_elsewhere
+                                                     : api::WaitReason::disk,
+                local_error()};
     }
     if (offline) {
         return {api::WaitReason::interface_down,
@@ -205,16 +234,34 @@ Wait Torrent::wait() const {
     return {};
 }
 
+std::vector<api::Remedy> Torrent::remedies() const {
+    using enum api::Remedy;
+    if (record.destination || is_being_surveyed() || may_buy_again ||
+        (files.trouble && files.trouble->kind == Trouble::Kind::drive_missing)) {
+        return {};
+    }
+    if (has_conflict()) {
+        return files.trouble->can_replace ? std::vector{keep_both, replace} : std::vector{keep_both};
+    }
+    if (lacks_paid_data()) {
+        return {buy_again};
+    }
+    return files.is_missing() ? std::vector{recheck} : std::vector<api::Remedy>();
+}
+
 std::string Torrent::local_error() const {
-    if (data_missing) {
-        return fmt::format("its data is missing from {}: bring the drive back, name the new place, or recheck to "
-                           "download it again",
-                           record.placement.folder);
+    if (files.trouble) {
+        return files.trouble->message;
+    }
+    if (files.sold_under) {
+        return fmt::format(
+            "it would give away data that torrent {} sells: name a price for it, or remove one of the two",
+            *files.sold_under);
     }
     if (handle && status.errc && disk_error.empty()) {
         return status.errc.message();
     }
-    if (has_disk_trouble() || (!handle && !record.destination)) {
+    if (has_disk_trouble() || was_refused) {
         return disk_error.empty() ? "the disk cannot be written" : disk_error;
     }
     return move_error;

@@ -3,6 +3,7 @@
 
 #include "quid/daemon/node/settings/settings.hpp"
 #include "quid/daemon/node/source.hpp"
+#include "quid/daemon/node/torrents/file_state.hpp"
 #include "quid/daemon/node/torrents/store.hpp"
 #include "quid/daemon/rpc/schema/torrent_fields.hpp"
 #include "quid/p2p/trader/status.hpp"
@@ -32,8 +33,13 @@ struct Torrent : StoredTorrent {
     /// Both without padding files.
     std::int64_t size = 0;
     std::size_t file_count = 0;
+    std::optional<p2p::PaidMark> mark;
 
-    /// Empty while libtorrent must keep away from the data: while it is missing or being moved.
+    FileState files;
+    /// Its progress, while libtorrent has no access to its files.
+    std::shared_ptr<lt::add_torrent_params const> resume_data;
+
+    /// Empty while libtorrent must keep away from the data: while it is surveyed, missing or being moved.
     std::optional<lt::torrent_handle> handle;
     lt::torrent_status status;
     p2p::TradeStatus trade;
@@ -41,7 +47,10 @@ struct Torrent : StoredTorrent {
 
     Activity activity = Activity::paused;
     std::size_t position = 0;
-    bool data_missing = false;
+    /// libtorrent would not take it, for the reason in `disk_error`.
+    bool was_refused = false;
+    /// The user has said so, and trading hears of it once it knows which pieces are gone.
+    bool may_buy_again = false;
     bool offline = false;
     bool totals_unsaved = false;
     std::string disk_error;
@@ -54,20 +63,28 @@ struct Torrent : StoredTorrent {
     Instant retried;
     Instant free_received;
     Instant free_sent;
+    std::chrono::steady_clock::time_point next_move;
 
     void set_info(std::shared_ptr<lt::torrent_info const> new_info);
 
     [[nodiscard]] std::string hash() const { return record.hashes.names().front(); }
     [[nodiscard]] std::string name() const;
     [[nodiscard]] FileChoice file_choice(std::size_t file) const;
-    /// The file or folder in which all its files lie.
-    [[nodiscard]] std::filesystem::path root() const;
+    /// By libtorrent's file index.
+    [[nodiscard]] std::vector<bool> wanted_files() const;
+    [[nodiscard]] std::int64_t wanted_bytes() const;
 
     [[nodiscard]] bool is_wanted_running() const;
     [[nodiscard]] bool is_running() const;
-    [[nodiscard]] bool is_checking() const;
+    [[nodiscard]] bool is_being_surveyed() const;
+    [[nodiscard]] bool is_checked_by_libtorrent() const;
+    [[nodiscard]] bool is_checking() const { return is_being_surveyed() || is_checked_by_libtorrent(); }
+    /// Nothing that follows from the last change is still under way.
+    [[nodiscard]] bool is_settled() const;
     [[nodiscard]] bool is_complete() const;
     [[nodiscard]] bool has_disk_trouble() const;
+    [[nodiscard]] bool has_conflict() const { return files.trouble && files.trouble->kind == Trouble::Kind::conflict; }
+    [[nodiscard]] bool lacks_paid_data() const;
     /// Wanted or not.
     [[nodiscard]] std::int64_t have() const;
     [[nodiscard]] std::int64_t left() const;
@@ -88,9 +105,12 @@ struct Torrent : StoredTorrent {
     [[nodiscard]] std::optional<Duration> idle_limit(Settings const& settings) const;
     [[nodiscard]] std::optional<Duration> time_limit(Settings const& settings) const;
     [[nodiscard]] p2p::TorrentTerms terms(Settings const& settings) const;
+    [[nodiscard]] p2p::Stance stance(Settings const& settings) const { return stance_of(terms(settings), mark); }
 
     [[nodiscard]] api::TorrentState state() const;
     [[nodiscard]] Wait wait() const;
+    /// What the user can say to end its wait.
+    [[nodiscard]] std::vector<api::Remedy> remedies() const;
     /// What is wrong on this machine, or nothing.
     [[nodiscard]] std::string local_error() const;
 };

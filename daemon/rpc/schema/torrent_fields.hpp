@@ -41,6 +41,8 @@ enum class WaitReason {
     internal_error,
     disk,
     data_missing,
+    file_conflict,
+    sold_elsewhere,
     interface_down,
     unknown
 };
@@ -67,7 +69,18 @@ constexpr auto names_of(WaitReason /*any*/) {
                                              {internal_error, "internal-error"},
                                              {disk, "disk"},
                                              {data_missing, "data-missing"},
+                                             {file_conflict, "file-conflict"},
+                                             {sold_elsewhere, "sold-elsewhere"},
                                              {interface_down, "interface-down"}});
+}
+
+/// What the user can say to a torrent that waits for it. Each is named after its command.
+enum class Remedy { keep_both, replace, buy_again, recheck, unknown };
+
+constexpr auto names_of(Remedy /*any*/) {
+    using enum Remedy;
+    return std::to_array<Named<Remedy>>(
+        {{keep_both, "keep-both"}, {replace, "replace"}, {buy_again, "buy-again"}, {recheck, "recheck"}});
 }
 
 enum class SaleMode { ordinary, priority, paid, unknown };
@@ -320,6 +333,7 @@ struct TorrentFields {
     TorrentState state = TorrentState::unknown;
     WaitReason wait_reason{};
     std::string wait_message;
+    std::vector<Remedy> remedies;
     bool is_stalled = false;
     bool is_finished = false;
     ErrorSource error_source{};
@@ -436,6 +450,7 @@ struct TorrentFields {
         key("state", &TorrentFields::state);
         key("waitReason", &TorrentFields::wait_reason);
         key("waitMessage", &TorrentFields::wait_message);
+        key("remedies", &TorrentFields::remedies);
         key("isStalled", &TorrentFields::is_stalled);
         key("isFinished", &TorrentFields::is_finished);
         key("error", &TorrentFields::error_source);

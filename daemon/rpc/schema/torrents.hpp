@@ -216,8 +216,15 @@ struct SetTorrents {
     }
 };
 
+struct RemovedTorrents {
+    /// The files that were not deleted, as they are not the torrents' own or not theirs alone.
+    std::optional<std::vector<std::string>> kept_files;
+
+    static constexpr void keys(auto& key) { key("keptFiles", &RemovedTorrents::kept_files); }
+};
+
 struct RemoveTorrents {
-    static constexpr Method<> method{"torrent-remove"};
+    static constexpr Method<RemovedTorrents> method{"torrent-remove"};
     Selection torrents;
     bool with_data = false;
 
@@ -268,7 +275,20 @@ struct RenamePath {
 };
 
 /// The requests whose only argument is their torrents.
-enum class Action { start, start_now, stop, verify, reannounce, queue_top, queue_up, queue_down, queue_bottom };
+enum class Action {
+    start,
+    start_now,
+    stop,
+    verify,
+    keep_both,
+    replace,
+    buy_again,
+    reannounce,
+    queue_top,
+    queue_up,
+    queue_down,
+    queue_bottom
+};
 
 constexpr std::string_view method_of(Action action) {
     switch (action) {
@@ -280,6 +300,12 @@ constexpr std::string_view method_of(Action action) {
         return "torrent-stop";
     case Action::verify:
         return "torrent-verify";
+    case Action::keep_both:
+        return "torrent-keep-both";
+    case Action::replace:
+        return "torrent-replace";
+    case Action::buy_again:
+        return "torrent-buy-again";
     case Action::reannounce:
         return "torrent-reannounce";
     case Action::queue_top:

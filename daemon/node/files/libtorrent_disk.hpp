@@ -1,0 +1,30 @@
+// Stands in for libtorrent's disk back end, which would overwrite, cut short and link to any file that a torrent names,
+// and whose threads all torrents share. Here libtorrent reaches a torrent's files only through its FileAccess.
+#pragma once
+
+#include <libtorrent/fwd.hpp>
+#include <libtorrent/io_context.hpp>
+#include <libtorrent/sha1_hash.hpp>
+
+#include <memory>
+
+namespace quid::node {
+
+class FileAccess;
+
+class LibtorrentDisk {
+public:
+    /// For session_params::disk_io_constructor.
+    [[nodiscard]] std::unique_ptr<lt::disk_interface> construct(lt::io_context& network);
+
+    enum class Pieces { as_in_resume_data, to_be_checked };
+    /// A torrent that has its metadata stays in `checking_resume_data` until it is given its files. The session must
+    /// still be there.
+    void give_files(lt::sha1_hash const& best_hash, std::shared_ptr<FileAccess> files, Pieces pieces);
+
+private:
+    class Backend;
+    Backend* backend_ = nullptr;
+};
+
+} // namespace quid::node

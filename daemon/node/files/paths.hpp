@@ -1,0 +1,42 @@
+#pragma once
+
+#include "quid/daemon/node/files/owner.hpp"
+
+#include <unordered_set>
+
+namespace quid::node {
+
+enum class NameOf { file, folder };
+
+/// As a browser numbers its downloads: "film (2).mkv", or "Season 1.5 (2)" for a folder. It fits the file system.
+[[nodiscard]] std::string numbered(std::string const& name, int number, NameOf kind);
+
+/// A torrent's paths while a survey looks for free ones. No two of them become the same.
+class Paths {
+public:
+    /// The layout must outlive it.
+    explicit Paths(Layout const& layout);
+
+    [[nodiscard]] std::string const& operator[](int file) const { return paths_[file]; }
+    [[nodiscard]] bool is_renamed(int file) const { return paths_[file] != layout_.path_of(file); }
+    [[nodiscard]] std::map<int, std::string> renamed() const;
+
+    /// Gives the next number to the file or folder that holds the whole torrent.
+    void number_root();
+    /// The same for the start of one file's path that is in its way, or without one, for the file's own name.
+    void number(int file, std::string const& obstacle);
+    /// Follows what lies in the folder under another Unicode form of the same name. Returns whether it found any.
+    [[nodiscard]] bool respell(int file, Folder const& folder);
+
+private:
+    [[nodiscard]] std::string with_number(int file, std::size_t depth, int number) const;
+    void set(int file, std::string path);
+
+    Layout const& layout_;
+    std::vector<std::string> paths_;
+    std::unordered_set<std::string> used_;
+    int root_number_ = 0;
+    std::map<int, int> numbers_;
+};
+
+} // namespace quid::node

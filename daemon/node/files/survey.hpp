@@ -1,0 +1,63 @@
+// Before a torrent runs, a survey finds out what lies at its paths, which of that is its own, and which pieces it has.
+#pragma once
+
+#include "quid/daemon/node/files/owner.hpp"
+#include "quid/daemon/node/files/part_file.hpp"
+#include "quid/daemon/node/files/trouble.hpp"
+
+#include <libtorrent/add_torrent_params.hpp>
+
+#include <atomic>
+
+namespace quid::node {
+
+struct SurveyOrder {
+    enum class Depth {
+        /// The torrent has just been made from these files.
+        none,
+        /// A file whose stamp is as it was is not read.
+        changed_files,
+        all_files,
+    };
+
+    Layout layout;
+    /// Where the folder's drive was mounted when the folder was chosen.
+    std::filesystem::path mount_point;
+    /// By libtorrent's file index.
+    std::vector<bool> wanted;
+    /// The pieces that the torrent had.
+    lt::add_torrent_params resume_data;
+    Depth depth = Depth::changed_files;
+    /// Whether it may read whole files. If it must and may not, it ends with `needs_check`.
+    bool may_check = false;
+    /// The user wants missing files downloaded again.
+    bool accepts_loss = false;
+    /// Files in which a write has met other bytes than the torrent's.
+    std::set<int> differing;
+    std::map<int, ConflictAnswer> answers;
+};
+
+struct Survey {
+    bool needs_check = false;
+    std::optional<Trouble> trouble;
+    /// Of the wanted files. Unknown while the drive is away.
+    std::optional<std::int64_t> bytes_lacking;
+
+    // The rest is filled in only if the torrent can run.
+    Holdings holdings;
+    std::vector<bool> pieces;
+    /// Whether it read or missed any file, so that the blocks of unfinished pieces can no longer be counted on.
+    bool found_changes = false;
+    /// The files that have other paths now.
+    std::map<int, std::string> renamed;
+    Stamp folder;
+    std::optional<PartIndex> part_index;
+    /// libtorrent must read the files too, to learn the v2 hashes that a magnet link does not bring.
+    bool lacks_hashes = false;
+};
+
+/// It changes a file only to carry out an answer. `progress` goes from 0 to 1.
+[[nodiscard]] Survey survey_files(SurveyOrder const& order, FileOwner& owner, std::atomic<double>& progress,
+                                  std::stop_token const& stop);
+
+} // namespace quid::node

@@ -1,0 +1,240 @@
+#include "quid/daemon/node/torrents/attachments.hpp"
+
+#include "quid/daemon/node/files/access.hpp"
+#include "quid/daemon/node/files/survey.hpp"
+#include "quid/daemon/node/torrents/resume_data.hpp"
+#include "quid/p2p/plugin/trading.hpp"
+
+#include <libtorrent/announce_entry.hpp>
+#include <libtorrent/peer_info.hpp>
+#include <libtorrent/torrent_info.hpp>
+
+namespace quid::node {
+namespace {
+
+constexpr std::size_t max_known_peers = 100;
+
+lt::info_hash_t libtorrent_hashes(InfoHashes const& hashes) {
+    lt::info_hash_t converted;
+    std::ranges::copy(hashes.v1, converted.v1.begin());
+    std::ranges::copy(hashes.v2, converted.v2.begin());
+    return converted;
+}
+
+std::vector<lt::download_priority_t> file_priorities(Torrent const& torrent) {
+    std::vector priorities(torrent.info->num_files(), lt::dont_download);
+    std::size_t index = 0;
+    for (auto const file : real_files(*torrent.info)) {
+        auto const [wanted, priority] = torrent.file_choice(index++);
+        auto const level = priority < 0 ? lt::low_priority : priority > 0 ? lt::top_priority : lt::default_priority;
+        priorities[file] = wanted ? level : lt::dont_download;
+    }
+    return priorities;
+}
+
+/// libtorrent's list leaves out a peer that failed once, such as one that is restarting, and often the best ones: its
+/// count of their good pieces overflows.
+std::vector<lt::tcp::endpoint> peers_to_remember(Torrent const& torrent, std::vector<lt::tcp::endpoint> const& listed) {
+    std::vector<lt::tcp::endpoint> peers;
+    auto const remember = [&](lt::tcp::endpoint const& peer) {
+        if (peers.size() < max_known_peers && std::ranges::count(peers, peer) == 0) {
+            peers.push_back(peer);
+        }
+    };
+    std::vector<lt::peer_info> connected;
+    torrent.handle->get_peer_info(connected);
+    for (auto const& peer : connected) {
+        if (peer.flags & lt::peer_info::outgoing_connection &&
+            peer.connection_type == lt::peer_info::standard_bittorrent) {
+            remember(peer.ip);
+        }
+    }
+    std::ranges::for_each(listed, remember);
+    std::ranges::for_each(torrent.known_peers, remember);
+    return peers;
+}
+
+/// libtorrent would count a paid piece whose file is gone as corrupt data.
+bool is_on_disk(Torrent const& torrent, lt::piece_index_t piece) {
+    auto const& info = *torrent.info;
+    return piece < info.end_piece() && (torrent.files.clearance->part_index->offset_of(static_cast<int>(piece)) ||
+                                        std::ranges::all_of(
+                                            info.map_block(piece, 0, info.piece_size(piece)),
+                                            [&](lt::file_slice const& slice) {
+                                                return info.files().pad_file_at(slice.file_index) ||
+                                                       torrent.files.owner->holding(static_cast<int>(slice.file_index));
+                                            }));
+}
+
+} // namespace
+
+Result<> Attachments::start(std::filesystem::path const& folder, OnDuplicate on_duplicate) {
+    on_duplicate_ = std::move(on_duplicate);
+    QUID_TRY(engine, TorrentEngine::open(folder, settings_, network_, disk_,
+                                         [this](lt::alert const& alert) { listen(alert); }));
+    engine_ = std::move(engine);
+    return {};
+}
+
+Torrent* Attachments::find(lt::torrent_handle const& handle) const {
+    auto const found = by_handle_.find(handle);
+    return found == by_handle_.end() ? nullptr : found->second;
+}
+
+void Attachments::attach(Torrent& torrent) {
+    auto const& record = torrent.record;
+    auto params = *torrent.resume_data;
+    params.ti = std::const_pointer_cast<lt::torrent_info>(torrent.info); // libtorrent only copies it
+    params.info_hashes = params.ti ? params.ti->info_hashes() : libtorrent_hashes(record.hashes);
+    params.name = record.link_name;
+    params.save_path = record.placement.folder;
+    params.flags = lt::torrent_flags::paused | lt::torrent_flags::update_subscribe |
+                   lt::torrent_flags::apply_ip_filter | lt::torrent_flags::duplicate_is_error;
+    if (torrent.info && !record.files.empty()) {
+        params.file_priorities = file_priorities(torrent);
+    }
+    std::ranges::copy_if(record.web_seeds, std::back_inserter(params.url_seeds),
+                         [&](std::string const& url) { return route_allows(network_.route, url); });
+    params.peers = torrent.known_peers;
+    engine_->trading().prepare(record.key, torrent.terms(settings_), params);
+    if (!torrent.info) {
+        params.have_pieces.clear();
+        params.unfinished_pieces.clear();
+    }
+    std::erase_if(params.unfinished_pieces, [&](auto const& entry) { return !is_on_disk(torrent, entry.first); });
+
+    auto handle = engine_->add(std::move(params));
+    torrent.was_refused = !handle;
+    torrent.disk_error = handle ? "" : handle.error().message;
+    if (!handle) {
+        return;
+    }
+    torrent.handle = *handle;
+    by_handle_[*handle] = &torrent;
+    if (torrent.info) {
+        torrent.info = handle->torrent_file(); // one copy is enough
+    }
+    torrent.resume_saved = wall_clock();
+    push_options(torrent);
+    push_trackers(torrent);
+    sample(torrent);
+}
+
+void Attachments::give_access(Torrent& torrent, LibtorrentDisk::Pieces pieces) {
+    disk_.give_files(torrent.info->info_hashes().get_best(), torrent.files.access, pieces);
+    torrent.resume_data.reset();
+}
+
+std::optional<Bytes> Attachments::resume_data(Torrent& torrent) {
+    // Otherwise it would report only some of the pieces. A magnet link has only its peers to report.
+    bool const knows_its_pieces = torrent.files.access && !torrent.is_checked_by_libtorrent();
+    if (!torrent.handle || (!knows_its_pieces && (torrent.info || torrent.record.has_data))) {
+        return std::nullopt;
+    }
+    auto params = engine_->resume_data(*torrent.handle);
+    if (!params) {
+        return std::nullopt;
+    }
+    torrent.known_peers = params->peers = peers_to_remember(torrent, params->peers);
+    auto const data = write_progress(std::move(*params), *torrent.handle);
+    torrent.resume_saved = wall_clock();
+    torrent.status.need_save_resume = false;
+    return to_bytes(as_bytes({data.data(), data.size()}));
+}
+
+void Attachments::release(Torrent& torrent) {
+    if (!torrent.handle) {
+        return;
+    }
+    torrent.known_peers = peers_to_remember(torrent, {});
+    auto const handle = *std::exchange(torrent.handle, std::nullopt);
+    by_handle_.erase(handle);
+    engine_->remove(handle);
+    torrent.status = {};
+}
+
+void Attachments::push_options(Torrent const& torrent) const {
+    auto const& limits = torrent.record.limits;
+    auto const speed = [](bool enabled, std::int64_t limit) {
+        return enabled ? static_cast<int>(std::max<std::int64_t>(limit * bytes_per_kb, 1)) : -1;
+    };
+    torrent.handle->set_download_limit(speed(limits.download_enabled, limits.download));
+    torrent.handle->set_upload_limit(speed(limits.upload_enabled, limits.upload));
+    torrent.handle->set_max_connections(static_cast<int>(limits.peers.value_or(settings_.peer_limit_per_torrent)));
+
+    auto const in_order = lt::torrent_flags::sequential_download;
+    auto const no_exchange = lt::torrent_flags::disable_pex;
+    torrent.handle->set_flags((torrent.record.sequential ? in_order : lt::torrent_flags_t()) |
+                                  (settings_.peer_exchange ? lt::torrent_flags_t() : no_exchange),
+                              in_order | no_exchange);
+}
+
+void Attachments::push_trackers(Torrent const& torrent) const {
+    std::vector<lt::announce_entry> entries;
+    for (auto const& tracker : torrent.record.trackers_by_tier()) {
+        if (route_allows(network_.route, tracker.url)) {
+            entries.emplace_back(tracker.url).tier = static_cast<std::uint8_t>(std::min(tracker.tier, 255));
+        }
+    }
+
+    torrent.handle->replace_trackers(entries);
+}
+
+void Attachments::push_files(Torrent& torrent) {
+    if (torrent.files.access) {
+        torrent.files.access->set_wanted(torrent.wanted_files());
+    }
+    torrent.handle->prioritize_files(file_priorities(torrent));
+    sample(torrent); // they apply in a step of their own, which the next question comes after
+}
+
+void Attachments::dial(Torrent const& torrent) const {
+    if (!torrent.is_running()) {
+        return;
+    }
+    // libtorrent gives up on a peer after three failures, unless a tracker vouches for it again.
+    auto const connect = [&](lt::tcp::endpoint const& peer) {
+        torrent.handle->connect_peer(peer, lt::peer_info::tracker, {});
+    };
+    for (auto const& text : torrent.record.peers) {
+        auto const [host, port] = or_throw(http::Endpoint::parse(text));
+        connect({lt::make_address(host), port});
+    }
+    if (torrent.status.num_peers == 0 && !torrent.is_complete()) {
+        std::ranges::for_each(torrent.known_peers, connect);
+    }
+}
+
+void Attachments::follow_activity(Torrent& torrent, Instant now) {
+    bool const only_checks = torrent.activity == Activity::checking;
+    bool const run = only_checks || torrent.activity == Activity::downloading || torrent.activity == Activity::seeding;
+    bool const loading = torrent.status.state == lt::torrent_status::checking_resume_data;
+    if (!torrent.handle || run == torrent.is_running() ||
+        (only_checks && (loading || !torrent.is_checked_by_libtorrent()))) {
+        return;
+    }
+    sample(torrent);
+    if (run) {
+        // After a check it stops by itself, so that it meets no peer before the queue lets it.
+        auto const stop = lt::torrent_flags::stop_when_ready;
+        torrent.handle->set_flags(only_checks ? stop : lt::torrent_flags_t(), stop);
+        torrent.handle->resume();
+        torrent.started = now;
+    } else {
+        torrent.handle->pause();
+    }
+    sample(torrent);
+    dial(torrent);
+}
+
+void Attachments::clear_disk_error(Torrent& torrent) {
+    if (torrent.has_disk_trouble()) {
+        torrent.retried = wall_clock();
+        torrent.disk_error.clear();
+        torrent.handle->clear_error();
+        torrent.handle->unset_flags(lt::torrent_flags::upload_mode);
+        sample(torrent);
+    }
+}
+
+} // namespace quid::node

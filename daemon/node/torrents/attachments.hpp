@@ -1,0 +1,59 @@
+#pragma once
+
+#include "quid/daemon/node/files/libtorrent_disk.hpp"
+#include "quid/daemon/node/torrent_engine.hpp"
+#include "quid/daemon/node/torrents/inbox.hpp"
+#include "quid/daemon/node/torrents/torrent.hpp"
+
+namespace quid::node {
+
+/// The library's part for libtorrent: it puts torrents in, keeps them in step with their records, reads their figures,
+/// and takes them out. Its calls wait for libtorrent's network thread, and never for a drive.
+class Attachments {
+public:
+    /// Two torrents have turned out to be the same, with this metadata.
+    using OnDuplicate = std::function<void(Torrent&, Torrent&, lt::torrent_info const&)>;
+
+    /// All three must outlive it.
+    Attachments(Settings const& settings, Network const& network, Inbox& inbox)
+        : settings_(settings), network_(network), inbox_(inbox) {}
+    [[nodiscard]] Result<> start(std::filesystem::path const& folder, OnDuplicate on_duplicate);
+
+    [[nodiscard]] TorrentEngine& engine() { return *engine_; }
+    [[nodiscard]] Torrent* find(lt::torrent_handle const& handle) const;
+    [[nodiscard]] bool has_had_incoming_peer() const { return incoming_peer_seen_; }
+
+    /// It starts paused, and without its files.
+    void attach(Torrent& torrent);
+    void give_access(Torrent& torrent, LibtorrentDisk::Pieces pieces);
+    /// Takes the resume data of a torrent that has its files, and that libtorrent is not checking.
+    [[nodiscard]] std::optional<Bytes> resume_data(Torrent& torrent);
+    /// Keeps its peers in mind, and saves nothing.
+    void release(Torrent& torrent);
+
+    void push_options(Torrent const& torrent) const;
+    void push_trackers(Torrent const& torrent) const;
+    void push_files(Torrent& torrent);
+    void dial(Torrent const& torrent) const;
+    /// Resumes or pauses it, as its activity demands.
+    void follow_activity(Torrent& torrent, Instant now);
+    void clear_disk_error(Torrent& torrent);
+
+    void sample(Torrent& torrent);
+    void sample_changed();
+
+private:
+    void listen(lt::alert const& alert);
+    void absorb(Torrent& torrent, lt::torrent_status status);
+
+    Settings const& settings_;
+    Network const& network_;
+    Inbox& inbox_;
+    OnDuplicate on_duplicate_;
+    std::map<lt::torrent_handle, Torrent*> by_handle_;
+    bool incoming_peer_seen_ = false;
+    LibtorrentDisk disk_;
+    std::unique_ptr<TorrentEngine> engine_;
+};
+
+} // namespace quid::node

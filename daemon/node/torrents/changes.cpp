@@ -1,0 +1,302 @@
+// Library: the changes that users make to torrents.
+#include "quid/daemon/node/files/owner.hpp"
+#include "quid/daemon/node/torrents/library.hpp"
+#include "quid/daemon/node/torrents/placement.hpp"
+
+#include <libtorrent/torrent_info.hpp>
+#include <spdlog/spdlog.h>
+
+namespace quid::node {
+namespace {
+
+/// Such a file must be surveyed before anything is written to it.
+bool wants_another_file(Torrent const& torrent, Record const& before) {
+    for (std::size_t file = 0; file < before.files.size(); ++file) {
+        if (!before.files[file].wanted && torrent.file_choice(file).wanted) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Result<> can_move(Torrent const& torrent) {
+    if (torrent.record.destination) {
+        return fail("{} is still being moved: try again when that is done", torrent.name());
+    }
+    if (torrent.files.is_missing() || (torrent.files.trouble && torrent.files.trouble->kind == Trouble::Kind::disk)) {
+        return fail("{} cannot be moved, as {}", torrent.name(), torrent.local_error());
+    }
+    if (torrent.info && torrent.files.needs_survey && !torrent.files.trouble) {
+        return fail("{} is being checked: try again when that is done", torrent.name());
+    }
+    return {};
+}
+
+} // namespace
+
+Torrent* Library::find_any(InfoHashes const& hashes) {
+    for (auto const& hash : hashes.names()) {
+        if (auto* const known = torrents_.find(hash)) {
+            return known;
+        }
+    }
+    return nullptr;
+}
+
+Result<Library::Added> Library::add(Source source, Edit const& choose, Data data) {
+    Torrent draft;
+    draft.record = source.record;
+    if (source.info) {
+        draft.set_info(source.info);
+    }
+    auto& record = source.record;
+    auto lock = enter();
+    record.added = record.edited = wall_clock();
+    record.run = settings().start_added_torrents ? RunChoice::queued : RunChoice::paused;
+    record.sequential = settings().sequential_download;
+    record.placement.folder = settings().download_dir;
+    choose(draft, record);
+    if (find_any(record.hashes) == nullptr || data == Data::complete) {
+        lock.unlock();
+        QUID_TRY(site, prepare_site(record.placement.folder));
+        record.placement = at_site(record.placement, site);
+        lock.lock();
+    }
+    if (auto* const known = find_any(record.hashes)) {
+        return merge(*known, source, data);
+    }
+
+    if (source.info) {
+        books_.store.save_metainfo(record.key, source.metainfo);
+    }
+    StoredTorrent stored{.record = std::move(record), .totals = {.wanted = draft.size}};
+    books_.insert(stored);
+    auto& torrent = supervisor_.take_in(std::move(stored));
+    torrent.files.is_fresh = data == Data::complete;
+    torrent.trade = trading().status(torrent.record.key);
+    steer_and_await({&torrent});
+    spdlog::info("Added {}", torrent.name());
+    hooks_.run(settings().added_script_enabled, settings().added_script, torrent);
+    return Added{torrent.id, true};
+}
+
+Library::Added Library::merge(Torrent& torrent, Source const& source, Data data) {
+    // A private torrent's tracker must not hear of it through another's address.
+    bool const is_private = (torrent.info && torrent.info->priv()) || (source.info && source.info->priv());
+    change({&torrent}, [&](Torrent const&, Record& record) {
+        for (auto const& peer : source.record.peers) {
+            record.add_peer(peer);
+        }
+        for (auto const& tracker : source.record.trackers) {
+            if (!is_private || !torrent.info) {
+                record.add_tracker(tracker.url);
+            }
+        }
+        if (data == Data::complete && !record.destination &&
+            record.placement.folder != source.record.placement.folder) {
+            record.placement = source.record.placement;
+            record.has_data = record.must_verify = true;
+        }
+    });
+    if (!torrent.info && source.info) {
+        auto const hashes = source.record.hashes.names();
+        auto const other = std::ranges::find_if(
+            hashes, [&](auto const& hash) { return torrents_.find(hash) && torrents_.find(hash) != &torrent; });
+        if (other != hashes.end()) {
+            supervisor_.merge_duplicates(torrent, *torrents_.find(*other), *source.info);
+        } else {
+            supervisor_.detach(torrent);
+            supervisor_.adopt_metadata(torrent, source);
+        }
+    }
+    auto& kept = *find_any(source.record.hashes);
+    steer_and_await({&kept});
+    return {kept.id, false};
+}
+
+void Library::change(Selection const& torrents, Edit const& edit) {
+    std::vector<Record> records;
+    for (auto const* const torrent : torrents) {
+        edit(*torrent, records.emplace_back(torrent->record));
+        records.back().edited = wall_clock();
+    }
+    books_.store.durably([&] {
+        for (std::size_t i = 0; i < torrents.size(); ++i) {
+            books_.store.save(torrents[i]->id, records[i]);
+        }
+    });
+    for (std::size_t i = 0; i < torrents.size(); ++i) {
+        std::swap(torrents[i]->record, records[i]);
+        apply(*torrents[i], records[i]);
+    }
+    steer_and_await(torrents);
+}
+
+void Library::apply(Torrent& torrent, Record const& before) {
+    auto const& record = torrent.record;
+    auto& files = torrent.files;
+    torrent.touched = record.edited;
+    torrent.was_refused = false;
+    trading().set_terms(record.key, torrent.terms(settings()));
+    bool const has_new_place = record.placement.folder != before.placement.folder;
+    if (has_new_place || record.must_verify != before.must_verify || record.has_data != before.has_data) {
+        supervisor_.detach(torrent);
+        files.trouble.reset();
+        files.survey_again();
+    } else if ((record.destination && !before.destination) ||
+               (record.files != before.files && (!files.access || wants_another_file(torrent, before)))) {
+        files.survey_again();
+    } else if (record.files != before.files) {
+        attachments_.push_files(torrent);
+    }
+    if (has_new_place) {
+        books_.read_info(torrent);
+        custody_.announce(torrent);
+        files.differing.clear();
+        files.answers.clear();
+        torrent.totals.wanted_done = 0;
+    }
+    if (!torrent.handle) {
+        return;
+    }
+    attachments_.push_options(torrent);
+    if (record.trackers != before.trackers) {
+        attachments_.push_trackers(torrent);
+    }
+    attachments_.dial(torrent);
+    attachments_.sample(torrent);
+}
+
+void Library::retry(Torrent& torrent) {
+    torrent.move_error.clear();
+    attachments_.clear_disk_error(torrent);
+    if (torrent.files.trouble && torrent.files.trouble->kind != Trouble::Kind::conflict) {
+        torrent.files.survey_again();
+    } else {
+        custody_.watch(torrent);
+    }
+}
+
+void Library::forget_trouble(Selection const& torrents) {
+    for (auto* const torrent : torrents) {
+        if (std::exchange(torrent->files.trouble, std::nullopt)) {
+            torrent->files.survey_again();
+        }
+    }
+    steer_and_await(torrents);
+}
+
+Result<> Library::answer_conflicts(Selection const& torrents, ConflictAnswer answer) {
+    auto waiting = torrents;
+    std::erase_if(waiting, [](Torrent const* torrent) { return !torrent->has_conflict(); });
+    if (waiting.empty()) {
+        return fail("no file is in conflict there: `quid list` says what each torrent waits for");
+    }
+    for (auto const* const torrent : waiting) {
+        if (answer == ConflictAnswer::replace && !torrent->files.trouble->can_replace) {
+            return fail(
+                "a file of {} is another torrent's too, or lies behind a link, so it is not replaced: keep both",
+                torrent->name());
+        }
+    }
+    for (auto* const torrent : waiting) {
+        auto& files = torrent->files;
+        for (auto const file : files.trouble->files) {
+            files.answers[file] = answer;
+        }
+    }
+    forget_trouble(waiting);
+    return {};
+}
+
+void Library::reorder(Selection queue) {
+    std::vector<std::int64_t> ids;
+    std::ranges::transform(queue, std::back_inserter(ids), &Torrent::id);
+    books_.store.durably([&] { books_.store.save_order(ids); });
+    torrents_.reorder(std::move(queue));
+    supervisor_.steer();
+}
+
+Result<std::vector<std::filesystem::path>> Library::remove(Select const& select, bool with_data) {
+    using Kept = std::vector<std::filesystem::path>;
+    auto lock = enter();
+    auto const torrents = select(torrents_);
+    if (auto const moving =
+            std::ranges::find_if(torrents, [](auto const* each) { return each->record.destination.has_value(); });
+        moving != torrents.end()) {
+        return fail("{} is being moved: remove it when that is done", (*moving)->name());
+    }
+    // All let go of their files first, so that a file which only they share is deleted.
+    std::vector<Torrent> removed;
+    for (auto* const torrent : torrents) {
+        spdlog::info("Removed {}{}", torrent->name(), with_data ? " and its data" : "");
+        removed.push_back(
+            supervisor_.forget(*torrent, with_data ? p2p::PaidPieces::forget : p2p::PaidPieces::remember));
+    }
+    std::erase_if(removed, [&](Torrent const& torrent) { return !with_data || !torrent.info; });
+    std::vector<std::future<Result<Kept>>> deletions;
+    std::ranges::transform(removed, std::back_inserter(deletions),
+                           [&](auto const& each) { return custody_.delete_data(each); });
+    supervisor_.steer();
+    lock.unlock();
+
+    Result<Kept> outcome;
+    for (std::size_t i = 0; i < removed.size(); ++i) {
+        if (auto const kept = deletions[i].get(); !kept) {
+            outcome = fail("{} is removed, but some of its data could not be deleted: {}", removed[i].name(),
+                           kept.error().message);
+        } else if (outcome) {
+            outcome->insert(outcome->end(), kept->begin(), kept->end());
+        }
+    }
+    return outcome;
+}
+
+Result<> Library::move(Select const& select, std::function<Result<Placement>(Torrent const&)> const& destination) {
+    struct Planned {
+        Placement origin;
+        Placement destination;
+    };
+    std::map<std::int64_t, Planned> planned;
+    std::vector<Move> moves;
+    auto lock = enter();
+    for (auto const* const torrent : select(torrents_)) {
+        QUID_CHECK(can_move(*torrent));
+        QUID_TRY(placement, destination(*torrent));
+        if (torrent->info) {
+            moves.push_back(custody_.move_of(*torrent, placement));
+        }
+        planned[torrent->id] = {torrent->record.placement, std::move(placement)};
+    }
+    lock.unlock();
+    QUID_CHECK(check_moves(moves));
+
+    lock.lock();
+    Selection movers;
+    for (auto const& [id, plan] : planned) {
+        auto* const torrent = movers.emplace_back(torrents_.find(id));
+        if (torrent == nullptr || torrent->record.destination ||
+            encode(torrent->record.placement) != encode(plan.origin)) {
+            return fail("torrent {} was changed while its move was planned: try again", id);
+        }
+        torrent->move_error.clear();
+    }
+    change(movers, [&](Torrent const& torrent, Record& record) {
+        if (auto const& place = planned.at(torrent.id).destination; torrent.info) {
+            record.destination = place;
+        } else {
+            record.placement = place;
+        }
+    });
+    lock.unlock();
+
+    lock = enter();
+    for (auto const& [id, plan] : planned) {
+        if (auto const* const torrent = torrents_.find(id); torrent != nullptr && !torrent->move_error.empty()) {
+            return fail("{}", torrent->move_error);
+        }
+    }
+    return {};
+}
+
+} // namespace quid::node

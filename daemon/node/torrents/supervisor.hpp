@@ -1,0 +1,66 @@
+#pragma once
+
+#include "quid/daemon/node/hooks.hpp"
+#include "quid/daemon/node/torrents/attachments.hpp"
+#include "quid/daemon/node/torrents/custody.hpp"
+#include "quid/daemon/node/torrents/decision.hpp"
+#include "quid/daemon/node/torrents/torrent_list.hpp"
+#include "quid/p2p/plugin/trading.hpp"
+
+namespace quid::node {
+
+/// Takes in what libtorrent, trading and the drives report, asks `next_step` and the queue what each torrent should do,
+/// and has it done. It runs under the library's lock.
+class Supervisor {
+public:
+    struct Parts {
+        Settings const& settings;
+        Network const& network;
+        TorrentList& torrents;
+        Bookkeeper& books;
+        Inbox& inbox;
+        Custody& custody;
+        Attachments& attachments;
+        Hooks& hooks;
+    };
+    explicit Supervisor(Parts const& parts) : parts_(parts) {}
+
+    /// For a torrent that has just been added or loaded.
+    Torrent& take_in(StoredTorrent stored);
+    /// Erases it from the store, from libtorrent and from the list. What is left of it can still delete its data.
+    Torrent forget(Torrent& torrent, p2p::PaidPieces paid);
+    /// Saves its progress, and takes it out of libtorrent until the next step puts it back.
+    void detach(Torrent& torrent);
+    /// Part of a transaction.
+    void save_resume_data(Torrent& torrent);
+    void adopt_metadata(Torrent& torrent, Source const& source);
+    /// A hybrid's v1 and v2 links were both added. The older torrent stays.
+    void merge_duplicates(Torrent& one, Torrent& other, lt::torrent_info const& info);
+
+    /// Takes in all news, and then steers.
+    void refresh();
+    /// Takes each torrent's next steps, and hands out the places in the queue.
+    void steer();
+    /// The work that time brings. Call it each second.
+    void tick();
+
+    /// While the interface in the settings is down, no torrent runs.
+    bool offline = false;
+
+private:
+    void take_news();
+    void take_trade_statuses();
+    void review(Torrent& torrent);
+    void review_completion(Torrent& torrent);
+    void adopt_metadata(Torrent& torrent, lt::torrent_info const& info);
+    void look_for_seller(Torrent& torrent);
+    void take_step(Torrent& torrent, Step step);
+    void give_access(Torrent& torrent);
+    void enforce_limits(Torrent& torrent, Instant now);
+
+    Parts parts_;
+    std::int64_t ticks_ = 0;
+    std::chrono::steady_clock::time_point ticked_ = std::chrono::steady_clock::now();
+};
+
+} // namespace quid::node

@@ -1,0 +1,103 @@
+// Files that were bought, or are for sale.
+#include "scenes.hpp"
+
+#include "quid/base/hash.hpp"
+#include "quid/tests/plain_client/plain_client.hpp"
+
+namespace quid::test {
+
+TEST_CASE("A bought file that goes missing is bought again only on the user's say") {
+    LocalCommunity bank;
+    auto& seller = bank.add_member(0);
+    auto& buyer = bank.add_member(100);
+    write_noise(seller / "show/e1", 2 << 20);
+    write_noise(seller / "show/e2", 2 << 20);
+    auto const torrent = seller.create(seller / "show");
+    buyer.add(torrent, seller, {"--wait"});
+    REQUIRE(payments_settle({&seller, &buyer}));
+    require_refusal(buyer.try_quid({"buy-again", "1"}), "nothing to buy again");
+    auto const episode = buyer.downloads() / "show/e1";
+
+    rename(episode, buyer / "in the library");
+    buyer.restart();
+    buyer.await(1, "waitReason", "data-missing");
+    rename(buyer / "in the library", episode);
+    buyer.await(1, "state", "seeding");
+
+    remove(episode);
+    int id = 1;
+    SECTION("while it is missing") {
+        buyer.await(id, "waitReason", "data-missing");
+    }
+    SECTION("after a recheck") {
+        buyer.quid({"recheck", "1"});
+        buyer.await(id, "waitReason", "paid-before");
+        CHECK_THAT(buyer.quid({"list"}), Contains("quid buy-again 1"));
+    }
+    SECTION("after removing and adding the torrent") {
+        buyer.quid({"remove", "1"});
+        buyer.add(torrent, seller);
+        buyer.await(++id, "waitReason", "paid-before");
+    }
+    CHECK(buyer.credits("spent") == 4);
+    buyer.quid({"buy-again", std::to_string(id)});
+    buyer.await(id, "state", "seeding");
+    CHECK(contents_of(buyer.downloads() / "show") == contents_of(seller / "show"));
+    REQUIRE(payments_settle({&seller, &buyer}));
+    CHECK(buyer.credits("spent") == 6);
+}
+
+TEST_CASE("A file that is sold is not given away under another torrent") {
+    LocalCommunity bank;
+    auto& seller = bank.add_member(0);
+    Daemon stranger;
+    auto const film = write_noise(seller / "shop/film", 1 << 20);
+    auto const free = stranger.create(write_noise(stranger / "film", 1 << 20));
+    std::string const way = GENERATE("its path", "a hard link", "a symbolic link");
+    INFO(way);
+    auto const folder = way == "its path" ? seller / "shop" : seller / "other";
+    create_directories(folder);
+    if (way != "its path") {
+        way == "a hard link" ? create_hard_link(film, folder / "film") : create_symlink(film, folder / "film");
+    }
+    bool const free_comes_first = GENERATE(true, false);
+    int const free_id = free_comes_first ? 1 : 2;
+    if (free_comes_first) {
+        seller.quid({"add", free, "--save", folder, "--wait"});
+    }
+    seller.create(film);
+    seller.quid({"add", free, "--save", folder});
+    seller.await(free_id, "waitReason", "sold-elsewhere");
+    seller.restart();
+    seller.await(3 - free_id, "state", "seeding");
+    seller.await(free_id, "waitReason", "sold-elsewhere");
+
+    TempFolder const taken;
+    PlainClient plain(free, taken.path());
+    plain.connect(seller.peer_port());
+    CHECK_FALSE(eventually([&] { return plain.payload_received() > 0; }, std::chrono::seconds(1)));
+    seller.quid({"remove", std::to_string(3 - free_id)});
+    seller.await(free_id, "state", "seeding");
+    PlainClient later(free, taken.path());
+    later.connect(seller.peer_port());
+    CHECK(eventually([&] { return later.is_complete(); }));
+}
+
+TEST_CASE("A torrent that calls itself similar to a paid one gets none of its data") {
+    Daemon const seller;
+    auto const data = noise(1, piece);
+    auto const info = [&](std::string const& name, std::string const& more) {
+        return fmt::format("d6:lengthi{0}e4:name{1}:{2}12:piece lengthi{0}e6:pieces20:{3}{4}e", piece, name.size(),
+                           name, as_text(sha1(as_bytes(data))), more);
+    };
+    auto const similar = fmt::format("7:similarl20:{}e", as_text(sha1(as_bytes(info("film", "")))));
+    write_text(seller / "shop/film", data);
+    seller.quid({"add", write_text(seller / "paid.torrent", "d4:info" + info("film", "") + 'e'), "--save",
+                 seller / "shop", "--price", "1024", "--wait"});
+    seller.quid({"add", write_text(seller / "bait.torrent", "d4:info" + info("holiday", similar) + 'e')});
+    seller.await(2, "waitReason", "no-peers");
+    CHECK(seller.field(2, "percentDone") == 0);
+    CHECK(hard_link_count(seller / "shop/film") == 1);
+}
+
+} // namespace quid::test
