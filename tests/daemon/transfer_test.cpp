@@ -97,7 +97,7 @@ TEST_CASE("Sequential download fetches the pieces in order, within its speed lim
     CHECK(leecher.field(1, "downloadedEver") < 1000 * (wall_clock() - began + std::chrono::seconds(4)).count());
 }
 
-TEST_CASE("Existing data is checked and seeded, and a recheck repairs it") {
+TEST_CASE("Existing data is checked and seeded, and is repaired on the user's say") {
     Daemon seeder;
     Daemon const daemon;
     auto const data = write_sample_folder(seeder / "data");
@@ -114,6 +114,9 @@ TEST_CASE("Existing data is checked and seeded, and a recheck repairs it") {
     REQUIRE(eventually([&] { return daemon.field(1, "state") == "paused" && daemon.field(1, "percentDone") < 1; }));
     CHECK(daemon.field(1, "downloadedEver") == 0);
     daemon.quid({"resume", "1"});
+    daemon.await(1, "waitReason", "file-conflict");
+    CHECK(read_text(copy / "sub/c.txt") == "spoiled");
+    daemon.quid({"replace", "1"});
     daemon.await(1, "state", "seeding");
     CHECK(contents_of(copy) == contents_of(data));
     CHECK(daemon.field(1, "downloadedEver") <= daemon.field(1, "pieceSize"));
