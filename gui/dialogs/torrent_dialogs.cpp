@@ -136,6 +136,38 @@ void open_removal(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr>
     dialog->open();
 }
 
+void open_replacement(QWidget* parent, DaemonMirror& daemon, TorrentPtr const& torrent) {
+    auto* const dialog = new Dialog(parent, Words::tr("Replace the file"));
+    auto* const consequence = new Notice;
+    dialog->arrange(
+        column({subject_line({torrent}), consequence, stretch}, 12), Words::tr("Overwrite"),
+        [=, &daemon] { dialog->submit(daemon, api::Act<api::Action::replace>{torrent->selection()}); },
+        Emphasis::danger);
+    consequence->say(
+        Words::tr(
+            "Whatever differs from the torrent is overwritten, such as changes that you made. This cannot be undone."),
+        Tone::danger);
+    dialog->open();
+}
+
+void open_second_purchase(QWidget* parent, DaemonMirror& daemon, TorrentPtr const& torrent) {
+    auto* const dialog = new Dialog(parent, Words::tr("Buy again"));
+    auto* const consequence = new Notice;
+    dialog->arrange(column({subject_line({torrent}), consequence, stretch}, 12), Words::tr("Pay again"),
+                    [=, &daemon] { dialog->submit(daemon, api::Act<api::Action::buy_again>{torrent->selection()}); });
+    auto const advice = Words::tr("You have paid for this before. If you still have the files, put them back instead.");
+    consequence->say(advice, Tone::warning);
+    daemon.connection().ask(api::GetCost{.torrents = torrent->selection()}, dialog, [=](Result<api::Cost> const& cost) {
+        if (cost && cost->price) {
+            consequence->say(
+                Words::tr("%1 The missing %2 cost %3.").arg(advice, size_text(cost->bytes), credits_text(cost->cost)),
+                Tone::warning);
+            dialog->fit_height();
+        }
+    });
+    dialog->open();
+}
+
 void open_move(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents) {
     auto* const dialog = new Dialog(parent, Words::tr("Move files"));
     auto* const folder = line_edit(Words::tr("New folder"));

@@ -12,6 +12,9 @@ constexpr std::size_t max_torrent_file_bytes = 40 << 20;
 
 void open_removal(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents);
 void open_move(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents);
+/// These two ask before they overwrite a file of the user's, or pay for a second time.
+void open_replacement(QWidget* parent, DaemonMirror& daemon, TorrentPtr const& torrent);
+void open_second_purchase(QWidget* parent, DaemonMirror& daemon, TorrentPtr const& torrent);
 /// Shows the first torrent's options, and gives the changed ones to all.
 void open_options(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents);
 

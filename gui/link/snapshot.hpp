@@ -25,6 +25,7 @@ struct Torrent {
     TorrentState state = TorrentState::paused;
     WaitReason wait_reason = WaitReason::none;
     QString wait_message;
+    std::vector<api::Remedy> remedies;
     QString error;
     bool has_metadata = false;
     bool paid = false;

@@ -45,6 +45,9 @@ constexpr WaitWords wait_words[] = {
     {WaitReason::pieces_too_large, QT_TRANSLATE_NOOP("Words", "Cannot be traded")},
     {WaitReason::disk, QT_TRANSLATE_NOOP("Words", "Disk problem")},
     {WaitReason::data_missing, QT_TRANSLATE_NOOP("Words", "Files are missing")},
+    {WaitReason::file_conflict, QT_TRANSLATE_NOOP("Words", "A file is in the way")},
+    {WaitReason::paid_before, QT_TRANSLATE_NOOP("Words", "Bought pieces are missing")},
+    {WaitReason::sold_elsewhere, QT_TRANSLATE_NOOP("Words", "Sold by another torrent")},
     {WaitReason::interface_down, QT_TRANSLATE_NOOP("Words", "Network is down")},
 };
 

@@ -101,7 +101,9 @@ private:
             notice_->say(status.explanation, status.tone, text, std::move(action));
         };
         auto const reason = torrent->wait_reason;
-        if (reason == WaitReason::not_a_member && !daemon_.wallet().member) {
+        if (!torrent->remedies.empty() && !status.explanation.isEmpty()) {
+            notice_->say(status.explanation, status.tone, remedies_for(torrent));
+        } else if (reason == WaitReason::not_a_member && !daemon_.wallet().member) {
             offer(tr("Join a community…"), [this] { open_welcome(window(), daemon_, preferences_, Welcome::join); });
         } else if (torrent->needs_approval() && daemon_.wallet().member && reason != WaitReason::not_a_member) {
             offer(tr("See the cost…"), [this, torrent] { open_approval(window(), daemon_, *torrent); });
@@ -116,6 +118,31 @@ private:
         } else {
             offer({}, {});
         }
+    }
+
+    [[nodiscard]] QList<Notice::Offer> remedies_for(TorrentPtr const& torrent) {
+        using api::Remedy;
+        QList<Notice::Offer> offers;
+        if (torrent->wait_reason == WaitReason::data_missing) {
+            offers.push_back({tr("Find the files…"), [this, torrent] { open_move(window(), daemon_, {torrent}); }});
+        }
+        for (auto const remedy : torrent->remedies) {
+            if (remedy == Remedy::keep_both) {
+                offers.push_back({tr("Keep both"), [this, torrent] {
+                                      daemon_.change(api::Act<api::Action::keep_both>{torrent->selection()});
+                                  }});
+            } else if (remedy == Remedy::recheck) {
+                offers.push_back({tr("Download again"), [this, torrent] {
+                                      daemon_.change(api::Act<api::Action::verify>{torrent->selection()});
+                                  }});
+            } else if (remedy == Remedy::replace) {
+                offers.push_back({tr("Replace…"), [this, torrent] { open_replacement(window(), daemon_, torrent); }});
+            } else if (remedy == Remedy::buy_again) {
+                offers.push_back(
+                    {tr("Buy again…"), [this, torrent] { open_second_purchase(window(), daemon_, torrent); }});
+            }
+        }
+        return offers;
     }
 
     DaemonMirror& daemon_;

@@ -169,25 +169,32 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
 }
 
 // The button runs a copy of its action, because the action may make the notice say something else.
-Notice::Notice()
-    : picture_(new Picture({}, 18)), text_(paragraph()),
-      button_(button({}, [this] { std::function(action_).operator()(); })) {
+Notice::Notice() : picture_(new Picture({}, 18)), text_(paragraph()) {
+    for (qsizetype place = 0; auto*& each : buttons_) {
+        each = button({}, [this, offer = place++] { offers_.value(offer).action(); });
+    }
     text_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     // A long URL in a message must not widen the window.
     text_->setMinimumWidth(120);
-    setLayout(row({picture_, {text_, 1}, button_}, 10));
+    setLayout(row({picture_, {text_, 1}, buttons_[0], buttons_[1]}, 10));
     layout()->setContentsMargins(12, 8, 10, 8);
     hide();
 }
 
 void Notice::say(QString const& text, Tone tone, QString const& action_text, std::function<void()> action) {
+    say(text, tone, action_text.isEmpty() ? QList<Offer>() : QList<Offer>{{action_text, std::move(action)}});
+}
+
+void Notice::say(QString const& text, Tone tone, QList<Offer> offers) {
     tone_ = tone;
-    action_ = std::move(action);
+    offers_ = std::move(offers);
     bool const alarming = tone == Tone::warning || tone == Tone::danger;
     picture_->set_icon(icon(alarming ? Glyph::alert : Glyph::info, tone));
     text_->setText(text);
-    button_->setText(action_text);
-    button_->setVisible(!action_text.isEmpty());
+    for (qsizetype place = 0; auto* const each : buttons_) {
+        each->setText(offers_.value(place).text);
+        each->setVisible(place++ < offers_.size());
+    }
     // Without a parent yet, showing would open a window.
     setVisible(!text.isEmpty() && parent() != nullptr);
     update();

@@ -69,10 +69,16 @@ private:
     void paintEvent(QPaintEvent* event) override;
 };
 
-/// A tinted message with at most one button. It is hidden while it has nothing to say.
+/// A tinted message with at most two buttons. It is hidden while it has nothing to say.
 class Notice : public QWidget {
 public:
+    struct Offer {
+        QString text;
+        std::function<void()> action;
+    };
+
     Notice();
+    void say(QString const& text, Tone tone, QList<Offer> offers);
     void say(QString const& text, Tone tone, QString const& action_text = {}, std::function<void()> action = {});
 
 private:
@@ -80,9 +86,9 @@ private:
 
     Picture* picture_;
     QLabel* text_;
-    QPushButton* button_;
+    std::array<QPushButton*, 2> buttons_{};
     Tone tone_ = Tone::muted;
-    std::function<void()> action_;
+    QList<Offer> offers_;
 };
 
 /// What a view shows in place of contents.
