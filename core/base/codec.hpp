@@ -276,7 +276,9 @@ struct Format {
 template <class... T>
 struct Format<std::variant<T...>> {
     using Variant = std::variant<T...>;
-    static FormatVersion version(Variant const& value) { return std::array{format_version_of<T>...}[value.index()]; }
+    static FormatVersion version(Variant const& value) {
+        return std::visit([]<class Chosen>(Chosen const& chosen) { return Format<Chosen>::version(chosen); }, value);
+    }
     static Variant read(Reader& in, FormatVersion version) {
         constexpr std::array readers{&read_as<T>...};
         return readers[in.read_index(sizeof...(T))](in, version);

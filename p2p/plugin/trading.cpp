@@ -334,7 +334,7 @@ void Trading::forget(TorrentId const& id, PaidPieces paid) {
             plugin_->detach(now, removed.mapped());
         }
         if (auto& market = plugin_->thread->market) {
-            market->forget(now, id, paid);
+            market->forget(now, id);
         }
         plugin_->thread->chronicle.forget(id);
     });

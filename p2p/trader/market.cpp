@@ -36,13 +36,13 @@ Swarm& Market::swarm(TorrentId const& torrent) {
     return used;
 }
 
-void Market::forget(Instant now, TorrentId const& torrent, PaidPieces paid) {
+void Market::forget(Instant now, TorrentId const& torrent) {
     auto& removed = swarm(torrent);
     removed.close(now);
     removed.set_terms({}, std::nullopt);
     removed.tally() = {};
     removed.paid() = {};
-    auto const until = paid == PaidPieces::remember ? now + wait_for_removed_torrent : now;
+    auto const until = now + wait_for_removed_torrent;
     removed.contracts().wait_for_torrent_until(until);
     forgotten_.emplace(torrent, until);
 }

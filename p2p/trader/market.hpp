@@ -47,7 +47,7 @@ public:
     /// Made on first use.
     [[nodiscard]] Swarm& swarm(TorrentId const& torrent);
     /// The torrent is removed. Its swarm goes once its contracts have ended, unless it is used again before.
-    void forget(Instant now, TorrentId const& torrent, PaidPieces paid = PaidPieces::forget);
+    void forget(Instant now, TorrentId const& torrent);
     void set_caps(SpendingCaps caps) { caps_ = std::move(caps); }
     void funds_changed();
 

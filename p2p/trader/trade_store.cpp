@@ -59,8 +59,8 @@ void TradeStore::add(Outcome const& outcome) {
     auto total = tally(outcome.torrent);
     database_->execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", outcome.torrent, total += outcome.tally);
     if (!outcome.acquired.empty()) {
-        database_->execute("INSERT INTO acquisitions (torrent, kind, pieces) VALUES (?, ?, ?)", outcome.torrent,
-                           outcome.kind, outcome.acquired);
+        database_->execute("INSERT INTO acquisitions VALUES (?, ?, ?, ?)", outcome.torrent, outcome.kind,
+                           outcome.acquired, outcome.torrent_is_removed);
     }
     if (outcome.tally.spent > Credits{}) {
         database_->execute(

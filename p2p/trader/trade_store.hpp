@@ -18,7 +18,7 @@ extern store::Schema const trade_schema;
 struct Acquisition {
     TradeKind kind{};
     PieceList pieces;
-    /// It was made before the torrent was last removed.
+    /// It was made before the torrent was last added.
     bool is_from_before = false;
 };
 
@@ -38,7 +38,7 @@ public:
     [[nodiscard]] PaidRecord paid_record(TorrentId const& torrent);
     /// Strikes the pieces from what was paid for.
     void buy_again(TorrentId const& torrent, PieceSet const& pieces, std::int64_t bytes);
-    void forget(TorrentId const& torrent, PaidPieces paid = PaidPieces::forget);
+    void forget(TorrentId const& torrent, PaidPieces paid);
     [[nodiscard]] Credits spent_on(Instant day);
 
     void ban(std::string const& peer_name, Instant until);

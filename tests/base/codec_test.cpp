@@ -96,6 +96,8 @@ TEST_CASE("each alternative of a message has a version of its own") {
     CHECK(encode(New(true)) == encode(Old(true)));
     CHECK(std::get<Note>(must(decode<New>(encode(Old(NoteV1{7}))))).size == 7);
     CHECK(decode<Old>(encode(New(Note{}))).error().kind == ErrorKind::incompatible);
+    using Nested = std::variant<bool, New>;
+    CHECK(std::get<Note>(std::get<New>(must(decode<Nested>(encode(Nested(New(Note{7}))))))).size == 7);
     CHECK(decode<Old>(encode(New(Colour::red))).error().kind == ErrorKind::incompatible);
 }
 

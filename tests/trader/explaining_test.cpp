@@ -1,7 +1,10 @@
 // What trading says of itself, and what each kind of error leads to.
+#include "quid/cashlib/ecash/setup.hpp"
 #include "quid/p2p/trader/event_log.hpp"
 
 #include "one_lot.hpp"
+
+#include <SQLiteCpp/Database.h>
 
 namespace quid::test {
 namespace {
@@ -97,6 +100,36 @@ TEST_CASE_METHOD(OneLot, "only a peer's fault leads to a ban") {
     CHECK(judge->bans.size() == (version == 0 ? 1 : 0));
     CHECK(judge->told("newer version of Quid") == (version == 0 ? 0 : 1));
     CHECK_FALSE(bazaar.are_connected(buyer, seller));
+}
+
+TEST_CASE("a coin in a later format, inside a setup that we can read, leads to no ban") {
+    OneLot deal({.pieces = 32, .crypto = Crypto::real});
+    deal.buyer.filter_messages = tamper<Order>([](Order& order) {
+        auto setup = must(decode<ecash::Setup>(order.funding->setup));
+        ++setup.coins.front().unrevoked.bytes.front();
+        order.funding->setup = {encode(setup)};
+    });
+    deal.trade();
+    CHECK(deal.seller.bans.empty());
+    CHECK(deal.seller.told("newer version of Quid") == 1);
+    CHECK(deal.buyer.pieces.none());
+}
+
+TEST_CASE_METHOD(OneLot, "a seller whose wallet breaks claims in time, and is paid once it is mended") {
+    auto const alter_wallet = [&](char const* sql) {
+        SQLite::Database(seller.wallet.file, SQLite::OPEN_READWRITE).exec(sql);
+    };
+    alter_wallet("CREATE TRIGGER broken BEFORE INSERT ON history BEGIN SELECT RAISE(ABORT, 'broken'); END");
+    trade();
+    bazaar.run_for(10min);
+    CHECK(seller.bans.empty());
+    CHECK(seller.told("stopped trying to put a payment in the wallet") == 1);
+    alter_wallet("DROP TRIGGER broken");
+    seller.crash();
+    seller.start();
+    bazaar.close();
+    CHECK(seller.total() == 32);
+    CHECK(buyer.total() == 68);
 }
 
 TEST_CASE_METHOD(OneLot, "a stranger's bad payment does not set a claim back") {

@@ -62,11 +62,8 @@ TEST_CASE_METHOD(OneLot, "removing and adding a torrent during a dispute costs n
     bazaar.connect(buyer, seller);
     REQUIRE(bazaar.run_until([&] { return !bazaar.are_connected(buyer, seller); }));
     REQUIRE(buyer.market().disputes().size() == 1);
-    SECTION("back before the key") {
-        buyer.remove_torrent(GENERATE(p2p::PaidPieces::remember, p2p::PaidPieces::forget));
-    }
-    SECTION("back after the key") {
-        buyer.remove_torrent(p2p::PaidPieces::remember);
+    buyer.remove_torrent(GENERATE(p2p::PaidPieces::remember, p2p::PaidPieces::forget));
+    if (bool const is_back_after_the_key = GENERATE(false, true); is_back_after_the_key) {
         bazaar.run_for(10min);
         REQUIRE(buyer.total() == 68);
     }
@@ -89,6 +86,8 @@ TEST_CASE_METHOD(OneLot, "a paid lot waits only a day for a removed torrent") {
     bazaar.economy.now += 24h;
     bazaar.run_for(5s);
     CHECK(buyer.spools.empty());
+    CHECK(buyer.told("thrown away") == 1);
+    CHECK(buyer.store().acquisitions({}).at(0).is_from_before);
 }
 
 } // namespace

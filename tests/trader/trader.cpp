@@ -33,7 +33,7 @@ Trader& Trader::start() {
 }
 
 void Trader::remove_torrent(p2p::PaidPieces paid) {
-    market_->forget(bazaar_.now(), {}, paid);
+    market_->forget(bazaar_.now(), {});
     store_->forget({}, paid);
 }
 

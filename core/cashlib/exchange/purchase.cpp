@@ -24,8 +24,9 @@ void Purchase::recommit_to(Instant now, Counterpart const& peer) const {
 }
 
 void Purchase::key_revealed(Instant now, StreamKey const& key, std::shared_ptr<Counterpart> sender) {
+    auto const* const keeping = std::get_if<KeepingKey>(&state_);
     // Once the right key is known, the newest sender is the one to pay.
-    if (!offered_ || has_right_key()) {
+    if (keeping != nullptr ? equal_secrets(keeping->right.key, key) : !offered_ || has_right_key()) {
         offered_ = OfferedKey{key, std::move(sender)};
     }
     retry_now();
@@ -91,6 +92,10 @@ void Purchase::key_checked(Instant now, OfferedKey const& offered, Result<std::o
             tell(now, Gravity::notable,
                  fmt::format("The right key for the trade with {} has come{}.", seller(),
                              offered.sender ? "" : " from the arbiter"));
+        }
+        // Whoever has sent another key meanwhile is not the seller, and must not take its place as the payee.
+        if (offered_ && !equal_secrets(offered_->key, offered.key)) {
+            offered_.reset();
         }
         enter(KeepingKey{offered});
     } else if (offered.sender) {

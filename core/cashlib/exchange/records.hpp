@@ -96,6 +96,8 @@ struct Outcome {
     TradeKind kind{};
     Tally tally;
     PieceList acquired;
+    /// The pieces then have no files to go to yet.
+    bool torrent_is_removed = false;
 };
 
 } // namespace quid

@@ -160,8 +160,8 @@ void Sale::bank_coins(Instant now, Tender const& tender) {
             if (received) {
                 acknowledge(then, tender);
                 enter(Banked());
-            } else if (received.error().is_verdict() ||
-                       (tender.sender && received.error().kind == ErrorKind::incompatible)) {
+            } else if (received.error().is_verdict() || (tender.sender && !received.error().is_transient())) {
+                // Also if the wallet is broken: a claim needs no wallet, and its award keeps until that is mended.
                 reject_payment(then, received.error());
             } else {
                 retry_later(then, "put a payment in the wallet", received.error());

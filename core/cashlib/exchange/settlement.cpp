@@ -40,9 +40,12 @@ void Settlement::account_for(std::optional<Outcome> const& result) {
 
 bool Settlement::deliver(Instant now) {
     if (delivery_ == Delivery::due && torrent_removed_until_) {
-        return now >= *torrent_removed_until_;
-    }
-    if (delivery_ == Delivery::due && now >= next_delivery_) {
+        if (now >= *torrent_removed_until_) {
+            delivery_ = Delivery::ended;
+            tell(now, Gravity::notable,
+                 "Pieces that were paid for are thrown away, because their torrent was removed.");
+        }
+    } else if (delivery_ == Delivery::due && now >= next_delivery_) {
         delivery_ = Delivery::running;
         services_.warehouse.deliver(torrent_, *incoming(), meanwhile([this](Instant then, Result<> const& done) {
                                         delivery_returned(then, done);

@@ -29,7 +29,7 @@ protected:
     }
 
     [[nodiscard]] Outcome outcome(Instant now, Tally const& tally, PieceList acquired = {}) const {
-        return {now, torrent_, kind_, tally, std::move(acquired)};
+        return {now, torrent_, kind_, tally, std::move(acquired), torrent_removed_until_.has_value()};
     }
     /// Stores the record and adds the outcome to the totals, at once. `then` runs only if that worked.
     void save(ExchangeRecord record, std::optional<Outcome> const& result, std::function<void()> then);

@@ -39,16 +39,16 @@ std::optional<Signed<community::FeedHead>> Revocations::head() const {
 
 Result<Revocation> Revocations::judge(community::Charter const& charter, ByteView encoded) const {
     auto const entry = decode<community::RevocationEntry>(encoded);
-    if (!entry && entry.error().kind == ErrorKind::incompatible) {
-        // Passing over it would leave this wallet with another list than its peers have, also after an upgrade.
-        return fail_as_incompatible("the bank runs a newer version of Quid: upgrade Quid to go on trading");
-    }
     if (entry && !entry->evidence) {
         return Revocation{.account = entry->account, .is_pardon = true};
     }
     auto const spender = entry.and_then(
         [&](auto const& decoded) { return community::find_double_spender(scheme_, charter, *decoded.evidence); });
-    if (!spender && spender.error().is_transient()) {
+    if (!spender && spender.error().kind == ErrorKind::incompatible) {
+        // Passing over it would leave this wallet with another list than its peers have, also after an upgrade.
+        return fail_as_incompatible("the bank runs a newer version of Quid: upgrade Quid to go on trading");
+    }
+    if (!spender && !spender.error().is_verdict()) {
         return tl::unexpected(spender.error());
     }
     // Every wallet passes over an entry without good evidence, so the bank cannot list a member to see who stops

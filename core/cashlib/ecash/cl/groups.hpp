@@ -57,7 +57,7 @@ template <class Fixed = Point>
 template <class T>
 [[nodiscard]] Result<T> about(std::string_view what, Result<T> result) {
     if (!result) {
-        return fail("{} is invalid: {}", what, result.error().message);
+        return fail_as(result.error().kind, "{} is invalid: {}", what, result.error().message);
     }
     return result;
 }
