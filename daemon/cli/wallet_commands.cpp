@@ -4,6 +4,7 @@
 #include "quid/daemon/cli/secret_prompt.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/rpc/client.hpp"
+#include "quid/daemon/rpc/schema/bans.hpp"
 #include "quid/daemon/rpc/schema/wallet.hpp"
 
 #include <fmt/chrono.h>
@@ -146,6 +147,32 @@ Result<> show_disputes(Arguments const& arguments) {
     return {};
 }
 
+Result<> show_bans(Arguments const& arguments) {
+    QUID_TRY(reply, ask_wallet(arguments, api::GetBans()));
+    if (arguments.has("--json")) {
+        print_json(reply.bans);
+    } else if (reply.bans.empty()) {
+        say("No peer is banned.");
+    } else {
+        Table table({"Peer", "Until", "Reason"});
+        for (auto const& ban : reply.bans) {
+            table.add({ban.peer, local_minute(ban.until), ban.reason});
+        }
+        table.print();
+    }
+    return {};
+}
+
+Result<> lift_bans(Arguments const& arguments) {
+    QUID_TRY(reply, ask_wallet(arguments, api::LiftBans{arguments.all("PEER")}));
+    if (arguments.has("--json")) {
+        print_json(reply.bans);
+    } else {
+        say("Lifted {} ban{}.", reply.bans.size(), reply.bans.size() == 1 ? "" : "s");
+    }
+    return {};
+}
+
 } // namespace
 
 void add_wallet_commands(Command& quid) {
@@ -164,6 +191,9 @@ void add_wallet_commands(Command& quid) {
         .option("--search", "TEXT", "Only the lines with this in their kind, torrent name or hash")
         .option("--last", "N", "Only the newest N lines");
     add("disputes", "Show what waits for the arbiter, and when it ends", show_disputes);
+    add("bans", "List the peers that are banned, until when and why", show_bans);
+    add("unban", "Lift the bans of peers", lift_bans)
+        .argument("PEER", "A peer as `quid bans` names it, or all", Given::at_least_once);
 }
 
 } // namespace quid::cli

@@ -35,6 +35,7 @@ void Node::add_methods(rpc::Methods& methods) {
     add_adding_methods(methods, *parts_->library, parts_->web, parts_->creations);
     add_action_methods(methods, *parts_->library);
     add_file_methods(methods, *parts_->library);
+    add_ban_methods(methods, *parts_->library);
 }
 
 void Node::cancel_requests() {

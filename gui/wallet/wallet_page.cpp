@@ -1,6 +1,7 @@
 #include "quid/gui/wallet/wallet_page.hpp"
 
 #include "quid/gui/wallet/audit_card.hpp"
+#include "quid/gui/wallet/bans_tab.hpp"
 #include "quid/gui/wallet/disputes_tab.hpp"
 #include "quid/gui/wallet/history_tab.hpp"
 #include "quid/gui/wallet/turnover_card.hpp"
@@ -80,7 +81,8 @@ private:
 WalletPage::WalletPage(DaemonMirror& daemon, Preferences& preferences)
     : daemon_(daemon), preferences_(preferences), bank_(label({}, Tone::muted)), trouble_(new Notice),
       reminder_(new Notice), balance_(new BalanceCard(daemon)), turnover_(new TurnoverCard(daemon)),
-      audit_(new AuditCard), tabs_(new QTabWidget), history_(new HistoryTab(daemon)), disputes_(new DisputesTab) {
+      audit_(new AuditCard), tabs_(new QTabWidget), history_(new HistoryTab(daemon)), disputes_(new DisputesTab),
+      bans_(new BansTab(daemon)) {
     auto const welcome = [this](Welcome purpose) {
         return [this, purpose] { open_welcome(window(), daemon_, preferences_, purpose); };
     };
@@ -97,6 +99,7 @@ WalletPage::WalletPage(DaemonMirror& daemon, Preferences& preferences)
     tabs_->setAccessibleName(tr("History and disputes"));
     tabs_->addTab(history_, tr("History"));
     tabs_->addTab(disputes_, {});
+    tabs_->addTab(bans_, tr("Banned peers"));
     auto* const phrase = button(tr("Recovery phrase…"), welcome(Welcome::phrase));
     phrase->setIcon(icon(Glyph::key));
     auto* const ledger = card(column({tabs_}), 4);
@@ -134,6 +137,7 @@ void WalletPage::refresh() {
     balance_->refresh();
     audit_->show_audit(wallet.audit);
     disputes_->show_disputes(wallet.disputes);
+    bans_->refresh();
     tabs_->setTabText(1, wallet.disputes.empty() ? tr("Disputes and holds")
                                                  : tr("Disputes and holds (%1)").arg(wallet.disputes.size()));
 

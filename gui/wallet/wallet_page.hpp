@@ -12,6 +12,7 @@ namespace quid::gui {
 
 class AuditCard;
 class BalanceCard;
+class BansTab;
 class DisputesTab;
 class HistoryTab;
 class TurnoverCard;
@@ -37,6 +38,7 @@ private:
     QTabWidget* tabs_;
     HistoryTab* history_;
     DisputesTab* disputes_;
+    BansTab* bans_;
     /// The wallet as it was when the history was last asked for, and when that was on the mirror's clock.
     WalletSummary fetched_;
     float fetched_at_ = 0;

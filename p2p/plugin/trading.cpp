@@ -190,11 +190,11 @@ public:
     }
 
     void ban(std::string const& peer_name, Instant until, std::string const& reason) override {
-        if (auto& banned_until = thread->bans[peer_name]; until > banned_until) {
-            banned_until = until;
+        if (auto& ban = thread->bans[peer_name]; until > ban.until) {
+            ban = {peer_name, until, reason};
             thread->chronicle.tell(wall_clock(), Gravity::notable, fmt::format("banned {}: {}", peer_name, reason));
-            auto remember = [this, peer_name, until] {
-                store->ban(peer_name, until);
+            auto remember = [this, ban] {
+                store->ban(ban);
                 return Result<>();
             };
             thread->workers.run(Lane::store, remember, [this](Instant now, Result<> const& stored) {
@@ -242,7 +242,9 @@ Result<std::unique_ptr<Trading>> Trading::open(lt::session& session, std::filesy
     auto records = store->records();
     auto thread = std::make_shared<TradingThread>(session.get_context(), folder / "spool", std::move(log));
     QUID_CHECK(thread->spools.recover(records));
-    thread->bans = store->bans(wall_clock());
+    for (auto const& ban : store->bans(wall_clock())) {
+        thread->bans.emplace(ban.peer, ban);
+    }
     auto plugin = std::make_shared<Plugin>(std::move(thread), std::move(store), std::move(records));
     session.add_extension(plugin);
     plugin->call([&](Instant now) { plugin->tick(now); });
@@ -406,6 +408,20 @@ std::vector<DisputeStatus> Trading::disputes() {
     return plugin_->call([&market = plugin_->thread->market](Instant) {
         return market ? market->disputes() : std::vector<DisputeStatus>();
     });
+}
+
+std::vector<Ban> Trading::bans() {
+    return plugin_->call([&bans = plugin_->thread->bans](Instant now) {
+        std::erase_if(bans, [&](auto const& entry) { return entry.second.until <= now; });
+        std::vector<Ban> running;
+        std::ranges::transform(bans, std::back_inserter(running), [](auto const& entry) { return entry.second; });
+        return running;
+    });
+}
+
+void Trading::unban(std::string const& peer_name) {
+    plugin_->store->unban(peer_name);
+    plugin_->call([&](Instant) { plugin_->thread->bans.erase(peer_name); });
 }
 
 Credits Trading::spent_today() {

@@ -55,7 +55,7 @@ public:
     void prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params);
     void set_terms(TorrentId const& id, TorrentTerms const& terms);
     /// The user removed the torrent: forget its totals. Its open contracts are still settled.
-    void forget(TorrentId const& id, PaidPieces paid = PaidPieces::remember);
+    void forget(TorrentId const& id, PaidPieces paid);
     /// The user allows the wanted pieces that were paid for and are now missing to be bought again, and the default
     /// budget grows by their price. It concerns a torrent that is in the session and checked.
     void buy_again(TorrentId const& id);
@@ -67,6 +67,9 @@ public:
     [[nodiscard]] std::vector<TradeEvent> events(TorrentId const& id);
     [[nodiscard]] std::vector<DisputeStatus> disputes();
     [[nodiscard]] Credits spent_today();
+
+    [[nodiscard]] std::vector<Ban> bans();
+    void unban(std::string const& peer_name);
 
 private:
     class Plugin;

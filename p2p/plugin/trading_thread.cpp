@@ -33,7 +33,7 @@ void TradingThread::run(Task const& task) {
 
 bool TradingThread::is_banned(std::string const& peer_name, Instant now) const {
     auto const ban = bans.find(peer_name);
-    return ban != bans.end() && now < ban->second;
+    return ban != bans.end() && now < ban->second.until;
 }
 
 } // namespace quid::p2p

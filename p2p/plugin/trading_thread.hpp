@@ -43,7 +43,7 @@ public:
     /// Both are set on joining.
     std::optional<CommunityId> community;
     std::optional<Market> market;
-    std::map<std::string, Instant> bans;
+    std::map<std::string, Ban> bans;
     bool has_stopped = false;
 
 private:

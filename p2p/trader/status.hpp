@@ -58,6 +58,13 @@ struct TradeStatus {
     std::int64_t paid_bytes_missing = 0;
 };
 
+/// A peer with which we do not trade for a time.
+struct Ban {
+    std::string peer;
+    Instant until;
+    std::string reason;
+};
+
 /// Something that happened to a torrent's trading, in plain words.
 struct TradeEvent {
     Instant time;

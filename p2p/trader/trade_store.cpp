@@ -15,6 +15,7 @@ constexpr auto trade_migrations = std::to_array<store::Migration>({R"(
 )",
                                                                    R"(
     ALTER TABLE acquisitions ADD COLUMN is_from_before INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE bans ADD COLUMN reason TEXT NOT NULL DEFAULT 'the reason was not recorded';
     CREATE TABLE second_purchases (torrent BLOB PRIMARY KEY, bytes INTEGER NOT NULL) WITHOUT ROWID;
 )"});
 
@@ -130,17 +131,21 @@ Credits TradeStore::spent_on(Instant day) {
     return database_->find<Credits>("SELECT spent FROM days WHERE day = ?", day_number(day)).value_or(Credits{});
 }
 
-void TradeStore::ban(std::string const& peer_name, Instant until) {
-    database_->execute(
-        "INSERT INTO bans VALUES (?, ?) ON CONFLICT (peer) DO UPDATE SET until = max(until, excluded.until)", peer_name,
-        until);
+void TradeStore::ban(Ban const& ban) {
+    database_->execute("INSERT OR REPLACE INTO bans VALUES (?, ?, ?)", ban.peer, ban.until, ban.reason);
 }
 
-std::map<std::string, Instant> TradeStore::bans(Instant now) {
+void TradeStore::unban(std::string const& peer_name) {
+    database_->execute("DELETE FROM bans WHERE peer = ?", peer_name);
+}
+
+std::vector<Ban> TradeStore::bans(Instant now) {
     database_->execute("DELETE FROM bans WHERE until <= ?", now);
-    std::map<std::string, Instant> banned;
-    database_->for_each("SELECT peer, until FROM bans",
-                        [&](store::Row const& row) { banned.emplace(row.get<std::string>(0), row.get<Instant>(1)); });
+    std::vector<Ban> banned;
+    database_->for_each("SELECT peer, until, reason FROM bans", [&](store::Row const& row) {
+        auto& ban = banned.emplace_back();
+        row.read(ban.peer, ban.until, ban.reason);
+    });
     return banned;
 }
 

@@ -41,9 +41,10 @@ public:
     void forget(TorrentId const& torrent, PaidPieces paid);
     [[nodiscard]] Credits spent_on(Instant day);
 
-    void ban(std::string const& peer_name, Instant until);
+    void ban(Ban const& ban);
+    void unban(std::string const& peer_name);
     /// Also drops the bans that have run out.
-    [[nodiscard]] std::map<std::string, Instant> bans(Instant now);
+    [[nodiscard]] std::vector<Ban> bans(Instant now);
 
 private:
     explicit TradeStore(std::unique_ptr<store::Database> database);

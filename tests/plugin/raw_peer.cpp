@@ -4,22 +4,25 @@
 #include "quid/base/random.hpp"
 #include "quid/tests/support/process.hpp"
 
+#include <arpa/inet.h>
 #include <netinet/in.h>
 #include <poll.h>
 #include <sys/socket.h>
 
 namespace quid::test {
 
-RawPeer::RawPeer(std::uint16_t port, std::string const& hex_info_hash, bool extensions)
+RawPeer::RawPeer(std::uint16_t port, std::string const& hex_info_hash, bool extensions, char const* from)
     : socket_(::socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
     sockaddr_in const address{AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    sockaddr_in const own{AF_INET, 0, {inet_addr(from)}};
     Writer out;
     out.append(as_bytes("\023BitTorrent protocol"));
     out.write(std::uint64_t{extensions ? 0x10'00'04U : 0U});
     out.append(or_throw(from_hex(hex_info_hash)));
     out.append(random_value<FixedBytes<struct PeerIdTag, 20>>());
     auto handshake = std::move(out).take();
-    if (::connect(socket_.get(), reinterpret_cast<sockaddr const*>(&address), sizeof address) != 0 ||
+    if (::bind(socket_.get(), reinterpret_cast<sockaddr const*>(&own), sizeof own) != 0 ||
+        ::connect(socket_.get(), reinterpret_cast<sockaddr const*>(&address), sizeof address) != 0 ||
         ::send(socket_.get(), handshake.data(), handshake.size(), MSG_NOSIGNAL) < 0 || !read(handshake, patience)) {
         throw std::runtime_error("the daemon did not shake hands");
     }

@@ -16,7 +16,7 @@ public:
     };
 
     /// Connects on loopback and shakes hands. `extensions` announces the fast and the extension protocol.
-    RawPeer(std::uint16_t port, std::string const& hex_info_hash, bool extensions);
+    RawPeer(std::uint16_t port, std::string const& hex_info_hash, bool extensions, char const* from = "127.0.0.1");
 
     void send(std::uint8_t type, ByteView payload = {});
     void request(int piece, int start, int length);

@@ -5,50 +5,10 @@
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
 
-#include "raw_peer.hpp"
+#include "other_quid.hpp"
 
 namespace quid::test {
 namespace {
-
-using namespace std::chrono_literals;
-
-/// A peer that speaks Quid's extension as the test tells it to.
-class OtherQuid {
-public:
-    /// `dialect` is the bencoded entry of its handshake, if it has one.
-    OtherQuid(Daemon const& daemon, std::string const& dialect, bool is_seed)
-        : peer_(daemon.peer_port(), daemon.field(1, "hashString"), true) {
-        peer_.send(is_seed ? have_all : have_none);
-        peer_.send(extended, as_bytes(std::string(1, '\0') + "d1:md4:quidi9ee" + dialect + "e"));
-    }
-
-    void send(Bytes frame) {
-        frame.insert(frame.begin(), daemons_extension);
-        peer_.send(extended, frame);
-    }
-
-    /// The next frame of Quid's extension. Empty if none comes.
-    Bytes receive() {
-        while (auto const message = peer_.receive(patience)) {
-            if (message->type == extended && message->payload.front() == 0) {
-                handshake = as_text(message->payload);
-            } else if (message->type == extended && message->payload.front() == 9) {
-                return {message->payload.begin() + 1, message->payload.end()};
-            }
-        }
-        return {};
-    }
-
-    std::string handshake;
-
-private:
-    static constexpr std::uint8_t have_all = 14;
-    static constexpr std::uint8_t have_none = 15;
-    static constexpr std::uint8_t extended = 20;
-    static constexpr std::uint8_t daemons_extension = 81;
-
-    RawPeer peer_;
-};
 
 TEST_CASE("sellers that are too old or too new are named as such, and not banned") {
     LocalCommunity community;
@@ -79,8 +39,7 @@ TEST_CASE("frames, messages and features of a later version are skipped") {
     LocalCommunity community;
     auto& seller = community.add_member(0);
     std::ignore = seller.seed(write_noise(seller / "film", 1 << 20), {"--v1"});
-    CommunityId id;
-    std::ranges::copy(must(from_hex(seller.call("wallet-get").at("community").get<std::string>())), id.bytes.begin());
+    auto const id = community_of(seller);
 
     OtherQuid later(seller, "4:quidd8:featuresl6:barter6:passese6:newesti5e6:oldesti1e3:zzzi1ee", false);
     auto const secret = random_value<AgreementSecret>();

@@ -14,6 +14,7 @@ void add_listing_method(rpc::Methods& methods, Library& library);
 void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& web, Creations& creations);
 void add_action_methods(rpc::Methods& methods, Library& library);
 void add_file_methods(rpc::Methods& methods, Library& library);
+void add_ban_methods(rpc::Methods& methods, Library& library);
 
 /// Adds a method that runs under the library's lock.
 template <class Request>
