@@ -5,6 +5,7 @@
 #include "quid/base/text.hpp"
 #include "quid/cashlib/arbiter/claim.hpp"
 #include "quid/cashlib/bank/store.hpp"
+#include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/ecash/cl/formats.hpp"
 #include "quid/cashlib/primitives/cl_signature.hpp"
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
@@ -285,7 +286,8 @@ TEST_CASE("Every record and message keeps its released layout") {
     REQUIRE(in_source.contains("Contract"));
     std::vector<std::string> structs_without_a_pin;
     std::ranges::set_difference(in_source, formats.names, std::back_inserter(structs_without_a_pin));
-    CHECK(structs_without_a_pin == std::vector<std::string>());
+    CAPTURE(structs_without_a_pin);
+    CHECK(structs_without_a_pin.empty());
 }
 
 TEST_CASE("Every kind of message keeps its released number") {

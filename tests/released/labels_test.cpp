@@ -33,7 +33,8 @@ TEST_CASE("Every label in the source has a vector that depends on it") {
         auto const vector = std::string(trim(columns.at(1)));
         CHECK((vector == "(memory only)" || vector == "(folders)" || has_vector(vector)));
     }
-    CHECK(labels_without_a_vector == std::set<std::string>());
+    CAPTURE(labels_without_a_vector);
+    CHECK(labels_without_a_vector.empty());
 }
 
 } // namespace quid::test

@@ -270,13 +270,13 @@ private:
 } // namespace
 
 TEST_CASE("Make the data folders of this release", "[.make]") {
-    Founding founding;
-    founding.found_community();
-    founding.make_choices();
-    founding.spend_twice();
-    founding.trade_under_two_keys();
-    founding.stop_in_mid_trade();
-    founding.pack(std::filesystem::current_path());
+    Founding story;
+    story.found_community();
+    story.make_choices();
+    story.spend_twice();
+    story.trade_under_two_keys();
+    story.stop_in_mid_trade();
+    story.pack(std::filesystem::current_path());
     REQUIRE(std::filesystem::exists("folders.tar.xz"));
 }
 
