@@ -171,6 +171,17 @@ TEST_CASE_METHOD(Mishap, "One unreadable torrent costs no other, and can be adde
     REQUIRE(village.describe("bob").at("torrents").at("settled").at("spent") == lost.at("spent"));
 }
 
+TEST_CASE_METHOD(Mishap, "A lost .torrent file is named, and adding it again keeps the torrent's choices") {
+    auto const& album = released.at("torrents").at("Älbum");
+    auto const file = bob.dir() / "torrents" / (album.at("hashString").get<std::string>() + ".torrent");
+    copy(file, bob / "album.torrent");
+    mishaps.at(GENERATE("deleted", "emptied"))(file);
+    village.start("bob");
+    CHECK_THAT(bob.process().err(), Contains(file.string() + " is damaged or missing"));
+    bob.quid({"add", bob / "album.torrent"});
+    require_kept(released, village.describe("bob"));
+}
+
 TEST_CASE_METHOD(Mishap, "Lost settings are not replaced by the defaults unasked") {
     mishaps.at(GENERATE("deleted", "emptied"))(bob.dir() / "settings.toml");
     CHECK_THAT(refuse_and_repair("settings.toml"), Contains("has the defaults"));

@@ -23,9 +23,9 @@ constexpr auto torrent_migrations = std::to_array<store::Migration>({
 )",
 });
 
-constexpr std::array torrent_columns{store::column_of<Record>("torrents", "record"),
-                                     store::column_of<Totals>("totals", "totals"),
-                                     store::column_of<Lifetime>("lifetime", "totals")};
+constexpr std::array torrent_columns{
+    store::column_of<Record>("torrents", "record"), store::column_of<Totals>("totals", "totals"),
+    store::column_of<Lifetime>("lifetime", "totals"), store::column_of<Holding>("holdings", "holding")};
 
 } // namespace
 
