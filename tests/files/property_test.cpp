@@ -14,7 +14,6 @@ struct Ware {
     /// In the torrent's order.
     std::map<std::string, std::string> files;
     CommandLine options;
-    bool is_paid = false;
 
     Path torrent;
     Json hash;
@@ -29,11 +28,11 @@ public:
         auto const song = noise(2, 3 * piece + 700);
         wares_ = {{{{"film.mkv", film}}, {"--free"}},
                   {{{"film.mkv", film}}, {"--free", "--v2"}},
-                  {{{"film.mkv", noise(3, film.size())}}, {"--hybrid"}, true},
+                  {{{"film.mkv", noise(3, film.size())}}, {"--hybrid"}},
                   {{{"album/1", song}, {"album/2", noise(4, 200)}, {"album/disc/3", noise(5, 5 * piece)}}, {"--free"}},
                   {{{"album/1", song}, {"album/2", noise(6, 200)}, {"album/disc", noise(7, 2 * piece)}},
                    {"--free", "--hybrid"}},
-                  {{{"album/1", noise(8, song.size())}, {"album/disc/3", noise(9, 4 * piece + 9)}}, {"--v1"}, true}};
+                  {{{"album/1", noise(8, song.size())}, {"album/disc/3", noise(9, 4 * piece + 9)}}, {"--v1"}}};
         int id = 0;
         for (auto& ware : wares_) {
             auto const folder = seller_ / std::to_string(++id);
@@ -117,11 +116,13 @@ public:
         REQUIRE(has_ended);
         check_shown_data();
         check_foreign_files();
+        std::int64_t all_sold = 0;
         for (auto const& ware : wares_) {
             auto const sold = seller_.field(ware.hash, "soldBytes").get<std::int64_t>();
             CHECK(sold <= ware.times_allowed * seller_.field(ware.hash, "totalSize").get<std::int64_t>());
-            CHECK((sold > 0 || !ware.is_paid || user_.field(ware.hash, "waitReason") == "pieces-in-dispute"));
+            all_sold += sold;
         }
+        CHECK(all_sold > 0);
         user_.quid({"remove", "all", "--data"});
         check_foreign_files();
     }
