@@ -8,8 +8,9 @@ namespace quid::p2p {
 
 TradingThread::TradingThread(boost::asio::io_context& context, std::filesystem::path const& spool_folder, LogSink log)
     : chronicle(std::move(log)), workers([this](Jobs::Completion completion) { post(std::move(completion)); }),
-      flushing([this](Jobs::Completion completion) { post(std::move(completion)); }), spools(spool_folder, workers),
-      context_(context) {}
+      flushing([this](Jobs::Completion completion) { post(std::move(completion)); },
+               Workers::Threads::one_for_each_job),
+      spools(spool_folder, workers), context_(context) {}
 
 void TradingThread::post(Task task) {
     boost::asio::post(context_, [self = shared_from_this(), task = std::move(task)] { self->run(task); });

@@ -9,7 +9,8 @@ void Workers::submit(Lane lane, std::function<Completion()> job) {
     }
     auto& queue = queues_[lane];
     // More than a few hashing threads would only outrun the disk.
-    std::size_t const wanted = lane == Lane::bulk ? std::clamp(std::thread::hardware_concurrency(), 2U, 8U) : 1;
+    std::size_t const by_lane = lane == Lane::bulk ? std::clamp(std::thread::hardware_concurrency(), 2U, 8U) : 1;
+    auto const wanted = threads_ == Threads::by_lane ? by_lane : queue.running + queue.jobs.size() + 1;
     while (queue.threads.size() < wanted) {
         queue.threads.emplace_back([this, lane] { work(lane); });
     }
@@ -27,10 +28,12 @@ void Workers::work(Lane lane) {
         }
         auto job = std::move(queue.jobs.front());
         queue.jobs.pop_front();
+        ++queue.running;
         lock.unlock();
         auto completion = std::exchange(job, nullptr)();
         complete_(std::move(completion));
         lock.lock();
+        --queue.running;
     }
 }
 

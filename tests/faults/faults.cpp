@@ -85,6 +85,7 @@ ssize_t pwrite64(int descriptor, void const* data, size_t size, off64_t offset) 
 
 int fdatasync(int descriptor) {
     static auto* const real = original<int(int)>("fdatasync");
+    stall(descriptor);
     if (char const* const list = std::getenv("QUID_FLUSHES")) {
         auto const path = std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor));
         std::ofstream(list, std::ios::app) << path.string() + '\n';

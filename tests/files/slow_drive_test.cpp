@@ -1,6 +1,9 @@
 #include "scenes.hpp"
 
 #include "quid/base/files.hpp"
+#include "quid/p2p/plugin/workers.hpp"
+
+#include <future>
 
 namespace quid::test {
 
@@ -48,6 +51,21 @@ TEST_CASE("While one drive hangs, requests are answered and torrents on other dr
     }
     CHECK(files_in(slow) == std::vector<std::string>{"1", "2", "late"});
     CHECK(read_text(slow / "1") == noise(1, 40 * piece));
+}
+
+TEST_CASE("A flush of paid pieces that hangs holds up no other torrent's") {
+    std::promise<void> second_has_run;
+    auto const done = second_has_run.get_future().share();
+    p2p::Workers flushing([](Jobs::Completion const&) {}, p2p::Workers::Threads::one_for_each_job);
+    flushing.submit(Lane::store, [&] {
+        std::ignore = done.wait_for(patience);
+        return Jobs::Completion();
+    });
+    flushing.submit(Lane::store, [&] {
+        second_has_run.set_value();
+        return Jobs::Completion();
+    });
+    CHECK(done.wait_for(patience / 2) == std::future_status::ready);
 }
 
 } // namespace quid::test
