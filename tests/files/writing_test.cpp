@@ -1,6 +1,8 @@
 // What a download does with the files that lie in its way.
 #include "scenes.hpp"
 
+#include "quid/tests/plain_client/plain_client.hpp"
+
 namespace quid::test {
 namespace {
 
@@ -212,6 +214,40 @@ TEST_CASE("A skipped file that was deleted is not fetched again") {
     pair.user.quid({"recheck", "1"});
     pair.await_seeding(1);
     CHECK(files_in(pair.user.downloads()) == Names{"two/a"});
+}
+
+TEST_CASE("A file is filled in and repaired although a peer first sends a bad block") {
+    Pair pair;
+    auto const torrent = pair.offer({{"film.mkv", film()}});
+    write_text(pair / "film.mkv", film().substr(0, 10 * piece));
+    auto const rotten = write_text(pair.seeder / "rotten/film.mkv", film());
+    PlainClient liar(torrent, rotten.parent_path());
+    overwrite(rotten, 10 * piece, noise(2, 10 * piece));
+    pair.user.quid({"add", torrent, "--peer", fmt::format("127.0.0.1:{}", liar.port())});
+    REQUIRE(eventually([&] { return pair.user.field(1, "corruptEver") > 0; }));
+    pair.fetch(torrent, {"--wait"});
+    CHECK(files_in(pair.user.downloads()) == Names{"film.mkv"});
+    CHECK(read_text(pair / "film.mkv") == film());
+}
+
+TEST_CASE("A download that is killed goes on in its file, unless another program has written there meanwhile") {
+    Pair pair;
+    auto const data = noise(1, 200 * piece);
+    pair.fetch(pair.offer({{"film.mkv", data}}), {"--down", "200"});
+    REQUIRE(eventually([&] { return pair.user.field(1, "haveValid") > 4 * piece; }));
+    pair.user.stop(SIGKILL);
+    if (GENERATE(true, false)) {
+        overwrite(pair / "film.mkv", 0, noise(2, data.size()));
+        pair.user.start();
+        pair.user.await(1, "waitReason", "file-conflict");
+        CHECK(read_text(pair / "film.mkv") == noise(2, data.size()));
+    } else {
+        pair.user.start();
+        pair.user.quid({"set", "1", "--down", "none"});
+        pair.await_seeding(1);
+        CHECK(files_in(pair.user.downloads()) == Names{"film.mkv"});
+        CHECK(read_text(pair / "film.mkv") == data);
+    }
 }
 
 TEST_CASE("Data is found under the other Unicode form of its names") {

@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t threads_per_drive = 16;
 /// One torrent whose jobs hang leaves most threads to the others.
 constexpr int jobs_per_torrent = 3;
-constexpr std::size_t open_files_per_drive = 16;
+constexpr std::size_t open_files_per_drive = 32;
 
 } // namespace
 

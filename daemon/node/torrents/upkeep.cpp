@@ -39,7 +39,8 @@ void Supervisor::tick() {
         if (every(parts_.network.route.loopback_only ? 1 : 15)) {
             parts_.attachments.dial(*torrent);
         }
-        if (every(downloads || torrent->files.trouble || torrent->has_disk_trouble() ? 2 : 10)) {
+        bool const is_in_use = downloads || torrent->status.num_peers > 0;
+        if (every(is_in_use || torrent->files.trouble ? 2 : 10)) {
             parts_.custody.watch(*torrent);
         } else if (is_worth_retrying(*torrent, now)) {
             parts_.custody.if_there_is_room(*torrent,
