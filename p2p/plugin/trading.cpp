@@ -369,6 +369,16 @@ void Trading::buy_again(TorrentId const& id) {
     });
 }
 
+bool Trading::has_history(TorrentId const& id) {
+    // In this order, since a contract that ends leaves its pieces among the acquisitions.
+    return std::ranges::any_of(plugin_->store->records(),
+                               [&](ExchangeRecord const& record) {
+                                   return std::visit([&](auto const& stored) { return stored.memo.torrent == id; },
+                                                     record);
+                               }) ||
+           !plugin_->store->acquisitions(id).empty();
+}
+
 std::map<TorrentId, TradeStatus> Trading::statuses() {
     return plugin_->call([&](Instant now) {
         std::map<TorrentId, TradeStatus> all;

@@ -60,6 +60,8 @@ public:
     /// budget grows by their price. It concerns a torrent that is in the session and checked.
     void buy_again(TorrentId const& id);
 
+    /// Whether pieces were paid for under this id, or a contract is open, also if the torrent has been removed.
+    [[nodiscard]] bool has_history(TorrentId const& id);
     [[nodiscard]] std::map<TorrentId, TradeStatus> statuses();
     [[nodiscard]] TradeStatus status(TorrentId const& id);
     [[nodiscard]] TradeDetails details(TorrentId const& id);

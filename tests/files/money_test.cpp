@@ -83,6 +83,37 @@ TEST_CASE("A file that is sold is not given away under another torrent") {
     CHECK(eventually([&] { return later.is_complete(); }));
 }
 
+TEST_CASE("A hybrid is known as paid for under either of its hashes") {
+    LocalCommunity bank;
+    auto& seller = bank.add_member(0);
+    auto& buyer = bank.add_member(100);
+    auto const torrent = seller.create(write_noise(seller / "film", 2 << 20));
+    auto const facts = Json::parse(output_of({quid_program(), "inspect", torrent, "--json"}));
+    CommandLine sources{torrent, "magnet:?xt=urn:btmh:1220" + facts["hash_v2"].get<std::string>()};
+    if (GENERATE(false, true)) {
+        std::swap(sources[0], sources[1]);
+    }
+    buyer.add(sources[0], seller, {"--wait"});
+    buyer.quid({"remove", "1"});
+    remove(buyer.downloads() / "film");
+    buyer.add(sources[1], seller);
+    buyer.await(2, "waitReason", "paid-before");
+    buyer.restart();
+    buyer.await(2, "waitReason", "paid-before");
+    REQUIRE(payments_settle({&seller, &buyer}));
+    CHECK(buyer.credits("spent") == 2);
+}
+
+TEST_CASE("A torrent cannot take a copy of a sold file along to another place") {
+    Pair pair;
+    auto const film = noise(1, 5 * piece);
+    pair.fetch(pair.offer({{"film", film}}), {"--price", "1024", "--wait"});
+    pair.user.quid({"add", pair.offer({{"film", film.substr(0, film.size() - 1)}})});
+    pair.user.await(2, "waitReason", "sold-elsewhere");
+    require_refusal(pair.user.try_quid({"move", "2", pair.user / "other"}), "give away");
+    CHECK(std::filesystem::is_empty(pair.user / "other"));
+}
+
 TEST_CASE("A torrent that calls itself similar to a paid one gets none of its data") {
     Daemon const seller;
     auto const data = noise(1, piece);

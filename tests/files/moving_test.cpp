@@ -1,6 +1,8 @@
 // Moving, renaming and deleting.
 #include "scenes.hpp"
 
+#include "quid/daemon/node/torrents/store.hpp"
+
 namespace quid::test {
 namespace {
 
@@ -102,6 +104,30 @@ TEST_CASE("A move to another drive that is killed at any step goes on, and loses
     CHECK(step > 8);
 }
 
+TEST_CASE("A move whose drive is gone after a crash names the drive, and can be given up") {
+    Daemon daemon;
+    daemon.create(write_text(daemon / "here/film", "film"));
+    daemon.await(1, "state", "seeding");
+    daemon.stop();
+    {
+        auto store = must(node::TorrentStore::open(daemon.dir()));
+        auto record = store.load().at(0).record;
+        record.destination = {daemon / "usb/films", daemon / "usb"};
+        store.durably([&] { store.save(1, record); });
+    }
+    daemon.start();
+    daemon.await(1, "waitReason", "data-missing");
+    CHECK_THAT(daemon.field(1, "waitMessage"), Contains("the drive at " + (daemon / "usb").string()));
+    SECTION("by naming the place") {
+        daemon.quid({"move", "1", daemon / "here", "--already-there"});
+        daemon.await(1, "state", "seeding");
+    }
+    SECTION("by removing the torrent") {
+        daemon.quid({"remove", "1"});
+    }
+    CHECK(read_text(daemon / "here/film") == "film");
+}
+
 TEST_CASE("A file that two torrents share is moved only with both, and deleted only with the last") {
     Daemon daemon;
     auto const film = write_text(daemon / "a/film.mkv", noise(1, 100'000));
@@ -142,6 +168,21 @@ TEST_CASE("A file that has taken the place of a download is neither moved nor de
     CHECK(daemon.try_quid({"move", "1", daemon / "b"}).status == 1);
     daemon.quid({"remove", "1", "--data"});
     CHECK(read_text(film) == noise(2, 100'000));
+}
+
+TEST_CASE("An unfinished download is still the torrent's to delete after a move and a recheck") {
+    Pair pair;
+    pair.fetch(pair.seeder.create(write_text(pair.seeder / "film", noise(1, 400 * piece)), {"--piece-size", "128K"}),
+               {"--down", "200"});
+    REQUIRE(eventually(
+        [&] { return pair.user.field(1, "pieceOrigins").get<std::string>().find('f') != std::string::npos; }));
+    pair.user.quid({"pause", "1"});
+    pair.user.quid({"move", "1", pair.user / "moved"});
+    pair.user.quid({"recheck", "1"});
+    pair.user.await(1, "state", "paused");
+    CHECK(pair.user.field(1, "percentDone") > 0);
+    pair.user.quid({"remove", "1", "--data"});
+    CHECK(std::filesystem::is_empty(pair.user / "moved"));
 }
 
 TEST_CASE("A new place is checked, even if its file has the right size and date") {

@@ -55,19 +55,22 @@ TEST_CASE("In no situation does libtorrent get files that are unsurveyed, withhe
 TEST_CASE("No evidence lets a torrent write over another program's data, or through a link") {
     using E = Evidence;
     auto const size = GENERATE(50, 100, 150);
-    for_each_combination<E>({&E::has_right_data, &E::has_wrong_data, &E::has_gaps, &E::is_all_zeros,
-                             &E::has_other_names, &E::is_another_torrents, &E::had_data, &E::was_changed,
-                             &E::was_being_written},
-                            {.expected_size = 100, .size = size}, [](E const& file) {
-                                auto const verdict = judge(file);
-                                REQUIRE(verdict != Verdict::created);
-                                if (verdict == Verdict::adopted) {
-                                    REQUIRE_FALSE((file.has_wrong_data || file.has_other_names ||
-                                                   file.is_another_torrents || file.size > 100));
-                                    REQUIRE((file.has_right_data || file.is_all_zeros || file.was_being_written));
-                                }
-                                REQUIRE((verdict != Verdict::foreign || !file.had_data));
-                            });
+    for_each_combination<E>(
+        {&E::has_right_data, &E::has_wrong_data, &E::has_gaps, &E::may_have_gaps, &E::has_unproven_data,
+         &E::has_spoiled_data, &E::is_all_zeros, &E::has_other_names, &E::is_another_torrents, &E::had_data,
+         &E::was_changed, &E::was_being_written},
+        {.expected_size = 100, .size = size}, [](E const& file) {
+            auto const verdict = judge(file);
+            REQUIRE(verdict != Verdict::created);
+            REQUIRE((verdict != Verdict::adopted || !file.has_unproven_data || file.was_being_written));
+            if (verdict == Verdict::adopted || verdict == Verdict::unproven) {
+                REQUIRE_FALSE((file.was_changed && file.has_spoiled_data));
+                REQUIRE_FALSE(
+                    (file.has_wrong_data || file.has_other_names || file.is_another_torrents || file.size > 100));
+                REQUIRE((file.has_right_data || file.is_all_zeros || file.was_being_written));
+            }
+            REQUIRE((verdict != Verdict::foreign || !file.had_data));
+        });
 }
 
 TEST_CASE("A torrent undercuts one that sells the same file, unless the user named its price") {

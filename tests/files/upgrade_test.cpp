@@ -38,6 +38,37 @@ TEST_CASE("Of two torrents that once wrote to one file, only the one whose data 
     CHECK(std::filesystem::is_empty(pair.user.downloads()));
 }
 
+TEST_CASE("What a torrent sells is not given away while it waits to be checked") {
+    Pair pair;
+    auto const episode = noise(1, 4 * piece);
+    pair.fetch(pair.offer({{"show/e1", episode}, {"show/e2", noise(2, 4 * piece)}}), {"--price", "1024", "--wait"});
+    pair.user.stop();
+    remove(pair / "show/e2");
+    drop_holdings(pair.user);
+    pair.user.start();
+    pair.user.await(1, "waitReason", "data-missing");
+    pair.user.quid({"add", pair.offer({{"show/e1", episode}})});
+    pair.user.await(2, "waitReason", "sold-elsewhere");
+}
+
+TEST_CASE("Files that hold only parts of pieces stay with their download") {
+    Pair pair;
+    for (int track = 0; track < 10; ++track) {
+        write_text(pair.seeder / "album" / std::to_string(track), noise(track, 10 * piece));
+    }
+    pair.fetch(pair.seeder.create(pair.seeder / "album", {"--piece-size", "1M"}), {"--down", "100"});
+    REQUIRE(eventually([&] { return pair.user.field(1, "downloadedEver") > 3 * piece; }));
+    pair.user.quid({"pause", "1"});
+    pair.user.stop();
+    drop_holdings(pair.user);
+    pair.user.start();
+    pair.user.quid({"set", "1", "--down", "none"});
+    pair.user.quid({"resume", "1"});
+    pair.await_seeding(1);
+    CHECK(contents_of(pair.user.downloads()).size() == 10);
+    CHECK(contents_of(pair / "album") == contents_of(pair.seeder / "album"));
+}
+
 TEST_CASE("A move that the first release left half done is finished by copying") {
     Daemon daemon;
     auto const contents = contents_of(write_sample_folder(daemon / "from/data"));

@@ -1,6 +1,8 @@
 // What a download does with the files that lie in its way.
 #include "scenes.hpp"
 
+#include "quid/daemon/node/files/folder.hpp"
+#include "quid/daemon/node/torrents/store.hpp"
 #include "quid/tests/plain_client/plain_client.hpp"
 
 namespace quid::test {
@@ -163,23 +165,100 @@ TEST_CASE("Nothing is written through a link to a folder") {
     CHECK(read_text(pair / "home (1)/.ssh/keys") == "theirs");
 }
 
-TEST_CASE(
-    "A download that the user has edited is neither served, repaired nor deleted, but one that rots is repaired") {
+TEST_CASE("A download that the user has edited is neither served, repaired nor deleted") {
+    Pair pair;
+    // As with the padding of tags.
+    auto const song = "title" + std::string(GENERATE(2000, 40'000), '\0') + film();
+    pair.fetch(pair.offer({{"song", song}}), {"--wait"});
+    auto const date = last_write_time(pair / "song");
+    overwrite(pair / "song", 0, "TITLE");
+    last_write_time(pair / "song", date + std::chrono::seconds(1));
+    pair.user.await(1, "waitReason", "file-conflict");
+    CHECK(pair.user.field(1, "percentDone") < 1);
+    CHECK_THAT(pair.user.quid({"remove", "1", "--data"}), Contains(pair / "song"));
+    CHECK(read_text(pair / "song") == "TITLE" + song.substr(5));
+}
+
+TEST_CASE("A file whose wrong piece has zeros of its own is not deleted as an unfinished download") {
+    Pair pair;
+    auto const song = "title" + std::string(GENERATE(2000, 40'000), '\0') + film();
+    auto const torrent = pair.offer({{"song", song}});
+    write_text(pair / "song", "TITLE" + song.substr(5));
+    pair.user.quid({"add", torrent});
+    pair.user.await(1, "state", "waiting");
+    pair.user.quid({"remove", "1", "--data"});
+    CHECK(read_text(pair / "song") == "TITLE" + song.substr(5));
+}
+
+TEST_CASE("A recheck repairs a file that has rotted, but not one that was edited and kept its date") {
     Pair pair;
     pair.fetch(pair.offer({{"film.mkv", film()}}), {"--wait"});
+    pair.user.stop();
     auto const date = last_write_time(pair / "film.mkv");
     overwrite(pair / "film.mkv", piece, "new tags");
-    if (GENERATE(true, false)) {
-        last_write_time(pair / "film.mkv", date + std::chrono::seconds(1));
-        pair.user.await(1, "waitReason", "file-conflict");
-        CHECK(pair.user.field(1, "percentDone") < 1);
-        CHECK_THAT(pair.user.quid({"remove", "1", "--data"}), Contains("film.mkv"));
-        CHECK_THAT(read_text(pair / "film.mkv"), Contains("new tags"));
-    } else {
-        last_write_time(pair / "film.mkv", date);
-        pair.user.quid({"recheck", "1"});
-        CHECK(eventually([&] { return read_text(pair / "film.mkv") == film(); }));
+    last_write_time(pair / "film.mkv", date);
+    bool const has_rotted = GENERATE(true, false);
+    if (has_rotted) {
+        // Rot leaves no trace in the file's stamp.
+        auto store = must(node::TorrentStore::open(pair.user.dir()));
+        auto holdings = store.holdings(1);
+        holdings.at(0).stamp = *node::stamp_at(pair / "film.mkv");
+        store.durably([&] { store.save(1, holdings); });
     }
+    pair.user.start();
+    pair.await_seeding(1);
+    pair.user.quid({"recheck", "1"});
+    if (has_rotted) {
+        CHECK(eventually([&] { return read_text(pair / "film.mkv") == film(); }));
+    } else {
+        pair.user.await(1, "waitReason", "file-conflict");
+        CHECK_THAT(read_text(pair / "film.mkv"), Contains("new tags"));
+    }
+}
+
+TEST_CASE("Zeros that no hash can judge yet do not make a whole file look unfinished") {
+    Pair pair;
+    auto const disc = std::string(2 * piece, '\0') + film();
+    SECTION("for a v2 link") {
+        pair.offer({{"disc.iso", disc}}, {"--v2"});
+        write_text(pair / "disc.iso", disc);
+        pair.fetch(pair.seeder.field(1, "magnetLink").get<std::string>(), {"--wait"});
+        CHECK(files_in(pair.user.downloads()) == Names{"disc.iso"});
+        CHECK(pair.user.field(1, "downloadedEver") == 0);
+    }
+    SECTION("and an unfinished one is filled in once the hashes have come") {
+        pair.offer({{"disc.iso", disc}}, {"--v2"});
+        write_text(pair / "disc.iso", disc.substr(0, 20 * piece) + std::string(disc.size() - 20 * piece, '\0'));
+        pair.fetch(pair.seeder.field(1, "magnetLink").get<std::string>(), {"--wait"});
+        CHECK(files_in(pair.user.downloads()) == Names{"disc.iso"});
+        CHECK(read_text(pair / "disc.iso") == disc);
+    }
+    SECTION("beside a missing file, when another torrent or a hard link has it too") {
+        auto const torrent = pair.offer({{"set/a.nfo", "notes"}, {"set/disc.iso", disc}});
+        write_text(pair / "set/disc.iso", disc);
+        if (GENERATE(true, false)) {
+            pair.user.create(pair / "set");
+        } else {
+            create_hard_link(pair / "set/disc.iso", pair.user / "in the library");
+        }
+        pair.fetch(torrent, {"--wait"});
+        CHECK(files_in(pair.user.downloads()) == Names{"set/a.nfo", "set/disc.iso"});
+    }
+}
+
+TEST_CASE("A namesake of a skipped file does not take the place of what the part file keeps") {
+    Pair pair;
+    auto const torrent = pair.offer({{"set/a", film()}, {"set/note", "theirs"}, {"set/z", noise(3, 3 * piece)}});
+    write_text(pair / "set/note", "my own");
+    pair.fetch(torrent, {"--skip", "2", "--wait"});
+    pair.seeder.stop();
+    pair.user.restart();
+    pair.await_seeding(1);
+    pair.user.quid({"set", "1", "--get", "all"});
+    CHECK(eventually([&] { return exists(pair / "set/note (1)"); }));
+    pair.await_seeding(1);
+    CHECK(read_text(pair / "set/note (1)") == "theirs");
+    CHECK(read_text(pair / "set/note") == "my own");
 }
 
 TEST_CASE("A skipped file is left alone, and its share of a piece is kept until the file is wanted") {

@@ -232,7 +232,7 @@ void pin_stored_records(Formats& formats) {
         v.edited, v.completed);
     PIN(node::Totals, v.free_downloaded, v.free_uploaded, v.corrupt, v.wanted, v.wanted_done, v.downloading, v.seeding,
         v.last_active);
-    PIN(node::Stamp, v.device, v.inode, v.born, v.modified, v.size);
+    PIN(node::Stamp, v.device, v.inode, v.born, v.modified, v.touched, v.size);
     PIN(node::Holding, v.claim, v.stamp, v.is_being_written);
     PIN(node::Lifetime, v.downloaded, v.uploaded, v.spent, v.earned, v.torrents_added, v.starts, v.running);
 }
@@ -318,7 +318,7 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
     check_numbers({community::FeedName::serials, community::FeedName::revocations, community::FeedName::claims});
     check_numbers({zkp::GroupKind::p256, zkp::GroupKind::schnorr, zkp::GroupKind::rsa, zkp::GroupKind::rsa_squared});
     check_numbers({services::ServerRole::bank, services::ServerRole::arbiter});
-    check_numbers({node::Claim::created, node::Claim::adopted, node::Claim::borrowed});
+    check_numbers({node::Claim::created, node::Claim::adopted, node::Claim::borrowed, node::Claim::unproven});
     check_numbers({node::LimitMode::session, node::LimitMode::own, node::LimitMode::unlimited});
     check_numbers(
         {node::RunChoice::paused, node::RunChoice::queued, node::RunChoice::forced, node::RunChoice::seeded_enough});

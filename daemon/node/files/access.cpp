@@ -46,9 +46,9 @@ std::optional<AccessError> FileAccess::guarded(int const& file, Work work) {
     }
 }
 
-void FileAccess::disturb(std::optional<int> differing_file) {
+void FileAccess::disturb(Disturbance const& disturbance) {
     if (!has_ended_.exchange(true)) {
-        on_disturbance_({differing_file});
+        on_disturbance_(disturbance);
     }
     throw FileFailure("use", layout_.folder, ECANCELED);
 }
@@ -101,6 +101,7 @@ FileAccess::Open FileAccess::open(int file, bool writable) {
         disturb();
     }
     if (writable && being_written_.insert(file).second) {
+        holding.claim = file == layout_.part_file() ? holding.claim : holding.claim_on(stamp);
         holding.is_being_written = true;
         owner_->hold(file, holding);
     }
@@ -145,9 +146,9 @@ std::optional<AccessError> FileAccess::write(int piece, int offset, std::span<ch
                 if (is_wanted(file) && !owner_->holding(file)) {
                     create(file);
                 }
-                if (auto const holding = owner_->holding(file)) {
-                    is_in_adopted_file |= holding->claim == Claim::adopted;
+                if (owner_->holding(file)) {
                     write_to(file, slice.offset, part, is_own_block);
+                    is_in_adopted_file |= owner_->holding(file)->claim != Claim::created;
                 } else {
                     write_to(layout_.part_file(), make_room_in_parts(piece) + offset, part, true);
                 }
@@ -165,16 +166,21 @@ std::optional<AccessError> FileAccess::write(int piece, int offset, std::span<ch
 
 /// Whatever a survey concluded, a byte that another program wrote is never changed here, unless it is a zero.
 void FileAccess::write_to(int file, std::int64_t offset, std::span<char const> data, bool is_own_block) {
+    if (owner_->holding(file)->claim == Claim::created) {
+        std::ignore = open(file, true); // which may lessen the claim
+    }
     auto const claim = owner_->holding(file)->claim;
-    if (claim == Claim::borrowed || (claim == Claim::adopted && !is_own_block)) {
+    if (claim == Claim::borrowed || (claim != Claim::created && !is_own_block)) {
         std::vector<char> present(data.size());
         bool const is_all_there = read_at(*open(file, false), offset, present, {}) == data.size();
         if (is_all_there && std::ranges::equal(present, data)) {
             return;
         }
-        if (claim == Claim::borrowed ||
-            !std::ranges::equal(present, data, [](char old, char fresh) { return old == 0 || old == fresh; })) {
-            disturb(file);
+        if (!std::ranges::equal(present, data, [](char old, char fresh) { return old == 0 || old == fresh; })) {
+            disturb({std::pair(file, Mismatch::other_bytes)});
+        }
+        if (claim == Claim::borrowed) {
+            disturb({std::pair(file, Mismatch::zeros)});
         }
     }
     write_at(*open(file, true), offset, data, {});
@@ -307,7 +313,7 @@ void FileAccess::complete() {
     rest();
     FileOwner::Changes proven;
     for (auto const& [file, holding] : owner_->holdings()) {
-        if (holding.claim == Claim::borrowed && is_wanted(file) && holding.stamp.size == layout_.size_of(file)) {
+        if (!holding.is_owned() && is_wanted(file) && holding.stamp.size == layout_.size_of(file)) {
             proven[file] = {Claim::adopted, holding.stamp};
         }
     }

@@ -4,6 +4,7 @@
 #include "quid/daemon/node/files/drive.hpp"
 #include "quid/daemon/node/files/owner.hpp"
 #include "quid/daemon/node/files/part_file.hpp"
+#include "quid/daemon/node/files/trouble.hpp"
 
 #include <atomic>
 
@@ -18,8 +19,8 @@ struct AccessError {
 
 /// The files are not as they were surveyed, so the access has ended.
 struct Disturbance {
-    /// If a file has turned out to hold other bytes than the torrent's.
-    std::optional<int> differing_file;
+    /// If a file has turned out not to hold the torrent's bytes.
+    std::optional<std::pair<int, Mismatch>> mismatch;
     /// If it showed as a failed system call.
     std::string failure;
 };
@@ -61,7 +62,7 @@ public:
     void patrol();
     /// Closes the files and takes their stamps. From then on, any change to them counts as another program's.
     void rest();
-    /// All wanted pieces are right, which proves the files that were only borrowed for want of a check.
+    /// All wanted pieces are right, which proves the files that were borrowed or unproven for want of a check.
     void complete();
 
 private:
@@ -69,7 +70,7 @@ private:
 
     template <class Work>
     std::optional<AccessError> guarded(int const& file, Work work);
-    [[noreturn]] void disturb(std::optional<int> differing_file = {});
+    [[noreturn]] void disturb(Disturbance const& disturbance = {});
     [[nodiscard]] Folder open_folder();
     [[nodiscard]] Open open(int file, bool writable);
     [[nodiscard]] bool is_wanted(int file) const;

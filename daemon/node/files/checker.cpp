@@ -1,5 +1,6 @@
 #include "quid/daemon/node/files/checker.hpp"
 
+#include <libtorrent/disk_interface.hpp>
 #include <libtorrent/torrent_info.hpp>
 
 #include <cstring>
@@ -14,10 +15,16 @@ bool is_zeros(std::string_view bytes) {
     return bytes.empty() || (bytes.front() == 0 && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0);
 }
 
-/// What was never written reads as zeros, for at least a sector.
-bool has_gap(std::string_view bytes) {
-    static constexpr std::array<char, 512> sector{};
-    return is_zeros(bytes) || memmem(bytes.data(), bytes.size(), sector.data(), sector.size()) != nullptr;
+/// What was never written reads as zeros. Such a run is a block long, or goes on past an end of these bytes. Shorter
+/// runs within them are common in whole files, as in the padding of their tags.
+bool has_gap(std::string_view bytes, std::size_t offset_in_piece) {
+    constexpr std::size_t sector = 512;
+    static constexpr std::array<char, lt::default_block_size> block{};
+    auto const in_first_block = block.size() - offset_in_piece % block.size();
+    auto const in_last_block = (offset_in_piece + bytes.size() - 1) % block.size() + 1;
+    return is_zeros(bytes.substr(0, std::min(sector, in_first_block))) ||
+           is_zeros(bytes.substr(bytes.size() - std::min({sector, in_last_block, bytes.size()}))) ||
+           memmem(bytes.data(), bytes.size(), block.data(), block.size()) != nullptr;
 }
 
 } // namespace
@@ -37,7 +44,7 @@ bool Checker::is_hopeless(int file) const {
            !evidence->had_data;
 }
 
-bool Checker::check(int piece) {
+bool Checker::check(int piece, bool was_had) {
     lt::piece_index_t const index(piece);
     auto const slices = layout_.info->files().map_block(index, 0, layout_.info->piece_size(index));
     if (slices.size() == 1 && is_hopeless(static_cast<int>(slices.front().file_index))) {
@@ -58,7 +65,7 @@ bool Checker::check(int piece) {
             auto const size = path != nullptr ? read(*path, slice.offset, room)
                               : slot          ? read(layout_.path_of(layout_.part_file()), *slot + offset, room)
                                               : 0;
-            parts.push_back({evidence, {room.data(), size}, size < room.size()});
+            parts.push_back({evidence, offset, {room.data(), size}, size < room.size()});
             last_file = file;
         }
         offset += slice.size;
@@ -66,7 +73,7 @@ bool Checker::check(int piece) {
 
     auto const is_right =
         std::ranges::any_of(parts, &Part::is_cut_short) ? std::nullopt : hashes_.is_right(piece, buffer_);
-    for (auto const& [evidence, bytes, is_cut_short] : parts) {
+    for (auto const& [evidence, offset_in_piece, bytes, is_cut_short] : parts) {
         if (evidence == nullptr) {
             continue;
         }
@@ -74,8 +81,12 @@ bool Checker::check(int piece) {
         evidence->is_all_zeros &= is_blank;
         if (is_right == true) {
             evidence->has_right_data |= !is_blank;
-        } else if (is_cut_short || has_gap(bytes)) {
-            evidence->has_gaps = true;
+            continue;
+        }
+        evidence->has_unproven_data |= !is_blank;
+        evidence->has_spoiled_data |= !is_blank && was_had && is_right == false;
+        if (is_cut_short || has_gap(bytes, offset_in_piece)) {
+            (is_cut_short || is_right == false ? evidence->has_gaps : evidence->may_have_gaps) = true;
         } else if (is_right == false && parts.size() == 1) {
             evidence->has_wrong_data = true;
             ++wrong_pieces_[last_file];

@@ -22,12 +22,13 @@ public:
     Checker(Layout const& layout, Folder const& folder, PartIndex const& parts, PieceHashes& hashes, Sources sources)
         : layout_(layout), folder_(folder), parts_(parts), hashes_(hashes), sources_(std::move(sources)) {}
 
-    /// Whether the piece is there and right.
-    [[nodiscard]] bool check(int piece);
+    /// Whether the piece is there and right. `was_had` says that it once was.
+    [[nodiscard]] bool check(int piece, bool was_had);
 
 private:
     struct Part {
         Evidence* evidence = nullptr;
+        std::int64_t offset_in_piece = 0;
         std::string_view bytes;
         bool is_cut_short = false;
     };

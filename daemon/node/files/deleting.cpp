@@ -7,7 +7,7 @@ bool may_delete(Layout const& layout, FileOwner const& owner, Folder const& fold
     auto const path = layout.path_of(file);
     auto const holding = owner.holding(file);
     bool const is_as_held = layout.link_text(file) ? sight.link == path : holding && holding->fits(sight.stamp);
-    return holding && holding->claim != Claim::borrowed && is_as_held && (sight.link.empty() || sight.link == path) &&
+    return holding && holding->is_owned() && is_as_held && (sight.link.empty() || sight.link == path) &&
            owner.dependants(layout, folder, path, sight).empty();
 }
 

@@ -35,6 +35,7 @@ Stamp stamp_from(struct statx const& facts) {
             .inode = facts.stx_ino,
             .born = (facts.stx_mask & STATX_BTIME) != 0 ? in_nanoseconds(facts.stx_btime) : 0,
             .modified = in_nanoseconds(facts.stx_mtime),
+            .touched = in_nanoseconds(facts.stx_ctime),
             .size = static_cast<std::int64_t>(facts.stx_size)};
 }
 

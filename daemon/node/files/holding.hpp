@@ -11,9 +11,11 @@ namespace quid::node {
 struct Stamp {
     std::uint64_t device = 0;
     std::uint64_t inode = 0;
-    /// Both in nanoseconds. Some file systems record no birth.
+    /// All three in nanoseconds. Some file systems record no birth.
     std::int64_t born = 0;
     std::int64_t modified = 0;
+    /// No program can set this one back, but a new mode, name or hard link moves it too.
+    std::int64_t touched = 0;
     std::int64_t size = 0;
 
     /// An inode's number is used again at once, and a device's may change with each boot. The birth settles both.
@@ -25,7 +27,9 @@ struct Stamp {
     [[nodiscard]] bool looks_like(Stamp const& other) const { return size == other.size && modified == other.modified; }
 
     bool operator==(Stamp const&) const = default;
-    static auto fields(auto& self) { return std::tie(self.device, self.inode, self.born, self.modified, self.size); }
+    static auto fields(auto& self) {
+        return std::tie(self.device, self.inode, self.born, self.modified, self.touched, self.size);
+    }
 };
 
 /// What a torrent may do with a file.
@@ -36,7 +40,10 @@ enum class Claim : std::uint8_t {
     adopted,
     /// Only read it. It is longer than the torrent's file, or no check could tell yet whether it is the same.
     borrowed,
-    last = borrowed,
+    /// As `adopted`, but it is not deleted: some of its bytes are in pieces that are not right yet, and may be the
+    /// user's.
+    unproven,
+    last = unproven,
 };
 
 struct Holding {
@@ -45,9 +52,16 @@ struct Holding {
     /// Our own writes may have changed its size and date since the stamp was taken.
     bool is_being_written = false;
 
+    [[nodiscard]] bool is_owned() const { return claim == Claim::created || claim == Claim::adopted; }
     /// Whether a file with this stamp is the one that is held, with no sign of another program's writes.
     [[nodiscard]] bool fits(Stamp const& now) const {
         return stamp.is_same_file(now) && (is_being_written || stamp.looks_like(now));
+    }
+
+    /// For a file that `fits`. An edit that kept the date may hide behind any touch, so nothing is overwritten after
+    /// one.
+    [[nodiscard]] Claim claim_on(Stamp const& now) const {
+        return claim == Claim::created && !is_being_written && stamp.touched != now.touched ? Claim::adopted : claim;
     }
 
     bool operator==(Holding const&) const = default;

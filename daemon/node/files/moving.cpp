@@ -148,8 +148,9 @@ public:
     void finish() const {
         for (auto const* const step : copied_) {
             as_far_as_possible([&] {
+                auto const now = plan_.source.look(step->from).stamp;
                 if (!step->keeps_original &&
-                    (step->link_text || plan_.source.look(step->from).stamp == step->sight.stamp)) {
+                    (step->link_text || (now.is_same_file(step->sight.stamp) && now.looks_like(step->sight.stamp)))) {
                     plan_.source.remove(step->from);
                 }
             });

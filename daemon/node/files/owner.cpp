@@ -95,8 +95,10 @@ void FileOwner::reset(Holdings holdings) {
     unsaved_.clear();
 }
 
-void FileOwner::announce(Layout const& layout) {
+void FileOwner::announce(Layout const& layout, std::vector<Stamp> const& presumed) {
     std::vector<FileUse> uses;
+    std::ranges::transform(presumed, std::back_inserter(uses),
+                           [](Stamp const& stamp) { return FileUse{key_of(stamp), Use::data}; });
     for (int file = 0; file <= layout.part_file(); ++file) {
         auto const held = holding(file);
         if (held || (file < layout.part_file() && !layout.is_padding(file))) {

@@ -54,7 +54,8 @@ public:
     void reset(Holdings holdings);
 
     /// Keeps other torrents from moving or deleting what lies at this one's paths, before it has looked there.
-    void announce(Layout const& layout);
+    /// `presumed` are the files there that it takes for its data until a check has told.
+    void announce(Layout const& layout, std::vector<Stamp> const& presumed = {});
     /// Returns false if another torrent came first.
     [[nodiscard]] bool use_only(std::vector<FileUse> const& uses);
     void use_also(FileUse const& use);

@@ -1,5 +1,7 @@
 #include "quid/daemon/node/files/surveyor.hpp"
 
+#include <libtorrent/disk_interface.hpp>
+
 namespace quid::node {
 namespace {
 
@@ -14,11 +16,11 @@ std::optional<Survey> Surveyor::run() {
     auto pending = all_files();
     look_at(pending);
     if (auto trouble = missing_files()) {
-        return Survey{.trouble = std::move(trouble), .bytes_lacking = bytes_lacking()};
+        return held_up(std::move(trouble));
     }
     for (;;) {
         if (!order_.may_check && std::ranges::count(pending, State::on_trial, &SurveyedFile::state) > 0) {
-            return Survey{.needs_check = true, .bytes_lacking = bytes_lacking()};
+            return held_up(std::nullopt);
         }
         check_due_pieces();
         std::ranges::for_each(pending, [&](SurveyedFile* file) { decide(*file); });
@@ -30,7 +32,7 @@ std::optional<Survey> Surveyor::run() {
     }
     check_due_pieces();
     if (auto trouble = unanswered_doubts()) {
-        return Survey{.trouble = std::move(trouble), .bytes_lacking = bytes_lacking()};
+        return held_up(std::move(trouble));
     }
     std::ranges::for_each(files_in(State::in_doubt), [&](SurveyedFile* file) { carry_out_answer(*file); });
     check_due_pieces();
@@ -62,6 +64,7 @@ void Surveyor::recall() {
     for (int piece = 0; piece < std::min(stored.size(), layout_.info->num_pieces()); ++piece) {
         pieces_[piece] = pieces_[piece] || stored[lt::piece_index_t(piece)];
     }
+    pieces_before_ = pieces_;
     recall_part_file();
     for (int index = 0; index < layout_.part_file(); ++index) {
         if (layout_.is_padding(index)) {
@@ -73,6 +76,26 @@ void Surveyor::recall() {
             pieces_of(file), [&](int piece) { return pieces_[piece] && (file.before || !parts_.offset_of(piece)); });
         if (file.before) {
             held_identities_.insert(key_of(file.before->stamp));
+        }
+    }
+    if (owner_.holdings().empty()) {
+        recall_unfinished_blocks();
+    }
+}
+
+/// For a torrent from before Quid kept holdings, only they show that a file with no whole piece is its own.
+void Surveyor::recall_unfinished_blocks() {
+    for (auto const& [piece, blocks] : order_.resume_data.unfinished_pieces) {
+        auto const size =
+            piece >= lt::piece_index_t(0) && piece < layout_.info->end_piece() ? layout_.info->piece_size(piece) : 0;
+        for (int block = 0, start = 0; block < blocks.size() && start < size;
+             ++block, start += lt::default_block_size) {
+            for (auto const& slice :
+                 layout_.info->map_block(piece, start, std::min(lt::default_block_size, size - start))) {
+                if (auto const file = files_.find(static_cast<int>(slice.file_index)); file != files_.end()) {
+                    file->second.had_unfinished_blocks |= blocks[block] && file->second.is_wanted;
+                }
+            }
         }
     }
 }
@@ -135,7 +158,7 @@ void Surveyor::look_at(Files const& files) {
         for (std::size_t turn = 0; turn < pieces_sampled && !had.empty() && is_right; ++turn) {
             auto const piece = had[turn * (had.size() - 1) / (pieces_sampled - 1)];
             if (!sampled.contains(piece)) {
-                sampled[piece] = checker.check(piece);
+                sampled[piece] = checker.check(piece, true);
             }
             is_right = sampled[piece];
         }
@@ -165,15 +188,15 @@ bool Surveyor::sort_out(SurveyedFile& file) {
     }
     bool const is_linked = !sight.link.empty() || (sight.has_hard_links && before && before->claim != Claim::created);
     bool const would_write_through_link = is_linked && file.is_wanted && !is_whole(file);
-    if (before && order_.depth == SurveyOrder::Depth::changed_files && !order_.differing.contains(file.index) &&
+    if (before && order_.depth == SurveyOrder::Depth::changed_files && !order_.mismatches.contains(file.index) &&
         !would_write_through_link) {
         if (before->stamp.looks_like(sight.stamp)) {
-            file.holding = {before->claim, sight.stamp};
+            file.holding = {before->claim_on(sight.stamp), sight.stamp};
             return !before->stamp.is_same_file(sight.stamp);
         }
         if (before->fits(sight.stamp) && sight.stamp.size == layout_.size_of(file.index) &&
             sight.stamp.size > largest_file_read_again) {
-            file.holding = {Claim::adopted, sight.stamp};
+            file.holding = {before->claim == Claim::created ? Claim::adopted : before->claim, sight.stamp};
             return true;
         }
     }
@@ -186,19 +209,27 @@ void Surveyor::put_on_trial(SurveyedFile& file) {
     bool const is_same_file = before && before->stamp.is_same_file(sight.stamp);
     // Where case does not count, two of the torrent's own paths can lead to one file.
     bool const is_twin = !is_same_file && held_identities_.contains(key_of(sight.stamp));
+    auto const met = [&](Mismatch mismatch) {
+        auto const found = order_.mismatches.find(file.index);
+        return found != order_.mismatches.end() && found->second == mismatch && !paths_.is_renamed(file.index);
+    };
     file.state = State::on_trial;
     file.evidence = {
         .expected_size = layout_.size_of(file.index),
         .size = sight.stamp.size,
-        .has_wrong_data = order_.differing.contains(file.index) && !paths_.is_renamed(file.index),
+        .has_wrong_data = met(Mismatch::other_bytes),
+        .has_gaps = met(Mismatch::zeros),
         .is_all_zeros = true,
         .has_other_names = sight.has_hard_links || !sight.link.empty(),
         .is_another_torrents = is_twin || owner_.is_taken(layout_, folder_, path, sight),
         .had_data = file.had_data,
         .was_changed = is_same_file ? !before->fits(sight.stamp) : before && !before->stamp.looks_like(sight.stamp),
         .is_untouched_creation =
-            is_same_file && before->claim == Claim::created && before->stamp.looks_like(sight.stamp),
-        .was_being_written = is_same_file && before->is_being_written,
+            is_same_file && before->claim_on(sight.stamp) == Claim::created && before->stamp.looks_like(sight.stamp),
+        .is_owned_still = before && before->is_owned() && before->stamp.looks_like(sight.stamp),
+        .was_being_written = is_same_file
+                                 ? before->is_being_written && before->claim != Claim::unproven
+                                 : file.had_unfinished_blocks && sight.stamp.size == layout_.size_of(file.index),
     };
     std::ranges::for_each(pieces_of(file), [&](int piece) { doubt(piece); });
 }
@@ -210,7 +241,7 @@ void Surveyor::check_due_pieces() {
         if (stop_.stop_requested()) {
             throw FileFailure("check", layout_.folder, ECANCELED);
         }
-        pieces_[piece] = checker.check(piece);
+        pieces_[piece] = checker.check(piece, pieces_before_[piece]);
         progress_ = ++done / static_cast<double>(due_.size());
     }
     due_.clear();
@@ -222,19 +253,27 @@ void Surveyor::decide(SurveyedFile& file) {
     }
     // An empty file has no piece to show that a full one is not it.
     file.evidence.is_whole = is_whole(file) && (file.evidence.expected_size > 0 || file.evidence.size == 0);
+    // The piece was right with the bytes that the part file keeps for this file, so it is this file that differs.
+    file.evidence.has_wrong_data |= file.evidence.has_spoiled_data && !file.had_data;
     auto const hold = [&](Claim claim) {
         file.state = State::held;
         file.holding = {claim, file.sight.stamp};
     };
-    switch (judge(file.evidence)) {
+    auto const verdict = judge(file.evidence);
+    // A file that is not wanted is none of the torrent's business, unless something shows it to be its data.
+    if (!file.is_wanted && !file.evidence.has_right_data && !file.evidence.is_whole && !file.had_data &&
+        verdict != Verdict::created && !file.evidence.was_being_written) {
+        return drop(file, State::absent);
+    }
+    switch (verdict) {
     case Verdict::created:
         return hold(Claim::created);
     case Verdict::adopted:
-        // A file that is not wanted, and only blank, is none of the torrent's business.
-        return file.is_wanted || file.evidence.has_right_data || file.before ? hold(Claim::adopted)
-                                                                             : drop(file, State::absent);
+        return hold(Claim::adopted);
     case Verdict::borrowed:
         return hold(Claim::borrowed);
+    case Verdict::unproven:
+        return hold(Claim::unproven);
     case Verdict::foreign:
         return drop(file, file.is_wanted ? State::blocked : State::absent);
     case Verdict::in_doubt:

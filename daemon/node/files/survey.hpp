@@ -32,8 +32,7 @@ struct SurveyOrder {
     bool may_check = false;
     /// The user wants missing files downloaded again.
     bool accepts_loss = false;
-    /// Files in which a write has met other bytes than the torrent's.
-    std::set<int> differing;
+    std::map<int, Mismatch> mismatches;
     std::map<int, ConflictAnswer> answers;
 };
 

@@ -23,6 +23,18 @@ Trouble whole_data_missing(Trouble::Kind kind, std::filesystem::path const& fold
             .watched = {{folder, stamp_at(folder)}}};
 }
 
+Survey Surveyor::held_up(std::optional<Trouble> trouble) {
+    // What it sells must not be given away meanwhile, although it does not hold it yet.
+    std::vector<Stamp> presumed;
+    for (auto const& [index, file] : files_) {
+        if (file.had_data && file.is_read() && (file.state != State::in_doubt || file.evidence.has_right_data)) {
+            presumed.push_back(file.sight.stamp);
+        }
+    }
+    owner_.announce(layout_, presumed);
+    return {.needs_check = !trouble, .trouble = std::move(trouble), .bytes_lacking = bytes_lacking()};
+}
+
 std::optional<Trouble> Surveyor::missing_files() {
     auto missing = all_files();
     std::erase_if(missing, [](auto const* file) { return !file->is_wanted || !file->had_data || file->is_read(); });
@@ -57,7 +69,8 @@ std::optional<Trouble> Surveyor::unanswered_doubts() {
                     .can_replace = std::ranges::all_of(doubts, [&](auto const* file) { return can_replace(*file); })};
     std::ranges::transform(doubts, std::back_inserter(trouble.files), &SurveyedFile::index);
     auto const& first = doubts.front()->evidence;
-    bool const differs = first.has_wrong_data || !first.has_gaps || first.size > first.expected_size;
+    bool const differs =
+        first.has_wrong_data || first.has_spoiled_data || !first.has_other_names || first.size > first.expected_size;
     auto const* const cause = first.is_another_torrents ? "belongs to another torrent"
                               : !first.has_right_data   ? "is not the file that the torrent had"
                               : differs                 ? "matches the torrent only in part"
@@ -123,8 +136,8 @@ std::vector<FileUse> Surveyor::uses() const {
         if (!is_held && !file.is_wanted) {
             continue;
         }
-        bool const fills_in =
-            file.holding.claim == Claim::adopted && file.evidence.expected_size > 0 && !file.evidence.is_whole;
+        bool const fills_in = (file.holding.claim == Claim::adopted || file.holding.claim == Claim::unproven) &&
+                              file.evidence.expected_size > 0 && !file.evidence.is_whole;
         bool const is_first = !is_held || fills_in;
         uses.push_back({key_of(full_path(file)), Use::name, is_first});
         uses.push_back({key_of(folder_.path() / paths_[index]), Use::name, is_first});
@@ -149,7 +162,10 @@ Survey Surveyor::outcome() {
                   .folder = folder_.stamp(),
                   .part_index = parts_};
     for (auto const* const file : files_in(State::held)) {
-        survey.holdings[file->index] = file->holding;
+        auto& holding = survey.holdings[file->index] = file->holding;
+        if (holding.claim != Claim::created && holding.stamp.size == layout_.size_of(file->index) && is_whole(*file)) {
+            holding.claim = Claim::adopted;
+        }
         survey.lacks_hashes |=
             (file->holding.claim == Claim::borrowed || is_whole(*file)) && hashes_.lacks_v2_hashes(file->index);
     }

@@ -26,6 +26,7 @@ struct SurveyedFile {
     bool is_wanted = false;
     std::optional<Holding> before;
     bool had_data = false;
+    bool had_unfinished_blocks = false;
 
     State state = State::absent;
     Sight sight;
@@ -66,6 +67,7 @@ private:
     /// What the torrent had before.
     void recall();
     void recall_part_file();
+    void recall_unfinished_blocks();
     void doubt(int piece);
     /// Its pieces are gone, unless the part file has them.
     void drop(SurveyedFile& file, State state);
@@ -77,6 +79,8 @@ private:
     void decide(SurveyedFile& file);
     /// Gives other names to what is blocked, and returns the files whose paths have changed.
     Files step_aside();
+    /// Ends the survey short of a clearance.
+    [[nodiscard]] Survey held_up(std::optional<Trouble> trouble);
     [[nodiscard]] std::optional<Trouble> missing_files();
     [[nodiscard]] bool can_replace(SurveyedFile const& file) const;
     [[nodiscard]] std::optional<Trouble> unanswered_doubts();
@@ -105,6 +109,7 @@ private:
     PartIndex parts_;
     std::optional<Holding> part_file_;
     std::vector<bool> pieces_;
+    std::vector<bool> pieces_before_;
     /// The pieces that are yet to be hashed.
     std::set<int> due_;
     bool found_changes_ = false;

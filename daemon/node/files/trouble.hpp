@@ -11,6 +11,9 @@ namespace quid::node {
 /// The user's say about a file that is neither plainly the torrent's nor plainly something else.
 enum class ConflictAnswer { keep_both, replace };
 
+/// What a write has found in a file that it may not change.
+enum class Mismatch { zeros, other_bytes };
+
 /// What keeps a torrent from its files.
 struct Trouble {
     enum class Kind { drive_missing, data_missing, conflict, disk };

@@ -17,15 +17,21 @@ Verdict judge(Evidence const& file) {
     if (file.is_another_torrents) {
         return may_be_right && file.has_right_data ? Verdict::borrowed : not_ours;
     }
-    if (may_be_right) {
-        // A wrong piece that it shares with its neighbours is put down to the file that was changed.
-        return file.had_data && file.was_changed ? Verdict::in_doubt : Verdict::borrowed;
+    // The wrong piece may have zeros of its own, or reach into other files. It is put down to the one that was changed.
+    if (file.was_changed && file.has_spoiled_data) {
+        return Verdict::in_doubt;
     }
-    bool const can_be_filled_in = !file.has_wrong_data && !is_longer && !file.has_other_names;
-    if (file.has_right_data || file.was_being_written) {
-        return can_be_filled_in ? Verdict::adopted : Verdict::in_doubt;
+    bool const is_recognised = file.has_right_data || file.was_being_written;
+    bool const can_be_filled_in =
+        (is_recognised || file.is_all_zeros) && !file.has_wrong_data && !is_longer && !file.has_other_names;
+    if (may_be_right && !(file.may_have_gaps && can_be_filled_in)) {
+        return Verdict::borrowed;
     }
-    return file.is_all_zeros && can_be_filled_in ? Verdict::adopted : not_ours;
+    if (can_be_filled_in) {
+        bool const is_vouched_for = file.was_being_written || (file.is_owned_still && !file.has_spoiled_data);
+        return file.has_unproven_data && !is_vouched_for ? Verdict::unproven : Verdict::adopted;
+    }
+    return is_recognised ? Verdict::in_doubt : not_ours;
 }
 
 } // namespace quid::node

@@ -15,8 +15,14 @@ struct Evidence {
     bool has_right_data = false;
     /// Some piece is wrong, and no missing end, run of zeros or neighbouring file explains it.
     bool has_wrong_data = false;
-    /// It lacks its end, or has a run of zeros where its pieces are not right.
+    /// It lacks its end, or has a run of zeros in a piece that is wrong.
     bool has_gaps = false;
+    /// It has a run of zeros in a piece that cannot be checked, for want of its hash or of a neighbouring file.
+    bool may_have_gaps = false;
+    /// It has other bytes than zeros in a piece that is not right.
+    bool has_unproven_data = false;
+    /// The same in a piece that the torrent had, and that is now wrong.
+    bool has_spoiled_data = false;
     bool is_all_zeros = false;
 
     /// A hard link, or a symbolic one on the way to it.
@@ -29,7 +35,9 @@ struct Evidence {
     bool was_changed = false;
     /// The torrent created this very file, and nobody has touched it since.
     bool is_untouched_creation = false;
-    /// The torrent was writing to this very file when it stopped.
+    /// The torrent owned it, and its size and date are as they were.
+    bool is_owned_still = false;
+    /// The torrent was writing to this very file when it stopped, or its resume data says so.
     bool was_being_written = false;
 };
 
@@ -38,6 +46,7 @@ enum class Verdict {
     created,
     adopted,
     borrowed,
+    unproven,
     /// It is something else. The download takes another name.
     foreign,
     /// Only the user can say.

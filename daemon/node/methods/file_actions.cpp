@@ -67,10 +67,12 @@ Result<api::Nothing> set_location(Library& library, api::LocateTorrents const& r
     QUID_TRY(site, prepare_site(folder));
     auto const lock = library.enter();
     library.change(select_torrents(library.torrents(), request.torrents), [&](Torrent const& torrent, Record& record) {
-        if (record.destination) {
+        if (torrent.is_moving()) {
             throw rpc::BadArgument(torrent.name() + " is still being moved: try again when that is done");
         }
-        record.placement = at_site(record.placement, site);
+        // A move that waits for a drive is given up. If its data is where it was going, so are its new names.
+        auto const given_up = std::exchange(record.destination, std::nullopt);
+        record.placement = at_site(given_up && given_up->folder == folder ? *given_up : record.placement, site);
         record.must_verify = record.has_data = torrent.info != nullptr;
     });
     return {};

@@ -20,10 +20,13 @@ bool wants_another_file(Torrent const& torrent, Record const& before) {
 }
 
 Result<> can_move(Torrent const& torrent) {
-    if (torrent.record.destination) {
+    auto const& files = torrent.files;
+    if (torrent.is_moving()) {
         return fail("{} is still being moved: try again when that is done", torrent.name());
     }
-    if (torrent.files.is_missing() || (torrent.files.trouble && torrent.files.trouble->kind == Trouble::Kind::disk)) {
+    // A download that has nothing yet may move out of a conflict's way.
+    bool const has_nothing = torrent.has_conflict() && torrent.resume_data->have_pieces.none_set();
+    if (torrent.record.destination || files.sold_under || (files.trouble && !has_nothing)) {
         return fail("{} cannot be moved, as {}", torrent.name(), torrent.local_error());
     }
     if (torrent.info && torrent.files.needs_survey && !torrent.files.trouble) {
@@ -67,6 +70,7 @@ Result<Library::Added> Library::add(Source source, Edit const& choose, Data data
     }
 
     if (source.info) {
+        record.key = supervisor_.key_with_history(record.key, record.hashes);
         books_.store.save_metainfo(record.key, source.metainfo);
     }
     StoredTorrent stored{.record = std::move(record), .totals = {.wanted = draft.size}};
@@ -138,7 +142,11 @@ void Library::apply(Torrent& torrent, Record const& before) {
     torrent.touched = record.edited;
     torrent.was_refused = false;
     trading().set_terms(record.key, torrent.terms(settings()));
-    bool const has_new_place = record.placement.folder != before.placement.folder;
+    if (!record.destination) {
+        torrent.awaited_drive.clear();
+    }
+    bool const has_new_place =
+        record.placement.folder != before.placement.folder || (before.destination && !record.destination);
     if (has_new_place || record.must_verify != before.must_verify || record.has_data != before.has_data) {
         supervisor_.detach(torrent);
         files.trouble.reset();
@@ -152,7 +160,7 @@ void Library::apply(Torrent& torrent, Record const& before) {
     if (has_new_place) {
         books_.read_info(torrent);
         custody_.announce(torrent);
-        files.differing.clear();
+        files.mismatches.clear();
         files.answers.clear();
         torrent.totals.wanted_done = 0;
     }
@@ -221,8 +229,7 @@ Result<std::vector<std::filesystem::path>> Library::remove(Select const& select,
     using Kept = std::vector<std::filesystem::path>;
     auto lock = enter();
     auto const torrents = select(torrents_);
-    if (auto const moving =
-            std::ranges::find_if(torrents, [](auto const* each) { return each->record.destination.has_value(); });
+    if (auto const moving = std::ranges::find_if(torrents, [](auto const* each) { return each->is_moving(); });
         moving != torrents.end()) {
         return fail("{} is being moved: remove it when that is done", (*moving)->name());
     }
@@ -275,7 +282,7 @@ Result<> Library::move(Select const& select, std::function<Result<Placement>(Tor
     Selection movers;
     for (auto const& [id, plan] : planned) {
         auto* const torrent = movers.emplace_back(torrents_.find(id));
-        if (torrent == nullptr || torrent->record.destination ||
+        if (torrent == nullptr || torrent->record.destination || torrent->files.sold_under ||
             encode(torrent->record.placement) != encode(plan.origin)) {
             return fail("torrent {} was changed while its move was planned: try again", id);
         }

@@ -34,6 +34,15 @@ lt::add_torrent_params with_pieces(lt::add_torrent_params resume_data, Survey co
     return resume_data;
 }
 
+/// With no drive, the move goes on.
+void await_drive(Torrent& torrent, std::string const& drive) {
+    torrent.files.job = FileJob::none;
+    torrent.next_move = std::chrono::steady_clock::now() + std::chrono::seconds(drive.empty() ? 0 : 2);
+    if (torrent.record.destination && std::exchange(torrent.awaited_drive, drive) != drive) {
+        torrent.touched = wall_clock();
+    }
+}
+
 bool finds_nothing_new(Survey const& survey, Torrent const& torrent) {
     return survey.renamed.empty() && !survey.found_changes && survey.holdings == torrent.files.owner->holdings();
 }
@@ -91,7 +100,7 @@ void Custody::survey(Torrent& torrent, bool may_check) {
                                                     : SurveyOrder::Depth::changed_files,
                       .may_check = may_check,
                       .accepts_loss = !record.has_data,
-                      .differing = files.differing,
+                      .mismatches = files.mismatches,
                       .answers = files.answers};
     files.queue.run(JobKind::alone, [this, id = torrent.id, order = std::move(order), owner = files.owner,
                                      signals = files.signals, stop = files.stop.get_token()] {
@@ -132,7 +141,7 @@ void Custody::take_survey(Torrent& torrent, std::shared_ptr<Survey> const& surve
     }
     files.answers.clear();
     if (!files.trouble) {
-        files.differing.clear();
+        files.mismatches.clear();
         files.clearance = survey;
         take_clearance(torrent, *survey);
     }
@@ -175,8 +184,9 @@ void Custody::open(Torrent& torrent) {
     auto const survey = std::exchange(files.clearance, nullptr);
     auto on_disturbance = [this, id = torrent.id](Disturbance const& disturbance) {
         inbox_.post({id, [disturbance](Torrent& disturbed) {
-                         if (disturbance.differing_file) {
-                             disturbed.files.differing.insert(*disturbance.differing_file);
+                         if (disturbance.mismatch) {
+                             disturbed.files.mismatches.insert_or_assign(disturbance.mismatch->first,
+                                                                         disturbance.mismatch->second);
                          }
                          disturbed.files.failure = disturbance.failure;
                          disturbed.may_buy_again = false;
@@ -217,14 +227,21 @@ Move Custody::move_of(Torrent const& torrent, Placement const& destination) cons
 void Custody::move(Torrent& torrent) {
     auto const& record = torrent.record;
     begin(torrent, FileJob::moving);
-    torrent.files.queue.run(JobKind::alone, [this, move = move_of(torrent, *record.destination),
-                                             from = record.placement.mount_point, to = record.destination->mount_point,
-                                             stop = torrent.files.stop.get_token()] {
-        auto outcome =
-            is_mount_point(from) && is_mount_point(to) ? run_move(move, stop) : fail_for_now("a drive is away");
-        inbox_.post(
-            {move.torrent, [this, outcome = std::move(outcome)](Torrent& moved) { take_move(moved, outcome); }});
-    });
+    // The user may give up a move that waits, so the job that finds its drive back does not yet go on with it.
+    torrent.files.queue.run(
+        JobKind::alone, [this, move = move_of(torrent, *record.destination), only_looks = !torrent.is_moving(),
+                         drives = std::array{record.placement.mount_point, record.destination->mount_point},
+                         stop = torrent.files.stop.get_token()] {
+            auto const away = std::ranges::find_if_not(drives, is_mount_point);
+            if (away != drives.end() || only_looks) {
+                inbox_.post({move.torrent, [drive = away != drives.end() ? *away : ""](Torrent& waiting) {
+                                 await_drive(waiting, drive);
+                             }});
+                return;
+            }
+            inbox_.post(
+                {move.torrent, [this, outcome = run_move(move, stop)](Torrent& moved) { take_move(moved, outcome); }});
+        });
 }
 
 /// Until its end is stored, a move is run again and again, with nothing left to do.
@@ -248,7 +265,7 @@ void Custody::take_move(Torrent& torrent, Result<> const& outcome) {
     books_.read_info(torrent);
     announce(torrent);
     torrent.files.trouble.reset();
-    torrent.files.differing.clear();
+    torrent.files.mismatches.clear();
     torrent.files.survey_again();
 }
 

@@ -4,7 +4,6 @@
 #include "quid/daemon/node/files/trouble.hpp"
 
 #include <atomic>
-#include <set>
 
 namespace quid::node {
 
@@ -34,7 +33,7 @@ struct FileState {
     /// The torrent has just been made from its files, so the survey need not read them.
     bool is_fresh = false;
     /// What the last access ran into.
-    std::set<int> differing;
+    std::map<int, Mismatch> mismatches;
     std::string failure;
     std::map<int, ConflictAnswer> answers;
 

@@ -97,7 +97,7 @@ enum class RunChoice : std::uint8_t { paused, queued, forced, seeded_enough, las
 
 /// It changes rarely, and is stored durably before a change takes effect.
 struct Record {
-    /// What trading calls the torrent. It never changes.
+    /// What trading calls the torrent. Once it has its metadata, that never changes.
     TorrentId key;
     InfoHashes hashes;
     /// A magnet link's name and choice of files, until its metadata arrives.

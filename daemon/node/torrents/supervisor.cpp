@@ -68,10 +68,26 @@ Torrent& Supervisor::take_in(StoredTorrent stored) {
         std::make_shared<lt::add_torrent_params>(read_progress(parts_.books.store.resume_data(torrent.id)));
     torrent.known_peers = torrent.resume_data->peers;
     parts_.custody.take_in(torrent);
-    // Trading keeps its totals, which are shown also while it waits for its files.
+    introduce_to_trading(torrent);
+    return torrent;
+}
+
+/// Trading keeps its totals, which are shown also while it waits for its files.
+void Supervisor::introduce_to_trading(Torrent const& torrent) {
     lt::add_torrent_params unused;
     parts_.attachments.engine().trading().prepare(torrent.record.key, torrent.terms(parts_.settings), unused);
-    return torrent;
+}
+
+TorrentId Supervisor::key_with_history(TorrentId const& key, InfoHashes const& hashes) {
+    auto& trading = parts_.attachments.engine().trading();
+    for (auto const* const hash : {&hashes.v1, &hashes.v2}) {
+        auto other = key;
+        std::copy_n(hash->begin(), hash->empty() ? 0 : other.bytes.size(), other.bytes.begin());
+        if (other != key && trading.has_history(other) && !trading.has_history(key)) {
+            return other;
+        }
+    }
+    return key;
 }
 
 Torrent Supervisor::forget(Torrent& torrent, p2p::PaidPieces paid) {
@@ -119,8 +135,11 @@ void Supervisor::adopt_metadata(Torrent& torrent, lt::torrent_info const& info) 
 }
 
 void Supervisor::adopt_metadata(Torrent& torrent, Source const& source) {
-    parts_.books.store.save_metainfo(torrent.record.key, source.metainfo);
+    auto const old_key = torrent.record.key;
+    auto const key = key_with_history(old_key, source.record.hashes);
+    parts_.books.store.save_metainfo(key, source.metainfo);
     parts_.books.update(torrent, [&](Record& record) {
+        record.key = key;
         record.hashes = source.record.hashes;
         if (!record.link_files.empty()) {
             record.files = choices_of_link(std::exchange(record.link_files, {}), real_files(*source.info).size());
@@ -130,6 +149,11 @@ void Supervisor::adopt_metadata(Torrent& torrent, Source const& source) {
             record.placement.renamed = source.record.placement.renamed;
         }
     });
+    if (key != old_key) {
+        parts_.attachments.release(torrent);
+        parts_.attachments.engine().trading().forget(old_key, p2p::PaidPieces::remember);
+        introduce_to_trading(torrent);
+    }
     parts_.torrents.index(torrent);
     torrent.set_info(source.info);
     parts_.books.read_info(torrent);

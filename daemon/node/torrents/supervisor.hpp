@@ -34,6 +34,8 @@ public:
     /// Part of a transaction.
     void save_resume_data(Torrent& torrent);
     void adopt_metadata(Torrent& torrent, Source const& source);
+    /// A hybrid goes by the hash that it was first added under. If pieces were paid for under the other, it takes that.
+    [[nodiscard]] TorrentId key_with_history(TorrentId const& key, InfoHashes const& hashes);
     /// A hybrid's v1 and v2 links were both added. The older torrent stays.
     void merge_duplicates(Torrent& one, Torrent& other, lt::torrent_info const& info);
 
@@ -48,6 +50,7 @@ public:
     bool offline = false;
 
 private:
+    void introduce_to_trading(Torrent const& torrent);
     void take_news();
     void take_trade_statuses();
     void review(Torrent& torrent);

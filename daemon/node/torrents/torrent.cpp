@@ -178,7 +178,7 @@ p2p::TorrentTerms Torrent::terms(Settings const& settings) const {
 
 api::TorrentState Torrent::state() const {
     using enum api::TorrentState;
-    if (record.destination) {
+    if (is_moving()) {
         return moving;
     }
     if (wait().reason != api::WaitReason::none) {
@@ -202,8 +202,11 @@ api::TorrentState Torrent::state() const {
 }
 
 Wait Torrent::wait() const {
-    if (!is_wanted_running() || record.destination || is_being_surveyed()) {
+    if (!is_wanted_running() || is_moving() || is_being_surveyed()) {
         return {};
+    }
+    if (record.destination) {
+        return {api::WaitReason::data_missing, local_error()};
     }
     if (files.trouble || files.sold_under || has_disk_trouble() || was_refused) {
         return {files.is_missing()                   ? api::WaitReason::data_missing
@@ -250,6 +253,10 @@ std::vector<api::Remedy> Torrent::remedies() const {
 }
 
 std::string Torrent::local_error() const {
+    if (!awaited_drive.empty()) {
+        return fmt::format("its move to {} waits for the drive at {}: mount it, or say where the data is now",
+                           record.destination->folder, awaited_drive);
+    }
     if (files.trouble) {
         return files.trouble->message;
     }

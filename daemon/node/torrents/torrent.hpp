@@ -55,6 +55,8 @@ struct Torrent : StoredTorrent {
     bool totals_unsaved = false;
     std::string disk_error;
     std::string move_error;
+    /// The mount point that a move waits for.
+    std::string awaited_drive;
     std::string tracker_error;
     std::map<std::string, TrackerReply> tracker_replies;
     Instant started;
@@ -76,6 +78,7 @@ struct Torrent : StoredTorrent {
 
     [[nodiscard]] bool is_wanted_running() const;
     [[nodiscard]] bool is_running() const;
+    [[nodiscard]] bool is_moving() const { return record.destination && awaited_drive.empty(); }
     [[nodiscard]] bool is_being_surveyed() const;
     [[nodiscard]] bool is_checked_by_libtorrent() const;
     [[nodiscard]] bool is_checking() const { return is_being_surveyed() || is_checked_by_libtorrent(); }
