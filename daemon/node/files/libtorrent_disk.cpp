@@ -290,7 +290,11 @@ private:
 
     void count_written(lt::storage_index_t index, int size) {
         auto const storage = storages_.find(index);
-        if (storage == storages_.end() || (storage->second.unwritten_bytes -= size) > most_unwritten_bytes / 2) {
+        if (storage == storages_.end()) {
+            return;
+        }
+        storage->second.unwritten_bytes -= size;
+        if (storage->second.unwritten_bytes > most_unwritten_bytes / 2) {
             return;
         }
         for (auto const& peer : std::exchange(storage->second.held_back, {})) {

@@ -72,8 +72,12 @@ void FileRegister::enter(std::int64_t torrent, FileUse const& use) {
 
 void FileRegister::count_sharing(std::int64_t torrent, FileKey key, int change) {
     for (auto const& [same_key, user] : users_under(users_, key)) {
+        if (user.torrent == torrent) {
+            continue;
+        }
         for (auto const& pair : {std::pair(torrent, user.torrent), std::pair(user.torrent, torrent)}) {
-            if (user.torrent != torrent && (shared_[pair] += change) == 0) {
+            shared_[pair] += change;
+            if (shared_[pair] == 0) {
                 shared_.erase(pair);
             }
         }
