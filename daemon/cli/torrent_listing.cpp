@@ -98,6 +98,7 @@ std::string ratio_text(double ratio) {
 std::string trouble_of(api::TorrentFields const& torrent) {
     auto const& trouble = torrent.wait_message.empty() ? torrent.error : torrent.wait_message;
     std::vector<std::string> commands;
+    commands.reserve(torrent.remedies.size());
     for (auto const remedy : torrent.remedies) {
         commands.push_back(fmt::format("`quid {} {}`", name_of(remedy), torrent.id));
     }

@@ -14,10 +14,9 @@ public:
     /// worker thread, beside others. An exception is reported to the caller like a refusal.
     /// Add all methods before the server starts.
     template <api::Request Request, class Handle>
-    void add(Handle handle) {
+    void add(Handle const& handle) {
         constexpr auto reading = Request::method.reading;
-        methods_[Request::method.name] = {reading,
-                                          [handle = std::move(handle)](Value const& arguments, Slot slot) -> Result<> {
+        methods_[Request::method.name] = {reading, [handle](Value const& arguments, Slot slot) -> Result<> {
                                               Request request;
                                               api::read_value(arguments, request, reading);
                                               QUID_TRY(reply, Result<api::ReplyTo<Request>>(handle(request)));

@@ -1,6 +1,7 @@
 #include "quid/p2p/plugin/trading.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/p2p/plugin/paid_resume.hpp"
 #include "quid/p2p/plugin/spool_warehouse.hpp"
 #include "quid/p2p/plugin/torrent_extension.hpp"
 #include "quid/p2p/trader/trade_store.hpp"
@@ -16,37 +17,6 @@ namespace {
 constexpr Duration tick_interval{200};
 constexpr Duration spool_lifetime = std::chrono::seconds(10);
 constexpr Duration longest_closing = std::chrono::seconds(5);
-
-/// Has libtorrent check, on loading, the paid pieces that its resume data does not know of. Else a crash would have
-/// them bought again.
-void add_paid_pieces(lt::add_torrent_params& params, std::vector<Acquisition> const& lots) {
-    constexpr int block_bytes = 16 << 10;
-    for (auto const& lot : lots) {
-        // After a removal the files may lie anywhere, and the torrent checks what it finds.
-        for (auto const index : lot.is_from_before ? PieceList() : lot.pieces) {
-            lt::piece_index_t const piece(static_cast<int>(index));
-            bool const is_known = piece < params.have_pieces.end_index() && params.have_pieces[piece];
-            if (!is_known && piece < params.ti->end_piece()) {
-                params.unfinished_pieces[piece] =
-                    lt::bitfield((params.ti->piece_size(piece) + block_bytes - 1) / block_bytes, true);
-            }
-        }
-    }
-}
-
-/// A lot that is still spooled will be written from there. Its file may not exist yet, and libtorrent would take that
-/// for a failing disk.
-void leave_out_spooled_pieces(lt::add_torrent_params& params, TorrentId const& id,
-                              std::vector<ExchangeRecord> const& records) {
-    for (auto const& record : records) {
-        auto const& lot = received_lot_of(record);
-        if (lot && std::visit([&](auto const& stored) { return stored.memo.torrent == id; }, record)) {
-            for (auto const& piece : lot->manifest.pieces) {
-                params.unfinished_pieces.erase(lt::piece_index_t(static_cast<int>(piece.index)));
-            }
-        }
-    }
-}
 
 } // namespace
 
@@ -302,12 +272,7 @@ void Trading::set_caps(SpendingCaps const& caps) {
 }
 
 void Trading::prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params) {
-    if (params.ti) {
-        add_paid_pieces(params, plugin_->store->acquisitions(id));
-    }
-    if (!params.unfinished_pieces.empty()) {
-        leave_out_spooled_pieces(params, id, plugin_->store->records());
-    }
+    check_paid_pieces_on_loading(params, id, *plugin_->store);
     Plugin::Torrent const stored{terms, plugin_->store->tally(id), plugin_->store->paid_record(id)};
     plugin_->call([&](Instant now) {
         if (plugin_->torrents.try_emplace(id, stored).second && plugin_->thread->market) {
