@@ -159,7 +159,7 @@ Result<> PeerExtension::take_frame(Instant now, ByteView bytes) {
         return {};
     }
     if (!link_) {
-        return speaks_our_protocol() ? fail("it trades without a session") : Result<>();
+        return compatibility_ == Compatibility::compatible ? fail("it trades without a session") : Result<>();
     }
     if (auto const* const chunk = std::get_if<Chunk>(&frame)) {
         return link_->take(now, *chunk);

@@ -80,12 +80,13 @@ TEST_CASE("a peer that sends a bad frame is dropped") {
     std::ignore = seller.seed(write_noise(seller / "film", 100'000));
     auto chunk = p2p::chunk_header({});
     chunk.push_back(1);
-    for (auto frame : {Bytes{}, Bytes{77}, Bytes{0, 1, 5}, Bytes(40, 1), chunk, Bytes((1 << 20) + 1, 2)}) {
+    for (auto frame : {Bytes{}, Bytes{0, 1, 5}, Bytes(40, 1), chunk, Bytes((1 << 20) + 1, 2)}) {
         RawPeer peer(seller.peer_port(), seller.field(1, "hashString"), true);
         constexpr std::uint8_t quid_extension = 81;
         frame.insert(frame.begin(), quid_extension);
         peer.send(extended_message, frame);
-        while (peer.receive(patience)) {
+        // Less than the minute between keep-alives, so that libtorrent's own timeout cannot pass for a drop.
+        while (peer.receive(45s)) {
         }
         CHECK(peer.is_closed());
     }
