@@ -46,7 +46,8 @@ Result<> remove_named(Arguments const& arguments) {
     QUID_TRY(named, named_torrents(daemon, arguments));
     QUID_TRY(reply, daemon.call(api::RemoveTorrents{named, arguments.has("--data")}));
     if (auto const& kept = reply.kept_files) {
-        say("These files were kept, because they are not the torrent's own, or another torrent uses them:");
+        say("These files were kept, because they are not the torrent's own, have been changed, or another torrent uses "
+            "them:");
         for (std::size_t file = 0; file < std::min(kept->size(), most_listed); ++file) {
             say("  {}", (*kept)[file]);
         }

@@ -340,4 +340,17 @@ TEST_CASE("Data is found under the other Unicode form of its names") {
     CHECK(pair.user.field(1, "downloadedEver") == piece);
 }
 
+TEST_CASE("Data on a read-only drive is seeded, though an empty file cannot be made there") {
+    Pair pair;
+    auto const torrent = pair.offer({{"set/empty", ""}, {"set/film.mkv", film()}});
+    auto const drive = pair.user / "drive";
+    write_text(drive / "set/film.mkv", film());
+    pair.user.stop();
+    pair.user.start(
+        {"unshare", "--map-root-user", "--mount", "sh", "-c", R"(mount --bind -o ro "$0" "$0" && exec "$@")", drive});
+    pair.user.quid({"add", torrent, "--save", drive});
+    pair.await_seeding(1);
+    CHECK(files_in(drive) == Names{"set/film.mkv"});
+}
+
 } // namespace quid::test

@@ -17,6 +17,19 @@ bool means_interference(int error_number) {
            error_number == ELOOP;
 }
 
+/// For work that data can be seeded without. Returns whether it was done.
+bool unless_read_only(std::function<void()> const& work) {
+    try {
+        work();
+        return true;
+    } catch (FileFailure const& failure) {
+        if (failure.number() != EROFS && failure.number() != EACCES && failure.number() != EPERM) {
+            throw;
+        }
+        return false;
+    }
+}
+
 std::vector<lt::file_slice> slices_of(Layout const& layout, int piece, int offset, std::size_t size) {
     return layout.info->files().map_block(lt::piece_index_t(piece), offset, static_cast<int>(size));
 }
@@ -243,14 +256,18 @@ std::optional<AccessError> FileAccess::create_due_files() {
             if (layout_.is_padding(file) || owner_->holding(file)) {
                 continue;
             }
-            if (is_wanted(file) && (layout_.size_of(file) == 0 || !pieces_in_parts(file).empty())) {
+            if (is_wanted(file) && layout_.size_of(file) == 0) {
+                unless_read_only([&] { create(file); });
+            } else if (is_wanted(file) && !pieces_in_parts(file).empty()) {
                 create(file);
             }
             needs_parts |= !is_wanted(file);
         }
         if (!needs_parts && owner_->holding(file)) {
             rest();
-            open_folder().remove(layout_.path_of(file));
+            if (!unless_read_only([&] { open_folder().remove(layout_.path_of(file)); })) {
+                return true;
+            }
             owner_->change({{file, std::nullopt}});
             std::scoped_lock const lock(mutex_);
             part_index_ = PartIndex(*layout_.info);

@@ -130,6 +130,9 @@ public:
                 handler(error);
                 count_written(index, size);
             });
+        if (!storages_.contains(index)) {
+            return false;
+        }
         auto& storage = storages_.at(index);
         storage.unwritten_bytes += request.length;
         bool const is_full = storage.unwritten_bytes > most_unwritten_bytes;
@@ -247,7 +250,9 @@ private:
     /// Runs `work` on the torrent's drive, and then `then` here.
     template <class Work, class Then>
     void run(lt::storage_index_t index, JobKind kind, lt::operation_t operation, Work work, Then then) {
-        auto const files = storages_.at(index).files;
+        // `add_piece` still writes to a torrent that is being removed.
+        auto const storage = storages_.find(index);
+        auto const files = storage != storages_.end() ? storage->second.files : nullptr;
         if (!files) {
             post(network, [then = std::move(then), operation] {
                 then(storage_error_of(AccessError{ECANCELED}, nullptr, operation));
