@@ -31,10 +31,11 @@ void Wire::send_plain(std::uint8_t type, std::initializer_list<int> numbers) {
 }
 
 std::size_t Wire::unsent_bytes() const {
-    lt::peer_info info{};
-    if (is_open()) {
-        connection_.get_peer_info(info);
+    if (!is_open()) {
+        return 0;
     }
+    lt::peer_info info;
+    connection_.get_peer_info(info);
     return info.used_send_buffer;
 }
 

@@ -341,6 +341,10 @@ TEST_CASE("Data is found under the other Unicode form of its names") {
 }
 
 TEST_CASE("Data on a read-only drive is seeded, though an empty file cannot be made there") {
+    if (run({"unshare", "--map-root-user", "--mount", "true"}).status != 0) {
+        WARN("skipped: this system lets no user make a mount namespace");
+        return;
+    }
     Pair pair;
     auto const torrent = pair.offer({{"set/empty", ""}, {"set/film.mkv", film()}});
     auto const drive = pair.user / "drive";
