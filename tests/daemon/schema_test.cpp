@@ -110,7 +110,8 @@ TEST_CASE("A cost covers exactly the missing pieces of the wanted files") {
         std::set<std::int64_t> needed;
         std::int64_t total = 0;
         for (auto const& [size, wanted] : sizes) {
-            for (auto const end = total + size; total < end; ++total) {
+            auto const end = total + size;
+            for (; total < end; ++total) {
                 auto const piece = total / facts.piece_size;
                 if ((held_bits >> piece % 64 & 1U) != 0) {
                     held.set_bit(lt::piece_index_t(static_cast<int>(piece)));
