@@ -95,7 +95,7 @@ TEST_CASE("A request's depth and number of values are limited, and brackets in t
 }
 
 TEST_CASE("A cost covers exactly the missing pieces of the wanted files") {
-    REQUIRE(rc::check([](std::vector<std::pair<std::uint16_t, bool>> sizes, std::uint64_t held_bits) {
+    bool const holds = rc::check([](std::vector<std::pair<std::uint16_t, bool>> sizes, std::uint64_t held_bits) {
         sizes.resize(std::min<std::size_t>(sizes.size(), 8));
         sizes.emplace_back(1, false);
         std::vector<HandMadeFile> files;
@@ -110,8 +110,7 @@ TEST_CASE("A cost covers exactly the missing pieces of the wanted files") {
         std::set<std::int64_t> needed;
         std::int64_t total = 0;
         for (auto const& [size, wanted] : sizes) {
-            auto const end = total + size;
-            for (; total < end; ++total) {
+            for (auto const end = total + size; total < end; ++total) {
                 auto const piece = total / facts.piece_size;
                 if ((held_bits >> piece % 64 & 1U) != 0) {
                     held.set_bit(lt::piece_index_t(static_cast<int>(piece)));
@@ -125,7 +124,8 @@ TEST_CASE("A cost covers exactly the missing pieces of the wanted files") {
             bytes += std::min(facts.piece_size, total - piece * facts.piece_size);
         }
         RC_ASSERT(node::cost_to_finish(*source.info, choices, held, {}).bytes == bytes);
-    }));
+    });
+    REQUIRE(holds);
 }
 
 } // namespace quid::test
