@@ -40,6 +40,11 @@ using ContractId = FixedBytes<struct ContractIdTag>;
 /// The v1 info hash, or the first 20 bytes of the v2 hash of a torrent that has no other.
 using TorrentId = FixedBytes<struct TorrentIdTag, 20>;
 
+/// Days since 1970, by the bank's calendar.
+enum class Day : std::uint32_t { last = 0x00ff'ffff };
+/// What others know a member by for one week. It says nothing of the account.
+using Pseudonym = FixedBytes<struct PseudonymTag, 33>;
+
 struct DisputeWindows {
     /// How far ahead a contract's deadline may lie.
     Duration claim{};

@@ -75,37 +75,38 @@ community::FeedPage Arbiter::feed(Instant now, std::uint64_t from) {
     return page;
 }
 
-Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<OpenClaim> const& request) {
+Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<first_release::OpenClaim> const& request) {
     auto const& contract = request.value.agreement.value.contract;
     if (request.value.setup.bytes.size() > max_setup_bytes) {
         return fail("the setup is larger than {} bytes", max_setup_bytes);
     }
     QUID_CHECK(check_signer(*notary_, request, contract.seller_key, "seller"));
     std::optional<Claim> fresh;
-    if (!store_->find(contract.id())) {
+    if (!store_->find(first_release::id_of(contract))) {
         QUID_TRY(examined, examine(now, request.value));
         fresh = std::move(examined);
     }
-    return decide(now, contract.id(), [&](Instant time, std::optional<Claim> known) -> Result<DisputeAnswer> {
-        if (known) {
-            if (!equal_secrets(known->key, request.value.key)) {
-                return fail("the claim was opened with another key");
-            }
-            return known->progress;
-        }
-        if (time >= contract.deadline) {
-            return claim_is_late();
-        }
-        if (!fresh) {
-            return claim_is_not_begun();
-        }
-        store_->trim_half_made(half_made_limit_ - 1);
-        store_->save(time, *fresh);
-        return fresh->progress;
-    });
+    return decide(now, first_release::id_of(contract),
+                  [&](Instant time, std::optional<Claim> known) -> Result<DisputeAnswer> {
+                      if (known) {
+                          if (!equal_secrets(known->key, request.value.key)) {
+                              return fail("the claim was opened with another key");
+                          }
+                          return known->progress;
+                      }
+                      if (time >= contract.deadline) {
+                          return claim_is_late();
+                      }
+                      if (!fresh) {
+                          return claim_is_not_begun();
+                      }
+                      store_->trim_half_made(half_made_limit_ - 1);
+                      store_->save(time, *fresh);
+                      return fresh->progress;
+                  });
 }
 
-Result<Claim> Arbiter::examine(Instant now, OpenClaim const& request) {
+Result<Claim> Arbiter::examine(Instant now, first_release::OpenClaim const& request) {
     auto const& [contract, return_key] = request.agreement.value;
     if (now >= contract.deadline) {
         return claim_is_late();
@@ -113,18 +114,27 @@ Result<Claim> Arbiter::examine(Instant now, OpenClaim const& request) {
     if (id_of(request.setup) != contract.setup) {
         return fail("the contract is for another setup");
     }
-    QUID_TRY(setup, escrows_->check_escrows(request.setup));
-    QUID_CHECK(notary_->check(request.agreement, setup));
+    QUID_TRY(escrows, escrows_inside(request.setup));
+    QUID_TRY(setup, escrows_->check_escrows(request.setup, escrows));
+    QUID_CHECK(check_terms(contract, setup, max_lot_pieces));
+    if (contract.return_goods.has_value() != return_key.has_value()) {
+        return fail("the contract is malformed");
+    }
+    if (!notary_->primitives().verify(setup.buyer_key, request.agreement)) {
+        return fail("the contract is not signed by the buyer");
+    }
     QUID_CHECK(community::check_windows(setup.windows));
     // The seller allowed for the buyer's clock, and we allow for the seller's.
-    if (contract.deadline > now + setup.windows.claim + 2 * allowed_skew(setup.windows)) {
+    if (contract.deadline > now + setup.windows.claim + setup.windows.claim / 2) {
         return fail_for_now("the contract's deadline is too far ahead of the arbiter's clock");
     }
-    QUID_TRY(releases, escrows_->release(request.setup));
+    QUID_TRY(releases, escrows_->release(request.setup, escrows));
 
     Claim claim{contract, setup.buyer_key, setup.windows.complaint, request.key};
     if (return_key) {
-        if (auto const opened = open_escrowed_key(*return_key, secrets_.barter, contract.id(), notary_->primitives())) {
+        if (auto const opened =
+                open_escrowed_key(*return_key, secrets_.barter, return_key_label(first_release::id_of(contract)),
+                                  notary_->primitives())) {
             claim.return_key = *opened;
         }
     }
@@ -134,7 +144,7 @@ Result<Claim> Arbiter::examine(Instant now, OpenClaim const& request) {
 }
 
 /// The draw follows from a secret and the contract, so nobody foresees it, and a forgotten claim gets no second one.
-ClaimProgress Arbiter::draw(Contract const& contract) const {
+ClaimProgress Arbiter::draw(ContractTerms const& contract) const {
     auto const pieces = contract.goods.piece_count;
     ClaimProgress drawn;
     if (pieces <= claim_sample_size) {
@@ -142,7 +152,8 @@ ClaimProgress Arbiter::draw(Contract const& contract) const {
         std::iota(drawn.missing.begin(), drawn.missing.end(), 0U);
         return drawn;
     }
-    auto const seed = notary_->primitives().derive<SharedSecret>(secrets_.barter, "quid claim draw", contract.id());
+    auto const seed =
+        notary_->primitives().derive<SharedSecret>(secrets_.barter, "quid claim draw", first_release::id_of(contract));
     for (std::uint32_t round = 0; drawn.missing.size() < claim_sample_size; ++round) {
         auto const digest = hash_of("quid drawn piece", seed, round);
         auto const position = static_cast<std::uint32_t>(Reader(digest).read<std::uint64_t>() % pieces);
@@ -153,7 +164,7 @@ ClaimProgress Arbiter::draw(Contract const& contract) const {
     return drawn;
 }
 
-Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<ShowPiece> const& request) {
+Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<first_release::ShowPiece> const& request) {
     auto const& evidence = request.value.evidence;
     auto const begun = store_->find(request.value.contract);
     if (!begun) {
@@ -191,7 +202,7 @@ Result<DisputeAnswer> Arbiter::handle(Instant /*now*/, Signed<FetchKey> const& r
     return claim.key;
 }
 
-Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<Complaint> const& request) {
+Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<first_release::Complaint> const& request) {
     QUID_TRY(made, made_claim(request.value.contract));
     QUID_CHECK(check_signer(*notary_, request, made.buyer_key, "buyer"));
     QUID_CHECK(check_wrong(*notary_, made.contract.goods, request.value.evidence, made.key));
@@ -206,7 +217,7 @@ Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<Complaint> const& requ
     });
 }
 
-Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<CollectAward> const& request) {
+Result<DisputeAnswer> Arbiter::handle(Instant now, Signed<first_release::CollectAward> const& request) {
     auto const& wrong_piece = request.value.wrong_piece;
     QUID_TRY(made, made_claim(request.value.contract));
     QUID_CHECK(check_signer(*notary_, request, made.contract.seller_key, "seller"));
@@ -260,7 +271,7 @@ Instant Arbiter::advance(Instant now) {
     store_->set_clock(now);
     while (auto claim = store_->next_due(now)) {
         if (!claim->state) {
-            store_->erase(claim->contract.id());
+            store_->erase(first_release::id_of(claim->contract));
         } else {
             // A barter whose key does not open has nothing but the collateral to award.
             enter(now, *claim, claim->return_key ? ClaimState::closed : ClaimState::awarded);
@@ -272,7 +283,7 @@ Instant Arbiter::advance(Instant now) {
 void Arbiter::enter(Instant now, Claim& claim, ClaimState state) {
     claim.state = state;
     store_->save(now, claim);
-    store_->publish({claim.contract.id(), state});
+    store_->publish({first_release::id_of(claim.contract), state});
 }
 
 } // namespace quid::arbiter

@@ -50,14 +50,17 @@ public:
 private:
     using Decision = std::function<Result<DisputeAnswer>(Instant now, std::optional<Claim> claim)>;
 
-    Result<DisputeAnswer> handle(Instant now, Signed<OpenClaim> const& request);
-    Result<DisputeAnswer> handle(Instant now, Signed<ShowPiece> const& request);
+    Result<DisputeAnswer> handle(Instant now, Signed<first_release::OpenClaim> const& request);
+    Result<DisputeAnswer> handle(Instant now, Signed<first_release::ShowPiece> const& request);
     Result<DisputeAnswer> handle(Instant now, Signed<FetchKey> const& request);
-    Result<DisputeAnswer> handle(Instant now, Signed<Complaint> const& request);
-    Result<DisputeAnswer> handle(Instant now, Signed<CollectAward> const& request);
+    Result<DisputeAnswer> handle(Instant now, Signed<first_release::Complaint> const& request);
+    Result<DisputeAnswer> handle(Instant now, Signed<first_release::CollectAward> const& request);
+    Result<DisputeAnswer> handle(Instant /*now*/, auto const& /*request*/) {
+        return fail_as_incompatible("this arbiter does not know the request");
+    }
 
-    [[nodiscard]] Result<Claim> examine(Instant now, OpenClaim const& request);
-    [[nodiscard]] ClaimProgress draw(Contract const& contract) const;
+    [[nodiscard]] Result<Claim> examine(Instant now, first_release::OpenClaim const& request);
+    [[nodiscard]] ClaimProgress draw(ContractTerms const& contract) const;
     /// A claim that exists, as it was last stored.
     [[nodiscard]] Result<Claim> made_claim(ContractId const& contract);
 

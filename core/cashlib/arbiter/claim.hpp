@@ -7,7 +7,7 @@ namespace quid::arbiter {
 /// All that the arbiter keeps of one contract. It holds what the claim can be awarded instead of the setup, so that
 /// its size is not the claimant's to choose.
 struct Claim {
-    Contract contract;
+    ContractTerms contract;
     VerifyingKey buyer_key;
     Duration complaint_window{};
     /// The seller's, as its first request gave it.

@@ -38,7 +38,7 @@ public:
         database_->execute("INSERT INTO claims (contract, state, due, saved, claim) VALUES (?, ?, ?, ?, ?) "
                            "ON CONFLICT (contract) DO UPDATE SET state = excluded.state, due = excluded.due, "
                            "saved = excluded.saved, claim = excluded.claim",
-                           claim.contract.id(), claim.state, claim.due(), now, claim);
+                           first_release::id_of(claim.contract), claim.state, claim.due(), now, claim);
     }
 
     void erase(ContractId const& contract) override {

@@ -10,19 +10,21 @@ public:
     SchemeEscrowKeeper(EscrowSecret const& secret, Scheme& scheme)
         : scheme_(scheme), secret_(secret), key_(scheme.escrow_key(secret)) {}
 
-    Result<SetupFacts> check_escrows(EncodedSetup const& encoded) override {
+    Result<SetupFacts> check_escrows(EncodedSetup const& encoded, Escrows const& given) override {
         QUID_TRY(setup, decode<Setup>(encoded));
-        for (auto const& offered : setup.coins) {
-            QUID_CHECK(scheme_.check_escrow(key_, offered.coin, setup.buyer_key, offered.escrow));
+        QUID_TRY(escrows, escrows_for(setup, given));
+        for (std::size_t i = 0; i < escrows.size(); ++i) {
+            QUID_CHECK(scheme_.check_escrow(key_, setup.coins[i].coin, setup.buyer_key, escrows[i]));
         }
         return setup.facts(quid::id_of(encoded));
     }
 
-    Result<Releases> release(EncodedSetup const& encoded) override {
+    Result<Releases> release(EncodedSetup const& encoded, Escrows const& given) override {
         QUID_TRY(setup, decode<Setup>(encoded));
+        QUID_TRY(escrows, escrows_for(setup, given));
         ReleaseList releases;
-        for (auto const& offered : setup.coins) {
-            QUID_TRY(released, scheme_.release(secret_, offered.coin, setup.buyer_key, offered.escrow));
+        for (std::size_t i = 0; i < escrows.size(); ++i) {
+            QUID_TRY(released, scheme_.release(secret_, setup.coins[i].coin, setup.buyer_key, escrows[i]));
             releases.push_back(std::move(released));
         }
         return Releases{encode(releases)};

@@ -1,35 +1,49 @@
 // What members ask of the arbiter, and its answers. Every request can be repeated.
 #pragma once
 
-#include "quid/cashlib/exchange/contract.hpp"
+#include "quid/cashlib/exchange/first_release.hpp"
 
 namespace quid {
 
-/// How many random pieces a claim must show. A lot that is half garbage passes once in four million tries.
-constexpr std::size_t claim_sample_size = 22;
+/// How many undecided claims one member may have opened as a buyer, and as many as a seller.
+constexpr std::int64_t claim_quota = 1024;
 
-/// Seller. The first one for a contract fixes the key and the draw. Answer: ClaimProgress.
-struct OpenClaim {
-    static constexpr auto signing_label = "quid open claim";
-
+/// A contract that both sides have signed, with its coins. Either side can open a claim with it.
+struct ClaimPapers {
     EncodedSetup setup;
-    Signed<Agreement> agreement;
-    StreamKey key;
+    Signed<Contract> offer;
+    Commitment commitment;
 
-    static auto fields(auto& self) { return std::tie(self.setup, self.agreement, self.key); }
+    static auto fields(auto& self) { return std::tie(self.setup, self.offer, self.commitment); }
 };
 
-/// Seller: one piece of the draw. Answer: ClaimProgress.
-struct ShowPiece {
-    static constexpr auto signing_label = "quid show piece";
+/// What the pass in a request that opens a claim is bound to.
+[[nodiscard]] inline Digest claim_pass_context(ContractId const& contract) {
+    return hash_of("quid claim pass", contract);
+}
 
-    ContractId contract;
-    PieceEvidence evidence;
+/// Buyer, until the offer ends, or whenever the claim exists. It opens the seller's claim. Answer: the contract's
+/// StreamKey, or ClaimVoided if that does not open or the claim is void.
+struct Resolve {
+    static constexpr auto signing_label = "quid resolve";
 
-    static auto fields(auto& self) { return std::tie(self.contract, self.evidence); }
+    ClaimPapers papers;
+    ShownPass pass;
+
+    static auto fields(auto& self) { return std::tie(self.papers, self.pass); }
 };
 
-/// Buyer, once the claim exists, whatever its state. Answer: the seller's StreamKey.
+/// Seller, before the deadline, or whenever the claim exists. Answer: ClaimProgress, or ClaimVoided.
+struct MakeClaim {
+    static constexpr auto signing_label = "quid make claim";
+
+    ClaimPapers papers;
+    ShownPass pass;
+
+    static auto fields(auto& self) { return std::tie(self.papers, self.pass); }
+};
+
+/// Buyer, once the claim exists, whatever its state. Answer: the contract's StreamKey.
 struct FetchKey {
     static constexpr auto signing_label = "quid fetch key";
 
@@ -38,32 +52,73 @@ struct FetchKey {
     static auto fields(auto& self) { return std::tie(self.contract); }
 };
 
-/// Buyer: a piece of the seller's lot that decrypts wrongly. Answer: ClaimVoided.
-struct Complaint {
-    static constexpr auto signing_label = "quid complaint";
+/// Buyer: every piece is right, so the claim wins at once. Answer: Confirmed, or ClaimVoided if that came first.
+struct Confirm {
+    static constexpr auto signing_label = "quid confirm";
 
     ContractId contract;
-    PieceEvidence evidence;
 
-    static auto fields(auto& self) { return std::tie(self.contract, self.evidence); }
+    static auto fields(auto& self) { return std::tie(self.contract); }
 };
 
-/// Seller, after the complaint window; before that the error is transient. Answer for a buy: Releases. For a barter:
-/// the buyer's StreamKey, or Releases if that key does not open or `wrong_piece` shows it wrong in the second window.
-struct CollectAward {
-    static constexpr auto signing_label = "quid collect award";
+/// Seller, once the claim exists. A claim that has won is answered with the Award, or in a barter with the pledger's
+/// StreamKey unless the collateral is forfeit. An undecided one is answered with ClaimProgress, and a void one with
+/// ClaimVoided.
+struct Collect {
+    static constexpr auto signing_label = "quid collect";
 
     ContractId contract;
-    std::optional<PieceEvidence> wrong_piece;
 
-    static auto fields(auto& self) { return std::tie(self.contract, self.wrong_piece); }
+    static auto fields(auto& self) { return std::tie(self.contract); }
+};
+
+enum class EvidenceKind : std::uint8_t {
+    /// Seller: a piece that ClaimProgress lists. Answer: ClaimProgress, or ClaimVoided.
+    drawn_piece,
+    /// Buyer, until the complaint window ends: a piece of the seller's lot that decrypts wrongly. Answer: ClaimVoided.
+    complaint,
+    /// Seller of a barter, within the second window: a piece that the pledger's key gets wrong. Answer: Award.
+    wrong_return,
+    last = wrong_return,
+};
+
+/// All of a PieceEvidence but its bytes, so that the arbiter can refuse those unread, or judge them as they come.
+struct EvidenceHeader {
+    static constexpr auto signing_label = "quid evidence";
+
+    ContractId contract;
+    EvidenceKind kind{};
+    std::uint32_t position = 0;
+    PieceFacts piece;
+    BoundedList<Digest, 12> path;
+    Digest ciphertext_hash;
+
+    static auto fields(auto& self) {
+        return std::tie(self.contract, self.kind, self.position, self.piece, self.path, self.ciphertext_hash);
+    }
+};
+
+struct Evidence {
+    Signed<EvidenceHeader> header;
+    Bytes ciphertext;
+
+    [[nodiscard]] static Evidence sign(Primitives const& primitives, SigningKey const& key, ContractId const& contract,
+                                       EvidenceKind kind, PieceEvidence const& piece) {
+        return {primitives.sign(key, EvidenceHeader{contract, kind, piece.position, piece.piece, piece.path,
+                                                    sha256(piece.ciphertext)}),
+                piece.ciphertext};
+    }
+    static auto fields(auto& self) { return std::tie(self.header, self.ciphertext); }
 };
 
 using DisputeRequest =
-    std::variant<Signed<OpenClaim>, Signed<ShowPiece>, Signed<FetchKey>, Signed<Complaint>, Signed<CollectAward>>;
+    std::variant<Signed<first_release::OpenClaim>, Signed<first_release::ShowPiece>, Signed<FetchKey>,
+                 Signed<first_release::Complaint>, Signed<first_release::CollectAward>, Signed<Resolve>,
+                 Signed<MakeClaim>, Signed<Confirm>, Signed<Collect>, Evidence>;
 
 struct ClaimProgress {
-    /// The drawn positions that are still to be shown. When there are none, the claim exists.
+    /// The positions that the seller has still to show, to make its claim or to win it at once. When there are none,
+    /// the claim exists.
     BoundedList<std::uint32_t, claim_sample_size> missing;
 
     static auto fields(auto& self) { return std::tie(self.missing); }
@@ -73,7 +128,12 @@ struct ClaimVoided {
     static auto fields(auto& /*self*/) { return std::tie(); }
 };
 
-using DisputeAnswer = std::variant<ClaimProgress, StreamKey, ClaimVoided, Releases>;
+struct Confirmed {
+    static auto fields(auto& /*self*/) { return std::tie(); }
+};
+
+/// Bare Releases are the award for a contract of the first release.
+using DisputeAnswer = std::variant<ClaimProgress, StreamKey, ClaimVoided, Releases, Award, Confirmed>;
 
 class DisputeLink {
 public:

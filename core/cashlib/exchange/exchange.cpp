@@ -58,8 +58,11 @@ void Exchange::caught(Instant now, std::string what) const {
     services_.observer.failed_with(now, torrent_, *counterpart_, {std::move(what), ErrorKind::peer_fault});
 }
 
-void Exchange::timed_out(Instant now, std::string const& what) const {
-    services_.observer.timed_out(now, torrent_, *counterpart_, what);
+void Exchange::timed_out(std::string const& what) const {
+    services_.observer.let_down(*counterpart_);
+    if (counterpart_->link != nullptr) {
+        counterpart_->link->drop(what);
+    }
 }
 
 } // namespace quid

@@ -1,6 +1,6 @@
 // An exchange passes through two machines on each side:
 //
-//            before the contract: in memory, ends with the connection      from the contract on: stored
+//            before its signature: in memory, ends with the connection     from its signature on: stored
 //   buyer    Ordering                                                      Purchase
 //   seller   Supplying                                                     Sale
 //
@@ -15,9 +15,9 @@ namespace quid {
 /// How long the other side may take over one step. Control messages can wait behind ciphertext on a slow link.
 constexpr Duration reply_patience = std::chrono::minutes(5);
 
-/// The same once a contract runs, when enough of the claim window must be left.
+/// How long a signed contract waits for the other side before it turns to the arbiter, which costs nobody anything.
 [[nodiscard]] constexpr Duration contract_patience(DisputeWindows const& windows) {
-    return std::min(reply_patience, windows.claim / 4);
+    return std::min<Duration>(std::chrono::seconds(10), resolve_window(windows) / 4);
 }
 
 /// Puts `accusation` before an error that is a peer's fault. Any other error accuses nobody.
@@ -87,7 +87,8 @@ protected:
     void end() { over_ = true; }
     void tell(Instant now, Gravity gravity, std::string const& news) const;
     void caught(Instant now, std::string what) const;
-    void timed_out(Instant now, std::string const& what) const;
+    /// Ends the connection to a peer that has left a step unanswered.
+    void timed_out(std::string const& what) const;
 
     Services const& services_;
     TorrentId torrent_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/ecash/encoded_setup.hpp"
+#include "quid/cashlib/exchange/passes.hpp"
 #include "quid/cashlib/ledger/head.hpp"
 
 #include <map>
@@ -24,6 +25,7 @@ struct OwnSetup {
     EncodedSetup encoded;
     SetupFacts facts;
     SigningKey signing_key;
+    Escrows escrows;
 };
 
 /// Why a wallet cannot make a setup now.
@@ -68,6 +70,16 @@ struct Standing {
     std::uint32_t parameters_version = 0;
     /// Of the newest row that the wallet has checked.
     std::optional<Signed<ledger::Head>> ledger_head;
+    /// The signed date of the arbiter's feed, once it has been read since the start.
+    std::optional<Instant> arbiter_date;
+    /// By the arbiter's clock, when the first of the promised coins come free unless they are claimed.
+    std::optional<Instant> promises_end;
+    /// Until when the bank holds a part of the account, if it does.
+    std::optional<Instant> account_held_until;
+    /// Today, if the wallet holds today's pass.
+    std::optional<Day> pass_day;
+    /// This machine's clock is so far from the bank's that the wallet takes out no coins.
+    bool clock_is_wrong = false;
 };
 
 /// The arbiter's feed, as far as it has been read.
@@ -79,10 +91,8 @@ struct ClaimNews {
 
 /// Calls block on proofs and stores, never on the network, and may come from several threads. What a call changes is
 /// stored before it returns, and repeating a call changes nothing more. A failing store throws.
-class Funds {
+class Funds : public Passes {
 public:
-    virtual ~Funds() = default;
-
     [[nodiscard]] virtual Standing standing() = 0;
     [[nodiscard]] virtual ClaimNews claim_news(ContractId const& contract) = 0;
     /// Takes what a peer says that the bank has shown it.
@@ -97,7 +107,8 @@ public:
     [[nodiscard]] virtual Result<> bind_contract(SetupId const& setup, ContractId const& contract,
                                                  Instant deadline) = 0;
     /// The setup will sign no more contracts. Opening a wallet closes all. Its coins are free at once if it signed
-    /// none, and otherwise once the arbiter's feed allows; an award spends them.
+    /// none or is a collateral, which an honest arbiter never awards against us. Otherwise they are free when the
+    /// arbiter's feed shows a void, or no claim by the deadline. An award spends them.
     virtual void close_setup(Instant now, SetupId const& setup) = 0;
     /// Marks the coins spent. Works again later, also after a restart or an award, but not once they were freed.
     [[nodiscard]] virtual Result<Endorsements> spend(Instant now, SetupId const& setup) = 0;
@@ -111,9 +122,13 @@ public:
     /// Checks everything in a setup against the book that was issued as `id`, cheap checks first.
     [[nodiscard]] virtual Result<SetupFacts> check_setup(EncodedSetup const& setup, TicketBookId const& id,
                                                          TicketBook const& book) = 0;
+    /// Checks the escrows for a setup that passed `check_setup`.
+    [[nodiscard]] virtual Result<> check_escrows(EncodedSetup const& setup, Escrows const& escrows) = 0;
     /// Checks the payment for a setup that passed `check_setup`, and queues it for deposit.
     [[nodiscard]] virtual Result<> receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,
-                                           std::variant<Endorsements, Releases> const& payment, Memo const& memo) = 0;
+                                           std::variant<Endorsements, Award> const& payment, Memo const& memo) = 0;
+    /// Whether `receive` has taken coins for that book.
+    [[nodiscard]] virtual bool was_paid(TicketBookId const& id) = 0;
 };
 
 } // namespace quid

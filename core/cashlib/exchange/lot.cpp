@@ -135,6 +135,17 @@ Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteV
     return std::nullopt;
 }
 
+Result<> check_ciphertext(Manifest const& lot, ByteView ciphertext) {
+    for (std::size_t position = 0; position < lot.pieces.size(); ++position) {
+        auto const piece = ciphertext.first(lot.pieces[position].length);
+        if (sha256(piece) != lot.ciphertext_hashes[position]) {
+            return fail("the received ciphertext was damaged here");
+        }
+        ciphertext = ciphertext.subspan(piece.size());
+    }
+    return {};
+}
+
 Result<Verdict> judge_piece(LotSummary const& lot, PieceEvidence const& evidence, StreamKey const& key) {
     if (!is_under_root(lot, evidence)) {
         return fail("the piece is not in the contract's lot");

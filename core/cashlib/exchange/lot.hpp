@@ -87,6 +87,9 @@ void transform_piece(StreamKey const& key, PieceFacts const& piece, ByteView inp
 [[nodiscard]] Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteView ciphertext,
                                                                     StreamKey const& key);
 
+/// Refuses ciphertext that is no longer what was received.
+[[nodiscard]] Result<> check_ciphertext(Manifest const& lot, ByteView ciphertext);
+
 enum class Verdict : std::uint8_t { right, wrong };
 
 /// Whether a piece decrypts to its hash. Refused if it is not under the lot's root, since then it proves nothing.

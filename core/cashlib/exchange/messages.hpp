@@ -9,21 +9,32 @@ namespace quid {
 /// Chosen by the buyer, rising within a session.
 enum class OrderId : std::uint32_t { last = 0xffff'ffff };
 
+/// Shows that the sender is a member. Until it has come, nothing but terms and tickets is taken.
+struct Introduction {
+    ShownPass pass;
+
+    static auto fields(auto& self) { return std::tie(self.pass); }
+};
+
+/// What a member could put up for a barter. The side that can put up more orders.
+enum class Pledging : std::uint8_t { none, without_collateral, with_collateral, last = with_collateral };
+
 /// Sent first, and again whenever it changes.
 struct Terms {
+    static constexpr FormatVersion format_version = 2;
+
     /// What the sender asks, if it sells.
     std::optional<Price> price;
     /// The sender lacks pieces that it may trade for, so it needs tickets.
     bool buying = false;
-    /// The sender could put up the collateral for a barter.
-    bool can_pledge = false;
+    Pledging pledging{};
     std::uint64_t revocation_version = 0;
     /// So that the bank cannot show its members different books.
     std::optional<Signed<ledger::Head>> ledger_head;
 
     bool operator==(Terms const&) const = default;
     static auto fields(auto& self) {
-        return std::tie(self.price, self.buying, self.can_pledge, self.revocation_version, self.ledger_head);
+        return std::tie(self.price, self.buying, self.pledging, self.revocation_version, self.ledger_head);
     }
 };
 
@@ -43,7 +54,7 @@ struct Funding {
     static auto fields(auto& self) { return std::tie(self.book_number, self.setup); }
 };
 
-/// The collateral of all barter orders that follow.
+/// The collateral of all barter orders that follow. One without coins is good for a single piece at a time.
 struct Pledge {
     Funding funding;
 
@@ -64,19 +75,38 @@ struct Order {
 
 /// The encrypted lot follows.
 struct Acceptance {
+    static constexpr FormatVersion format_version = 2;
+
     OrderId order{};
-    VerifyingKey seller_key;
-    /// So that the buyer never signs a deadline that the seller would refuse.
-    Instant seller_clock;
+    /// The arbiter's time as the seller reckons it, so that no lot travels for an offer that the buyer would refuse.
+    Instant arbiter_time;
     /// In a barter, what the seller wants back. It sends as many pieces, from the front of the order.
     PieceList in_return;
 
-    static auto fields(auto& self) { return std::tie(self.order, self.seller_key, self.seller_clock, self.in_return); }
+    static auto fields(auto& self) { return std::tie(self.order, self.arbiter_time, self.in_return); }
 };
 
-enum class RefusalReason : std::uint8_t { busy, terms_changed, nothing_wanted, no_collateral, last = no_collateral };
+/// Follows the lot. From now on the buyer can get the key, from the seller or from the arbiter, by owing its coins.
+struct Offer {
+    OrderId order{};
+    Signed<Contract> contract;
 
-/// The seller ends an order before its contract.
+    static auto fields(auto& self) { return std::tie(self.order, self.contract); }
+};
+
+enum class RefusalReason : std::uint8_t {
+    busy,
+    terms_changed,
+    nothing_wanted,
+    no_collateral,
+    /// The session's rounding remainder does not cover what the order counts on.
+    shortfall,
+    /// The seller no longer has one of the pieces.
+    piece_withdrawn,
+    last = piece_withdrawn,
+};
+
+/// The seller ends an order before its offer.
 struct Refusal {
     OrderId order{};
     RefusalReason reason{};
@@ -84,21 +114,14 @@ struct Refusal {
     static auto fields(auto& self) { return std::tie(self.order, self.reason); }
 };
 
-/// The buyer ends an order before its contract.
+/// The buyer ends an order that it has not signed. The seller cannot rely on that once it has made its offer.
 struct Cancellation {
     OrderId order{};
 
     static auto fields(auto& self) { return std::tie(self.order); }
 };
 
-// The last four name the contract and not the order, so that an exchange can end on another connection.
-
-/// The seller knows the lot by the key that it chose for the contract.
-struct Commitment {
-    Signed<Agreement> agreement;
-
-    static auto fields(auto& self) { return std::tie(self.agreement); }
-};
+// The buyer answers an offer with a Commitment. That and the last three count only in the session of their contract.
 
 struct Reveal {
     ContractId contract;
@@ -121,6 +144,6 @@ struct Receipt {
 };
 
 using Message = std::variant<Terms, Tickets, Pledge, Order, Acceptance, Refusal, Cancellation, Commitment, Reveal,
-                             Payment, Receipt>;
+                             Payment, Receipt, Introduction, Offer>;
 
 } // namespace quid

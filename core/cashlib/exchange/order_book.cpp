@@ -5,12 +5,10 @@ namespace {
 
 /// A buyer's pipelines of purchases and barters, with room for as many again that are being signed.
 constexpr int most_open_orders = 12;
-/// Each cancelled order or replaced pledge cost us a proof's check or a lot's upload. Each contract forgives one.
-constexpr int most_wasted_work = 32;
 
 } // namespace
 
-OrderBook::OrderBook(Services const& services, TorrentId const& torrent, Offering const& offering,
+OrderBook::OrderBook(Services const& services, TorrentId const& torrent, Offering& offering,
                      std::shared_ptr<Counterpart> buyer, SessionId const& session)
     : services_(services), torrent_(torrent), offering_(offering), buyer_(std::move(buyer)), session_(session),
       tickets_(std::make_shared<TicketOffice>(services, torrent, buyer_, session)) {}
@@ -22,12 +20,6 @@ void OrderBook::supply_tickets(Instant now, TicketOffice::Edition const& edition
 
 void OrderBook::caught(Instant now, std::string what) const {
     services_.observer.failed_with(now, torrent_, *buyer_, {std::move(what), ErrorKind::peer_fault});
-}
-
-void OrderBook::count_wasted_work(Instant now) {
-    if (++wasted_work_ > most_wasted_work) {
-        services_.observer.timed_out(now, torrent_, *buyer_, "it keeps ordering and does not sign");
-    }
 }
 
 std::shared_ptr<SetupCheck> OrderBook::check(Instant now, Funding funding) {
@@ -43,11 +35,12 @@ std::shared_ptr<SetupCheck> OrderBook::check(Instant now, Funding funding) {
 }
 
 void OrderBook::take(Instant now, Pledge pledge, std::uint64_t revocation_version) {
-    count_wasted_work(now);
     collateral_ = check(now, std::move(pledge.funding));
     collateral_revocation_version_ = revocation_version;
-    if (collateral_) {
+    if (collateral_ && offering_.allows_work(now)) {
         collateral_->advance(now);
+    } else {
+        collateral_.reset();
     }
 }
 
@@ -58,32 +51,47 @@ void OrderBook::take(Instant now, Order order) {
     if (order.id == OrderId{} || orders_.contains(order.id) || open_orders >= most_open_orders) {
         return caught(now, "it floods us with orders");
     }
-    auto goods = offering_.lot_of(order.pieces);
-    if (!goods) {
-        return caught(now, "it ordered pieces that we did not offer");
-    }
     bool const is_barter = !order.funding;
-    auto setup = is_barter ? collateral_ : check(now, std::move(*order.funding));
-    if (is_barter && !setup) {
-        count_wasted_work(now);
-        return buyer_->send(Refusal{order.id, RefusalReason::no_collateral});
+    auto goods = offering_.lot_of(order.pieces);
+    if ((!goods && goods.error().kind == ErrorKind::peer_fault) ||
+        (is_barter && order.pieces.size() > max_barter_pieces)) {
+        return caught(now, "it ordered pieces that make no lot");
     }
-    auto const price = offering_.asking_price();
-    if (!setup || !price || order.rate < *price || order.price > cost_of(goods->bytes(), order.rate) ||
-        (!is_barter && !is_covered(order, goods->bytes()))) {
-        return buyer_->send(Refusal{order.id, RefusalReason::terms_changed});
+    auto setup = is_barter ? collateral_ : check(now, std::move(*order.funding));
+    if (auto const reason =
+            goods ? objection_to(now, order, *goods, setup != nullptr) : RefusalReason::piece_withdrawn) {
+        return buyer_->send(Refusal{order.id, *reason});
     }
     // The costly check comes last.
     setup->advance(now);
     auto const memo = offering_.memo(is_barter ? TradeKind::barter : TradeKind::buy);
-    orders_[order.id] = std::make_shared<Supplying>(services_, buyer_, order, memo, std::move(*goods), std::move(setup),
-                                                    stored_surplus_, now);
+    orders_[order.id] =
+        std::make_shared<Supplying>(services_, buyer_, order, memo, std::move(*goods), std::move(setup), now);
 }
 
-bool OrderBook::is_covered(Order const& order, std::int64_t bytes) const {
-    auto running = surplus_ + Surplus(order.price, bytes, order.rate);
+std::optional<RefusalReason> OrderBook::objection_to(Instant now, Order const& order, LotContents const& goods,
+                                                     bool has_setup) {
+    if (!order.funding && !has_setup) {
+        return RefusalReason::no_collateral;
+    }
+    auto const price = offering_.asking_price();
+    if (!has_setup || !price || order.rate < *price || order.price > cost_of(goods.bytes(), order.rate)) {
+        return RefusalReason::terms_changed;
+    }
+    if (order.funding && !may_be_covered(Surplus(order.price, goods.bytes(), order.rate))) {
+        return RefusalReason::shortfall;
+    }
+    return offering_.allows_work(now) ? std::nullopt : std::optional(RefusalReason::busy);
+}
+
+bool OrderBook::may_be_covered(Surplus order) const {
+    auto running = buyer_->remainder + order;
+    for (auto const& [contract, addition] : buyer_->open_offers) {
+        running = running + addition;
+    }
     for (auto const& [id, other] : orders_) {
-        if (!other->is_barter() && !other->is_signed() && other->stage() != Supplying::Stage::failed) {
+        bool const has_taken_its_part = other->stage() == Supplying::Stage::storing && other->surplus().is_debt();
+        if (other->stage() < Supplying::Stage::offered && !has_taken_its_part) {
             running = running + other->surplus();
         }
     }
@@ -91,27 +99,9 @@ bool OrderBook::is_covered(Order const& order, std::int64_t bytes) const {
 }
 
 void OrderBook::take(Instant now, Cancellation const& cancellation) {
-    auto const order = orders_.find(cancellation.order);
-    // An honest buyer also cancels what we refused.
-    if (order != orders_.end() && order->second->stage() != Supplying::Stage::failed) {
+    if (auto const order = orders_.find(cancellation.order); order != orders_.end()) {
         order->second->abandon(now);
-        count_wasted_work(now);
     }
-}
-
-bool OrderBook::take(Instant now, Commitment const& commitment) {
-    auto const found =
-        std::ranges::find_if(orders_, [&](auto const& entry) { return entry.second->is_named_in(commitment); });
-    if (found == orders_.end()) {
-        return false;
-    }
-    auto& order = *found->second;
-    if (!order.is_barter()) {
-        surplus_ = surplus_ + order.surplus();
-    }
-    wasted_work_ = std::max(wasted_work_ - 1, 0);
-    order.committed(now, commitment, buyer_);
-    return true;
 }
 
 void OrderBook::advance(Instant now, std::uint64_t revocation_version) {
@@ -122,10 +112,40 @@ void OrderBook::advance(Instant now, std::uint64_t revocation_version) {
     for (auto const& [id, order] : orders_) {
         order->advance(now);
     }
-    std::erase_if(orders_, [](auto const& entry) { return entry.second->stage() > Supplying::Stage::storing; });
+    make_offers(now);
+    std::erase_if(orders_, [](auto const& entry) { return entry.second->stage() > Supplying::Stage::offered; });
+}
+
+// A lot may be paid for by the remainder of those before it, so purchases are offered in the order of their pricing.
+void OrderBook::make_offers(Instant now) {
+    bool earlier_are_offered = true;
+    bool earlier_are_signed = true;
+    for (auto const& [id, order] : orders_) {
+        if (order->can_offer() && (order->is_barter() || earlier_are_offered)) {
+            if (!(buyer_->remainder + order->surplus()).is_debt()) {
+                order->offer(now);
+            } else if (earlier_are_signed) {
+                order->refuse(now, RefusalReason::shortfall);
+            }
+        }
+        if (!order->is_barter()) {
+            earlier_are_offered = earlier_are_offered && order->stage() >= Supplying::Stage::storing;
+            earlier_are_signed = earlier_are_signed && order->stage() > Supplying::Stage::offered;
+        }
+    }
+}
+
+void OrderBook::close(Instant now) {
+    tickets_->close();
+    for (auto const& [id, order] : orders_) {
+        order->abandon(now);
+    }
 }
 
 bool OrderBook::clears(Instant now, Supplying& order) {
+    if (!services_.clocks.allow_contracts()) {
+        return false;
+    }
     auto const* const setup = order.check().passed();
     if (setup == nullptr) {
         if (order.check().is_over()) {
@@ -145,6 +165,9 @@ bool OrderBook::clears(Instant now, Supplying& order) {
 }
 
 bool OrderBook::collateral_covers(Instant now, Supplying& barter, SetupFacts const& collateral) const {
+    if (collateral.value == Credits{} && barter.goods().pieces.size() == 1) {
+        return true;
+    }
     auto const value = cost_of(barter.goods().bytes(), barter.rate());
     if (value > collateral.value) {
         barter.refuse(now, RefusalReason::no_collateral);
@@ -153,7 +176,7 @@ bool OrderBook::collateral_covers(Instant now, Supplying& barter, SetupFacts con
     // The collateral pays only once, so it has to cover all that is in flight under it.
     auto staked = offering_.staked_on(collateral.id);
     for (auto const& [id, other] : orders_) {
-        if (&other->check() == &barter.check() && other->is_accepted()) {
+        if (&other->check() == &barter.check() && other->is_in_transit()) {
             staked += other->price();
         }
     }

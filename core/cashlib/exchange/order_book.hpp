@@ -10,20 +10,23 @@ class Offering {
 public:
     virtual ~Offering() = default;
 
-    /// Nothing unless the pieces are distinct, ours, and few enough for one lot.
-    [[nodiscard]] virtual std::optional<LotContents> lot_of(PieceList const& pieces) const = 0;
+    /// A peer's fault unless the pieces are distinct and few enough for one lot. Refused if one of them is not ours.
+    [[nodiscard]] virtual Result<LotContents> lot_of(PieceList const& pieces) const = 0;
     /// Nothing if we do not sell.
     [[nodiscard]] virtual std::optional<Price> asking_price() const = 0;
     [[nodiscard]] virtual Memo memo(TradeKind kind) const = 0;
     /// How much of a collateral the open barter contracts take up.
     [[nodiscard]] virtual Credits staked_on(SetupId const& collateral) const = 0;
+    /// Each order or pledge costs us a proof's check, and perhaps a lot's upload. False if the buyer has lately caused
+    /// too much of that without signing.
+    [[nodiscard]] virtual bool allows_work(Instant now) = 0;
 };
 
 /// One buyer's orders in one session, with every check that keeps the seller from sending what is not paid for. Which
 /// order to serve, and when, is its owner's choice.
 class OrderBook {
 public:
-    OrderBook(Services const& services, TorrentId const& torrent, Offering const& offering,
+    OrderBook(Services const& services, TorrentId const& torrent, Offering& offering,
               std::shared_ptr<Counterpart> buyer, SessionId const& session);
 
     /// See TicketOffice::supply.
@@ -32,37 +35,35 @@ public:
     void take(Instant now, Pledge pledge, std::uint64_t revocation_version);
     void take(Instant now, Order order);
     void take(Instant now, Cancellation const& cancellation);
-    /// False if it is for no order of this session.
-    bool take(Instant now, Commitment const& commitment);
-    /// Steps the orders, and drops those that have ended.
+    /// Steps the orders, makes the offers that are due, and drops those that have ended.
     void advance(Instant now, std::uint64_t revocation_version);
-    void close() { tickets_->close(); }
+    void close(Instant now);
 
-    /// Whether it is safe to accept a queued order now. One that never will be is ended.
+    /// Whether it is safe to accept a queued order now. One that never will be is ended. How many single
+    /// pieces to swap without collateral is the owner's choice.
     [[nodiscard]] bool clears(Instant now, Supplying& order);
     [[nodiscard]] std::map<OrderId, std::shared_ptr<Supplying>> const& orders() const { return orders_; }
 
 private:
     /// Null if the book was withdrawn, or if the buyer is cheating.
     [[nodiscard]] std::shared_ptr<SetupCheck> check(Instant now, Funding funding);
-    [[nodiscard]] bool is_covered(Order const& order, std::int64_t bytes) const;
+    [[nodiscard]] std::optional<RefusalReason> objection_to(Instant now, Order const& order, LotContents const& goods,
+                                                            bool has_setup);
+    /// If all that came before it is signed.
+    [[nodiscard]] bool may_be_covered(Surplus order) const;
     [[nodiscard]] bool collateral_covers(Instant now, Supplying& barter, SetupFacts const& collateral) const;
-    void count_wasted_work(Instant now);
+    void make_offers(Instant now);
     void caught(Instant now, std::string what) const;
 
     Services const& services_;
     TorrentId torrent_;
-    Offering const& offering_;
+    Offering& offering_;
     std::shared_ptr<Counterpart> buyer_;
     SessionId session_;
     std::shared_ptr<TicketOffice> tickets_;
     std::shared_ptr<SetupCheck> collateral_;
     std::uint64_t collateral_revocation_version_ = 0;
     std::map<OrderId, std::shared_ptr<Supplying>> orders_;
-    /// Over the contracts that have come, which screens orders, and over those that passed, which guards the keys.
-    Surplus surplus_;
-    std::shared_ptr<Surplus> stored_surplus_ = std::make_shared<Surplus>();
-    int wasted_work_ = 0;
 };
 
 } // namespace quid

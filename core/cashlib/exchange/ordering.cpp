@@ -9,11 +9,17 @@ Ordering::Ordering(Services const& services, std::shared_ptr<Counterpart> counte
 
 void Ordering::step(Instant now) {
     if (stage_ == Stage::failed) {
-        clean_up();
+        if (spool_) {
+            services_.warehouse.release(*spool_);
+        }
+        end();
     } else if (!spool_) {
         reserve_spool();
-    } else if (stage_ == Stage::placed && now >= answer_due_) {
-        timed_out(now, "it did not answer an order");
+    } else if (stage_ == Stage::travelling && (offer_ || !received_ || (is_barter() && !sent_))) {
+        // The link times a transfer; this times only the wait that follows.
+        answer_due_ = now + reply_patience;
+    } else if (was_placed_ && now >= answer_due_) {
+        timed_out("it left an order unanswered");
         withdraw(now);
     }
 }
@@ -48,16 +54,15 @@ void Ordering::accepted(Instant now, Acceptance const& acceptance, LotContents c
         withdraw(now);
         return;
     }
-    if (std::chrono::abs(acceptance.seller_clock - now) > allowed_skew(promise_->setup()->facts.windows)) {
-        timed_out(now, "its clock and ours differ too much");
-        withdraw(now);
-        return;
+    auto const& windows = promise_->setup()->facts.windows;
+    if (!is_fair_deadline(acceptance.arbiter_time + windows.claim, services_.clocks.arbiter(now).value(), windows)) {
+        return cancel_mismatch(now, "it reckons the arbiter's time differently");
     }
     if (is_barter()) {
         plan_.goods.pieces.resize(returned);
-        plan_.price = cost_of(plan_.goods.bytes(), plan_.rate);
+        plan_.price = std::min(cost_of(plan_.goods.bytes(), plan_.rate), promise_->amount());
     }
-    seller_key_ = acceptance.seller_key;
+    answer_due_ = now + reply_patience;
     stage_ = Stage::travelling;
     move_lots(return_goods);
 }
@@ -67,6 +72,7 @@ void Ordering::move_lots(LotContents const& return_goods) {
         return meanwhile([this, &place](Instant now, Result<Manifest> manifest) {
             if (manifest) {
                 place = std::move(*manifest);
+                answer_due_ = now + reply_patience;
             } else {
                 fail_on_disk(now, "move the pieces of an order", manifest.error());
             }
@@ -79,58 +85,77 @@ void Ordering::move_lots(LotContents const& return_goods) {
     }
 }
 
+void Ordering::offered(Instant now, Signed<Contract> const& offer) {
+    if (stage_ != Stage::travelling || offer_) {
+        caught(now, "it made an offer for a lot that it did not send");
+        return withdraw(now);
+    }
+    offer_ = offer;
+}
+
 void Ordering::refused(Instant now, RefusalReason reason) {
     refusal_ = reason;
     withdraw(now);
 }
 
 bool Ordering::can_sign() const {
-    return stage_ == Stage::travelling && received_ && (!is_barter() || sent_);
+    return stage_ == Stage::travelling && offer_ && received_ && (!is_barter() || sent_);
 }
 
 void Ordering::sign(Instant now) {
     auto const& setup = promise_->setup();
-    Contract const terms{setup->facts.id, seller_key_, plan_.price, now + setup->facts.windows.claim};
-    PurchaseRecord draft{plan_.memo,
-                         {},
-                         setup->facts.windows,
-                         setup->signing_key,
-                         ReceivedLot{*spool_, std::move(*received_)},
-                         return_key_,
-                         sent_ ? sent_->bytes() : 0};
-    auto sign_and_store = [&services = services_, setup, contract = Contract(terms), record = std::move(draft),
-                           sent = std::move(sent_)]() mutable -> Result<PurchaseRecord> {
-        contract.goods = record.goods->manifest.summary();
-        if (sent) {
-            contract.return_goods = sent->summary();
-        }
-        auto const id = contract.id();
-        record.agreement = services.notary.agree_to(contract, *setup, record.return_key);
-        QUID_CHECK(services.funds.bind_contract(contract.setup, id, contract.deadline));
+    auto const& terms = offer_->value.terms;
+    if (!is_fair_deadline(terms.deadline, services_.clocks.arbiter(now).value(), setup->facts.windows)) {
+        return cancel_mismatch(now, "its deadline is too near or too far");
+    }
+    if (terms != ContractTerms{setup->facts.id, terms.seller_key, plan_.price, terms.deadline, received_->summary(),
+                               sent_ ? std::optional(sent_->summary()) : std::nullopt}) {
+        return cancel_mismatch(now, "its offer is not for the pieces that arrived, at our price");
+    }
+    if (!services_.clocks.pass_day) {
+        return cancel_mismatch(now, "our pass has run out");
+    }
+    PurchaseRecord draft{
+        plan_.memo,         {counterpart_->member, services_.clocks.pass_day}, {},          setup->facts.windows,
+        setup->signing_key, ReceivedLot{*spool_, std::move(*received_)},       return_key_, sent_ ? sent_->bytes() : 0};
+    auto sign_and_store = [&services = services_, setup, offer = *offer_,
+                           record = std::move(draft)]() mutable -> Result<PurchaseRecord> {
+        QUID_CHECK(or_blame(services.notary.check(offer, setup->facts)));
+        auto const id = offer.value.id();
+        record.papers = ClaimPapers{setup->encoded, offer, services.notary.commit(id, *setup, record.return_key)};
+        QUID_CHECK(services.funds.bind_contract(setup->facts.id, id, offer.value.terms.deadline));
         services.journal.save(id, record, std::nullopt);
         return std::move(record);
     };
     stage_ = Stage::signing;
     services_.jobs.run(Lane::store, std::move(sign_and_store),
-                       await([this](Instant then, Result<PurchaseRecord> stored) {
-                           if (!stored) {
-                               // Later orders may count on this one's remainder, so the session cannot go on.
-                               if (counterpart_->link != nullptr) {
-                                   counterpart_->link->drop("a contract could not be stored");
-                               }
-                               fail_on_disk(then, "store a contract", stored.error());
-                           } else if (stage_ == Stage::failed) {
-                               unsent_contract_ = stored->agreement.value.contract.id();
-                           } else {
-                               stage_ = Stage::contracted;
-                               end();
-                               counterpart_->send(Commitment{stored->agreement});
-                               services_.observer.contracted(then, std::move(*stored), counterpart_);
-                               if (!is_barter()) {
-                                   promise_->close(then);
-                               }
-                           }
-                       }));
+                       await(std::bind_front(&Ordering::signed_and_stored, this)));
+}
+
+// If the connection has gone meanwhile, the Purchase takes the contract to the arbiter.
+void Ordering::signed_and_stored(Instant now, Result<PurchaseRecord> stored) {
+    if (!stored) {
+        stage_ = Stage::travelling;
+        if (stored.error().kind != ErrorKind::peer_fault) {
+            return fail_on_disk(now, "store a contract", stored.error());
+        }
+        caught(now, stored.error().message);
+        return withdraw(now);
+    }
+    stage_ = Stage::contracted;
+    end();
+    counterpart_->send(std::get<ClaimPapers>(stored->papers).commitment);
+    services_.observer.contracted(now, std::move(*stored), counterpart_);
+    if (!is_barter()) {
+        promise_->close(now);
+    }
+}
+
+void Ordering::cancel_mismatch(Instant now, std::string_view why) {
+    tell(now, Gravity::notable,
+         fmt::format("Quid cancelled an order with {}, at no cost: {}.", counterpart_->described_as("seller"), why));
+    was_mismatched_ = true;
+    withdraw(now);
 }
 
 void Ordering::fail_on_disk(Instant now, std::string_view task, Error const& error) {
@@ -140,7 +165,7 @@ void Ordering::fail_on_disk(Instant now, std::string_view task, Error const& err
 }
 
 void Ordering::withdraw(Instant now) {
-    if (stage_ == Stage::contracted || stage_ == Stage::failed) {
+    if (stage_ >= Stage::signing) {
         return;
     }
     stage_ = Stage::failed;
@@ -153,23 +178,6 @@ void Ordering::withdraw(Instant now) {
         promise_->close(now);
     }
     take_news(now);
-}
-
-void Ordering::clean_up() {
-    if (unsent_contract_) {
-        auto erase = [&journal = services_.journal, id = *unsent_contract_] {
-            journal.erase(id, std::nullopt);
-            return Result<>();
-        };
-        services_.jobs.run(
-            Lane::store, erase,
-            await_success("erase an unsent contract", [this](Instant, Result<> const&) { unsent_contract_.reset(); }));
-        return;
-    }
-    if (spool_) {
-        services_.warehouse.release(*spool_);
-    }
-    end();
 }
 
 } // namespace quid

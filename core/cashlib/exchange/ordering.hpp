@@ -29,6 +29,8 @@ public:
     [[nodiscard]] Instant started() const { return started_; }
     [[nodiscard]] bool owes_a_lot() const { return stage_ == Stage::travelling && is_barter() && received_ && !sent_; }
     [[nodiscard]] bool was_placed() const { return was_placed_; }
+    /// The offer was not for what we hold, or not for our date. A bad link can cause that, so nobody is blamed.
+    [[nodiscard]] bool was_mismatched() const { return was_mismatched_; }
     [[nodiscard]] bool disk_failed() const { return disk_failed_; }
     [[nodiscard]] std::optional<RefusalReason> refusal() const { return refusal_; }
 
@@ -36,17 +38,19 @@ public:
     void place(Instant now);
     /// `return_goods` are the pieces that the acceptance names.
     void accepted(Instant now, Acceptance const& acceptance, LotContents const& return_goods);
+    void offered(Instant now, Signed<Contract> const& offer);
     void refused(Instant now, RefusalReason reason);
     [[nodiscard]] bool can_sign() const;
     void sign(Instant now);
-    /// Ends the order, unless its contract has left.
+    /// Ends the order, unless it is signed.
     void withdraw(Instant now);
 
 private:
     void step(Instant now) override;
     void reserve_spool();
     void move_lots(LotContents const& return_goods);
-    void clean_up();
+    void signed_and_stored(Instant now, Result<PurchaseRecord> stored);
+    void cancel_mismatch(Instant now, std::string_view why);
     void fail_on_disk(Instant now, std::string_view task, Error const& error);
 
     OrderPlan plan_;
@@ -55,14 +59,13 @@ private:
     Instant started_;
     Instant answer_due_;
     std::optional<SpoolId> spool_;
-    VerifyingKey seller_key_;
+    std::optional<Signed<Contract>> offer_;
     std::optional<Manifest> received_;
     std::optional<StreamKey> return_key_;
     std::optional<Manifest> sent_;
-    /// A record that must go again, because its contract never left.
-    std::optional<ContractId> unsent_contract_;
     std::optional<RefusalReason> refusal_;
     bool was_placed_ = false;
+    bool was_mismatched_ = false;
     bool disk_failed_ = false;
 };
 

@@ -16,8 +16,9 @@ void Promise::step(Instant now) {
     if (!setup_) {
         closing_ ? end() : make(now);
     } else if (closing_) {
-        auto close_in_wallet = [&funds = services_.funds, now, id = setup_->facts.id] {
-            funds.close_setup(now, id);
+        auto close_in_wallet = [&funds = services_.funds, date = services_.clocks.calendar(now),
+                                id = setup_->facts.id] {
+            funds.close_setup(date, id);
             return Result<>();
         };
         services_.jobs.run(Lane::store, close_in_wallet,
@@ -29,9 +30,8 @@ void Promise::make(Instant now) {
     using Made = Result<tl::expected<OwnSetup, Shortage>>;
     services_.jobs.run(
         Lane::proofs,
-        [&funds = services_.funds, now, session = session_, book = tickets_.book, amount = amount_, memo = memo_] {
-            return Made(funds.make_setup(now, session, book, amount, memo));
-        },
+        [&funds = services_.funds, date = services_.clocks.calendar(now), session = session_, book = tickets_.book,
+         amount = amount_, memo = memo_] { return Made(funds.make_setup(date, session, book, amount, memo)); },
         await([this](Instant then, Made made) {
             if (made && *made) {
                 setup_ = std::make_shared<OwnSetup const>(std::move(**made));

@@ -4,33 +4,38 @@ namespace quid {
 
 Purchase::Purchase(Services const& services, PurchaseRecord record, std::shared_ptr<Counterpart> counterpart,
                    Instant now)
-    : Settlement(services, record.memo, record.agreement.value.contract, std::move(counterpart)),
-      record_(std::move(record)) {
-    enter(has_right_key() ? State(Delivering()) : AwaitingKey{now + contract_patience(record_.windows)});
-}
-
-bool Purchase::is_disputed() const {
-    if (auto const* const checking = std::get_if<CheckingKey>(&state_)) {
-        return checking->is_late;
-    }
-    return is_in<WatchingClaims>() || is_in<FetchingKey>() || is_complaining() || is_in<GivingUp>();
-}
-
-void Purchase::recommit_to(Instant now, Counterpart const& peer) const {
-    if (!has_right_key() && contract().kind() == TradeKind::buy &&
-        is_fair_deadline(contract().deadline, now + record_.windows.claim / 8, record_.windows)) {
-        peer.send(Commitment{record_.agreement});
+    : Settlement(services, record.memo, record.id(), record.terms(), record.windows, std::move(counterpart)),
+      record_(std::move(record)), seller_due_(now + contract_patience(windows_)) {
+    if (has_right_key()) {
+        // We cannot tell whether the seller has its payment.
+        enter(record_.is_of_first_release() ? State(Delivering()) : Resolving());
+    } else if (counterpart_->address.empty()) {
+        failed_since_ = now;
+        enter(CheckingLot());
+    } else {
+        enter(AwaitingKey());
     }
 }
 
-void Purchase::key_revealed(Instant now, StreamKey const& key, std::shared_ptr<Counterpart> sender) {
-    auto const* const keeping = std::get_if<KeepingKey>(&state_);
-    // Once the right key is known, the newest sender is the one to pay.
-    if (keeping != nullptr ? equal_secrets(keeping->right.key, key) : !offered_ || has_right_key()) {
-        offered_ = OfferedKey{key, std::move(sender)};
+bool Purchase::holds_pieces(Instant /*now*/) const {
+    return has_right_key() ? record_.goods && !is_delivered()
+                           : !is_replaced_ && !is_in<Complaining>() && !is_in<GivingUp>();
+}
+
+bool Purchase::awaits_seller() const {
+    return !failed_since_ && !has_tried_to_resolve_ && !has_receipt_;
+}
+
+std::optional<Instant> Purchase::overdue_at() const {
+    return is_disputed() && holds_pieces({}) ? std::optional(*failed_since_ + longest_wait_for_key) : std::nullopt;
+}
+
+void Purchase::key_revealed(Instant now, StreamKey const& key) {
+    if (!std::exchange(has_seller_revealed_, true)) {
+        revealed_ = key;
+        retry_now();
+        advance(now);
     }
-    retry_now();
-    advance(now);
 }
 
 void Purchase::receipt_arrived(Instant now) {
@@ -38,151 +43,204 @@ void Purchase::receipt_arrived(Instant now) {
     take_news(now);
 }
 
+void Purchase::replace(Instant now) {
+    is_replaced_ = true;
+    tell(now, Gravity::notable,
+         fmt::format("No key has come for a trade with {}, so Quid fetches its pieces again. If that seller still "
+                     "claims its payment, this costs {} credits more.",
+                     seller(), record_.return_key ? Credits{} : terms().price));
+}
+
 void Purchase::step(Instant now) {
     for (auto before = std::variant_npos; before != state_.index() && !is_waiting();) {
-        take_offered_key();
+        if (revealed_ && !has_right_key() && (is_in<AwaitingKey>() || is_in<Resolving>() || is_in<WatchingClaims>())) {
+            enter(CheckingKey{*std::exchange(revealed_, std::nullopt), KeySource::seller});
+        }
         before = state_.index();
         std::visit([&](auto& state) { act(now, state); }, state_);
+        if (record_.goods && has_right_key() && !is_over()) {
+            std::ignore = deliver(now);
+        }
     }
 }
 
-void Purchase::take_offered_key() {
-    if (!offered_) {
+bool Purchase::has_waited_for_seller(Instant now) const {
+    return counterpart_->link == nullptr || now >= seller_due_;
+}
+
+void Purchase::act(Instant now, AwaitingKey& /*state*/) {
+    if (!has_waited_for_seller(now)) {
         return;
     }
-    if (has_right_key()) {
-        enter(Paying{std::exchange(offered_, std::nullopt)->sender});
-    } else if (is_in<AwaitingKey>() || is_in<WatchingClaims>() || is_in<FetchingKey>() || is_in<AwaitingVerdict>()) {
-        enter(CheckingKey{*std::exchange(offered_, std::nullopt), is_disputed()});
-    }
+    tell(
+        now, Gravity::notable,
+        fmt::format("The connection to {} {} during a trade. Quid gets the key to its pieces from the arbiter, and you "
+                    "will not pay twice.",
+                    seller(), counterpart_->link == nullptr ? "ended" : "went quiet"));
+    services_.observer.let_down(*counterpart_);
+    failed_since_ = now;
+    enter(Resolving());
 }
 
-void Purchase::act(Instant now, AwaitingKey& state) {
-    if (counterpart_->link != nullptr) {
-        if (now < state.due) {
-            return;
+void Purchase::act(Instant /*now*/, CheckingLot& /*state*/) {
+    services_.warehouse.verify(*record_.goods, await([this](Instant now, Result<> const& intact) {
+        if (intact) {
+            enter(record_.is_of_first_release() ? State(WatchingClaims()) : Resolving());
+        } else if (intact.error().is_verdict()) {
+            lose_ciphertext(now, intact.error());
+        } else {
+            retry_later(now, "check the pieces of a trade", intact.error());
         }
-        timed_out(now, "it withheld the key of a lot");
-    }
-    tell(now, Gravity::notable,
-         fmt::format("A trade with {} was cut off before the key to its pieces came. Quid waits for the seller or the "
-                     "arbiter, and you will not pay twice.",
-                     seller()));
-    enter(WatchingClaims());
+    }));
+}
+
+void Purchase::lose_ciphertext(Instant now, Error const& error) {
+    tell(now, Gravity::warning,
+         fmt::format("The pieces from {} were lost on this machine before they could be checked: {}.", seller(),
+                     error.message));
+    failed_since_ = failed_since_.value_or(now);
+    enter(AwaitingVerdict());
 }
 
 void Purchase::act(Instant /*now*/, CheckingKey& state) {
     services_.warehouse.inspect(
-        *record_.goods, state.offered.key,
-        await([this, offered = state.offered](Instant now, Result<std::optional<PieceEvidence>> wrong_piece) {
-            key_checked(now, offered, std::move(wrong_piece));
+        *record_.goods, state.key,
+        await([this, checked = state](Instant now, Result<std::optional<PieceEvidence>> wrong_piece) {
+            key_checked(now, checked, std::move(wrong_piece));
         }));
 }
 
-void Purchase::key_checked(Instant now, OfferedKey const& offered, Result<std::optional<PieceEvidence>> wrong_piece) {
-    if (!wrong_piece && !wrong_piece.error().is_verdict()) {
-        retry_later(now, "check the pieces of a trade", wrong_piece.error());
-    } else if (!wrong_piece) {
-        tell(now, Gravity::warning,
-             fmt::format("The pieces from {} were lost on this machine before they could be checked: {}.", seller(),
-                         wrong_piece.error().message));
-        enter(offered.sender ? State(WatchingClaims()) : AwaitingVerdict());
-    } else if (!*wrong_piece) {
+void Purchase::key_checked(Instant now, CheckingKey const& checked, Result<std::optional<PieceEvidence>> wrong_piece) {
+    if (!wrong_piece) {
+        return wrong_piece.error().is_verdict() ? lose_ciphertext(now, wrong_piece.error())
+                                                : retry_later(now, "check the pieces of a trade", wrong_piece.error());
+    }
+    if (!*wrong_piece) {
         if (is_disputed()) {
             tell(now, Gravity::notable,
                  fmt::format("The right key for the trade with {} has come{}.", seller(),
-                             offered.sender ? "" : " from the arbiter"));
+                             checked.source == KeySource::arbiter ? " from the arbiter" : ""));
         }
-        // Whoever has sent another key meanwhile is not the seller, and must not take its place as the payee.
-        if (offered_ && !equal_secrets(offered_->key, offered.key)) {
-            offered_.reset();
-        }
-        enter(KeepingKey{offered});
-    } else if (offered.sender) {
-        // Only the key of a claim can be complained of, and the seller may yet claim with another.
-        services_.observer.failed_with(now, torrent_, *offered.sender,
-                                       {"its lot does not decrypt to the torrent", ErrorKind::peer_fault});
-        enter(WatchingClaims());
-    } else {
-        enter(Complaining{std::make_shared<PieceEvidence const>(std::move(**wrong_piece))});
+        return enter(KeepingKey{checked});
     }
+    // The seller signed for this ciphertext, and sealed or escrowed this key.
+    caught(now, "its lot does not decrypt to the torrent");
+    failed_since_ = failed_since_.value_or(now);
+    // Only the escrowed key can be complained of, and it may yet be right.
+    enter(checked.source == KeySource::seller
+              ? State(Resolving())
+              : Complaining{std::make_shared<PieceEvidence const>(std::move(**wrong_piece))});
 }
 
 void Purchase::act(Instant now, KeepingKey& state) {
     auto const& goods = record_.goods->manifest;
     auto const tally = record_.return_key
                            ? Tally{.bartered_in_bytes = goods.bytes(), .bartered_out_bytes = record_.return_bytes}
-                           : Tally{.bought_bytes = goods.bytes(), .spent = contract().price};
+                           : Tally{.bought_bytes = goods.bytes(), .spent = terms().price};
     auto with_key = record_;
     with_key.goods->key = state.right.key;
     save(std::move(with_key), outcome(now, tally, goods.indices()), [this, right = state.right] {
         record_.goods->key = right.key;
-        // After a claim the arbiter pays the seller.
-        enter(right.sender ? State(Paying{right.sender}) : Delivering());
+        if (right.source == KeySource::seller) {
+            enter(Paying());
+        } else {
+            enter(record_.is_of_first_release() ? State(Delivering()) : Confirming());
+        }
     });
 }
 
-void Purchase::act(Instant now, Paying& state) {
+void Purchase::act(Instant now, Paying& /*state*/) {
+    seller_due_ = now + contract_patience(windows_);
+    // Coins that are endorsed for a dead connection would be lost to both sides if no claim followed.
+    if (counterpart_->link == nullptr) {
+        return enter(AwaitingReceipt());
+    }
     if (record_.return_key) {
-        state.payee->send(Payment{id(), *record_.return_key});
-        return enter(Delivering());
+        counterpart_->send(Payment{id(), *record_.return_key});
+        return enter(AwaitingReceipt());
     }
     services_.jobs.run(
-        Lane::store, [&funds = services_.funds, now, setup = contract().setup] { return funds.spend(now, setup); },
-        await([this, payee = state.payee](Instant then, Result<Endorsements> endorsements) {
-            if (!endorsements && !endorsements.error().is_verdict()) {
-                return retry_later(then, "pay a seller", endorsements.error());
-            }
+        Lane::store,
+        [&funds = services_.funds, date = services_.clocks.calendar(now), setup = terms().setup] {
+            return funds.spend(date, setup);
+        },
+        await([this](Instant then, Result<Endorsements> endorsements) {
             if (endorsements) {
-                payee->send(Payment{id(), std::move(*endorsements)});
+                counterpart_->send(Payment{id(), std::move(*endorsements)});
             } else {
+                // No receipt will come, so the arbiter pays instead.
                 tell_of_error(then, "pay a seller", endorsements.error());
             }
-            enter(Delivering());
+            enter(AwaitingReceipt());
         }));
 }
 
+void Purchase::act(Instant now, AwaitingReceipt& /*state*/) {
+    if (has_receipt_) {
+        enter(has_tried_to_resolve_ ? State(Confirming()) : Delivering());
+    } else if (has_waited_for_seller(now)) {
+        enter(Resolving());
+    }
+}
+
+void Purchase::act(Instant now, Resolving& /*state*/) {
+    bool const owes_nothing = terms().price == Credits{} && !record_.return_key;
+    if (has_right_key() && (has_receipt_ || owes_nothing) && !has_tried_to_resolve_) {
+        return enter(Delivering());
+    }
+    if (!has_right_key() && is_replaced_) {
+        return enter(WatchingClaims());
+    }
+    has_tried_to_resolve_ = true;
+    ask_arbiter("settle a trade at the arbiter",
+                opening<Resolve>(now, std::get<ClaimPapers>(record_.papers), record_.signing_key,
+                                 PassScope::buyer_at_arbiter, record_.meeting.day),
+                std::bind_front(&Purchase::resolved, this));
+}
+
+void Purchase::resolved(Instant now, Result<DisputeAnswer> const& answer) {
+    auto const* const key = answer ? std::get_if<StreamKey>(&*answer) : nullptr;
+    if (has_right_key()) {
+        // If it is too late for that, the seller has our signature and can claim.
+        enter(key != nullptr ? State(Confirming()) : Delivering());
+    } else if (key != nullptr) {
+        enter(CheckingKey{*key, KeySource::arbiter});
+    } else if (is_answer<ClaimVoided>(answer)) {
+        give_up_unpaid(now, "the arbiter found it void");
+    } else {
+        tell(now, Gravity::notable,
+             fmt::format("The arbiter gave no key for the trade with {}: {}. The trade is off unless the seller claims "
+                         "it.",
+                         seller(), objection_in(answer)));
+        enter(WatchingClaims());
+    }
+}
+
+void Purchase::act(Instant /*now*/, Confirming& /*state*/) {
+    // A refusal means that there is no claim, and so nothing to confirm.
+    ask_arbiter(
+        "confirm a trade to the arbiter",
+        [key = record_.signing_key, id = id()](Primitives const& with) { return with.sign(key, Confirm{id}); },
+        [this](Instant, Result<DisputeAnswer> const&) { enter(Delivering()); });
+}
+
 void Purchase::act(Instant now, Delivering& /*state*/) {
-    if (record_.goods && !deliver(now)) {
-        return;
-    }
-    // Until the deadline, a seller that missed the payment can ask again, which spares it a dispute.
-    if (has_receipt_ || now > contract().deadline) {
+    if (!record_.goods || deliver(now)) {
         finish(std::nullopt);
-    } else if (record_.goods) {
-        auto without_goods = record_;
-        without_goods.goods.reset();
-        save(std::move(without_goods), std::nullopt, [this] {
-            services_.warehouse.release(record_.goods->spool);
-            record_.goods.reset();
-        });
     }
 }
 
-void Purchase::act(Instant now, WatchingClaims& state) {
-    look_at_claims(now, state.next_look);
+void Purchase::act(Instant now, WatchingClaims& /*state*/) {
+    look_at_claims(now, std::bind_front(&Purchase::act_on, this));
 }
 
-void Purchase::act(Instant now, AwaitingVerdict& state) {
-    look_at_claims(now, state.next_look);
-}
-
-void Purchase::look_at_claims(Instant now, Instant& next_look) {
-    if (now >= next_look) {
-        next_look = now + std::min<Duration>(std::chrono::seconds(5), record_.windows.complaint / 16);
-        services_.jobs.run(
-            Lane::store, [&funds = services_.funds, id = id()] { return Result<ClaimNews>(funds.claim_news(id)); },
-            await_success("read the arbiter's news",
-                          [this](Instant then, Result<ClaimNews> const& news) { act_on(then, *news); }));
-    }
+void Purchase::act(Instant now, AwaitingVerdict& /*state*/) {
+    look_at_claims(now, std::bind_front(&Purchase::act_on, this));
 }
 
 void Purchase::act_on(Instant now, ClaimNews const& news) {
-    if (offered_) {
-        return;
-    }
     if (!news.state) {
-        if (news.as_of > contract().deadline) {
+        if (news.as_of > terms().deadline) {
             give_up_unpaid(now, "the seller did not claim its payment in time");
         }
     } else if (news.state == ClaimState::voided) {
@@ -191,7 +249,7 @@ void Purchase::act_on(Instant now, ClaimNews const& news) {
         enter(FetchingKey());
     } else if (news.state != ClaimState::open) {
         // We missed the complaint window, or lost the ciphertext to a power cut.
-        auto const loss = record_.return_key ? Credits{} : contract().price;
+        auto const loss = record_.return_key ? Credits{} : terms().price;
         tell(now, Gravity::warning,
              fmt::format("The arbiter decided for {}, though its pieces cannot be used. That cost {} credits.",
                          seller(), loss));
@@ -211,26 +269,31 @@ void Purchase::act(Instant /*now*/, FetchingKey& /*state*/) {
     ask_arbiter(
         task, [key = record_.signing_key, id = id()](Primitives const& with) { return with.sign(key, FetchKey{id}); },
         [this](Instant now, Result<DisputeAnswer> const& answer) {
-            if (answer && std::holds_alternative<StreamKey>(*answer)) {
-                return enter(CheckingKey{{std::get<StreamKey>(*answer), nullptr}, true});
+            if (is_answer<StreamKey>(answer)) {
+                return enter(CheckingKey{std::get<StreamKey>(*answer), KeySource::arbiter});
             }
             tell_of_error(now, task, {objection_in(answer)});
-            enter(WatchingClaims{now + std::min<Duration>(std::chrono::seconds(15), record_.windows.complaint / 16)});
+            enter(AwaitingVerdict());
         });
 }
 
 void Purchase::act(Instant /*now*/, Complaining& state) {
     ask_arbiter(
         "complain to the arbiter",
-        [key = record_.signing_key, id = id(), piece = state.wrong_piece](Primitives const& with) {
-            return with.sign(key, Complaint{id, *piece});
+        [key = record_.signing_key, id = id(), piece = state.wrong_piece,
+         is_old = record_.is_of_first_release()](Primitives const& with) -> DisputeRequest {
+            if (is_old) {
+                return with.sign(key, first_release::Complaint{id, *piece});
+            }
+            return Evidence::sign(with, key, id, EvidenceKind::complaint, *piece);
         },
         [this](Instant now, Result<DisputeAnswer> const& answer) {
-            if (answer && std::holds_alternative<ClaimVoided>(*answer)) {
+            if (is_answer<ClaimVoided>(answer)) {
                 return give_up_unpaid(now, "a piece was wrong, and the arbiter agreed");
             }
             tell(now, Gravity::warning,
                  fmt::format("The arbiter refused a complaint about {}: {}.", seller(), objection_in(answer)));
+            is_replaced_ = true;
             enter(AwaitingVerdict());
         });
 }

@@ -4,61 +4,82 @@
 
 namespace quid {
 
-/// The buyer's side of a contract. It pays only for a key under which every piece is right. Without one it watches the
-/// arbiter's feed, fetches the key of a claim, and voids the claim if a piece is wrong.
+/// The buyer's side of a contract. It pays only for a key under which every piece is right. If the seller fails it, it
+/// gets the key from the arbiter, and then confirms the claim or voids it. If that is too late, it watches the
+/// arbiter's feed for a claim by the seller.
 ///
-///     AwaitingKey -> CheckingKey -> KeepingKey -> Paying -> Delivering
-///          |           ^      |
-///          v           |      v
-///     WatchingClaims -> FetchingKey    Complaining -> AwaitingVerdict        each of these can lead to GivingUp
+///     AwaitingKey -> CheckingKey -> KeepingKey -> Paying -> AwaitingReceipt -> Delivering
+///          |          ^  |    ^          |                       |                ^
+///          v          |  v    |          v                       v                |
+///      Resolving -----' Complaining    Confirming <--------- Resolving            |
+///          |                  |          '----------------------------------------'
+///          v                  |
+///     WatchingClaims -> FetchingKey
+///
+/// After a restart it begins at CheckingLot. Without a right key it ends in GivingUp, perhaps after AwaitingVerdict.
 class Purchase final : public Settlement {
 public:
     Purchase(Services const& services, PurchaseRecord record, std::shared_ptr<Counterpart> counterpart, Instant now);
 
     [[nodiscard]] PurchaseRecord const& record() const { return record_; }
-    [[nodiscard]] Contract const& contract() const { return record_.agreement.value.contract; }
     [[nodiscard]] std::optional<ReceivedLot> const& incoming() const override { return record_.goods; }
+    [[nodiscard]] bool holds_pieces(Instant now) const override;
     /// From then on the price is in the totals.
     [[nodiscard]] bool has_right_key() const { return !record_.goods || record_.goods->key; }
-    [[nodiscard]] bool is_disputed() const;
+    /// The seller has failed us, and we have no right key yet.
+    [[nodiscard]] bool is_disputed() const { return failed_since_ && !has_right_key(); }
     [[nodiscard]] bool is_complaining() const { return is_in<Complaining>() || is_in<AwaitingVerdict>(); }
+    /// Only the arbiter's deadlines, or a claim by the seller, can end it.
+    [[nodiscard]] bool is_only_waiting() const { return is_in<WatchingClaims>() || is_in<AwaitingVerdict>(); }
+    /// A message from the seller is due.
+    [[nodiscard]] bool awaits_seller() const;
+    /// When the pieces will have waited too long for their key. Nothing unless they are waiting.
+    [[nodiscard]] std::optional<Instant> overdue_at() const;
+    [[nodiscard]] bool is_replaced() const { return is_replaced_; }
 
-    /// Repeats a contract that may have been lost with its connection. It is of use only to the seller.
-    void recommit_to(Instant now, Counterpart const& peer) const;
-    /// `sender` may be a later connection than the one on which the contract was made.
-    void key_revealed(Instant now, StreamKey const& key, std::shared_ptr<Counterpart> sender);
+    void key_revealed(Instant now, StreamKey const& key);
     void receipt_arrived(Instant now);
+    /// Waits no longer for the seller.
+    void hurry() { seller_due_ = {}; }
+    /// The pieces are being fetched elsewhere. We still pay if the seller makes a sound claim, but make none for it.
+    void replace(Instant now);
 
 private:
-    struct OfferedKey {
-        StreamKey key;
-        /// Null for the arbiter.
-        std::shared_ptr<Counterpart> sender;
-    };
+    enum class KeySource : std::uint8_t { seller, arbiter };
 
     struct AwaitingKey {
         static constexpr std::string_view name = "awaiting the key";
-        Instant due;
+    };
+    /// Resolving for ciphertext that a power cut took would pay for nothing.
+    struct CheckingLot {
+        static constexpr std::string_view name = "checking the stored pieces";
     };
     struct CheckingKey {
         static constexpr std::string_view name = "checking a key";
-        OfferedKey offered;
-        bool is_late = false;
+        StreamKey key;
+        KeySource source{};
     };
     struct KeepingKey {
         static constexpr std::string_view name = "storing the right key";
-        OfferedKey right;
+        CheckingKey right;
     };
     struct Paying {
         static constexpr std::string_view name = "paying";
-        std::shared_ptr<Counterpart> payee;
+    };
+    struct AwaitingReceipt {
+        static constexpr std::string_view name = "awaiting the receipt";
+    };
+    struct Resolving {
+        static constexpr std::string_view name = "resolving at the arbiter";
+    };
+    struct Confirming {
+        static constexpr std::string_view name = "confirming to the arbiter";
     };
     struct Delivering {
-        static constexpr std::string_view name = "saving the pieces and awaiting the receipt";
+        static constexpr std::string_view name = "saving the pieces";
     };
     struct WatchingClaims {
         static constexpr std::string_view name = "watching for a claim";
-        Instant next_look;
     };
     struct FetchingKey {
         static constexpr std::string_view name = "fetching the claim's key";
@@ -67,18 +88,18 @@ private:
         static constexpr std::string_view name = "complaining of a wrong piece";
         std::shared_ptr<PieceEvidence const> wrong_piece;
     };
-    /// The claim's key is of no use to us, and there is nothing more that we can show.
+    /// No key is of use to us, and there is nothing more that we can show.
     struct AwaitingVerdict {
         static constexpr std::string_view name = "awaiting the verdict";
-        Instant next_look;
     };
     struct GivingUp {
         static constexpr std::string_view name = "closing without the pieces";
         /// What it cost us all the same.
         std::optional<Credits> loss;
     };
-    using State = std::variant<AwaitingKey, CheckingKey, KeepingKey, Paying, Delivering, WatchingClaims, FetchingKey,
-                               Complaining, AwaitingVerdict, GivingUp>;
+    using State =
+        std::variant<AwaitingKey, CheckingLot, CheckingKey, KeepingKey, Paying, AwaitingReceipt, Resolving, Confirming,
+                     Delivering, WatchingClaims, FetchingKey, Complaining, AwaitingVerdict, GivingUp>;
 
     template <class Some>
     [[nodiscard]] bool is_in() const {
@@ -87,11 +108,14 @@ private:
     void enter(State next) { change(state_, std::move(next)); }
 
     void step(Instant now) override;
-    void take_offered_key();
     void act(Instant now, AwaitingKey& state);
+    void act(Instant now, CheckingLot& state);
     void act(Instant now, CheckingKey& state);
     void act(Instant now, KeepingKey& state);
     void act(Instant now, Paying& state);
+    void act(Instant now, AwaitingReceipt& state);
+    void act(Instant now, Resolving& state);
+    void act(Instant now, Confirming& state);
     void act(Instant now, Delivering& state);
     void act(Instant now, WatchingClaims& state);
     void act(Instant now, FetchingKey& state);
@@ -99,17 +123,25 @@ private:
     void act(Instant now, AwaitingVerdict& state);
     void act(Instant now, GivingUp& state);
 
-    void key_checked(Instant now, OfferedKey const& offered, Result<std::optional<PieceEvidence>> wrong_piece);
-    void look_at_claims(Instant now, Instant& next_look);
+    [[nodiscard]] bool has_waited_for_seller(Instant now) const;
+    void key_checked(Instant now, CheckingKey const& checked, Result<std::optional<PieceEvidence>> wrong_piece);
+    void lose_ciphertext(Instant now, Error const& error);
+    void resolved(Instant now, Result<DisputeAnswer> const& answer);
     void act_on(Instant now, ClaimNews const& news);
     void give_up_unpaid(Instant now, std::string_view why);
     [[nodiscard]] std::string seller() const { return counterpart_->described_as("seller"); }
 
     PurchaseRecord record_;
     State state_;
-    /// What peers have sent, until a state takes it.
-    std::optional<OfferedKey> offered_;
+    Instant seller_due_;
+    std::optional<Instant> failed_since_;
+    /// The seller's key, until a state takes it. Only its first one counts.
+    std::optional<StreamKey> revealed_;
+    bool has_seller_revealed_ = false;
     bool has_receipt_ = false;
+    /// A request of ours may have opened the claim, even if no answer came.
+    bool has_tried_to_resolve_ = false;
+    bool is_replaced_ = false;
 };
 
 } // namespace quid

@@ -1,7 +1,7 @@
-// What a member stores of an exchange, from its contract until nothing is owed either way.
+// What a member stores of an exchange, from its signature until nothing is owed either way.
 #pragma once
 
-#include "quid/cashlib/exchange/contract.hpp"
+#include "quid/cashlib/exchange/dispute.hpp"
 
 namespace quid {
 
@@ -17,23 +17,6 @@ struct ReceivedLot {
     static auto fields(auto& self) { return std::tie(self.spool, self.manifest, self.key); }
 };
 
-struct PurchaseRecord {
-    Memo memo;
-    Signed<Agreement> agreement;
-    DisputeWindows windows;
-    SigningKey signing_key;
-    /// Gone once the pieces are in the torrent.
-    std::optional<ReceivedLot> goods;
-    /// The key and size of our own lot, in a barter.
-    std::optional<StreamKey> return_key;
-    std::int64_t return_bytes = 0;
-
-    static auto fields(auto& self) {
-        return std::tie(self.memo, self.agreement, self.windows, self.signing_key, self.goods, self.return_key,
-                        self.return_bytes);
-    }
-};
-
 /// A buyer's setup that passed every check.
 struct CheckedSetup {
     EncodedSetup encoded;
@@ -43,10 +26,25 @@ struct CheckedSetup {
     static auto fields(auto& self) { return std::tie(self.encoded, self.book, self.facts); }
 };
 
-struct SaleRecord {
+struct PurchaseRecordV1 {
+    Memo memo;
+    Signed<first_release::Agreement> agreement;
+    DisputeWindows windows;
+    SigningKey signing_key;
+    std::optional<ReceivedLot> goods;
+    std::optional<StreamKey> return_key;
+    std::int64_t return_bytes = 0;
+
+    static auto fields(auto& self) {
+        return std::tie(self.memo, self.agreement, self.windows, self.signing_key, self.goods, self.return_key,
+                        self.return_bytes);
+    }
+};
+
+struct SaleRecordV1 {
     Memo memo;
     CheckedSetup setup;
-    Signed<Agreement> agreement;
+    Signed<first_release::Agreement> agreement;
     SigningKey signing_key;
     StreamKey key;
     Manifest goods;
@@ -55,6 +53,66 @@ struct SaleRecord {
     static auto fields(auto& self) {
         return std::tie(self.memo, self.setup, self.agreement, self.signing_key, self.key, self.goods,
                         self.return_goods);
+    }
+};
+
+/// With whom a contract was made, and when. The first release knew neither.
+struct Meeting {
+    std::optional<Pseudonym> peer;
+    /// Our pass of this day can open the claim.
+    std::optional<Day> day;
+
+    static auto fields(auto& self) { return std::tie(self.peer, self.day); }
+};
+
+struct PurchaseRecord {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = PurchaseRecordV1;
+    [[nodiscard]] static PurchaseRecord upgrade(PurchaseRecordV1 old);
+
+    Memo memo;
+    Meeting meeting;
+    std::variant<ClaimPapers, Signed<first_release::Agreement>> papers;
+    DisputeWindows windows;
+    SigningKey signing_key;
+    /// The first release dropped it once the pieces were in the torrent.
+    std::optional<ReceivedLot> goods;
+    /// The key and size of our own lot, in a barter.
+    std::optional<StreamKey> return_key;
+    std::int64_t return_bytes = 0;
+
+    [[nodiscard]] bool is_of_first_release() const { return !std::holds_alternative<ClaimPapers>(papers); }
+    [[nodiscard]] ContractTerms const& terms() const;
+    [[nodiscard]] ContractId id() const;
+    static auto fields(auto& self) {
+        return std::tie(self.memo, self.meeting, self.papers, self.windows, self.signing_key, self.goods,
+                        self.return_key, self.return_bytes);
+    }
+};
+
+struct SaleRecord {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = SaleRecordV1;
+    [[nodiscard]] static SaleRecord upgrade(SaleRecordV1 old);
+
+    Memo memo;
+    Meeting meeting;
+    CheckedSetup setup;
+    std::variant<Signed<Contract>, Signed<first_release::Agreement>> contract;
+    /// Set once the buyer's has come and was checked.
+    std::optional<Commitment> commitment;
+    SigningKey signing_key;
+    StreamKey key;
+    Manifest goods;
+    std::optional<ReceivedLot> return_goods;
+
+    [[nodiscard]] bool is_of_first_release() const { return !std::holds_alternative<Signed<Contract>>(contract); }
+    [[nodiscard]] bool is_signed() const { return commitment || is_of_first_release(); }
+    [[nodiscard]] ContractTerms const& terms() const;
+    [[nodiscard]] ContractId id() const;
+    static auto fields(auto& self) {
+        return std::tie(self.memo, self.meeting, self.setup, self.contract, self.commitment, self.signing_key, self.key,
+                        self.goods, self.return_goods);
     }
 };
 

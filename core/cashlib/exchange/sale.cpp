@@ -1,28 +1,48 @@
 #include "quid/cashlib/exchange/sale.hpp"
 
+#include "quid/cashlib/exchange/supplying.hpp"
+
 namespace quid {
 
 Sale::Sale(Services const& services, SaleRecord record, std::shared_ptr<Counterpart> counterpart, Instant now)
-    : Settlement(services, record.memo, record.agreement.value.contract, std::move(counterpart)),
-      record_(std::move(record)) {
-    auto const& windows = record_.setup.facts.windows;
-    // After a restart too the buyer gets a moment to come back, but never at the cost of the claim.
-    auto const due = std::min(now + contract_patience(windows), contract().deadline - windows.claim / 3);
-    enter(record_.return_goods && record_.return_goods->key ? State(Delivering()) : AwaitingPayment{due});
-}
-
-void Sale::reveal_to(Counterpart const& peer) const {
-    if (!is_paid()) {
-        peer.send(Reveal{id(), record_.key});
+    : Settlement(services, record.memo, record.id(), record.terms(), record.setup.facts.windows,
+                 std::move(counterpart)),
+      record_(std::move(record)), waiting_since_(now) {
+    if (record_.return_goods && record_.return_goods->key) {
+        enter(Delivering());
+    } else {
+        enter(record_.is_signed() ? State(AskingWallet()) : Offered());
     }
 }
 
-void Sale::payment_arrived(Instant now, Payment const& payment, std::shared_ptr<Counterpart> sender) {
+bool Sale::holds_pieces(Instant now) const {
+    if (!record_.return_goods || is_in<GivingUp>() || is_banked()) {
+        return false;
+    }
+    if (is_in<CheckingPayment>() || is_in<KeepingKey>() || is_in<Delivering>()) {
+        return !is_delivered();
+    }
+    return now < waiting_since_ + (record_.is_signed() ? longest_wait_for_key : signature_patience);
+}
+
+bool Sale::awaits_buyer(Instant now) const {
+    return is_in<CheckingCommitment>() || (is_in<AwaitingPayment>() && now < waiting_since_ + signature_patience) ||
+           (!is_disputed() && (is_in<CheckingPayment>() || is_in<KeepingKey>()));
+}
+
+void Sale::commitment_arrived(Instant now, Commitment commitment) {
+    if (!std::exchange(has_buyer_committed_, true) && is_in<Offered>()) {
+        commitment_ = std::move(commitment);
+        retry_now();
+        advance(now);
+    }
+}
+
+void Sale::payment_arrived(Instant now, Payment const& payment) {
     if (std::holds_alternative<StreamKey>(payment.value) != record_.return_goods.has_value()) {
-        services_.observer.failed_with(now, torrent_, *sender,
-                                       {"its payment is of the wrong kind", ErrorKind::peer_fault});
-    } else if (!tendered_) {
-        std::visit([&](auto const& value) { tendered_ = Tender{value, std::move(sender)}; }, payment.value);
+        caught(now, "its payment is of the wrong kind");
+    } else if (record_.is_signed() && !std::exchange(has_buyer_paid_, true)) {
+        std::visit([&](auto const& value) { tendered_ = Tender{value, true}; }, payment.value);
         retry_now();
         advance(now);
     }
@@ -47,90 +67,79 @@ void Sale::take_tender() {
     }
 }
 
-void Sale::act(Instant now, AwaitingPayment& state) {
-    if (now >= state.due) {
-        if (counterpart_->link != nullptr) {
-            timed_out(now, "it took a key and did not pay");
-        }
-        begin_claim(now);
+void Sale::act(Instant now, Offered& /*state*/) {
+    if (commitment_) {
+        return enter(CheckingCommitment());
     }
-}
-
-void Sale::begin_claim(Instant now) {
-    if (contract().price == Credits{}) {
-        return enter(Lapsing());
-    }
-    tell(now, Gravity::notable,
-         fmt::format("No payment has come from {}, so Quid claims it from the arbiter.", buyer()));
-    enter(Claiming());
-}
-
-void Sale::act(Instant now, Lapsing& /*state*/) {
-    if (now > contract().deadline) {
-        enter(GivingUp());
-    }
-}
-
-void Sale::act(Instant /*now*/, Claiming& state) {
-    // Whatever fails, starting over makes the arbiter say what it still wants, or that it is too late.
-    if (auto const wanted = std::exchange(state.wanted, std::nullopt)) {
-        return show_piece(*wanted);
-    }
-    ask_arbiter(
-        "make a claim at the arbiter",
-        [key = record_.signing_key, claim = OpenClaim{record_.setup.encoded, record_.agreement, record_.key}](
-            Primitives const& with) { return with.sign(key, claim); },
-        std::bind_front(&Sale::claim_answered, this));
-}
-
-void Sale::show_piece(std::uint32_t position) {
-    constexpr auto task = "show the arbiter a piece";
-    services_.warehouse.testify(torrent_, record_.goods, record_.key, position,
-                                await_success(task, [this](Instant, Result<PieceEvidence> evidence) {
-                                    ask_arbiter(
-                                        task,
-                                        [key = record_.signing_key, shown = ShowPiece{id(), std::move(*evidence)}](
-                                            Primitives const& with) { return with.sign(key, shown); },
-                                        std::bind_front(&Sale::claim_answered, this));
-                                }));
-}
-
-void Sale::claim_answered(Instant now, Result<DisputeAnswer> const& answer) {
-    auto const* const progress = answer ? std::get_if<ClaimProgress>(&*answer) : nullptr;
-    auto const is_in_lot = [&](std::uint32_t position) { return position < record_.goods.pieces.size(); };
-    if (progress == nullptr || !std::ranges::all_of(progress->missing, is_in_lot)) {
-        give_up(now, "the arbiter refused the claim: " + objection_in(answer));
-    } else if (progress->missing.empty()) {
-        tell(now, Gravity::notable,
-             fmt::format("The arbiter has accepted the claim against {}. It pays when the time for complaints is over.",
-                         buyer()));
-        enter(AwaitingAward());
-    } else {
-        std::get<Claiming>(state_).wanted = progress->missing.back();
-    }
-}
-
-void Sale::act(Instant now, AwaitingAward& state) {
-    if (now < award_due()) {
+    if (counterpart_->link != nullptr && now < waiting_since_ + contract_patience(windows_)) {
         return;
     }
-    auto request = [key = record_.signing_key, id = id(), piece = state.wrong_piece](Primitives const& with) {
-        return with.sign(key, CollectAward{id, piece ? std::optional(*piece) : std::nullopt});
+    look_at_claims(now, [this](Instant then, ClaimNews const& news) {
+        // Until the feed is past the offer's end, the buyer can still take it to the arbiter.
+        if (!follow_feed(then, news) && news.as_of > offer_end(terms().deadline, windows_)) {
+            enter(GivingUp());
+        }
+    });
+}
+
+void Sale::act(Instant now, CheckingCommitment& /*state*/) {
+    // We may have slept. A key that leaves too late to be claimed for would be a gift.
+    if (services_.clocks.arbiter(now) > terms().deadline - windows_.claim / 2) {
+        commitment_.reset();
+        return enter(Offered());
+    }
+    auto with_commitment = record_;
+    with_commitment.commitment = commitment_;
+    auto check_and_store = [&services = services_, id = id(), record = std::move(with_commitment)]() -> Result<> {
+        auto const& [agreement, escrows] = *record.commitment;
+        auto const& contract = std::get<Signed<Contract>>(record.contract).value;
+        QUID_CHECK(or_blame(services.notary.check(agreement, contract, record.setup.facts)));
+        QUID_CHECK(services.funds.check_escrows(record.setup.encoded, escrows));
+        services.journal.save(id, record, std::nullopt);
+        return {};
     };
-    ask_arbiter("collect an award from the arbiter", request,
-                [this, asked = state](Instant then, Result<DisputeAnswer> const& answer) {
-                    if (tendered_) {
-                        return;
-                    }
-                    if (answer && std::holds_alternative<Releases>(*answer)) {
-                        enter(CheckingPayment{{std::get<Releases>(*answer), nullptr}, asked});
-                    } else if (answer && std::holds_alternative<StreamKey>(*answer) && record_.return_goods &&
-                               !asked.wrong_piece) {
-                        enter(CheckingPayment{{std::get<StreamKey>(*answer), nullptr}, asked});
-                    } else {
-                        give_up(then, "the arbiter refused the award: " + objection_in(answer));
-                    }
-                });
+    services_.jobs.run(Lane::store, std::move(check_and_store),
+                       await(std::bind_front(&Sale::commitment_checked, this)));
+}
+
+void Sale::commitment_checked(Instant now, Result<> const& stored) {
+    auto commitment = std::exchange(commitment_, std::nullopt);
+    if (!stored) {
+        // No key leaves. An honest buyer gets it from the arbiter, and the feed tells us.
+        services_.observer.failed_with(now, torrent_, *counterpart_,
+                                       accusing("its signed contract is not valid", stored.error()));
+        return enter(Offered());
+    }
+    record_.commitment = std::move(commitment);
+    if (auto const offer = counterpart_->open_offers.extract(id())) {
+        counterpart_->remainder = counterpart_->remainder + offer.mapped();
+    }
+    waiting_since_ = now;
+    if (services_.clocks.arbiter(now) <= terms().deadline - windows_.claim / 2) {
+        counterpart_->send(Reveal{id(), record_.key});
+    }
+    enter(AwaitingPayment());
+}
+
+void Sale::act(Instant /*now*/, AskingWallet& /*state*/) {
+    if (record_.return_goods) {
+        return enter(AwaitingPayment());
+    }
+    services_.jobs.run(
+        Lane::store,
+        [&funds = services_.funds, book = record_.setup.book] { return Result<bool>(funds.was_paid(book)); },
+        await([this](Instant, Result<bool> const& was_paid) {
+            enter(was_paid.value_or(false) ? State(Banked()) : AwaitingPayment());
+        }));
+}
+
+void Sale::act(Instant now, AwaitingPayment& /*state*/) {
+    if (is_time_to_claim(now)) {
+        services_.observer.let_down(*counterpart_);
+        begin_claim(now);
+    } else if (counterpart_->link == nullptr || now >= waiting_since_ + contract_patience(windows_)) {
+        look_at_claims(now, [this](Instant then, ClaimNews const& news) { follow_feed(then, news); });
+    }
 }
 
 void Sale::give_up(Instant now, std::string_view why) {
@@ -148,19 +157,19 @@ void Sale::act(Instant now, CheckingPayment& state) {
 }
 
 void Sale::bank_coins(Instant now, Tender const& tender) {
-    using Coins = std::variant<Endorsements, Releases>;
+    using Coins = std::variant<Endorsements, Award>;
     auto const* const endorsements = std::get_if<Endorsements>(&tender.value);
     services_.jobs.run(
         Lane::store,
-        [&funds = services_.funds, now, setup = record_.setup, memo = record_.memo,
-         coins = endorsements != nullptr ? Coins(*endorsements) : Coins(std::get<Releases>(tender.value))] {
-            return funds.receive(now, setup.encoded, setup.book, coins, memo);
+        [&funds = services_.funds, date = services_.clocks.calendar(now), setup = record_.setup, memo = record_.memo,
+         coins = endorsements != nullptr ? Coins(*endorsements) : Coins(std::get<Award>(tender.value))] {
+            return funds.receive(date, setup.encoded, setup.book, coins, memo);
         },
         await([this, tender](Instant then, Result<> const& received) {
             if (received) {
                 acknowledge(then, tender);
                 enter(Banked());
-            } else if (received.error().is_verdict() || (tender.sender && !received.error().is_transient())) {
+            } else if (received.error().is_verdict() || (tender.is_from_buyer && !received.error().is_transient())) {
                 // Also if the wallet is broken: a claim needs no wallet, and its award keeps until that is mended.
                 reject_payment(then, received.error());
             } else {
@@ -181,20 +190,21 @@ void Sale::inspect_return_goods(Tender const& tender) {
                 give_up(now, "what it sent in return was lost on this machine: " + wrong_piece.error().message);
             } else if (!*wrong_piece) {
                 enter(KeepingKey{tender});
-            } else if (tender.sender) {
+            } else if (tender.is_from_buyer) {
                 reject_payment(now, {"its lot does not decrypt to the torrent", ErrorKind::peer_fault});
             } else {
-                enter(AwaitingAward{std::make_shared<PieceEvidence const>(std::move(**wrong_piece))});
+                caught(now, "its lot does not decrypt to the torrent");
+                enter(Collecting{std::nullopt, std::make_shared<PieceEvidence const>(std::move(**wrong_piece))});
             }
         }));
 }
 
 void Sale::reject_payment(Instant now, Error const& error) {
     auto const checked = std::get<CheckingPayment>(state_);
-    if (!checked.tender.sender) {
+    if (!checked.tender.is_from_buyer) {
         return give_up(now, "the arbiter's award is not valid: " + error.message);
     }
-    services_.observer.failed_with(now, torrent_, *checked.tender.sender, accusing("it paid wrongly", error));
+    services_.observer.failed_with(now, torrent_, *counterpart_, accusing("it paid wrongly", error));
     if (std::holds_alternative<AwaitingPayment>(checked.interrupted)) {
         return begin_claim(now);
     }
@@ -202,15 +212,15 @@ void Sale::reject_payment(Instant now, Error const& error) {
 }
 
 void Sale::acknowledge(Instant now, Tender const& tender) {
-    if (tender.sender) {
-        tender.sender->send(Receipt{id()});
+    if (tender.is_from_buyer) {
+        counterpart_->send(Receipt{id()});
     } else {
         tell(now, Gravity::notable, fmt::format("The arbiter has paid for the pieces that were sent to {}.", buyer()));
     }
 }
 
 void Sale::act(Instant now, Banked& /*state*/) {
-    finish(outcome(now, {.sold_bytes = record_.goods.bytes(), .earned = contract().price}));
+    finish(outcome(now, {.sold_bytes = record_.goods.bytes(), .earned = terms().price}));
 }
 
 void Sale::act(Instant now, KeepingKey& state) {

@@ -4,66 +4,83 @@
 
 namespace quid {
 
-/// The seller's side of a contract. It reveals the key and takes the payment. Without one it makes a claim, and
-/// collects the award when the complaint window has passed.
+/// The seller's side of a contract, from its offer. It reveals the key for a signature, and takes the payment. The
+/// buyer may go to the arbiter instead, so it also watches the arbiter's feed. If a signed contract stays unpaid, it
+/// claims.
 ///
-///     AwaitingPayment -> CheckingPayment -> Banked, or in a barter KeepingKey -> Delivering
-///          |                   ^
-///          v                   |
-///     Claiming ---------> AwaitingAward          each of these can lead to GivingUp
+///     Offered -> CheckingCommitment -> AwaitingPayment -> CheckingPayment -> Banked,
+///        |                                   |               ^               or in a barter KeepingKey -> Delivering
+///        v                                   v               |
+///     Collecting <---------------------- Claiming            |
+///       ^  |  '----------------------------------------------'
+///       |  v
+///     AwaitingAward                                          each of these can lead to GivingUp
 class Sale final : public Settlement {
 public:
     Sale(Services const& services, SaleRecord record, std::shared_ptr<Counterpart> counterpart, Instant now);
 
     [[nodiscard]] SaleRecord const& record() const { return record_; }
-    [[nodiscard]] Contract const& contract() const { return record_.agreement.value.contract; }
     [[nodiscard]] std::optional<ReceivedLot> const& incoming() const override { return record_.return_goods; }
+    [[nodiscard]] bool holds_pieces(Instant now) const override;
     [[nodiscard]] bool is_paid() const { return is_banked() || is_in<Delivering>(); }
     /// The wallet holds the buyer's coins, and the bank has the last word on them.
     [[nodiscard]] bool is_banked() const { return is_in<Banked>(); }
+    /// We may have to open a claim for it.
+    [[nodiscard]] bool may_claim() const { return (record_.is_signed() || commitment_) && !is_paid(); }
     [[nodiscard]] bool is_disputed() const { return is_or_was_in<Claiming>() || claim_stands(); }
-    [[nodiscard]] bool claim_stands() const { return is_or_was_in<AwaitingAward>(); }
-    [[nodiscard]] Instant award_due() const { return contract().deadline + record_.setup.facts.windows.complaint; }
+    [[nodiscard]] bool claim_stands() const { return is_or_was_in<Collecting>() || is_or_was_in<AwaitingAward>(); }
+    /// The buyer has signed, and its payment is due or being stored.
+    [[nodiscard]] bool awaits_buyer(Instant now) const;
+    /// By the arbiter's clock.
+    [[nodiscard]] Instant award_due() const { return terms().deadline + windows_.complaint; }
 
-    /// The key is of use only to the buyer, so it can be shown on any connection that might be the buyer's.
-    void reveal_to(Counterpart const& peer) const;
-    void payment_arrived(Instant now, Payment const& payment, std::shared_ptr<Counterpart> sender);
+    void commitment_arrived(Instant now, Commitment commitment);
+    void payment_arrived(Instant now, Payment const& payment);
 
 private:
     struct Tender {
-        std::variant<Endorsements, Releases, StreamKey> value;
-        /// Null for the arbiter.
-        std::shared_ptr<Counterpart> sender;
+        std::variant<Endorsements, Award, StreamKey> value;
+        bool is_from_buyer = false;
     };
 
+    struct Offered {
+        static constexpr std::string_view name = "offered";
+    };
+    struct CheckingCommitment {
+        static constexpr std::string_view name = "checking the buyer's signature";
+    };
+    /// A crash may have come between storing the payment and closing the contract.
+    struct AskingWallet {
+        static constexpr std::string_view name = "looking for the payment";
+    };
     struct AwaitingPayment {
         static constexpr std::string_view name = "awaiting the payment";
-        Instant due;
-    };
-    /// There is no coin to claim. Until the deadline the buyer can still come back for its key.
-    struct Lapsing {
-        static constexpr std::string_view name = "keeping the key until the deadline";
     };
     struct Claiming {
         static constexpr std::string_view name = "making a claim";
         /// The drawn position that the arbiter wants next. Without one, opening the claim says what it wants.
         std::optional<std::uint32_t> wanted;
     };
-    struct AwaitingAward {
-        static constexpr std::string_view name = "awaiting the award";
+    /// The claim exists, and may have won, or win once we have shown every piece.
+    struct Collecting {
+        static constexpr std::string_view name = "collecting the award";
+        std::optional<std::uint32_t> wanted;
         /// In a barter, a piece that the awarded key gets wrong.
         std::shared_ptr<PieceEvidence const> wrong_piece;
+    };
+    struct AwaitingAward {
+        static constexpr std::string_view name = "awaiting the award";
     };
     struct GivingUp {
         static constexpr std::string_view name = "closing unpaid";
     };
     /// The states in which a payment is welcome.
-    using Unpaid = std::variant<AwaitingPayment, Lapsing, Claiming, AwaitingAward, GivingUp>;
+    using Unpaid = std::variant<AwaitingPayment, Claiming, Collecting, AwaitingAward, GivingUp>;
 
     struct CheckingPayment {
         static constexpr std::string_view name = "checking a payment";
         Tender tender;
-        /// Anyone can send a bad payment, and that must not set a claim back.
+        /// A bad payment must not set a claim back.
         Unpaid interrupted;
     };
     struct Banked {
@@ -76,8 +93,8 @@ private:
     struct Delivering {
         static constexpr std::string_view name = "saving the buyer's pieces";
     };
-    using State = std::variant<AwaitingPayment, Lapsing, Claiming, AwaitingAward, GivingUp, CheckingPayment, Banked,
-                               KeepingKey, Delivering>;
+    using State = std::variant<Offered, CheckingCommitment, AskingWallet, AwaitingPayment, Claiming, Collecting,
+                               AwaitingAward, GivingUp, CheckingPayment, Banked, KeepingKey, Delivering>;
 
     template <class Some>
     [[nodiscard]] bool is_in() const {
@@ -92,19 +109,16 @@ private:
 
     void step(Instant now) override;
     void take_tender();
+    void act(Instant now, Offered& state);
+    void act(Instant now, CheckingCommitment& state);
+    void act(Instant now, AskingWallet& state);
     void act(Instant now, AwaitingPayment& state);
-    void act(Instant now, Lapsing& state);
-    void act(Instant now, Claiming& state);
-    void act(Instant now, AwaitingAward& state);
     void act(Instant now, GivingUp& state);
     void act(Instant now, CheckingPayment& state);
     void act(Instant now, Banked& state);
     void act(Instant now, KeepingKey& state);
     void act(Instant now, Delivering& state);
-
-    void begin_claim(Instant now);
-    void show_piece(std::uint32_t position);
-    void claim_answered(Instant now, Result<DisputeAnswer> const& answer);
+    void commitment_checked(Instant now, Result<> const& stored);
     void bank_coins(Instant now, Tender const& tender);
     void inspect_return_goods(Tender const& tender);
     void reject_payment(Instant now, Error const& error);
@@ -112,10 +126,28 @@ private:
     void give_up(Instant now, std::string_view why);
     [[nodiscard]] std::string buyer() const { return counterpart_->described_as("buyer"); }
 
+    // In sale_claims.cpp.
+    void act(Instant now, Claiming& state);
+    void act(Instant now, Collecting& state);
+    void act(Instant now, AwaitingAward& state);
+    [[nodiscard]] bool is_time_to_claim(Instant now) const;
+    void begin_claim(Instant now);
+    /// False if the feed lists no claim.
+    bool follow_feed(Instant now, ClaimNews const& news);
+    void show_piece(std::uint32_t position);
+    /// Takes the answer to opening a claim, or to showing a piece.
+    void progress_reported(Instant now, Result<DisputeAnswer> const& answer);
+    void award_answered(Instant now, Collecting const& asked, Result<DisputeAnswer> const& answer);
+
     SaleRecord record_;
     State state_;
-    /// What a peer has sent, until a state takes it.
+    /// When we last did something that the buyer has to answer.
+    Instant waiting_since_;
+    /// What the buyer has sent, until a state takes it. Only its first of each counts.
+    std::optional<Commitment> commitment_;
     std::optional<Tender> tendered_;
+    bool has_buyer_committed_ = false;
+    bool has_buyer_paid_ = false;
 };
 
 } // namespace quid

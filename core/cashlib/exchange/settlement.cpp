@@ -62,7 +62,7 @@ void Settlement::delivery_returned(Instant now, Result<> const& done) {
     if (done) {
         return;
     }
-    if (done.error().is_verdict() || now > deadline_ + longest_storage) {
+    if (done.error().is_verdict() || services_.clocks.arbiter(now) > terms_.deadline + longest_storage) {
         delivery_ = Delivery::ended;
         tell(now, Gravity::warning,
              fmt::format("Pieces that were paid for could not be saved: {}.", done.error().message));
@@ -71,12 +71,12 @@ void Settlement::delivery_returned(Instant now, Result<> const& done) {
     }
 }
 
-void Settlement::ask_arbiter(char const* task, std::function<DisputeRequest(Primitives const&)> request,
-                             Then<DisputeAnswer> on_answer) {
+void Settlement::ask_arbiter(char const* task, RequestMaker request, Then<DisputeAnswer> on_answer) {
     services_.jobs.run(
         Lane::arbiter,
-        [&services = services_, request = std::move(request)] {
-            return services.arbiter.ask(request(services.notary.primitives()));
+        [&services = services_, request = std::move(request)]() -> Result<DisputeAnswer> {
+            QUID_TRY(made, request(services.notary.primitives()));
+            return services.arbiter.ask(made);
         },
         await([this, task, on_answer = std::move(on_answer)](Instant now, Result<DisputeAnswer> answer) {
             if (!answer && !answer.error().is_verdict()) {
@@ -85,6 +85,18 @@ void Settlement::ask_arbiter(char const* task, std::function<DisputeRequest(Prim
                 on_answer(now, std::move(answer));
             }
         }));
+}
+
+void Settlement::look_at_claims(Instant now, std::function<void(Instant, ClaimNews const&)> on_news) {
+    if (now < next_look_) {
+        return;
+    }
+    next_look_ = now + std::min<Duration>(std::chrono::seconds(5), windows_.complaint / 16);
+    services_.jobs.run(
+        Lane::store, [&funds = services_.funds, id = id_] { return Result<ClaimNews>(funds.claim_news(id)); },
+        await_success(
+            "read the arbiter's news",
+            [on_news = std::move(on_news)](Instant then, Result<ClaimNews> const& news) { on_news(then, *news); }));
 }
 
 std::string objection_in(Result<DisputeAnswer> const& answer) {

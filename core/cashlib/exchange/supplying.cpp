@@ -6,18 +6,6 @@ namespace {
 /// Well within the buyer's patience, so that a seller at its caps is never taken for silent.
 constexpr Duration longest_queueing = reply_patience / 10;
 
-/// The contract that the seller would have written, from what it sent and received itself.
-bool is_as_delivered(SaleRecord const& sale, VerifyingKey const& seller_key, Credits price) {
-    auto const& contract = sale.agreement.value.contract;
-    return contract ==
-           Contract{sale.setup.facts.id,
-                    seller_key,
-                    price,
-                    contract.deadline,
-                    sale.goods.summary(),
-                    sale.return_goods ? std::optional(sale.return_goods->manifest.summary()) : std::nullopt};
-}
-
 } // namespace
 
 SetupCheck::SetupCheck(Services const& services, TorrentId const& torrent, std::shared_ptr<Counterpart> counterpart,
@@ -43,11 +31,10 @@ void SetupCheck::step(Instant /*now*/) {
 }
 
 Supplying::Supplying(Services const& services, std::shared_ptr<Counterpart> counterpart, Order const& order, Memo memo,
-                     LotContents goods, std::shared_ptr<SetupCheck> check, std::shared_ptr<Surplus> signed_total,
-                     Instant now)
+                     LotContents goods, std::shared_ptr<SetupCheck> check, Instant now)
     : Exchange(services, memo.torrent, std::move(counterpart)), id_(order.id), memo_(std::move(memo)),
       goods_(std::move(goods)), rate_(order.rate), price_(order.price), check_(std::move(check)),
-      signed_total_(std::move(signed_total)), due_(now + longest_queueing) {}
+      due_(now + longest_queueing) {}
 
 void Supplying::step(Instant now) {
     switch (stage_) {
@@ -59,27 +46,26 @@ void Supplying::step(Instant now) {
     case Stage::preparing:
         is_barter() && !spool_ ? reserve_spool() : move_lots(now);
         break;
-    case Stage::travelling:
-        if (!sent_ || (is_barter() && !received_)) {
-            // The link times a transfer; this times only the wait that follows.
-            due_ = now + reply_patience;
-        } else if (agreement_) {
-            store_contract(now);
+    case Stage::offered:
+        if (!counterpart_->open_offers.contains(*offered_)) {
+            stage_ = Stage::taken;
+            end();
         } else if (now >= due_) {
-            if (counterpart_->link != nullptr) {
-                timed_out(now, "it took a lot and signed no contract");
-            }
             abandon(now);
         }
         break;
     case Stage::failed:
+        if (unsent_offer_) {
+            return erase_unsent_offer();
+        }
         if (spool_) {
             services_.warehouse.release(*spool_);
         }
         end();
         break;
+    case Stage::travelling:
     case Stage::storing:
-    case Stage::contracted:
+    case Stage::taken:
         break;
     }
 }
@@ -88,7 +74,7 @@ void Supplying::accept(Instant now, LotContents in_return) {
     if (is_barter()) {
         return_goods_ = std::move(in_return);
         goods_.pieces.resize(return_goods_.pieces.size());
-        price_ = cost_of(goods_.bytes(), rate_);
+        price_ = std::min(cost_of(goods_.bytes(), rate_), check_->passed()->facts.value);
     }
     stage_ = Stage::preparing;
     advance(now);
@@ -110,97 +96,94 @@ void Supplying::move_lots(Instant now) {
         return meanwhile([this, &place](Instant then, Result<Manifest> manifest) {
             if (manifest) {
                 place = std::move(*manifest);
-                due_ = then + reply_patience;
             } else {
                 tell_of_error(then, "move the pieces of an order", manifest.error());
-                refuse(then, RefusalReason::busy);
+                refuse(then, manifest.error().is_verdict() ? RefusalReason::piece_withdrawn : RefusalReason::busy);
             }
         });
     };
     stage_ = Stage::travelling;
     keys_ = services_.notary.fresh_seller_keys();
-    counterpart_->send(Acceptance{id_, keys_.verifying, now, return_goods_.indices()});
+    counterpart_->send(Acceptance{id_, services_.clocks.arbiter(now).value(), return_goods_.indices()});
     counterpart_->link->send_lot({id_, false}, goods_, keys_.cipher, keep_in(sent_));
     if (is_barter()) {
         counterpart_->link->receive_lot({id_, true}, return_goods_, *spool_, keep_in(received_));
     }
 }
 
-void Supplying::committed(Instant now, Commitment const& commitment, std::shared_ptr<Counterpart> sender) {
-    counterpart_ = std::move(sender);
-    if (agreement_ || !sent_) {
-        caught(now, "it signed for a lot that it cannot have");
-        abandon(now);
-        return;
+void Supplying::offer(Instant now) {
+    if (!services_.clocks.pass_day) {
+        return refuse(now, RefusalReason::busy);
     }
-    agreement_ = commitment.agreement;
-    advance(now);
-}
-
-bool Supplying::outlast_connection(Instant now) {
-    if (stage_ != Stage::travelling || is_barter() || !sent_) {
-        abandon(now);
-        return false;
+    if (surplus().is_debt()) {
+        counterpart_->remainder = counterpart_->remainder + surplus();
     }
-    due_ = now + contract_patience(check_->passed()->facts.windows);
-    return true;
-}
-
-void Supplying::store_contract(Instant now) {
     auto const& setup = *check_->passed();
-    if (!is_fair_deadline(agreement_->value.contract.deadline, now, setup.facts.windows)) {
-        timed_out(now, "its contract's deadline is too near or too far");
-        abandon(now);
-        return;
-    }
-    SaleRecord draft{memo_, setup, *agreement_, keys_.signing, keys_.cipher, std::move(*sent_)};
+    SaleRecord draft{memo_,        {counterpart_->member, services_.clocks.pass_day},
+                     setup,        {},
+                     std::nullopt, keys_.signing,
+                     keys_.cipher, std::move(*sent_)};
     if (is_barter()) {
         draft.return_goods = ReceivedLot{*spool_, std::move(*received_)};
     }
-    auto check_and_store = [&services = services_, record = std::move(draft), key = keys_.verifying, price = price_,
-                            total = signed_total_,
-                            own = is_barter() ? Surplus() : surplus()]() mutable -> Result<SaleRecord> {
-        if (!is_as_delivered(record, key, price)) {
-            return blame("the contract is not for what was sent");
+    ContractTerms const known{setup.facts.id, keys_.verifying, price_,
+                              services_.clocks.arbiter(now).value() + setup.facts.windows.claim};
+    auto sign_and_store = [&services = services_, record = std::move(draft), terms = ContractTerms(known),
+                           keys = keys_]() mutable -> Result<SaleRecord> {
+        terms.goods = record.goods.summary();
+        if (record.return_goods) {
+            terms.return_goods = record.return_goods->manifest.summary();
         }
-        QUID_CHECK(or_blame(services.notary.check(record.agreement, record.setup.facts)));
-        // The order may have counted on the remainder of one that was then cancelled.
-        if ((*total + own).is_debt()) {
-            return blame("its contracts do not cover what it takes");
-        }
-        services.journal.save(record.agreement.value.contract.id(), record, std::nullopt);
-        *total = *total + own;
+        record.contract = services.notary.offer(terms, keys, record.setup.facts);
+        services.journal.save(record.id(), record, std::nullopt);
         return std::move(record);
     };
     stage_ = Stage::storing;
-    services_.jobs.run(Lane::store, std::move(check_and_store), await([this](Instant then, Result<SaleRecord> stored) {
-                           if (stored) {
-                               stage_ = Stage::contracted;
-                               end();
-                               services_.observer.contracted(then, std::move(*stored), counterpart_);
-                               return;
-                           }
-                           stage_ = Stage::failed;
-                           if (stored.error().kind == ErrorKind::peer_fault) {
-                               return caught(then, stored.error().message);
-                           }
-                           tell_of_error(then, "store a contract", stored.error());
-                           if (counterpart_->link != nullptr) {
-                               counterpart_->link->drop("a contract could not be stored");
-                           }
+    services_.jobs.run(Lane::store, std::move(sign_and_store), await(std::bind_front(&Supplying::offer_stored, this)));
+}
+
+void Supplying::offer_stored(Instant now, Result<SaleRecord> stored) {
+    if (!stored) {
+        tell_of_error(now, "store an offer", stored.error());
+        return refuse(now, RefusalReason::busy);
+    }
+    if (stage_ == Stage::failed) {
+        unsent_offer_ = stored->id();
+        return;
+    }
+    stage_ = Stage::offered;
+    due_ = now + (is_barter() ? signature_patience : reply_patience);
+    spool_.reset();
+    offered_ = stored->id();
+    counterpart_->open_offers[*offered_] = surplus().is_debt() ? Surplus() : surplus();
+    counterpart_->send(Offer{id_, std::get<Signed<Contract>>(stored->contract)});
+    services_.observer.contracted(now, std::move(*stored), counterpart_);
+}
+
+void Supplying::erase_unsent_offer() {
+    auto erase = [&journal = services_.journal, id = *unsent_offer_] {
+        journal.erase(id, std::nullopt);
+        return Result<>();
+    };
+    services_.jobs.run(Lane::store, erase, await_success("erase an unsent offer", [this](Instant, Result<> const&) {
+                           unsent_offer_.reset();
                        }));
 }
 
 void Supplying::refuse(Instant now, RefusalReason reason) {
-    if (stage_ < Stage::storing) {
+    if (stage_ < Stage::offered) {
         counterpart_->send(Refusal{id_, reason});
         abandon(now);
     }
 }
 
 void Supplying::abandon(Instant now) {
-    if (stage_ >= Stage::storing) {
+    if (stage_ > Stage::offered) {
         return;
+    }
+    if (offered_ && counterpart_->open_offers.erase(*offered_) == 0) {
+        stage_ = Stage::taken;
+        return end();
     }
     stage_ = Stage::failed;
     if (counterpart_->link != nullptr) {

@@ -160,6 +160,7 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
     ecash::Setup setup{scheme.primitives().verifying_key(signing_key), parameters.version, parameters.windows,
                        parameters.arbiter.barter_key};
     ecash::EndorsementList endorsements;
+    ecash::EscrowList escrows;
     for (auto const id : reservation.coins()) {
         auto const coin = context_.store.coin(id);
         if (!coin) {
@@ -177,20 +178,18 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
             scheme.make_coin(**key, coin->purse,
                              {member->charter.id(), parameters.version, coin->shape, coin->index, ticket,
                               ecash::mark_for(session, ticket), false, *head.complete_at, head.position.length});
-        setup.coins.push_back({own.coin, scheme.make_escrow(parameters.arbiter.escrow_key, own, setup.buyer_key),
-                               scheme.prove_unrevoked(own, revoked)});
+        setup.coins.push_back({own.coin, scheme.prove_unrevoked(own, revoked)});
+        escrows.push_back(scheme.make_escrow(parameters.arbiter.escrow_key, own, setup.buyer_key));
         endorsements.push_back(own.endorsement);
     }
 
     EncodedSetup made{encode(setup)};
     auto const facts = setup.facts(id_of(made));
-    bool const is_barter = memo.kind == TradeKind::barter;
     auto const promised = promise({.id = facts.id,
                                    .value = facts.value,
                                    .memo = memo,
                                    .made = now,
-                                   .wait = parameters.windows.complaint * (is_barter ? 2 : 1),
-                                   .announced = is_barter,
+                                   .announced = memo.kind == TradeKind::barter && amount > Credits{},
                                    .endorsements = Endorsements{encode_secret(endorsements)}},
                                   reservation.coins());
     if (promised) {
@@ -202,7 +201,7 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
     context_.has_work();
     context_.changed();
     QUID_CHECK(promised);
-    return OwnSetup{std::move(made), facts, signing_key};
+    return OwnSetup{std::move(made), facts, signing_key, Escrows{encode(escrows)}};
 }
 
 } // namespace quid::wallet

@@ -115,8 +115,7 @@ Result<Instant> News::read_serials(Instant now, Credentials const& member) {
         bool may_be_awarded = false;
         std::erase_if(entries, [&](community::SerialEntry const& entry) {
             auto const coin = store_.coin(entry.serial);
-            auto const setup = coin && coin->setup ? store_.setup(*coin->setup) : std::nullopt;
-            may_be_awarded |= setup && setup->ends;
+            may_be_awarded |= coin && coin->setup;
             return !coin;
         });
         if (may_be_awarded) {

@@ -10,7 +10,10 @@ Result<> Promises::bind_contract(SetupId const& id, ContractId const& contract, 
         }
         if (!store_.has_contract(id, contract)) {
             store_.add_contract(id, contract);
-            setup->ends = std::max(setup->ends.value_or(Instant::min()), deadline + setup->wait);
+        }
+        // We check what we send in a barter, so an honest arbiter never awards our collateral, and it needs no hold.
+        if (setup->memo.kind == TradeKind::buy) {
+            setup->ends = std::max(setup->ends.value_or(Instant::min()), deadline);
             store_.save(*setup);
         }
         return {};
@@ -78,9 +81,15 @@ std::vector<SetupId> Promises::lapsed() {
     auto const as_of = context_.live()->claims_as_of;
     return store_.read([&] {
         auto ids = store_.setups_ended_before(as_of);
-        if (!ids.empty()) {
-            for (auto const& disputed : store_.setups_with_claim(ClaimState::open)) {
+        for (auto const& disputed : ids.empty() ? ids : store_.setups_with_claim(ClaimState::open)) {
+            if (store_.setup(disputed).value().ends) {
                 std::erase(ids, disputed);
+            }
+        }
+        for (auto const& voided : store_.setups_with_claim(ClaimState::voided)) {
+            auto const setup = store_.setup(voided).value();
+            if (!setup.open && setup.ends && setup.wait == Duration() && std::ranges::count(ids, voided) == 0) {
+                ids.push_back(voided);
             }
         }
         return ids;

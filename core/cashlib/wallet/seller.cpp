@@ -59,12 +59,12 @@ Result<std::vector<ecash::EndorsedCoin>> endorse_coins(ecash::Setup const& setup
     return coins;
 }
 
-Result<std::vector<ecash::EndorsedCoin>> endorse_coins(ecash::Setup const& setup, Releases const& payment) {
-    QUID_TRY(releases, decode<ecash::ReleaseList>(payment));
+Result<std::vector<ecash::EndorsedCoin>> endorse_coins(ecash::Setup const& setup, Award const& award) {
+    QUID_TRY(escrows, ecash::escrows_for(setup, award.escrows));
+    QUID_TRY(releases, decode<ecash::ReleaseList>(award.releases));
     std::vector<ecash::EndorsedCoin> coins;
     for (std::size_t i = 0; releases.size() == setup.coins.size() && i < setup.coins.size(); ++i) {
-        auto const& offered = setup.coins[i];
-        coins.push_back({offered.coin, ecash::ReleasedEscrow{setup.buyer_key, offered.escrow, releases[i]}});
+        coins.push_back({setup.coins[i].coin, ecash::ReleasedEscrow{setup.buyer_key, escrows[i], releases[i]}});
     }
     return coins;
 }
@@ -105,11 +105,9 @@ Result<> Seller::take_book(TicketBookId const& book, SetupId const& setup) {
 }
 
 Result<> Seller::check_proofs(Credentials const& member, ecash::Setup const& setup, Book const& book) {
-    auto const& arbiter = (*member.charter.at(setup.parameters_version))->arbiter.escrow_key;
     for (auto const& offered : setup.coins) {
         auto const revoked = context_.revocations.listed_at(book.revocations.head.value.position.length,
                                                             member.charter.era_of(offered.coin.terms.shape.key));
-        QUID_CHECK(context_.scheme.check_escrow(arbiter, offered.coin, setup.buyer_key, offered.escrow));
         QUID_CHECK(community::check_coin(context_.scheme, member.charter, offered.coin));
         QUID_CHECK(context_.scheme.check_unrevoked(offered.coin, revoked, offered.unrevoked));
     }
@@ -130,8 +128,23 @@ Result<SetupFacts> Seller::check_setup(EncodedSetup const& encoded, TicketBookId
     return facts;
 }
 
+Result<> Seller::check_escrows(EncodedSetup const& encoded, Escrows const& given) {
+    auto const member = context_.member();
+    if (!member) {
+        return fail_ourselves("this wallet belongs to no community");
+    }
+    QUID_TRY(setup, decode<ecash::Setup>(encoded));
+    QUID_TRY(parameters, member->charter.at(setup.parameters_version));
+    QUID_TRY(escrows, or_blame(ecash::escrows_for(setup, given)));
+    for (std::size_t i = 0; i < escrows.size(); ++i) {
+        QUID_CHECK(or_blame(context_.scheme.check_escrow(parameters->arbiter.escrow_key, setup.coins[i].coin,
+                                                         setup.buyer_key, escrows[i])));
+    }
+    return {};
+}
+
 Result<> Seller::receive(Instant now, EncodedSetup const& encoded, TicketBookId const& id,
-                         std::variant<Endorsements, Releases> const& payment, Memo const& memo) {
+                         std::variant<Endorsements, Award> const& payment, Memo const& memo) {
     auto const member = context_.member();
     if (!member) {
         return fail_ourselves("this wallet belongs to no community");
@@ -159,7 +172,7 @@ Result<> Seller::receive(Instant now, EncodedSetup const& encoded, TicketBookId 
             return *paid == setup_id ? Result<>() : blame("these tickets have already been used");
         }
         context_.store.add_payments(id, setup_id, memo, payments);
-        auto const kind = std::holds_alternative<Releases>(payment) ? LineKind::dispute_earned : LineKind::sale;
+        auto const kind = std::holds_alternative<Award>(payment) ? LineKind::dispute_earned : LineKind::sale;
         context_.note(now, kind, setup.value(), memo);
         return {};
     }));

@@ -14,8 +14,9 @@ public:
                                                    std::uint64_t buyer_version);
     [[nodiscard]] Result<SetupFacts> check_setup(EncodedSetup const& encoded, TicketBookId const& id,
                                                  TicketBook const& issued);
+    [[nodiscard]] Result<> check_escrows(EncodedSetup const& encoded, Escrows const& given);
     [[nodiscard]] Result<> receive(Instant now, EncodedSetup const& encoded, TicketBookId const& id,
-                                   std::variant<Endorsements, Releases> const& payment, Memo const& memo);
+                                   std::variant<Endorsements, Award> const& payment, Memo const& memo);
 
 private:
     /// Refuses a book that has served another setup.

@@ -59,7 +59,7 @@ struct StoredSetup {
     Credits value{};
     Memo memo;
     Instant made;
-    /// From a contract's deadline to the end of its last window.
+    /// How long its coins stay on hold after a contract's deadline. Only setups of the first release have such a wait.
     Duration wait{};
     bool open = true;
     bool spent = false;
@@ -163,6 +163,7 @@ public:
     [[nodiscard]] std::optional<StoredSetup> setup(SetupId const& id);
     [[nodiscard]] std::vector<StoredSetup> promised_setups();
     [[nodiscard]] std::map<SetupId, Credits> promised_values();
+    [[nodiscard]] std::optional<Instant> first_end_of_promises();
     /// The promised ones that are closed, and have no contract whose windows reach `time`.
     [[nodiscard]] std::vector<SetupId> setups_ended_before(Instant time);
     /// The promised ones that have a contract, and no line in the history yet.

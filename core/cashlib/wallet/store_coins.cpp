@@ -135,6 +135,11 @@ std::map<SetupId, Credits> WalletStore::promised_values() {
     return values;
 }
 
+std::optional<Instant> WalletStore::first_end_of_promises() {
+    return database_->find<Instant>(
+        "SELECT ends FROM setups WHERE spent = 0 AND ends IS NOT NULL AND value > 0 ORDER BY ends LIMIT 1");
+}
+
 std::vector<SetupId> WalletStore::setups_ended_before(Instant time) {
     return database_->list<SetupId>(
         "SELECT id FROM setups WHERE spent = 0 AND NOT open AND (ends IS NULL OR ends < ?) ORDER BY made", time);

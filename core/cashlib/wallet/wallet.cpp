@@ -148,10 +148,14 @@ std::map<std::chrono::sys_days, Turnover> Wallet::turnover_by_day(Duration utc_o
 
 Standing Wallet::standing() {
     auto standing = parts_->store->read([&store = *parts_->store] {
-        Standing found{.spendable =
-                           store.books().available() + store.value_in(CoinState::free) + store.value_in_change(),
+        auto const books = store.books();
+        Standing found{.spendable = books.available() + store.value_in(CoinState::free) + store.value_in_change(),
                        .undeposited = store.undeposited()};
         found.promised = store.promised_values();
+        found.promises_end = store.first_end_of_promises();
+        if (books.account.held > Credits{}) {
+            found.account_held_until = books.account.held_until;
+        }
         return found;
     });
     standing.revocation_version = parts_->context.revocations.position().length;
@@ -160,6 +164,9 @@ Standing Wallet::standing() {
     standing.bank_reachable = live->bank_reachable;
     standing.parameters_version = live->member ? live->member->charter.version() : 0;
     standing.ledger_head = live->ledger_head;
+    if (live->claims_as_of != Instant()) {
+        standing.arbiter_date = live->claims_as_of;
+    }
     return standing;
 }
 
@@ -194,8 +201,25 @@ Result<SetupFacts> Wallet::check_setup(EncodedSetup const& setup, TicketBookId c
     return parts_->seller.check_setup(setup, id, book);
 }
 
+Result<> Wallet::check_escrows(EncodedSetup const& setup, Escrows const& escrows) {
+    return parts_->seller.check_escrows(setup, escrows);
+}
+
+bool Wallet::was_paid(TicketBookId const& id) {
+    return parts_->store->setup_paid_for(id).has_value();
+}
+
+Result<ShownPass> Wallet::show_pass(Instant /*now*/, PassScope /*scope*/, Digest const& /*context*/,
+                                    std::optional<Day> /*day*/) {
+    return fail_for_now("the wallet has no pass");
+}
+
+Result<> Wallet::check_pass(Instant /*now*/, ShownPass const& /*pass*/, Digest const& /*context*/) {
+    return fail_for_now("the wallet knows no key for passes");
+}
+
 Result<> Wallet::receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,
-                         std::variant<Endorsements, Releases> const& payment, Memo const& memo) {
+                         std::variant<Endorsements, Award> const& payment, Memo const& memo) {
     return parts_->seller.receive(now, setup, id, payment, memo);
 }
 

@@ -90,8 +90,13 @@ public:
                                                    std::uint64_t buyer_version) override;
     [[nodiscard]] Result<SetupFacts> check_setup(EncodedSetup const& setup, TicketBookId const& id,
                                                  TicketBook const& book) override;
+    [[nodiscard]] Result<> check_escrows(EncodedSetup const& setup, Escrows const& escrows) override;
     [[nodiscard]] Result<> receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,
-                                   std::variant<Endorsements, Releases> const& payment, Memo const& memo) override;
+                                   std::variant<Endorsements, Award> const& payment, Memo const& memo) override;
+    [[nodiscard]] bool was_paid(TicketBookId const& id) override;
+    [[nodiscard]] Result<ShownPass> show_pass(Instant now, PassScope scope, Digest const& context,
+                                              std::optional<Day> day) override;
+    [[nodiscard]] Result<> check_pass(Instant now, ShownPass const& pass, Digest const& context) override;
 
 private:
     struct Parts;

@@ -1,0 +1,65 @@
+#include "quid/cashlib/exchange/introductions.hpp"
+
+namespace quid {
+namespace {
+
+/// Time for the wallet to hear of a new key or a new day.
+constexpr Duration pause_between_checks = std::chrono::seconds(15);
+
+Digest session_pass_context(SessionId const& session, bool is_first) {
+    return hash_of("quid session pass", session, is_first);
+}
+
+} // namespace
+
+void Introductions::take(Introduction introduction) {
+    if (!theirs_) {
+        theirs_ = std::move(introduction.pass);
+    }
+}
+
+void Introductions::step(Instant now) {
+    if (!has_shown_ours_) {
+        if (services_.clocks.pass_day) {
+            show_ours(now);
+        }
+    } else if (theirs_ && now >= next_check_) {
+        check_theirs(now);
+    }
+}
+
+void Introductions::show_ours(Instant now) {
+    services_.jobs.run(
+        Lane::proofs,
+        [&funds = services_.funds, date = services_.clocks.calendar(now),
+         context = session_pass_context(session_, is_first_)] {
+            return funds.show_pass(date, PassScope::peer, context, std::nullopt);
+        },
+        await_success("show a peer its pass", [this](Instant, Result<ShownPass> pass) {
+            has_shown_ours_ = true;
+            counterpart_->send(Introduction{std::move(*pass)});
+        }));
+}
+
+void Introductions::check_theirs(Instant now) {
+    next_check_ = now + pause_between_checks;
+    services_.jobs.run(
+        Lane::proofs,
+        [&funds = services_.funds, date = services_.clocks.calendar(now), pass = *theirs_,
+         context = session_pass_context(session_, !is_first_)] { return funds.check_pass(date, pass, context); },
+        await([this](Instant then, Result<> const& checked) {
+            if (checked) {
+                counterpart_->member = theirs_->pseudonym;
+                end();
+            } else if (checked.error().is_transient()) {
+                tell_of_error(then, fmt::format("accept the pass of {}", counterpart_->described_as("peer")),
+                              checked.error());
+            } else {
+                services_.observer.failed_with(then, torrent_, *counterpart_,
+                                               accusing("its pass is not valid", checked.error()));
+                end();
+            }
+        }));
+}
+
+} // namespace quid
