@@ -14,6 +14,21 @@ struct ModelPurse {
     static auto fields(auto& self) { return std::tie(self.owner, self.id); }
 };
 
+struct ModelPass {
+    AccountKey owner;
+    PassAnswer signature;
+
+    static auto fields(auto& self) { return std::tie(self.owner, self.signature); }
+};
+
+/// The seal takes a signature that only `sign_pass` hands out.
+struct ModelPassProof {
+    AccountKey owner;
+    Digest seal;
+
+    static auto fields(auto& self) { return std::tie(self.owner, self.seal); }
+};
+
 struct ModelCoin {
     AccountKey owner;
     Serial serial;
@@ -42,6 +57,10 @@ Point as_point(Digest const& digest) {
     Point point;
     std::ranges::copy(digest.bytes, point.bytes.begin());
     return point;
+}
+
+Pseudonym model_pseudonym(AccountKey const& owner, Showing const& showing) {
+    return as_point<Pseudonym>(hash_of("model", owner, showing.pseudonym_scope()));
 }
 
 class ModelScheme final : public Scheme {
@@ -85,6 +104,33 @@ public:
     }
     Serial serial(Purse const& purse, std::uint16_t index) override {
         return as_point<Serial>(hash_of("model", purse, index));
+    }
+
+    PassRequest request_pass(BankKey const& key, Day day, AccountSecret const& account) override {
+        return stamp<PassRequest>(key, day, account_key(account));
+    }
+    Result<PassAnswer> sign_pass(BankKey const& key, BankSecret const& /*secret*/, Day day, AccountKey const& account,
+                                 PassRequest const& request) override {
+        QUID_CHECK(check_stamp("the request", request, key, day, account));
+        return stamp<PassAnswer>(account, day, key);
+    }
+    Result<Pass> accept_pass(BankKey const& key, Day day, AccountSecret const& account,
+                             PassAnswer const& answer) override {
+        QUID_CHECK(check_stamp("the bank's signature", answer, account_key(account), day, key));
+        return Pass{encode_secret(ModelPass{account_key(account), answer})};
+    }
+    ShownPass show_pass(BankKey const& key, Pass const& pass, Showing const& showing) override {
+        auto const held = or_throw(decode<ModelPass>(pass));
+        ModelPassProof const proof{held.owner, hash_of("model", held.signature, showing.digest())};
+        return {id_of(key), showing.day, model_pseudonym(held.owner, showing), {encode(proof)}};
+    }
+    Result<> check_pass(BankKey const& key, Showing const& showing, Pseudonym const& pseudonym,
+                        PassProof const& proof) override {
+        auto const body = decode<ModelPassProof>(proof);
+        bool const holds =
+            body && pseudonym == model_pseudonym(body->owner, showing) &&
+            body->seal == hash_of("model", stamp<PassAnswer>(body->owner, showing.day, key), showing.digest());
+        return holds ? Result<>() : fail("the pass is invalid");
     }
 
     OwnCoin make_coin(BankKey const& /*key*/, Purse const& purse, CoinTerms const& terms) override {

@@ -41,6 +41,9 @@ std::vector<std::string> notices_of(wallet::AccountStatus const& status, wallet:
         notices.push_back(
             fmt::format("The account owes {} credits, and cannot withdraw until it has paid them.", status.debt));
     }
+    if (!status.pass_refusal.empty()) {
+        notices.push_back(fmt::format("The bank gives no more passes, which trading needs: {}.", status.pass_refusal));
+    }
     if (status.recovering) {
         notices.emplace_back("The wallet is returning the account's coins to the bank.");
     }

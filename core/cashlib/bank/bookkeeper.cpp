@@ -97,7 +97,7 @@ Receipt Bookkeeper::settle_returned(AccountNumber seller, Presentation const& re
     if (paid == value) {
         return {Verdict::returned_before, paid};
     }
-    store_.add_debt(returned.account, seller, value - paid);
+    store_.add_debt(now_, returned.account, seller, value - paid);
     if (coin.terms().date <= std::max(returned.time, returned.coin.coin.terms.date)) {
         return {Verdict::returned_before, paid};
     }

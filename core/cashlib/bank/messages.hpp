@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/bank/bank.hpp"
+#include "quid/cashlib/ecash/showing.hpp"
 #include "quid/cashlib/ledger/source.hpp"
 
 namespace quid::bank {
@@ -197,9 +198,18 @@ struct Receipt {
 
 using Receipts = BoundedList<Receipt, max_batch>;
 
+/// It is refused as `frozen` if the account is revoked, and as `in_debt` if a debt has stood for too long.
+struct PassOrder {
+    ecash::KeyId key;
+    Day day{};
+    ecash::PassRequest request;
+
+    static auto fields(auto& self) { return std::tie(self.key, self.day, self.request); }
+};
+
 struct MemberRequest {
     static constexpr std::string_view signing_label = "quid member request";
-    using Order = std::variant<StatementRequest, Withdrawal, PursesRequest, Deposit, Return, TotalsRequest>;
+    using Order = std::variant<StatementRequest, Withdrawal, PursesRequest, Deposit, Return, TotalsRequest, PassOrder>;
 
     CommunityId community;
     ecash::AccountKey account;
@@ -211,6 +221,6 @@ struct MemberRequest {
 using Request = std::variant<ParametersRequest, KeyProofRequest, community::FeedRequest, JoinRequest,
                              Signed<MemberRequest>, RowRequest, SheetsRequest>;
 using Reply = std::variant<Refusal, ParametersPage, ecash::KeyProof, community::FeedPage, Statement, ecash::PurseAnswer,
-                           PursesPage, Receipts, RowReply, SheetsPage, ledger::Totals>;
+                           PursesPage, Receipts, RowReply, SheetsPage, ledger::Totals, ecash::PassAnswer>;
 
 } // namespace quid::bank

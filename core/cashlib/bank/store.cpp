@@ -45,7 +45,17 @@ constexpr char const* bank_tables = R"(
         ledger_row BIGINT NOT NULL, place BIGINT NOT NULL, sheet BLOB NOT NULL, PRIMARY KEY (ledger_row, place));
 )";
 
-constexpr auto bank_migrations = std::to_array<store::Migration>({community::feed_log_schema, bank_tables});
+/// No debt of the format before is younger than the last deposit, so its week counts from then.
+constexpr char const* bank_passes = R"(
+    CREATE TABLE passes (
+        account BIGINT NOT NULL REFERENCES accounts, day BIGINT NOT NULL, key_id BLOB NOT NULL REFERENCES bank_keys,
+        answer BLOB NOT NULL, PRIMARY KEY (account, day, key_id));
+    ALTER TABLE debts ADD COLUMN since BIGINT NOT NULL DEFAULT 0;
+    UPDATE debts SET since = (SELECT COALESCE(MAX(time), 0) FROM presentations);
+)";
+
+constexpr auto bank_migrations =
+    std::to_array<store::Migration>({community::feed_log_schema, bank_tables, bank_passes});
 
 } // namespace
 
@@ -203,6 +213,20 @@ std::vector<IssuedPurse> BankStore::purses(AccountNumber account, std::uint64_t 
         limit);
 }
 
+void BankStore::add_pass(AccountNumber account, PassOrder const& order, ecash::PassAnswer const& answer) {
+    database_->execute("INSERT INTO passes (account, day, key_id, answer) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+                       account, order.day, order.key, answer);
+}
+
+std::optional<ecash::PassAnswer> BankStore::pass(AccountNumber account, PassOrder const& order) {
+    return database_->find<ecash::PassAnswer>("SELECT answer FROM passes WHERE account = ? AND day = ? AND key_id = ?",
+                                              account, order.day, order.key);
+}
+
+void BankStore::remove_passes_before(AccountNumber account, Day day) {
+    database_->execute("DELETE FROM passes WHERE account = ? AND day < ?", account, day);
+}
+
 void BankStore::add_serial(ecash::Serial const& serial, ecash::PurseShape const& shape) {
     database_->execute("INSERT INTO serials (serial, key_id, value) VALUES (?, ?, ?)", serial, shape.key,
                        shape.denomination);
@@ -236,19 +260,19 @@ std::optional<Presentation> BankStore::earlier_presentation(ecash::Serial const&
     return found;
 }
 
-void BankStore::add_debt(AccountNumber debtor, AccountNumber creditor, Credits amount) {
-    database_->execute("INSERT INTO debts (number, debtor, creditor, amount)"
-                       " SELECT COALESCE(MAX(number), 0) + 1, ?, ?, ? FROM debts",
-                       debtor, creditor, amount);
+void BankStore::add_debt(Instant now, AccountNumber debtor, AccountNumber creditor, Credits amount) {
+    database_->execute("INSERT INTO debts (number, debtor, creditor, amount, since)"
+                       " SELECT COALESCE(MAX(number), 0) + 1, ?, ?, ?, ? FROM debts",
+                       debtor, creditor, amount, now);
 }
 
 std::optional<Debt> BankStore::oldest_debt(AccountNumber debtor) {
     std::optional<Debt> found;
     database_->for_each(
-        "SELECT number, creditor, amount FROM debts WHERE debtor = ? AND amount > 0 ORDER BY number LIMIT 1",
+        "SELECT number, creditor, amount, since FROM debts WHERE debtor = ? AND amount > 0 ORDER BY number LIMIT 1",
         [&](store::Row const& row) {
             auto& debt = found.emplace();
-            row.read(debt.number, debt.creditor, debt.amount);
+            row.read(debt.number, debt.creditor, debt.amount, debt.since);
         },
         debtor);
     return found;

@@ -47,6 +47,7 @@ struct Debt {
     std::int64_t number = 0;
     AccountNumber creditor{};
     Credits amount{};
+    Instant since;
 };
 
 extern store::Schema const schema;
@@ -92,13 +93,18 @@ public:
     void add_purse(Instant now, AccountNumber account, IssuedPurse const& purse);
     [[nodiscard]] std::vector<IssuedPurse> purses(AccountNumber account, std::uint64_t first_number, std::size_t limit);
 
+    /// Keeps the first answer for an account, a key and a day.
+    void add_pass(AccountNumber account, PassOrder const& order, ecash::PassAnswer const& answer);
+    [[nodiscard]] std::optional<ecash::PassAnswer> pass(AccountNumber account, PassOrder const& order);
+    void remove_passes_before(AccountNumber account, Day day);
+
     void add_serial(ecash::Serial const& serial, ecash::PurseShape const& shape);
     void add_presentation(ecash::Serial const& serial, Presentation const& presentation);
     [[nodiscard]] std::optional<Receipt> receipt(ecash::Serial const& serial, ecash::Payee const& payee);
     /// The serial's earliest payment, or else its return.
     [[nodiscard]] std::optional<Presentation> earlier_presentation(ecash::Serial const& serial);
 
-    void add_debt(AccountNumber debtor, AccountNumber creditor, Credits amount);
+    void add_debt(Instant now, AccountNumber debtor, AccountNumber creditor, Credits amount);
     [[nodiscard]] std::optional<Debt> oldest_debt(AccountNumber debtor);
     void reduce_debt(Debt const& debt, Credits paid);
     [[nodiscard]] Credits debt_of(AccountNumber debtor);

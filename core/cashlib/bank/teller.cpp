@@ -1,10 +1,15 @@
 #include "quid/cashlib/bank/teller.hpp"
 
+#include "quid/cashlib/community/pass.hpp"
+
 namespace quid::bank {
 namespace {
 
 /// How far the clocks of a bank's processes may differ, or be set back.
 constexpr Duration own_clock_skew = std::chrono::minutes(1);
+
+/// A debtor keeps its passes this long, to earn what it owes.
+constexpr Duration time_to_repay = std::chrono::weeks(1);
 
 /// When every payment that a lost wallet may have made has been through the arbiter and been deposited.
 Instant end_of_all_windows(Instant now, community::Charter const& charter) {
@@ -198,6 +203,39 @@ Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withd
 
 Reply Teller::serve(Instant /*now*/, Account const& account, PursesRequest const& request) {
     return PursesPage(store_.purses(account.number, request.first_number, max_batch));
+}
+
+Reply Teller::serve(Instant now, Account const& account, PassOrder const& order) {
+    if (account.revoked) {
+        return Refusal::frozen;
+    }
+    if (auto const debt = store_.oldest_debt(account.number); debt && now >= debt->since + time_to_repay) {
+        return Refusal::in_debt;
+    }
+    auto const first = community::day_at(now - community::midnight_margin);
+    auto const last =
+        community::day_at(now + community::midnight_margin + std::chrono::days(community::pass_days_ahead));
+    if (order.day < first || order.day > last) {
+        return Refusal::invalid;
+    }
+    auto const known = charter();
+    auto const* const key = known->current().key(order.key);
+    if (key == nullptr) {
+        return Refusal::retired_key;
+    }
+    // All of an account's requests for one key and day hide the same value, so one signature answers them.
+    if (auto stored = store_.pass(account.number, order)) {
+        return std::move(*stored);
+    }
+    auto answer = scheme_.sign_pass(*key, store_.key_secret(order.key).value(), order.day, account.key, order.request);
+    if (!answer) {
+        return Refusal::invalid;
+    }
+    store_.transact([&] {
+        store_.remove_passes_before(account.number, first);
+        store_.add_pass(account.number, order, *answer);
+    });
+    return std::move(*answer);
 }
 
 Receipts Teller::take_in(community::Charter const& charter, std::vector<ecash::EndorsedCoin const*> const& coins,

@@ -29,6 +29,7 @@ private:
     Reply serve(Instant now, Account const& account, Deposit const& deposit);
     Reply serve(Instant now, Account const& account, Return const& returned);
     Reply serve(Instant now, Account const& account, TotalsRequest const& request);
+    Reply serve(Instant now, Account const& account, PassOrder const& order);
 
     /// The reply to a join or a withdrawal, unless it can go ahead.
     std::optional<Reply> settled_join(Instant now, JoinRequest const& request);

@@ -26,6 +26,11 @@ CommunityId Parameters::id() const {
     return hash_of<CommunityId>("quid community", root_key);
 }
 
+ecash::BankKey const* Parameters::key(ecash::KeyId const& wanted) const {
+    auto const found = std::ranges::find(bank_keys, wanted, ecash::id_of);
+    return found == bank_keys.end() ? nullptr : &*found;
+}
+
 Result<ecash::BankKey const*> Parameters::key_for(ecash::PurseShape const& shape) const {
     if (std::ranges::find(purse_sizes, shape.size) == purse_sizes.end()) {
         return fail("the community has no purses of {} coins", shape.size);
@@ -34,11 +39,10 @@ Result<ecash::BankKey const*> Parameters::key_for(ecash::PurseShape const& shape
         !std::has_single_bit(static_cast<std::uint64_t>(shape.denomination))) {
         return fail("the community has no coins of {} credits", shape.denomination);
     }
-    auto const key = std::ranges::find(bank_keys, shape.key, ecash::id_of);
-    if (key == bank_keys.end()) {
-        return fail("the community has no such bank key");
+    if (auto const* const found = key(shape.key)) {
+        return found;
     }
-    return &*key;
+    return fail("the community has no such bank key");
 }
 
 Result<> Parameters::check() const {
@@ -66,12 +70,17 @@ Result<> Charter::add(Signed<Parameters> const& next) {
     QUID_CHECK(next.value.check());
     versions_.push_back(next.value);
     digests_.push_back(hash_of("quid charter", digests_.empty() ? Digest{} : digests_.back(), next.value));
-    for (auto const& key : next.value.bank_keys) {
-        if (auto const id = ecash::id_of(key); std::ranges::count(keys_, id, &KnownKey::id) == 0) {
+    for (auto const& listed : next.value.bank_keys) {
+        if (auto const id = ecash::id_of(listed); std::ranges::count(keys_, id, &KnownKey::id) == 0) {
             keys_.push_back({id, version()});
         }
     }
     return {};
+}
+
+ecash::BankKey const* Charter::key(ecash::KeyId const& wanted) const {
+    auto const found = std::ranges::find(keys_, wanted, &KnownKey::id);
+    return found == keys_.end() ? nullptr : versions_[found->first_version - 1].key(wanted);
 }
 
 Result<Parameters const*> Charter::parameters_for(ecash::PurseShape const& shape) const {
@@ -90,9 +99,9 @@ KeyEra const& Charter::era_of(ecash::KeyId const& key) const {
 
 std::vector<ecash::KeyId> Charter::keys_up_to(std::uint32_t newest) const {
     std::vector<ecash::KeyId> ids;
-    for (auto const& key : keys_) {
-        if (key.first_version <= newest) {
-            ids.push_back(key.id);
+    for (auto const& known : keys_) {
+        if (known.first_version <= newest) {
+            ids.push_back(known.id);
         }
     }
     return ids;

@@ -52,6 +52,8 @@ struct Parameters {
     Credits largest_denomination{};
 
     [[nodiscard]] CommunityId id() const;
+    /// Null if this version does not list it.
+    [[nodiscard]] ecash::BankKey const* key(ecash::KeyId const& wanted) const;
     /// The key for purses of this shape. Refuses a key, size or denomination that is not listed.
     [[nodiscard]] Result<ecash::BankKey const*> key_for(ecash::PurseShape const& shape) const;
     /// Refuses values that no community could trade with.
@@ -83,6 +85,8 @@ public:
     [[nodiscard]] bool may_trade_under(std::uint32_t version) const;
     /// The key of a coin with these terms. Refuses another community, an unlisted shape and a coin past a purse's end.
     [[nodiscard]] Result<ecash::BankKey const*> key_for(ecash::CoinTerms const& terms) const;
+    /// Null if no version lists it.
+    [[nodiscard]] ecash::BankKey const* key(ecash::KeyId const& wanted) const;
     /// The newest version that lists a purse's key.
     [[nodiscard]] Result<Parameters const*> parameters_for(ecash::PurseShape const& shape) const;
     /// The key must be one that some version lists.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/base/primitives.hpp"
+#include "quid/cashlib/ecash/showing.hpp"
 #include "quid/cashlib/ecash/values.hpp"
 
 namespace quid::ecash {
@@ -43,6 +44,19 @@ public:
                                                      AccountSecret const& account, PurseSecret const& secret,
                                                      PurseAnswer const& answer) = 0;
     [[nodiscard]] virtual Serial serial(Purse const& purse, std::uint16_t index) = 0;
+
+    // Passes.
+
+    [[nodiscard]] virtual PassRequest request_pass(BankKey const& key, Day day, AccountSecret const& account) = 0;
+    [[nodiscard]] virtual Result<PassAnswer> sign_pass(BankKey const& key, BankSecret const& secret, Day day,
+                                                       AccountKey const& account, PassRequest const& request) = 0;
+    /// Refuses any answer that would let the bank recognise the pass. It may answer any earlier request for that day.
+    [[nodiscard]] virtual Result<Pass> accept_pass(BankKey const& key, Day day, AccountSecret const& account,
+                                                   PassAnswer const& answer) = 0;
+    [[nodiscard]] virtual ShownPass show_pass(BankKey const& key, Pass const& pass, Showing const& showing) = 0;
+    /// Whether the key and the day are acceptable is the caller's to check.
+    [[nodiscard]] virtual Result<> check_pass(BankKey const& key, Showing const& showing, Pseudonym const& pseudonym,
+                                              PassProof const& proof) = 0;
 
     // Coins.
 

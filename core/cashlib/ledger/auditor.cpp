@@ -1,6 +1,7 @@
 #include "quid/cashlib/ledger/auditor.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/cashlib/community/newer.hpp"
 #include "quid/cashlib/community/revocation.hpp"
 
 namespace quid::ledger {
@@ -132,7 +133,7 @@ Result<> Auditor::check_feed(Row const& previous, Row const& row) {
         for (auto const& encoded : page.entries) {
             auto const entry = decode<community::SerialEntry>(encoded);
             if (!entry && entry.error().kind == ErrorKind::incompatible) {
-                return fail_as_incompatible("the bank runs a newer version of Quid: upgrade Quid to audit its ledger");
+                return community::runs_newer_quid("bank", "audit its ledger");
             }
             if (!entry || unlisted[entry->key] < entry->denomination) {
                 return disagreement;

@@ -1,18 +1,26 @@
 #include "quid/cashlib/wallet/bank_client.hpp"
 
+#include "quid/cashlib/community/newer.hpp"
+
 namespace quid::wallet {
 namespace {
 
-Result<bank::Reply> read_reply(std::string const& url, ByteView bytes) {
+/// A bank that does not know this request serves all others.
+bool is_pass_order(bank::Request const& request) {
+    auto const* const named = std::get_if<Signed<bank::MemberRequest>>(&request);
+    return named != nullptr && std::holds_alternative<bank::PassOrder>(named->value.order);
+}
+
+Result<bank::Reply> read_reply(std::string const& url, bank::Request const& request, ByteView bytes) {
     auto reply = decode<bank::Reply>(bytes);
     if (!reply && reply.error().kind == ErrorKind::incompatible) {
-        return fail_as_incompatible("the bank runs a newer version of Quid: upgrade Quid to go on trading");
+        return community::runs_newer_quid("bank");
     }
     if (!reply) {
         return fail_for_now("the server at {} does not answer like a Quid bank", url);
     }
     if (auto const* const refusal = std::get_if<bank::Refusal>(&*reply);
-        refusal && *refusal == bank::Refusal::malformed) {
+        refusal && *refusal == bank::Refusal::malformed && !is_pass_order(request)) {
         return fail_as_incompatible("{}", bank::explain(*refusal));
     }
     return reply;
@@ -25,7 +33,7 @@ Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<c
     bool const names_account = std::holds_alternative<bank::JoinRequest>(request) ||
                                std::holds_alternative<Signed<bank::MemberRequest>>(request);
     auto reply = link_.ask_bank(url, pin, encode(request), names_account ? Asker::account : Asker::anyone)
-                     .and_then([&](Bytes const& bytes) { return read_reply(url, bytes); });
+                     .and_then([&](Bytes const& bytes) { return read_reply(url, request, bytes); });
     // Without a pin, anyone may have answered.
     if (pin && std::exchange(context_.live()->bank_reachable, reply.has_value()) != reply.has_value()) {
         context_.changed();

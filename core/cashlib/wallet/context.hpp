@@ -42,6 +42,13 @@ struct Live {
     std::string bank_problem;
     std::string arbiter_problem;
     std::string audit_problem;
+    /// Why a pass could not be fetched, and why the bank gives this account none.
+    std::string pass_problem;
+    std::string pass_refusal;
+    /// The date of the bank's feed less our own clock, when the feed was last read.
+    Duration bank_ahead{};
+    /// Today, if the wallet holds a pass for it that peers take.
+    std::optional<Day> pass_day;
     std::optional<Signed<ledger::Head>> ledger_head;
     std::deque<Want> wants;
     Stock used;
@@ -66,6 +73,8 @@ struct Context {
 
     [[nodiscard]] LiveAccess live() { return {mutex_, live_}; }
     [[nodiscard]] std::shared_ptr<Credentials const> member() { return live()->member; }
+    /// The bank's last signed date, carried forward. Until there is one, it is our own clock.
+    [[nodiscard]] Instant bank_time(Instant now) { return now + live()->bank_ahead; }
     void has_work() const;
     void changed() const;
 

@@ -1,5 +1,7 @@
 #include "quid/cashlib/wallet/news.hpp"
 
+#include "quid/cashlib/community/newer.hpp"
+
 namespace quid::wallet {
 namespace {
 
@@ -7,8 +9,7 @@ template <class T>
 Result<T> decode_from(community::FeedName feed, ByteView bytes) {
     auto decoded = decode<T>(bytes);
     if (!decoded && decoded.error().kind == ErrorKind::incompatible) {
-        return fail_as_incompatible("the {} runs a newer version of Quid: upgrade Quid to go on trading",
-                                    feed == community::FeedName::claims ? "arbiter" : "bank");
+        return community::runs_newer_quid(feed == community::FeedName::claims ? "arbiter" : "bank");
     }
     return decoded;
 }

@@ -31,6 +31,8 @@ struct AccountStatus {
     /// Why the last talk with each server failed, in one line. Empty if it went well.
     std::string bank_problem;
     std::string arbiter_problem;
+    /// Why the bank gives this account no passes, in one line. Empty if it does.
+    std::string pass_refusal;
 };
 
 enum class LineKind : std::uint8_t {

@@ -1,5 +1,6 @@
 #include "quid/cashlib/wallet/revocations.hpp"
 
+#include "quid/cashlib/community/newer.hpp"
 #include "quid/cashlib/community/revocation.hpp"
 
 namespace quid::wallet {
@@ -46,7 +47,7 @@ Result<Revocation> Revocations::judge(community::Charter const& charter, ByteVie
         [&](auto const& decoded) { return community::find_double_spender(scheme_, charter, *decoded.evidence); });
     if (!spender && spender.error().kind == ErrorKind::incompatible) {
         // Passing over it would leave this wallet with another list than its peers have, also after an upgrade.
-        return fail_as_incompatible("the bank runs a newer version of Quid: upgrade Quid to go on trading");
+        return community::runs_newer_quid("bank");
     }
     if (!spender && !spender.error().is_verdict()) {
         return tl::unexpected(spender.error());

@@ -1,4 +1,4 @@
-// The schema, and the queries about membership, feeds and history.
+// The schema, and the queries about membership, feeds, passes and history.
 #include "quid/cashlib/wallet/store.hpp"
 
 namespace quid::wallet {
@@ -52,7 +52,10 @@ constexpr char const* wallet_tables = R"(
         parameters_version INTEGER NOT NULL);
 )";
 
-constexpr auto wallet_migrations = std::to_array<store::Migration>({wallet_tables});
+constexpr char const* wallet_passes =
+    "CREATE TABLE passes (day INTEGER PRIMARY KEY, key_id BLOB NOT NULL, pass BLOB NOT NULL)";
+
+constexpr auto wallet_migrations = std::to_array<store::Migration>({wallet_tables, wallet_passes});
 
 void check_stored_parameters(store::Row const& row) {
     if (auto const stored = row.get<Signed<community::Parameters>>(0); !stored.is_signed_by(stored.value.root_key)) {
@@ -152,6 +155,26 @@ std::optional<ClaimState> WalletStore::claim(ContractId const& contract) {
 
 void WalletStore::save(community::ClaimEntry const& claim) {
     database_->execute("INSERT OR REPLACE INTO claims VALUES (?, ?)", claim.contract, claim.state);
+}
+
+void WalletStore::save(Day day, StoredPass const& pass, int days_kept) {
+    transact([&] {
+        database_->execute("INSERT OR REPLACE INTO passes VALUES (?, ?, ?)", day, pass.key, pass.pass);
+        database_->execute("DELETE FROM passes WHERE day NOT IN (SELECT day FROM passes ORDER BY day DESC LIMIT ?)",
+                           days_kept);
+    });
+}
+
+std::optional<StoredPass> WalletStore::pass(Day day) {
+    std::optional<StoredPass> found;
+    database_->for_each(
+        "SELECT key_id, pass FROM passes WHERE day = ?",
+        [&](store::Row const& row) {
+            auto& held = found.emplace();
+            row.read(held.key, held.pass);
+        },
+        day);
+    return found;
 }
 
 void WalletStore::add_line(HistoryLine const& line) {

@@ -77,6 +77,11 @@ struct QueuedPayment {
     bank::Payment payment;
 };
 
+struct StoredPass {
+    ecash::KeyId key;
+    ecash::Pass pass;
+};
+
 /// An entry of the revocation feed, with what the wallet made of it.
 struct Revocation {
     community::FeedPosition position;
@@ -134,6 +139,12 @@ public:
     [[nodiscard]] std::vector<Bytes> revocation_entries(std::uint64_t from, std::uint64_t to);
     [[nodiscard]] std::optional<ClaimState> claim(ContractId const& contract);
     void save(community::ClaimEntry const& claim);
+
+    // Passes.
+
+    /// Replaces the pass of that day, and drops all but those of the `days_kept` latest days.
+    void save(Day day, StoredPass const& pass, int days_kept);
+    [[nodiscard]] std::optional<StoredPass> pass(Day day);
 
     // Coins.
 

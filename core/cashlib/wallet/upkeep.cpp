@@ -45,14 +45,17 @@ Instant Upkeep::maintain(Instant now) {
     if (std::exchange(context_.live()->wants_refresh, false) || clock_went_back) {
         retry_at_ = news_due_ = arbiter_due_ = now;
         bank_trouble_ = arbiter_trouble_ = {};
+        passes_.end_pause();
     }
+    // Before any server is asked, which may take a whole timeout.
+    passes_.announce(now);
     if (now >= arbiter_due_) {
         visit_arbiter(now, arbiter_interval);
     }
     if ((now >= retry_at_ && visit_bank(now, bank_interval)) || arbiter_just_failed_) {
         return now;
     }
-    return std::min(arbiter_due_, failures_ > 0 ? retry_at_ : news_due_);
+    return std::min({arbiter_due_, failures_ > 0 ? retry_at_ : news_due_, passes_.next_midnight(now)});
 }
 
 void Upkeep::visit_arbiter(Instant now, Duration interval) {
@@ -76,6 +79,8 @@ bool Upkeep::visit_bank(Instant now, Duration interval) {
     }
     auto const more = attempt([&] { return run_errands(now, interval); });
     context_.live()->bank_problem = bank_trouble_.note(more ? nullptr : &more.error());
+    // Also after a failure: a wallet that cannot withdraw, or whose clock is wrong, can still sell and swap.
+    passes_.run(now, more && *more ? PassErrand::Days::today : PassErrand::Days::all);
     if (more) {
         failures_ = 0;
         return *more || context_.live()->wants_news;
@@ -130,6 +135,7 @@ Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {
     QUID_CHECK(news_.read_revocations(*member));
     QUID_TRY(date, news_.read_serials(now, *member));
 
+    context_.live()->bank_ahead = date - now;
     context_.live()->caught_up = true;
     for (auto const& setup : lapsed) {
         promises_.free(now, setup);

@@ -3,6 +3,7 @@
 
 #include "quid/cashlib/wallet/audit.hpp"
 #include "quid/cashlib/wallet/news.hpp"
+#include "quid/cashlib/wallet/pass_errand.hpp"
 
 namespace quid::wallet {
 
@@ -10,7 +11,7 @@ class Upkeep {
 public:
     Upkeep(Context& context, Link& link, Promises& promises, Audit& audit, Pace pace)
         : context_(context), promises_(promises), audit_(audit), pace_(pace), bank_(context, link),
-          errands_(context, bank_), news_(context, link, bank_, errands_, promises) {}
+          errands_(context, bank_), news_(context, link, bank_, errands_, promises), passes_(context, bank_) {}
 
     [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
@@ -43,6 +44,7 @@ private:
     BankClient bank_;
     Errands errands_;
     News news_;
+    PassErrand passes_;
 
     /// Lets one of the three calls run at a time. Nothing else waits for it.
     std::mutex mutex_;

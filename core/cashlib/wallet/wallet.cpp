@@ -1,6 +1,7 @@
 #include "quid/cashlib/wallet/wallet.hpp"
 
 #include "quid/cashlib/wallet/buyer.hpp"
+#include "quid/cashlib/wallet/pass_holder.hpp"
 #include "quid/cashlib/wallet/seller.hpp"
 #include "quid/cashlib/wallet/upkeep.hpp"
 
@@ -16,12 +17,13 @@ tl::unexpected<Error> not_a_member() {
 struct Wallet::Parts {
     Parts(std::unique_ptr<WalletStore> owned, ecash::Scheme& scheme, Link& link, Listeners listeners, Pace pace)
         : store(std::move(owned)), context(*store, scheme, std::move(listeners)), buyer(context), seller(context),
-          promises(context), audit(context, link), upkeep(context, link, promises, audit, pace) {}
+          passes(context), promises(context), audit(context, link), upkeep(context, link, promises, audit, pace) {}
 
     std::unique_ptr<WalletStore> store;
     Context context;
     Buyer buyer;
     Seller seller;
+    PassHolder passes;
     Promises promises;
     Audit audit;
     Upkeep upkeep;
@@ -121,7 +123,8 @@ AccountStatus Wallet::status() {
                                            (!returning.empty() && returning.front().suspect)};
     });
     auto const live = parts_->context.live();
-    status.bank_problem = live->bank_problem;
+    status.bank_problem = live->bank_problem.empty() ? live->pass_problem : live->bank_problem;
+    status.pass_refusal = live->pass_refusal;
     status.arbiter_problem = live->arbiter_problem;
     return status;
 }
@@ -164,6 +167,8 @@ Standing Wallet::standing() {
     standing.bank_reachable = live->bank_reachable;
     standing.parameters_version = live->member ? live->member->charter.version() : 0;
     standing.ledger_head = live->ledger_head;
+    standing.pass_day = live->pass_day;
+    standing.clock_is_wrong = std::chrono::abs(live->bank_ahead) > community::clock_tolerance;
     if (live->claims_as_of != Instant()) {
         standing.arbiter_date = live->claims_as_of;
     }
@@ -209,13 +214,12 @@ bool Wallet::was_paid(TicketBookId const& id) {
     return parts_->store->setup_paid_for(id).has_value();
 }
 
-Result<ShownPass> Wallet::show_pass(Instant /*now*/, PassScope /*scope*/, Digest const& /*context*/,
-                                    std::optional<Day> /*day*/) {
-    return fail_for_now("the wallet has no pass");
+Result<ShownPass> Wallet::show_pass(Instant now, PassScope scope, Digest const& context, std::optional<Day> day) {
+    return parts_->passes.show(now, scope, context, day);
 }
 
-Result<> Wallet::check_pass(Instant /*now*/, ShownPass const& /*pass*/, Digest const& /*context*/) {
-    return fail_for_now("the wallet knows no key for passes");
+Result<> Wallet::check_pass(Instant now, ShownPass const& pass, Digest const& context) {
+    return parts_->passes.check(now, pass, context);
 }
 
 Result<> Wallet::receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,

@@ -51,9 +51,9 @@ public:
     /// Takes over the account of a recovery phrase. Any link of the community will do, also a used one. `maintain`
     /// then returns the unspent coins to the account.
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
-    /// Deposits, reads the feeds, frees coins, makes change and withdraws. Returns when to call again, at the latest.
-    /// Failures, also of the store, end up in `status` and are tried again; one of ErrorKind::ours only a few times,
-    /// until the next `refresh`.
+    /// Deposits, reads the feeds, frees coins, makes change, withdraws and fetches passes. Returns when to call again,
+    /// at the latest. Failures, also of the store, end up in `status` and are tried again; one of ErrorKind::ours only
+    /// a few times, until the next `refresh`.
     Instant maintain(Instant now);
     /// Makes the next `maintain` ask both servers for news.
     void refresh();

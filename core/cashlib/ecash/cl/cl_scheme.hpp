@@ -1,4 +1,4 @@
-// The real scheme. Its methods are in issuance.cpp, coins.cpp and escrow.cpp.
+// The real scheme. Its methods are in issuance.cpp, passes.cpp, coins.cpp and escrow.cpp.
 #pragma once
 
 #include "quid/cashlib/ecash/cl/groups.hpp"
@@ -23,6 +23,14 @@ public:
     Result<Purse> accept_purse(BankKey const& key, PurseShape const& shape, AccountSecret const& account,
                                PurseSecret const& secret, PurseAnswer const& answer) override;
     Serial serial(Purse const& purse, std::uint16_t index) override;
+    PassRequest request_pass(BankKey const& key, Day day, AccountSecret const& account) override;
+    Result<PassAnswer> sign_pass(BankKey const& key, BankSecret const& secret, Day day, AccountKey const& account,
+                                 PassRequest const& request) override;
+    Result<Pass> accept_pass(BankKey const& key, Day day, AccountSecret const& account,
+                             PassAnswer const& answer) override;
+    ShownPass show_pass(BankKey const& key, Pass const& pass, Showing const& showing) override;
+    Result<> check_pass(BankKey const& key, Showing const& showing, Pseudonym const& pseudonym,
+                        PassProof const& proof) override;
     [[nodiscard]] bool prepares_offers() const override { return true; }
     void prepare_offer(BankKey const& key, Purse const& purse, std::uint16_t index, EscrowKey const& arbiter) override;
     OwnCoin make_coin(BankKey const& key, Purse const& purse, CoinTerms const& terms) override;
@@ -58,6 +66,10 @@ private:
 [[nodiscard]] zkp::Values purse_inputs(KeyGroup const& key, PurseData const& purse);
 /// The coin that a run of coin.zkp made.
 [[nodiscard]] OwnCoin assemble_coin(CoinTerms const& terms, Integer const& sk, zkp::Proved const& proved);
+
+/// The public and the secret inputs of pass.zkp.
+[[nodiscard]] zkp::Values showing_inputs(Showing const& showing);
+[[nodiscard]] zkp::Values pass_inputs(KeyGroup const& key, PassData const& pass);
 
 /// y, B, S and T.
 [[nodiscard]] Result<zkp::Values> coin_points(Coin const& coin);

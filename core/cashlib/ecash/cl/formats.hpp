@@ -58,6 +58,24 @@ struct PurseData {
     static auto fields(auto& self) { return std::tie(self.a, self.e, self.v, self.sk, self.s, self.t); }
 };
 
+struct PassAnswerData {
+    Integer e;
+    Integer v_share;
+    /// Carries A.
+    zkp::Proof proof;
+
+    static auto fields(auto& self) { return std::tie(self.e, self.v_share, self.proof); }
+};
+
+struct PassData {
+    Integer a;
+    Integer e;
+    Integer v;
+    Integer sk;
+
+    static auto fields(auto& self) { return std::tie(self.a, self.e, self.v, self.sk); }
+};
+
 /// The proof carries these points too. Here they can be read without the bank's key, which the arbiter does not have.
 struct CoinData {
     Point y;

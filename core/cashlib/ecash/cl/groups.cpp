@@ -83,7 +83,10 @@ KeyGroup::KeyGroup(zkp::Group const& rsa)
       request(built_in("purse_request.zkp", programs::purse_request,
                        {{"G", first_generators(curve().group, 1)}, {"Q", rsa}})),
       signature(built_in("purse_signature.zkp", programs::purse_signature, {{"Q", rsa}})),
-      coin(built_in("coin.zkp", programs::coin, {{"G", first_generators(curve().group, 5)}, {"Q", rsa}})) {}
+      coin(built_in("coin.zkp", programs::coin, {{"G", first_generators(curve().group, 5)}, {"Q", rsa}})),
+      pass_request(built_in("pass_request.zkp", programs::pass_request,
+                            {{"G", first_generators(curve().group, 1)}, {"Q", rsa}})),
+      pass(built_in("pass.zkp", programs::pass, {{"G", first_generators(curve().group, 1)}, {"Q", rsa}})) {}
 
 Element KeyGroup::value_to_sign(Element const& u, PurseShape const& shape, AnswerData const& shares) const {
     auto const& base = group.generators();
@@ -92,6 +95,11 @@ Element KeyGroup::value_to_sign(Element const& u, PurseShape const& shape, Answe
                                          {base[4], shape.size},
                                          {base[5], count(shape.denomination)},
                                          {base[6], shares.v_share}}));
+}
+
+Element KeyGroup::value_to_sign(Element const& u, Day day, Integer const& v_share) const {
+    auto const& base = group.generators();
+    return base[0] / (u * group.product({{base[5], static_cast<std::uint32_t>(day)}, {base[6], v_share}}));
 }
 
 Result<SharedKeyGroup> key_group(BankKey const& key) {

@@ -31,10 +31,12 @@ struct KeyGroup {
     explicit KeyGroup(zkp::Group const& rsa);
 
     zkp::Group group;
-    zkp::Program key, request, signature, coin;
+    zkp::Program key, request, signature, coin, pass_request, pass;
 
     /// What the bank takes the e-th root of: Z / (U * (R2 * R3)^s_share * R4^W * R5^d * H^v_share).
     [[nodiscard]] Element value_to_sign(Element const& u, PurseShape const& shape, AnswerData const& shares) const;
+    /// The same for a pass: Z / (U * R5^day * H^v_share).
+    [[nodiscard]] Element value_to_sign(Element const& u, Day day, Integer const& v_share) const;
 };
 
 /// These are made once for each key. They refuse a modulus of the wrong size.

@@ -2,6 +2,7 @@
 #include "quid/base/random.hpp"
 #include "quid/cashlib/ecash/bank_key.hpp"
 #include "quid/cashlib/ecash/cl/cl_scheme.hpp"
+#include "quid/cashlib/ecash/cl/signing.hpp"
 #include "quid/zkp/math/primes.hpp"
 
 namespace quid::ecash::cl {
@@ -21,42 +22,13 @@ Digest withdrawal_context(PurseShape const& shape) {
     return hash_of("quid withdrawal", shape);
 }
 
-Integer lowest_e() {
-    return Integer::power_of_two(e_floor_bit);
-}
-
-Integer highest_e() {
-    return lowest_e() + Integer::power_of_two(e_spread_bit);
-}
-
-/// The bank's share of v has its top bit set and the next one clear, so v has exactly `v_bits` bits.
-Integer lowest_v_share() {
-    return Integer::power_of_two(v_bits - 1);
-}
-
-/// A value outside its range would show in the responses of each coin's proof.
-Result<> check_ranges(AnswerData const& answer) {
-    auto const fits = [](Integer const& value, std::size_t bits) { return value.sign() >= 0 && value.bits() <= bits; };
-    if (!fits(answer.s_share, share_bits) || !fits(answer.v_share - lowest_v_share(), v_bits - 2)) {
-        return fail("a share of the bank's has the wrong length");
-    }
-    if (answer.e < lowest_e() || answer.e > highest_e() || !zkp::is_prime(answer.e)) {
-        return fail("e is not a prime in its range");
-    }
-    return {};
-}
-
 Result<PurseData> check_answer(KeyGroup const& key, PurseShape const& shape, zkp::Values const& shares,
                                PurseAnswer const& encoded) {
     QUID_TRY(answer, decode<AnswerData>(encoded));
-    QUID_CHECK(check_ranges(answer));
+    QUID_CHECK(check_ranges(answer.e, answer.v_share, answer.s_share));
     auto const u = or_throw(key.request.compute(shares)).element("U");
-    auto const value = key.value_to_sign(u, shape, answer);
-    QUID_TRY(carried, key.signature.verify({{"signed", value}}, answer.proof, withdrawal_context(shape)));
-    auto const& a = carried.element("A");
-    if (!(a.pow(answer.e) == value)) {
-        return fail("the signature's equation does not hold");
-    }
+    QUID_TRY(a,
+             check_root(key, key.value_to_sign(u, shape, answer), answer.e, answer.proof, withdrawal_context(shape)));
     return PurseData{a.number(),
                      answer.e,
                      shares.integer("v") + answer.v_share,
@@ -118,15 +90,8 @@ Result<PurseAnswer> ClScheme::sign_purse(BankKey const& key, BankSecret const& s
     // The member proved without the factors, so the proof is checked without them.
     QUID_TRY(carried, about("the request", or_throw(key_group(key))->request.verify({{"pk", pk}}, request, context)));
 
-    AnswerData answer{zkp::random_prime(lowest_e(), highest_e()), Integer::random_bits(share_bits),
-                      lowest_v_share() + Integer::random_bits(v_bits - 2)};
-    auto const value = group->value_to_sign(carried.element("U"), shape, answer);
-    QUID_TRY(proved, group->signature.prove({{"signed", value}, {"e", answer.e}}, context, zkp::SelfCheck::off));
-    // A root that a hardware fault spoiled could give away the factors.
-    if (!(proved.values.element("A").pow(answer.e) == value)) {
-        throw std::runtime_error("the bank computed a wrong signature");
-    }
-    answer.proof = std::move(proved.proof);
+    AnswerData answer{random_e(), Integer::random_bits(share_bits), random_v_share()};
+    answer.proof = take_root(*group, group->value_to_sign(carried.element("U"), shape, answer), answer.e, context);
     return PurseAnswer{encode(answer)};
 }
 

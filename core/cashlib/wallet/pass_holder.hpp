@@ -1,0 +1,21 @@
+// Shows the member's passes, and checks those of others. Days go by the bank's clock.
+#pragma once
+
+#include "quid/cashlib/wallet/context.hpp"
+
+namespace quid::wallet {
+
+/// Safe to share between threads. `Passes` describes the calls.
+class PassHolder {
+public:
+    explicit PassHolder(Context& context) : context_(context) {}
+
+    [[nodiscard]] Result<ShownPass> show(Instant now, PassScope scope, Digest const& context,
+                                         std::optional<Day> other_day);
+    [[nodiscard]] Result<> check(Instant now, ShownPass const& pass, Digest const& context);
+
+private:
+    Context& context_;
+};
+
+} // namespace quid::wallet
