@@ -131,6 +131,7 @@ Offer Economy::offer(Purser& buyer, Purser& seller, std::int64_t amount, TradeKi
                                              buyer->status().bank_problem));
     }
     or_throw(seller->check_setup(made->setup.encoded, made->id, made->book));
+    or_throw(seller->check_escrows(made->setup.encoded, made->setup.escrows));
     return *made;
 }
 
@@ -146,6 +147,10 @@ Offer Economy::pay(Purser& buyer, Purser& seller, std::int64_t amount) {
     auto const endorsements = or_throw(buyer->spend(now, made.setup.facts.id));
     or_throw(seller->receive(now, made.setup.encoded, made.id, endorsements, made.memo));
     return made;
+}
+
+Award Economy::award(Offer const& offer) const {
+    return {offer.setup.escrows, or_throw(keeper->release(offer.setup.encoded, offer.setup.escrows))};
 }
 
 void Economy::publish(ContractId const& contract, ClaimState state) {

@@ -63,7 +63,7 @@ public:
 
     /// A wallet that has not joined.
     Purser& add_wallet();
-    /// A member who has read the feeds and filled its stock of coins.
+    /// A member who has read the feeds, filled its stock of coins and fetched its passes.
     Purser& add_member(std::int64_t credit);
     /// A wallet whose store is a copy of another's. That one restarts.
     Purser& add_copy(Purser& original);
@@ -81,6 +81,8 @@ public:
     ContractId sign_contract(Purser& buyer, Offer const& offer);
     /// A whole purchase, which the seller has not yet deposited.
     Offer pay(Purser& buyer, Purser& seller, std::int64_t amount);
+    /// What the arbiter gives the seller whose claim has won.
+    [[nodiscard]] Award award(Offer const& offer) const;
     /// Adds to the arbiter's feed.
     void publish(ContractId const& contract, ClaimState state);
     /// Moves the clock past every window that is open now.

@@ -112,8 +112,7 @@ Offer Cheat::offer(wallet::StoredCoin const& coin, Purser& seller,
     auto const own = make(coin, chosen);
     auto const& parameters = keys.charter.current();
     ecash::Setup setup{{}, 1, parameters.windows, parameters.arbiter.barter_key};
-    setup.coins.push_back(
-        {own.coin, scheme.make_escrow(parameters.arbiter.escrow_key, own, {}), scheme.prove_unrevoked(own, {})});
+    setup.coins.push_back({own.coin, scheme.prove_unrevoked(own, {})});
     return {id, issued, {{encode(setup)}}, {}};
 }
 

@@ -181,7 +181,7 @@ TEST_CASE_METHOD(ModelMarket, "parameters change under one id, and a setup keeps
     buyer.settle();
     seller.settle();
     REQUIRE(pay(buyer, seller, 8).setup.facts.windows.claim == 5min);
-    REQUIRE(must(keeper->check_escrows(earlier.setup.encoded)).windows.claim == 1h);
+    REQUIRE(must(keeper->check_escrows(earlier.setup.encoded, earlier.setup.escrows)).windows.claim == 1h);
     REQUIRE(seller->check_setup(earlier.setup.encoded, earlier.id, earlier.book).error().is_transient());
     auto const new_book = must(seller->issue_tickets(earlier.id, Credits{8}, 0));
     require_refused(seller->check_setup(earlier.setup.encoded, earlier.id, new_book), "another version");

@@ -27,12 +27,13 @@ TEST_CASE_METHOD(Promised, "a setup that signed nothing is free once it is close
     REQUIRE(total(buyer) == 1000);
 }
 
-TEST_CASE_METHOD(Promised, "a setup that signed a contract waits for the arbiter's feed to pass its windows") {
+TEST_CASE_METHOD(Promised, "a setup that signed a contract waits for the arbiter's feed to pass its deadline") {
     sign_contract(buyer, made);
     buyer->close_setup(now, id);
     require_refused(buyer->bind_contract(id, {}, now), "closed");
-    now += settings.windows.claim + settings.windows.complaint;
+    now += settings.windows.claim;
     REQUIRE(buyer->promises().at(0).ends == now);
+    REQUIRE(buyer->standing().promises_end == now);
     REQUIRE(is_promised());
     REQUIRE(lines_of(buyer, LineKind::hold) == 8);
     now += 1ms;
@@ -78,13 +79,63 @@ TEST_CASE_METHOD(Promised, "an open claim keeps coins promised, and its end deci
     REQUIRE(total(buyer) == (end == ClaimState::awarded ? 992 : 1000));
 }
 
-TEST_CASE_METHOD(ModelMarket, "collateral waits for both windows of its last contract, and pays once") {
+TEST_CASE_METHOD(Promised, "a void frees coins before the deadline, unless they were endorsed") {
+    auto const contract = sign_contract(buyer, made);
+    bool const is_endorsed = GENERATE(false, true);
+    if (is_endorsed) {
+        must(buyer->spend(now, id));
+    }
+    publish(contract, ClaimState::voided);
+    // The purchase is still running.
+    REQUIRE(is_promised() == !is_endorsed);
+    buyer->close_setup(now, id);
+    REQUIRE_FALSE(is_promised());
+    REQUIRE(buyer->spend(now, id).has_value() == is_endorsed);
+    REQUIRE(total(buyer) == (is_endorsed ? 992 : 1000));
+}
+
+TEST_CASE_METHOD(Promised, "a hold of the first release keeps its length, even after a void") {
+    auto const contract = sign_contract(buyer, made);
+    auto const end = now + settings.windows.claim + 2 * settings.windows.complaint;
+    auto const kind = GENERATE(TradeKind::buy, TradeKind::barter);
+    buyer.restart([&] {
+        auto const store = must(wallet::WalletStore::open(buyer.file));
+        auto setup = store->setup(id).value();
+        setup.memo.kind = kind;
+        setup.wait = 2 * settings.windows.complaint;
+        setup.ends = end;
+        store->save(setup);
+    });
+    publish(contract, ClaimState::voided);
+    now = end;
+    REQUIRE(is_promised());
+    now += 1ms;
+    REQUIRE_FALSE(is_promised());
+}
+
+TEST_CASE_METHOD(ModelMarket, "collateral is free as soon as it is closed, also with a claim open") {
+    auto const made = offer(buyer, seller, 16, TradeKind::barter);
+    publish(sign_contract(buyer, made), ClaimState::open);
+    pass_windows();
+    buyer.settle();
+    REQUIRE(buyer->balance().promised == Credits{16});
+    SECTION("by its session") {
+        buyer->close_setup(now, made.setup.facts.id);
+    }
+    SECTION("by a restart") {
+        buyer.restart();
+        buyer.settle();
+    }
+    REQUIRE(buyer->balance().promised == Credits{});
+    REQUIRE(lines_of(buyer, LineKind::hold_ended) == 16);
+    REQUIRE(total(buyer) == 1000);
+}
+
+TEST_CASE_METHOD(ModelMarket, "collateral that is awarded pays once") {
     auto const made = offer(buyer, seller, 16, TradeKind::barter);
     REQUIRE(lines_of(buyer, LineKind::hold) == 16);
     auto const first = sign_contract(buyer, made);
-    now += 10min;
     auto const second = sign_contract(buyer, made);
-    REQUIRE(buyer->promises().at(0).ends == now + settings.windows.claim + 2 * settings.windows.complaint);
 
     publish(first, ClaimState::awarded);
     publish(second, ClaimState::awarded);
@@ -125,7 +176,7 @@ TEST_CASE_METHOD(Promised,
                  "an award that reaches the bank first does not make the wallet take itself for an old copy") {
     auto const contract = sign_contract(buyer, made);
     publish(contract, ClaimState::awarded);
-    must(seller->receive(now, made.setup.encoded, made.id, must(keeper->release(made.setup.encoded)), made.memo));
+    must(seller->receive(now, made.setup.encoded, made.id, award(made), made.memo));
     seller.settle();
     arbiter_down = true;
     REQUIRE(is_promised());

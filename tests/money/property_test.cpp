@@ -97,7 +97,7 @@ private:
         }
     }
 
-    void book(Claim const& claim, std::variant<Endorsements, Releases> const& payment) {
+    void book(Claim const& claim, std::variant<Endorsements, Award> const& payment) {
         auto const& offer = claim.offer;
         must((*members_[claim.seller])->receive(economy_.now, offer.setup.encoded, offer.id, payment, offer.memo));
         gains_[claim.buyer] -= offer.setup.facts.value;
@@ -134,7 +134,7 @@ private:
             bool const awarded = below(2) == 0;
             economy_.publish(claim.contract, awarded ? ClaimState::awarded : ClaimState::voided);
             if (awarded) {
-                book(claim, must(economy_.keeper->release(claim.offer.setup.encoded)));
+                book(claim, economy_.award(claim.offer));
             }
         }
     }

@@ -72,7 +72,7 @@ TEST_CASE_METHOD(ModelMarket, "payments that reach the bank after a restore are 
     now += settings.windows.claim + 2 * settings.windows.complaint;
     fresh.settle();
     publish(contract, ClaimState::awarded);
-    must(seller->receive(now, disputed.setup.encoded, disputed.id, must(keeper->release(disputed.setup.encoded)), {}));
+    must(seller->receive(now, disputed.setup.encoded, disputed.id, award(disputed), {}));
     require_conserved(*this, {&seller, &fresh});
     REQUIRE(lines_of(fresh, LineKind::charge) == -900);
     REQUIRE(lines_of(seller, LineKind::unpaid) == 0);

@@ -76,7 +76,12 @@ TEST_CASE_METHOD(Market, "a setup with any one field changed is refused") {
         auto changed = made;
         changed.setup.encoded.bytes[place] ^= 1U;
         INFO("byte " << place);
-        REQUIRE_FALSE(check_at(seller, changed));
+        // The buyer's signing key comes first, and only the escrows are bound to it.
+        if (place >= 1 && place <= sizeof(VerifyingKey)) {
+            REQUIRE_FALSE(seller->check_escrows(changed.setup.encoded, made.setup.escrows));
+        } else {
+            REQUIRE_FALSE(check_at(seller, changed));
+        }
     }
     must(check_at(seller, made));
 }
@@ -115,23 +120,59 @@ TEST_CASE_METHOD(Market, "a wrong or missing endorsement earns nothing") {
     auto list = must(decode<ecash::EndorsementList>(must(buyer->spend(now, made.setup.facts.id))));
     list.pop_back();
     require_refused(receive(Endorsements{encode_secret(list)}), "does not match");
-    require_refused(receive(must(keeper->release(offer(buyer, seller, 3).setup.encoded))), "the release is invalid");
+    auto const other_award = award(offer(buyer, seller, 3));
+    require_refused(receive(other_award), "the escrow is invalid");
+    require_refused(receive(Award{made.setup.escrows, other_award.releases}), "the release is invalid");
+    require_refused(receive(Award{{encode(ecash::EscrowList())}, award(made).releases}), "do not match");
+    REQUIRE_FALSE(seller->was_paid(made.id));
     REQUIRE(total(seller) == 0);
+}
+
+TEST_CASE_METHOD(Market, "a setup holds nothing that the arbiter could open, and wrong escrows are refused") {
+    auto const made = offer(buyer, seller, 3);
+    REQUIRE_FALSE(escrows_inside(made.setup.encoded));
+    auto list = must(decode<ecash::EscrowList>(made.setup.escrows));
+    REQUIRE(list.size() == 2);
+    REQUIRE(std::ranges::search(made.setup.encoded.bytes, list[0].bytes).empty());
+
+    SECTION("those of another setup") {
+        list = must(decode<ecash::EscrowList>(offer(buyer, seller, 3).setup.escrows));
+    }
+    SECTION("in another order") {
+        std::swap(list[0], list[1]);
+    }
+    SECTION("one too few") {
+        list.pop_back();
+    }
+    SECTION("one too many") {
+        list.push_back(list.back());
+    }
+    SECTION("the last one changed") {
+        list.back().bytes.back() ^= 1U;
+    }
+    Escrows const wrong{encode(list)};
+    auto const verdict = seller->check_escrows(made.setup.encoded, wrong);
+    require_refused(verdict, "escrow");
+    REQUIRE(verdict.error().kind == ErrorKind::peer_fault);
+    require_refused(keeper->check_escrows(made.setup.encoded, wrong), "escrow");
+    require_refused(keeper->release(made.setup.encoded, wrong), "escrow");
 }
 
 TEST_CASE_METHOD(Market, "the arbiter's release pays a seller whose buyer never endorses") {
     auto const made = offer(buyer, seller, 5);
     auto const contract = sign_contract(buyer, made);
-    REQUIRE(encode(must(keeper->check_escrows(made.setup.encoded))) == encode(made.setup.facts));
+    REQUIRE(encode(must(keeper->check_escrows(made.setup.encoded, made.setup.escrows))) == encode(made.setup.facts));
 
     auto stolen = must(decode<ecash::Setup>(made.setup.encoded));
     stolen.buyer_key = scheme.random<VerifyingKey>();
-    require_refused(keeper->check_escrows({encode(stolen)}), "the escrow is invalid");
-    require_refused(keeper->release({encode(stolen)}), "the escrow is invalid");
+    require_refused(keeper->check_escrows({encode(stolen)}, made.setup.escrows), "the escrow is invalid");
+    require_refused(keeper->release({encode(stolen)}, made.setup.escrows), "the escrow is invalid");
 
     publish(contract, ClaimState::awarded);
-    must(seller->receive(now, made.setup.encoded, made.id, must(keeper->release(made.setup.encoded)), made.memo));
+    must(seller->receive(now, made.setup.encoded, made.id, award(made), made.memo));
+    REQUIRE(seller->was_paid(made.id));
     require_conserved(*this, {&seller, &buyer});
+    REQUIRE(account_of(*this, seller).balance + seller->balance().coins == Credits{5});
     REQUIRE(lines_of(seller, LineKind::dispute_earned) == 5);
     REQUIRE(lines_of(buyer, LineKind::dispute_paid) == -5);
     must(buyer->spend(now, made.setup.facts.id));
