@@ -134,6 +134,19 @@ void withdraw(benchmark::State& state, bool as_bank) {
     });
 }
 
+void pass_show(benchmark::State& state) {
+    Traders traders;
+    auto const show = [&] { return or_throw(traders.buyer->show_pass(traders.now, PassScope::peer, {}, {})); };
+    state.counters["bytes"] = static_cast<double>(encode(show()).size());
+    measure(state, [&] { benchmark::DoNotOptimize(show()); });
+}
+
+void pass_check(benchmark::State& state) {
+    Traders traders;
+    auto const shown = or_throw(traders.buyer->show_pass(traders.now, PassScope::peer, {}, {}));
+    measure(state, [&] { or_throw(traders.seller->check_pass(traders.now, shown, {})); });
+}
+
 /// Building is what the first withdrawals and payments of a process take beyond the same again.
 void build_tables(benchmark::State& state) {
     if (zkp::table_bytes_in_use() > 0) {
@@ -161,6 +174,8 @@ BENCHMARK(build_tables)->Name("setup/tables")->UseManualTime()->Iterations(1)->U
 BENCHMARK_CAPTURE(setup_make, cold, false)->Name("setup/make")->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(setup_make, prepared, true)->Name("setup/make_prepared")->Unit(benchmark::kMillisecond);
 BENCHMARK(setup_check)->Name("setup/check")->Unit(benchmark::kMillisecond);
+BENCHMARK(pass_show)->Name("setup/pass_show")->Unit(benchmark::kMillisecond);
+BENCHMARK(pass_check)->Name("setup/pass_check")->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(deposit, single, 1)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(deposit, batch_of_64, bank::max_batch)->Unit(benchmark::kMillisecond);
 BENCHMARK_CAPTURE(withdraw, user, false)->Unit(benchmark::kMillisecond);

@@ -110,6 +110,43 @@ TEST_CASE_METHOD(Forger, "no part of a coin is taken on the prover's word") {
     }
 }
 
+TEST_CASE_METHOD(Mint, "no part of a pass is taken on the prover's word") {
+    Showing const showing{.day = Day{20'000}};
+    auto const request = scheme.request_pass(bank.key, showing.day, holder.secret);
+    auto const answer = must(scheme.sign_pass(bank.key, bank.secret, showing.day, holder.account, request));
+    auto pass = must(decode<cl::PassData>(must(scheme.accept_pass(bank.key, showing.day, holder.secret, answer))));
+    auto const pass_convinces = [&](Edits const& edits) {
+        return convinces("pass.zkp", edits, {{"G", curve_with(1)}, {"Q", group->group}}, cl::pass_inputs(*group, pass),
+                         cl::showing_inputs(showing));
+    };
+    REQUIRE(pass_convinces({}));
+    // A second name, and the one name that all members could share.
+    REQUIRE_FALSE(pass_convinces({{"pseudonym := scope^sk", "pseudonym := scope^(sk + 1)"}}));
+    REQUIRE_FALSE(pass_convinces({{"pseudonym := scope^sk", "pseudonym := g^sk"}}));
+    REQUIRE_FALSE(pass_convinces({{"pseudonym := scope^sk", "pseudonym := scope^sk / scope^sk"}}));
+
+    pass.e = 1;
+    pass.a = group->value_to_sign(group->group.generator(1).pow(pass.sk), showing.day, pass.v).number();
+    Edits::value_type const unbound{"length 120: eprime", "length 520: eprime"};
+    REQUIRE(pass_convinces({unbound, unbound}));
+    REQUIRE_FALSE(pass_convinces({unbound}));
+}
+
+TEST_CASE_METHOD(Mint, "no request can change the size or the day that the bank signs") {
+    auto const request_convinces = [&](char const* name, Edits const& edits) {
+        return convinces(name, edits, {{"G", curve_with(1)}, {"Q", group->group}},
+                         {{"sk", Integer(3)}, {"s", Integer(5)}, {"t", Integer(7)}, {"v", Integer(11)}},
+                         {{"pk", cl::curve().g.pow(3)}});
+    };
+    for (auto const* const name : {"pass_request.zkp", "purse_request.zkp"}) {
+        REQUIRE(request_convinces(name, {}));
+        for (std::string const extra : {"R_4", "R_4^(-1)", "R_5"}) {
+            INFO(name << " with " << extra);
+            REQUIRE_FALSE(request_convinces(name, {{"U := R_1^sk", "U := " + extra + " * R_1^sk"}}));
+        }
+    }
+}
+
 TEST_CASE_METHOD(Mint, "no part of an escrow or a release is taken on the prover's word") {
     auto const& c = cl::curve();
     zkp::Values const secrets{

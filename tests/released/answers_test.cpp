@@ -128,6 +128,19 @@ TEST_CASE_METHOD(KnownCommunity, "Known answers: a community") {
     check_signature("feed head signature", community::FeedHead{community::FeedName::claims, position, founding});
 }
 
+TEST_CASE_METHOD(KnownCommunity, "Known answers: a pass") {
+    ecash::Showing const showing{charter.id(), Day{20'000}, PassScope::seller_at_arbiter, counting_from<Digest>(12)};
+    auto const day = showing.day;
+    auto const request = known("pass request", [&] { return scheme.request_pass(bank.key, day, member.secret); });
+    auto const fresh = must(scheme.sign_pass(bank.key, bank.secret, day, member.account, request));
+    auto const answer = known("pass answer", [&] { return ecash::PassAnswer(fresh); });
+    auto const pass = must(scheme.accept_pass(bank.key, day, member.secret, answer));
+    check_known("pass", sha256(pass));
+    check_known("pseudonym", scheme.show_pass(bank.key, pass, showing).pseudonym);
+    auto const shown = known("shown pass", [&] { return scheme.show_pass(bank.key, pass, showing); });
+    must(scheme.check_pass(bank.key, showing, shown.pseudonym, shown.proof));
+}
+
 TEST_CASE_METHOD(KnownCommunity, "Known answers: from a phrase to an account") {
     check_known("phrase", as_bytes(phrase));
     check_known("account key", member.account);

@@ -115,6 +115,8 @@ void pin_ecash(Formats& formats) {
     PIN(ecash::cl::FactorData, v.p, v.q);
     PIN(ecash::cl::AnswerData, v.e, v.s_share, v.v_share, v.proof);
     PIN(ecash::cl::PurseData, v.a, v.e, v.v, v.sk, v.s, v.t);
+    PIN(ecash::cl::PassAnswerData, v.e, v.v_share, v.proof);
+    PIN(ecash::cl::PassData, v.a, v.e, v.v, v.sk);
     PIN(ecash::cl::CoinData, v.y, v.b, v.s, v.t, v.proof);
     PIN(ecash::cl::EndorsementData, v.x1, v.x2, v.ry);
     PIN(ecash::cl::OwnerData, v.sk, v.rb);
@@ -150,6 +152,7 @@ void pin_bank(Formats& formats) {
     PIN(bank::ReturnedCoin, v.coin, v.proof);
     PIN(bank::Return, v.hold, v.coins);
     PIN(bank::Receipt, v.verdict, v.paid);
+    PIN(bank::PassOrder, v.key, v.day, v.request);
     PIN(bank::MemberRequest, v.community, v.account, v.order);
     PIN(bank::SigningKeys, v.root, v.feed);
 
@@ -301,12 +304,12 @@ TEST_CASE("Every kind of message keeps its released number") {
     check_choices<DisputeAnswer, ClaimProgress, StreamKey, ClaimVoided, Releases>();
     check_choices<services::DisputeReply, DisputeAnswer, services::DisputeRefusal>();
     check_choices<bank::MemberRequest::Order, bank::StatementRequest, bank::Withdrawal, bank::PursesRequest,
-                  bank::Deposit, bank::Return, bank::TotalsRequest>();
+                  bank::Deposit, bank::Return, bank::TotalsRequest, bank::PassOrder>();
     check_choices<bank::Request, bank::ParametersRequest, bank::KeyProofRequest, community::FeedRequest,
                   bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest>();
     check_choices<bank::Reply, bank::Refusal, bank::ParametersPage, ecash::KeyProof, community::FeedPage,
                   bank::Statement, ecash::PurseAnswer, bank::PursesPage, bank::Receipts, bank::RowReply,
-                  bank::SheetsPage, ledger::Totals>();
+                  bank::SheetsPage, ledger::Totals, ecash::PassAnswer>();
 }
 
 TEST_CASE("Every stored or sent enum keeps its released numbers") {

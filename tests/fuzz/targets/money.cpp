@@ -124,6 +124,19 @@ FuzzTarget ledger_target() {
             }};
 }
 
+FuzzTarget pass_target() {
+    auto const scene = std::make_shared<Scene>();
+    auto const genuine = encode(or_throw(scene->buyer->show_pass(scene->economy.now, PassScope::peer, {}, {})));
+    return {{genuine}, [scene, genuine](ByteView input) {
+                bool const passes = is_canonical<ShownPass>(input) &&
+                                    scene->seller->check_pass(scene->economy.now, *decode<ShownPass>(input), {});
+                if (passes && !std::ranges::equal(input, genuine)) {
+                    throw std::logic_error("a changed pass was taken");
+                }
+                return passes;
+            }};
+}
+
 FuzzTarget ticket_book_target() {
     auto const scene = std::make_shared<Scene>();
     return {{scene->offer.book.bytes}, [scene](ByteView input) {
@@ -195,11 +208,17 @@ FuzzTarget dispute_target() {
 } // namespace
 
 FuzzTargets money_fuzz_targets() {
-    return {{"peer-frame", frame_target},        {"peer-message", message_target},
-            {"exchange-record", record_target},  {"bank-request", bank_request_target},
-            {"bank-reply", bank_reply_target},   {"ledger", ledger_target},
-            {"ticket-book", ticket_book_target}, {"setup", setup_target},
-            {"payment", payment_target},         {"dispute", dispute_target}};
+    return {{"peer-frame", frame_target},
+            {"peer-message", message_target},
+            {"exchange-record", record_target},
+            {"bank-request", bank_request_target},
+            {"bank-reply", bank_reply_target},
+            {"ledger", ledger_target},
+            {"ticket-book", ticket_book_target},
+            {"setup", setup_target},
+            {"payment", payment_target},
+            {"dispute", dispute_target},
+            {"pass", pass_target}};
 }
 
 } // namespace quid::test
