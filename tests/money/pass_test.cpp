@@ -225,6 +225,17 @@ TEST_CASE_METHOD(Gate, "a claim can carry the pass of a contract that is 30 days
     REQUIRE(kind_of(for_claim()) == ErrorKind::try_again);
 }
 
+TEST_CASE_METHOD(Gate, "passes from a bank whose clock was far ahead do not crowd out the real ones") {
+    auto const real = now + days(10);
+    now += days(1000);
+    for (int round = 0; round < 20; ++round) {
+        buyer->maintain(now += days(4));
+    }
+    now = real;
+    buyer.settle();
+    REQUIRE(is_admitted(buyer));
+}
+
 TEST_CASE_METHOD(Gate, "rotations leave no member without a pass") {
     auto const first = shown_by(buyer);
     for (std::uint8_t key = 1; key <= 3; ++key) {

@@ -110,7 +110,7 @@ void PassErrand::announce(Instant now) {
 
 Instant PassErrand::next_midnight(Instant now) {
     auto const bank_now = context_.bank_time(now);
-    return now + (community::start_of(community::day_at(bank_now + std::chrono::days(1))) - bank_now);
+    return now + (std::chrono::floor<std::chrono::days>(bank_now) + std::chrono::days(1) - bank_now);
 }
 
 } // namespace quid::wallet

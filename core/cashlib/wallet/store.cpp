@@ -160,8 +160,9 @@ void WalletStore::save(community::ClaimEntry const& claim) {
 void WalletStore::save(Day day, StoredPass const& pass, int days_kept) {
     transact([&] {
         database_->execute("INSERT OR REPLACE INTO passes VALUES (?, ?, ?)", day, pass.key, pass.pass);
-        database_->execute("DELETE FROM passes WHERE day NOT IN (SELECT day FROM passes ORDER BY day DESC LIMIT ?)",
-                           days_kept);
+        database_->execute("DELETE FROM passes WHERE day <= (SELECT day FROM passes WHERE day <= ? ORDER BY day DESC"
+                           " LIMIT 1 OFFSET ?)",
+                           day, days_kept);
     });
 }
 

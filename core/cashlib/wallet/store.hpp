@@ -142,7 +142,7 @@ public:
 
     // Passes.
 
-    /// Replaces the pass of that day, and drops all but those of the `days_kept` latest days.
+    /// Replaces the pass of that day, and keeps `days_kept` passes up to it.
     void save(Day day, StoredPass const& pass, int days_kept);
     [[nodiscard]] std::optional<StoredPass> pass(Day day);
 
