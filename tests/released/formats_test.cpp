@@ -111,6 +111,7 @@ void pin_ecash(Formats& formats) {
     PIN(ecash::EndorsedCoin, v.coin, v.opening);
     PIN(ecash::OfferedCoin, v.coin, v.escrow, v.unrevoked);
     PIN(ecash::Setup, v.buyer_key, v.parameters_version, v.windows, v.arbiter_key, v.coins);
+    PIN(ShownPass, v.key, v.day, v.pseudonym, v.proof);
     PIN(ecash::cl::KeyData, v.modulus, v.bases);
     PIN(ecash::cl::FactorData, v.p, v.q);
     PIN(ecash::cl::AnswerData, v.e, v.s_share, v.v_share, v.proof);
