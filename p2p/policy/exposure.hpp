@@ -12,20 +12,20 @@ namespace quid::p2p {
 /// In bytes of torrent data, so that one pair of limits suits every price.
 struct ExposureCap {
     std::int64_t per_peer = 256 * mebibyte;
-    /// Identities are free, so a cap for each peer alone would bound nothing.
+    /// Members may collude, so a cap for each alone would bound little.
     std::int64_t total = gibibyte;
 };
 
-/// What is at stake with peers on one side: data sold against unconfirmed coins, or coins that sellers hold.
+/// What is at stake with other members in one respect, such as data sold against unconfirmed coins.
 class Exposure {
+public:
     struct Stake {
-        std::string peer;
-        std::int64_t bytes = 0;
+        Pseudonym member;
+        std::int64_t amount = 0;
         /// Set once only the wallet can tell when it ends.
         std::optional<SetupId> setup;
     };
 
-public:
     /// Counts until it is destroyed or handed over. It must not outlive its Exposure.
     class Hold {
     public:
@@ -51,12 +51,16 @@ public:
 
     explicit Exposure(ExposureCap const& cap) : cap_(cap) {}
 
-    [[nodiscard]] std::int64_t room_for(std::string const& peer) const;
-    [[nodiscard]] Hold hold(std::string peer, std::int64_t bytes);
-    /// Ends the handed-over stakes that the wallet no longer lists. The first call instead adopts what it lists, at the
-    /// standard price, since that was staked before a restart.
-    void follow(std::map<SetupId, Credits> const& listed);
-    [[nodiscard]] std::optional<std::string> peer_of(SetupId const& setup) const;
+    [[nodiscard]] std::int64_t room_for(Pseudonym const& member) const;
+    /// The same for a seller, whose cap for all members together counts only the stakes that were handed over.
+    /// `trusted` may lower the cap for this member.
+    [[nodiscard]] std::int64_t room_to_sell(Pseudonym const& member, std::int64_t trusted) const;
+    /// How many of its stakes are not handed over.
+    [[nodiscard]] std::size_t open_stakes(Pseudonym const& member) const;
+    [[nodiscard]] Hold hold(Pseudonym const& member, std::int64_t amount);
+    /// Ends the handed-over stakes that the wallet no longer lists, and returns them. The first call also adopts what
+    /// it lists, at the standard price, since that was staked before a restart.
+    std::vector<Stake> follow(std::map<SetupId, Credits> const& listed);
 
 private:
     ExposureCap cap_;

@@ -32,7 +32,7 @@ private:
     std::optional<Duration> last_took_;
 };
 
-/// What a seller sends to a stranger before any contract. A lot up to this size is always accepted.
+/// What a seller has on its way to a stranger before any offer. A lot up to this size is always accepted.
 constexpr std::int64_t stranger_bytes = 8 * mebibyte;
 
 /// The same for a peer that has paid for `paid_bytes`. It leaves room for the lots that a LotPace orders, and keeps
@@ -41,8 +41,14 @@ constexpr std::int64_t stranger_bytes = 8 * mebibyte;
     return std::max(stranger_bytes, 3 * piece_bytes) + 16 * paid_bytes;
 }
 
-/// What to pledge for bartering with one peer. It stays on hold for hours afterwards, so it is a small part of what we
-/// have, but enough for a full pipeline of single pieces if we can afford that. Zero if we cannot cover one piece.
+/// What a member may have of our data in offers, unpaid contracts and coins that the bank has not confirmed. It leaves
+/// a stranger room for two lots of any size, and the seller's cap bounds it.
+[[nodiscard]] constexpr std::int64_t trusted_on_credit(std::int64_t trust, std::int64_t piece_bytes) {
+    return 2 * std::max(LotPace::largest_lot, piece_bytes) + 4 * trust;
+}
+
+/// What to pledge for bartering with one peer. It cannot be spent while the barters last, so it is a small part of what
+/// we have, but enough for a full pipeline of single pieces if we can afford that. Zero if we cannot cover one piece.
 [[nodiscard]] Credits collateral_for(Credits spendable, std::int64_t piece_bytes, std::int64_t bytes_left, Price price);
 
 /// The lots in flight share a collateral evenly.

@@ -9,8 +9,11 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Each lot that a seller has not given the key for can lock its pieces until the deadline.
+/// Each lot that a seller does not give the key for costs a request to the arbiter.
 constexpr std::size_t most_lots_without_key = 8;
+
+/// A seller hands out tickets within a round trip or two.
+constexpr Duration ticket_patience = 5s;
 
 /// Not signed and not given up.
 bool is_live(Ordering const& ordering) {
@@ -27,25 +30,39 @@ void Buying::take(Tickets tickets) {
     std::erase_if(books_, [&](Tickets const& held) { return held.number < tickets.oldest_valid; });
     if (books_.size() < TicketOffice::books_out) {
         books_.push_back(std::move(tickets));
+        without_tickets_since_.reset();
     }
+}
+
+Ordering* Buying::live_order(OrderId id) const {
+    auto const order = orders_.find(id);
+    return order != orders_.end() && is_live(*order->second.ordering) ? order->second.ordering.get() : nullptr;
 }
 
 void Buying::take(Instant now, Acceptance const& acceptance) {
-    auto const order = orders_.find(acceptance.order);
-    if (order == orders_.end() || order->second.ordering->stage() == Ordering::Stage::failed) {
+    auto* const ordering = live_order(acceptance.order);
+    if (ordering == nullptr) {
         return;
     }
-    if (!acceptance.in_return.empty() && !is_lot_from(acceptance.in_return, view_.picker.have(), view_.picker)) {
-        view_.services.observer.failed_with(now, view_.torrent, *peer_,
-                                            {"it asked for pieces that we did not offer", ErrorKind::peer_fault});
-        return;
+    if (auto const asked = acceptance.in_return.empty() ? Result<>() : check_lot(acceptance.in_return, view_.picker);
+        !asked) {
+        view_.services.observer.failed_with(now, view_.torrent, *peer_, asked.error());
+        return ordering->refused(now, RefusalReason::nothing_wanted);
     }
-    order->second.ordering->accepted(now, acceptance, view_.engine.describe(acceptance.in_return));
+    ordering->accepted(now, acceptance, view_.engine.describe(acceptance.in_return));
+}
+
+void Buying::take(Instant now, Offer const& offer) {
+    if (auto* const ordering = live_order(offer.order)) {
+        ordering->offered(now, offer.contract);
+    }
 }
 
 void Buying::take(Instant now, Refusal const& refusal) {
-    if (auto const order = orders_.find(refusal.order); order != orders_.end()) {
-        order->second.ordering->refused(now, refusal.reason);
+    if (auto* const ordering = live_order(refusal.order)) {
+        // The seller keeps what an offer took from the remainder, even if we did not sign it.
+        surplus_ = refusal.reason == RefusalReason::shortfall ? Surplus() : surplus_;
+        ordering->refused(now, refusal.reason);
     }
 }
 
@@ -64,12 +81,23 @@ void Buying::advance(Instant now) {
     }
     place_and_sign_purchases(now);
     place_and_sign_barters(now);
+    watch_progress(now);
     for (auto order = orders_.begin(); order != orders_.end();) {
         bool const is_done = order->second.ordering->stage() > Ordering::Stage::signing;
         if (is_done) {
             conclude(now, order->second);
         }
         order = is_done ? orders_.erase(order) : std::next(order);
+    }
+}
+
+void Buying::watch_progress(Instant now) {
+    bool const is_owed = !owes_a_lot() && std::ranges::any_of(orders_, [](auto const& entry) {
+        return entry.second.ordering->was_placed() && is_live(*entry.second.ordering);
+    });
+    progress_.observe(now, is_owed, peer_->link->traffic().received);
+    if (progress_.silence(now) >= ProgressWatch::barter_patience) {
+        withdraw_barters(now);
     }
 }
 
@@ -92,8 +120,8 @@ void Buying::place_and_sign_purchases(Instant now) {
             place(now, order);
         }
         if (earlier_are_signed && ordering.can_sign()) {
-            surplus_ = running;
             sign(now, order);
+            surplus_ = ordering.stage() == Ordering::Stage::signing ? running : surplus_;
         }
         earlier_are_placed = earlier_are_placed && ordering.was_placed();
         earlier_are_signed = earlier_are_signed && !is_live(ordering);
@@ -111,7 +139,7 @@ void Buying::place_and_sign_barters(Instant now) {
             }
             place(now, order);
         } else if (order.ordering->can_sign()) {
-            collateral_.is_used = true;
+            collateral_.last_signed = now;
             sign(now, order);
         }
     }
@@ -125,8 +153,11 @@ void Buying::place(Instant now, HeldOrder& order) {
 void Buying::sign(Instant now, HeldOrder& order) {
     auto& pace = order.ordering->is_barter() ? barter_pace_ : buying_pace_;
     pace.lot_arrived(order.ordering->plan().goods.bytes(), now - order.placed);
-    rest_.reason = WaitReason::none;
     order.ordering->sign(now);
+    if (order.ordering->stage() == Ordering::Stage::signing) {
+        rest_.reason = WaitReason::none;
+        progress_.restart(now);
+    }
 }
 
 void Buying::conclude(Instant now, HeldOrder& order) {
@@ -139,9 +170,16 @@ void Buying::conclude(Instant now, HeldOrder& order) {
             books_.push_front(ordering.promise().tickets());
         }
     }
+    // Otherwise two members could keep the last pieces from an honest seller, by taking orders and failing in turn.
+    bool const was_declined = ordering.is_barter() && ordering.refusal() && now < order.placed + 2s;
+    if (ordering.stage() == Ordering::Stage::failed && ordering.was_placed() && !was_declined) {
+        view_.treasury.reputation.set_back(member());
+    }
     if (ordering.disk_failed()) {
         rest_ = {now + 5s, WaitReason::disk};
-    } else if (ordering.refusal() == RefusalReason::busy) {
+    } else if (ordering.was_mismatched()) {
+        rest_ = {now + 5s, WaitReason::sellers_busy};
+    } else if (ordering.refusal() == RefusalReason::busy || ordering.refusal() == RefusalReason::piece_withdrawn) {
         rest_ = {now + 2s, WaitReason::sellers_busy};
     } else if (ordering.refusal() && !ordering.is_barter()) {
         rest_ = {now + 250ms, WaitReason::none};
@@ -186,18 +224,37 @@ void Buying::rest_after_failure(Instant now, Promise const& promise) {
     }
 }
 
+void Buying::note_wait(Round& round, WaitReason reason) const {
+    auto const& standing = view_.treasury.standing;
+    bool const is_any_promised =
+        std::ranges::any_of(standing.promised, [](auto const& entry) { return entry.second > Credits{}; });
+    if (reason != WaitReason::coins_tied_up &&
+        (reason != WaitReason::no_credit || (!is_any_promised && !standing.account_held_until))) {
+        return round.note(reason);
+    }
+    round.note(WaitReason::coins_tied_up, standing.account_held_until);
+    if (standing.promises_end) {
+        round.note(WaitReason::coins_tied_up, view_.services.clocks.calendar_at_arbiter(*standing.promises_end));
+    }
+}
+
 bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer, Price rate) {
-    round.note(rest_.reason);
+    note_wait(round, rest_.reason);
+    if (books_.empty() && orders_.empty()) {
+        without_tickets_since_ = without_tickets_since_.value_or(now);
+        round.note(now >= *without_tickets_since_ + ticket_patience ? WaitReason::sellers_busy : WaitReason::none);
+    }
     if (!has_room_for(TradeKind::buy) || !can_order(now)) {
         return false;
     }
     auto& treasury = view_.treasury;
     auto const surplus = surplus_with_orders();
-    auto const short_of_money = treasury.standing.promised.empty() ? WaitReason::no_credit : WaitReason::coins_tied_up;
+    bool const is_all_promised = !treasury.standing.promised.empty() && !is_idle();
+    auto const short_of_money = is_all_promised ? WaitReason::coins_tied_up : WaitReason::no_credit;
     auto const [ceiling, limit] =
         std::min({std::pair(surplus.bytes_within(round.allowance.left, rate), round.allowance.limit),
                   std::pair(surplus.bytes_within(treasury.standing.spendable, rate), short_of_money),
-                  std::pair(treasury.tied_up.room_for(peer_->name), WaitReason::coins_tied_up)});
+                  std::pair(treasury.tied_up.room_for(member()), WaitReason::coins_tied_up)});
     auto const covered = surplus.bytes_within({}, rate);
     auto const least = covered < view_.picker.longest_piece() ? least_paid_lot(round) : 0;
     auto const target = std::max(next_lot(buying_pace_, round), least);
@@ -207,7 +264,7 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     }
     auto const pieces = view_.picker.pick(on_offer & round.open, {target, ceiling});
     if (pieces.empty()) {
-        round.note(on_offer.intersects(round.open) ? limit : WaitReason::none);
+        note_wait(round, on_offer.intersects(round.open) ? limit : WaitReason::none);
         return false;
     }
     auto goods = view_.engine.describe(pieces);
@@ -219,7 +276,7 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     }
     round.allowance.left -= price;
     start(now, round, {{}, view_.memo(TradeKind::buy), std::move(goods), rate, price},
-          promise(now, price, TradeKind::buy), treasury.tied_up.hold(peer_->name, bytes));
+          promise(now, price, TradeKind::buy), treasury.tied_up.hold(member(), bytes));
     return true;
 }
 
@@ -227,20 +284,27 @@ void Buying::order_barters(Instant now, Round& round, PieceSet const& on_offer, 
     if (now < next_barter_ || now < rest_.until || !on_offer.intersects(round.open)) {
         return;
     }
+    auto const one_piece = cost_of(view_.picker.longest_piece(), rate);
+    if (!is_secured() && view_.treasury.standing.spendable >= one_piece) {
+        release_idle_collateral(now, now);
+    }
     if (!has_collateral()) {
         pledge(now, round, rate);
     }
     while (has_collateral() && has_room_for(TradeKind::barter)) {
         auto const pledged = collateral_.promise->amount();
-        LotLimits const limits{std::min(next_lot(barter_pace_, round), largest_barter(pledged, rate)),
-                               Surplus().bytes_within(pledged - staked(), rate)};
-        auto const pieces =
-            limits.ceiling_bytes < limits.target_bytes ? PieceList() : view_.picker.pick(on_offer & round.open, limits);
+        auto const limits = is_secured()
+                                ? LotLimits{std::min(next_lot(barter_pace_, round), largest_barter(pledged, rate)),
+                                            Surplus().bytes_within(pledged - staked(), rate), max_barter_pieces}
+                                : LotLimits{.pieces = 1};
+        bool const has_room =
+            is_secured() ? limits.ceiling_bytes >= limits.target_bytes : in_flight(TradeKind::barter) == 0;
+        auto const pieces = has_room ? view_.picker.pick(on_offer & round.open, limits) : PieceList();
         if (pieces.empty()) {
             return;
         }
         auto goods = view_.engine.describe(pieces);
-        auto const value = cost_of(goods.bytes(), rate);
+        auto const value = std::min(cost_of(goods.bytes(), rate), pledged);
         start(now, round, {{}, view_.memo(TradeKind::barter), std::move(goods), rate, value}, collateral_.promise, {});
     }
 }
@@ -250,8 +314,8 @@ void Buying::pledge(Instant now, Round const& round, Price rate) {
     auto const piece = view_.picker.longest_piece();
     auto const amount = collateral_for(treasury.standing.spendable, piece, piece * round.open.count(), rate);
     auto const bytes = std::min(Surplus().bytes_within(amount, rate), max_lot_bytes);
-    if (amount > Credits{} && can_order(now) && bytes <= treasury.tied_up.room_for(peer_->name)) {
-        collateral_ = {promise(now, amount, TradeKind::barter), treasury.tied_up.hold(peer_->name, bytes)};
+    if (can_order(now) && bytes <= treasury.tied_up.room_for(member())) {
+        collateral_ = {promise(now, amount, TradeKind::barter), treasury.tied_up.hold(member(), bytes)};
     }
 }
 
@@ -267,16 +331,14 @@ void Buying::start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Pr
     round.take(plan.goods);
     auto const id = plan.id = OrderId{++orders_made_};
     auto const ordering = std::make_shared<Ordering>(view_.services, peer_, std::move(plan), std::move(funding), now);
-    orders_.emplace(id, HeldOrder{ordering, std::move(hold)});
+    orders_.emplace(id, HeldOrder{ordering, std::move(hold), view_.treasury.claims_as_buyer.hold(member(), 1)});
     ordering->advance(now);
 }
 
 bool Buying::yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces) {
-    auto const is_among = [&](PieceFacts const& piece) { return pieces[position(piece.index)]; };
     for (auto const& [id, order] : orders_) {
         auto& ordering = *order.ordering;
-        if (is_live(ordering) && ordering.started() < cutoff &&
-            std::ranges::any_of(ordering.plan().goods.pieces, is_among)) {
+        if (is_live(ordering) && ordering.started() < cutoff && has_any_of(ordering.plan().goods, pieces)) {
             ordering.withdraw(now);
             rest_.until = now + 5s;
             return true;
@@ -285,37 +347,56 @@ bool Buying::yield_slow_order(Instant now, Instant cutoff, PieceSet const& piece
     return false;
 }
 
-void Buying::release_unused_collateral(Instant now) {
-    if (has_collateral() && !collateral_.is_used && in_flight(TradeKind::barter) == 0) {
+void Buying::release_idle_collateral(Instant now, Instant cutoff) {
+    bool const is_in_use =
+        std::ranges::any_of(orders_, [](auto const& entry) { return entry.second.ordering->is_barter(); });
+    if (has_collateral() && !is_in_use && collateral_.last_signed <= cutoff) {
         drop_collateral(now);
     }
 }
 
-void Buying::drop_collateral(Instant now) {
+void Buying::withdraw_barters(Instant now) {
     for (auto const& [id, order] : orders_) {
-        if (order.ordering->is_barter() && is_live(*order.ordering)) {
+        if (order.ordering->is_barter()) {
             order.ordering->withdraw(now);
         }
     }
+}
+
+void Buying::drop_collateral(Instant now) {
+    withdraw_barters(now);
     if (auto const& setup = collateral_.promise->setup()) {
         collateral_.hold.hand_over(setup->facts.id);
     }
     if (!collateral_.is_sent) {
         books_.push_front(collateral_.promise->tickets());
     }
-    collateral_.promise->close(now);
+    if (collateral_.last_signed) {
+        view_.contracts.close_when_settled(collateral_.promise);
+    } else {
+        collateral_.promise->close(now);
+    }
     collateral_ = {};
 }
 
-void Buying::close(Instant now) {
+void Buying::wind_down(Instant now) {
     for (auto& [id, order] : orders_) {
         order.ordering->withdraw(now);
-        conclude(now, order);
     }
-    orders_.clear();
     if (has_collateral()) {
         drop_collateral(now);
     }
+}
+
+void Buying::close(Instant now) {
+    wind_down(now);
+    for (auto& [id, order] : orders_) {
+        conclude(now, order);
+        if (order.ordering->stage() == Ordering::Stage::signing) {
+            view_.contracts.expect_contract(order.ordering);
+        }
+    }
+    orders_.clear();
 }
 
 void Buying::reserve_pieces(Round& round) const {
@@ -354,8 +435,8 @@ std::size_t Buying::in_flight(TradeKind kind) const {
 
 bool Buying::has_room_for(TradeKind kind) const {
     return in_flight(kind) < (kind == TradeKind::buy ? buying_pace_ : barter_pace_).lots_in_flight() &&
-           orders_.size() + view_.contracts.keys_owed_by(peer_->name) < most_lots_without_key &&
-           !view_.engine.is_behind();
+           orders_.size() + view_.contracts.keys_owed_by(member()) < most_lots_without_key &&
+           view_.treasury.claims_as_buyer.room_for(member()) > 0 && !view_.engine.is_behind();
 }
 
 Credits Buying::staked() const {
@@ -387,7 +468,7 @@ Surplus Buying::surplus_with_orders() const {
 
 std::int64_t Buying::next_lot(LotPace const& pace, Round const& round) const {
     return pace.next_lot(view_.picker.longest_piece() * round.open.count(), round.sellers,
-                         peer_->tally.bought_bytes + peer_->tally.bartered_in_bytes);
+                         view_.treasury.reputation.trust(member()));
 }
 
 } // namespace quid::p2p

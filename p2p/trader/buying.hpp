@@ -2,6 +2,7 @@
 
 #include "quid/cashlib/exchange/ordering.hpp"
 #include "quid/p2p/policy/lot_pace.hpp"
+#include "quid/p2p/policy/progress_watch.hpp"
 #include "quid/p2p/trader/swarm_view.hpp"
 
 #include <deque>
@@ -16,6 +17,7 @@ public:
 
     void take(Tickets tickets);
     void take(Instant now, Acceptance const& acceptance);
+    void take(Instant now, Offer const& offer);
     void take(Instant now, Refusal const& refusal);
 
     void advance(Instant now);
@@ -24,13 +26,18 @@ public:
     void order_barters(Instant now, Round& round, PieceSet const& on_offer, Price rate);
     /// Withdraws an order from before `cutoff` for any of `pieces`, and rests for a while. False if there is none.
     bool yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces);
-    /// Lets go of collateral under which nothing was signed, which makes it free to spend at once.
-    void release_unused_collateral(Instant now);
+    /// Lets go of our collateral if no barter is in flight under it, and none was signed after `cutoff`.
+    void release_idle_collateral(Instant now, Instant cutoff);
+    /// Withdraws every order that is not signed.
+    void wind_down(Instant now);
     void close(Instant now);
 
     void reserve_pieces(Round& round) const;
     [[nodiscard]] Credits committed() const;
-    [[nodiscard]] bool has_collateral() const { return collateral_.promise != nullptr; }
+    /// Our collateral has coins in it.
+    [[nodiscard]] bool is_secured() const { return has_collateral() && collateral_.promise->amount() > Credits{}; }
+    /// The peer owes us a lot, and has sent next to nothing for a while.
+    [[nodiscard]] bool is_stalled(Instant now) const { return progress_.silence(now) >= ProgressWatch::patience; }
     [[nodiscard]] bool is_idle() const { return orders_.empty(); }
     [[nodiscard]] bool can_order(Instant now) const { return now >= rest_.until && !books_.empty(); }
     /// The seller has accepted an order of this kind that is not signed yet.
@@ -45,13 +52,14 @@ private:
     struct HeldOrder {
         std::shared_ptr<Ordering> ordering;
         Exposure::Hold hold;
+        Exposure::Hold claim;
         Instant placed;
     };
     struct Collateral {
         std::shared_ptr<Promise> promise;
         Exposure::Hold hold;
         bool is_sent = false;
-        bool is_used = false;
+        std::optional<Instant> last_signed;
     };
     /// A pause after a setback.
     struct Rest {
@@ -59,6 +67,9 @@ private:
         WaitReason reason = WaitReason::none;
     };
 
+    [[nodiscard]] bool has_collateral() const { return collateral_.promise != nullptr; }
+    [[nodiscard]] Pseudonym member() const { return member_of(*peer_); }
+    [[nodiscard]] Ordering* live_order(OrderId id) const;
     [[nodiscard]] std::size_t in_flight(TradeKind kind) const;
     [[nodiscard]] bool has_room_for(TradeKind kind) const;
     /// How much of our collateral the barters in flight take up.
@@ -68,13 +79,16 @@ private:
     [[nodiscard]] std::int64_t next_lot(LotPace const& pace, Round const& round) const;
     [[nodiscard]] std::shared_ptr<Promise> promise(Instant now, Credits amount, TradeKind kind);
     void start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold);
+    void watch_progress(Instant now);
     void place_and_sign_purchases(Instant now);
     void place_and_sign_barters(Instant now);
     void place(Instant now, HeldOrder& order);
     void sign(Instant now, HeldOrder& order);
     void conclude(Instant now, HeldOrder& order);
+    void note_wait(Round& round, WaitReason reason) const;
     void rest_after_failure(Instant now, Promise const& promise);
     void pledge(Instant now, Round const& round, Price rate);
+    void withdraw_barters(Instant now);
     void drop_collateral(Instant now);
 
     SwarmView const& view_;
@@ -88,7 +102,10 @@ private:
     LotPace buying_pace_;
     LotPace barter_pace_;
     Collateral collateral_;
+    ProgressWatch progress_;
     Rest rest_;
+    /// Since when we have wanted tickets and had none.
+    std::optional<Instant> without_tickets_since_;
     Instant next_barter_;
 };
 

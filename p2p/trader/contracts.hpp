@@ -1,64 +1,77 @@
 #pragma once
 
+#include "quid/cashlib/exchange/ordering.hpp"
 #include "quid/cashlib/exchange/purchase.hpp"
 #include "quid/cashlib/exchange/sale.hpp"
-#include "quid/cashlib/exchange/supplying.hpp"
 #include "quid/p2p/trader/swarm_view.hpp"
 
 namespace quid::p2p {
 
-/// The signed contracts of one torrent. They outlive connections, restarts and the torrent itself.
+/// The offers and signed contracts of one torrent. They outlive connections, restarts and the torrent itself.
 class Contracts {
 public:
     Contracts(Services const& services, Treasury& treasury) : services_(services), treasury_(treasury) {}
 
     void adopt(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart);
+    /// Keeps the pieces of an order whose connection ended while its contract was being stored.
+    void expect_contract(std::shared_ptr<Ordering> ordering) { signing_.push_back(std::move(ordering)); }
+    /// Lets go of our collateral once the contracts under it have ended.
+    void close_when_settled(std::shared_ptr<Promise> collateral) { collaterals_.push_back(std::move(collateral)); }
     void advance(Instant now);
-    [[nodiscard]] bool empty() const { return purchases_.empty() && sales_.empty() && late_lots_.empty(); }
+    [[nodiscard]] bool empty() const;
     /// See Settlement.
     void wait_for_torrent_until(std::optional<Instant> time);
+    /// Our purchases wait for their sellers no longer, and go to the arbiter.
+    void hurry();
 
-    // A message for a contract that is not here is late, or meant for another peer, and is ignored.
-    void take(Instant now, Reveal const& reveal, std::shared_ptr<Counterpart> const& sender);
-    void take(Instant now, Payment const& payment, std::shared_ptr<Counterpart> const& sender);
-    void take(Instant now, Receipt const& receipt);
-    void take(Instant now, Commitment const& commitment, std::shared_ptr<Counterpart> const& sender);
-    /// The newcomer may be the other side of exchanges that lost their connection, so it is told where they stand.
-    void resume_with(Instant now, Counterpart const& newcomer) const;
-    /// Keeps a lot whose connection ended while its contract may have been on its way.
-    void expect_late_contract(std::shared_ptr<Supplying> supplying);
+    // A message for a contract that was not made in the sender's session is ignored.
+    void take(Instant now, Commitment commitment, Counterpart const& sender);
+    void take(Instant now, Reveal const& reveal, Counterpart const& sender);
+    void take(Instant now, Payment const& payment, Counterpart const& sender);
+    void take(Instant now, Receipt const& receipt, Counterpart const& sender);
 
-    /// Takes the pieces that are under contract out of the round.
-    void reserve_pieces(Round& round) const;
-    /// What may yet be spent on them.
+    /// Takes the pieces that are expected under contract out of the round.
+    void reserve_pieces(Instant now, Round& round) const;
+    /// The purchases whose pieces have waited too long for a key.
+    [[nodiscard]] std::vector<Purchase*> overdue(Instant now) const;
+    /// What may yet be spent on purchases.
     [[nodiscard]] Credits committed() const;
     /// How much of a collateral the open barter contracts take up, be it ours or a peer's.
     [[nodiscard]] Credits staked_on(SetupId const& collateral) const;
-    /// The contracts on which a peer owes us a key, and those on which it owes us a payment.
-    [[nodiscard]] std::size_t keys_owed_by(std::string const& peer_name) const;
-    [[nodiscard]] std::size_t payments_owed_by(std::string const& peer_name) const;
+    /// The contracts on which a member owes us a key, and those on which it owes us a payment.
+    [[nodiscard]] std::size_t keys_owed_by(Pseudonym const& member) const;
+    [[nodiscard]] std::size_t payments_owed_by(Pseudonym const& member) const;
     /// Pieces are on their way, with no dispute.
     [[nodiscard]] bool is_receiving() const;
     /// Something must still pass over this connection, so it should stay open.
     [[nodiscard]] bool is_settling_with(Counterpart const& peer) const;
+    /// A purchase has something left to say to its seller or the arbiter.
+    [[nodiscard]] bool is_busy() const;
     void list_disputes(std::vector<DisputeStatus>& disputes) const;
 
 private:
+    struct HeldPurchase {
+        std::shared_ptr<Purchase> purchase;
+        Exposure::Hold claim;
+    };
     struct HeldSale {
         std::shared_ptr<Sale> sale;
-        Exposure::Hold hold;
+        Exposure::Hold sold;
+        Exposure::Hold claim;
+        Exposure::Hold unsecured;
     };
 
-    struct LateLot {
-        std::shared_ptr<Supplying> supplying;
-        Exposure::Hold hold;
-    };
+    [[nodiscard]] Purchase* purchase_with(Counterpart const& peer, ContractId const& id) const;
+    [[nodiscard]] HeldSale* sale_with(Counterpart const& peer, ContractId const& id);
+    void close_settled_collaterals(Instant now);
+    void note_wait(Instant now, Purchase const& purchase, Round& round) const;
 
     Services const& services_;
     Treasury& treasury_;
-    std::vector<std::shared_ptr<Purchase>> purchases_;
+    std::list<HeldPurchase> purchases_;
     std::list<HeldSale> sales_;
-    std::list<LateLot> late_lots_;
+    std::vector<std::shared_ptr<Ordering>> signing_;
+    std::vector<std::shared_ptr<Promise>> collaterals_;
 };
 
 } // namespace quid::p2p

@@ -21,7 +21,7 @@ std::optional<Feature> feature_named(std::string_view name) {
 }
 
 Dialect Dialect::ours() {
-    return {1, 1, {Feature::barter, Feature::ledger_heads}};
+    return {2, 2, {Feature::barter, Feature::ledger_heads}};
 }
 
 Compatibility Dialect::compatibility() const {

@@ -7,8 +7,7 @@ namespace {
 
 /// The wallet says when its standing changes. This only bounds the harm of a missed word.
 constexpr Duration standing_lifetime = std::chrono::seconds(5);
-constexpr Duration ban_for_cheating = std::chrono::days(7);
-constexpr Duration ban_for_silence = std::chrono::minutes(5);
+constexpr Duration tidying_interval = std::chrono::minutes(1);
 /// Longer than a dispute with the default windows, and short enough not to hoard a user's disk.
 constexpr Duration wait_for_removed_torrent = std::chrono::days(1);
 
@@ -16,14 +15,17 @@ constexpr Duration wait_for_removed_torrent = std::chrono::days(1);
 
 Market::Market(MarketParts const& parts)
     : driver_(parts.driver),
-      services_{parts.jobs, parts.funds, parts.journal, parts.warehouse, parts.notary, parts.arbiter, *this},
-      treasury_{{}, Exposure(parts.tied_up_cap), Exposure(parts.sold_cap)} {}
+      services_{parts.jobs, parts.funds, parts.journal, parts.warehouse, parts.notary, parts.arbiter, *this, clocks_},
+      treasury_{Exposure(parts.tied_up_cap), Exposure(parts.sold_cap), Transit(parts.transit_allowance)} {}
 
-void Market::resume(Instant now, std::vector<ExchangeRecord> records, Credits spent_today) {
-    start_day(now);
+void Market::resume(Instant now, std::vector<ExchangeRecord> records, Credits spent_today,
+                    std::vector<Conduct> const& conducts) {
+    start_day(clocks_.calendar(now));
     spent_today_ = spent_today;
+    treasury_.reputation.restore(conducts);
     for (auto& record : records) {
-        contracted(now, std::move(record), std::make_shared<Counterpart>());
+        auto const member = std::visit([](auto const& side) { return side.meeting.peer; }, record);
+        contracted(now, std::move(record), std::make_shared<Counterpart>(Counterpart{.member = member}));
     }
     wake();
 }
@@ -59,7 +61,7 @@ void Market::wake() {
 }
 
 void Market::advance(Instant now) {
-    start_day(now);
+    start_day(clocks_.calendar(now));
     read_standing(now);
     while (!changed_.empty()) {
         auto const torrent = changed_.extract(changed_.begin()).value();
@@ -85,13 +87,18 @@ void Market::tick(Instant now) {
     while (!sleepers_.empty() && sleepers_.begin()->first <= now) {
         sleepers_.extract(sleepers_.begin()).mapped()->advance(now);
     }
+    if (now >= next_tidying_) {
+        next_tidying_ = now + tidying_interval;
+        treasury_.doorway.forget_idle(now);
+        treasury_.reputation.forget_old(clocks_.calendar(now));
+    }
     standing_is_stale_ = standing_is_stale_ || (!active_.empty() && now >= standing_read_ + standing_lifetime);
     changed_.insert(active_.begin(), active_.end());
     advance(now);
 }
 
-void Market::start_day(Instant now) {
-    if (auto const day = std::chrono::floor<std::chrono::days>(now); day > today_) {
+void Market::start_day(Instant date) {
+    if (auto const day = std::chrono::floor<std::chrono::days>(date); day > today_) {
         today_ = day;
         spent_today_ = {};
     }
@@ -124,17 +131,32 @@ void Market::take_standing(Instant now, Standing standing) {
     for (auto const& torrent : active_) {
         swarms_.at(torrent).contracts().advance(now);
     }
-    for (auto const& setup : standing.double_spent) {
-        if (auto const peer = treasury_.sold.peer_of(setup)) {
-            ban(now + ban_for_cheating, *peer, "it paid with a coin that was already spent");
-        }
-    }
+    follow_deposits(now, standing);
     treasury_.tied_up.follow(standing.promised);
-    treasury_.sold.follow(standing.undeposited);
+    // The wallet tells us of each new date as it reads it.
+    if (standing.arbiter_date && standing.arbiter_date != treasury_.standing.arbiter_date) {
+        clocks_.arbiter_offset = *standing.arbiter_date - now;
+    }
+    clocks_.pass_day = standing.pass_day;
     treasury_.standing = std::move(standing);
     knows_standing_ = true;
     changed_.insert(active_.begin(), active_.end());
     wake();
+}
+
+void Market::follow_deposits(Instant now, Standing const& standing) {
+    auto listed = standing.undeposited;
+    std::erase_if(listed, [&](auto const& entry) { return standing.double_spent.contains(entry.first); });
+    for (auto const& stake : treasury_.sold.follow(listed)) {
+        if (stake.member == Pseudonym()) {
+            continue;
+        }
+        if (standing.double_spent.contains(*stake.setup)) {
+            ban(now, stake.member, {}, "it paid with a coin that was already spent");
+        } else {
+            treasury_.reputation.deposit_confirmed(stake.member, stake.amount);
+        }
+    }
 }
 
 Allowance Market::allowance(Swarm const& swarm) const {
@@ -172,6 +194,23 @@ std::vector<DisputeStatus> Market::disputes() const {
     return disputes;
 }
 
+std::vector<Ban> Market::bans(Instant now) const {
+    std::vector<Ban> running;
+    std::ranges::transform(
+        treasury_.reputation.banned(clocks_.calendar(now)), std::back_inserter(running), [](Conduct const& conduct) {
+            return Ban{short_name(conduct.member), conduct.address, conduct.banned_until, conduct.reason};
+        });
+    return running;
+}
+
+bool Market::unban(Instant now, std::string_view peer) {
+    auto const conduct = treasury_.reputation.unban(clocks_.calendar(now), peer);
+    if (conduct) {
+        driver_.remember(*conduct);
+    }
+    return conduct.has_value();
+}
+
 void Market::begin_closing(Instant now) {
     is_closing_ = true;
     tick(now);
@@ -206,7 +245,26 @@ void Market::settled(Outcome const& outcome, Counterpart const& counterpart) {
     traded.paid().add(outcome.acquired);
     start_day(outcome.time);
     spent_today_ += outcome.tally.spent;
+    if (counterpart.member) {
+        credit_member(*counterpart.member, outcome);
+    }
     driver_.settled(outcome, counterpart);
+}
+
+void Market::credit_member(Pseudonym const& member, Outcome const& outcome) {
+    auto& reputation = treasury_.reputation;
+    auto const& tally = outcome.tally;
+    if (auto const received = tally.bought_bytes + tally.bartered_in_bytes; received > 0) {
+        if (auto const conduct = reputation.delivered(member, received)) {
+            driver_.remember(*conduct);
+        }
+    }
+    if (outcome.kind == TradeKind::barter && tally.sold_bytes > 0 && tally.earned == Credits{}) {
+        driver_.remember(reputation.kept_a_piece(outcome.time, member));
+    } else if (tally.sold_bytes + tally.bartered_out_bytes > 0) {
+        // Its own order and one more, so that a buyer which ran into our caps soon has a full pipeline again.
+        reputation.forgive_orders(member, 2);
+    }
 }
 
 void Market::entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) {
@@ -214,16 +272,19 @@ void Market::entered(TorrentId const& torrent, ContractId const& contract, std::
 }
 
 void Market::tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& news) {
-    driver_.tell(now, torrent, gravity, news);
+    driver_.tell(clocks_.calendar(now), torrent, gravity, news);
 }
 
 void Market::failed_with(Instant now, TorrentId const& torrent, Counterpart const& counterpart, Error const& error) {
     auto const peer = counterpart.described_as("peer");
     switch (error.kind) {
     case ErrorKind::peer_fault:
-        if (ban(now + ban_for_cheating, counterpart.name, error.message)) {
+        if (!counterpart.member) {
+            tell(now, torrent, Gravity::notable, fmt::format("Quid dropped {}: {}.", peer, error.message));
+        } else if (auto const until = ban(now, *counterpart.member, counterpart.address, error.message)) {
             tell(now, torrent, Gravity::warning,
-                 fmt::format("Quid has banned {} for {}: {}.", peer, format_duration(ban_for_cheating), error.message));
+                 fmt::format("Quid has banned {}, member {}, for {}: {}.", peer, short_name(*counterpart.member),
+                             format_duration(*until - clocks_.calendar(now)), error.message));
         }
         break;
     case ErrorKind::incompatible:
@@ -243,26 +304,23 @@ void Market::failed_with(Instant now, TorrentId const& torrent, Counterpart cons
     }
 }
 
-void Market::timed_out(Instant now, TorrentId const& torrent, Counterpart const& counterpart, std::string const& what) {
-    if (ban(now + ban_for_silence, counterpart.name, what)) {
-        tell(now, torrent, Gravity::notable,
-             fmt::format("Quid keeps away from {} for {}: {}.", counterpart.described_as("peer"),
-                         format_duration(ban_for_silence), what));
-    }
-    if (counterpart.link != nullptr) {
-        counterpart.link->drop({});
+void Market::let_down(Counterpart const& counterpart) {
+    if (counterpart.member) {
+        treasury_.reputation.let_down(*counterpart.member);
     }
 }
 
-bool Market::ban(Instant until, std::string const& peer_name, std::string const& what) {
-    if (peer_name.empty()) {
-        return false;
+std::optional<Instant> Market::ban(Instant now, Pseudonym const& member, std::string const& address,
+                                   std::string const& what) {
+    auto const conduct = treasury_.reputation.ban(clocks_.calendar(now), member, address, what);
+    if (!conduct) {
+        return std::nullopt;
     }
-    driver_.ban(peer_name, until, what);
+    driver_.remember(*conduct);
     for (auto const& torrent : active_) {
-        swarms_.at(torrent).drop_sessions(peer_name);
+        swarms_.at(torrent).drop_sessions(member);
     }
-    return true;
+    return conduct->banned_until;
 }
 
 } // namespace quid::p2p

@@ -11,8 +11,8 @@ public:
 
     /// Call Market::advance soon, but not from inside this call. Events that come together then cost one round.
     virtual void wake() = 0;
-    /// Keep the peer away until then. Its sessions are being dropped.
-    virtual void ban(std::string const& peer_name, Instant until, std::string const& reason) = 0;
+    /// Store it, to give it to `Market::resume` after a restart. It replaces the member's earlier one.
+    virtual void remember(Conduct const& conduct) = 0;
 
     // What Observer says of the same names.
     virtual void entered(TorrentId const& /*torrent*/, ContractId const& /*contract*/, std::string_view /*state*/) {}
@@ -31,18 +31,24 @@ struct MarketParts {
     MarketDriver& driver;
     ExposureCap tied_up_cap;
     ExposureCap sold_cap;
+    /// See Transit.
+    std::int64_t transit_allowance = gibibyte;
 };
 
 /// All the trading of one member. It does no I/O and reads no clock, and is used from one thread. Continuations that it
-/// has handed out must not be called once it is destroyed.
+/// has handed out must not be called once it is destroyed. `now` is monotonic, and every time that it reports is by the
+/// calendar.
 class Market final : private Observer {
 public:
     explicit Market(MarketParts const& parts);
     Market(Market const&) = delete;
     Market& operator=(Market const&) = delete;
 
+    /// Says what the calendar reads at `now`. Until it is called, the two are the same.
+    void set_date(Instant now, Instant date) { clocks_.calendar_offset = date - now; }
     /// Takes up what the journal held at the start.
-    void resume(Instant now, std::vector<ExchangeRecord> records, Credits spent_today);
+    void resume(Instant now, std::vector<ExchangeRecord> records, Credits spent_today,
+                std::vector<Conduct> const& conducts);
 
     /// Made on first use.
     [[nodiscard]] Swarm& swarm(TorrentId const& torrent);
@@ -60,7 +66,10 @@ public:
     [[nodiscard]] Allowance allowance(Swarm const& swarm) const;
     [[nodiscard]] Credits spent_today() const { return spent_today_; }
     [[nodiscard]] std::vector<DisputeStatus> disputes() const;
-    /// From now on no exchange starts. Stopping once `is_busy` is false leaves nobody with a dispute.
+    [[nodiscard]] std::vector<Ban> bans(Instant now) const;
+    /// False if nobody of that name is banned.
+    bool unban(Instant now, std::string_view peer);
+    /// Winds down every swarm, for good.
     void begin_closing(Instant now);
     [[nodiscard]] bool is_closing() const { return is_closing_; }
     [[nodiscard]] bool is_busy() const;
@@ -74,17 +83,20 @@ private:
     void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& news) override;
     void failed_with(Instant now, TorrentId const& torrent, Counterpart const& counterpart,
                      Error const& error) override;
-    void timed_out(Instant now, TorrentId const& torrent, Counterpart const& counterpart,
-                   std::string const& what) override;
+    void let_down(Counterpart const& counterpart) override;
 
     void read_standing(Instant now);
     void take_standing(Instant now, Standing standing);
-    /// Returns whether the peer has a name to ban.
-    bool ban(Instant until, std::string const& peer_name, std::string const& what);
-    void start_day(Instant now);
+    void credit_member(Pseudonym const& member, Outcome const& outcome);
+    void follow_deposits(Instant now, Standing const& standing);
+    /// Says until when, unless the member was banned already.
+    std::optional<Instant> ban(Instant now, Pseudonym const& member, std::string const& address,
+                               std::string const& what);
+    void start_day(Instant date);
     void wake();
 
     MarketDriver& driver_;
+    Clocks clocks_;
     Services services_;
     Treasury treasury_;
     std::map<TorrentId, Swarm> swarms_;
@@ -102,6 +114,7 @@ private:
     bool standing_is_stale_ = true;
     bool is_reading_standing_ = false;
     Instant standing_read_;
+    Instant next_tidying_;
 };
 
 } // namespace quid::p2p

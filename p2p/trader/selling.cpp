@@ -8,17 +8,22 @@ namespace {
 
 /// A book dates the coins that are made for it, and an old date would excuse a coin that was returned since.
 constexpr Duration book_lifetime = std::chrono::minutes(10);
-/// Each may become a claim, of which the arbiter takes only so many from us.
+/// Of one member: the signed ones in one torrent, and those in all torrents with the offers that it has not signed.
 constexpr std::size_t most_unpaid_contracts = 12;
+constexpr std::size_t most_open_lots = 64;
+
+bool is_unsecured(Supplying const& order) {
+    return order.is_barter() && order.check().passed()->facts.value == Credits{};
+}
 
 } // namespace
 
 Selling::Selling(SwarmView const& view, std::shared_ptr<Counterpart> peer, SessionId const& session)
     : view_(view), peer_(std::move(peer)), book_(view.services, view.torrent, *this, peer_, session) {}
 
-std::optional<LotContents> Selling::lot_of(PieceList const& pieces) const {
-    return is_lot_from(pieces, view_.picker.have(), view_.picker) ? std::optional(view_.engine.describe(pieces))
-                                                                  : std::nullopt;
+Result<LotContents> Selling::lot_of(PieceList const& pieces) const {
+    QUID_CHECK(check_lot(pieces, view_.picker));
+    return view_.engine.describe(pieces);
 }
 
 Credits Selling::staked_on(SetupId const& collateral) const {
@@ -34,7 +39,27 @@ void Selling::advance(Instant now, Terms const& their_terms) {
                              their_terms.revocation_version);
     }
     book_.advance(now, revocation_version());
-    std::erase_if(admitted_, [&](auto const& entry) { return !book_.orders().contains(entry.first); });
+    review_admissions();
+    bool const is_owed =
+        std::ranges::any_of(admitted_, [](auto const& entry) { return entry.second.order->awaits_a_lot(); });
+    progress_.observe(now, is_owed, peer_->link->traffic().received);
+    if (progress_.silence(now) >= ProgressWatch::barter_patience) {
+        yield_slow_barters(now, now, view_.picker.needed() | view_.picker.have());
+    }
+}
+
+void Selling::review_admissions() {
+    for (auto& [id, admission] : admitted_) {
+        auto const& order = *admission.order;
+        if (!order.is_in_transit()) {
+            admission.sold = {};
+            admission.unsecured = {};
+        }
+        if (order.stage() == Supplying::Stage::failed && order.is_barter()) {
+            view_.treasury.reputation.set_back(member());
+        }
+    }
+    std::erase_if(admitted_, [](auto const& entry) { return entry.second.order->stage() > Supplying::Stage::offered; });
 }
 
 void Selling::admit(Instant now, Round& round, PieceSet const& on_offer) {
@@ -43,68 +68,78 @@ void Selling::admit(Instant now, Round& round, PieceSet const& on_offer) {
         if (order->stage() != Supplying::Stage::queued) {
             continue;
         }
-        bool const is_ready = book_.clears(now, *order) && has_room_for(*order);
-        if (!order->is_barter()) {
-            if (is_ready && earlier_purchases_are_in) {
-                accept(now, id, *order, {});
-            }
-            earlier_purchases_are_in = earlier_purchases_are_in && order->stage() != Supplying::Stage::queued;
-        } else if (is_ready) {
-            auto const wanted = view_.picker.pick(on_offer & round.open, {.pieces = order->goods().pieces.size()});
-            wanted.empty() ? order->refuse(now, RefusalReason::nothing_wanted)
-                           : accept(now, id, *order, view_.engine.describe(wanted));
-            round.take(order->return_goods());
+        if ((order->is_barter() || earlier_purchases_are_in) && book_.clears(now, *order) && has_room_for(*order) &&
+            view_.treasury.transit.make_room(now, order->goods().bytes())) {
+            order->is_barter() ? admit_barter(now, id, round, on_offer) : accept(now, id, {});
+        }
+        if (!order->is_barter() && order->stage() == Supplying::Stage::queued) {
+            earlier_purchases_are_in = false;
         }
     }
 }
 
-bool Selling::has_room_for(Supplying const& order) const {
-    auto bytes = order.goods().bytes();
-    auto lots = view_.contracts.payments_owed_by(peer_->name);
-    for (auto const& [id, other] : book_.orders()) {
-        bytes += other->is_accepted() ? other->goods().bytes() : 0;
-        lots += other->is_accepted() ? 1 : 0;
+void Selling::admit_barter(Instant now, OrderId id, Round& round, PieceSet const& on_offer) {
+    auto& order = *book_.orders().at(id);
+    auto& reputation = view_.treasury.reputation;
+    if (is_unsecured(order) && reputation.owes_a_piece(member())) {
+        return order.refuse(now, RefusalReason::no_collateral);
     }
-    auto const paid_for = peer_->tally.sold_bytes + peer_->tally.bartered_out_bytes;
-    return order.goods().bytes() <= view_.treasury.sold.room_for(peer_->name) && lots < most_unpaid_contracts &&
-           bytes <= trusted_in_flight(paid_for, view_.picker.longest_piece());
+    auto const wanted = view_.picker.pick(on_offer & round.open, {.pieces = order.goods().pieces.size()});
+    if (wanted.empty()) {
+        reputation.forgive_orders(member(), 1);
+        return order.refuse(now, RefusalReason::nothing_wanted);
+    }
+    accept(now, id, view_.engine.describe(wanted));
+    round.take(order.return_goods());
 }
 
-void Selling::accept(Instant now, OrderId id, Supplying& order, LotContents in_return) {
-    order.accept(now, std::move(in_return));
-    admitted_[id] = {view_.treasury.sold.hold(peer_->name, order.goods().bytes()), now};
+bool Selling::has_room_for(Supplying const& order) const {
+    auto const& treasury = view_.treasury;
+    auto const bytes = order.goods().bytes();
+    auto const piece = view_.picker.longest_piece();
+    auto const trust = treasury.reputation.trust(member());
+    // What it has paid in this session counts before the bank has confirmed it, since ciphertext risks no money.
+    auto const paid_for = trust + peer_->tally.sold_bytes + peer_->tally.bartered_out_bytes;
+    return bytes <= treasury.sold.room_to_sell(member(), trusted_on_credit(trust, piece)) &&
+           bytes + treasury.transit.bytes_to(member()) <= trusted_in_flight(paid_for, piece) &&
+           admitted_.size() + view_.contracts.payments_owed_by(member()) < most_unpaid_contracts &&
+           treasury.sold.open_stakes(member()) < most_open_lots && treasury.claims_as_seller.room_for(member()) > 0 &&
+           (!is_unsecured(order) || treasury.unsecured.room_for(member()) > 0);
+}
+
+void Selling::accept(Instant now, OrderId id, LotContents in_return) {
+    auto& treasury = view_.treasury;
+    auto const& order = book_.orders().at(id);
+    treasury.transit.add(now, order);
+    order->accept(now, std::move(in_return));
+    admitted_[id] = {order, now, treasury.sold.hold(member(), order->goods().bytes()),
+                     is_unsecured(*order) ? treasury.unsecured.hold(member(), 1) : Exposure::Hold()};
 }
 
 void Selling::yield_slow_barters(Instant now, Instant cutoff, PieceSet const& pieces) {
-    auto const is_among = [&](PieceFacts const& piece) { return pieces[position(piece.index)]; };
-    for (auto const& [id, order] : book_.orders()) {
-        if (order->is_accepted() && !order->is_sent() && admitted_.at(id).time < cutoff &&
-            std::ranges::any_of(order->return_goods().pieces, is_among)) {
-            order->refuse(now, RefusalReason::nothing_wanted);
+    for (auto const& [id, admission] : admitted_) {
+        if (admission.time < cutoff && has_any_of(admission.order->return_goods(), pieces)) {
+            admission.order->refuse(now, RefusalReason::nothing_wanted);
         }
     }
 }
 
 void Selling::wind_down(Instant now) {
     for (auto const& [id, order] : book_.orders()) {
-        if (!order->is_sent()) {
-            order->refuse(now, RefusalReason::busy);
-        }
+        order->refuse(now, RefusalReason::busy);
     }
 }
 
-void Selling::close(Instant now, Contracts& contracts) {
-    book_.close();
-    for (auto const& [id, order] : book_.orders()) {
-        if (order->outlast_connection(now)) {
-            contracts.expect_late_contract(order);
-        }
-    }
+void Selling::close(Instant now) {
+    book_.close(now);
+    review_admissions();
 }
 
 void Selling::reserve_pieces(Round& round) const {
-    for (auto const& [id, order] : book_.orders()) {
-        round.take(order->return_goods());
+    for (auto const& [id, admission] : admitted_) {
+        if (admission.order->is_in_transit()) {
+            round.take(admission.order->return_goods());
+        }
     }
 }
 
@@ -113,10 +148,8 @@ bool Selling::owes_a_lot() const {
 }
 
 bool Selling::is_sending(TradeKind kind) const {
-    return std::ranges::any_of(book_.orders(), [&](auto const& entry) {
-        auto const& supplying = *entry.second;
-        return supplying.is_barter() == (kind == TradeKind::barter) && supplying.is_accepted();
-    });
+    return std::ranges::any_of(
+        admitted_, [&](auto const& entry) { return entry.second.order->is_barter() == (kind == TradeKind::barter); });
 }
 
 } // namespace quid::p2p

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/cashlib/exchange/order_book.hpp"
+#include "quid/p2p/policy/progress_watch.hpp"
 #include "quid/p2p/trader/swarm_view.hpp"
 
 namespace quid::p2p {
@@ -13,20 +14,20 @@ public:
     void take(Instant now, Pledge pledge) { book_.take(now, std::move(pledge), revocation_version()); }
     void take(Instant now, Order order) { book_.take(now, std::move(order)); }
     void take(Instant now, Cancellation const& cancellation) { book_.take(now, cancellation); }
-    /// False if it is for no order of this session.
-    bool take(Instant now, Commitment const& commitment) { return book_.take(now, commitment); }
 
     void advance(Instant now, Terms const& their_terms);
     /// Accepts the queued orders for which the caps have room. Barters take their return from `on_offer`.
     void admit(Instant now, Round& round, PieceSet const& on_offer);
-    /// Ends a barter from before `cutoff` that would bring any of `pieces`, if no contract can be on its way.
+    /// Ends a barter from before `cutoff` that would bring any of `pieces`, unless its offer is made.
     void yield_slow_barters(Instant now, Instant cutoff, PieceSet const& pieces);
-    /// Refuses every order for which no contract can be on its way.
+    /// Refuses every order whose offer is not made.
     void wind_down(Instant now);
-    void close(Instant now, Contracts& contracts);
+    void close(Instant now);
 
     void reserve_pieces(Round& round) const;
     [[nodiscard]] bool is_idle() const { return book_.orders().empty(); }
+    /// The peer owes us the lot of a barter, and has sent next to nothing for a while.
+    [[nodiscard]] bool is_stalled(Instant now) const { return progress_.silence(now) >= ProgressWatch::patience; }
     /// We have accepted an order of this kind that is not signed yet.
     [[nodiscard]] bool is_sending(TradeKind kind) const;
     /// The peer's lot of a barter has come, and ours is still leaving.
@@ -34,23 +35,33 @@ public:
 
 private:
     struct Admission {
-        Exposure::Hold hold;
+        std::shared_ptr<Supplying> order;
         Instant time;
+        /// Until a Sale takes over.
+        Exposure::Hold sold;
+        Exposure::Hold unsecured;
     };
 
-    [[nodiscard]] std::optional<LotContents> lot_of(PieceList const& pieces) const override;
+    [[nodiscard]] Result<LotContents> lot_of(PieceList const& pieces) const override;
     [[nodiscard]] std::optional<Price> asking_price() const override { return view_.stance.price; }
     [[nodiscard]] Memo memo(TradeKind kind) const override { return view_.memo(kind); }
     [[nodiscard]] Credits staked_on(SetupId const& collateral) const override;
+    [[nodiscard]] bool allows_work(Instant now) override {
+        return view_.treasury.reputation.allows_order(now, member());
+    }
 
     [[nodiscard]] std::uint64_t revocation_version() const { return view_.treasury.standing.revocation_version; }
+    [[nodiscard]] Pseudonym member() const { return member_of(*peer_); }
     [[nodiscard]] bool has_room_for(Supplying const& order) const;
-    void accept(Instant now, OrderId id, Supplying& order, LotContents in_return);
+    void admit_barter(Instant now, OrderId id, Round& round, PieceSet const& on_offer);
+    void accept(Instant now, OrderId id, LotContents in_return);
+    void review_admissions();
 
     SwarmView const& view_;
     std::shared_ptr<Counterpart> peer_;
     OrderBook book_;
     std::map<OrderId, Admission> admitted_;
+    ProgressWatch progress_;
 };
 
 } // namespace quid::p2p

@@ -7,37 +7,47 @@ namespace {
 
 /// Each head costs a signature's check, so a peer cannot make us look at one more often than this.
 constexpr Duration comparison_interval = std::chrono::seconds(5);
+/// A member with a pass shows it within a round trip and a proof.
+constexpr Duration pass_patience = std::chrono::seconds(5);
+/// Partners run out of pieces to swap now and then, and a new pledge costs a proof.
+constexpr Duration idle_collateral_lifetime = std::chrono::seconds(30);
 /// How long a kind of trade shows in a peer's status.
 constexpr Duration status_memory = std::chrono::seconds(5);
 
 } // namespace
 
-Session::Session(SwarmView const& view, Contracts& contracts, PieceSet const& on_offer, SessionStart const& start)
-    : view_(view), contracts_(contracts), on_offer_(on_offer),
-      peer_(std::make_shared<Counterpart>(Counterpart{start.peer_name, &start.link})), is_first_(start.is_first),
-      features_(start.features), buying_(view, peer_, start.id), selling_(view, peer_, start.id) {}
+Session::Session(SwarmView const& view, PieceSet const& on_offer, SessionStart const& start)
+    : view_(view), on_offer_(on_offer), peer_(std::make_shared<Counterpart>(Counterpart{start.address, &start.link})),
+      is_first_(start.is_first), features_(start.features),
+      introductions_(std::make_shared<Introductions>(view.services, view.torrent, peer_, start.id, start.is_first)),
+      buying_(view, peer_, start.id), selling_(view, peer_, start.id) {}
 
 void Session::take(Instant now, Message message) {
+    if (auto* const terms = std::get_if<Terms>(&message)) {
+        theirs_ = *terms;
+        if (theirs_.price == Price{}) {
+            theirs_.price.reset();
+        }
+    } else if (auto* const tickets = std::get_if<Tickets>(&message)) {
+        buying_.take(std::move(*tickets));
+    } else if (auto* const introduction = std::get_if<Introduction>(&message)) {
+        introductions_->take(std::move(*introduction));
+    } else if (!peer_->member) {
+        // It could not honestly have come to this, since we give no tickets to a stranger.
+        peer_->link->drop("it trades without a pass");
+    } else if (is_trading_) {
+        take_trade(now, std::move(message));
+    }
+}
+
+void Session::take_trade(Instant now, Message message) {
     std::visit(
         [&]<class Kind>(Kind& body) {
-            if constexpr (std::same_as<Kind, Terms>) {
-                theirs_ = body;
-                if (theirs_.price == Price{}) {
-                    theirs_.price.reset();
-                }
-            } else if constexpr (std::same_as<Kind, Tickets>) {
-                buying_.take(std::move(body));
-            } else if constexpr (std::same_as<Kind, Acceptance> || std::same_as<Kind, Refusal>) {
+            if constexpr (requires { view_.contracts.take(now, std::move(body), *peer_); }) {
+                view_.contracts.take(now, std::move(body), *peer_);
+            } else if constexpr (requires { buying_.take(now, body); }) {
                 buying_.take(now, body);
-            } else if constexpr (std::same_as<Kind, Reveal> || std::same_as<Kind, Payment>) {
-                contracts_.take(now, body, peer_);
-            } else if constexpr (std::same_as<Kind, Receipt>) {
-                contracts_.take(now, body);
-            } else if constexpr (std::same_as<Kind, Commitment>) {
-                if (!selling_.take(now, body)) {
-                    contracts_.take(now, body, peer_);
-                }
-            } else {
+            } else if constexpr (requires { selling_.take(now, std::move(body)); }) {
                 selling_.take(now, std::move(body));
             }
         },
@@ -45,28 +55,56 @@ void Session::take(Instant now, Message message) {
 }
 
 void Session::advance(Instant now, bool may_buy) {
-    if (!ours_) {
-        contracts_.resume_with(now, *peer_);
+    introduce(now, may_buy);
+    announce_terms(may_buy && (is_trading_ || !is_acquainted_));
+    if (!is_trading_) {
+        return;
     }
     buying_.advance(now);
     selling_.advance(now, theirs_);
-    announce_terms(may_buy);
     compare_ledgers(now);
     watch_barter(now);
+    if (!barter_.is_possible()) {
+        buying_.release_idle_collateral(now, may_buy ? now - idle_collateral_lifetime : now);
+    }
     last_bought_ = buying_.is_receiving(TradeKind::buy) ? now : last_bought_;
     last_sold_ = selling_.is_sending(TradeKind::buy) ? now : last_sold_;
     last_bartered_ = is_bartering() ? now : last_bartered_;
 }
 
+void Session::introduce(Instant now, bool may_buy) {
+    auto& treasury = view_.treasury;
+    auto const date = view_.services.clocks.calendar(now);
+    // Two seeds have nothing to trade, and spare each other the proofs.
+    if (!introducing_since_ && (may_buy || theirs_.buying) && treasury.doorway.admits(now, peer_->address)) {
+        introducing_since_ = now;
+    }
+    if (introducing_since_) {
+        introductions_->advance(now);
+    }
+    if (!peer_->member) {
+        return;
+    }
+    is_trading_ = !treasury.reputation.banned_until(date, *peer_->member);
+    if (!std::exchange(is_acquainted_, true)) {
+        treasury.reputation.met(date, *peer_->member);
+        if (is_trading_) {
+            treasury.doorway.pass_was_valid(peer_->address);
+        }
+    }
+}
+
 void Session::announce_terms(bool may_buy) {
     auto const& standing = view_.treasury.standing;
     auto const price = theirs_.price.value_or(Price::standard);
-    bool const can_cover_a_piece = standing.spendable >= cost_of(view_.picker.longest_piece(), price);
-    Terms const terms{
-        view_.stance.price, may_buy,
-        may_buy && view_.terms.barters && features_.contains(Feature::barter) && view_.stance.mode == TradeMode::paid &&
-            price <= view_.terms.max_price && (buying_.has_collateral() || can_cover_a_piece),
-        standing.revocation_version, features_.contains(Feature::ledger_heads) ? standing.ledger_head : std::nullopt};
+    auto pledging = Pledging::none;
+    if (may_buy && view_.terms.barters && features_.contains(Feature::barter) && view_.stance.mode == TradeMode::paid &&
+        price <= view_.terms.max_price) {
+        bool const can_cover_a_piece = standing.spendable >= cost_of(view_.picker.longest_piece(), price);
+        pledging = buying_.is_secured() || can_cover_a_piece ? Pledging::with_collateral : Pledging::without_collateral;
+    }
+    Terms const terms{view_.stance.price, may_buy, pledging, standing.revocation_version,
+                      features_.contains(Feature::ledger_heads) ? standing.ledger_head : std::nullopt};
     if (ours_ != terms) {
         ours_ = terms;
         peer_->send(terms);
@@ -95,10 +133,10 @@ void Session::compare_ledgers(Instant now) {
 }
 
 void Session::watch_barter(Instant now) {
-    bool const is_possible = view_.terms.barters && features_.contains(Feature::barter) && ours_->price &&
-                             theirs_.price && ours_->buying && theirs_.buying &&
-                             (ours_->can_pledge || theirs_.can_pledge) && on_offer_.intersects(view_.picker.needed()) &&
-                             !view_.picker.have().is_subset_of(on_offer_);
+    bool const is_possible =
+        view_.terms.barters && features_.contains(Feature::barter) && ours_->price && theirs_.price && ours_->buying &&
+        theirs_.buying && std::max(ours_->pledging, theirs_.pledging) != Pledging::none &&
+        on_offer_.intersects(view_.picker.needed()) && !view_.picker.have().is_subset_of(on_offer_);
     barter_.observe(now, {is_possible, is_bartering(), buying_.owes_a_lot() || selling_.owes_a_lot(),
                           peer_->tally.bartered_in_bytes});
 }
@@ -113,14 +151,19 @@ void Session::reserve_pieces(Round& round) const {
 }
 
 void Session::barter_and_admit(Instant now, Round& round) {
+    if (!is_trading_) {
+        return;
+    }
     selling_.admit(now, round, on_offer_);
-    if (barter_.is_possible() && ours_->can_pledge && (is_first_ || !theirs_.can_pledge)) {
+    bool const is_ours_to_pledge =
+        ours_->pledging > theirs_.pledging || (is_first_ && ours_->pledging == theirs_.pledging);
+    if (barter_.is_possible() && is_ours_to_pledge && view_.services.clocks.allow_contracts()) {
         buying_.order_barters(now, round, on_offer_, *theirs_.price);
     }
 }
 
 std::size_t Session::pieces_to_swap(Instant now) const {
-    if (!barter_.is_promising(now) || (buying_.was_barter_refused(now) && !is_bartering())) {
+    if (!is_trading_ || !barter_.is_promising(now) || (buying_.was_barter_refused(now) && !is_bartering())) {
         return 0;
     }
     return (view_.picker.have() - on_offer_).count();
@@ -145,6 +188,10 @@ bool Session::order_purchase(Instant now, Round& round) {
     if (!theirs_.price || !on_offer_.intersects(round.open)) {
         return false;
     }
+    if (!is_trading_ || !view_.services.clocks.allow_contracts()) {
+        note_obstacle(now, round);
+        return false;
+    }
     if (!is_affordable()) {
         round.note(WaitReason::price_above_limit);
         return false;
@@ -160,15 +207,32 @@ bool Session::order_purchase(Instant now, Round& round) {
     return buying_.order_purchase(now, round, on_offer_, *theirs_.price);
 }
 
+void Session::note_obstacle(Instant now, Round& round) const {
+    auto const& clocks = view_.services.clocks;
+    if (!clocks.pass_day) {
+        round.note(view_.treasury.standing.bank_reachable ? WaitReason::no_pass : WaitReason::bank_unreachable);
+    } else if (!clocks.arbiter_offset) {
+        round.note(WaitReason::arbiter_unreachable);
+    } else if (peer_->member) {
+        round.note(WaitReason::sellers_banned,
+                   view_.treasury.reputation.banned_until(clocks.calendar(now), *peer_->member));
+    } else if (!introducing_since_ && !ours_->buying) {
+        round.note(WaitReason::budget_used);
+    } else if (now >= introducing_since_.value_or(now) + pass_patience) {
+        round.note(WaitReason::sellers_busy);
+    }
+}
+
 void Session::wind_down(Instant now) {
-    buying_.close(now);
+    buying_.wind_down(now);
     selling_.wind_down(now);
 }
 
 void Session::close(Instant now) {
     peer_->link = nullptr;
     buying_.close(now);
-    selling_.close(now, contracts_);
+    selling_.close(now);
+    introductions_->close();
 }
 
 bool Session::is_receiving() const {
@@ -176,12 +240,18 @@ bool Session::is_receiving() const {
 }
 
 bool Session::is_busy() const {
-    return !buying_.is_idle() || !selling_.is_idle() || contracts_.is_settling_with(*peer_);
+    return !buying_.is_idle() || !selling_.is_idle() || view_.contracts.is_settling_with(*peer_);
 }
 
 PeerTradeStatus Session::status(Instant now) const {
     auto const since = now - status_memory;
-    return {{}, theirs_.price, last_bought_ > since, last_sold_ > since, last_bartered_ > since, peer_->tally};
+    return {{},
+            peer_->member ? short_name(*peer_->member) : "",
+            theirs_.price,
+            last_bought_ > since,
+            last_sold_ > since,
+            last_bartered_ > since,
+            peer_->tally};
 }
 
 } // namespace quid::p2p

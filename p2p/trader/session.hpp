@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/cashlib/exchange/introductions.hpp"
 #include "quid/p2p/policy/barter_outlook.hpp"
 #include "quid/p2p/trader/buying.hpp"
 #include "quid/p2p/trader/dialect.hpp"
@@ -11,8 +12,8 @@ struct SessionStart {
     SessionId id;
     /// True on exactly one side. If both can pledge, that side does, so a session needs one collateral.
     bool is_first = false;
-    /// What caps and bans go by.
-    std::string peer_name;
+    /// Connections that share it share a limit until they have shown a pass.
+    std::string address;
     PeerLink& link;
     /// Those that both sides have.
     Features features = Dialect::ours().features;
@@ -22,7 +23,7 @@ struct SessionStart {
 class Session {
 public:
     /// `on_offer` is what the peer has, kept up to date by the caller.
-    Session(SwarmView const& view, Contracts& contracts, PieceSet const& on_offer, SessionStart const& start);
+    Session(SwarmView const& view, PieceSet const& on_offer, SessionStart const& start);
 
     void take(Instant now, Message message);
     /// `may_buy`: the torrent lacks pieces that it may pay or barter for.
@@ -39,7 +40,11 @@ public:
     bool order_purchase(Instant now, Round& round);
 
     [[nodiscard]] std::optional<Price> price() const { return theirs_.price; }
-    [[nodiscard]] bool is_affordable() const { return theirs_.price && *theirs_.price <= view_.terms.max_price; }
+    [[nodiscard]] bool is_affordable() const {
+        return is_trading_ && theirs_.price && *theirs_.price <= view_.terms.max_price;
+    }
+    /// See Reputation.
+    [[nodiscard]] int setbacks() const { return view_.treasury.reputation.setbacks(member_of(*peer_)); }
     [[nodiscard]] PieceSet const& on_offer() const { return on_offer_; }
     [[nodiscard]] Selling& selling() { return selling_; }
     [[nodiscard]] Buying& buying() { return buying_; }
@@ -52,6 +57,10 @@ public:
     [[nodiscard]] PeerTradeStatus status(Instant now) const;
 
 private:
+    void introduce(Instant now, bool may_buy);
+    void take_trade(Instant now, Message message);
+    /// Says why a seller with pieces that we lack cannot be traded with.
+    void note_obstacle(Instant now, Round& round) const;
     void announce_terms(bool may_buy);
     void compare_ledgers(Instant now);
     void watch_barter(Instant now);
@@ -60,11 +69,16 @@ private:
     [[nodiscard]] std::size_t pieces_to_swap(Instant now) const;
 
     SwarmView const& view_;
-    Contracts& contracts_;
     PieceSet const& on_offer_;
     std::shared_ptr<Counterpart> peer_;
     bool is_first_;
     Features features_;
+    std::shared_ptr<Introductions> introductions_;
+    /// Since when passes are being exchanged.
+    std::optional<Instant> introducing_since_;
+    bool is_acquainted_ = false;
+    /// It has shown its pass, and is not banned.
+    bool is_trading_ = false;
     std::optional<Terms> ours_;
     Terms theirs_;
     Buying buying_;

@@ -18,10 +18,20 @@ std::string_view explain(WaitReason reason) {
         return "a trade has stopped at an error in Quid, which the torrent's events name; restart Quid";
     case WaitReason::price_above_limit:
         return "the sellers' price is above this torrent's limit; raise the limit to buy";
+    case WaitReason::sellers_banned:
+        return "the only sellers are banned for cheating; wait, or lift the ban";
     case WaitReason::pieces_in_dispute:
-        return "the missing pieces are in dispute; they follow when it ends";
+        return "a trade was interrupted; Quid is getting the key to its pieces from the arbiter";
+    case WaitReason::key_overdue:
+        return "a trade was interrupted and no key has come; wait, or allow buying its pieces again";
     case WaitReason::coins_tied_up:
-        return "too many credits are on hold; they come free when the dispute windows end";
+        return "your credit is on hold for other trades; buying goes on when it comes free";
+    case WaitReason::no_pass:
+        return "the bank has not given this account today's pass; the wallet says why";
+    case WaitReason::arbiter_unreachable:
+        return "the arbiter has not been reached yet; trading starts when it answers";
+    case WaitReason::wrong_clock:
+        return "this machine's clock is more than an hour away from the bank's; set the clock";
     case WaitReason::budget_used:
         return "the pieces cost money and the budget is used; raise the budget to go on";
     case WaitReason::spending_cap:

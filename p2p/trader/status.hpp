@@ -17,18 +17,29 @@ enum class WaitReason : std::uint8_t {
     /// The sellers speak no version of the protocol that we do.
     sellers_too_old,
     sellers_too_new,
+    /// Trading::unban lifts a ban.
+    sellers_banned,
     price_above_limit,
-    /// The only pieces left are under contracts that the arbiter's deadlines must end.
+    /// The only pieces left are under contracts whose seller has failed us, and we are getting their keys.
     pieces_in_dispute,
+    /// Neither seller nor arbiter gave their keys in time, and the budget has no room to buy them a second time.
+    /// Trading::buy_again allows that.
+    key_overdue,
     /// The pieces that are left were paid for once and have gone missing. Trading::buy_again allows buying them anew.
     paid_before,
-    /// Sellers hold as many of our coins as we allow.
+    /// What we could pay with is promised to sellers or held by the bank, or sellers hold as much as we allow.
     coins_tied_up,
     budget_used,
     /// The daily cap, or that of one of the torrent's labels.
     spending_cap,
     no_credit,
+    /// The bank has given us no pass for today.
+    no_pass,
+    /// Its feed has not been read since the start, so no deadline can be set.
+    arbiter_unreachable,
     bank_unreachable,
+    /// This machine's clock is hours away from the bank's.
+    wrong_clock,
     account_frozen,
     disk,
     /// A contract has stopped at an error of Quid's own, which the torrent's events name.
@@ -54,13 +65,18 @@ struct TradeStatus {
     int peers_sending = 0;
     int peers_receiving = 0;
     WaitReason waiting = WaitReason::none;
-    /// The bytes of wanted pieces that were paid for once and have gone missing.
+    /// When that wait ends at the latest, if time alone ends it.
+    std::optional<Instant> wait_ends;
+    /// The bytes of wanted pieces that were paid for once and have gone missing, or whose key is overdue.
     std::int64_t paid_bytes_missing = 0;
 };
 
-/// A peer with which we do not trade for a time.
+/// A member with which we do not trade for a time.
 struct Ban {
+    /// The short name of its pseudonym.
     std::string peer;
+    /// Where it connected from. Others at that address are not affected.
+    std::string address;
     Instant until;
     std::string reason;
 };
@@ -86,6 +102,8 @@ enum class PaidPieces : std::uint8_t {
 struct PeerTradeStatus {
     /// As libtorrent prints an endpoint: "192.0.2.1:6881" or "[2001:db8::1]:6881".
     std::string endpoint;
+    /// The short name of its pseudonym, once it has shown its pass.
+    std::string member;
     /// What the peer asks.
     std::optional<Price> price;
     /// What we did with it in the last seconds. A peer with none of these trades for free, or not at all.

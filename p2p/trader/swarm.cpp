@@ -3,6 +3,14 @@
 #include "quid/p2p/trader/market.hpp"
 
 namespace quid::p2p {
+namespace {
+
+/// When we are about to stop, a seller gets this long before its contracts go to the arbiter.
+constexpr Duration patience_when_stopping = std::chrono::seconds(2);
+/// A member that has kept pieces waiting in vain this often barters only for what nobody sells.
+constexpr int doubtful_setbacks = 3;
+
+} // namespace
 
 void Swarm::changed() {
     services_.observer.changed(id_);
@@ -27,6 +35,7 @@ void Swarm::close(Instant now) {
     }
     view_.reset();
     picker_.reset();
+    winding_down_since_.reset();
     waiting_ = WaitReason::none;
 }
 
@@ -79,7 +88,7 @@ void Swarm::hold_orders(bool hold) {
 }
 
 void Swarm::start_session(Peer& peer, SessionStart const& start) {
-    peer.session = std::make_unique<Session>(*view_, contracts_, peer.has, start);
+    peer.session = std::make_unique<Session>(*view_, peer.has, start);
     sessions_.push_back(peer.session.get());
     changed();
 }
@@ -89,7 +98,28 @@ void Swarm::take(Instant now, Peer& peer, Message message) {
     changed();
 }
 
+void Swarm::wind_down(Instant now) {
+    winding_down_since_ = winding_down_since_.value_or(now);
+    changed();
+}
+
+void Swarm::resume_trading() {
+    winding_down_since_.reset();
+    changed();
+}
+
+bool Swarm::is_busy() const {
+    return contracts_.is_busy() || std::ranges::any_of(sessions_, &Session::is_busy);
+}
+
 void Swarm::advance(Instant now) {
+    last_advanced_ = now;
+    if (market_.is_closing() && !winding_down_since_) {
+        winding_down_since_ = now;
+    }
+    if (winding_down_since_ && now >= *winding_down_since_ + patience_when_stopping) {
+        contracts_.hurry();
+    }
     contracts_.advance(now);
     waiting_ = WaitReason::none;
     if (!is_open() || !market_.knows_standing()) {
@@ -99,29 +129,64 @@ void Swarm::advance(Instant now) {
     bool const may_buy = is_downloading && (stance_.mode == TradeMode::paid || budget() > Credits{});
     for (auto* const session : sessions_) {
         session->advance(now, may_buy);
-    }
-    if (market_.is_closing()) {
-        for (auto* const session : sessions_) {
+        if (winding_down_since_) {
             session->wind_down(now);
         }
-        return;
     }
-    if (orders_held_ && is_downloading) {
-        return;
-    }
-    auto round = start_round(is_downloading);
-    for (auto* const session : sessions_) {
-        session->barter_and_admit(now, round);
-    }
-    if (is_downloading) {
-        order_purchases(now, round);
-        relieve_slow_sellers(now);
-        bool const is_receiving = contracts_.is_receiving() || std::ranges::any_of(sessions_, &Session::is_receiving);
-        waiting_ = is_receiving ? WaitReason::none : round.waiting;
+    if (!winding_down_since_ && !(orders_held_ && is_downloading)) {
+        trade(now, is_downloading);
     }
 }
 
-Round Swarm::start_round(bool is_downloading) const {
+void Swarm::trade(Instant now, bool is_downloading) {
+    auto round = start_round(now, is_downloading);
+    auto in_turn = sessions_;
+    auto const doubtful = std::ranges::stable_partition(
+        in_turn, [](Session const* session) { return session->setbacks() < doubtful_setbacks; });
+    auto const barter_and_admit = [&](Session* session) { session->barter_and_admit(now, round); };
+    std::for_each(in_turn.begin(), doubtful.begin(), barter_and_admit);
+    if (is_downloading) {
+        order_purchases(now, round);
+    }
+    std::ranges::for_each(doubtful, barter_and_admit);
+    if (!is_downloading) {
+        return;
+    }
+    relieve_slow_sellers(now);
+    replace_overdue_lots(now, round);
+    if (treasury_.standing.clock_is_wrong && round.sellers > 0) {
+        round.note(WaitReason::wrong_clock);
+    }
+    if (!contracts_.is_receiving() && std::ranges::none_of(sessions_, &Session::is_receiving)) {
+        waiting_ = round.waiting;
+        wait_ends_ = round.wait_ends;
+    }
+}
+
+void Swarm::replace_overdue_lots(Instant now, Round const& round) {
+    auto const overdue = contracts_.overdue(now);
+    if (overdue.empty()) {
+        return;
+    }
+    auto spare = budget() - spent_or_committed() - cost_of(bytes_of(round.open), terms_.max_price);
+    for (auto* const purchase : overdue) {
+        auto const& lot = purchase->incoming()->manifest;
+        auto const cost = cost_of(lot.bytes(), terms_.max_price);
+        bool const is_sold = std::ranges::any_of(sessions_, [&](Session const* session) {
+            return session->is_affordable() && has_any_of(lot, session->on_offer());
+        });
+        // The seller of a first-release contract can claim it for an hour, and is likely to.
+        bool const may_pay_twice = cost <= spare && !purchase->record().is_of_first_release();
+        if (!has_any_of(lot, picker_->needed()) || purchase->terms().kind() == TradeKind::barter ||
+            (is_sold && may_pay_twice)) {
+            spare -= cost;
+            purchase->replace(now);
+            changed();
+        }
+    }
+}
+
+Round Swarm::start_round(Instant now, bool is_downloading) const {
     if (!is_downloading) {
         return {PieceSet(picker_->piece_count())};
     }
@@ -135,7 +200,7 @@ Round Swarm::start_round(bool is_downloading) const {
             round.open -= peer.has;
         }
     }
-    contracts_.reserve_pieces(round);
+    contracts_.reserve_pieces(now, round);
     if (auto const lost = paid_.among(round.open); lost.any()) {
         round.open -= lost;
         round.note(round.open.none() ? WaitReason::paid_before : WaitReason::none);
@@ -149,19 +214,21 @@ Round Swarm::start_round(bool is_downloading) const {
 
 void Swarm::order_purchases(Instant now, Round& round) {
     for (auto const* const session : sessions_) {
-        session->set_aside_for_barter(now, round);
+        if (session->setbacks() < doubtful_setbacks) {
+            session->set_aside_for_barter(now, round);
+        }
     }
-    // One lot from each in turn, so that all sellers work, and the cheapest and quickest get the last pieces.
+    // One lot from each in turn, so that all sellers work, and the surest, cheapest and quickest get the last pieces.
     auto willing = sessions_;
     std::ranges::stable_sort(willing, std::less(), [](Session const* session) {
-        return std::pair(session->price(), session->buying().delivery_time());
+        return std::tuple(session->setbacks(), session->price(), session->buying().delivery_time());
     });
     while (!willing.empty()) {
         std::erase_if(willing, [&](Session* session) { return !session->order_purchase(now, round); });
     }
     if (round.waiting == WaitReason::coins_tied_up) {
         for (auto* const session : sessions_) {
-            session->buying().release_unused_collateral(now);
+            session->buying().release_idle_collateral(now, now - std::chrono::seconds(3));
         }
     }
 }
@@ -180,6 +247,12 @@ void Swarm::relieve_slow_sellers(Instant now) {
     }
     bool relieved = false;
     for (auto* const session : sessions_) {
+        if (session->selling().is_stalled(now)) {
+            session->selling().yield_slow_barters(now, now, from_idle_sellers | from_quick_sellers);
+        }
+        while (session->buying().is_stalled(now) &&
+               session->buying().yield_slow_order(now, now, from_idle_sellers | from_quick_sellers)) {
+        }
         session->selling().yield_slow_barters(now, now - patience_beside_quick_seller, from_quick_sellers);
         while (session->buying().yield_slow_order(now, now - patience_beside_quick_seller, from_quick_sellers)) {
         }
@@ -192,9 +265,9 @@ void Swarm::relieve_slow_sellers(Instant now) {
     }
 }
 
-void Swarm::drop_sessions(std::string const& peer_name) const {
+void Swarm::drop_sessions(Pseudonym const& member) const {
     for (auto const* const session : sessions_) {
-        if (session->peer().name == peer_name) {
+        if (session->peer().member == member) {
             session->peer().link->drop({});
         }
     }
@@ -216,11 +289,16 @@ Credits Swarm::budget() const {
 }
 
 PieceSet Swarm::lost_pieces() const {
-    if (!is_open()) {
+    if (!is_open() || picker_->needed().none()) {
         return PieceSet();
     }
     Round round{paid_.among(picker_->needed())};
-    contracts_.reserve_pieces(round);
+    contracts_.reserve_pieces(last_advanced_, round);
+    for (auto const* const purchase : contracts_.overdue(last_advanced_)) {
+        for (auto const& piece : purchase->incoming()->manifest.pieces) {
+            round.open[position(piece.index)] = picker_->needed()[position(piece.index)];
+        }
+    }
     return round.open;
 }
 
@@ -233,6 +311,11 @@ std::int64_t Swarm::bytes_of(PieceSet const& pieces) const {
 void Swarm::buy_again(PieceSet const& pieces, std::int64_t bytes) {
     paid_.strike(pieces);
     paid_.bytes_allowed_again += bytes;
+    for (auto* const purchase : contracts_.overdue(last_advanced_)) {
+        if (has_any_of(purchase->incoming()->manifest, pieces)) {
+            purchase->replace(last_advanced_);
+        }
+    }
     changed();
 }
 
@@ -241,6 +324,7 @@ TradeStatus Swarm::status() const {
             .budget = budget(),
             .tally = tally_,
             .waiting = waiting_,
+            .wait_ends = waiting_ == WaitReason::none ? std::nullopt : wait_ends_,
             .paid_bytes_missing = bytes_of(lost_pieces())};
 }
 

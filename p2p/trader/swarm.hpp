@@ -47,15 +47,20 @@ public:
     void advance(Instant now);
     /// Time alone can change something.
     [[nodiscard]] bool is_active() const { return !sessions_.empty() || !contracts_.empty(); }
-    [[nodiscard]] bool is_busy() const { return std::ranges::any_of(sessions_, &Session::is_busy); }
-    void drop_sessions(std::string const& peer_name) const;
+    /// Before a pause or a removal. Until `resume_trading`, no exchange starts and those under way end, at the arbiter
+    /// if their peer is slow. Stopping once `is_busy` is false leaves nobody with a dispute.
+    void wind_down(Instant now);
+    void resume_trading();
+    [[nodiscard]] bool is_busy() const;
+    void drop_sessions(Pseudonym const& member) const;
 
     [[nodiscard]] Contracts& contracts() { return contracts_; }
     [[nodiscard]] Contracts const& contracts() const { return contracts_; }
     [[nodiscard]] TorrentTerms const& terms() const { return terms_; }
     [[nodiscard]] Tally& tally() { return tally_; }
     [[nodiscard]] PaidRecord& paid() { return paid_; }
-    /// Wanted, paid for, and neither here nor on their way. None while the swarm is closed.
+    /// Wanted, and neither here nor on their way, though they are paid for or their key is overdue. None while the
+    /// swarm is closed.
     [[nodiscard]] PieceSet lost_pieces() const;
     [[nodiscard]] std::int64_t bytes_of(PieceSet const& pieces) const;
     /// The user allows these pieces, of that many bytes, to be bought again.
@@ -67,7 +72,10 @@ public:
     [[nodiscard]] TradeStatus status() const;
 
 private:
-    [[nodiscard]] Round start_round(bool is_downloading) const;
+    [[nodiscard]] Round start_round(Instant now, bool is_downloading) const;
+    void trade(Instant now, bool is_downloading);
+    /// Gives up waiting for keys, as far as that costs no more than the budget has to spare.
+    void replace_overdue_lots(Instant now, Round const& round);
     void order_purchases(Instant now, Round& round);
     void relieve_slow_sellers(Instant now);
     /// With what the user allowed to be bought twice.
@@ -92,7 +100,10 @@ private:
     /// How long an order may keep pieces that an idle seller could send. It doubles with each use, so that two slow
     /// sellers do not take a large piece from each other for ever.
     Duration order_patience_ = std::chrono::seconds(20);
+    std::optional<Instant> winding_down_since_;
+    Instant last_advanced_;
     WaitReason waiting_ = WaitReason::none;
+    std::optional<Instant> wait_ends_;
 };
 
 } // namespace quid::p2p

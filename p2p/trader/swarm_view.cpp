@@ -2,18 +2,28 @@
 
 namespace quid::p2p {
 
-bool is_lot_from(PieceList const& pieces, PieceSet const& held, Picker const& picker) {
-    std::int64_t bytes = 0;
-    for (auto const piece : pieces) {
-        if (position(piece) >= held.size() || !held[position(piece)]) {
-            return false;
-        }
-        bytes += picker.length(piece);
-    }
+Result<> check_lot(PieceList const& pieces, Picker const& picker) {
     auto sorted = pieces;
     std::ranges::sort(sorted);
-    return !pieces.empty() && std::ranges::adjacent_find(sorted) == sorted.end() &&
-           bytes <= (pieces.size() == 1 ? max_piece_bytes : max_lot_bytes);
+    if (sorted.empty() || position(sorted.back()) >= picker.piece_count() ||
+        std::ranges::adjacent_find(sorted) != sorted.end()) {
+        return blame("it asked for pieces that make no lot");
+    }
+    std::int64_t bytes = 0;
+    for (auto const piece : pieces) {
+        bytes += picker.length(piece);
+    }
+    if (bytes > (pieces.size() == 1 ? max_piece_bytes : max_lot_bytes)) {
+        return blame("it asked for pieces that make no lot");
+    }
+    if (!std::ranges::all_of(pieces, [&](PieceIndex piece) { return picker.have()[position(piece)]; })) {
+        return fail("it asked for a piece that we do not have");
+    }
+    return {};
+}
+
+bool has_any_of(LotContents const& lot, PieceSet const& pieces) {
+    return std::ranges::any_of(lot.pieces, [&](PieceFacts const& piece) { return pieces[position(piece.index)]; });
 }
 
 } // namespace quid::p2p

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "quid/cashlib/exchange/services.hpp"
+#include "quid/p2p/policy/doorway.hpp"
 #include "quid/p2p/policy/exposure.hpp"
 #include "quid/p2p/policy/picker.hpp"
+#include "quid/p2p/policy/reputation.hpp"
 #include "quid/p2p/trader/status.hpp"
+#include "quid/p2p/trader/transit.hpp"
 
 namespace quid::p2p {
 
@@ -23,20 +26,34 @@ public:
     [[nodiscard]] virtual bool is_behind() const { return false; }
 };
 
-/// What is at stake with the member's money, over all torrents.
+/// What is at stake with other members, over all torrents.
 struct Treasury {
-    /// A recent copy. The wallet has the last word.
-    Standing standing;
+    /// In bytes: what our promised coins are to buy, and what we have sold without the bank's confirmation.
     Exposure tied_up;
     Exposure sold;
+    Transit transit;
+    /// In contracts: those for which we may have to open a claim, which the arbiter's quota must cover.
+    Exposure claims_as_buyer{{claim_quota, claim_quota}};
+    Exposure claims_as_seller{{claim_quota, claim_quota}};
+    /// In pieces: what we have offered in swaps without collateral.
+    Exposure unsecured{{1, claim_quota}};
+    Reputation reputation;
+    Doorway doorway;
+    /// A recent copy. The wallet has the last word.
+    Standing standing;
 };
+
+/// A contract of the first release names no member, and all such count as one.
+[[nodiscard]] inline Pseudonym member_of(Counterpart const& peer) {
+    return peer.member.value_or(Pseudonym());
+}
 
 class Contracts;
 
 struct SwarmView {
     Services const& services;
     Treasury& treasury;
-    Contracts const& contracts;
+    Contracts& contracts;
     EngineTorrent const& engine;
     Picker const& picker;
     TorrentTerms const& terms;
@@ -62,8 +79,15 @@ struct Round {
     bool rounding_is_used_up = false;
     std::size_t sellers = 0;
     WaitReason waiting = WaitReason::none;
+    /// By the calendar.
+    std::optional<Instant> wait_ends;
 
-    void note(WaitReason reason) { waiting = std::max(waiting, reason); }
+    void note(WaitReason reason, std::optional<Instant> ends = std::nullopt) {
+        if (reason > waiting || (reason == waiting && ends && (!wait_ends || ends < wait_ends))) {
+            waiting = reason;
+            wait_ends = ends;
+        }
+    }
     void take(LotContents const& lot) {
         for (auto const& piece : lot.pieces) {
             open.reset(position(piece.index));
@@ -71,7 +95,10 @@ struct Round {
     }
 };
 
-/// True if the pieces are distinct, held in `held`, and few enough for one lot.
-[[nodiscard]] bool is_lot_from(PieceList const& pieces, PieceSet const& held, Picker const& picker);
+/// A peer's fault unless the pieces are distinct and few enough for one lot. Refused if we lack one of them, as we may
+/// if it has rotted since we announced it.
+[[nodiscard]] Result<> check_lot(PieceList const& pieces, Picker const& picker);
+
+[[nodiscard]] bool has_any_of(LotContents const& lot, PieceSet const& pieces);
 
 } // namespace quid::p2p

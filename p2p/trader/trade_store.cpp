@@ -17,11 +17,15 @@ constexpr auto trade_migrations = std::to_array<store::Migration>({R"(
     ALTER TABLE acquisitions ADD COLUMN is_from_before INTEGER NOT NULL DEFAULT 0;
     ALTER TABLE bans ADD COLUMN reason TEXT NOT NULL DEFAULT 'the reason was not recorded';
     CREATE TABLE second_purchases (torrent BLOB PRIMARY KEY, bytes INTEGER NOT NULL) WITHOUT ROWID;
+)",
+                                                                   R"(
+    DROP TABLE bans;
+    CREATE TABLE conducts (member BLOB PRIMARY KEY, forgotten INTEGER NOT NULL, conduct BLOB NOT NULL) WITHOUT ROWID;
 )"});
 
-constexpr std::array trade_columns{store::column_of<ExchangeRecord>("contracts", "record"),
-                                   store::column_of<Tally>("tallies", "tally"),
-                                   store::column_of<PieceList>("acquisitions", "pieces")};
+constexpr std::array trade_columns{
+    store::column_of<ExchangeRecord>("contracts", "record"), store::column_of<Tally>("tallies", "tally"),
+    store::column_of<PieceList>("acquisitions", "pieces"), store::column_of<Conduct>("conducts", "conduct")};
 
 std::int64_t day_number(Instant time) {
     return std::chrono::floor<std::chrono::days>(time).time_since_epoch().count();
@@ -131,22 +135,13 @@ Credits TradeStore::spent_on(Instant day) {
     return database_->find<Credits>("SELECT spent FROM days WHERE day = ?", day_number(day)).value_or(Credits{});
 }
 
-void TradeStore::ban(Ban const& ban) {
-    database_->execute("INSERT OR REPLACE INTO bans VALUES (?, ?, ?)", ban.peer, ban.until, ban.reason);
+void TradeStore::remember(Conduct const& conduct) {
+    database_->execute("INSERT OR REPLACE INTO conducts VALUES (?, ?, ?)", conduct.member, conduct.forgotten, conduct);
 }
 
-void TradeStore::unban(std::string const& peer_name) {
-    database_->execute("DELETE FROM bans WHERE peer = ?", peer_name);
-}
-
-std::vector<Ban> TradeStore::bans(Instant now) {
-    database_->execute("DELETE FROM bans WHERE until <= ?", now);
-    std::vector<Ban> banned;
-    database_->for_each("SELECT peer, until, reason FROM bans", [&](store::Row const& row) {
-        auto& ban = banned.emplace_back();
-        row.read(ban.peer, ban.until, ban.reason);
-    });
-    return banned;
+std::vector<Conduct> TradeStore::conducts(Instant date) {
+    database_->execute("DELETE FROM conducts WHERE forgotten < ?", date);
+    return database_->list<Conduct>("SELECT conduct FROM conducts");
 }
 
 } // namespace quid::p2p

@@ -2,6 +2,7 @@
 
 #include "quid/cashlib/exchange/services.hpp"
 #include "quid/p2p/policy/paid_record.hpp"
+#include "quid/p2p/policy/reputation.hpp"
 #include "quid/p2p/trader/status.hpp"
 
 #include <filesystem>
@@ -22,7 +23,8 @@ struct Acquisition {
     bool is_from_before = false;
 };
 
-/// The open contracts, what each torrent has traded, and the banned peers. Safe to share between threads.
+/// The open contracts, what each torrent has traded, and what other members have done wrong. Safe to share between
+/// threads.
 class TradeStore final : public Journal {
 public:
     [[nodiscard]] static Result<std::unique_ptr<TradeStore>> open(std::filesystem::path const& file);
@@ -41,10 +43,9 @@ public:
     void forget(TorrentId const& torrent, PaidPieces paid);
     [[nodiscard]] Credits spent_on(Instant day);
 
-    void ban(Ban const& ban);
-    void unban(std::string const& peer_name);
-    /// Also drops the bans that have run out.
-    [[nodiscard]] std::vector<Ban> bans(Instant now);
+    void remember(Conduct const& conduct);
+    /// Also drops those whose pseudonyms have run out.
+    [[nodiscard]] std::vector<Conduct> conducts(Instant date);
 
 private:
     explicit TradeStore(std::unique_ptr<store::Database> database);

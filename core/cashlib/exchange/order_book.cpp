@@ -111,6 +111,11 @@ void OrderBook::advance(Instant now, std::uint64_t revocation_version) {
     }
     for (auto const& [id, order] : orders_) {
         order->advance(now);
+        // An unsigned offer takes up its part of the collateral for minutes, which the buyer does not reckon with.
+        if (order->stage() == Supplying::Stage::failed && order->was_offered() &&
+            &order->check() == collateral_.get()) {
+            collateral_.reset();
+        }
     }
     make_offers(now);
     std::erase_if(orders_, [](auto const& entry) { return entry.second->stage() > Supplying::Stage::offered; });

@@ -31,6 +31,8 @@ public:
     [[nodiscard]] bool is_complaining() const { return is_in<Complaining>() || is_in<AwaitingVerdict>(); }
     /// Only the arbiter's deadlines, or a claim by the seller, can end it.
     [[nodiscard]] bool is_only_waiting() const { return is_in<WatchingClaims>() || is_in<AwaitingVerdict>(); }
+    /// It has something left to say to the seller or the arbiter.
+    [[nodiscard]] bool is_unsettled() const { return !is_only_waiting() && !is_in<Delivering>(); }
     /// A message from the seller is due.
     [[nodiscard]] bool awaits_seller() const;
     /// When the pieces will have waited too long for their key. Nothing unless they are waiting.

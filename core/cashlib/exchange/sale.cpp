@@ -25,8 +25,8 @@ bool Sale::holds_pieces(Instant now) const {
     return now < waiting_since_ + (record_.is_signed() ? longest_wait_for_key : signature_patience);
 }
 
-bool Sale::awaits_buyer(Instant now) const {
-    return is_in<CheckingCommitment>() || (is_in<AwaitingPayment>() && now < waiting_since_ + signature_patience) ||
+bool Sale::awaits_buyer() const {
+    return is_in<CheckingCommitment>() || (is_in<AwaitingPayment>() && !is_buyer_late_) ||
            (!is_disputed() && (is_in<CheckingPayment>() || is_in<KeepingKey>()));
 }
 
@@ -134,6 +134,7 @@ void Sale::act(Instant /*now*/, AskingWallet& /*state*/) {
 }
 
 void Sale::act(Instant now, AwaitingPayment& /*state*/) {
+    is_buyer_late_ = now >= waiting_since_ + signature_patience;
     if (is_time_to_claim(now)) {
         services_.observer.let_down(*counterpart_);
         begin_claim(now);

@@ -30,7 +30,7 @@ public:
     [[nodiscard]] bool is_disputed() const { return is_or_was_in<Claiming>() || claim_stands(); }
     [[nodiscard]] bool claim_stands() const { return is_or_was_in<Collecting>() || is_or_was_in<AwaitingAward>(); }
     /// The buyer has signed, and its payment is due or being stored.
-    [[nodiscard]] bool awaits_buyer(Instant now) const;
+    [[nodiscard]] bool awaits_buyer() const;
     /// By the arbiter's clock.
     [[nodiscard]] Instant award_due() const { return terms().deadline + windows_.complaint; }
 
@@ -148,6 +148,7 @@ private:
     std::optional<Tender> tendered_;
     bool has_buyer_committed_ = false;
     bool has_buyer_paid_ = false;
+    bool is_buyer_late_ = false;
 };
 
 } // namespace quid

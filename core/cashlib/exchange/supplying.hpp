@@ -44,6 +44,8 @@ public:
     [[nodiscard]] bool is_in_transit() const { return stage_ > Stage::queued && stage_ < Stage::offered; }
     /// In a barter: the buyer's lot has come, and ours is still leaving.
     [[nodiscard]] bool owes_a_lot() const { return stage_ == Stage::travelling && received_ && !sent_; }
+    [[nodiscard]] bool awaits_a_lot() const { return stage_ == Stage::travelling && is_barter() && !received_; }
+    [[nodiscard]] bool was_offered() const { return offered_.has_value(); }
     [[nodiscard]] Price rate() const { return rate_; }
     [[nodiscard]] Surplus surplus() const { return is_barter() ? Surplus() : Surplus(price_, goods_.bytes(), rate_); }
     [[nodiscard]] SetupCheck const& check() const { return *check_; }

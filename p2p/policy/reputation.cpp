@@ -1,0 +1,129 @@
+#include "quid/p2p/policy/reputation.hpp"
+
+#include <utility>
+
+namespace quid::p2p {
+namespace {
+
+constexpr Duration first_ban = std::chrono::minutes(5);
+constexpr Duration longest_ban = std::chrono::days(7);
+constexpr Duration pseudonym_lifetime = std::chrono::days(8);
+/// Far above every cap. Trust beyond it would only outlast more halvings.
+constexpr std::int64_t most_trust = std::int64_t{1} << 30;
+
+} // namespace
+
+std::string short_name(Pseudonym const& member) {
+    return to_hex(ByteView(member).subspan(1, 8));
+}
+
+void Reputation::restore(std::vector<Conduct> const& stored) {
+    for (auto const& conduct : stored) {
+        known_[conduct.member].conduct = conduct;
+    }
+}
+
+void Reputation::met(Instant date, Pseudonym const& member) {
+    auto& conduct = known_[member].conduct;
+    conduct.member = member;
+    conduct.forgotten = date + pseudonym_lifetime;
+}
+
+void Reputation::forget_old(Instant date) {
+    std::erase_if(known_, [&](auto const& entry) { return entry.second.conduct.forgotten < date; });
+}
+
+Reputation::Acquaintance const& Reputation::find(Pseudonym const& member) const {
+    static Acquaintance const stranger;
+    auto const found = known_.find(member);
+    return found == known_.end() ? stranger : found->second;
+}
+
+std::int64_t Reputation::trust(Pseudonym const& member) const {
+    return find(member).trust;
+}
+
+int Reputation::setbacks(Pseudonym const& member) const {
+    return find(member).setbacks;
+}
+
+bool Reputation::owes_a_piece(Pseudonym const& member) const {
+    return find(member).conduct.owes_a_piece;
+}
+
+std::optional<Instant> Reputation::banned_until(Instant date, Pseudonym const& member) const {
+    auto const until = find(member).conduct.banned_until;
+    return date < until ? std::optional(until) : std::nullopt;
+}
+
+std::vector<Conduct> Reputation::banned(Instant date) const {
+    std::vector<Conduct> found;
+    for (auto const& [member, known] : known_) {
+        if (date < known.conduct.banned_until) {
+            found.push_back(known.conduct);
+        }
+    }
+    return found;
+}
+
+std::optional<Conduct> Reputation::delivered(Pseudonym const& member, std::int64_t bytes) {
+    auto& known = known_[member];
+    known.trust = std::min(known.trust + bytes, most_trust);
+    known.setbacks = 0;
+    return std::exchange(known.conduct.owes_a_piece, false) ? std::optional(known.conduct) : std::nullopt;
+}
+
+void Reputation::deposit_confirmed(Pseudonym const& member, std::int64_t bytes) {
+    auto& trust = known_[member].trust;
+    trust = std::min(trust + bytes, most_trust);
+}
+
+void Reputation::set_back(Pseudonym const& member) {
+    ++known_[member].setbacks;
+}
+
+void Reputation::let_down(Pseudonym const& member) {
+    set_back(member);
+    known_[member].trust /= 2;
+}
+
+Conduct Reputation::kept_a_piece(Instant date, Pseudonym const& member) {
+    met(date, member);
+    auto& conduct = known_[member].conduct;
+    conduct.owes_a_piece = true;
+    return conduct;
+}
+
+std::optional<Conduct> Reputation::ban(Instant date, Pseudonym const& member, std::string const& address,
+                                       std::string const& reason) {
+    met(date, member);
+    let_down(member);
+    if (banned_until(date, member)) {
+        return std::nullopt;
+    }
+    auto& conduct = known_[member].conduct;
+    conduct.banned_until = date + std::min(first_ban * (1 << std::min(conduct.offences++, 16U)), longest_ban);
+    conduct.reason = reason;
+    conduct.address = address.empty() ? conduct.address : address;
+    return conduct;
+}
+
+std::optional<Conduct> Reputation::unban(Instant date, std::string_view name) {
+    for (auto& [member, known] : known_) {
+        if (date < known.conduct.banned_until && short_name(member) == name) {
+            known.conduct = {.member = member, .forgotten = known.conduct.forgotten};
+            return known.conduct;
+        }
+    }
+    return std::nullopt;
+}
+
+bool Reputation::allows_order(Instant now, Pseudonym const& member) {
+    return known_[member].orders.take(now);
+}
+
+void Reputation::forgive_orders(Pseudonym const& member, int orders) {
+    known_[member].orders.give_back(orders);
+}
+
+} // namespace quid::p2p

@@ -1,0 +1,78 @@
+#pragma once
+
+#include "quid/cashlib/values.hpp"
+#include "quid/p2p/policy/ration.hpp"
+
+#include <map>
+
+namespace quid::p2p {
+
+/// What a member has done wrong this week. It outlasts a restart. Its times are by the calendar.
+struct Conduct {
+    Pseudonym member;
+    /// Where it connected from at the time.
+    std::string address;
+    std::uint32_t offences = 0;
+    Instant banned_until;
+    std::string reason;
+    /// It took a piece in a swap without collateral, and has delivered none since.
+    bool owes_a_piece = false;
+    /// Its pseudonym has run out by then.
+    Instant forgotten;
+
+    static auto fields(auto& self) {
+        return std::tie(self.member, self.address, self.offences, self.banned_until, self.reason, self.owes_a_piece,
+                        self.forgotten);
+    }
+};
+
+/// What users call a member.
+[[nodiscard]] std::string short_name(Pseudonym const& member);
+
+/// What we know of other members, by their pseudonyms. Calls that return a Conduct have changed it, and it should be
+/// stored. `now` is monotonic, and `date` is by the calendar.
+class Reputation {
+public:
+    void restore(std::vector<Conduct> const& stored);
+    void met(Instant date, Pseudonym const& member);
+    void forget_old(Instant date);
+
+    /// In bytes. It grows with right keys and confirmed deposits, and halves with each lot that goes wrong.
+    [[nodiscard]] std::int64_t trust(Pseudonym const& member) const;
+    /// How often it has kept pieces waiting in vain since it last delivered any.
+    [[nodiscard]] int setbacks(Pseudonym const& member) const;
+    [[nodiscard]] bool owes_a_piece(Pseudonym const& member) const;
+    /// Nothing if it is not banned.
+    [[nodiscard]] std::optional<Instant> banned_until(Instant date, Pseudonym const& member) const;
+    [[nodiscard]] std::vector<Conduct> banned(Instant date) const;
+
+    std::optional<Conduct> delivered(Pseudonym const& member, std::int64_t bytes);
+    void deposit_confirmed(Pseudonym const& member, std::int64_t bytes);
+    /// An order came to nothing. That costs no trust, but others are asked first.
+    void set_back(Pseudonym const& member);
+    void let_down(Pseudonym const& member);
+    Conduct kept_a_piece(Instant date, Pseudonym const& member);
+    /// Nothing if it is banned already: the lots that were in flight with the first are the same offence.
+    std::optional<Conduct> ban(Instant date, Pseudonym const& member, std::string const& address,
+                               std::string const& reason);
+    /// Also forgives its earlier offences. Nothing if nobody of that short name is banned.
+    std::optional<Conduct> unban(Instant date, std::string_view name);
+
+    /// Each order costs us a proof's check or an upload. False if it has lately caused too many without paying.
+    [[nodiscard]] bool allows_order(Instant now, Pseudonym const& member);
+    void forgive_orders(Pseudonym const& member, int orders);
+
+private:
+    struct Acquaintance {
+        Conduct conduct;
+        std::int64_t trust = 0;
+        int setbacks = 0;
+        Ration orders{96, std::chrono::seconds(10)};
+    };
+
+    [[nodiscard]] Acquaintance const& find(Pseudonym const& member) const;
+
+    std::map<Pseudonym, Acquaintance> known_;
+};
+
+} // namespace quid::p2p
