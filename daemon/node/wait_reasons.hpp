@@ -36,6 +36,16 @@ namespace quid::node {
         return api::WaitReason::paid_before;
     case p2p::WaitReason::internal_error:
         return api::WaitReason::internal_error;
+    case p2p::WaitReason::sellers_banned:
+        return api::WaitReason::sellers_banned;
+    case p2p::WaitReason::key_overdue:
+        return api::WaitReason::key_overdue;
+    case p2p::WaitReason::no_pass:
+        return api::WaitReason::no_pass;
+    case p2p::WaitReason::arbiter_unreachable:
+        return api::WaitReason::arbiter_unreachable;
+    case p2p::WaitReason::wrong_clock:
+        return api::WaitReason::wrong_clock;
     case p2p::WaitReason::disk:
         return api::WaitReason::disk;
     case p2p::WaitReason::not_a_member:

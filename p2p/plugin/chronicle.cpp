@@ -27,7 +27,7 @@ void Chronicle::entered(TorrentId const& torrent, ContractId const& contract, st
 void Chronicle::settled(Outcome const& outcome, Counterpart const& counterpart) {
     // A loss has no bytes, and has been told already.
     if (outcome.tally.bought_bytes + outcome.tally.sold_bytes + outcome.tally.bartered_in_bytes > 0) {
-        logs_[outcome.torrent].add_trade(outcome.time, counterpart.name, outcome.tally);
+        logs_[outcome.torrent].add_trade(outcome.time, counterpart.address, outcome.tally);
     }
 }
 

@@ -4,7 +4,8 @@
 
 namespace quid::p2p {
 
-/// Where all that trading has to say goes: to the log, and to the events of its torrent.
+/// Where all that trading has to say goes: to the log, and to the events of its torrent. Its times are by the
+/// calendar.
 class Chronicle {
 public:
     explicit Chronicle(LogSink sink) : sink_(std::move(sink)) {}

@@ -21,7 +21,7 @@ constexpr Duration hash_patience = std::chrono::seconds(1);
 constexpr Duration shortest_connection = std::chrono::seconds(2);
 
 /// One subscriber has one IPv4 address or one IPv6 /64. Programs on our own machine share both, and differ by port.
-std::string subscriber_name(lt::tcp::endpoint const& endpoint) {
+std::string subscriber_address(lt::tcp::endpoint const& endpoint) {
     auto const address = endpoint.address();
     if (address == lt::address_v4::loopback() || address == lt::address_v6::loopback()) {
         return fmt::format("localhost:{}", endpoint.port());
@@ -38,8 +38,8 @@ std::string subscriber_name(lt::tcp::endpoint const& endpoint) {
 
 PeerExtension::PeerExtension(std::shared_ptr<TorrentExtension> torrent, lt::peer_connection_handle const& connection)
     : torrent_(std::move(torrent)), thread_(torrent_->thread()), wire_(connection),
-      guard_(wire_, torrent_->free_allowance()), endpoint_(connection.remote()), name_(subscriber_name(endpoint_)),
-      is_outgoing_(connection.is_outgoing()), connected_(wall_clock()) {}
+      guard_(wire_, torrent_->free_allowance()), endpoint_(connection.remote()),
+      address_(subscriber_address(endpoint_)), is_outgoing_(connection.is_outgoing()), connected_(running_clock()) {}
 
 void PeerExtension::add_handshake(lt::entry& handshake) {
     handshake["m"][extension_name] = our_extension_id;
@@ -58,7 +58,7 @@ bool PeerExtension::on_extension_handshake(lt::bdecode_node const& handshake) {
         auto const dialect = read_dialect(handshake);
         features_ = dialect.features_in_common();
         if (wire_.speaks_quid()) {
-            find_incompatible(wall_clock(), dialect.compatibility());
+            find_incompatible(dialect.compatibility());
         }
         refresh_soon();
     }
@@ -75,7 +75,7 @@ bool PeerExtension::on_interested() {
 
 bool PeerExtension::on_piece(lt::peer_request const& block, lt::span<char const> /*data*/) {
     if (peer_ != nullptr && !theirs_.charges) {
-        last_gift_ = wall_clock();
+        last_gift_ = running_clock();
         torrent_->free_supply().received(last_gift_, block.length);
     }
     return false;
@@ -112,10 +112,9 @@ bool PeerExtension::on_extended(int length, int id, lt::span<char const> body) {
     }
     if (body.size() == length && !is_dropped_ && !thread_.has_stopped) {
         ByteView const bytes(reinterpret_cast<std::uint8_t const*>(body.data()), body.size());
-        auto const now = wall_clock();
-        auto const taken = take_frame(now, bytes);
+        auto const taken = take_frame(running_clock(), bytes);
         if (!taken && taken.error().kind == ErrorKind::incompatible) {
-            skip_frame(now, bytes, taken.error());
+            skip_frame(bytes, taken.error());
         } else if (!taken) {
             drop(taken.error().message);
         }
@@ -123,26 +122,26 @@ bool PeerExtension::on_extended(int length, int id, lt::span<char const> body) {
     return true;
 }
 
-void PeerExtension::skip_frame(Instant now, ByteView bytes, Error const& error) {
-    torrent_->tell(now, Gravity::routine, fmt::format("Skipped a message of {}: {}.", name_, error.message));
+void PeerExtension::skip_frame(ByteView bytes, Error const& error) {
+    torrent_->tell(Gravity::routine, fmt::format("Skipped a message of {}: {}.", address_, error.message));
     // No session can start without a hello.
     if (is_hello(bytes) && !link_) {
-        find_incompatible(now, Compatibility::too_new);
+        find_incompatible(Compatibility::too_new);
         refresh_soon();
     }
 }
 
-void PeerExtension::find_incompatible(Instant now, Compatibility compatibility) {
+void PeerExtension::find_incompatible(Compatibility compatibility) {
     if (compatibility == Compatibility::compatible || compatibility_ != Compatibility::compatible) {
         return;
     }
     compatibility_ = compatibility;
     torrent_->tell(
-        now, torrent_->wants_trade() ? Gravity::warning : Gravity::routine,
+        torrent_->wants_trade() ? Gravity::warning : Gravity::routine,
         fmt::format(fmt::runtime(compatibility == Compatibility::too_new
                                      ? "The peer at {} runs a newer version of Quid. Upgrade Quid to trade with it."
                                      : "The peer at {} runs a version of Quid that is too old to trade with this one."),
-                    name_));
+                    address_));
 }
 
 Compatibility PeerExtension::seller_compatibility() const {
@@ -183,7 +182,7 @@ void PeerExtension::refresh(Instant now) {
     if (is_dropped_ || !wire_.is_open() || wire_.connection().in_handshake()) {
         return;
     }
-    if (thread_.is_banned(name_, now) || !guard_.enforce(torrent_->mode()) || is_redundant(now)) {
+    if (!guard_.enforce(torrent_->mode()) || is_redundant(now)) {
         return drop({});
     }
     if (offers_session()) {
@@ -259,7 +258,7 @@ void PeerExtension::start_session() {
     }
     link_ = std::make_shared<TradeLink>(thread_, wire_, torrent_->reader(), *channel,
                                         [this](std::string const& reason) { drop(reason); });
-    torrent_->swarm()->start_session(*peer_, {channel->session(), channel->is_first(), name_, *link_, features_});
+    torrent_->swarm()->start_session(*peer_, {channel->session(), channel->is_first(), address_, *link_, features_});
 }
 
 void PeerExtension::drop(std::string const& reason) {
@@ -267,7 +266,7 @@ void PeerExtension::drop(std::string const& reason) {
         return;
     }
     if (!reason.empty()) {
-        torrent_->tell(wall_clock(), Gravity::notable, fmt::format("Quid dropped the peer at {}: {}.", name_, reason));
+        torrent_->tell(Gravity::notable, fmt::format("Quid dropped the peer at {}: {}.", address_, reason));
     }
     if (link_) {
         link_->drop(reason);

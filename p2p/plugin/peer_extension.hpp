@@ -49,8 +49,8 @@ public:
 
 private:
     [[nodiscard]] Result<> take_frame(Instant now, ByteView bytes);
-    void skip_frame(Instant now, ByteView bytes, Error const& error);
-    void find_incompatible(Instant now, Compatibility compatibility);
+    void skip_frame(ByteView bytes, Error const& error);
+    void find_incompatible(Compatibility compatibility);
     [[nodiscard]] bool speaks_our_protocol() const {
         return wire_.speaks_quid() && compatibility_ == Compatibility::compatible;
     }
@@ -68,7 +68,7 @@ private:
     Wire wire_;
     Guard guard_;
     lt::tcp::endpoint endpoint_;
-    std::string name_;
+    std::string address_;
     bool is_outgoing_;
     Instant connected_;
     Instant last_gift_;

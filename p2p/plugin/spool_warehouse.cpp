@@ -4,6 +4,17 @@
 
 namespace quid::p2p {
 
+void SpoolWarehouse::verify(ReceivedLot const& lot, Then<> then) {
+    auto spool = thread_.spools.find(lot.spool, lot.manifest.bytes());
+    if (!spool) {
+        return fail_later(std::move(then), fail("the lot's spool file is gone"));
+    }
+    thread_.workers.run(
+        Lane::bulk,
+        [spool = std::move(spool), manifest = lot.manifest] { return check_ciphertext(manifest, spool->bytes()); },
+        std::move(then));
+}
+
 void SpoolWarehouse::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
     auto spool = thread_.spools.find(lot.spool, lot.manifest.bytes());
     if (!spool) {
@@ -48,7 +59,7 @@ void SpoolWarehouse::testify(TorrentId const& torrent, Manifest const& lot, Stre
             },
             then);
     };
-    extension->reader().read(wall_clock(), piece, key, std::move(prove));
+    extension->reader().read(running_clock(), piece, key, std::move(prove));
 }
 
 } // namespace quid::p2p

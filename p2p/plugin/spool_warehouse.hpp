@@ -15,7 +15,8 @@ public:
     SpoolWarehouse(TradingThread& thread, FindTorrent find) : thread_(thread), find_(std::move(find)) {}
 
     void reserve(std::int64_t bytes, Then<SpoolId> then) override { thread_.spools.reserve(bytes, std::move(then)); }
-    void release(SpoolId spool) override { thread_.spools.release(wall_clock(), spool); }
+    void release(SpoolId spool) override { thread_.spools.release(running_clock(), spool); }
+    void verify(ReceivedLot const& lot, Then<> then) override;
     void inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) override;
     void deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) override;
     void testify(TorrentId const& torrent, Manifest const& lot, StreamKey const& key, std::size_t position,

@@ -49,7 +49,7 @@ std::shared_ptr<lt::peer_plugin> TorrentExtension::new_connection(lt::peer_conne
     auto peer = std::make_shared<PeerExtension>(shared_from_this(), connection);
     if (!is_detached_) {
         if (peers_.empty()) {
-            first_connection_ = wall_clock();
+            first_connection_ = running_clock();
             free_supply_.start(first_connection_);
         }
         peers_.push_back(peer);
@@ -177,7 +177,7 @@ void TorrentExtension::open_swarm() {
     swarm_ = &thread_->market->swarm(id_);
     swarm_->set_terms(terms_, mark_);
     swarm_->open(status.name, std::move(picker), *this);
-    free_supply_.start(wall_clock());
+    free_supply_.start(running_clock());
     priorities_.clear();
     follow_engine();
 }

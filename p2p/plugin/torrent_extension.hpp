@@ -47,8 +47,8 @@ public:
     void take_hashes(lt::add_torrent_params const& resume_data);
     /// True, once for each peer, if its connection should end so that the next can bring missing hashes.
     [[nodiscard]] bool redials_for_hashes(lt::tcp::endpoint const& peer);
-    void tell(Instant now, Gravity gravity, std::string const& news) const {
-        thread_->chronicle.tell(now, id_, gravity, news);
+    void tell(Gravity gravity, std::string const& news) const {
+        thread_->chronicle.tell(wall_clock(), id_, gravity, news);
     }
     void review_hold(Instant now);
     void remove_peer(Instant now, PeerExtension& peer);

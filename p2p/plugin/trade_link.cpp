@@ -10,6 +10,8 @@ constexpr std::size_t largest_send_window = 1 << 20;
 constexpr std::size_t largest_chunk = 256 << 10;
 /// Small pieces are hashed in batches of this size, so that a job is worth its hand-over.
 constexpr std::size_t hash_batch_bytes = 1 << 20;
+/// Lots that move less than this in that time have stopped. One of 64 links that share 10 kB/s still does more.
+constexpr std::int64_t least_progress = 16 << 10;
 constexpr Duration stall_limit = std::chrono::minutes(2);
 
 } // namespace
@@ -42,15 +44,26 @@ void TradeLink::complete(Instant now, Transfer& lot, Result<Manifest> result) co
     }
 }
 
+bool TradeLink::ProgressMark::follow(Instant now, std::int64_t total, bool has_lots) {
+    if (!has_lots || total >= bytes + least_progress) {
+        *this = {now, total};
+    }
+    return now <= time + stall_limit;
+}
+
 void TradeLink::tick(Instant now) {
-    if ((is_sending() && now > last_sent_ + stall_limit) || (is_receiving() && now > last_received_ + stall_limit)) {
+    if (!sending_mark_.follow(now, traffic_.sent, is_sending()) ||
+        !receiving_mark_.follow(now, traffic_.received, is_receiving())) {
         drop("a lot stopped moving");
     }
 }
 
 void TradeLink::send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) {
-    auto const now = wall_clock();
-    last_sent_ = is_sending() ? last_sent_ : now;
+    auto const now = running_clock();
+    if (!is_sending()) {
+        last_sent_ = now;
+        sending_mark_ = {now, traffic_.sent};
+    }
     Manifest manifest{contents, std::vector<Digest>(contents.pieces.size())};
     outgoing_.push_back(std::make_shared<Outgoing>(Outgoing{{std::move(manifest), std::move(then)}, id, key}));
     read_ahead(now);
@@ -131,6 +144,7 @@ bool TradeLink::write_chunks(Instant now) {
         rest = rest.subspan(size);
         unsent += size;
         last_sent_ = now;
+        traffic_.sent += static_cast<std::int64_t>(size);
         upload_.add(now, size);
         if (rest.empty()) {
             lot.pieces.pop_front();
@@ -146,7 +160,9 @@ bool TradeLink::write_chunks(Instant now) {
 }
 
 void TradeLink::receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) {
-    last_received_ = is_receiving() ? last_received_ : wall_clock();
+    if (!is_receiving()) {
+        receiving_mark_ = {running_clock(), traffic_.received};
+    }
     Manifest manifest{contents, std::vector<Digest>(contents.pieces.size())};
     auto const bytes = contents.bytes();
     incoming_[id] = std::make_shared<Incoming>(Incoming{
@@ -154,7 +170,6 @@ void TradeLink::receive_lot(LotId id, LotContents const& contents, SpoolId spool
 }
 
 Result<> TradeLink::take(Instant now, Chunk const& chunk) {
-    last_received_ = now;
     auto const found = incoming_.find(chunk.lot);
     if (found == incoming_.end()) {
         // It was on its way when the lot was withdrawn.
@@ -166,6 +181,7 @@ Result<> TradeLink::take(Instant now, Chunk const& chunk) {
     }
     std::memcpy(&lot.spool->bytes()[lot.received_bytes], chunk.ciphertext.data(), chunk.ciphertext.size());
     lot.received_bytes += chunk.ciphertext.size();
+    traffic_.received += std::ssize(chunk.ciphertext);
     download_.add(now, chunk.ciphertext.size());
     if (lot.received_bytes == lot.total_bytes || lot.received_bytes >= lot.next_to_hash_offset + hash_batch_bytes) {
         hash_received(chunk.lot, found->second);

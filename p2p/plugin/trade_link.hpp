@@ -20,6 +20,7 @@ public:
     void receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) override;
     void stop_sending(LotId id) override;
     void stop_receiving(LotId id) override { incoming_.erase(id); }
+    [[nodiscard]] LotTraffic traffic() const override { return traffic_; }
     void drop(std::string const& reason) override;
 
     [[nodiscard]] Result<Message> open(SealedMessage const& message) { return channel_.open(message); }
@@ -34,6 +35,14 @@ public:
     [[nodiscard]] RateMeter const& download() const { return download_; }
 
 private:
+    /// When one direction was last seen to move, and how far it had come.
+    struct ProgressMark {
+        Instant time;
+        std::int64_t bytes = 0;
+
+        /// False once a trickle or nothing has come for too long.
+        [[nodiscard]] bool follow(Instant now, std::int64_t total, bool has_lots);
+    };
     struct Transfer {
         Manifest manifest;
         Then<Manifest> then;
@@ -74,7 +83,9 @@ private:
     Duration poll_interval_{1};
     bool poll_is_due_ = false;
     Instant last_sent_;
-    Instant last_received_;
+    ProgressMark sending_mark_;
+    ProgressMark receiving_mark_;
+    LotTraffic traffic_;
     RateMeter upload_;
     RateMeter download_;
     bool is_dropped_ = false;

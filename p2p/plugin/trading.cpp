@@ -46,12 +46,13 @@ public:
         return result.get();
     }
 
-    void join(Instant now, TradingAccount const& account, Credits spent_today) {
+    void join(Instant now, TradingAccount const& account, Credits spent_today, std::vector<Conduct> const& conducts) {
         thread->community = account.community;
         auto& market = thread->market.emplace(
             MarketParts{thread->workers, account.funds, *store, warehouse_, notary_, account.arbiter, *this});
         market.set_caps(caps);
-        market.resume(now, std::move(records_), spent_today);
+        market.set_date(now, wall_clock());
+        market.resume(now, std::move(records_), spent_today, conducts);
         for (auto const& [id, torrent] : torrents) {
             market.swarm(id).set_terms(torrent.terms, std::nullopt);
             market.swarm(id).tally() = torrent.tally;
@@ -79,10 +80,10 @@ public:
         if (torrent == torrents.end()) {
             // Trading stopped, or the torrent was forgotten, before it reached the session. It still needs its guard.
             auto guard_only = std::make_shared<TorrentExtension>(thread, handle, id, prepared_terms);
-            guard_only->detach(wall_clock());
+            guard_only->detach(running_clock());
             return guard_only;
         }
-        detach(wall_clock(), torrent->second);
+        detach(running_clock(), torrent->second);
         auto extension = std::make_shared<TorrentExtension>(thread, handle, id, torrent->second.terms);
         by_handle_[handle] = extension.get();
         return torrent->second.extension = extension;
@@ -105,6 +106,7 @@ public:
             }
         }
         if (thread->market) {
+            thread->market->set_date(running_clock(), wall_clock());
             thread->market->tick(now);
         }
         thread->spools.trim(now - spool_lifetime);
@@ -159,28 +161,24 @@ public:
         thread->post([this](Instant now) { thread->market->advance(now); });
     }
 
-    void ban(std::string const& peer_name, Instant until, std::string const& reason) override {
-        if (auto& ban = thread->bans[peer_name]; until > ban.until) {
-            ban = {peer_name, until, reason};
-            thread->chronicle.tell(wall_clock(), Gravity::notable, fmt::format("banned {}: {}", peer_name, reason));
-            auto remember = [this, ban] {
-                store->ban(ban);
-                return Result<>();
-            };
-            thread->workers.run(Lane::store, remember, [this](Instant now, Result<> const& stored) {
-                if (!stored) {
-                    thread->chronicle.tell(now, Gravity::warning,
-                                           fmt::format("Quid could not store a ban: {}.", stored.error().message));
-                }
-            });
-        }
+    void remember(Conduct const& conduct) override {
+        auto write = [this, conduct] {
+            store->remember(conduct);
+            return Result<>();
+        };
+        thread->workers.run(Lane::store, write, [this](Instant, Result<> const& stored) {
+            if (!stored) {
+                thread->chronicle.tell(wall_clock(), Gravity::warning,
+                                       fmt::format("Quid could not store a ban: {}.", stored.error().message));
+            }
+        });
     }
 
     void entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) override {
         thread->chronicle.entered(torrent, contract, state);
     }
-    void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& news) override {
-        thread->chronicle.tell(now, torrent, gravity, news);
+    void tell(Instant date, TorrentId const& torrent, Gravity gravity, std::string const& news) override {
+        thread->chronicle.tell(date, torrent, gravity, news);
     }
     void settled(Outcome const& outcome, Counterpart const& counterpart) override {
         thread->chronicle.settled(outcome, counterpart);
@@ -212,9 +210,6 @@ Result<std::unique_ptr<Trading>> Trading::open(lt::session& session, std::filesy
     auto records = store->records();
     auto thread = std::make_shared<TradingThread>(session.get_context(), folder / "spool", std::move(log));
     QUID_CHECK(thread->spools.recover(records));
-    for (auto const& ban : store->bans(wall_clock())) {
-        thread->bans.emplace(ban.peer, ban);
-    }
     auto plugin = std::make_shared<Plugin>(std::move(thread), std::move(store), std::move(records));
     session.add_extension(plugin);
     plugin->call([&](Instant now) { plugin->tick(now); });
@@ -251,7 +246,8 @@ Trading::~Trading() {
 
 void Trading::join(TradingAccount const& account) {
     auto const spent = plugin_->store->spent_on(wall_clock());
-    plugin_->call([&](Instant now) { plugin_->join(now, account, spent); });
+    auto const conducts = plugin_->store->conducts(wall_clock());
+    plugin_->call([&](Instant now) { plugin_->join(now, account, spent, conducts); });
 }
 
 void Trading::funds_changed() {
@@ -325,10 +321,10 @@ void Trading::buy_again(TorrentId const& id) {
         return;
     }
     plugin_->store->buy_again(id, lost, bytes);
-    plugin_->call([&](Instant now) {
+    plugin_->call([&](Instant) {
         if (plugin_->torrents.contains(id)) {
             plugin_->thread->market->swarm(id).buy_again(lost, bytes);
-            plugin_->tell(now, id, Gravity::notable,
+            plugin_->tell(wall_clock(), id, Gravity::notable,
                           fmt::format("You allowed {} to be bought again.", format_size(bytes)));
         }
     });
@@ -386,17 +382,23 @@ std::vector<DisputeStatus> Trading::disputes() {
 }
 
 std::vector<Ban> Trading::bans() {
-    return plugin_->call([&bans = plugin_->thread->bans](Instant now) {
-        std::erase_if(bans, [&](auto const& entry) { return entry.second.until <= now; });
-        std::vector<Ban> running;
-        std::ranges::transform(bans, std::back_inserter(running), [](auto const& entry) { return entry.second; });
-        return running;
-    });
+    return plugin_->call(
+        [&market = plugin_->thread->market](Instant now) { return market ? market->bans(now) : std::vector<Ban>(); });
 }
 
-void Trading::unban(std::string const& peer_name) {
-    plugin_->store->unban(peer_name);
-    plugin_->call([&](Instant) { plugin_->thread->bans.erase(peer_name); });
+void Trading::unban(std::string const& member) {
+    // The answer waits for the store, so that no crash brings back a ban that the user saw lifted.
+    auto const stored = std::make_shared<std::promise<void>>();
+    plugin_->call([&](Instant now) {
+        if (auto& market = plugin_->thread->market) {
+            market->unban(now, member);
+        }
+        plugin_->thread->workers.submit(Lane::store, [stored]() -> Jobs::Completion {
+            stored->set_value();
+            return [](Instant) {};
+        });
+    });
+    stored->get_future().wait();
 }
 
 Credits Trading::spent_today() {

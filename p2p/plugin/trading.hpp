@@ -71,7 +71,8 @@ public:
     [[nodiscard]] Credits spent_today();
 
     [[nodiscard]] std::vector<Ban> bans();
-    void unban(std::string const& peer_name);
+    /// `member` is the `peer` of a Ban.
+    void unban(std::string const& member);
 
 private:
     class Plugin;

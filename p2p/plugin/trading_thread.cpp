@@ -24,17 +24,12 @@ void TradingThread::post_after(Duration delay, Task task) {
 void TradingThread::run(Task const& task) {
     try {
         if (!has_stopped) {
-            task(wall_clock());
+            task(running_clock());
         }
     } catch (std::exception const& error) {
         // Letting it through would end libtorrent's thread, and every torrent with it.
         chronicle.tell(wall_clock(), Gravity::warning, fmt::format("A trading task failed: {}.", error.what()));
     }
-}
-
-bool TradingThread::is_banned(std::string const& peer_name, Instant now) const {
-    auto const ban = bans.find(peer_name);
-    return ban != bans.end() && now < ban->second.until;
 }
 
 } // namespace quid::p2p

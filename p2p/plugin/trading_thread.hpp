@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/p2p/plugin/chronicle.hpp"
+#include "quid/p2p/plugin/running_clock.hpp"
 #include "quid/p2p/plugin/spools.hpp"
 #include "quid/p2p/plugin/workers.hpp"
 #include "quid/p2p/trader/market.hpp"
@@ -16,6 +17,7 @@ namespace quid::p2p {
 /// libtorrent may keep extensions after trading has stopped, and they then only guard.
 class TradingThread : public std::enable_shared_from_this<TradingThread> {
 public:
+    /// It is given the time by the `running_clock`.
     using Task = std::function<void(Instant)>;
 
     TradingThread(boost::asio::io_context& context, std::filesystem::path const& spool_folder, LogSink log);
@@ -33,8 +35,6 @@ public:
         };
     }
 
-    [[nodiscard]] bool is_banned(std::string const& peer_name, Instant now) const;
-
     Chronicle chronicle;
     Workers workers;
     /// Apart, so that no contract waits for a torrent's disk.
@@ -43,7 +43,6 @@ public:
     /// Both are set on joining.
     std::optional<CommunityId> community;
     std::optional<Market> market;
-    std::map<std::string, Ban> bans;
     bool has_stopped = false;
 
 private:

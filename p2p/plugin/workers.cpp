@@ -1,6 +1,18 @@
 #include "quid/p2p/plugin/workers.hpp"
 
 namespace quid::p2p {
+namespace {
+
+std::size_t threads_of(Lane lane) {
+    // An upload of evidence, or a request that runs into its timeout, must not hold up the next resolve.
+    constexpr std::size_t arbiter_threads = 4;
+    // More than a few hashing threads would only outrun the disk.
+    return lane == Lane::bulk      ? std::clamp(std::thread::hardware_concurrency(), 2U, 8U)
+           : lane == Lane::arbiter ? arbiter_threads
+                                   : 1;
+}
+
+} // namespace
 
 void Workers::submit(Lane lane, std::function<Completion()> job) {
     std::scoped_lock const lock(mutex_);
@@ -8,9 +20,7 @@ void Workers::submit(Lane lane, std::function<Completion()> job) {
         return;
     }
     auto& queue = queues_[lane];
-    // More than a few hashing threads would only outrun the disk.
-    std::size_t const by_lane = lane == Lane::bulk ? std::clamp(std::thread::hardware_concurrency(), 2U, 8U) : 1;
-    auto const wanted = threads_ == Threads::by_lane ? by_lane : queue.running + queue.jobs.size() + 1;
+    auto const wanted = threads_ == Threads::by_lane ? threads_of(lane) : queue.running + queue.jobs.size() + 1;
     while (queue.threads.size() < wanted) {
         queue.threads.emplace_back([this, lane] { work(lane); });
     }

@@ -9,8 +9,8 @@
 
 namespace quid::p2p {
 
-/// The threads that keep proofs, stores and hashing off libtorrent's network thread: one for each ordered lane, and one
-/// a core for bulk data. A lane's threads start with its first job.
+/// The threads that keep proofs, stores and hashing off libtorrent's network thread: one for each ordered lane, a few
+/// for the arbiter, and one a core for bulk data. A lane's threads start with its first job.
 class Workers final : public Jobs {
 public:
     /// With `one_for_each_job` no job waits for another, and a lane keeps no order.

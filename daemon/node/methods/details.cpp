@@ -68,6 +68,7 @@ api::Peer describe_peer(lt::peer_info const& peer, p2p::PeerTradeStatus const& t
             .is_choked = has(Peer::choked),
             .is_interested = has(Peer::remote_interested),
             .is_member = is_member,
+            .member = trade.member,
             .trade = trade.bartering ? api::PeerTrade::barter
                      : buying        ? api::PeerTrade::buying
                      : selling       ? api::PeerTrade::selling

@@ -1,4 +1,4 @@
-// The peers with which the daemon does not trade for a time.
+// The members with which the daemon does not trade for a time.
 #pragma once
 
 #include "quid/daemon/rpc/schema/keys.hpp"
@@ -6,9 +6,12 @@
 namespace quid::api {
 
 struct Ban {
+    /// The member's short name.
     std::string peer;
     UnixTime until = 0;
     std::string reason;
+    /// Where it connected from, if that is known. Others there are not banned.
+    std::string address;
 
     bool operator==(Ban const&) const = default;
 
@@ -16,6 +19,7 @@ struct Ban {
         key("peer", &Ban::peer);
         key("until", &Ban::until);
         key("reason", &Ban::reason);
+        key("address", &Ban::address);
     }
 };
 
@@ -34,6 +38,7 @@ struct LiftBans {
     static constexpr Method<BanList> method{"bans-lift"};
     static constexpr std::string_view every_peer = "all";
 
+    /// Members' names, or their addresses.
     std::vector<std::string> peers;
 
     static constexpr void keys(auto& key) { key("peers", &LiftBans::peers, mandatory); }

@@ -44,6 +44,11 @@ enum class WaitReason {
     file_conflict,
     sold_elsewhere,
     interface_down,
+    sellers_banned,
+    key_overdue,
+    no_pass,
+    arbiter_unreachable,
+    wrong_clock,
     unknown
 };
 
@@ -71,7 +76,12 @@ constexpr auto names_of(WaitReason /*any*/) {
                                              {data_missing, "data-missing"},
                                              {file_conflict, "file-conflict"},
                                              {sold_elsewhere, "sold-elsewhere"},
-                                             {interface_down, "interface-down"}});
+                                             {interface_down, "interface-down"},
+                                             {sellers_banned, "sellers-banned"},
+                                             {key_overdue, "key-overdue"},
+                                             {no_pass, "no-pass"},
+                                             {arbiter_unreachable, "arbiter-unreachable"},
+                                             {wrong_clock, "wrong-clock"}});
 }
 
 /// What the user can say to a torrent that waits for it. Each is named after its command.
@@ -157,6 +167,8 @@ struct Peer {
     bool is_interested = false;
 
     bool is_member = false;
+    /// The short name under which it trades this week. Empty until it has shown its pass.
+    std::string member;
     PeerTrade trade{};
     /// What it asks.
     std::optional<std::int64_t> price;
@@ -187,6 +199,7 @@ struct Peer {
         key("peerIsChoked", &Peer::is_choked);
         key("peerIsInterested", &Peer::is_interested);
         key("isMember", &Peer::is_member);
+        key("member", &Peer::member);
         key("trade", &Peer::trade);
         key("price", &Peer::price, nullable);
         key("spent", &Peer::spent);
@@ -333,6 +346,8 @@ struct TorrentFields {
     TorrentState state = TorrentState::unknown;
     WaitReason wait_reason{};
     std::string wait_message;
+    /// When the wait ends at the latest, if time alone ends it.
+    std::optional<UnixTime> wait_ends;
     std::vector<Remedy> remedies;
     bool is_stalled = false;
     bool is_finished = false;
@@ -450,6 +465,7 @@ struct TorrentFields {
         key("state", &TorrentFields::state);
         key("waitReason", &TorrentFields::wait_reason);
         key("waitMessage", &TorrentFields::wait_message);
+        key("waitEnds", &TorrentFields::wait_ends, nullable);
         key("remedies", &TorrentFields::remedies);
         key("isStalled", &TorrentFields::is_stalled);
         key("isFinished", &TorrentFields::is_finished);
