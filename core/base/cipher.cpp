@@ -1,6 +1,6 @@
 #include "quid/base/cipher.hpp"
 
-#include "quid/base/openssl.hpp"
+#include "quid/base/streaming.hpp"
 
 #include <boost/endian/conversion.hpp>
 #include <openssl/evp.h>
@@ -89,11 +89,18 @@ Result<SecretBytes> unseal(SealingKey const& key, std::uint64_t number, ByteView
     return plaintext;
 }
 
-void apply_stream(StreamKey const& key, std::uint64_t stream, ByteView input, MutableByteView output) {
+StreamCipher::StreamCipher(StreamKey const& key, std::uint64_t stream)
+    : context_(start_cipher(EVP_aes_256_ctr(), key, stream, true)) {}
+
+void StreamCipher::apply(ByteView input, MutableByteView output) {
     if (input.size() != output.size()) {
         throw std::logic_error("a stream cipher's input and output differ in size");
     }
-    run_cipher(start_cipher(EVP_aes_256_ctr(), key, stream, true), input, output.data());
+    run_cipher(context_, input, output.data());
+}
+
+void apply_stream(StreamKey const& key, std::uint64_t stream, ByteView input, MutableByteView output) {
+    StreamCipher(key, stream).apply(input, output);
 }
 
 } // namespace quid

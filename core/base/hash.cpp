@@ -1,6 +1,6 @@
 #include "quid/base/hash.hpp"
 
-#include "quid/base/openssl.hpp"
+#include "quid/base/streaming.hpp"
 
 #include <openssl/evp.h>
 #include <openssl/kdf.h>
@@ -29,6 +29,22 @@ std::array<std::uint8_t, 20> sha1(ByteView data) {
     std::array<std::uint8_t, 20> digest{};
     check_openssl(EVP_Digest(data.data(), data.size(), digest.data(), nullptr, algorithm.get(), nullptr));
     return digest;
+}
+
+Hasher::Hasher(EVP_MD const* algorithm) : context_(check_openssl(EVP_MD_CTX_new())) {
+    check_openssl(EVP_DigestInit_ex(context_.get(), algorithm, nullptr));
+}
+
+void Hasher::add(ByteView part) {
+    check_openssl(EVP_DigestUpdate(context_.get(), part.data(), part.size()));
+}
+
+void Hasher::finish(MutableByteView output) {
+    if (std::cmp_less(output.size(), EVP_MD_CTX_get_size(context_.get()))) {
+        throw std::logic_error("a hash does not fit its buffer");
+    }
+    check_openssl(EVP_DigestFinal_ex(context_.get(), output.data(), nullptr));
+    check_openssl(EVP_DigestInit_ex(context_.get(), nullptr, nullptr));
 }
 
 void hkdf(ByteView secret, ByteView context, MutableByteView output) {

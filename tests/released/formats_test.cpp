@@ -4,6 +4,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/cashlib/arbiter/claim.hpp"
+#include "quid/cashlib/arbiter/first_release_claim.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/ecash/cl/formats.hpp"
@@ -219,8 +220,14 @@ void pin_stored_records(Formats& formats) {
     PIN(wallet::Books, v.account, v.next_withdrawal, v.withdrawing, v.paid_in, v.withdrawn, v.first_row);
     PIN(wallet::Revocation, v.position, v.account, v.is_pardon);
     PIN(wallet::LedgerFault, v.what, v.evidence);
-    PIN(arbiter::Claim, v.contract, v.buyer_key, v.complaint_window, v.key, v.return_key, v.releases, v.progress,
-        v.state);
+    formats.pin<arbiter::FirstReleaseClaim>("arbiter::Claim", [](arbiter::FirstReleaseClaim const& v) {
+        return std::tie(v.contract, v.buyer_key, v.complaint_window, v.key, v.return_key, v.releases, v.progress,
+                        v.state);
+    });
+    formats.pin<arbiter::Claim>("arbiter::OfferedClaim", [](arbiter::Claim const& v) {
+        return std::tie(v.id, v.terms, v.buyer_key, v.windows, v.opener, v.key, v.return_key, v.award, v.progress,
+                        v.stage, v.key_fetched, v.winnings_fetched);
+    });
     PIN(http::TlsIdentity, v.key, v.certificate);
 
     PIN(node::InfoHashes, v.v1, v.v2);

@@ -1,78 +1,31 @@
 #include "quid/cashlib/arbiter/store.hpp"
 
-#include "quid/cashlib/community/feed_log.hpp"
-
 namespace quid::arbiter {
 namespace {
 
+// `claims` holds those of the first release, and `disputes` all later ones.
 constexpr auto arbiter_migrations = std::to_array<store::Migration>({community::feed_log_schema, R"(
     CREATE TABLE arbiter_clock (latest BIGINT NOT NULL);
     CREATE TABLE claims (
         contract BLOB NOT NULL PRIMARY KEY, state BIGINT, due BIGINT, saved BIGINT NOT NULL, claim BLOB NOT NULL);
     CREATE INDEX claims_by_due ON claims (due, contract) WHERE due IS NOT NULL;
     CREATE INDEX half_made_claims ON claims (saved, contract) WHERE state IS NULL;
+)",
+                                                                     R"(
+    CREATE TABLE disputes (
+        contract BLOB NOT NULL PRIMARY KEY, state BIGINT, due BIGINT, undecided_of BLOB, claim BLOB NOT NULL);
+    CREATE INDEX disputes_by_due ON disputes (due, contract) WHERE due IS NOT NULL;
+    CREATE INDEX undecided_disputes ON disputes (undecided_of) WHERE undecided_of IS NOT NULL;
+    CREATE TABLE disputes_listed (number BIGINT NOT NULL);
+    CREATE TABLE openers (pseudonym BLOB NOT NULL PRIMARY KEY, bytes BIGINT NOT NULL, charged BIGINT NOT NULL);
+    CREATE INDEX openers_by_age ON openers (charged);
+    CREATE TABLE lags (day BIGINT NOT NULL PRIMARY KEY, behind BIGINT NOT NULL);
+    CREATE TABLE community_parameters (version BIGINT NOT NULL PRIMARY KEY, parameters BLOB NOT NULL);
 )"});
 
-class SqlArbiterStore final : public ArbiterStore {
-public:
-    explicit SqlArbiterStore(std::unique_ptr<store::Database> database)
-        : database_(std::move(database)), feed_(*database_, community::FeedName::claims) {}
-
-    void transact(std::function<void()> const& work) override { database_->transact(work); }
-
-    Instant clock() override {
-        return database_->find<Instant>("SELECT latest FROM arbiter_clock").value_or(Instant());
-    }
-
-    void set_clock(Instant now) override {
-        if (database_->execute("UPDATE arbiter_clock SET latest = ?", now) == 0) {
-            database_->execute("INSERT INTO arbiter_clock (latest) VALUES (?)", now);
-        }
-    }
-
-    std::optional<Claim> find(ContractId const& contract) override {
-        return database_->find<Claim>("SELECT claim FROM claims WHERE contract = ?", contract);
-    }
-
-    void save(Instant now, Claim const& claim) override {
-        database_->execute("INSERT INTO claims (contract, state, due, saved, claim) VALUES (?, ?, ?, ?, ?) "
-                           "ON CONFLICT (contract) DO UPDATE SET state = excluded.state, due = excluded.due, "
-                           "saved = excluded.saved, claim = excluded.claim",
-                           first_release::id_of(claim.contract), claim.state, claim.due(), now, claim);
-    }
-
-    void erase(ContractId const& contract) override {
-        database_->execute("DELETE FROM claims WHERE contract = ?", contract);
-    }
-
-    std::optional<Claim> next_due(Instant now) override {
-        return database_->find<Claim>("SELECT claim FROM claims WHERE due <= ? ORDER BY due, contract LIMIT 1", now);
-    }
-
-    void trim_half_made(std::size_t kept) override {
-        auto const made = database_->find<std::size_t>("SELECT COUNT(*) FROM claims WHERE state IS NULL").value();
-        if (made > kept) {
-            database_->execute("DELETE FROM claims WHERE contract IN "
-                               "(SELECT contract FROM claims WHERE state IS NULL ORDER BY saved, contract LIMIT ?)",
-                               made - kept);
-        }
-    }
-
-    std::int64_t count_claims() override {
-        return database_->find<std::int64_t>("SELECT COUNT(state) FROM claims").value();
-    }
-
-    void publish(community::ClaimEntry const& entry) override { feed_.append(encode(entry)); }
-
-    community::FeedPage feed_page(Instant now, std::uint64_t from, SigningKey const& key,
-                                  Primitives const& primitives) override {
-        return feed_.page(now, from, key, primitives);
-    }
-
-private:
-    std::unique_ptr<store::Database> database_;
-    community::FeedLog feed_;
-};
+Instant start_of_its_day(Instant time) {
+    return std::chrono::floor<std::chrono::days>(time);
+}
 
 } // namespace
 
@@ -80,11 +33,139 @@ store::Schema const schema{"dispute", 0x5144'4152, arbiter_migrations};
 
 Result<std::unique_ptr<ArbiterStore>> open_store(store::Place const& place, store::IfMissing if_missing) {
     QUID_TRY(database, store::Database::open(place, schema, if_missing));
-    return std::make_unique<SqlArbiterStore>(std::move(database));
+    return std::make_unique<ArbiterStore>(std::move(database));
 }
 
 std::unique_ptr<ArbiterStore> in_memory_store() {
-    return std::make_unique<SqlArbiterStore>(store::Database::in_memory(schema));
+    return std::make_unique<ArbiterStore>(store::Database::in_memory(schema));
+}
+
+std::int64_t ArbiterStore::count_claims() {
+    return database_->find<std::int64_t>("SELECT COUNT(state) FROM claims").value() +
+           database_->find<std::int64_t>("SELECT number FROM disputes_listed").value_or(0);
+}
+
+void ArbiterStore::publish_change(ContractId const& contract, std::optional<ClaimState> before,
+                                  std::optional<ClaimState> after) {
+    if (after && after != before) {
+        feed_.append(encode(community::ClaimEntry{contract, *after}));
+    }
+}
+
+std::optional<Instant> ArbiterStore::clock() {
+    return database_->find<Instant>("SELECT latest FROM arbiter_clock");
+}
+
+void ArbiterStore::set_clock(Instant now) {
+    if (database_->execute("UPDATE arbiter_clock SET latest = ?", now) == 0) {
+        database_->execute("INSERT INTO arbiter_clock (latest) VALUES (?)", now);
+    }
+}
+
+void ArbiterStore::note_lag(Instant now, Duration lag) {
+    database_->execute("INSERT INTO lags (day, behind) VALUES (?, ?) "
+                       "ON CONFLICT (day) DO UPDATE SET behind = excluded.behind WHERE excluded.behind < lags.behind",
+                       start_of_its_day(now), lag);
+}
+
+std::optional<Duration> ArbiterStore::least_lag() {
+    return database_->find<Duration>("SELECT MIN(behind) FROM lags");
+}
+
+void ArbiterStore::forget_lags_before(Instant time) {
+    database_->execute("DELETE FROM lags WHERE day < ?", start_of_its_day(time));
+}
+
+std::optional<Claim> ArbiterStore::find(ContractId const& contract) {
+    return database_->find<Claim>("SELECT claim FROM disputes WHERE contract = ?", contract);
+}
+
+void ArbiterStore::save(Claim const& claim) {
+    database_->transact([&] {
+        auto const before = database_->find<ClaimState>("SELECT state FROM disputes WHERE contract = ?", claim.id);
+        auto const state = claim.listed_state();
+        database_->execute("INSERT INTO disputes (contract, state, due, undecided_of, claim) VALUES (?, ?, ?, ?, ?) "
+                           "ON CONFLICT (contract) DO UPDATE SET state = excluded.state, due = excluded.due, "
+                           "undecided_of = excluded.undecided_of, claim = excluded.claim",
+                           claim.id, state, claim.due(),
+                           claim.is_undecided() ? std::optional(claim.opener) : std::nullopt, claim);
+        publish_change(claim.id, before, state);
+        if (state && !before && database_->execute("UPDATE disputes_listed SET number = number + 1") == 0) {
+            database_->execute("INSERT INTO disputes_listed (number) VALUES (1)");
+        }
+    });
+}
+
+void ArbiterStore::erase(ContractId const& contract) {
+    database_->execute("DELETE FROM disputes WHERE contract = ?", contract);
+}
+
+std::optional<Claim> ArbiterStore::next_due(Instant now) {
+    return database_->find<Claim>("SELECT claim FROM disputes WHERE due <= ? ORDER BY due, contract LIMIT 1", now);
+}
+
+Usage ArbiterStore::usage_of(Pseudonym const& opener) {
+    return {database_->find<std::int64_t>("SELECT COUNT(*) FROM disputes WHERE undecided_of = ?", opener).value(),
+            database_->find<std::size_t>("SELECT bytes FROM openers WHERE pseudonym = ?", opener).value_or(0)};
+}
+
+void ArbiterStore::charge(Instant now, Pseudonym const& opener, std::size_t bytes) {
+    database_->execute("INSERT INTO openers (pseudonym, bytes, charged) VALUES (?, ?, ?) ON CONFLICT (pseudonym) "
+                       "DO UPDATE SET bytes = openers.bytes + excluded.bytes, charged = excluded.charged",
+                       opener, bytes, now);
+}
+
+void ArbiterStore::forget_charges_before(Instant time) {
+    database_->execute("DELETE FROM openers WHERE charged < ?", time);
+}
+
+std::optional<FirstReleaseClaim> ArbiterStore::find_first_release(ContractId const& contract) {
+    return database_->find<FirstReleaseClaim>("SELECT claim FROM claims WHERE contract = ?", contract);
+}
+
+void ArbiterStore::save(Instant now, FirstReleaseClaim const& claim) {
+    auto const id = first_release::id_of(claim.contract);
+    database_->transact([&] {
+        auto const before = database_->find<ClaimState>("SELECT state FROM claims WHERE contract = ?", id);
+        database_->execute("INSERT INTO claims (contract, state, due, saved, claim) VALUES (?, ?, ?, ?, ?) "
+                           "ON CONFLICT (contract) DO UPDATE SET state = excluded.state, due = excluded.due, "
+                           "saved = excluded.saved, claim = excluded.claim",
+                           id, claim.state, claim.due(), now, claim);
+        publish_change(id, before, claim.state);
+    });
+}
+
+void ArbiterStore::erase_first_release(ContractId const& contract) {
+    database_->execute("DELETE FROM claims WHERE contract = ?", contract);
+}
+
+std::optional<FirstReleaseClaim> ArbiterStore::next_first_release_due(Instant now) {
+    return database_->find<FirstReleaseClaim>("SELECT claim FROM claims WHERE due <= ? ORDER BY due, contract LIMIT 1",
+                                              now);
+}
+
+void ArbiterStore::trim_half_made_of_first_release(std::size_t kept) {
+    auto const made = database_->find<std::size_t>("SELECT COUNT(*) FROM claims WHERE state IS NULL").value();
+    if (made > kept) {
+        database_->execute("DELETE FROM claims WHERE contract IN "
+                           "(SELECT contract FROM claims WHERE state IS NULL ORDER BY saved, contract LIMIT ?)",
+                           made - kept);
+    }
+}
+
+void ArbiterStore::add_parameters(std::span<Signed<community::Parameters> const> versions) {
+    database_->transact([&] {
+        for (auto const& version : versions) {
+            database_->execute("INSERT INTO community_parameters (version, parameters) VALUES (?, ?) "
+                               "ON CONFLICT (version) DO NOTHING",
+                               version.value.version, version);
+        }
+    });
+}
+
+std::vector<Signed<community::Parameters>> ArbiterStore::parameters_after(std::uint32_t version) {
+    return database_->list<Signed<community::Parameters>>(
+        "SELECT parameters FROM community_parameters WHERE version > ? ORDER BY version", version);
 }
 
 } // namespace quid::arbiter

@@ -1,36 +1,68 @@
 #pragma once
 
 #include "quid/cashlib/arbiter/claim.hpp"
-#include "quid/cashlib/community/feed.hpp"
-#include "quid/store/driver.hpp"
+#include "quid/cashlib/arbiter/first_release_claim.hpp"
+#include "quid/cashlib/community/feed_log.hpp"
+#include "quid/cashlib/community/parameters.hpp"
 
 namespace quid::arbiter {
 
-/// What the arbiter's rules need of a database. Safe to share between threads; a failure throws.
+/// What one pseudonym has taken up.
+struct Usage {
+    std::int64_t undecided = 0;
+    /// Of all the claims that it has opened.
+    std::size_t bytes = 0;
+};
+
+/// The arbiter's tables. Safe to share between threads; a failure throws.
 class ArbiterStore {
 public:
-    virtual ~ArbiterStore() = default;
+    explicit ArbiterStore(std::unique_ptr<store::Database> database)
+        : database_(std::move(database)), feed_(*database_, community::FeedName::claims) {}
 
     /// Runs `work` durably, whole or not at all, and never beside another transaction.
-    virtual void transact(std::function<void()> const& work) = 0;
+    void transact(std::function<void()> const& work) { database_->transact(work); }
+    [[nodiscard]] community::FeedLog& feed() { return feed_; }
+    /// All that the feed has ever listed, also those that are forgotten.
+    [[nodiscard]] std::int64_t count_claims();
 
     /// The latest time at which anything was decided or dated.
-    [[nodiscard]] virtual Instant clock() = 0;
-    virtual void set_clock(Instant now) = 0;
+    [[nodiscard]] std::optional<Instant> clock();
+    void set_clock(Instant now);
+    /// Notes how far the arbiter's time is behind the calendar.
+    void note_lag(Instant now, Duration lag);
+    /// The least of the lags that are remembered.
+    [[nodiscard]] std::optional<Duration> least_lag();
+    void forget_lags_before(Instant time);
 
-    [[nodiscard]] virtual std::optional<Claim> find(ContractId const& contract) = 0;
-    virtual void save(Instant now, Claim const& claim) = 0;
-    virtual void erase(ContractId const& contract) = 0;
+    [[nodiscard]] std::optional<Claim> find(ContractId const& contract);
+    /// Also lists the claim in the feed, if its state there has changed.
+    void save(Claim const& claim);
+    void erase(ContractId const& contract);
     /// The claim whose `due` comes first, if that is no later than `now`.
-    [[nodiscard]] virtual std::optional<Claim> next_due(Instant now) = 0;
-    /// Erases all half-made claims but the `kept` that were saved last.
-    virtual void trim_half_made(std::size_t kept) = 0;
-    /// Half-made claims are not counted.
-    [[nodiscard]] virtual std::int64_t count_claims() = 0;
+    [[nodiscard]] std::optional<Claim> next_due(Instant now);
 
-    virtual void publish(community::ClaimEntry const& entry) = 0;
-    [[nodiscard]] virtual community::FeedPage feed_page(Instant now, std::uint64_t from, SigningKey const& key,
-                                                        Primitives const& primitives) = 0;
+    [[nodiscard]] Usage usage_of(Pseudonym const& opener);
+    void charge(Instant now, Pseudonym const& opener, std::size_t bytes);
+    void forget_charges_before(Instant time);
+
+    /// The same for contracts of the first release.
+    [[nodiscard]] std::optional<FirstReleaseClaim> find_first_release(ContractId const& contract);
+    void save(Instant now, FirstReleaseClaim const& claim);
+    void erase_first_release(ContractId const& contract);
+    [[nodiscard]] std::optional<FirstReleaseClaim> next_first_release_due(Instant now);
+    /// Erases all half-made ones but the `kept` that were saved last.
+    void trim_half_made_of_first_release(std::size_t kept);
+
+    /// Only an arbiter that runs apart from its bank keeps these. Versions that are there already stay as they are.
+    void add_parameters(std::span<Signed<community::Parameters> const> versions);
+    [[nodiscard]] std::vector<Signed<community::Parameters>> parameters_after(std::uint32_t version);
+
+private:
+    void publish_change(ContractId const& contract, std::optional<ClaimState> before, std::optional<ClaimState> after);
+
+    std::unique_ptr<store::Database> database_;
+    community::FeedLog feed_;
 };
 
 extern store::Schema const schema;

@@ -1,11 +1,12 @@
 #include "quid/cashlib/exchange/lot.hpp"
 
+#include "quid/cashlib/exchange/lot_trees.hpp"
+
 #include <numeric>
 
 namespace quid {
 namespace {
 
-constexpr std::size_t v2_block_bytes = 16 << 10;
 /// A tree this high covers the largest piece.
 constexpr std::uint8_t max_v2_tree_height = 13;
 
@@ -40,26 +41,6 @@ std::vector<Digest> lot_leaves(Manifest const& manifest) {
     return leaves;
 }
 
-bool is_under_root(LotSummary const& lot, PieceEvidence const& evidence) {
-    if (evidence.position >= lot.piece_count || evidence.ciphertext.size() != evidence.piece.length) {
-        return false;
-    }
-    auto node = lot_leaf(evidence.piece, sha256(evidence.ciphertext));
-    auto sibling = evidence.path.begin();
-    for (std::size_t place = evidence.position, width = lot.piece_count; width > 1;
-         place /= 2, width = (width + 1) / 2) {
-        if ((place ^ 1U) >= width) {
-            continue;
-        }
-        if (sibling == evidence.path.end()) {
-            return false;
-        }
-        node = place % 2 == 0 ? lot_node(node, *sibling) : lot_node(*sibling, node);
-        ++sibling;
-    }
-    return sibling == evidence.path.end() && node.bytes == lot.root.bytes;
-}
-
 bool decrypts_rightly(HashKind kind, PieceFacts const& piece, ByteView ciphertext, StreamKey const& key,
                       Bytes& scratch) {
     scratch.resize(ciphertext.size());
@@ -68,6 +49,35 @@ bool decrypts_rightly(HashKind kind, PieceFacts const& piece, ByteView ciphertex
 }
 
 } // namespace
+
+bool is_under_root(LotSummary const& lot, std::uint32_t position, PieceFacts const& piece, std::span<Digest const> path,
+                   Digest const& ciphertext_hash) {
+    if (position >= lot.piece_count) {
+        return false;
+    }
+    auto node = lot_leaf(piece, ciphertext_hash);
+    auto sibling = path.begin();
+    for (std::size_t place = position, width = lot.piece_count; width > 1; place /= 2, width = (width + 1) / 2) {
+        if ((place ^ 1U) >= width) {
+            continue;
+        }
+        if (sibling == path.end()) {
+            return false;
+        }
+        node = place % 2 == 0 ? lot_node(node, *sibling) : lot_node(*sibling, node);
+        ++sibling;
+    }
+    return sibling == path.end() && node.bytes == lot.root.bytes;
+}
+
+PieceHash v2_piece_hash(std::vector<Digest> blocks, std::uint8_t tree_height) {
+    // Blocks past the end of a file have a hash of zero.
+    blocks.resize(std::max(blocks.size(), std::size_t{1} << std::min(tree_height, max_v2_tree_height)));
+    while (blocks.size() > 1) {
+        climb(blocks, v2_node);
+    }
+    return {blocks.front().bytes};
+}
 
 std::int64_t LotContents::bytes() const {
     return std::transform_reduce(pieces.begin(), pieces.end(), std::int64_t{0}, std::plus(),
@@ -112,12 +122,7 @@ PieceHash hash_piece(HashKind kind, std::uint8_t tree_height, ByteView plaintext
     for (std::size_t start = 0; start < plaintext.size(); start += v2_block_bytes) {
         level.push_back(sha256(plaintext.subspan(start, std::min(v2_block_bytes, plaintext.size() - start))));
     }
-    // Blocks past the end of a file have a hash of zero.
-    level.resize(std::max(level.size(), std::size_t{1} << std::min(tree_height, max_v2_tree_height)));
-    while (level.size() > 1) {
-        climb(level, v2_node);
-    }
-    return {level.front().bytes};
+    return v2_piece_hash(std::move(level), tree_height);
 }
 
 Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteView ciphertext, StreamKey const& key) {
@@ -147,7 +152,8 @@ Result<> check_ciphertext(Manifest const& lot, ByteView ciphertext) {
 }
 
 Result<Verdict> judge_piece(LotSummary const& lot, PieceEvidence const& evidence, StreamKey const& key) {
-    if (!is_under_root(lot, evidence)) {
+    if (evidence.ciphertext.size() != evidence.piece.length ||
+        !is_under_root(lot, evidence.position, evidence.piece, evidence.path, sha256(evidence.ciphertext))) {
         return fail("the piece is not in the contract's lot");
     }
     Bytes plaintext;

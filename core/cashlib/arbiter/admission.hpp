@@ -1,0 +1,41 @@
+// Who may open a claim, and with what.
+#pragma once
+
+#include "quid/cashlib/arbiter/docket.hpp"
+#include "quid/cashlib/community/parameters_source.hpp"
+
+#include <mutex>
+
+namespace quid::arbiter {
+
+/// How long the arbiter remembers its lag behind the calendar: the longest claim window, and as much again for the
+/// deadlines that members set while it was down.
+constexpr Duration lag_memory = std::chrono::days(60);
+
+/// Safe to share between threads.
+class Admission {
+public:
+    Admission(Docket const& docket, community::ParametersSource source, ecash::Scheme& scheme)
+        : docket_(docket), source_(std::move(source)), scheme_(scheme) {}
+
+    /// Reads the versions that are new. Null while the community is unknown.
+    [[nodiscard]] std::shared_ptr<community::Charter const> newest_charter();
+    /// The setup's facts, if its windows and its arbiter are the community's.
+    [[nodiscard]] Result<SetupFacts> check_setup(EncodedSetup const& encoded);
+    [[nodiscard]] Result<> check_pass(Instant now, ShownPass const& pass, PassScope scope, Claim const& claim);
+    /// Whether the pseudonym may open one more claim. Only a transaction's answer is final.
+    [[nodiscard]] Result<> check_room(Pseudonym const& opener) const;
+
+private:
+    /// Reads newer versions only if those at hand do not suffice.
+    [[nodiscard]] Result<std::shared_ptr<community::Charter const>>
+    charter(std::function<bool(community::Charter const&)> const& suffices);
+
+    Docket const& docket_;
+    community::ParametersSource source_;
+    ecash::Scheme& scheme_;
+    std::mutex mutex_;
+    std::shared_ptr<community::Charter const> charter_;
+};
+
+} // namespace quid::arbiter

@@ -1,0 +1,26 @@
+// docs/bank.md lists these, and says what follows from them.
+#pragma once
+
+#include "quid/cashlib/exchange/dispute.hpp"
+
+namespace quid::arbiter {
+
+/// The largest piece with its path, signature and framing. A server may refuse longer requests unread.
+constexpr std::size_t max_request_bytes = max_piece_bytes + 4096;
+/// Far more than the most coins of a setup, each with proofs against a long revocation list.
+constexpr std::size_t max_setup_bytes = std::size_t{4} << 20;
+/// A claim counts as at least this much of its opener's allowance, which also bounds the entries of the feed.
+constexpr std::size_t least_claim_bytes = 4096;
+
+struct Limits {
+    /// Undecided claims of one pseudonym, half-made ones too.
+    std::int64_t quota = claim_quota;
+    /// For all the claims that one pseudonym ever opens. The quota alone bounds nothing, since a member can make up
+    /// both sides of a contract and decide it at once.
+    std::size_t allowance_bytes = std::size_t{128} << 20;
+    /// Claims of the first release have no pass. Past this, the half-made one that has been idle longest is forgotten.
+    /// Refusing new ones instead would let a flood keep honest sellers out.
+    std::size_t half_made_of_first_release = 16384;
+};
+
+} // namespace quid::arbiter
