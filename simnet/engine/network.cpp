@@ -68,7 +68,7 @@ void Flow::set_rate(double rate) {
     auto& network = from_.network_;
     auto const now = network.clock_.now();
     progress_ += rate_ * seconds_in(now - std::exchange(since_, now));
-    for (auto* const meter : {&from_.load_, &to_.load_, &network.carried_}) {
+    for (auto* const meter : {&carried_, &from_.load_, &to_.load_, &network.carried_}) {
         meter->change_rate(now, rate - rate_);
     }
     rate_ = rate;

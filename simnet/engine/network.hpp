@@ -76,6 +76,7 @@ public:
     void cancel_all();
     /// `limit` is in bytes a second. Both are above zero.
     void set_share(double weight, double limit);
+    [[nodiscard]] double bytes_carried() const { return carried_.until(from_.network_.clock_.now()); }
 
 private:
     friend Port;
@@ -100,6 +101,7 @@ private:
     double weight_ = 1;
     double limit_ = unlimited;
     double rate_ = 0;
+    Integral carried_;
     /// How much of the first transfer had left at `since_`.
     double progress_ = 0;
     Instant since_;

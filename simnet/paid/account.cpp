@@ -143,8 +143,8 @@ tl::expected<OwnSetup, Shortage> Account::make_setup(Instant now, SessionId cons
 }
 
 Result<> Account::bind_contract(SetupId const& setup, ContractId const& contract, Instant deadline) {
-    // The buyer signs and the seller verifies.
-    compute(2 * costs_.signature);
+    // Each side signs, and verifies the other's signature.
+    compute(4 * costs_.signature);
     cost_ += costs_.commit;
     return wallet_->bind_contract(setup, contract, deadline);
 }
@@ -178,9 +178,23 @@ Result<SetupFacts> Account::check_setup(EncodedSetup const& setup, TicketBookId 
 }
 
 Result<> Account::receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,
-                          std::variant<Endorsements, Releases> const& payment, Memo const& memo) {
+                          std::variant<Endorsements, Award> const& payment, Memo const& memo) {
     cost_ += costs_.commit;
     return wallet_->receive(now, setup, id, payment, memo).map([&] { community_.in_transit.erase(id_of(setup)); });
+}
+
+Result<ShownPass> Account::show_pass(Instant now, PassScope scope, Digest const& context, std::optional<Day> day) {
+    auto shown = wallet_->show_pass(now, scope, context, day);
+    if (shown) {
+        compute(costs_.pass);
+        community_.bearers.emplace(shown->pseudonym, &peer_);
+    }
+    return shown;
+}
+
+Result<> Account::check_pass(Instant now, ShownPass const& pass, Digest const& context) {
+    compute(costs_.pass);
+    return wallet_->check_pass(now, pass, context);
 }
 
 } // namespace quid::sim

@@ -36,8 +36,14 @@ public:
     Result<Endorsements> spend(Instant now, SetupId const& setup) override;
     Result<TicketBook> issue_tickets(TicketBookId const& id, Credits largest, std::uint64_t buyer_version) override;
     Result<SetupFacts> check_setup(EncodedSetup const& setup, TicketBookId const& id, TicketBook const& book) override;
+    Result<> check_escrows(EncodedSetup const& setup, Escrows const& escrows) override {
+        return wallet_->check_escrows(setup, escrows);
+    }
     Result<> receive(Instant now, EncodedSetup const& setup, TicketBookId const& id,
-                     std::variant<Endorsements, Releases> const& payment, Memo const& memo) override;
+                     std::variant<Endorsements, Award> const& payment, Memo const& memo) override;
+    bool was_paid(TicketBookId const& id) override { return wallet_->was_paid(id); }
+    Result<ShownPass> show_pass(Instant now, PassScope scope, Digest const& context, std::optional<Day> day) override;
+    Result<> check_pass(Instant now, ShownPass const& pass, Digest const& context) override;
 
     /// What a setup with real coins would take on the wire.
     [[nodiscard]] std::int64_t wire_size(EncodedSetup const& setup) const;

@@ -1,6 +1,7 @@
 #include "quid/simnet/paid/community.hpp"
 
 #include "quid/cashlib/arbiter/store.hpp"
+#include "quid/cashlib/bank/parameters_source.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
@@ -23,10 +24,6 @@ Community::Community(World& world)
       notary(std::make_shared<ModelledNotary>(world.dice.fork(), primitives)), world_(world),
       costs_(world.scenario.costs) {
     auto const secrets = community::ArbiterSecrets::generate(*scheme);
-    auto claims = arbiter::in_memory_store();
-    claims_ = claims.get();
-    arbiter_ = std::make_unique<arbiter::Arbiter>(std::move(claims), secrets,
-                                                  ecash::make_escrow_keeper(secrets.escrow, *scheme), notary);
     auto store = bank::BankStore::in_memory();
     auto& books = *store;
     bank::Settings const settings{{"https://bank.invalid", {}},
@@ -34,6 +31,9 @@ Community::Community(World& world)
                                   world.scenario.community.windows};
     bank_ = or_throw(bank::Bank::create(world.clock.now(), std::move(store), *scheme, settings, model_bank_key()));
     bank_feed_key_ = books.signing_keys()->feed;
+    arbiter_ = std::make_unique<arbiter::Arbiter>(arbiter::in_memory_store(), secrets,
+                                                  ecash::make_escrow_keeper(secrets.escrow, *scheme),
+                                                  bank::parameters_source(*bank_), *scheme, notary);
 }
 
 community::Invite Community::invite(Credits grant) {
@@ -45,6 +45,20 @@ bool Community::is_down(Service service) const {
     return !is_enrolling && std::ranges::any_of(world_.scenario.outages, [&](Outage const& outage) {
         return outage.service == service && outage.from <= now && now < outage.until;
     });
+}
+
+Instant Community::arbiter_time() const {
+    auto const now = world_.clock.elapsed();
+    Duration lost{};
+    Duration counted_until{};
+    for (auto const& outage : world_.scenario.outages) {
+        if (outage.service == Service::arbiter && outage.from < now && outage.until > counted_until) {
+            auto const from = std::max(outage.from, counted_until);
+            counted_until = std::min(outage.until, now);
+            lost += counted_until - from;
+        }
+    }
+    return world_.clock.now() - lost;
 }
 
 Duration Community::bank_delay() const {
@@ -89,6 +103,10 @@ void Community::charge_for(bank::Request const& request, std::size_t bytes, Erra
             work += costs_.sign_purse;
             errand.computing += costs_.request_purse;
             totals.server_bytes += costs_.coin_bytes;
+        } else if (std::holds_alternative<bank::PassOrder>(order)) {
+            work += costs_.sign_purse;
+            errand.computing += costs_.request_purse;
+            totals.server_bytes += costs_.pass_bytes;
         } else if (auto const* const deposit = std::get_if<bank::Deposit>(&order)) {
             coins = std::ssize(deposit->payments);
         } else if (auto const* const returned = std::get_if<bank::Return>(&order)) {
@@ -110,7 +128,7 @@ Result<Bytes> Community::read_claims(ByteView request, Errand& errand) {
     if (is_down(Service::arbiter)) {
         return fail_for_now("the arbiter is down");
     }
-    auto reply = encode(arbiter_->feed(world_.clock.now(), or_throw(decode<community::FeedRequest>(request)).from));
+    auto reply = encode(arbiter_->feed(arbiter_time(), or_throw(decode<community::FeedRequest>(request)).from));
     if (!is_enrolling) {
         ++world_.totals.arbiter_feed_reads;
         world_.totals.server_bytes += std::ssize(request) + std::ssize(reply);
@@ -126,14 +144,12 @@ Result<DisputeAnswer> Community::ask_arbiter(DisputeRequest const& request, Erra
         return fail_for_now("the arbiter is down");
     }
     ++world_.totals.dispute_requests;
-    std::visit(
-        [&](auto const& asked) {
-            if constexpr (requires { asked.value.evidence; }) {
-                world_.totals.server_bytes += asked.value.evidence.piece.length;
-            }
-        },
-        request);
-    return arbiter_->answer(world_.clock.now(), request);
+    if (auto const* const evidence = std::get_if<Evidence>(&request)) {
+        world_.totals.server_bytes += evidence->header.value.piece.length;
+    } else if (std::holds_alternative<Signed<Resolve>>(request) || std::holds_alternative<Signed<MakeClaim>>(request)) {
+        world_.totals.server_bytes += costs_.pass_bytes + costs_.coin_bytes;
+    }
+    return arbiter_->answer(arbiter_time(), request);
 }
 
 Duration Community::least_pause() const {
@@ -174,7 +190,7 @@ MoneyAudit Community::wind_up() {
                      .outstanding = books.outstanding,
                      .deposits = books.deposits,
                      .double_spends = books.double_spends,
-                     .claims = claims_->count_claims()};
+                     .claims = arbiter_->claims()};
     auto const spent =
         std::ranges::any_of(accounts, &Account::reuses_coins) ? listed_serials() : std::vector<ecash::SerialHash>();
     for (auto* const account : accounts) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "quid/cashlib/arbiter/arbiter.hpp"
-#include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/simnet/paid/models.hpp"
 #include "quid/simnet/swarm/world.hpp"
@@ -40,6 +39,8 @@ public:
     std::unique_ptr<ecash::Scheme> const scheme;
     std::shared_ptr<ModelledNotary> const notary;
     std::vector<Account*> accounts;
+    /// Whose each pseudonym is, which in a real community nobody knows.
+    std::map<Pseudonym, Peer*> bearers;
     /// Payments that have left a wallet and not reached another.
     std::map<SetupId, Credits> in_transit;
     /// While a member joins and gets its first coins, which it is taken to have done before the run.
@@ -47,6 +48,8 @@ public:
 
 private:
     [[nodiscard]] bool is_down(Service service) const;
+    /// It stands still during the arbiter's outages.
+    [[nodiscard]] Instant arbiter_time() const;
     void charge_for(bank::Request const& request, std::size_t bytes, Errand& errand);
     [[nodiscard]] std::vector<ecash::SerialHash> listed_serials() const;
 
@@ -55,7 +58,6 @@ private:
     std::unique_ptr<bank::Bank> bank_;
     SigningKey bank_feed_key_;
     std::unique_ptr<arbiter::Arbiter> arbiter_;
-    arbiter::ArbiterStore* claims_ = nullptr;
     std::int64_t serials_listed_ = 0;
     /// In milliseconds from the start.
     double bank_busy_until_ = 0;

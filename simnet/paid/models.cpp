@@ -31,12 +31,6 @@ bool ModelledPrimitives::verify_digest(VerifyingKey const& key, Digest const& di
     return signature == sign_digest({key.bytes}, digest);
 }
 
-Result<SharedSecret> ModelledPrimitives::agree(AgreementSecret const& ours, AgreementKey const& theirs) const {
-    SharedSecret shared;
-    blend(ours, theirs, shared.bytes);
-    return shared;
-}
-
 void ModelledPrimitives::hkdf(ByteView secret, ByteView context, MutableByteView output) const {
     blend(secret, context, output);
 }

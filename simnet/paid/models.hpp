@@ -11,8 +11,11 @@ public:
     VerifyingKey verifying_key(SigningKey const& key) const override { return {key.bytes}; }
     Signature sign_digest(SigningKey const& key, Digest const& digest) const override;
     bool verify_digest(VerifyingKey const& key, Digest const& digest, Signature const& signature) const override;
-    AgreementKey agreement_key(AgreementSecret const& secret) const override { return {secret.bytes}; }
-    Result<SharedSecret> agree(AgreementSecret const& ours, AgreementKey const& theirs) const override;
+    /// All parties share one secret, so the ephemeral keys that OpenSSL draws leave no trace in a run.
+    AgreementKey agreement_key(AgreementSecret const& /*secret*/) const override { return {}; }
+    Result<SharedSecret> agree(AgreementSecret const& /*ours*/, AgreementKey const& /*theirs*/) const override {
+        return SharedSecret();
+    }
     void hkdf(ByteView secret, ByteView context, MutableByteView output) const override;
 };
 

@@ -32,7 +32,7 @@ PaidClient::PaidClient(Peer& peer, Community& community)
       round_(clock_, [this] { trade(); }), market_({*this, account_, *this, *this, *community.notary, *this, *this}),
       funds_news_(clock_, [this] { pass_on_funds_news(); }),
       account_(peer, community, [this] { funds_news_.ring_by(next_funds_news_); }) {
-    market_.resume(clock_.now(), {}, {});
+    market_.resume(clock_.now(), {}, {}, {});
 }
 
 std::shared_ptr<Wire> PaidClient::make_wire(Copy& ours, Copy& theirs) {
@@ -75,7 +75,7 @@ Duration PaidClient::shortest_tick() const {
 void PaidClient::trade() {
     auto const now = clock_.now();
     if (now >= next_tick_) {
-        next_tick_ = now + std::max(shortest_tick(), std::min((now - last_news_) / 2, longest_tick));
+        next_tick_ = now + std::max(shortest_tick(), std::min((now - last_news_) / 8, longest_tick));
         market_.tick(now);
     } else {
         market_.advance(now);
@@ -131,6 +131,11 @@ void PaidClient::reserve(std::int64_t /*bytes*/, Then<SpoolId> then) {
     complete(Lane::bulk, 0, [then = std::move(then)](Instant now) { then(now, SpoolId{}); });
 }
 
+void PaidClient::verify(ReceivedLot const& lot, Then<> then) {
+    complete(Lane::bulk, costs_.bulk * static_cast<double>(lot.manifest.bytes()) / mebibyte,
+             [then = std::move(then)](Instant now) { then(now, {}); });
+}
+
 void PaidClient::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
     auto const cost = costs_.bulk * static_cast<double>(lot.manifest.bytes()) / mebibyte;
     // As much again for its sender's encrypting.
@@ -163,8 +168,10 @@ Result<DisputeAnswer> PaidClient::ask(DisputeRequest const& request) {
     return answer;
 }
 
-void PaidClient::ban(std::string const& peer_name, Instant until, std::string const& /*reason*/) {
-    peer_.ban(peer_.world.peers[std::stoul(peer_name)], until);
+void PaidClient::remember(p2p::Conduct const& conduct) {
+    if (conduct.offences > std::exchange(conducts_[conduct.member], conduct).offences) {
+        ++community_.bearers.at(conduct.member)->result.times_banned;
+    }
 }
 
 } // namespace quid::sim

@@ -35,13 +35,14 @@ private:
     void erase(ContractId const& id, std::optional<Outcome> const& outcome) override;
     void reserve(std::int64_t bytes, Then<SpoolId> then) override;
     void release(SpoolId /*spool*/) override {}
+    void verify(ReceivedLot const& lot, Then<> then) override;
     void inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) override;
     void deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) override;
     void testify(TorrentId const& torrent, Manifest const& lot, StreamKey const& key, std::size_t position,
                  Then<PieceEvidence> then) override;
     Result<DisputeAnswer> ask(DisputeRequest const& request) override;
     void wake() override { is_awake_ = true; }
-    void ban(std::string const& peer_name, Instant until, std::string const& reason) override;
+    void remember(p2p::Conduct const& conduct) override;
 
     /// Completes on the trading thread, once its lane has spent that many milliseconds on it.
     void complete(Lane lane, double cost, Completion completion);
@@ -74,6 +75,7 @@ private:
     Account account_;
     std::map<TorrentId, Shelf> shelves_;
     std::vector<std::shared_ptr<PaidWire>> parting_;
+    std::map<Pseudonym, p2p::Conduct> conducts_;
     /// For each lane, in milliseconds from the start.
     std::array<double, 4> busy_until_{};
     /// Of the job that is running, apart from the wallet's part.

@@ -57,12 +57,19 @@ bool PaidWire::wind_down() {
     return !is_open();
 }
 
+LotTraffic PaidWire::traffic() const {
+    return {std::llround(upload_.bytes_carried()), std::llround(other<PaidWire>().upload_.bytes_carried())};
+}
+
 void PaidWire::drop(std::string const& /*reason*/) {
     is_dropped_ = true;
     later({}, [this] { close(); });
 }
 
 std::int64_t PaidWire::wire_size(Message const& message) const {
+    if (std::holds_alternative<Introduction>(message)) {
+        return frame_bytes + ours_.peer.world.scenario.costs.pass_bytes;
+    }
     auto const* const order = std::get_if<Order>(&message);
     auto const* const pledge = std::get_if<Pledge>(&message);
     auto const* const funding = pledge != nullptr                    ? &pledge->funding

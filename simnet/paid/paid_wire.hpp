@@ -24,6 +24,7 @@ private:
     void receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) override;
     void stop_sending(LotId id) override;
     void stop_receiving(LotId id) override { incoming_.erase(id); }
+    LotTraffic traffic() const override;
     void drop(std::string const& reason) override;
 
     [[nodiscard]] std::int64_t wire_size(Message const& message) const;

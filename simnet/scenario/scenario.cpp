@@ -50,12 +50,14 @@ void read_costs(Section section, Costs& costs) {
                                      {"deposit_coin_ms", &costs.deposit_coin},
                                      {"request_purse_ms", &costs.request_purse},
                                      {"sign_purse_ms", &costs.sign_purse},
+                                     {"pass_ms", &costs.pass},
                                      {"signature_ms", &costs.signature},
                                      {"commit_ms", &costs.commit},
                                      {"bulk_ms_per_mib", &costs.bulk}}) {
         section.number(key, *value, 0, 10'000);
     }
     section.size("coin_size", costs.coin_bytes, 0, mebibyte);
+    section.size("pass_size", costs.pass_bytes, 0, mebibyte);
     section.finish();
 }
 
@@ -161,6 +163,7 @@ void read_scenario(Section root, Scenario& scenario) {
     for (auto& section : root.tables("outage")) {
         scenario.outages.push_back(read_outage(section));
     }
+    std::ranges::sort(scenario.outages, {}, &Outage::from);
     auto sweep = root.table("sweep");
     sweep.integer("seeds", scenario.sweep.seeds, 1, 10'000);
     scenario.sweep.shown = sweep.list("show");

@@ -46,11 +46,14 @@ struct Costs {
     double deposit_coin = 3.7;
     double request_purse = 12;
     double sign_purse = 13;
+    /// Showing one, or checking one.
+    double pass = 3;
     double signature = 0.15;
     double commit = 1;
     /// Encrypting and hashing a MiB.
     double bulk = 1;
     std::int64_t coin_bytes = 3154;
+    std::int64_t pass_bytes = 1500;
 };
 
 /// Torrents that differ only in age and popularity.
@@ -141,6 +144,7 @@ struct Scenario {
     Costs costs;
     std::vector<TorrentGroup> torrents;
     std::vector<PeerClass> classes;
+    /// In the order in which they begin.
     std::vector<Outage> outages;
     SweepPlan sweep;
 
