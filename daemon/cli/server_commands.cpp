@@ -8,6 +8,7 @@
 #include "quid/daemon/services/bank_schedule.hpp"
 #include "quid/daemon/services/community_server.hpp"
 
+#include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
 #include <cmath>
@@ -67,6 +68,9 @@ Result<> init_bank(Arguments const& arguments) {
     QUID_CHECK(ServerFolder::create_bank(arguments.dir(), plan, make_key_with_progress));
     say("Made a bank in {}. Start it with `quid bank serve`, and add members with `quid bank invite`.",
         arguments.dir().string());
+    if (plan.arbiter) {
+        say("Once it runs, the arbiter's operator needs the link from `quid bank link`, for `quid arbiter join LINK`.");
+    }
     return {};
 }
 
@@ -74,6 +78,25 @@ Result<> init_arbiter(Arguments const& arguments) {
     QUID_TRY(description, ServerFolder::create_arbiter(arguments.dir(), server_plan(arguments)));
     say("Made an arbiter in {}. Start it with `quid arbiter serve`.", arguments.dir().string());
     say("The bank's operator needs {} for `quid bank init --arbiter FILE`.", description.string());
+    say("Once that bank runs, pass its link to `quid arbiter join`.");
+    return {};
+}
+
+Result<> join_as_arbiter(Arguments const& arguments) {
+    QUID_TRY(link, community::parse_link(fmt::format("{}", fmt::join(arguments.all("LINK"), " "))));
+    QUID_TRY(folder, ServerFolder::open(arguments.dir(), ServerRole::arbiter));
+    QUID_TRY(stores, folder.open_stores());
+    QUID_CHECK(services::join_community(*stores.arbiter, link));
+    if (folder.have_moved(stores)) {
+        return fail("the arbiter moved to another database meanwhile: run this again");
+    }
+    say("The arbiter serves the community of {}, and follows its changes by itself.", link.bank_url);
+    return {};
+}
+
+Result<> print_community_link(bank::Bank& bank, Arguments const& /*arguments*/) {
+    auto const current = bank.parameters();
+    print_line(to_link(community::Invite{current.bank.url, current.id()}));
     return {};
 }
 
@@ -186,11 +209,18 @@ void add_bank_commands(Command& quid) {
         .option("--key-lifetime", "TIME", "How often to change the bank's key")
         .runs(on_bank(amend_bank));
     bank.subcommand("rotate", "Change the bank's key now").with_dir().runs(on_bank(rotate_bank_key));
+    bank.subcommand("link", "Print the link that names the community, and opens no account")
+        .with_dir()
+        .runs(on_bank(print_community_link));
     add_account_commands(bank);
     add_book_commands(bank);
 
     auto& arbiter = quid.subcommand("arbiter", "Run an arbiter apart from its bank");
     add_init_command(arbiter, "Make an arbiter's keys and store, and describe it for a bank").runs(init_arbiter);
+    arbiter.subcommand("join", "Tell the arbiter which community it serves")
+        .argument("LINK", "The community's link from `quid bank link`, or any invite", Given::at_least_once)
+        .with_dir()
+        .runs(join_as_arbiter);
     add_serving_commands(arbiter, ServerRole::arbiter, "Serve the arbiter");
 }
 

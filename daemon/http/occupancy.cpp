@@ -16,10 +16,10 @@ bool Occupancy::make_room_for(std::string const& subscriber) {
         return true;
     }
     auto const weight = [&](Seat const& seat) {
-        return seat.being_served ? 0 : shares_.at(seat.subscriber).connections;
+        return std::pair(seat.being_served ? 0 : shares_.at(seat.subscriber).connections, !seat.is_vouched_for);
     };
     auto const greediest = std::ranges::max_element(seats_, {}, weight);
-    if (greediest == seats_.end() || weight(*greediest) <= own + 1) {
+    if (greediest == seats_.end() || weight(*greediest).first <= own + 1) {
         return false;
     }
     evict(greediest);

@@ -21,6 +21,8 @@ public:
         std::size_t bytes = 0;
         /// Its request is with the workers, who cannot be made to let go.
         bool being_served = false;
+        /// A preview has accepted its upload, so it is the last of its subscriber's to give way.
+        bool is_vouched_for = false;
         bool evicted = false;
     };
     using Place = std::list<Seat>::iterator;

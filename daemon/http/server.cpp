@@ -19,6 +19,7 @@
 namespace quid::http {
 namespace {
 
+using Timer = asio::steady_timer;
 using RequestParser = boost::beast::http::request_parser<boost::beast::http::string_body>;
 
 asio::ip::address unmapped(asio::ip::address const& address) {
@@ -65,7 +66,7 @@ struct Server::State {
     std::optional<asio::ssl::context> tls;
     asio::io_context io;
     Tcp::acceptor acceptor{io};
-    asio::steady_timer accept_pause{io};
+    Timer accept_pause{io};
     bool cannot_accept = false;
     asio::thread_pool workers;
     std::thread network;
@@ -107,7 +108,7 @@ private:
     Then then(void (Connection::*step)()) { return {shared_from_this(), step}; }
 
     void start_clock() {
-        started_ = asio::steady_timer::clock_type::now();
+        started_ = Timer::clock_type::now();
         allow_more_time({});
     }
 
@@ -118,6 +119,12 @@ private:
                 self->stream_.close();
             }
         });
+    }
+
+    void earn_time(std::size_t bytes) {
+        if (auto const rate = server_.options.min_body_rate; rate > 0) {
+            allow_more_time(std::chrono::seconds(std::min(bytes, server_.options.max_body) / rate));
+        }
     }
 
     void read_head() {
@@ -141,6 +148,8 @@ private:
         if (server_.options.screen) {
             response_ = server_.options.screen(request_);
         }
+        awaits_preview_ = !response_ && server_.options.wants_preview && server_.options.wants_preview(request_);
+        passed_on_ = 0;
         bool const client_waits = boost::beast::iequals(message["Expect"], "100-continue");
         if (response_ && (client_waits || parser_->content_length().value_or(0) > server_.options.small_body)) {
             keep_alive_ = false;
@@ -155,7 +164,11 @@ private:
 
     void read_body() {
         auto& body = parser_->get().body();
-        if (response_) {
+        if (reader_) {
+            reader_->take(body);
+            passed_on_ += body.size();
+        }
+        if (reader_ || response_) {
             body.clear();
         }
         // Beast reserves all that was announced.
@@ -166,38 +179,73 @@ private:
         if (place_->evicted) {
             return;
         }
-        if (!parser_->is_done()) {
-            if (auto const rate = server_.options.min_body_rate; rate > 0) {
-                allow_more_time(std::chrono::seconds(body.size() / rate));
-            }
+        if (parser_->is_done() && response_) {
+            respond();
+        } else if (parser_->is_done()) {
+            request_.body = std::move(body);
+            work_then(&Connection::handle, &Connection::respond);
+        } else if (awaits_preview_ && body.size() >= preview_bytes) {
+            awaits_preview_ = false;
+            request_.body = body;
+            work_then(&Connection::preview, &Connection::follow_preview);
+        } else {
+            earn_time(passed_on_ + body.size());
             buffer_.reserve(64 << 10); // Beast reads no more than the buffer has room for
             boost::beast::http::async_read_some(stream_, buffer_, *parser_, then(&Connection::read_body));
-        } else if (response_) {
-            respond();
-        } else {
-            deadline_.cancel();
-            request_.body = std::move(body);
-            place_->being_served = true;
-            asio::post(server_.workers, [self = shared_from_this()]() mutable {
-                self->handle();
-                auto& io = self->server_.io;
-                asio::post(io, [last = std::move(self)] { last->respond(); });
-            });
         }
     }
 
-    void handle() {
-        try {
-            response_ = server_.handler(request_);
-        } catch (std::exception const& error) {
-            spdlog::error("A request failed: {}", error.what());
-            response_ = plain_text(500, "the server failed; its log says why");
+    /// Does `work` on a worker, and then `next` on the network thread. The wait is not held against the client.
+    void work_then(void (Connection::*work)(), void (Connection::*next)()) {
+        deadline_.cancel();
+        place_->being_served = true;
+        asio::post(server_.workers,
+                   [self = shared_from_this(), work, next, began = Timer::clock_type::now()]() mutable {
+                       try {
+                           (*self.*work)();
+                       } catch (std::exception const& error) {
+                           spdlog::error("A request failed: {}", error.what());
+                           self->response_ = plain_text(500, "the server failed; its log says why");
+                       }
+                       std::string().swap(self->request_.body); // assigning would keep the memory
+                       auto& io = self->server_.io;
+                       asio::post(io, [last = std::move(self), next, began] {
+                           last->place_->being_served = false;
+                           last->started_ += Timer::clock_type::now() - began;
+                           (*last.*next)();
+                       });
+                   });
+    }
+
+    void handle() { response_ = reader_ ? reader_->finish() : server_.handler(request_); }
+
+    void preview() {
+        auto outcome = server_.options.preview(request_);
+        if (auto* const response = std::get_if<Response>(&outcome)) {
+            response_ = std::move(*response);
+        } else if (auto* const reader = std::get_if<std::unique_ptr<BodyReader>>(&outcome)) {
+            reader_ = std::move(*reader);
         }
-        std::string().swap(request_.body); // assigning would keep the memory
+    }
+
+    void follow_preview() {
+        if (response_) {
+            keep_alive_ = false;
+            respond();
+            return;
+        }
+        if (reader_) {
+            place_->is_vouched_for = true;
+            parser_->get().body().clear();
+        }
+        allow_more_time({});
+        read_body();
     }
 
     void respond() {
-        place_->being_served = false;
+        reader_.reset();
+        place_->is_vouched_for = false;
+        passed_on_ = 0;
         server_.occupancy.hold(place_, 0);
         start_clock();
         head_ = response_head(*response_, keep_alive_);
@@ -215,7 +263,19 @@ private:
         ErrorCode ignored;
         stream_.socket.shutdown(Tcp::socket::shutdown_send, ignored); // NOLINT(bugprone-unused-return-value)
         parser_.reset();
-        stream_.socket.async_read_some(buffer_.prepare(16 << 10), then(&Connection::finish));
+        drain();
+    }
+
+    /// A client may read nothing before it has sent its whole body, so it is given the time for that.
+    void drain() {
+        earn_time(passed_on_);
+        stream_.socket.async_read_some(buffer_.prepare(16 << 10),
+                                       [self = shared_from_this()](ErrorCode error, std::size_t bytes) {
+                                           if (!error) {
+                                               self->passed_on_ += bytes;
+                                               self->drain();
+                                           }
+                                       });
     }
 
     void give_up(ErrorCode error) {
@@ -232,14 +292,18 @@ private:
 
     State& server_;
     Stream stream_;
-    asio::steady_timer deadline_;
-    asio::steady_timer::time_point started_;
+    Timer deadline_;
+    Timer::time_point started_;
     asio::ip::address address_;
     Occupancy::Place place_;
     boost::beast::flat_buffer buffer_;
     std::optional<RequestParser> parser_;
     Request request_;
     std::optional<Response> response_;
+    std::unique_ptr<BodyReader> reader_;
+    /// What has arrived of a body and is no longer here.
+    std::size_t passed_on_ = 0;
+    bool awaits_preview_ = false;
     std::string head_;
     bool keep_alive_ = false;
 };

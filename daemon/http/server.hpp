@@ -7,8 +7,27 @@
 
 #include <functional>
 #include <optional>
+#include <variant>
 
 namespace quid::http {
+
+/// Takes a body in parts, so that the server need not hold it.
+class BodyReader {
+public:
+    virtual ~BodyReader() = default;
+
+    /// Runs on the network thread, so it must be about as quick as TLS.
+    virtual void take(std::string_view part) = 0;
+    /// Runs on a worker instead of the handler, once the whole body has been taken.
+    [[nodiscard]] virtual Response finish() = 0;
+};
+
+/// What becomes of a body whose start has been seen: the handler gets it whole, it is answered at once and thrown away,
+/// or a reader takes the rest.
+using Preview = std::variant<std::monostate, Response, std::unique_ptr<BodyReader>>;
+
+/// A preview sees at least this much.
+constexpr std::size_t preview_bytes = 4096;
 
 struct ServerOptions {
     /// Port 0 takes any free one.
@@ -30,6 +49,10 @@ struct ServerOptions {
     std::size_t small_body = SIZE_MAX;
     /// For all that has arrived of the longer bodies. Past it, the address that has sent most loses a connection.
     std::size_t max_large_bodies = SIZE_MAX;
+    /// Chooses, on the network thread, the requests that get a preview.
+    std::function<bool(Request const&)> wants_preview;
+    /// Runs on a worker, with the start of a body that has not all arrived.
+    std::function<Preview(Request const&)> preview;
 };
 
 /// Runs on a worker thread, beside others. An exception is logged and answered with 500.

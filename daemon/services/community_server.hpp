@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/daemon/http/server.hpp"
+#include "quid/daemon/services/arbiter_desk.hpp"
 #include "quid/daemon/services/server_status.hpp"
 #include "quid/daemon/services/stores.hpp"
 #include "quid/daemon/services/time_ration.hpp"
@@ -13,10 +13,10 @@ struct ServerLimits {
     Duration timeout = std::chrono::seconds(20);
     /// How far a client may be ahead of its share of the workers, which is half of one.
     Duration work_burst = std::chrono::seconds(20);
-    /// Anyone can make up a contract and claim it, and claims are kept for good.
+    /// Anyone can make up a contract of the first release and claim it, and such claims are kept for good.
     int claim_burst = 1000;
     Duration claim_interval = std::chrono::seconds(5);
-    /// For all pieces that are on their way or being judged.
+    /// For all large requests that must be read whole, such as the evidence of the first release.
     std::size_t evidence_bytes = 4 * arbiter::max_request_bytes;
     int workers = 2;
 };
@@ -39,18 +39,19 @@ private:
     /// Nothing for a path that is not served here.
     [[nodiscard]] std::optional<std::size_t> longest_body(std::string_view target) const;
 
-    http::Response answer_and_charge(http::Request const& request);
-    http::Response answer(OpenStores const& stores, http::Request const& request);
-    http::Response read_claims(arbiter::Arbiter& arbiter, ByteView body);
-    http::Response settle_dispute(arbiter::Arbiter& arbiter, std::string const& client, ByteView body);
+    /// Does `work` for the request, at the cost of its address.
+    template <class Work>
+    auto charging(http::Request const& request, Work const& work) -> decltype(work());
+    http::Response answer(http::Request const& request);
+    http::Response health();
 
     ServerLimits limits_;
     Stores stores_;
     RequestCounts counts_;
     TimeRation work_;
-    TimeRation claims_;
+    /// Null if the arbiter runs elsewhere.
+    std::unique_ptr<ArbiterDesk> arbiter_;
     std::atomic<int> busy_workers_ = 0;
-    std::atomic<bool> warned_of_clock_ = false;
     std::unique_ptr<http::Server> server_;
     std::unique_ptr<http::Server> metrics_server_;
 };

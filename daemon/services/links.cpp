@@ -2,6 +2,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/cashlib/bank/bank.hpp"
+#include "quid/cashlib/community/newer.hpp"
 #include "quid/daemon/services/wire.hpp"
 
 namespace quid::services {
@@ -50,7 +51,7 @@ Result<DisputeAnswer> ServerLinks::ask_arbiter(community::Server const& arbiter,
     QUID_TRY(bytes, post_anonymously(arbiter.url, arbiter.pin, dispute_path, std::move(body)));
     auto reply = decode<DisputeReply>(bytes);
     if (!reply && reply.error().kind == ErrorKind::incompatible) {
-        return fail_as_incompatible("the arbiter runs a newer version of Quid: upgrade Quid to settle this dispute");
+        return community::runs_newer_quid("arbiter", "settle this dispute");
     }
     if (!reply) {
         return fail_for_now("the arbiter sent {}", reply.error().message);

@@ -2,6 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
+#include "quid/cashlib/bank/parameters_source.hpp"
 #include "quid/cashlib/bank/store.hpp"
 
 #include <fcntl.h>
@@ -221,7 +222,8 @@ Result<OpenStores> ServerFolder::open_stores() const {
         stores.bank = std::move(bank);
     }
     if (has_arbiter()) {
-        QUID_TRY(arbiter, arbiter::Arbiter::open(place(url, arbiter_file), *keys_.arbiter));
+        QUID_TRY(arbiter, arbiter::Arbiter::open(place(url, arbiter_file), *keys_.arbiter,
+                                                 has_bank() ? bank::parameters_source(*stores.bank) : nullptr));
         stores.arbiter = std::move(arbiter);
     }
     return stores;

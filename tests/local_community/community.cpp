@@ -74,6 +74,13 @@ LocalCommunity::LocalCommunity(CommunityOptions const& options) : OperatorServer
     // As `quid bank init` does, but without the search for primes.
     or_throw(services::ServerFolder::create_bank(dir(), plan, test_bank_key));
     start();
+    if (options.arbiter != nullptr && options.tells_arbiter) {
+        options.arbiter->quid({"arbiter", "join", link()});
+    }
+}
+
+std::string LocalCommunity::link() const {
+    return std::string(trim(quid({"bank", "link"})));
 }
 
 std::string LocalCommunity::invite(std::int64_t credit) const {

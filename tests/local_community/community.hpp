@@ -71,6 +71,8 @@ struct CommunityOptions {
     /// Long enough that a busy machine misses no deadline.
     DisputeWindows windows{std::chrono::seconds(60), std::chrono::seconds(10)};
     SeparateArbiter const* arbiter = nullptr;
+    /// Whether `quid arbiter join` is run.
+    bool tells_arbiter = true;
     /// Another than loopback only inside a network namespace of the test's own.
     std::string host = "127.0.0.1";
     std::optional<store::PostgresUrl> database;
@@ -81,6 +83,7 @@ class LocalCommunity final : public OperatorServer {
 public:
     explicit LocalCommunity(CommunityOptions const& options = {});
 
+    [[nodiscard]] std::string link() const;
     [[nodiscard]] std::string invite(std::int64_t credit) const;
     /// Starts a daemon, and returns once it has joined.
     MemberDaemon& add_member(std::int64_t credit);

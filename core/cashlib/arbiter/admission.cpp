@@ -35,6 +35,11 @@ Admission::charter(std::function<bool(community::Charter const&)> const& suffice
     return fail_for_now("the arbiter does not know its community yet: its operator has to run `quid arbiter join`");
 }
 
+tl::unexpected<Error> Admission::put_off() {
+    ++put_off_;
+    return fail_for_now("the arbiter has not yet got the community's newest parameters from the bank");
+}
+
 Result<SetupFacts> Admission::check_setup(EncodedSetup const& encoded) {
     QUID_TRY(setup, decode<ecash::Setup>(encoded));
     QUID_TRY(known, charter([&](auto const& at_hand) { return setup.parameters_version <= at_hand.version(); }));
@@ -42,8 +47,7 @@ Result<SetupFacts> Admission::check_setup(EncodedSetup const& encoded) {
     bool const is_newer = setup.parameters_version > known->version();
     QUID_TRY(parameters, known->at(is_newer ? known->version() : setup.parameters_version));
     if (encode(setup.windows) != encode(parameters->windows) || setup.arbiter_key != parameters->arbiter.barter_key) {
-        return is_newer ? fail_for_now("the arbiter has not yet got the community's newest parameters from the bank")
-                        : fail("the setup's windows or arbiter are not the community's");
+        return is_newer ? put_off() : fail("the setup's windows or arbiter are not the community's");
     }
     return setup.facts(id_of(encoded));
 }
@@ -57,6 +61,9 @@ Result<> Admission::check_pass(Instant now, ShownPass const& pass, PassScope sco
         return fail_for_now("the pass is older than the contract");
     }
     QUID_TRY(known, charter([&](auto const& at_hand) { return at_hand.key(pass.key) != nullptr; }));
+    if (known->key(pass.key) == nullptr) {
+        return put_off();
+    }
     return community::check_pass(scheme_, *known, pass, scope, claim_pass_context(claim.id));
 }
 

@@ -4,6 +4,7 @@
 #include "quid/cashlib/arbiter/docket.hpp"
 #include "quid/cashlib/community/parameters_source.hpp"
 
+#include <atomic>
 #include <mutex>
 
 namespace quid::arbiter {
@@ -25,8 +26,10 @@ public:
     [[nodiscard]] Result<> check_pass(Instant now, ShownPass const& pass, PassScope scope, Claim const& claim);
     /// Whether the pseudonym may open one more claim. Only a transaction's answer is final.
     [[nodiscard]] Result<> check_room(Pseudonym const& opener) const;
+    [[nodiscard]] std::uint64_t requests_put_off() const { return put_off_; }
 
 private:
+    [[nodiscard]] tl::unexpected<Error> put_off();
     /// Reads newer versions only if those at hand do not suffice.
     [[nodiscard]] Result<std::shared_ptr<community::Charter const>>
     charter(std::function<bool(community::Charter const&)> const& suffices);
@@ -34,6 +37,7 @@ private:
     Docket const& docket_;
     community::ParametersSource source_;
     ecash::Scheme& scheme_;
+    std::atomic<std::uint64_t> put_off_ = 0;
     std::mutex mutex_;
     std::shared_ptr<community::Charter const> charter_;
 };

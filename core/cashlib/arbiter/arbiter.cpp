@@ -87,6 +87,10 @@ std::shared_ptr<community::Charter const> Arbiter::charter() {
     return parts_->admission.newest_charter();
 }
 
+std::uint64_t Arbiter::requests_put_off() const {
+    return parts_->admission.requests_put_off();
+}
+
 Result<> Arbiter::learn(CommunityId const& community, std::span<Signed<community::Parameters> const> versions) {
     auto const& docket = parts_->docket;
     auto const add = [&]() -> Result<> {

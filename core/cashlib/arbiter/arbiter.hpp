@@ -41,6 +41,8 @@ public:
 
     /// Null while the arbiter does not know its community, and so can open no claim.
     [[nodiscard]] std::shared_ptr<community::Charter const> charter();
+    /// How often this object has put off a request that newer parameters might have let it judge.
+    [[nodiscard]] std::uint64_t requests_put_off() const;
     /// Stores versions of a community's parameters, which may repeat those that are known. The first call fixes the
     /// community for good. Refuses another one, and one that names another arbiter.
     [[nodiscard]] Result<> learn(CommunityId const& community, std::span<Signed<community::Parameters> const> versions);

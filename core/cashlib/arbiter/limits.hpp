@@ -10,14 +10,14 @@ constexpr std::size_t max_request_bytes = max_piece_bytes + 4096;
 /// Far more than the most coins of a setup, each with proofs against a long revocation list.
 constexpr std::size_t max_setup_bytes = std::size_t{4} << 20;
 /// A claim counts as at least this much of its opener's allowance, which also bounds the entries of the feed.
-constexpr std::size_t least_claim_bytes = 4096;
+constexpr std::size_t least_claim_bytes = 2048;
 
 struct Limits {
     /// Undecided claims of one pseudonym, half-made ones too.
     std::int64_t quota = claim_quota;
     /// For all the claims that one pseudonym ever opens. The quota alone bounds nothing, since a member can make up
     /// both sides of a contract and decide it at once.
-    std::size_t allowance_bytes = std::size_t{128} << 20;
+    std::size_t allowance_bytes = std::size_t{64} << 20;
     /// Claims of the first release have no pass. Past this, the half-made one that has been idle longest is forgotten.
     /// Refusing new ones instead would let a flood keep honest sellers out.
     std::size_t half_made_of_first_release = 16384;

@@ -1,0 +1,151 @@
+#include "quid/daemon/services/arbiter_desk.hpp"
+
+#include "quid/cashlib/arbiter/piece_judge.hpp"
+#include "quid/daemon/services/replies.hpp"
+#include "quid/daemon/services/ticker.hpp"
+
+namespace quid::services {
+namespace {
+
+http::Response not_understood(Error const& error) {
+    return http::plain_text(error.kind == ErrorKind::incompatible ? status_server_too_old : 400, error.message);
+}
+
+http::Response dispute_response(Result<DisputeAnswer> outcome) {
+    if (!outcome && outcome.error().kind == ErrorKind::incompatible) {
+        return not_understood(outcome.error());
+    }
+    return binary_response(
+        encode_secret(outcome ? DisputeReply(std::move(*outcome))
+                              : DisputeReply(DisputeRefusal{outcome.error().message, !outcome.error().is_verdict()})));
+}
+
+/// What comes before the ciphertext in an encoded Evidence.
+struct EvidenceStart {
+    Signed<EvidenceHeader> header;
+    std::uint32_t length = 0;
+
+    [[nodiscard]] std::size_t encoded_size() const { return encode(DisputeRequest(Evidence{header})).size(); }
+};
+
+/// Nothing for a request of another kind.
+Result<std::optional<EvidenceStart>> read_evidence_start(ByteView start) {
+    auto const sample = encode(DisputeRequest(Evidence()));
+    constexpr std::size_t version_and_kind = 2;
+    Reader in(start);
+    try {
+        if (!std::ranges::equal(in.take(version_and_kind), std::span(sample).first(version_and_kind))) {
+            return std::nullopt;
+        }
+        return EvidenceStart{in.read<Signed<EvidenceHeader>>(), in.read<std::uint32_t>()};
+    } catch (DecodeError const& error) {
+        return fail("malformed data: {}", error.what());
+    }
+}
+
+} // namespace
+
+template <class Work>
+auto ArbiterDesk::with_arbiter(Work const& work) {
+    try {
+        return stores_.use([&](OpenStores const& open) { return work(*open.arbiter, time_.now()); });
+    } catch (Failure const& failure) {
+        time_.stop(failure.what());
+        throw;
+    }
+}
+
+class ArbiterDesk::EvidenceReader final : public http::BodyReader {
+public:
+    EvidenceReader(ArbiterDesk& desk, arbiter::Question question, arbiter::PieceJudge judge)
+        : desk_(desk), question_(std::move(question)), judge_(std::move(judge)) {}
+
+    void take(std::string_view part) override { judge_.take(as_bytes(part)); }
+
+    http::Response finish() override {
+        return dispute_response(std::move(judge_).finish().and_then([this](Verdict verdict) {
+            return desk_.with_arbiter(
+                [&](arbiter::Arbiter& arbiter, Instant now) { return arbiter.rule(now, question_, verdict); });
+        }));
+    }
+
+private:
+    ArbiterDesk& desk_;
+    arbiter::Question question_;
+    arbiter::PieceJudge judge_;
+};
+
+ArbiterDesk::ArbiterDesk(Stores& stores, int claim_burst, Duration claim_interval)
+    : stores_(stores), claim_interval_(claim_interval), first_release_claims_(claim_burst * claim_interval),
+      follower_(stores.folder().has_bank() ? nullptr : std::make_unique<CommunityFollower>(stores)),
+      time_(stores, [this](arbiter::Arbiter& arbiter) {
+          return follower_ ? follower_->check_up_to_date(arbiter) : Result<>();
+      }) {
+    time_.tick();
+    ticks_ = repeat(std::chrono::seconds(1), [this] { time_.tick(); });
+}
+
+http::Response ArbiterDesk::read_claims(http::Request const& request) {
+    auto const asked = decode<community::FeedRequest>(as_bytes(request.body));
+    if (!asked) {
+        return not_understood(asked.error());
+    }
+    if (asked->name != community::FeedName::claims) {
+        return http::plain_text(400, "this is not a request for the arbiter's feed");
+    }
+    return binary_response(
+        encode(with_arbiter([&](arbiter::Arbiter& arbiter, Instant now) { return arbiter.feed(now, asked->from); })));
+}
+
+http::Response ArbiterDesk::settle_dispute(http::Request const& request) {
+    auto const asked = decode<DisputeRequest>(as_bytes(request.body));
+    if (!asked) {
+        return not_understood(asked.error());
+    }
+    return with_arbiter([&](arbiter::Arbiter& arbiter, Instant now) {
+        // Such a claim has no pass, so only its address can be limited.
+        auto const* const opening = std::get_if<Signed<first_release::OpenClaim>>(&*asked);
+        bool const is_rationed =
+            opening != nullptr && !arbiter.knows(first_release::id_of(opening->value.agreement.value.contract));
+        if (is_rationed && !first_release_claims_.allows(TimeRation::Clock::now(), request.subscriber)) {
+            return too_many_requests("this address has opened too many claims");
+        }
+        auto outcome = arbiter.answer(now, *asked);
+        if (is_rationed && outcome) {
+            first_release_claims_.charge(TimeRation::Clock::now(), request.subscriber, claim_interval_);
+        }
+        return dispute_response(std::move(outcome));
+    });
+}
+
+http::Preview ArbiterDesk::preview_dispute(http::Request const& request) {
+    auto const read = read_evidence_start(as_bytes(request.body));
+    if (!read) {
+        return not_understood(read.error());
+    }
+    if (!*read) {
+        return {};
+    }
+    auto const& start = **read;
+    auto const skipped = start.encoded_size();
+    if (std::stoull(std::string(http::header(request.headers, "Content-Length"))) != skipped + start.length) {
+        return http::plain_text(400, "the evidence is not as long as it says");
+    }
+    auto const hearing =
+        with_arbiter([&](arbiter::Arbiter& arbiter, Instant now) { return arbiter.hear(now, start.header); });
+    if (!hearing) {
+        return dispute_response(tl::unexpected(hearing.error()));
+    }
+    if (auto const* const answer = std::get_if<DisputeAnswer>(&*hearing)) {
+        return dispute_response(*answer);
+    }
+    auto const& question = std::get<arbiter::Question>(*hearing);
+    auto judge = arbiter::PieceJudge::begin(question, start.length);
+    if (!judge) {
+        return dispute_response(tl::unexpected(judge.error()));
+    }
+    judge->take(as_bytes(request.body).subspan(skipped));
+    return std::make_unique<EvidenceReader>(*this, question, std::move(*judge));
+}
+
+} // namespace quid::services

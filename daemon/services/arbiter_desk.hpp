@@ -1,0 +1,40 @@
+#pragma once
+
+#include "quid/daemon/http/server.hpp"
+#include "quid/daemon/services/arbiter_time.hpp"
+#include "quid/daemon/services/community_follower.hpp"
+#include "quid/daemon/services/time_ration.hpp"
+
+namespace quid::services {
+
+/// The arbiter's part of a server: its requests, its clock and, if it runs apart, its contact with the bank. Safe to
+/// share between threads. A failing store throws.
+class ArbiterDesk {
+public:
+    /// One address may open `claim_burst` claims of the first release, and then one in each `claim_interval`.
+    ArbiterDesk(Stores& stores, int claim_burst, Duration claim_interval);
+
+    [[nodiscard]] ArbiterTime& time() { return time_; }
+
+    [[nodiscard]] http::Response read_claims(http::Request const& request);
+    [[nodiscard]] http::Response settle_dispute(http::Request const& request);
+    /// Refuses evidence by its header, or has it judged as it arrives. Other requests are left to `settle_dispute`.
+    [[nodiscard]] http::Preview preview_dispute(http::Request const& request);
+
+private:
+    class EvidenceReader;
+
+    /// Calls `work(arbiter, now)`, and stops the clock if the store fails.
+    template <class Work>
+    auto with_arbiter(Work const& work);
+
+    Stores& stores_;
+    Duration claim_interval_;
+    TimeRation first_release_claims_;
+    /// Null beside a bank.
+    std::unique_ptr<CommunityFollower> follower_;
+    ArbiterTime time_;
+    std::jthread ticks_;
+};
+
+} // namespace quid::services

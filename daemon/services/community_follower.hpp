@@ -1,0 +1,39 @@
+// How an arbiter that runs apart learns its community's parameters from the bank.
+#pragma once
+
+#include "quid/cashlib/community/invite.hpp"
+#include "quid/daemon/services/links.hpp"
+#include "quid/daemon/services/stores.hpp"
+
+#include <atomic>
+#include <thread>
+
+namespace quid::services {
+
+/// Fetches the parameters of the community that the link names, and stores them. An invite is not used up.
+[[nodiscard]] Result<> join_community(arbiter::Arbiter& arbiter, community::Invite const& link);
+
+/// Fetches new versions in the background, for as long as it lives.
+class CommunityFollower {
+public:
+    explicit CommunityFollower(Stores& stores);
+    ~CommunityFollower();
+
+    /// Refuses while the arbiter lacks its community, or may lack a version that a request needs and cannot ask. Anyone
+    /// can send such a request, but that only makes deadlines wait for the bank.
+    [[nodiscard]] Result<> check_up_to_date(arbiter::Arbiter& arbiter);
+
+private:
+    Result<> fetch_if_due(arbiter::Arbiter& arbiter);
+    void follow();
+
+    Stores& stores_;
+    ServerLinks links_;
+    /// How many requests had been put off when the bank last answered.
+    std::atomic<std::uint64_t> explained_ = 0;
+    std::atomic<bool> is_cut_off_ = false;
+    std::chrono::steady_clock::time_point next_fetch_;
+    std::jthread thread_;
+};
+
+} // namespace quid::services
