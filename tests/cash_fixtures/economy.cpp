@@ -112,7 +112,8 @@ void Economy::restart_bank() {
     bank = or_throw(bank::Bank::open(or_throw(bank::BankStore::open(bank_place)), scheme));
 }
 
-tl::expected<Offer, Shortage> Economy::try_offer(Purser& buyer, Purser& seller, std::int64_t amount, TradeKind kind) {
+tl::expected<OfferedSetup, Shortage> Economy::try_offer(Purser& buyer, Purser& seller, std::int64_t amount,
+                                                        TradeKind kind) {
     TicketBookId const id{scheme.random<SessionId>(), 0};
     auto const book = or_throw(seller->issue_tickets(id, Credits{amount}, buyer->standing().revocation_version));
     Memo const memo{kind, TorrentId{{1}}, "a torrent"};
@@ -121,10 +122,10 @@ tl::expected<Offer, Shortage> Economy::try_offer(Purser& buyer, Purser& seller, 
         buyer->maintain(now);
         setup = buyer->make_setup(now, id.session, book, Credits{amount}, memo);
     }
-    return setup.map([&](OwnSetup const& made) { return Offer{id, book, made, memo}; });
+    return setup.map([&](OwnSetup const& made) { return OfferedSetup{id, book, made, memo}; });
 }
 
-Offer Economy::offer(Purser& buyer, Purser& seller, std::int64_t amount, TradeKind kind) {
+OfferedSetup Economy::offer(Purser& buyer, Purser& seller, std::int64_t amount, TradeKind kind) {
     auto const made = try_offer(buyer, seller, amount, kind);
     if (!made) {
         throw std::runtime_error(fmt::format("no setup of {}: shortage {}. {}", amount, static_cast<int>(made.error()),
@@ -135,13 +136,13 @@ Offer Economy::offer(Purser& buyer, Purser& seller, std::int64_t amount, TradeKi
     return *made;
 }
 
-ContractId Economy::sign_contract(Purser& buyer, Offer const& offer) {
+ContractId Economy::sign_contract(Purser& buyer, OfferedSetup const& offer) {
     auto const contract = scheme.random<ContractId>();
     or_throw(buyer->bind_contract(offer.setup.facts.id, contract, now + settings.windows.claim));
     return contract;
 }
 
-Offer Economy::pay(Purser& buyer, Purser& seller, std::int64_t amount) {
+OfferedSetup Economy::pay(Purser& buyer, Purser& seller, std::int64_t amount) {
     auto made = offer(buyer, seller, amount);
     sign_contract(buyer, made);
     auto const endorsements = or_throw(buyer->spend(now, made.setup.facts.id));
@@ -149,7 +150,7 @@ Offer Economy::pay(Purser& buyer, Purser& seller, std::int64_t amount) {
     return made;
 }
 
-Award Economy::award(Offer const& offer) const {
+Award Economy::award(OfferedSetup const& offer) const {
     return {offer.setup.escrows, or_throw(keeper->release(offer.setup.encoded, offer.setup.escrows))};
 }
 

@@ -39,7 +39,7 @@ private:
 };
 
 /// A setup that the buyer has made for the seller's tickets.
-struct Offer {
+struct OfferedSetup {
     TicketBookId id;
     TicketBook book;
     OwnSetup setup;
@@ -73,16 +73,16 @@ public:
     void restart_bank();
 
     /// Maintains the buyer while it prepares coins.
-    [[nodiscard]] tl::expected<Offer, Shortage> try_offer(Purser& buyer, Purser& seller, std::int64_t amount,
-                                                          TradeKind kind = TradeKind::buy);
+    [[nodiscard]] tl::expected<OfferedSetup, Shortage> try_offer(Purser& buyer, Purser& seller, std::int64_t amount,
+                                                                 TradeKind kind = TradeKind::buy);
     /// The seller has checked it.
-    Offer offer(Purser& buyer, Purser& seller, std::int64_t amount, TradeKind kind = TradeKind::buy);
+    OfferedSetup offer(Purser& buyer, Purser& seller, std::int64_t amount, TradeKind kind = TradeKind::buy);
     /// Binds a fresh contract whose deadline is one claim window ahead.
-    ContractId sign_contract(Purser& buyer, Offer const& offer);
+    ContractId sign_contract(Purser& buyer, OfferedSetup const& offer);
     /// A whole purchase, which the seller has not yet deposited.
-    Offer pay(Purser& buyer, Purser& seller, std::int64_t amount);
+    OfferedSetup pay(Purser& buyer, Purser& seller, std::int64_t amount);
     /// What the arbiter gives the seller whose claim has won.
-    [[nodiscard]] Award award(Offer const& offer) const;
+    [[nodiscard]] Award award(OfferedSetup const& offer) const;
     /// Adds to the arbiter's feed.
     void publish(ContractId const& contract, ClaimState state);
     /// Moves the clock past every window that is open now.

@@ -96,8 +96,8 @@ bank::ReturnedCoin Cheat::returned(wallet::StoredCoin const& coin,
     return {{own.coin, own.endorsement}, economy_.scheme.prove_owner(own)};
 }
 
-Offer Cheat::offer(wallet::StoredCoin const& coin, Purser& seller,
-                   std::function<void(ecash::CoinTerms&)> const& change) const {
+OfferedSetup Cheat::offer(wallet::StoredCoin const& coin, Purser& seller,
+                          std::function<void(ecash::CoinTerms&)> const& change) const {
     auto& scheme = economy_.scheme;
     TicketBookId const id{scheme.random<SessionId>(), 0};
     auto const issued = must(seller->issue_tickets(id, coin.shape.denomination, 0));

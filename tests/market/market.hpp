@@ -63,8 +63,8 @@ public:
     [[nodiscard]] bank::ReturnedCoin returned(wallet::StoredCoin const& coin,
                                               std::function<void(ecash::CoinTerms&)> const& change = {}) const;
     /// A setup of one coin for the seller's next book, with proofs that hold for the changed terms.
-    [[nodiscard]] Offer offer(wallet::StoredCoin const& coin, Purser& seller,
-                              std::function<void(ecash::CoinTerms&)> const& change = {}) const;
+    [[nodiscard]] OfferedSetup offer(wallet::StoredCoin const& coin, Purser& seller,
+                                     std::function<void(ecash::CoinTerms&)> const& change = {}) const;
     [[nodiscard]] bank::Withdrawal withdrawal(std::uint16_t size, std::int64_t denomination);
 
     bank::Reply ask(bank::Request const& request) const;

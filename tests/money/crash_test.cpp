@@ -107,7 +107,7 @@ TEST_CASE("a crash at any boundary of making change and paying leaves the coins 
         auto& buyer = economy.add_member(2);
         auto& seller = economy.add_member(0);
         buyer->close_setup(economy.now, economy.offer(buyer, seller, 2).setup.facts.id);
-        std::optional<Offer> made;
+        std::optional<OfferedSetup> made;
         bool const crashed = crash.interrupts(boundary, buyer, [&] {
             made = economy.offer(buyer, seller, 1);
             economy.sign_contract(buyer, *made);
@@ -182,7 +182,7 @@ TEST_CASE("a full disk stops a wallet or the bank, and loses nothing") {
 
     SECTION("the wallet's") {
         auto& member = market.add_member(0);
-        std::vector<std::pair<Offer, Endorsements>> sales;
+        std::vector<std::pair<OfferedSetup, Endorsements>> sales;
         for (int lot = 0; lot < 20; ++lot) {
             auto const made = market.offer(market.buyer, member, 7);
             sales.emplace_back(made, must(market.buyer->spend(market.now, made.setup.facts.id)));

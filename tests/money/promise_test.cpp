@@ -5,7 +5,7 @@ namespace quid::test {
 namespace {
 
 struct Promised : ModelMarket {
-    Offer made = offer(buyer, seller, 8);
+    OfferedSetup made = offer(buyer, seller, 8);
     SetupId id = made.setup.facts.id;
 
     [[nodiscard]] bool is_promised() {

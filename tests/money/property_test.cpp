@@ -63,7 +63,7 @@ public:
 private:
     struct Claim {
         ContractId contract;
-        Offer offer;
+        OfferedSetup offer;
         std::size_t buyer;
         std::size_t seller;
     };

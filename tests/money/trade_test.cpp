@@ -6,11 +6,11 @@
 namespace quid::test {
 namespace {
 
-std::size_t coins_of(Offer const& offer) {
+std::size_t coins_of(OfferedSetup const& offer) {
     return must(decode<ecash::Setup>(offer.setup.encoded)).coins.size();
 }
 
-Result<SetupFacts> check_at(Purser& seller, Offer const& offer) {
+Result<SetupFacts> check_at(Purser& seller, OfferedSetup const& offer) {
     return seller->check_setup(offer.setup.encoded, offer.id, offer.book);
 }
 

@@ -38,7 +38,7 @@ struct Scene {
     Economy economy;
     Purser& seller = economy.add_member(0);
     Purser& buyer = economy.add_wallet();
-    Offer offer;
+    OfferedSetup offer;
     std::vector<Bytes> requests;
     std::vector<Bytes> replies;
 };
