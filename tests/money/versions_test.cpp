@@ -39,7 +39,10 @@ TEST_CASE_METHOD(ModelMarket, "an arbiter of a newer version is named as such") 
 TEST_CASE_METHOD(ModelMarket, "a wallet stops at an error of its own, and goes on when its owner asks") {
     int tries = 0;
     bool const is_own = GENERATE(true, false);
-    buyer.intercept = [&](ByteView) -> Result<Bytes> {
+    buyer.intercept = [&](ByteView request) -> Result<Bytes> {
+        if (!order_in<bank::StatementRequest>(request)) {
+            return bank->answer(now, request);
+        }
         ++tries;
         throw Failure({"it broke", is_own ? ErrorKind::ours : ErrorKind::try_again});
     };
