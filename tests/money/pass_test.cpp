@@ -1,65 +1,9 @@
 // How wallets get passes from the bank, show them and check them.
-#include "quid/tests/market/market.hpp"
+#include "gate.hpp"
 
-#include "quid/cashlib/bank/store.hpp"
-#include "quid/cashlib/community/pass.hpp"
-#include "quid/model/model_scheme.hpp"
+#include "quid/tests/cash_fixtures/bank_key.hpp"
 
 namespace quid::test {
-namespace {
-
-using std::chrono::days;
-
-struct Gate : Market {
-    explicit Gate(Crypto crypto = Crypto::modelled) : Market(crypto) {
-        // Noon on a Monday.
-        now += days(3) + 12h;
-        buyer.settle();
-        seller.settle();
-    }
-
-    [[nodiscard]] Day day_in(int ahead) const { return community::day_at(now + days(ahead)); }
-    [[nodiscard]] ShownPass shown_by(Purser& member) const {
-        return must(member->show_pass(now, PassScope::peer, session, {}));
-    }
-    [[nodiscard]] bool is_admitted(Purser& member) const {
-        auto const shown = member->show_pass(now, PassScope::peer, session, {});
-        return shown && seller->check_pass(now, *shown, session);
-    }
-    [[nodiscard]] bank::PassOrder order_for(Cheat const& asker, Day day) const {
-        auto const key = bank->parameters().bank_keys.back();
-        return {ecash::id_of(key), day, scheme.request_pass(key, day, asker.keys.secret)};
-    }
-    [[nodiscard]] bool gets_pass(Cheat const& asker, int ahead) const {
-        return std::holds_alternative<ecash::PassAnswer>(asker.order(order_for(asker, day_in(ahead))));
-    }
-    [[nodiscard]] int rows_of_passes() const {
-        return must(store::Database::open(bank_place, bank::schema))->find<int>("SELECT COUNT(*) FROM passes").value();
-    }
-    /// Counts the buyer's orders for passes. Those that `answer` returns nothing for reach the bank.
-    void watch_orders(std::function<std::optional<bank::Reply>()> const& answer = {}) {
-        buyer.intercept = [this, answer](ByteView request) {
-            bool const is_for_pass = order_in<bank::PassOrder>(request).has_value();
-            orders += is_for_pass ? 1 : 0;
-            auto const reply = is_for_pass && answer ? answer() : std::nullopt;
-            return reply ? encode(*reply) : bank->answer(now, request);
-        };
-    }
-
-    Digest session = scheme.random<Digest>();
-    int orders = 0;
-};
-
-struct RealGate : Gate {
-    RealGate() : Gate(Crypto::real) {}
-};
-
-template <class T>
-std::optional<ErrorKind> kind_of(Result<T> const& result) {
-    return result ? std::nullopt : std::optional(result.error().kind);
-}
-
-} // namespace
 
 TEST_CASE_METHOD(RealGate, "a member's pass admits it to one session, and a false one is its own fault") {
     REQUIRE(buyer->standing().pass_day == day_in(0));
@@ -187,40 +131,21 @@ TEST_CASE_METHOD(Gate, "a neighbouring day's pass is good only within two hours 
     REQUIRE(kind_of(seller->check_pass(midnight, redated, session)) == ErrorKind::peer_fault);
 }
 
-TEST_CASE_METHOD(Gate, "a member whose clock is days off shows and takes the bank's day") {
-    auto const error = days(GENERATE(-9, 9));
-    auto& lost = add_wallet();
-    must(lost->join(now + error, invite(0)));
-    lost->maintain(now + error);
-    REQUIRE(lost->standing().clock_is_wrong);
-    REQUIRE_FALSE(seller->standing().clock_is_wrong);
-
-    bank_down = true;
-    now += days(2);
-    lost->maintain(now + error);
-    REQUIRE(lost->standing().pass_day == day_in(0));
-    must(seller->check_pass(now, must(lost->show_pass(now + error, PassScope::peer, session, {})), session));
-    must(lost->check_pass(now + error, shown_by(seller), session));
-
-    bank_down = false;
-    lost.settle();
-    REQUIRE_FALSE(lost->standing().clock_is_wrong);
-    REQUIRE(is_admitted(lost));
-}
-
-TEST_CASE_METHOD(Gate, "a claim can carry the pass of a contract that is 30 days old") {
+TEST_CASE_METHOD(Gate, "a claim carries the pass of its contract's day for weeks, and then today's") {
     auto const signed_on = day_in(0);
     auto const for_claim = [&] { return buyer->show_pass(now, PassScope::seller_at_arbiter, session, signed_on); };
-    auto const live = [&](int count) {
-        for (int day = 0; day < count; ++day) {
-            buyer->maintain(now += days(1));
+    auto const first = must(for_claim());
+    for (std::uint8_t day = 1; day <= 60; ++day) {
+        now += days(1);
+        if (day % 20 == 0) {
+            bank->rotate_key(now, model_bank_key(day));
         }
-    };
-    live(31);
+        buyer->maintain(now);
+        REQUIRE(must(for_claim()).day == signed_on);
+        REQUIRE(must(for_claim()).pseudonym == first.pseudonym);
+    }
+    buyer->maintain(now += days(4));
     REQUIRE(must(for_claim()).day == day_in(0));
-    now += days(5);
-    REQUIRE(must(for_claim()).day == signed_on);
-    live(40);
     now += days(5);
     REQUIRE(kind_of(for_claim()) == ErrorKind::try_again);
 }
@@ -245,23 +170,26 @@ TEST_CASE_METHOD(Gate, "rotations leave no member without a pass") {
         REQUIRE(is_admitted(buyer));
         buyer.settle();
         REQUIRE(is_admitted(buyer));
-        buyer->maintain(now += 1h);
-        REQUIRE(shown_by(buyer).key == ecash::id_of(model_bank_key(key).key));
-        REQUIRE(shown_by(buyer).pseudonym == first.pseudonym);
+        now += days(5);
+        buyer.settle();
+        REQUIRE(shown_by(buyer).key == key_number(key));
     }
-    REQUIRE(kind_of(seller->check_pass(now, first, session)) == ErrorKind::try_again);
+    REQUIRE(kind_of(seller->check_pass(community::start_of(first.day), first, session)) == ErrorKind::try_again);
     Cheat const cheat(*this, buyer);
     must(community::check_pass(scheme, cheat.keys.charter, first, PassScope::peer, session));
     auto const retired = model_bank_key().key;
-    bank::PassOrder const order{first.key, first.day, scheme.request_pass(retired, first.day, cheat.keys.secret)};
+    bank::PassOrder const order{first.key, day_in(0), scheme.request_pass(retired, day_in(0), cheat.keys.secret)};
     REQUIRE(is_refusal(cheat.order(order), bank::Refusal::retired_key));
 
     SECTION("even two at once") {
+        auto const name = shown_by(buyer).pseudonym;
         bank->rotate_key(now, model_bank_key(4));
         bank->rotate_key(now, model_bank_key(5));
         seller.settle();
         buyer->maintain(now += 15s);
         REQUIRE(is_admitted(buyer));
+        REQUIRE(shown_by(buyer).key == key_number(4));
+        REQUIRE(shown_by(buyer).pseudonym == name);
     }
     SECTION("and the arbiter still takes a pass under a retired key") {
         watch_orders([] { return bank::Refusal::frozen; });
@@ -272,6 +200,93 @@ TEST_CASE_METHOD(Gate, "rotations leave no member without a pass") {
         REQUIRE_FALSE(buyer->show_pass(now, PassScope::peer, session, {}));
         must(buyer->show_pass(now, PassScope::buyer_at_arbiter, session, {}));
     }
+}
+
+TEST_CASE_METHOD(Gate, "after a rotation all members show one key on each day, and none replaces a pass") {
+    auto const old_key = shown_by(buyer).key;
+    auto const last_old_day = day_in(4);
+    watch_orders();
+    bank->rotate_key(now, model_bank_key(1));
+    auto& newcomer = add_member(0);
+    for (int hour = 0; hour < 6 * 24; ++hour) {
+        now += 1h;
+        for (auto* const member : {&seller, &buyer, &newcomer}) {
+            (*member)->maintain(now);
+            REQUIRE(is_admitted(*member));
+            REQUIRE(shown_by(*member).key == (day_in(0) <= last_old_day ? old_key : key_number(1)));
+        }
+    }
+    REQUIRE(orders == 6);
+}
+
+TEST_CASE_METHOD(RealGate, "a member that joins just after a rotation gets a pass under the old key") {
+    bank->rotate_key(now, ecash::make_bank_key(test_primes()));
+    auto& newcomer = add_member(0);
+    REQUIRE(is_admitted(newcomer));
+    REQUIRE(shown_by(newcomer).key == shown_by(buyer).key);
+}
+
+TEST_CASE_METHOD(Gate, "keys that last less than the passes leave no member without one") {
+    auto const lifetime = GENERATE(Duration(1s), Duration(7h), Duration(days(3)));
+    for (std::uint8_t key = 1; key <= 8; ++key) {
+        bank->rotate_key(now += lifetime, model_bank_key(key));
+        seller.settle();
+        buyer.settle();
+        REQUIRE(buyer->standing().pass_day == day_in(0));
+        REQUIRE(is_admitted(buyer));
+        REQUIRE(shown_by(buyer).key == shown_by(seller).key);
+    }
+}
+
+TEST_CASE_METHOD(Gate, "a member that is refused the new key's passes does not stand out by the old key") {
+    // A bank can date its key back, so that passes which members hold fall to the new key.
+    bank->rotate_key(now - days(5), model_bank_key(1));
+    watch_orders([] { return bank::Refusal::invalid; });
+    seller.settle();
+    buyer.settle();
+    REQUIRE(shown_by(seller).key == key_number(1));
+    REQUIRE_FALSE(buyer->standing().pass_day);
+    REQUIRE(kind_of(buyer->show_pass(now, PassScope::peer, session, {})) == ErrorKind::try_again);
+
+    buyer.intercept = {};
+    buyer.settle();
+    REQUIRE(shown_by(buyer).key == key_number(1));
+}
+
+TEST_CASE_METHOD(Gate, "an errand that keeps failing leaves a wallet its passes, the new keys and the bank's date") {
+    std::function<Result<Bytes>()> answer;
+    SECTION("the answer is bad") {
+        answer = [] { return encode(bank::Reply(ecash::PurseAnswer{{1, 2, 3}})); };
+    }
+    SECTION("no answer comes") {
+        answer = []() -> Result<Bytes> { return fail_for_now("timed out"); };
+    }
+    SECTION("the error is the wallet's own") {
+        answer = []() -> Result<Bytes> { throw Failure({"it broke", ErrorKind::ours}); };
+    }
+    auto& stuck = add_wallet();
+    must(stuck->join(now, invite(1000)));
+    stuck.intercept = [&](ByteView request) {
+        return order_in<bank::Withdrawal>(request) ? answer() : Result<Bytes>(bank->answer(now, request));
+    };
+    auto const run_for_a_while = [&](Duration clock_error) {
+        for (int round = 0; round < 8; ++round) {
+            stuck->maintain((now += 15s) + clock_error);
+        }
+    };
+    run_for_a_while({});
+    REQUIRE(is_admitted(stuck));
+
+    now += days(5);
+    bank->rotate_key(now, model_bank_key(1));
+    bank->rotate_key(now, model_bank_key(2));
+    seller.settle();
+    run_for_a_while(14h);
+    REQUIRE(stuck->balance().coins == Credits{});
+    REQUIRE_FALSE(stuck->status().bank_problem.empty());
+    REQUIRE(stuck->standing().clock_is_wrong);
+    REQUIRE(stuck->standing().pass_day == day_in(0));
+    must(seller->check_pass(now, must(stuck->show_pass(now + 14h, PassScope::peer, session, {})), session));
 }
 
 TEST_CASE_METHOD(Gate, "a revoked account gets no pass until it is pardoned, and a frozen one does") {

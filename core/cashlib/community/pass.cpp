@@ -17,6 +17,12 @@ bool is_current(Day day, Instant time) {
     return day_at(time - midnight_margin) <= day && day <= day_at(time + midnight_margin);
 }
 
+ecash::BankKey const& pass_key(Parameters const& parameters, Day day) {
+    // No pass that was fetched before the rotation is for a later day.
+    bool const keeps_old_key = start_of(day) < parameters.era.since + std::chrono::days(pass_days_ahead + 1);
+    return keeps_old_key ? parameters.bank_keys.front() : parameters.bank_keys.back();
+}
+
 Result<> check_pass(ecash::Scheme& scheme, Charter const& charter, ShownPass const& pass, PassScope scope,
                     Digest const& context) {
     auto const* const key = charter.key(pass.key);

@@ -17,6 +17,10 @@ constexpr Duration midnight_margin = std::chrono::hours(2);
 /// Whether a pass of this day is good at this time.
 [[nodiscard]] bool is_current(Day day, Instant time);
 
+/// The key under which every member shows this day's pass. A shown pass names its key, so one that differed from the
+/// others' would tell the bank whose it is.
+[[nodiscard]] ecash::BankKey const& pass_key(Parameters const& parameters, Day day);
+
 /// Accepts any key that some version of the parameters lists, and leaves the day to the caller. A false proof is the
 /// peer's fault. An unknown key is worth another try, since the charter may be behind.
 [[nodiscard]] Result<> check_pass(ecash::Scheme& scheme, Charter const& charter, ShownPass const& pass, PassScope scope,

@@ -1,6 +1,7 @@
 // What the parts of a wallet share.
 #pragma once
 
+#include "quid/cashlib/wallet/bank_clock.hpp"
 #include "quid/cashlib/wallet/revocations.hpp"
 #include "quid/cashlib/wallet/stock.hpp"
 #include "quid/cashlib/wallet/wallet.hpp"
@@ -45,8 +46,7 @@ struct Live {
     /// Why a pass could not be fetched, and why the bank gives this account none.
     std::string pass_problem;
     std::string pass_refusal;
-    /// The date of the bank's feed less our own clock, when the feed was last read.
-    Duration bank_ahead{};
+    BankClock clock;
     /// Today, if the wallet holds a pass for it that peers take.
     std::optional<Day> pass_day;
     std::optional<Signed<ledger::Head>> ledger_head;
@@ -73,8 +73,7 @@ struct Context {
 
     [[nodiscard]] LiveAccess live() { return {mutex_, live_}; }
     [[nodiscard]] std::shared_ptr<Credentials const> member() { return live()->member; }
-    /// The bank's last signed date, carried forward. Until there is one, it is our own clock.
-    [[nodiscard]] Instant bank_time(Instant now) { return now + live()->bank_ahead; }
+    [[nodiscard]] std::optional<Instant> pass_time(Instant now) { return live()->clock.time(now); }
     void has_work() const;
     void changed() const;
 

@@ -68,7 +68,7 @@ Result<> News::read_claims(Instant now, Credentials const& member) {
     }
 }
 
-Result<> News::read_revocations(Credentials const& member) {
+Result<Instant> News::read_revocations(Credentials const& member) {
     while (true) {
         auto const from = context_.revocations.position().length;
         QUID_TRY(page, BankClient::expect<community::FeedPage>(
@@ -77,8 +77,8 @@ Result<> News::read_revocations(Credentials const& member) {
             return fail("the feed does not continue what it showed before");
         }
         QUID_CHECK(context_.revocations.learn(member.charter, page, Revocations::Source::bank));
-        if (page.head.value.complete_at) {
-            return {};
+        if (auto const date = page.head.value.complete_at) {
+            return *date;
         }
     }
 }

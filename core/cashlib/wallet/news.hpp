@@ -16,8 +16,8 @@ public:
     /// Explains in the history how the statement differs from our books, and adopts it. No errand may be unanswered.
     void reconcile(Instant now, bank::Statement const& statement);
     [[nodiscard]] Result<> read_claims(Instant now, Credentials const& member);
-    [[nodiscard]] Result<> read_revocations(Credentials const& member);
-    /// Returns the date at which the feed was complete.
+    /// These two return the date at which the feed was complete.
+    [[nodiscard]] Result<Instant> read_revocations(Credentials const& member);
     [[nodiscard]] Result<Instant> read_serials(Instant now, Credentials const& member);
 
 private:

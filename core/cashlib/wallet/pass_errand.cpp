@@ -18,19 +18,16 @@ Duration wait_after_midnight(Credentials const& member) {
 
 } // namespace
 
-bool PassErrand::holds_pass(Credentials const& member, Day day, Instant bank_now) {
+bool PassErrand::holds_pass(Credentials const& member, Day day) {
     auto const held = context_.store.pass(day);
-    auto const& keys = member.charter.current().bank_keys;
-    // Passes move to a new key when the coins do, so that they are still good after the rotation that follows.
-    return held && (held->key == ecash::id_of(keys.back()) ||
-                    (held->key == ecash::id_of(keys.front()) && bank_now < member.time_to_change_coins()));
+    return held && held->key == ecash::id_of(community::pass_key(member.charter.current(), day));
 }
 
 std::vector<Day> PassErrand::missing_days(Credentials const& member, Instant bank_now, Days days) {
     std::vector<Day> missing;
     for (int ahead = 0; ahead <= (days == Days::all ? community::pass_days_ahead : 0); ++ahead) {
         auto const day = community::day_at(bank_now + std::chrono::days(ahead));
-        if (holds_pass(member, day, bank_now)) {
+        if (holds_pass(member, day)) {
             continue;
         }
         bool const can_wait = ahead == community::pass_days_ahead && missing.empty() &&
@@ -43,7 +40,7 @@ std::vector<Day> PassErrand::missing_days(Credentials const& member, Instant ban
 }
 
 Result<std::string_view> PassErrand::fetch(Credentials const& member, Day day) {
-    auto const& key = member.charter.current().bank_keys.back();
+    auto const& key = community::pass_key(member.charter.current(), day);
     QUID_CHECK(bank_.check_key(member, key));
     bank::PassOrder const order{ecash::id_of(key), day, context_.scheme.request_pass(key, day, member.secret)};
     QUID_TRY(reply, bank_.exchange(member, BankClient::signed_by(member, order)));
@@ -67,18 +64,21 @@ Result<std::string_view> PassErrand::fetch(Credentials const& member, Day day) {
 }
 
 void PassErrand::run(Instant now, Days days) {
-    auto const member = context_.member();
-    auto const bank_now = context_.bank_time(now);
-    Pause const next_pause{now + pause_after_refusal, community::day_at(bank_now), member->charter.version()};
-    bool const is_paused = pause_ && now < pause_->until && pause_->day == next_pause.day &&
-                           pause_->parameters_version == next_pause.parameters_version;
     // The bank's date or its keys may be new.
     announce(now);
+    auto const bank_now = context_.pass_time(now);
+    if (!bank_now) {
+        return;
+    }
+    auto const member = context_.member();
+    Pause const next_pause{now + pause_after_refusal, community::day_at(*bank_now), member->charter.version()};
+    bool const is_paused = pause_ && now < pause_->until && pause_->day == next_pause.day &&
+                           pause_->parameters_version == next_pause.parameters_version;
     if (is_paused || !context_.live()->bank_reachable) {
         return;
     }
     auto const outcome = attempt([&]() -> Result<std::string_view> {
-        for (auto const day : missing_days(*member, bank_now, days)) {
+        for (auto const day : missing_days(*member, *bank_now, days)) {
             QUID_TRY(refusal, fetch(*member, day));
             if (!refusal.empty()) {
                 return refusal;
@@ -95,21 +95,21 @@ void PassErrand::run(Instant now, Days days) {
 }
 
 void PassErrand::announce(Instant now) {
-    auto const today = community::day_at(context_.bank_time(now));
-    auto const held = attempt([&] { return Result<std::optional<StoredPass>>(context_.store.pass(today)); });
-    if (!held) {
+    auto const bank_now = context_.pass_time(now);
+    auto const today = community::day_at(bank_now.value_or(now));
+    auto const is_held = attempt([&] { return Result<bool>(bank_now && holds_pass(*context_.member(), today)); });
+    if (!is_held) {
         // `run` reports a failing store.
         return;
     }
-    bool const is_good = *held && context_.member()->charter.current().key((*held)->key) != nullptr;
-    auto const day = is_good ? std::optional(today) : std::nullopt;
+    auto const day = *is_held ? std::optional(today) : std::nullopt;
     if (std::exchange(context_.live()->pass_day, day) != day) {
         context_.changed();
     }
 }
 
 Instant PassErrand::next_midnight(Instant now) {
-    auto const bank_now = context_.bank_time(now);
+    auto const bank_now = context_.pass_time(now).value_or(now);
     return now + (std::chrono::floor<std::chrono::days>(bank_now) + std::chrono::days(1) - bank_now);
 }
 

@@ -29,7 +29,7 @@ private:
         std::uint32_t parameters_version = 0;
     };
 
-    [[nodiscard]] bool holds_pass(Credentials const& member, Day day, Instant bank_now);
+    [[nodiscard]] bool holds_pass(Credentials const& member, Day day);
     [[nodiscard]] std::vector<Day> missing_days(Credentials const& member, Instant bank_now, Days days);
     /// Returns why the bank gives this account no pass, or else nothing.
     [[nodiscard]] Result<std::string_view> fetch(Credentials const& member, Day day);

@@ -3,27 +3,40 @@
 #include "quid/cashlib/community/pass.hpp"
 
 namespace quid::wallet {
+namespace {
 
-Result<ShownPass> PassHolder::show(Instant now, PassScope scope, Digest const& context, std::optional<Day> other_day) {
+tl::unexpected<Error> day_is_unknown() {
+    return fail_for_now("this machine's clock is too far from the bank's to tell which day it is");
+}
+
+} // namespace
+
+Result<ShownPass> PassHolder::show(Instant now, PassScope scope, Digest const& context,
+                                   std::optional<Day> contract_day) {
     auto const member = context_.member();
     if (!member) {
         return fail_for_now("this folder has joined no community, and so has no pass");
     }
     auto const& charter = member->charter;
-    // Only the arbiter takes a pass under a retired key.
+    // A dispute must not be lost to a rotation, so the arbiter is shown a pass under any key.
     bool const is_for_arbiter = scope == PassScope::buyer_at_arbiter || scope == PassScope::seller_at_arbiter;
-    auto const today = community::day_at(context_.bank_time(now));
-    for (auto const day : {today, other_day.value_or(today)}) {
-        auto const held = context_.store.pass(day);
+    auto const bank_now = context_.pass_time(now);
+    auto const today = bank_now ? std::optional(community::day_at(*bank_now)) : std::nullopt;
+    // The contract's day comes first, or a request that is repeated in another week would link two pseudonyms.
+    for (auto const day : {contract_day, today}) {
+        if (!day) {
+            continue;
+        }
+        auto const held = context_.store.pass(*day);
         if (!held) {
             continue;
         }
-        auto const* const key = is_for_arbiter ? charter.key(held->key) : charter.current().key(held->key);
-        if (key != nullptr) {
-            return context_.scheme.show_pass(*key, held->pass, {charter.id(), day, scope, context});
+        auto const* const key = is_for_arbiter ? charter.key(held->key) : &community::pass_key(charter.current(), *day);
+        if (key != nullptr && ecash::id_of(*key) == held->key) {
+            return context_.scheme.show_pass(*key, held->pass, {charter.id(), *day, scope, context});
         }
     }
-    return fail_for_now("the bank has not given this wallet a pass for today");
+    return today ? fail_for_now("the bank has not given this wallet a pass for today") : day_is_unknown();
 }
 
 Result<> PassHolder::check(Instant now, ShownPass const& pass, Digest const& context) {
@@ -31,7 +44,11 @@ Result<> PassHolder::check(Instant now, ShownPass const& pass, Digest const& con
     if (!member || member->charter.current().key(pass.key) == nullptr) {
         return fail_for_now("the pass is under a bank key that is retired, or not known here yet");
     }
-    if (!community::is_current(pass.day, context_.bank_time(now))) {
+    auto const bank_now = context_.pass_time(now);
+    if (!bank_now) {
+        return day_is_unknown();
+    }
+    if (!community::is_current(pass.day, *bank_now)) {
         return fail_for_now("the pass is for another day");
     }
     return community::check_pass(context_.scheme, member->charter, pass, PassScope::peer, context);

@@ -1,4 +1,4 @@
-// Shows the member's passes, and checks those of others. Days go by the bank's clock.
+// Shows the member's passes, and checks those of others. Days go by `BankClock`.
 #pragma once
 
 #include "quid/cashlib/wallet/context.hpp"
@@ -11,7 +11,7 @@ public:
     explicit PassHolder(Context& context) : context_(context) {}
 
     [[nodiscard]] Result<ShownPass> show(Instant now, PassScope scope, Digest const& context,
-                                         std::optional<Day> other_day);
+                                         std::optional<Day> contract_day);
     [[nodiscard]] Result<> check(Instant now, ShownPass const& pass, Digest const& context);
 
 private:

@@ -41,10 +41,12 @@ Instant Upkeep::maintain(Instant now) {
     if (std::exchange(arbiter_just_failed_, false)) {
         arbiter_due_ = now + arbiter_interval;
     }
-    bool const clock_went_back = now < std::exchange(last_call_, now);
-    if (std::exchange(context_.live()->wants_refresh, false) || clock_went_back) {
+    auto const step = now - std::exchange(last_call_, now);
+    context_.live()->clock.note_step(step);
+    if (std::exchange(context_.live()->wants_refresh, false) || step < Duration()) {
         retry_at_ = news_due_ = arbiter_due_ = now;
         bank_trouble_ = arbiter_trouble_ = {};
+        date_asked_.reset();
         passes_.end_pause();
     }
     // Before any server is asked, which may take a whole timeout.
@@ -73,27 +75,56 @@ void Upkeep::visit_arbiter(Instant now, Duration interval) {
 }
 
 bool Upkeep::visit_bank(Instant now, Duration interval) {
-    if (bank_trouble_.has_stopped()) {
-        retry_at_ = now + interval;
-        return false;
-    }
-    auto const more = attempt([&] { return run_errands(now, interval); });
-    context_.live()->bank_problem = bank_trouble_.note(more ? nullptr : &more.error());
-    // Also after a failure: a wallet that cannot withdraw, or whose clock is wrong, can still sell and swap.
-    passes_.run(now, more && *more ? PassErrand::Days::today : PassErrand::Days::all);
-    if (more) {
-        failures_ = 0;
-        return *more || context_.live()->wants_news;
+    bool const has_stopped = bank_trouble_.has_stopped();
+    if (!has_stopped) {
+        auto const more = attempt([&] { return run_errands(now, interval); });
+        context_.live()->bank_problem = bank_trouble_.note(more ? nullptr : &more.error());
+        if (more) {
+            passes_.run(now, *more ? PassErrand::Days::today : PassErrand::Days::all);
+            failures_ = 0;
+            return *more || context_.live()->wants_news;
+        }
     }
     ++failures_;
     news_due_ = now;
-    retry_at_ = now + std::min(shortest_pause * (1 << std::min(failures_ - 1, 10U)), interval);
-    if (failures_ % 4 == 0 && !context_.live()->bank_reachable) {
-        // The bank may have a new TLS key, which its root key vouches for.
-        std::ignore = attempt(
-            [&] { return bank_.update_parameters(context_.member()->charter.current().bank.url, std::nullopt); });
+    retry_at_ =
+        now + (has_stopped ? interval : std::min(shortest_pause * (1 << std::min(failures_ - 1, 10U)), interval));
+
+    // A wallet that cannot withdraw or deposit can still sell and swap, so it goes on getting passes.
+    bool bank_answers = context_.live()->bank_reachable;
+    if (!bank_answers && failures_ % 4 == 0) {
+        // The bank may have a new TLS key, which its root key vouches for. Or it fails only at one errand.
+        auto const url = context_.member()->charter.current().bank.url;
+        bank_answers = attempt([&] { return bank_.update_parameters(url, std::nullopt); }).has_value();
     }
+    if (bank_answers && (!date_asked_ || now >= *date_asked_ + interval)) {
+        date_asked_ = now;
+        // The errand's problem is the one that the user is told.
+        std::ignore = attempt([&] { return read_keys_and_date(now); });
+    }
+    passes_.run(now, PassErrand::Days::all);
     return false;
+}
+
+Result<> Upkeep::read_keys_and_date(Instant now) {
+    QUID_CHECK(update_parameters());
+    // Unlike the serials, this feed may be read while the outcome of an errand is unknown.
+    QUID_TRY(date, news_.read_revocations(*context_.member()));
+    take_date(now, date);
+    context_.changed();
+    return {};
+}
+
+Result<> Upkeep::update_parameters() {
+    // Asked without a name, so that the bank cannot give one account a version of its own to recognise it by.
+    auto const server = context_.member()->charter.current().bank;
+    QUID_CHECK(bank_.update_parameters(server.url, server.pin));
+    return {};
+}
+
+void Upkeep::take_date(Instant now, Instant date) {
+    date_asked_ = now;
+    context_.live()->clock.take_date(now, date);
 }
 
 Result<bool> Upkeep::run_errands(Instant now, Duration interval) {
@@ -116,9 +147,7 @@ Result<bool> Upkeep::run_errands(Instant now, Duration interval) {
 }
 
 Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {
-    // Asked without a name, so that the bank cannot give one account a version of its own to recognise it by.
-    auto const server = context_.member()->charter.current().bank;
-    QUID_CHECK(bank_.update_parameters(server.url, server.pin));
+    QUID_CHECK(update_parameters());
     auto const member = context_.member();
     QUID_TRY(statement, bank_.order<bank::Statement>(*member, bank::StatementRequest{}));
     auto const earlier_totals = context_.store.books().account.totals();
@@ -135,7 +164,7 @@ Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {
     QUID_CHECK(news_.read_revocations(*member));
     QUID_TRY(date, news_.read_serials(now, *member));
 
-    context_.live()->bank_ahead = date - now;
+    take_date(now, date);
     context_.live()->caught_up = true;
     for (auto const& setup : lapsed) {
         promises_.free(now, setup);

@@ -36,6 +36,10 @@ private:
     [[nodiscard]] Result<bool> run_errands(Instant now, Duration interval);
     /// Reads the statement and the feeds, frees `lapsed` and returns some coins.
     [[nodiscard]] Result<bool> catch_up(Instant now, std::vector<SetupId> const& lapsed);
+    /// Learns what passes depend on, the keys and the date, when the errands do not get that far.
+    [[nodiscard]] Result<> read_keys_and_date(Instant now);
+    [[nodiscard]] Result<> update_parameters();
+    void take_date(Instant now, Instant date);
 
     Context& context_;
     Promises& promises_;
@@ -52,6 +56,8 @@ private:
     Instant arbiter_due_;
     Instant news_due_;
     Instant retry_at_;
+    /// When the date was last read, or asked for on its own.
+    std::optional<Instant> date_asked_;
     Trouble bank_trouble_;
     Trouble arbiter_trouble_;
     unsigned failures_ = 0;

@@ -168,7 +168,7 @@ Standing Wallet::standing() {
     standing.parameters_version = live->member ? live->member->charter.version() : 0;
     standing.ledger_head = live->ledger_head;
     standing.pass_day = live->pass_day;
-    standing.clock_is_wrong = std::chrono::abs(live->bank_ahead) > community::clock_tolerance;
+    standing.clock_is_wrong = live->clock.is_wrong();
     if (live->claims_as_of != Instant()) {
         standing.arbiter_date = live->claims_as_of;
     }
