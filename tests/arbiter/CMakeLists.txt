@@ -1,1 +1,1 @@
-quid_test(arbiter quid::cashlib SQLiteCpp)
+quid_test(arbiter quid::cash_fixtures SQLiteCpp)

@@ -1,7 +1,6 @@
 #include "checks.hpp"
 
 #include "quid/cashlib/wallet/wallet.hpp"
-#include "quid/daemon/services/links.hpp"
 #include "quid/tests/support/disputed_trade.hpp"
 
 namespace quid::test {
@@ -43,16 +42,19 @@ TEST_CASE("A separate arbiter awards the coins of a buyer who never pays") {
                 .has_value();
         }));
         must(selling.wallet->check_setup(setup->encoded, book_id, book));
-        auto const deadline = wall_clock() + 10s;
-        DisputedTrade const trade(*setup, deadline, EncryptedLot(1));
+        auto const deadline = arbiter_date(selling.links, selling.wallet->parameters()->arbiter.server) + 15s;
+        DisputedTrade const trade(*setup, deadline, EncryptedLot(23));
         must(buying->wallet->bind_contract(setup->facts.id, trade.id(), deadline));
         buying.reset();
 
         auto const ask = [&, server = selling.wallet->parameters()->arbiter.server](DisputeRequest const& request) {
             return selling.links.ask_arbiter(server, request);
         };
-        must(ask(trade.open()));
-        must(ask(trade.show(0)));
+        auto const drawn =
+            must(ask(trade.claim(trade.pass(*selling.wallet, wall_clock(), PassScope::seller_at_arbiter))));
+        for (auto const position : std::get<ClaimProgress>(drawn).missing) {
+            must(ask(trade.show(position)));
+        }
         // The buyer's coins stay tied up for as long as it cannot read the verdict.
         arbiter.stop(SIGKILL);
         buyer.start();
@@ -65,9 +67,9 @@ TEST_CASE("A separate arbiter awards the coins of a buyer who never pays") {
         require_total(buyer, 99);
 
         arbiter.start();
-        Result<DisputeAnswer> award;
-        REQUIRE(eventually([&] { return (award = ask(trade.collect())).has_value(); }));
-        must(selling.wallet->receive(wall_clock(), setup->encoded, book_id, std::get<Releases>(*award), memo));
+        REQUIRE(eventually([&] { return std::holds_alternative<Award>(must(ask(trade.collect()))); }));
+        auto const award = std::get<Award>(must(ask(trade.collect())));
+        must(selling.wallet->receive(wall_clock(), setup->encoded, book_id, award, memo));
     }
     seller.start();
     REQUIRE(payments_settle({&buyer, &seller}));

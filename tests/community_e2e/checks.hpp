@@ -1,5 +1,7 @@
 #pragma once
 
+#include "quid/cashlib/community/feed.hpp"
+#include "quid/daemon/services/links.hpp"
 #include "quid/tests/harness/sample_data.hpp"
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
@@ -34,6 +36,13 @@ inline void require_total(MemberDaemon const& member, std::int64_t total) {
         REQUIRE(line.at("total") == changes);
     }
     REQUIRE(changes == total);
+}
+
+/// The date of the arbiter's feed.
+[[nodiscard]] inline Instant arbiter_date(services::ServerLinks& links, community::Server const& arbiter) {
+    auto const page =
+        must(links.read_arbiter_feed(arbiter, encode(community::FeedRequest{community::FeedName::claims})));
+    return must(decode<community::FeedPage>(page)).head.value.complete_at.value();
 }
 
 [[nodiscard]] inline bool progresses_to(MemberDaemon const& member, std::string const& name, double progress) {

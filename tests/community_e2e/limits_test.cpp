@@ -1,6 +1,6 @@
 #include "checks.hpp"
+#include "raw_client.hpp"
 
-#include "quid/base/openssl.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
 #include "quid/daemon/services/community_server.hpp"
 #include "quid/daemon/services/links.hpp"
@@ -8,63 +8,19 @@
 #include "quid/tests/harness/memory.hpp"
 #include "quid/tests/support/disputed_trade.hpp"
 
-#include <netinet/in.h>
-#include <openssl/ssl.h>
-#include <sys/socket.h>
-
 #include <thread>
 
 namespace quid::test {
 namespace {
 
-/// A client that sends whatever it likes to a server on loopback.
-class RawClient {
-public:
-    /// Comes from 127.0.0.`host`.
-    explicit RawClient(std::uint16_t port, std::uint32_t host = 1) {
-        std::signal(SIGPIPE, SIG_IGN);
-        sockaddr_in const from{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK - 1 + host)}};
-        sockaddr_in const to{.sin_family = AF_INET, .sin_port = htons(port), .sin_addr = {htonl(INADDR_LOOPBACK)}};
-        timeval const limit{.tv_sec = 60};
-        setsockopt(socket_.get(), SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
-        REQUIRE(bind(socket_.get(), reinterpret_cast<sockaddr const*>(&from), sizeof from) == 0);
-        REQUIRE(connect(socket_.get(), reinterpret_cast<sockaddr const*>(&to), sizeof to) == 0);
-        SSL_set_fd(stream_.get(), socket_.get());
-        connected = SSL_connect(stream_.get()) == 1;
-    }
-
-    bool send(std::string_view text) {
-        return SSL_write(stream_.get(), text.data(), static_cast<int>(text.size())) > 0;
-    }
-
-    /// Announces a body without sending it, and returns the server's status: 100 if it wants the body.
-    int announce(std::string_view path, std::size_t bytes) {
-        send(fmt::format("POST {} HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: {}\r\n\r\n", path, bytes));
-        return status();
-    }
-
-    /// Zero if the server has closed the connection.
-    int status() {
-        std::string head(4096, '\0');
-        return SSL_read(stream_.get(), head.data(), static_cast<int>(head.size())) > 0 ? std::stoi(head.substr(9)) : 0;
-    }
-
-    bool connected = false;
-
-private:
-    Owned<SSL_CTX, SSL_CTX_free> context_{SSL_CTX_new(TLS_client_method())};
-    Descriptor socket_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-    Owned<SSL, SSL_free> stream_{SSL_new(context_.get())};
-};
-
 community::ArbiterDescription described_in(std::filesystem::path const& folder) {
     return must(community::parse_arbiter_description(as_text(must(read_file(folder / "arbiter.txt", mib)))));
 }
 
-/// Anyone can make this up: it has no coins.
-DisputedTrade free_trade(EncryptedLot goods = EncryptedLot(1)) {
+/// Anyone can make this up: it has no coins, and needs no pass.
+FirstReleaseTrade free_trade(EncryptedLot goods = EncryptedLot(1)) {
     auto const key = random_value<SigningKey>();
-    ecash::Setup setup;
+    ecash::SetupV1 setup;
     setup.buyer_key = verifying_key(key);
     setup.windows = bank::Settings().windows;
     EncodedSetup const encoded{encode(setup)};
@@ -163,7 +119,7 @@ TEST_CASE("The arbiter says when a request is too new for it") {
     require_refused(services::ServerLinks().read_arbiter_feed(arbiter.address, request), "an older version of Quid");
 }
 
-TEST_CASE("One address can open only so many claims") {
+TEST_CASE("One address can open only so many claims of the first release") {
     TightArbiter const arbiter({.claim_burst = 3, .claim_interval = std::chrono::hours(1)});
     services::ServerLinks links;
     auto const first = free_trade();
@@ -212,7 +168,7 @@ TEST_CASE("Only the arbiter's own word is final") {
     require_transient(arbiter.address, "cannot reach");
 }
 
-TEST_CASE("The arbiter judges the largest piece, and gives the memory back") {
+TEST_CASE("The arbiter judges the largest piece of the first release, and gives the memory back") {
     SeparateArbiter arbiter;
     auto const address = described_in(arbiter.dir()).server;
     services::ServerLinks links;

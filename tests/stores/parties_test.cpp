@@ -110,29 +110,85 @@ TEST_CASE("the arbiter's store keeps its clock, its claims and its feed") {
     TempFolder const folder;
     auto const place = place_in(each_backend(), folder / "db");
     auto const claims = must(arbiter::open_store(place));
-    std::array<arbiter::Claim, 4> made;
+    CHECK_FALSE(claims->clock());
+    Pseudonym const opener{{2}};
+    std::array<arbiter::Claim, 3> made;
     claims->transact([&] {
-        for (int i = 0; auto& claim : made) {
-            claim.contract.deadline = Instant(std::chrono::seconds(10 - ++i));
+        for (std::uint8_t i = 0; auto& claim : made) {
+            claim.id = {{++i}};
+            claim.opener = opener;
+            claim.terms.deadline = Instant(std::chrono::seconds(10 - i));
             claims->set_clock(Instant(std::chrono::seconds(i)));
-            claims->save(claims->clock(), claim);
+            claims->save(claim);
+            claims->charge(claims->clock().value(), opener, 100);
         }
-        made[0].state = ClaimState::voided;
-        claims->save(claims->clock(), made[0]);
-        claims->publish({made[0].contract.id(), ClaimState::voided});
-        claims->trim_half_made(2);
+        made[0].make_void();
+        claims->save(made[0]);
+        claims->save(made[0]);
     });
     auto const reopened = must(arbiter::open_store(place, store::IfMissing::refuse));
-    CHECK(reopened->clock() == Instant(4s));
-    CHECK(reopened->count_claims() == 1);
-    CHECK(reopened->find(made[0].contract.id())->state == ClaimState::voided);
-    CHECK_FALSE(reopened->find(made[1].contract.id()));
+    CHECK(reopened->clock() == Instant(3s));
+    CHECK(reopened->find(made[0].id)->stage == arbiter::Stage::voided);
+    CHECK(reopened->usage_of(opener).undecided == 2);
     CHECK_FALSE(reopened->next_due(Instant(5s)));
-    CHECK(reopened->next_due(Instant(60s))->contract.id() == made[3].contract.id());
-    reopened->erase(made[3].contract.id());
-    CHECK(reopened->next_due(Instant(60s))->contract.id() == made[2].contract.id());
-    CHECK(reopened->feed_page({}, 0, {}, real_primitives()).entries.size() == 1);
-    CHECK(reopened->feed_page({}, UINT64_MAX, {}, real_primitives()).head.value.position.length == 1);
+    CHECK(reopened->next_due(Instant(60s))->id == made[2].id);
+    reopened->erase(made[2].id);
+    reopened->erase(made[0].id);
+    CHECK(reopened->next_due(Instant(60s))->id == made[1].id);
+    CHECK(reopened->count_claims() == 1);
+    CHECK(reopened->feed().page({}, 0, {}).entries.size() == 1);
+    CHECK(reopened->feed().page({}, UINT64_MAX, {}).head.value.position.length == 1);
+
+    reopened->forget_charges_before(Instant(3s));
+    CHECK(reopened->usage_of(opener).bytes == 300);
+    reopened->forget_charges_before(Instant(4s));
+    CHECK(reopened->usage_of(opener).bytes == 0);
+
+    CHECK_FALSE(reopened->least_lag());
+    for (auto const lag : {5s, 3s, 4s}) {
+        reopened->note_lag(Instant(1h), lag);
+    }
+    reopened->note_lag(Instant(25h), 9s);
+    CHECK(reopened->least_lag() == 3s);
+    reopened->forget_lags_before(Instant(26h));
+    CHECK(reopened->least_lag() == 9s);
+
+    std::array<Signed<community::Parameters>, 2> const versions{{{{.version = 1}}, {{.version = 2}}}};
+    reopened->add_parameters(std::span(versions).first(1));
+    reopened->add_parameters(versions);
+    CHECK(reopened->parameters_after(0).size() == 2);
+    CHECK(reopened->parameters_after(1).at(0).value.version == 2);
+}
+
+TEST_CASE("the arbiter's store of the first release is upgraded, and its claims go on") {
+    TempFolder const folder;
+    auto const place = place_in(each_backend(), folder / "db");
+    std::array<arbiter::FirstReleaseClaim, 4> made;
+    auto const id = [&](std::size_t which) { return first_release::id_of(made.at(which).contract); };
+    {
+        auto released = arbiter::schema;
+        released.migrations = released.migrations.first(2);
+        auto const database = must(store::Database::open(place, released));
+        database->execute("INSERT INTO arbiter_clock (latest) VALUES (?)", Instant(4s));
+        for (int i = 0; auto& claim : made) {
+            claim.contract.deadline = Instant(std::chrono::seconds(10 - ++i));
+            database->execute("INSERT INTO claims (contract, due, saved, claim) VALUES (?, ?, ?, ?)",
+                              first_release::id_of(claim.contract), claim.due(), i, claim);
+        }
+    }
+    auto const upgraded = must(arbiter::open_store(place, store::IfMissing::refuse));
+    CHECK(upgraded->clock() == Instant(4s));
+    made[0].state = ClaimState::voided;
+    upgraded->save(Instant(4s), made[0]);
+    upgraded->trim_half_made_of_first_release(2);
+    CHECK(upgraded->count_claims() == 1);
+    CHECK(upgraded->feed().end().length == 1);
+    CHECK(upgraded->find_first_release(id(0))->state == ClaimState::voided);
+    CHECK_FALSE(upgraded->find_first_release(id(1)));
+    CHECK_FALSE(upgraded->next_first_release_due(Instant(5s)));
+    CHECK(upgraded->next_first_release_due(Instant(60s))->contract == made[3].contract);
+    upgraded->erase_first_release(id(3));
+    CHECK(upgraded->next_first_release_due(Instant(60s))->contract == made[2].contract);
 }
 
 } // namespace quid::test

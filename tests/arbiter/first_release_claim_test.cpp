@@ -6,8 +6,8 @@
 
 namespace quid::test {
 
-TEST_CASE("A claim exists once all its drawn pieces are shown") {
-    Court court(GENERATE(false, true));
+TEST_CASE("First release: a claim exists once all its drawn pieces are shown") {
+    FirstReleaseCourt court(GENERATE(false, true));
     auto const pieces = GENERATE(1U, 22U, 23U, 300U);
     auto const trade = court.buy(EncryptedLot(pieces));
 
@@ -21,19 +21,19 @@ TEST_CASE("A claim exists once all its drawn pieces are shown") {
     REQUIRE(court.states(trade).empty());
     court.require_final(trade.fetch(), "no claim");
 
-    court.now = Court::deadline - Court::tick;
+    court.now = Courthouse::deadline - Courthouse::tick;
     REQUIRE(court.missing_after(trade.show(drawn.front())).empty());
     court.require_key(trade.fetch(), trade.goods.key);
 
-    court.now = Court::deadline + Court::tick;
+    court.now = Courthouse::deadline + Courthouse::tick;
     REQUIRE(court.missing_after(trade.open()).empty());
     REQUIRE(court.missing_after(trade.show(drawn.front())).empty());
     REQUIRE(court.states(trade) == std::vector{ClaimState::open});
     REQUIRE(court.arbiter->claims() == 1);
 }
 
-TEST_CASE("The draw reaches every piece, and only the arbiter can foresee it") {
-    Court court;
+TEST_CASE("First release: the draw reaches every piece, and only the arbiter can foresee it") {
+    FirstReleaseCourt court;
     EncryptedLot const goods(44);
     std::set<std::uint32_t> reached;
     for (int i = 0; i < 40; ++i) {
@@ -42,11 +42,16 @@ TEST_CASE("The draw reaches every piece, and only the arbiter can foresee it") {
     REQUIRE(reached.size() == 44);
 
     auto const trade = court.buy(goods);
-    REQUIRE(Court().missing_after(trade.open()) != court.missing_after(trade.open()));
+    auto guessed = court.economy.arbiter_secrets;
+    guessed.barter = random_value<AgreementSecret>();
+    arbiter::Arbiter other(arbiter::in_memory_store(), guessed, court.keeper);
+    std::vector<std::uint32_t> const foreseen =
+        std::get<ClaimProgress>(must(other.answer(court.now, trade.open()))).missing;
+    REQUIRE(foreseen != court.missing_after(trade.open()));
 }
 
-TEST_CASE("A claim needs the buyer's own contract, on sound escrows") {
-    Court court;
+TEST_CASE("First release: a claim needs the buyer's own contract, on sound escrows") {
+    FirstReleaseCourt court;
     auto trade = court.buy();
     auto& contract = trade.agreement.value.contract;
 
@@ -55,7 +60,7 @@ TEST_CASE("A claim needs the buyer's own contract, on sound escrows") {
         REQUIRE(court.keeper->checks == 0);
     }
     SECTION("a contract that the seller changed") {
-        contract.deadline += Court::tick;
+        contract.deadline += Courthouse::tick;
         court.require_final(trade.open(), "not signed by the buyer");
     }
     SECTION("a thief who puts in its own key") {
@@ -79,16 +84,12 @@ TEST_CASE("A claim needs the buyer's own contract, on sound escrows") {
         court.require_final(trade.open(), "malformed");
     }
     SECTION("a forged escrow") {
-        trade = {court.setup(Court::windows, false), Court::deadline, EncryptedLot()};
-        court.require_final(trade.open(), "escrow's proof");
+        trade = {court.setup(Courthouse::windows, false), Courthouse::deadline, EncryptedLot()};
+        court.require_final(trade.open(), "escrow");
     }
     SECTION("windows that would never end") {
-        trade = {court.setup({Court::windows.claim, std::chrono::days(31)}), Court::deadline, EncryptedLot()};
+        trade = {court.setup({Courthouse::windows.claim, std::chrono::days(31)}), Courthouse::deadline, EncryptedLot()};
         court.require_final(trade.open(), "windows");
-    }
-    SECTION("a deadline far ahead") {
-        trade = {court.setup(), Court::start + 2 * Court::windows.claim, EncryptedLot()};
-        court.require_not_yet(trade.open(), "too far ahead");
     }
     SECTION("a huge setup") {
         trade.setup.encoded.bytes.resize(arbiter::max_setup_bytes + 1);
@@ -97,8 +98,15 @@ TEST_CASE("A claim needs the buyer's own contract, on sound escrows") {
     court.require_not_yet(trade.show(0), "open it first");
 }
 
-TEST_CASE("A seller cannot pass the draw without the goods") {
-    Court court(GENERATE(false, true));
+TEST_CASE("First release: no deadline is too far ahead of an arbiter that has been down") {
+    FirstReleaseCourt court;
+    FirstReleaseTrade const trade(court.setup(), Courthouse::start + std::chrono::days(100), EncryptedLot());
+    court.claim(trade);
+    REQUIRE(court.states(trade) == States{ClaimState::open});
+}
+
+TEST_CASE("First release: a seller cannot pass the draw without the goods") {
+    FirstReleaseCourt court(GENERATE(false, true));
 
     SECTION("garbage") {
         auto const trade = court.buy(EncryptedLot(3, {1}));
@@ -107,7 +115,7 @@ TEST_CASE("A seller cannot pass the draw without the goods") {
         court.missing_after(trade.show(2));
         court.require_final(trade.show(1), "does not decrypt");
         court.require_final(trade.fetch(), "no claim");
-        court.now = Court::second_window_end;
+        court.now = Courthouse::second_window_end;
         court.require_final(trade.collect(), "no claim");
         REQUIRE(court.states(trade).empty());
     }
@@ -148,46 +156,48 @@ TEST_CASE("A seller cannot pass the draw without the goods") {
     }
 }
 
-TEST_CASE("A late claim never exists, and its key is never given out") {
-    Court court(GENERATE(false, true));
+TEST_CASE("First release: a late claim never exists, and its key is never given out") {
+    FirstReleaseCourt court(GENERATE(false, true));
     auto const trade = court.buy(EncryptedLot(1));
     if (GENERATE(false, true)) {
         court.missing_after(trade.open());
-        court.now = Court::deadline;
+        court.now = Courthouse::deadline;
         court.require_final(trade.show(0), "deadline has passed");
     }
-    court.now = Court::deadline;
+    court.now = Courthouse::deadline;
     court.require_final(trade.open(), "deadline has passed");
     court.require_final(trade.fetch(), "no claim");
     REQUIRE(court.states(trade).empty());
-    REQUIRE_FALSE(must(arbiter::open_store(court.folder / "arbiter.db"))->find(trade.id()));
+    REQUIRE_FALSE(must(arbiter::open_store(court.store_file()))->find_first_release(trade.id()));
 }
 
-TEST_CASE("A feed dated at the deadline is final, even if the clock steps back") {
-    Court court(GENERATE(false, true));
+TEST_CASE("First release: a feed dated at the deadline is final, even if the clock steps back") {
+    FirstReleaseCourt court(GENERATE(false, true));
     auto const begun = court.buy(EncryptedLot(1));
     court.missing_after(begun.open());
-    court.now = Court::deadline;
+    court.now = Courthouse::deadline;
     REQUIRE(court.states(begun).empty());
 
-    court.now = Court::start;
+    court.now = Courthouse::start;
     court.require_final(begun.open(), "deadline has passed");
     REQUIRE_FALSE(court.ask(begun.show(0)));
     court.require_final(court.buy().open(), "deadline has passed");
     REQUIRE(court.states(begun).empty());
-    REQUIRE(court.feed_date == Court::deadline);
+    REQUIRE(court.feed_date == Courthouse::deadline);
 }
 
-TEST_CASE("A claim that races the feed is either in it or refused") {
-    Court court;
+TEST_CASE("First release: a claim that races the feed is either in it or refused") {
+    FirstReleaseCourt court;
     for (int round = 0; round < 40; ++round) {
-        DisputedTrade const trade(court.setup(), court.now + Court::windows.claim, EncryptedLot(1, {}, 1U << 16));
+        FirstReleaseTrade const trade(court.setup(), court.now + Courthouse::windows.claim,
+                                      EncryptedLot(1, {}, 1U << 16));
         court.missing_after(trade.open());
         auto const deadline = trade.agreement.value.contract.deadline;
         auto const last_piece = trade.show(0);
 
         bool accepted = false;
-        std::thread seller([&] { accepted = court.arbiter->answer(deadline - Court::tick, last_piece).has_value(); });
+        std::thread seller(
+            [&] { accepted = court.arbiter->answer(deadline - Courthouse::tick, last_piece).has_value(); });
         std::this_thread::sleep_for(std::chrono::microseconds(50 * round));
         court.now = deadline;
         auto const states = court.states(trade);
@@ -196,8 +206,8 @@ TEST_CASE("A claim that races the feed is either in it or refused") {
     }
 }
 
-TEST_CASE("A flood of half-made claims is bounded, and keeps no honest seller out") {
-    Court court(false, 4);
+TEST_CASE("First release: a flood of half-made claims is bounded, and keeps no honest seller out") {
+    FirstReleaseCourt court(false, {.half_made_of_first_release = 4});
     auto const made = court.buy();
     court.claim(made);
     auto const idle = court.buy(EncryptedLot(100));
@@ -207,14 +217,15 @@ TEST_CASE("A flood of half-made claims is bounded, and keeps no honest seller ou
 
     std::vector<ContractId> flood;
     for (std::uint32_t position = 0; position < 22; ++position) {
-        court.now += Court::tick;
+        court.now += Courthouse::tick;
         auto const junk = court.buy();
         court.missing_after(junk.open());
         flood.push_back(junk.id());
         court.missing_after(busy.show(position));
     }
-    auto const store = must(arbiter::open_store(court.folder / "arbiter.db"));
-    REQUIRE(std::ranges::count_if(flood, [&](auto const& id) { return store->find(id).has_value(); }) == 3);
+    auto const store = must(arbiter::open_store(court.store_file()));
+    REQUIRE(std::ranges::count_if(flood, [&](auto const& id) { return store->find_first_release(id).has_value(); }) ==
+            3);
     court.require_key(made.fetch(), made.goods.key);
     court.require_key(busy.fetch(), busy.goods.key);
 
