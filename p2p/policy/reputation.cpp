@@ -23,9 +23,10 @@ void Reputation::restore(std::vector<Conduct> const& stored) {
     }
 }
 
-void Reputation::met(Instant date, Pseudonym const& member) {
+void Reputation::met(Instant date, Pseudonym const& member, std::string const& address) {
     auto& conduct = known_[member].conduct;
     conduct.member = member;
+    conduct.address = address.empty() ? conduct.address : address;
     conduct.forgotten = date + pseudonym_lifetime;
 }
 
@@ -96,7 +97,7 @@ Conduct Reputation::kept_a_piece(Instant date, Pseudonym const& member) {
 
 std::optional<Conduct> Reputation::ban(Instant date, Pseudonym const& member, std::string const& address,
                                        std::string const& reason) {
-    met(date, member);
+    met(date, member, address);
     let_down(member);
     if (banned_until(date, member)) {
         return std::nullopt;
@@ -104,7 +105,6 @@ std::optional<Conduct> Reputation::ban(Instant date, Pseudonym const& member, st
     auto& conduct = known_[member].conduct;
     conduct.banned_until = date + std::min(first_ban * (1 << std::min(conduct.offences++, 16U)), longest_ban);
     conduct.reason = reason;
-    conduct.address = address.empty() ? conduct.address : address;
     return conduct;
 }
 

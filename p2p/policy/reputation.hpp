@@ -10,7 +10,7 @@ namespace quid::p2p {
 /// What a member has done wrong this week. It outlasts a restart. Its times are by the calendar.
 struct Conduct {
     Pseudonym member;
-    /// Where it connected from at the time.
+    /// Where it last connected from.
     std::string address;
     std::uint32_t offences = 0;
     Instant banned_until;
@@ -34,7 +34,8 @@ struct Conduct {
 class Reputation {
 public:
     void restore(std::vector<Conduct> const& stored);
-    void met(Instant date, Pseudonym const& member);
+    /// An empty address leaves the last one.
+    void met(Instant date, Pseudonym const& member, std::string const& address = {});
     void forget_old(Instant date);
 
     /// In bytes. It grows with right keys and confirmed deposits, and halves with each lot that goes wrong.

@@ -16,7 +16,8 @@ constexpr Duration wait_for_removed_torrent = std::chrono::days(1);
 Market::Market(MarketParts const& parts)
     : driver_(parts.driver),
       services_{parts.jobs, parts.funds, parts.journal, parts.warehouse, parts.notary, parts.arbiter, *this, clocks_},
-      treasury_{Exposure(parts.tied_up_cap), Exposure(parts.sold_cap), Transit(parts.transit_allowance)} {}
+      treasury_{Exposure(parts.tied_up_cap), Exposure(parts.sold_cap), Transit(parts.transit_allowance),
+                Exposure({parts.quota, parts.quota}), Exposure({parts.quota, parts.quota})} {}
 
 void Market::resume(Instant now, std::vector<ExchangeRecord> records, Credits spent_today,
                     std::vector<Conduct> const& conducts) {

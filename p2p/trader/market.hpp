@@ -33,6 +33,8 @@ struct MarketParts {
     ExposureCap sold_cap;
     /// See Transit.
     std::int64_t transit_allowance = gibibyte;
+    /// How many claims the arbiter lets us have open in each role.
+    std::int64_t quota = claim_quota;
 };
 
 /// All the trading of one member. It does no I/O and reads no clock, and is used from one thread. Continuations that it

@@ -87,7 +87,7 @@ void Session::introduce(Instant now, bool may_buy) {
     }
     is_trading_ = !treasury.reputation.banned_until(date, *peer_->member);
     if (!std::exchange(is_acquainted_, true)) {
-        treasury.reputation.met(date, *peer_->member);
+        treasury.reputation.met(date, *peer_->member, peer_->address);
         if (is_trading_) {
             treasury.doorway.pass_was_valid(peer_->address);
         }

@@ -33,8 +33,8 @@ struct Treasury {
     Exposure sold;
     Transit transit;
     /// In contracts: those for which we may have to open a claim, which the arbiter's quota must cover.
-    Exposure claims_as_buyer{{claim_quota, claim_quota}};
-    Exposure claims_as_seller{{claim_quota, claim_quota}};
+    Exposure claims_as_buyer;
+    Exposure claims_as_seller;
     /// In pieces: what we have offered in swaps without collateral.
     Exposure unsecured{{1, claim_quota}};
     Reputation reputation;

@@ -1,6 +1,6 @@
 #include "quid/tests/support/catch.hpp"
 
-#include "bazaar.hpp"
+#include "quid/tests/bazaar/bazaar.hpp"
 
 namespace quid::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include "quid/tests/support/catch.hpp"
 
-#include "bazaar.hpp"
+#include "quid/tests/bazaar/bazaar.hpp"
 
 namespace quid::test {
 
@@ -23,10 +23,20 @@ std::function<bool(Message&)> tamper(std::function<void(Kind&)> change) {
     };
 }
 
-inline void require_banned(Trader& judge, Trader const& cheat, std::string const& reason) {
-    REQUIRE(judge.bans.contains(cheat.name));
-    INFO(judge.bans.at(cheat.name));
-    REQUIRE(judge.bans.at(cheat.name).find(reason) != std::string::npos);
+inline void require_banned(Trader& judge, Trader& cheat, std::string const& reason) {
+    REQUIRE(judge.bans.contains(cheat.pseudonym()));
+    INFO(judge.bans.at(cheat.pseudonym()));
+    REQUIRE(judge.bans.at(cheat.pseudonym()).find(reason) != std::string::npos);
+}
+
+/// A filter that holds back every request of one kind.
+template <class Kind>
+bool omit(DisputeRequest const& request) {
+    return !std::holds_alternative<Signed<Kind>>(request);
+}
+
+inline bool omit_all(DisputeRequest const& /*request*/) {
+    return false;
 }
 
 /// A torrent of one lot, so that each case is about one contract.

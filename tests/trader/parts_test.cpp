@@ -43,10 +43,10 @@ TEST_CASE("every piece of a lot can be judged alone, and no other passes for one
 TEST_CASE("an escrowed key opens only for the arbiter, under its own contract") {
     auto const arbiter = random_value<AgreementSecret>();
     auto const key = random_value<StreamKey>();
-    auto const label = random_value<ContractId>();
+    auto const label = random_value<EscrowLabel>();
     auto const escrowed = escrow_key(key, agreement_key(arbiter), label);
     CHECK(equal_secrets(must(open_escrowed_key(escrowed, arbiter, label)), key));
-    CHECK_FALSE(open_escrowed_key(escrowed, arbiter, random_value<ContractId>()));
+    CHECK_FALSE(open_escrowed_key(escrowed, arbiter, random_value<EscrowLabel>()));
     CHECK_FALSE(open_escrowed_key(escrowed, random_value<AgreementSecret>(), label));
 }
 

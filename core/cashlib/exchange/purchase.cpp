@@ -206,6 +206,7 @@ void Purchase::resolved(Instant now, Result<DisputeAnswer> const& answer) {
     } else if (key != nullptr) {
         enter(CheckingKey{*key, KeySource::arbiter});
     } else if (is_answer<ClaimVoided>(answer)) {
+        caught(now, "the key that it escrowed for its lot is not right");
         give_up_unpaid(now, "the arbiter found it void");
     } else {
         tell(now, Gravity::notable,

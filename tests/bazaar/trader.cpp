@@ -1,6 +1,6 @@
 #include "quid/tests/support/catch.hpp"
 
-#include "bazaar.hpp"
+#include "quid/tests/bazaar/bazaar.hpp"
 
 namespace quid::test {
 
@@ -26,8 +26,13 @@ Trader& Trader::start() {
             return received_lot_of(record) && received_lot_of(record)->spool == spool.first;
         });
     });
-    market_.emplace(p2p::MarketParts{*this, *wallet, *this, *this, notary_, *this, *this, tied_up_cap, sold_cap});
-    market_->resume(bazaar_.now(), std::move(records), store_->spent_on(bazaar_.now()));
+    market_.emplace(p2p::MarketParts{*this, *wallet, *this, *this, *this, *this, *this, tied_up_cap, sold_cap,
+                                     transit_allowance, quota});
+    auto const date = bazaar_.now() + clock_error;
+    market_->set_date(bazaar_.now(), date);
+    market_->resume(bazaar_.now(), std::move(records), store_->spent_on(date), store_->conducts(date));
+    wallet->refresh();
+    maintain_wallet();
     open_torrent();
     return *this;
 }
@@ -74,6 +79,10 @@ Tally Trader::tally() {
     return store_->tally({});
 }
 
+Pseudonym Trader::pseudonym() {
+    return must(wallet->show_pass(bazaar_.now() + clock_error, PassScope::peer, {}, std::nullopt)).pseudonym;
+}
+
 std::size_t Trader::told(std::string_view words) const {
     return std::ranges::count_if(news, [&](auto const& event) { return event.text.find(words) != std::string::npos; });
 }
@@ -87,14 +96,16 @@ void Trader::tell(Instant now, TorrentId const& /*torrent*/, Gravity gravity, st
 }
 
 void Trader::tick() {
-    if (is_running()) {
+    if (is_running() && !is_frozen) {
+        market_->set_date(bazaar_.now(), bazaar_.now() + clock_error);
         maintain_wallet();
         market_->tick(bazaar_.now());
     }
 }
 
 void Trader::maintain_wallet() {
-    while (wallet->maintain(bazaar_.now()) <= bazaar_.now()) {
+    auto const date = bazaar_.now() + clock_error;
+    while (wallet->maintain(date) <= date) {
     }
     market_->funds_changed();
 }
@@ -148,6 +159,10 @@ void Trader::reserve(std::int64_t bytes, Then<SpoolId> then) {
         return Result<SpoolId>(spool);
     };
     run(Lane::bulk, allocate, std::move(then));
+}
+
+void Trader::verify(ReceivedLot const& lot, Then<> then) {
+    run(Lane::bulk, [this, lot] { return check_ciphertext(lot.manifest, spools.at(lot.spool)); }, std::move(then));
 }
 
 void Trader::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
@@ -208,12 +223,20 @@ Result<DisputeAnswer> Trader::ask(DisputeRequest const& request) {
     if (bazaar_.arbiter_error) {
         return tl::unexpected(*bazaar_.arbiter_error);
     }
-    auto answer = bazaar_.arbiter->answer(bazaar_.now(), or_throw(decode<DisputeRequest>(encode(request))));
+    auto answer = bazaar_.ask_arbiter(request);
     boundary();
     if (bazaar_.loses_arbiter_reply && bazaar_.loses_arbiter_reply()) {
         return fail_for_now("the reply was lost");
     }
     return answer;
+}
+
+EscrowedKey Trader::escrow(StreamKey const& key, AgreementKey const& arbiter, EscrowLabel const& label) {
+    auto escrowed = Notary::escrow(key, arbiter, label);
+    if (spoils_escrow) {
+        spoils_escrow(escrowed);
+    }
+    return escrowed;
 }
 
 LotContents Trader::describe(PieceList const& list) const {
@@ -228,8 +251,11 @@ void Trader::wake() {
     tasks_.emplace_back([this] { market_->advance(bazaar_.now()); });
 }
 
-void Trader::ban(std::string const& peer_name, Instant /*until*/, std::string const& reason) {
-    bans.try_emplace(peer_name, reason);
+void Trader::remember(p2p::Conduct const& conduct) {
+    store_->remember(conduct);
+    if (conduct.offences > 0) {
+        bans.try_emplace(conduct.member, conduct.reason);
+    }
 }
 
 void Pipe::send(Message const& message) {
@@ -250,8 +276,11 @@ void Pipe::inject(Message const& message) {
 
 void Pipe::send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) {
     auto transmit = [this, id, contents, key, then = std::move(then)](Instant now, Result<> const&) {
-        if (!is_open) {
+        if (!is_open || swallows_lots) {
             return;
+        }
+        if (from.has_rotted && std::ranges::any_of(contents.indices(), from.has_rotted)) {
+            return then(now, fail("a piece is damaged on the disk"));
         }
         Manifest manifest{contents};
         Bytes ciphertext;
@@ -259,6 +288,10 @@ void Pipe::send_lot(LotId id, LotContents const& contents, StreamKey const& key,
             auto const encrypted = from.encrypt(piece, key);
             manifest.ciphertext_hashes.push_back(sha256(encrypted));
             ciphertext.insert(ciphertext.end(), encrypted.begin(), encrypted.end());
+        }
+        traffic_.sent += std::ssize(ciphertext);
+        if (garbles_lots) {
+            garbles_lots(ciphertext);
         }
         in_flight.emplace_back([this, id, ciphertext] { back->lot_arrived(id, ciphertext); });
         then(now, manifest);
@@ -276,6 +309,7 @@ void Pipe::lot_arrived(LotId id, Bytes const& ciphertext) {
     if (!lot) {
         return;
     }
+    traffic_.received += std::ssize(ciphertext);
     auto const& [contents, spool, then] = lot.mapped();
     std::ranges::copy(ciphertext, from.spools.at(spool).begin());
     Manifest manifest{contents};

@@ -1,14 +1,14 @@
 #include "quid/cashlib/arbiter/store.hpp"
 #include "quid/tests/support/catch.hpp"
 
-#include "bazaar.hpp"
+#include "quid/tests/bazaar/bazaar.hpp"
 
 #include <numeric>
 
 namespace quid::test {
 
 Bazaar::Bazaar(BazaarOptions const& options)
-    : economy({options.crypto, windows, options.seed}), random(options.seed), options_(options),
+    : economy({options.crypto, options.windows, options.seed}), random(options.seed), options_(options),
       data_(options.pieces * options.piece_bytes) {
     std::ranges::generate(data_, [&] { return static_cast<std::uint8_t>(random()); });
     for (std::size_t index = 0; index < options.pieces; ++index) {
@@ -19,7 +19,7 @@ Bazaar::Bazaar(BazaarOptions const& options)
     restart_arbiter();
     economy.arbiter_feed = [this](ByteView request) -> Result<Bytes> {
         QUID_TRY(asked, decode<community::FeedRequest>(request));
-        return encode(arbiter->feed(now(), asked.from));
+        return encode(arbiter->feed(arbiter_time(), asked.from));
     };
 }
 
@@ -27,6 +27,15 @@ void Bazaar::restart_arbiter() {
     arbiter.reset();
     arbiter = std::make_unique<arbiter::Arbiter>(must(arbiter::open_store(economy.folder / "arbiter.db")),
                                                  economy.arbiter_secrets, economy.keeper);
+}
+
+void Bazaar::skip(Duration time) {
+    economy.now += time;
+    arbiter_downtime_ += economy.arbiter_down ? time : Duration();
+}
+
+Result<DisputeAnswer> Bazaar::ask_arbiter(DisputeRequest const& request) {
+    return arbiter->answer(arbiter_time(), or_throw(decode<DisputeRequest>(encode(request))));
 }
 
 ByteView Bazaar::piece(PieceIndex index) const {
@@ -51,7 +60,7 @@ Pipe& Bazaar::connect(Trader& a, Trader& b) {
         auto& swarm = pipe->from.swarm();
         pipe->peer = &swarm.add_peer();
         swarm.set_pieces(*pipe->peer, pipe->to.pieces);
-        swarm.start_session(*pipe->peer, {session, pipe == &there, pipe->to.name, *pipe, pipe->to.features});
+        swarm.start_session(*pipe->peer, {session, pipe == &there, pipe->to.address, *pipe, pipe->to.features});
     }
     return there;
 }
@@ -67,7 +76,7 @@ void Bazaar::notice_closed_connections() {
     for (auto& pipe : pipes) {
         bool const other_side_is_gone =
             pipe.back->peer == nullptr && (pipe.back->in_flight.empty() || random() % 4 == 0);
-        if (pipe.peer != nullptr && (!pipe.is_open || other_side_is_gone)) {
+        if (pipe.peer != nullptr && !pipe.from.is_frozen && (!pipe.is_open || other_side_is_gone)) {
             pipe.is_open = false;
             run_as(pipe.from, [&] { pipe.from.swarm().remove_peer(now(), *std::exchange(pipe.peer, nullptr)); });
         }
@@ -99,7 +108,7 @@ bool Bazaar::run_one_event() {
             ready.emplace_back(&pipe.to, &pipe.in_flight);
         }
     }
-    std::erase_if(ready, [](auto const& entry) { return entry.second->empty(); });
+    std::erase_if(ready, [](auto const& entry) { return entry.second->empty() || entry.first->is_frozen; });
     if (ready.empty()) {
         return false;
     }
@@ -108,6 +117,10 @@ bool Bazaar::run_one_event() {
     queue->pop_front();
     run_as(*trader, event);
     return true;
+}
+
+Duration Bazaar::next_tick() const {
+    return std::clamp((now() - last_connected_) / 4, Duration(500), windows().claim / 20);
 }
 
 bool Bazaar::run_until(std::function<bool()> const& done, Duration limit) {
@@ -123,7 +136,8 @@ bool Bazaar::run_until(std::function<bool()> const& done, Duration limit) {
             return false;
         }
         events_at_once = 0;
-        economy.now += std::ranges::any_of(pipes, &Pipe::is_open) ? Duration(500) : Duration(2000);
+        last_connected_ = std::ranges::any_of(pipes, &Pipe::is_open) ? now() : last_connected_;
+        skip(std::min(next_tick(), end - now()));
         for (auto& trader : traders) {
             run_as(trader, [&] { trader.tick(); });
         }
@@ -144,9 +158,10 @@ void Bazaar::close() {
         return !trader.is_running() ||
                (!trader.swarm().is_active() && standing.promised.empty() && standing.undeposited.empty());
     };
-    for (int round = 0; round < 60 && (round == 0 || !std::ranges::all_of(traders, is_at_rest)); ++round) {
-        run_for(std::chrono::seconds(4));
-    }
+    auto const end = now() + 2 * (windows().claim + windows().complaint) + std::chrono::minutes(2);
+    do {
+        run_for(std::max<Duration>(next_tick(), std::chrono::seconds(4)));
+    } while (now() < end && !std::ranges::all_of(traders, is_at_rest));
 }
 
 void require_at_rest(Bazaar& bazaar, Trader& honest) {
@@ -164,10 +179,11 @@ void require_at_rest(Bazaar& bazaar, Trader& honest) {
     p2p::PieceSet paid_for(bazaar.piece_count());
     for (auto const& lot : honest.store().acquisitions({})) {
         for (auto const piece : lot.pieces) {
-            REQUIRE_FALSE(paid_for.test_set(position(piece)));
+            REQUIRE(honest.pieces[position(piece)]);
+            // The key of an unsigned barter can come after its pieces were fetched elsewhere, which costs no credit.
+            REQUIRE_FALSE((lot.kind == TradeKind::buy && paid_for.test_set(position(piece))));
         }
     }
-    REQUIRE(paid_for.is_subset_of(honest.pieces));
     // A member can get a lot whose seller never collects, but never pays for one that it did not get.
     REQUIRE(count(balance.spent) <= count(honest.tally().spent));
 }

@@ -20,7 +20,7 @@ using Queue = std::deque<std::function<void()>>;
 /// At this price a KiB costs a credit.
 constexpr Price credit_per_kib{1 << 20};
 
-class Trader final : Jobs, Journal, Warehouse, DisputeLink, p2p::EngineTorrent, p2p::MarketDriver {
+class Trader final : Jobs, Journal, Warehouse, DisputeLink, Notary, p2p::EngineTorrent, p2p::MarketDriver {
 public:
     Trader(Bazaar& bazaar, Purser& purser, std::string trader_name);
     ~Trader() override;
@@ -42,19 +42,25 @@ public:
     [[nodiscard]] p2p::Swarm& swarm();
     [[nodiscard]] p2p::TradeStore& store() { return *store_; }
     [[nodiscard]] Tally tally();
+    /// What its peers know it by this week.
+    [[nodiscard]] Pseudonym pseudonym();
     /// The news in which `words` stand.
     [[nodiscard]] std::size_t told(std::string_view words) const;
     [[nodiscard]] std::int64_t total() const { return count(wallet->balance().total); }
 
     Purser& wallet;
     std::string const name;
+    /// Where its next connections come from.
+    std::string address = name;
     p2p::TorrentTerms terms{.price = credit_per_kib, .max_price = credit_per_kib};
     p2p::ExposureCap tied_up_cap;
     p2p::ExposureCap sold_cap;
+    std::int64_t transit_allowance = gibibyte;
+    std::int64_t quota = claim_quota;
     p2p::PieceSet pieces;
     std::map<SpoolId, Bytes> spools;
-    /// Whom it banned, and why.
-    std::map<std::string, std::string> bans;
+    /// Whom it has ever banned, and why at first.
+    std::map<Pseudonym, std::string> bans;
     std::int64_t ciphertext_received = 0;
     /// What it told its user, and the states that its contracts entered.
     std::vector<p2p::TradeEvent> news;
@@ -67,6 +73,12 @@ public:
     /// From the store with this number on, its journal's disk is full for ten seconds.
     std::optional<int> disk_full_at;
     bool disk_is_behind = false;
+    /// It does nothing and reads nothing, and its connections stay open, as when a laptop is closed.
+    bool is_frozen = false;
+    /// How far its calendar is ahead.
+    Duration clock_error{};
+    /// Pieces that have rotted on its disk, which it finds out when it reads them.
+    std::function<bool(PieceIndex)> has_rotted;
     /// Called before each store to its journal. It may throw.
     std::function<void()> on_store;
     int boundaries = 0;
@@ -76,6 +88,7 @@ public:
     std::function<bool(Message&)> filter_messages;
     std::function<bool(DisputeRequest const&)> filter_requests;
     std::function<bool(PieceIndex)> spoils;
+    std::function<void(EscrowedKey&)> spoils_escrow;
 
 private:
     friend Bazaar;
@@ -87,17 +100,20 @@ private:
     void erase(ContractId const& id, std::optional<Outcome> const& outcome) override;
     void reserve(std::int64_t bytes, Then<SpoolId> then) override;
     void release(SpoolId spool) override { spools.erase(spool); }
+    void verify(ReceivedLot const& lot, Then<> then) override;
     void inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) override;
     void deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) override;
     void testify(TorrentId const& torrent, Manifest const& lot, StreamKey const& key, std::size_t position,
                  Then<PieceEvidence> then) override;
     Result<DisputeAnswer> ask(DisputeRequest const& request) override;
+    [[nodiscard]] EscrowedKey escrow(StreamKey const& key, AgreementKey const& arbiter,
+                                     EscrowLabel const& label) override;
     [[nodiscard]] LotContents describe(PieceList const& list) const override;
     void remove_under_way(p2p::PieceSet& /*set*/) const override {}
     [[nodiscard]] bool can_store() const override { return true; }
     [[nodiscard]] bool is_behind() const override { return disk_is_behind; }
     void wake() override;
-    void ban(std::string const& peer_name, Instant until, std::string const& reason) override;
+    void remember(p2p::Conduct const& conduct) override;
     void entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) override;
     void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& text) override;
 
@@ -110,7 +126,6 @@ private:
 
     Bazaar& bazaar_;
     std::unique_ptr<p2p::TradeStore> store_;
-    Notary notary_;
     std::optional<p2p::Market> market_;
     std::map<Lane, Queue> lanes_;
     /// Completions and wake-ups, which the trading thread runs.
@@ -129,6 +144,7 @@ public:
     void receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) override;
     void stop_sending(LotId /*id*/) override {}
     void stop_receiving(LotId id) override { expected_.erase(id); }
+    [[nodiscard]] LotTraffic traffic() const override { return traffic_; }
     void drop(std::string const& /*reason*/) override { is_open = false; }
 
     /// Sends without asking the sender's filter.
@@ -142,6 +158,10 @@ public:
     bool is_open = true;
     /// Nothing moves while this is set.
     bool is_clogged = false;
+    /// Lots that are sent while this is set never leave.
+    bool swallows_lots = false;
+    /// A third party's hand on the ciphertext, which is not sealed.
+    std::function<void(Bytes&)> garbles_lots;
     Queue in_flight;
 
 private:
@@ -154,6 +174,7 @@ private:
     void lot_arrived(LotId id, Bytes const& ciphertext);
 
     std::map<LotId, Expected> expected_;
+    LotTraffic traffic_;
 };
 
 struct BazaarOptions {
@@ -162,12 +183,11 @@ struct BazaarOptions {
     HashKind hash_kind = HashKind::v1;
     Crypto crypto = Crypto::modelled;
     std::uint64_t seed = 1;
+    DisputeWindows windows = bank::Settings().windows;
 };
 
 class Bazaar {
 public:
-    static constexpr DisputeWindows windows{std::chrono::seconds(40), std::chrono::seconds(40)};
-
     explicit Bazaar(BazaarOptions const& options = {});
 
     Trader& add(std::int64_t credit);
@@ -182,10 +202,16 @@ public:
     /// Ends every connection and lets every window pass.
     void close();
     void restart_arbiter();
+    /// Moves the clocks without a step of anybody's.
+    void skip(Duration time);
+    [[nodiscard]] Result<DisputeAnswer> ask_arbiter(DisputeRequest const& request);
 
     [[nodiscard]] ByteView piece(PieceIndex index) const;
     [[nodiscard]] std::size_t piece_count() const { return facts_.size(); }
     [[nodiscard]] Instant now() const { return economy.now; }
+    /// It stands still while the arbiter is down.
+    [[nodiscard]] Instant arbiter_time() const { return now() - arbiter_downtime_; }
+    [[nodiscard]] DisputeWindows const& windows() const { return options_.windows; }
 
     Economy economy;
     std::unique_ptr<arbiter::Arbiter> arbiter;
@@ -203,8 +229,12 @@ private:
     bool run_one_event();
     void run_as(Trader& trader, std::function<void()> const& event);
     void notice_closed_connections();
+    /// Longer while nobody is connected, since the windows are long.
+    [[nodiscard]] Duration next_tick() const;
 
     BazaarOptions options_;
+    Duration arbiter_downtime_{};
+    Instant last_connected_;
     Bytes data_;
     std::vector<PieceFacts> facts_;
 };

@@ -1,0 +1,1 @@
+quid_library(bazaar PUBLIC quid::trader quid::cash_fixtures)
