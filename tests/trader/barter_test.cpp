@@ -1,9 +1,9 @@
-#include "quid/tests/support/catch.hpp"
-
-#include "quid/tests/bazaar/bazaar.hpp"
+#include "one_lot.hpp"
 
 namespace quid::test {
 namespace {
+
+using namespace std::chrono_literals;
 
 TEST_CASE("members with opposite halves swap them on one setup and pay nothing") {
     auto const crypto = GENERATE(Crypto::real, Crypto::modelled);
@@ -18,6 +18,9 @@ TEST_CASE("members with opposite halves swap them on one setup and pay nothing")
     };
     bazaar.connect(a, b);
     REQUIRE(bazaar.run_until([&] { return a.is_complete() && b.is_complete(); }));
+    bazaar.run_for(1s);
+    // The collateral is free as soon as there is nothing left to swap.
+    CHECK(count(a.wallet->balance().promised + b.wallet->balance().promised) == 0);
     bazaar.close();
     CHECK(setups == 1);
     for (auto& trader : bazaar.traders) {
@@ -65,6 +68,76 @@ TEST_CASE("what a partner would barter is not bought from a seeder") {
     REQUIRE(bazaar.run_until([&] { return a.is_complete(); }));
     bazaar.close();
     CHECK(seeder.total() == 100);
+}
+
+/// Two members with opposite halves and no credit. The first one orders.
+struct Penniless {
+    Bazaar bazaar{{.pieces = 16}};
+    Trader& first = bazaar.add(0).holding(0, 8).start();
+    Trader& second = bazaar.add(0).holding(8, 16).start();
+};
+
+TEST_CASE_METHOD(Penniless, "members with no credit swap one piece at a time") {
+    second.filter_messages = tamper<quid::Offer>([&](quid::Offer const& offer) {
+        CHECK(offer.contract.value.terms.goods.piece_count == 1);
+        CHECK(second.store().acquisitions({}).size() + 8 >= first.pieces.count());
+    });
+    bazaar.connect(first, second);
+    REQUIRE(bazaar.run_until([&] { return first.is_complete() && second.is_complete(); }, 5s));
+    bazaar.close();
+    require_at_rest(bazaar, first);
+    require_at_rest(bazaar, second);
+}
+
+TEST_CASE_METHOD(Penniless, "without collateral, a lot of two pieces is refused") {
+    first.filter_messages = tamper<Order>([](Order& order) { order.pieces = {PieceIndex{8}, PieceIndex{9}}; });
+    bazaar.connect(first, second);
+    bazaar.run_for(5s);
+    CHECK(first.ciphertext_received == 0);
+}
+
+TEST_CASE_METHOD(Penniless, "a member that owes a piece gets no other, on any connection, until it delivers") {
+    first.spoils = [](PieceIndex) { return true; };
+    bazaar.connect(first, second);
+    bazaar.connect(first, second);
+    bazaar.run_for(1min);
+    CHECK(first.pieces.count() == 9);
+
+    // Its ban ends, and we restart, but the debt stays.
+    bazaar.run_for(10min);
+    second.crash();
+    bazaar.connect(first, second.start());
+    bazaar.run_for(10s);
+    CHECK(first.pieces.count() == 9);
+
+    // When we are the ones who order, its key comes first.
+    first.spoils = nullptr;
+    bazaar.connect(second, first);
+    CHECK(bazaar.run_until([&] { return second.pieces.count() >= 15; }));
+    CHECK_FALSE(second.store().conducts(bazaar.now()).at(0).owes_a_piece);
+}
+
+TEST_CASE("the pieces of an unsigned barter are kept for 20 seconds, and then fetched elsewhere") {
+    Bazaar bazaar({.pieces = 2});
+    auto& pledger = bazaar.add(100).holding(0, 1).start();
+    auto& partner = bazaar.add(100).holding(1, 2).start();
+    partner.filter_messages = tamper<quid::Offer>([&](quid::Offer const&) { pledger.is_frozen = true; });
+    bazaar.connect(pledger, partner);
+    REQUIRE(bazaar.run_until([&] { return pledger.is_frozen; }));
+    bazaar.connect(partner, bazaar.add(0).seeding());
+    CHECK_FALSE(bazaar.run_until([&] { return partner.is_complete(); }, 19s));
+    CHECK(bazaar.run_until([&] { return partner.is_complete(); }, 5s));
+}
+
+TEST_CASE("a barter whose return lot does not come is given up") {
+    Bazaar bazaar({.pieces = 2});
+    auto& pledger = bazaar.add(100).holding(0, 1).start();
+    auto& partner = bazaar.add(0).holding(1, 2).start();
+    bool has_given_up = false;
+    partner.filter_messages = tamper<Refusal>([&](Refusal const&) { has_given_up = true; });
+    bazaar.connect(pledger, partner).swallows_lots = true;
+    CHECK(bazaar.run_until([&] { return has_given_up; }, 35s));
+    CHECK(partner.store().records().empty());
 }
 
 } // namespace

@@ -122,7 +122,7 @@ TEST_CASE("spending stops at the budget and at each cap, and goes on when it is 
     bazaar.connect(buyer, seller);
     stops_at(25, WaitReason::spending_cap);
 
-    bazaar.economy.now += 24h;
+    bazaar.skip(24h);
     stops_at(50, WaitReason::spending_cap);
 }
 
@@ -245,6 +245,7 @@ TEST_CASE("a closing market finishes what is signed and starts nothing") {
     bazaar.run_for(2s);
     CHECK_FALSE(buyer.is_complete());
     CHECK(buyer.market().disputes().empty());
+    CHECK(bazaar.arbiter->claims() == 0);
     CHECK(seller.total() == static_cast<std::int64_t>(buyer.pieces.count()));
 }
 

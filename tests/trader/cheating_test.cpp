@@ -1,4 +1,5 @@
 #include "quid/base/random.hpp"
+#include "quid/cashlib/ecash/setup.hpp"
 #include "quid/tests/support/catch.hpp"
 
 #include "one_lot.hpp"
@@ -6,38 +7,34 @@
 namespace quid::test {
 namespace {
 
-TEST_CASE_METHOD(OneLot, "a buyer pays nothing to a seller who cheats it of the lot") {
+using namespace std::chrono_literals;
+
+TEST_CASE_METHOD(OneLot, "a buyer pays nothing to a seller who cheats it of the lot, and gets it elsewhere at once") {
     std::string reason = "does not decrypt";
     SECTION("garbage") {
         seller.spoils = [](PieceIndex) { return true; };
     }
-    SECTION("no key, and no claim") {
-        seller.filter_messages = withhold<Reveal>;
-        seller.filter_requests = [](DisputeRequest const&) { return false; };
-        reason = "withheld the key";
+    SECTION("one spoiled piece") {
+        seller.spoils = [](PieceIndex piece) { return position(piece) == 7; };
     }
-    SECTION("a wrong key, and a claim after the deadline") {
-        seller.filter_messages = tamper<Reveal>([](Reveal& reveal) { reveal.key.bytes[0] ^= 1U; });
-        seller.filter_requests = [&, late = bazaar.now() + Bazaar::windows.claim +
-                                            std::chrono::seconds(5)](auto const&) { return bazaar.now() > late; };
+    SECTION("no key, and an escrowed one that does not open") {
+        seller.filter_messages = withhold<Reveal>;
+        seller.spoils_escrow = [](EscrowedKey& key) { key.sealed[0] ^= 1U; };
+        reason = "key that it escrowed";
     }
     trade();
     require_banned(buyer, seller, reason);
     CHECK_FALSE(bazaar.are_connected(buyer, seller));
-    CHECK(buyer.swarm().status().waiting == p2p::WaitReason::pieces_in_dispute);
-    CHECK(buyer.market().disputes().size() == 1);
+    CHECK(buyer.market().disputes().empty());
 
-    // The pieces are not bought again while the contract could still be claimed.
-    auto& honest = bazaar.add(0).seeding();
-    bazaar.connect(buyer, honest);
-    bazaar.run_for(std::chrono::seconds(15));
-    CHECK(buyer.pieces.none());
-    REQUIRE(bazaar.run_until([&] { return buyer.is_complete(); }));
+    bazaar.connect(buyer, bazaar.add(0).seeding());
+    REQUIRE(bazaar.run_until([&] { return buyer.is_complete(); }, 2s));
+    // The void frees the coins, long before the deadline.
+    bazaar.run_for(1min);
+    require_at_rest(bazaar, buyer);
     bazaar.close();
     CHECK(seller.total() == 0);
     CHECK(buyer.total() == 68);
-    CHECK(bazaar.arbiter->claims() == 0);
-    require_at_rest(bazaar, buyer);
 }
 
 TEST_CASE("one spoiled piece that the arbiter's sample missed voids the claim") {
@@ -45,55 +42,78 @@ TEST_CASE("one spoiled piece that the arbiter's sample missed voids the claim") 
     for (int attempt = 0; attempt < 8; ++attempt) {
         OneLot deal({.pieces = 512, .piece_bytes = 64});
         deal.seller.spoils = [](PieceIndex piece) { return position(piece) == 77; };
+        // It is away until the seller has claimed.
+        deal.seller.filter_messages = tamper<Reveal>([&](Reveal const&) { deal.buyer.is_frozen = true; });
         deal.trade();
+        deal.bazaar.pipes.back().is_open = false;
+        deal.bazaar.run_for(10min);
+        bool const is_claimed = deal.bazaar.arbiter->claims() == 1;
+        deal.buyer.is_frozen = false;
         deal.bazaar.close();
         CHECK(deal.buyer.total() == 100);
         CHECK(deal.seller.total() == 0);
         require_at_rest(deal.bazaar, deal.buyer);
-        if (deal.bazaar.arbiter->claims() == 1) {
+        if (is_claimed) {
             return;
         }
     }
     FAIL("no claim passed the sample");
 }
 
-TEST_CASE_METHOD(OneLot, "a seller who claims instead of giving the key is paid once, and the buyer gets the lot") {
+TEST_CASE_METHOD(OneLot,
+                 "a seller who does not give the key that it escrowed is paid once, and the buyer gets the lot") {
     std::vector<DisputeRequest> requests;
-    seller.filter_requests = [&](DisputeRequest const& request) {
+    seller.filter_requests = buyer.filter_requests = [&](DisputeRequest const& request) {
         requests.push_back(request);
         return true;
     };
-    SECTION("withheld") {
-        seller.filter_messages = withhold<Reveal>;
-    }
-    SECTION("wrong") {
-        seller.filter_messages = tamper<Reveal>([](Reveal& reveal) { reveal.key = random_value<StreamKey>(); });
-    }
+    bool const lies = GENERATE(true, false);
+    seller.filter_messages =
+        lies ? tamper<Reveal>([](Reveal& reveal) { reveal.key = random_value<StreamKey>(); }) : withhold<Reveal>;
     trade();
-    bazaar.close();
-    for (auto const& request : requests) {
-        std::ignore = bazaar.arbiter->answer(bazaar.now(), request);
-    }
-    bazaar.close();
     CHECK(buyer.is_complete());
+    CHECK(buyer.bans.size() == (lies ? 1 : 0));
+    bazaar.run_for(1min);
+    CHECK(seller.total() == 32);
+    for (auto const& request : requests) {
+        std::ignore = bazaar.ask_arbiter(request);
+    }
+    CHECK(bazaar.arbiter->claims() == 1);
+    bazaar.close();
     CHECK(buyer.total() == 68);
     CHECK(seller.total() == 32);
-    CHECK(bazaar.arbiter->claims() == 1);
     require_at_rest(bazaar, buyer);
 }
 
-TEST_CASE_METHOD(OneLot, "a seller who was paid and claims as well gets nothing more") {
-    seller.filter_messages = withhold<Receipt>;
+TEST_CASE_METHOD(OneLot, "a seller who was paid and collects an award as well gets nothing more") {
     std::vector<ExchangeRecord> kept;
-    buyer.filter_messages = tamper<Payment>([&](Payment const&) { kept = seller.store().records(); });
-    bazaar.connect(buyer, seller);
-    REQUIRE(bazaar.run_until([&] { return seller.total() == 32 && seller.wallet->standing().undeposited.empty(); }));
-    seller.market().resume(bazaar.now(), kept, {});
-    bazaar.run_for(std::chrono::seconds(15));
+    seller.filter_messages = [&](Message const& message) {
+        kept = std::holds_alternative<quid::Offer>(message) ? seller.store().records() : kept;
+        return withhold<Receipt>(message);
+    };
+    trade();
+    REQUIRE(seller.total() == 32);
+    seller.market().resume(bazaar.now(), kept, {}, {});
     bazaar.close();
-    CHECK(bazaar.arbiter->claims() == 1);
+    CHECK(seller.told("The arbiter has paid") == 1);
     CHECK(seller.total() == 32);
     CHECK(buyer.total() == 68);
+    require_at_rest(bazaar, buyer);
+}
+
+TEST_CASE_METHOD(OneLot, "a void gives back no coins that were endorsed") {
+    seller.spoils_escrow = [](EscrowedKey& key) { key.sealed[0] ^= 1U; };
+    seller.filter_messages = withhold<Receipt>;
+    // The seller waits with its deposit, in the hope that the buyer spends the coins again.
+    seller.wallet.intercept = [](ByteView) -> Result<Bytes> { return fail_for_now("later"); };
+    trade();
+    bazaar.run_for(2min);
+    REQUIRE(bazaar.arbiter->claims() == 1);
+    CHECK(buyer.is_complete());
+    CHECK(buyer.total() == 68);
+    seller.wallet.intercept = nullptr;
+    bazaar.close();
+    CHECK(seller.total() == 32);
     require_at_rest(bazaar, buyer);
 }
 
@@ -104,6 +124,7 @@ TEST_CASE("the arbiter pays a seller whose buyer takes the key and does not pay"
     std::optional<PurchaseRecord> record;
     Bytes ciphertext;
     auto const endorses_wrongly = GENERATE(true, false);
+    buyer.filter_requests = omit_all;
     buyer.filter_messages = [&](Message& message) {
         auto* const payment = std::get_if<Payment>(&message);
         if (payment != nullptr) {
@@ -114,33 +135,75 @@ TEST_CASE("the arbiter pays a seller whose buyer takes the key and does not pay"
         }
         return payment == nullptr || endorses_wrongly;
     };
-    auto manifest = std::optional<Manifest>();
-    seller.filter_messages = tamper<Reveal>(
-        [&](Reveal const&) { manifest = std::get<SaleRecord>(deal.seller.store().records().at(0)).goods; });
     deal.trade();
-    require_banned(seller, buyer, endorses_wrongly ? "paid wrongly" : "did not pay");
+    bazaar.pipes.back().is_open = false;
+    bazaar.run_for(7min);
+    if (endorses_wrongly) {
+        require_banned(seller, buyer, "paid wrongly");
+    } else {
+        CHECK(seller.bans.empty());
+    }
     REQUIRE(seller.market().disputes().size() == 1);
     CHECK(seller.market().disputes()[0].stage == p2p::DisputeStatus::Stage::awaiting_award);
 
     // False complaints: a piece that is right, and one that was changed to be wrong.
-    auto evidence = manifest->evidence(0, to_bytes(ByteView(ciphertext).first(1024)));
-    auto const id = record->agreement.value.contract.id();
-    CHECK_FALSE(bazaar.arbiter->answer(bazaar.now(), sign(record->signing_key, Complaint{id, evidence})));
-    evidence.ciphertext[0] ^= 1U;
-    CHECK_FALSE(bazaar.arbiter->answer(bazaar.now(), sign(record->signing_key, Complaint{id, evidence})));
-
+    auto piece = record->goods->manifest.evidence(0, to_bytes(ByteView(ciphertext).first(1024)));
+    for (int forged = 0; forged < 2; ++forged, piece.ciphertext[0] ^= 1U) {
+        CHECK_FALSE(deal.bazaar.ask_arbiter(
+            Evidence::sign(real_primitives(), record->signing_key, record->id(), EvidenceKind::complaint, piece)));
+    }
+    buyer.crash();
     bazaar.close();
     CHECK(seller.total() == 32);
     CHECK(buyer.total() == 68);
     require_at_rest(bazaar, seller);
 }
 
+TEST_CASE("a buyer who takes the offer to the arbiter behind the seller's back owes its coins") {
+    auto const [pieces, crypto] = GENERATE(std::pair(22, Crypto::real), std::pair(23, Crypto::modelled));
+    OneLot deal({.pieces = static_cast<std::size_t>(pieces), .crypto = crypto});
+    auto& [bazaar, seller, buyer] = deal;
+    buyer.filter_messages = withhold<Commitment>;
+    buyer.filter_requests = omit<Confirm>;
+    deal.trade();
+    REQUIRE(buyer.is_complete());
+    buyer.crash();
+    // The seller has only its own offer, and may restart too.
+    seller.crash();
+    seller.start();
+    bazaar.run_for(1min);
+    // A lot of which every piece can be shown is awarded at once.
+    CHECK(seller.total() == (pieces == 22 ? 22 : 0));
+    bazaar.close();
+    CHECK(seller.total() == pieces);
+    require_at_rest(bazaar, seller);
+}
+
+TEST_CASE_METHOD(OneLot, "an order that is never signed gives the arbiter's key nothing to open") {
+    Bytes before_signing;
+    std::optional<Commitment> commitment;
+    buyer.filter_messages = [&](Message const& message) {
+        if (auto const* const signature = std::get_if<Commitment>(&message)) {
+            commitment = *signature;
+        } else if (!commitment) {
+            std::ranges::copy(encode(message), std::back_inserter(before_signing));
+        }
+        return true;
+    };
+    trade();
+    auto const escrows = must(decode<ecash::EscrowList>(commitment.value().escrows));
+    REQUIRE_FALSE(escrows.empty());
+    for (auto const& escrow : escrows) {
+        CHECK(std::ranges::search(before_signing, escrow.bytes).empty());
+    }
+}
+
 TEST_CASE_METHOD(OneLot, "a seller gives no ciphertext for a bad order") {
     using Case = std::pair<std::function<void(Order&)>, std::string>;
     auto const [change, reason] = GENERATE(
-        Case{[](Order& order) { order.pieces.back() = PieceIndex{32}; }, "did not offer"},
-        Case{[](Order& order) { order.pieces.back() = order.pieces.front(); }, "did not offer"},
-        Case{[](Order& order) { order.pieces.clear(); }, "did not offer"},
+        Case{[](Order& order) { order.pieces.back() = PieceIndex{32}; }, "make no lot"},
+        Case{[](Order& order) { order.pieces.back() = order.pieces.front(); }, "make no lot"},
+        Case{[](Order& order) { order.pieces.clear(); }, "make no lot"},
         Case{[](Order& order) { order.funding->book_number += 100; }, "ticket"},
         Case{[](Order& order) { order.funding->book_number += 1; }, "not valid"},
         Case{[](Order& order) { order.funding->setup.bytes.pop_back(); }, "not valid"},
@@ -157,28 +220,59 @@ TEST_CASE_METHOD(OneLot, "a seller gives no ciphertext for a bad order") {
     }
 }
 
-TEST_CASE_METHOD(OneLot, "a seller gives no key for a bad contract") {
-    using Case = std::pair<std::function<void(Contract&)>, std::string>;
+TEST_CASE_METHOD(OneLot, "a seller gives no key for a bad signature or bad escrows") {
+    using Case = std::pair<std::function<void(Commitment&, SigningKey const&)>, std::string>;
     auto const [change, reason] =
-        GENERATE(Case{[](Contract& contract) { contract.price -= Credits{1}; }, "not for what was sent"},
-                 Case{[](Contract& contract) { contract.goods.root.bytes[0] ^= 1U; }, "not for what was sent"},
-                 Case{[](Contract& contract) { contract.goods.piece_count -= 1; }, "not for what was sent"},
-                 Case{[](Contract& contract) { contract.setup.bytes[0] ^= 1U; }, "not for what was sent"},
-                 Case{[](Contract& contract) { contract.deadline -= Bazaar::windows.claim * 3 / 4; }, "deadline"},
-                 Case{[](Contract& contract) { contract.deadline += Bazaar::windows.claim; }, "deadline"},
-                 Case{nullptr, "not signed by the buyer"});
+        GENERATE(Case{[](Commitment& sent, SigningKey const&) {
+                          sent.agreement = sign(random_value<SigningKey>(), sent.agreement.value);
+                      },
+                      "not signed by the buyer"},
+                 Case{[](Commitment& sent, SigningKey const& key) {
+                          sent.agreement = sign(key, Agreement{sent.agreement.value.contract, EscrowedKey()});
+                      },
+                      "malformed"},
+                 Case{[](Commitment& sent, SigningKey const&) { sent.escrows.bytes.back() ^= 1U; }, "not valid"},
+                 Case{[](Commitment& sent, SigningKey const&) { sent.escrows = {encode(ecash::EscrowList())}; },
+                      "do not match"});
     buyer.filter_messages = tamper<Commitment>([&, edit = change](Commitment& commitment) {
-        auto agreement = commitment.agreement.value;
-        auto key = random_value<SigningKey>();
-        if (edit) {
-            edit(agreement.contract);
-            key = std::get<PurchaseRecord>(buyer.store().records().at(0)).signing_key;
-        }
-        commitment.agreement = sign(key, agreement);
+        edit(commitment, std::get<PurchaseRecord>(buyer.store().records().at(0)).signing_key);
     });
     seller.filter_messages = tamper<Reveal>([](Reveal const&) { FAIL("the key was revealed"); });
     trade();
     require_banned(seller, buyer, reason);
+}
+
+TEST_CASE_METHOD(OneLot, "a buyer signs only an offer that is its own, and blames nobody for another") {
+    using Change = std::function<void(ContractTerms&)>;
+    auto const change = GENERATE(Change([](ContractTerms& terms) { terms.price += Credits{1}; }),
+                                 Change([](ContractTerms& terms) { terms.goods.root.bytes[0] ^= 1U; }),
+                                 Change([](ContractTerms& terms) { terms.goods.piece_count -= 1; }),
+                                 Change([](ContractTerms& terms) { terms.setup.bytes[0] ^= 1U; }),
+                                 Change([](ContractTerms& terms) { terms.return_goods = terms.goods; }),
+                                 Change([](ContractTerms& terms) { terms.deadline -= 151s; }),
+                                 Change([](ContractTerms& terms) { terms.deadline += 16min; }));
+    seller.filter_messages = tamper<quid::Offer>([&](quid::Offer& offer) {
+        auto const key = random_value<SigningKey>();
+        offer.contract.value.terms.seller_key = verifying_key(key);
+        change(offer.contract.value.terms);
+        offer.contract = sign(key, offer.contract.value);
+    });
+    buyer.filter_messages = tamper<Commitment>([](Commitment const&) { FAIL("it signed"); });
+    trade();
+    CHECK(buyer.told("cancelled an order") > 0);
+    CHECK(buyer.bans.empty());
+    CHECK(seller.bans.empty());
+    bazaar.pipes.back().is_open = false;
+    bazaar.run_for(2s);
+    require_at_rest(bazaar, buyer);
+}
+
+TEST_CASE_METHOD(OneLot, "an offer that the arbiter would not take is not signed") {
+    seller.filter_messages = tamper<quid::Offer>([](quid::Offer& offer) { offer.contract.value.key.sealed[0] ^= 1U; });
+    buyer.filter_messages = tamper<Commitment>([](Commitment const&) { FAIL("it signed"); });
+    trade();
+    require_banned(buyer, seller, "not signed by the seller");
+    require_at_rest(bazaar, buyer);
 }
 
 TEST_CASE_METHOD(OneLot, "a setup that is sent twice gets its sender banned") {
@@ -191,30 +285,67 @@ TEST_CASE_METHOD(OneLot, "a setup that is sent twice gets its sender banned") {
     require_banned(seller, buyer, "ticket twice");
 }
 
-TEST_CASE("a lot that lives on the remainder of an unsigned one gets no key") {
+TEST_CASE("a lot that lives on the remainder of an unsigned one gets no offer") {
     Bazaar bazaar({.pieces = 256});
     auto& seller = bazaar.add(0);
     seller.terms.price = Price::standard;
     auto& buyer = bazaar.add(100).start();
-    buyer.filter_messages = [](Message& message) {
-        auto const* const commitment = std::get_if<Commitment>(&message);
-        return commitment == nullptr || commitment->agreement.value.contract.price == Credits{};
+    bool const cancels = GENERATE(true, false);
+    buyer.filter_messages = [&](Message& message) {
+        if (std::holds_alternative<Commitment>(message) && cancels) {
+            message = Cancellation{OrderId{1}};
+        }
+        return withhold<Commitment>(message);
+    };
+    int free_orders = 0;
+    seller.filter_messages = [&](Message const& message) {
+        auto const* const offer = std::get_if<quid::Offer>(&message);
+        CHECK((offer == nullptr || offer->contract.value.terms.price > Credits{}));
+        free_orders += std::holds_alternative<Acceptance>(message) || std::holds_alternative<Refusal>(message) ? 1 : 0;
+        return true;
     };
     bazaar.connect(buyer, seller.seeding());
-    bazaar.run_for(std::chrono::seconds(5));
-    CHECK(buyer.ciphertext_received > 0);
+    bazaar.run_for(5s);
+    CHECK(free_orders > 1);
     CHECK(buyer.pieces.none());
-    require_banned(seller, buyer, "do not cover");
+    CHECK(seller.bans.empty());
 }
 
-TEST_CASE_METHOD(OneLot, "a buyer signs nothing with a seller whose acceptance is bad") {
+TEST_CASE("an offer takes from the remainder even if it is never signed, and the shortfall is no offence") {
+    Bazaar bazaar({.pieces = 64, .piece_bytes = 64 << 10});
+    auto& seller = bazaar.add(0);
+    auto& buyer = bazaar.add(100);
+    seller.terms = buyer.terms = {.price = Price::standard};
+    buyer.tied_up_cap.per_peer = 256 << 10;
+    auto& pipe = bazaar.connect(seller.seeding(), buyer.start());
+    int lots = 0;
+    pipe.garbles_lots = [&](Bytes& lot) { lot[0] ^= ++lots == 2 ? 1U : 0U; };
+    int shortfalls = 0;
+    seller.filter_messages = tamper<Refusal>(
+        [&](Refusal const& refusal) { shortfalls += refusal.reason == RefusalReason::shortfall ? 1 : 0; });
+    REQUIRE(bazaar.run_until([&] { return buyer.is_complete(); }, 2min));
+    CHECK(shortfalls > 0);
+    CHECK(seller.bans.empty());
+    CHECK(buyer.bans.empty());
+    bazaar.close();
+    CHECK(seller.total() == 5);
+}
+
+TEST_CASE_METHOD(OneLot, "a buyer takes no lot from a seller whose acceptance is bad") {
     using Case = std::pair<std::function<void(Acceptance&)>, std::string>;
     auto const [change, reason] =
-        GENERATE(Case{[](Acceptance& acceptance) { acceptance.seller_clock += std::chrono::hours(1); }, "clock"},
-                 Case{[](Acceptance& acceptance) { acceptance.in_return = {PieceIndex{3}}; }, "did not offer"});
+        GENERATE(Case{[](Acceptance& acceptance) { acceptance.arbiter_time += 1h; }, ""},
+                 Case{[](Acceptance& acceptance) { acceptance.in_return = {PieceIndex{3}}; }, ""},
+                 Case{[](Acceptance& acceptance) { acceptance.in_return = {PieceIndex{32}}; }, "make no lot"});
     seller.filter_messages = tamper<Acceptance>(change);
     trade();
-    require_banned(buyer, seller, reason);
+    CHECK(buyer.pieces.none());
+    if (reason.empty()) {
+        CHECK(buyer.bans.empty());
+    } else {
+        require_banned(buyer, seller, reason);
+    }
+    bazaar.close();
     require_at_rest(bazaar, buyer);
 }
 
@@ -223,9 +354,11 @@ TEST_CASE("a seller that gives no keys gets few contracts, and small ones, also 
     auto& seller = bazaar.add(0).seeding();
     auto& buyer = bazaar.add(5000).start();
     seller.filter_messages = withhold<Reveal>;
+    buyer.filter_requests = omit_all;
     for (int visit = 0; visit < 2; ++visit) {
+        seller.address = fmt::format("address {}", visit);
         auto& pipe = bazaar.connect(buyer, seller);
-        bazaar.run_for(std::chrono::seconds(4));
+        bazaar.run_for(4s);
         pipe.is_open = false;
         CHECK(buyer.store().records().size() == 8);
         CHECK(buyer.ciphertext_received <= 8 * (128 << 10));
@@ -273,11 +406,14 @@ TEST_CASE("a stranger gets little before it signs, and few lots before it pays")
     }
     SECTION("unpaid lots stop, and only those with coins are claimed") {
         buyer.filter_messages = withhold<Payment>;
+        buyer.filter_requests = omit_all;
         bazaar.connect(buyer, seller);
         bazaar.run_for(std::chrono::seconds(9));
         CHECK(seller.store().records().size() == 12);
-        bazaar.close();
+        buyer.crash();
+        bazaar.run_for(10min);
         CHECK(bazaar.arbiter->claims() == 1);
+        bazaar.close();
         require_at_rest(bazaar, seller);
     }
 }
@@ -308,15 +444,17 @@ TEST_CASE_METHOD(Swap, "a member who barters garbage loses its collateral, once"
 }
 
 TEST_CASE_METHOD(Swap, "the arbiter hands over a barter key that was withheld or wrong, and no money moves") {
-    SECTION("withheld") {
-        buyer.filter_messages = withhold<Payment>;
-    }
-    SECTION("wrong") {
-        buyer.filter_messages = tamper<Payment>([](Payment& payment) { payment.value = random_value<StreamKey>(); });
-    }
-    trade();
-    CHECK(seller.bans.contains(buyer.name));
+    bool const lies = GENERATE(true, false);
+    buyer.filter_messages =
+        lies ? tamper<Payment>([](Payment& payment) { payment.value = random_value<StreamKey>(); }) : withhold<Payment>;
+    // It does not help by confirming.
+    buyer.filter_requests = omit_all;
+    bazaar.connect(buyer, seller);
+    bazaar.run_for(15s);
+    CHECK(seller.bans.size() == (lies ? 1 : 0));
     CHECK(seller.pieces.count() > 8);
+    buyer.filter_requests = nullptr;
+    bazaar.close();
     CHECK(seller.pieces.count() >= buyer.pieces.count());
     CHECK(buyer.total() == 1000);
     require_at_rest(bazaar, seller);
@@ -329,6 +467,41 @@ TEST_CASE_METHOD(Swap, "a barter partner who sends garbage gets neither key nor 
     CHECK(seller.pieces.count() == 8);
     CHECK(buyer.total() == 1000);
     require_at_rest(bazaar, buyer);
+}
+
+TEST_CASE_METHOD(Swap, "a pledger that resolves in secret gives up its own key") {
+    buyer.filter_messages = withhold<Commitment>;
+    buyer.filter_requests = GENERATE(true, false) ? omit<Confirm> : std::function<bool(DisputeRequest const&)>();
+    bazaar.connect(buyer, seller);
+    REQUIRE(bazaar.run_until([&] { return buyer.pieces.count() > 8; }));
+    buyer.crash();
+    bazaar.run_for(1min);
+    CHECK(seller.pieces.count() == buyer.pieces.count());
+    CHECK(seller.total() == 0);
+}
+
+TEST_CASE_METHOD(Swap, "a pledger whose escrowed key does not open loses its collateral") {
+    buyer.spoils_escrow = [](EscrowedKey& key) { key.sealed[0] ^= 1U; };
+    buyer.filter_messages = withhold<Payment>;
+    trade();
+    require_banned(seller, buyer, "key that it escrowed");
+    CHECK(seller.total() == 8);
+    require_at_rest(bazaar, seller);
+}
+
+TEST_CASE("a barter of more pieces than a claim can show is refused") {
+    Bazaar wide({.pieces = 64});
+    auto& pledger = wide.add(1000).holding(0, 32).start();
+    auto& partner = wide.add(0).holding(32, 64).start();
+    pledger.filter_messages = tamper<Order>([](Order& order) {
+        order.pieces.clear();
+        p2p::for_each_piece(p2p::PieceSet(64).set(32, 23, true),
+                            [&](PieceIndex piece) { order.pieces.push_back(piece); });
+    });
+    wide.connect(pledger, partner);
+    wide.run_for(5s);
+    require_banned(partner, pledger, "make no lot");
+    CHECK(pledger.ciphertext_received == 0);
 }
 
 TEST_CASE("barters in flight never exceed the collateral") {

@@ -5,6 +5,8 @@
 namespace quid::test {
 namespace {
 
+using namespace std::chrono_literals;
+
 enum class Story : std::uint8_t { buy, barter, unpaid_sale, withheld_key, garbage_barter };
 
 /// One exchange between two members, of whom one is about to suffer a fault.
@@ -15,6 +17,7 @@ struct Accident {
         seller.holding(is_barter ? 1 : 0, 2).start();
         if (story == Story::unpaid_sale) {
             buyer.filter_messages = [](Message const& message) { return !std::holds_alternative<Payment>(message); };
+            buyer.filter_requests = [](DisputeRequest const&) { return false; };
         } else if (story == Story::withheld_key) {
             seller.filter_messages = [](Message const& message) { return !std::holds_alternative<Reveal>(message); };
         } else if (story == Story::garbage_barter) {
@@ -25,10 +28,10 @@ struct Accident {
     /// Restarts the victim whenever it is down. With `reconnect` the two meet again, else only the arbiter can help.
     void play(bool reconnect) {
         bazaar.connect(buyer, seller);
-        auto const stop = bazaar.now() + (Bazaar::windows.claim + Bazaar::windows.complaint) * 2;
-        auto const is_over = [&] { return bazaar.now() > stop - std::chrono::seconds(155) && !is_pending(); };
-        while (bazaar.now() < stop && !is_over()) {
-            bazaar.run_for(std::chrono::seconds(2));
+        auto const start = bazaar.now();
+        auto const stop = start + (bazaar.windows().claim + bazaar.windows().complaint) * 2;
+        while (bazaar.now() < stop && (bazaar.now() < start + 5s || is_pending())) {
+            bazaar.run_for(2s);
             if (!victim.is_running()) {
                 bazaar.restart_arbiter();
                 victim.start();
@@ -38,6 +41,7 @@ struct Accident {
             }
         }
         victim.crash_at.reset();
+        buyer.filter_requests = nullptr;
         bazaar.close();
     }
 
@@ -63,7 +67,8 @@ struct Accident {
     }
 
     Story story;
-    Bazaar bazaar{{.pieces = 2}};
+    /// Each boundary gets a community of its own, so the windows are short. The model check has the default ones.
+    Bazaar bazaar{{.pieces = 2, .windows = {40s, 40s}}};
     Trader& buyer = bazaar.add(100);
     Trader& seller = bazaar.add(0);
     Trader& victim;
@@ -97,9 +102,6 @@ TEST_CASE("a disk that fills at any store costs neither side anything") {
         accident.victim.disk_full_at = ++store;
         CAPTURE(story, strikes_buyer, store);
         accident.play(false);
-        // A member that cannot store looks silent, for which it is kept away a few minutes.
-        accident.buyer.bans.clear();
-        accident.seller.bans.clear();
         accident.require_fair(false);
         has_filled = accident.victim.stores >= store;
     }
@@ -115,43 +117,38 @@ TEST_CASE("disputes end rightly when every other reply of the arbiter is lost") 
     CHECK(accident.seller.total() > 0);
 }
 
-TEST_CASE("a contract or payment that was lost with its connection arrives on the next, with no dispute") {
+TEST_CASE("a power cut that takes the ciphertext costs that lot at most, and blames nobody") {
     Bazaar bazaar({.pieces = 32});
     auto& seller = bazaar.add(0).seeding();
     auto& buyer = bazaar.add(100).start();
-    auto const lost = GENERATE(Message(Commitment()).index(), Message(Reveal()).index(), Message(Payment()).index());
-    auto& pipe = bazaar.connect(buyer, seller);
-    buyer.filter_messages = seller.filter_messages = [&](Message const& message) {
-        pipe.is_open = pipe.is_open && message.index() != lost;
-        return pipe.is_open;
-    };
-    REQUIRE(bazaar.run_until([&] { return !bazaar.are_connected(buyer, seller); }));
-    buyer.filter_messages = seller.filter_messages = nullptr;
-    bazaar.run_for(std::chrono::seconds(1));
+    // Without our signature the seller cannot claim, and we do not resolve for pieces that we have lost.
+    bool const has_signature_left = GENERATE(true, false);
     bazaar.connect(buyer, seller);
-    bazaar.run_for(std::chrono::seconds(3));
-    CHECK(buyer.is_complete());
-    CHECK(seller.total() == 32);
-    require_at_rest(bazaar, buyer);
-    require_at_rest(bazaar, seller);
-    CHECK(bazaar.arbiter->claims() == 0);
-}
-
-TEST_CASE("a power cut that takes the ciphertext costs that lot, and blames nobody") {
-    Bazaar bazaar({.pieces = 32});
-    auto& seller = bazaar.add(0).seeding();
-    auto& buyer = bazaar.add(100).start();
-    bazaar.connect(buyer, seller);
-    REQUIRE(bazaar.run_until([&] { return !seller.store().records().empty(); }));
+    REQUIRE(bazaar.run_until(
+        [&] { return has_signature_left ? seller.states.size() > 2 : !buyer.store().records().empty(); }));
     buyer.crash();
     std::ranges::fill(buyer.spools.begin()->second, 0);
-    bazaar.run_for(std::chrono::seconds(1));
-    bazaar.connect(buyer.start(), seller);
-    bazaar.run_for(std::chrono::seconds(2));
+    buyer.start();
     bazaar.close();
     CHECK(buyer.bans.empty());
-    CHECK(buyer.total() == 68);
+    CHECK(buyer.total() == (has_signature_left ? 68 : 100));
     require_at_rest(bazaar, buyer);
+}
+
+TEST_CASE("a seller that is killed with the payment in its wallet does not claim it again") {
+    Bazaar bazaar({.pieces = 32});
+    auto& seller = bazaar.add(0).seeding();
+    auto& buyer = bazaar.add(100).start();
+    buyer.filter_requests = [](DisputeRequest const&) { return false; };
+    bazaar.connect(buyer, seller);
+    REQUIRE(bazaar.run_until([&] { return seller.total() == 32; }));
+    REQUIRE(seller.store().records().size() == 1);
+    seller.crash();
+    seller.start();
+    bazaar.run_for(10min);
+    CHECK(bazaar.arbiter->claims() == 0);
+    CHECK(seller.tally().sold_bytes == 32 << 10);
+    require_at_rest(bazaar, seller);
 }
 
 TEST_CASE("honest members stay whole among cheats and faults") {
@@ -186,7 +183,6 @@ TEST_CASE("honest members stay whole among cheats and faults") {
         } else if (chance(6)) {
             a.disk_full_at = a.stores + 2;
         }
-        // Outages are short beside the windows, as the protocol's promise requires.
         bazaar.economy.bank_down = chance(5);
         bazaar.economy.arbiter_down = !bazaar.economy.arbiter_down && chance(8);
         bazaar.run_for(std::chrono::seconds(1));
@@ -208,6 +204,9 @@ TEST_CASE("honest members stay whole among cheats and faults") {
     CHECK(money == 6000);
     for (auto* const trader : honest) {
         require_at_rest(bazaar, *trader);
+        for (auto* const other : honest) {
+            CHECK_FALSE(trader->bans.contains(other->pseudonym()));
+        }
         auto const tally = trader->tally();
         // Every piece costs a credit, so what it gave and got in pieces and money is even, or in its favour.
         auto const pieces_gained =

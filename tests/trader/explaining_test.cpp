@@ -15,42 +15,73 @@ using Names = std::vector<std::string>;
 TEST_CASE_METHOD(OneLot, "a trade that goes well reports each state, and bothers nobody") {
     trade();
     CHECK(buyer.states == Names{"awaiting the key", "checking a key", "storing the right key", "paying",
-                                "saving the pieces and awaiting the receipt", "ended"});
-    CHECK(seller.states == Names{"awaiting the payment", "checking a payment", "paid", "ended"});
+                                "awaiting the receipt", "saving the pieces", "ended"});
+    CHECK(seller.states == Names{"offered", "checking the buyer's signature", "awaiting the payment",
+                                 "checking a payment", "paid", "ended"});
     CHECK(buyer.news.empty());
     CHECK(seller.news.empty());
 }
 
-TEST_CASE_METHOD(OneLot, "both sides of a claim tell how it went") {
+TEST_CASE_METHOD(OneLot, "both sides of a resolved trade tell how it went") {
     seller.filter_messages = withhold<Reveal>;
     trade();
     bazaar.close();
-    CHECK(buyer.states == Names{"awaiting the key", "watching for a claim", "fetching the claim's key",
-                                "checking a key", "storing the right key", "saving the pieces and awaiting the receipt",
-                                "ended"});
-    CHECK(seller.states ==
-          Names{"awaiting the payment", "making a claim", "awaiting the award", "checking a payment", "paid", "ended"});
+    CHECK(buyer.states == Names{"awaiting the key", "resolving at the arbiter", "checking a key",
+                                "storing the right key", "confirming to the arbiter", "saving the pieces", "ended"});
+    CHECK(seller.states == Names{"offered", "checking the buyer's signature", "awaiting the payment",
+                                 "collecting the award", "checking a payment", "paid", "ended"});
     CHECK(buyer.told("you will not pay twice") == 1);
+    CHECK(buyer.told("has come from the arbiter") == 1);
+    CHECK(seller.told("The arbiter has paid") == 1);
+    // A closed laptop looks the same, so none of this may sound like fraud.
+    CHECK(std::ranges::none_of(buyer.news, &p2p::TradeEvent::is_warning));
+    CHECK(std::ranges::none_of(seller.news, &p2p::TradeEvent::is_warning));
+}
+
+TEST_CASE_METHOD(OneLot, "both sides of a claim tell how it went") {
+    seller.filter_messages = tamper<Reveal>([&](Reveal const&) { buyer.is_frozen = true; });
+    trade();
+    bazaar.pipes.back().is_open = false;
+    bazaar.run_for(10min);
+    buyer.crash();
+    buyer.is_frozen = false;
+    buyer.start();
+    bazaar.run_for(2min);
+    CHECK(seller.states == Names{"offered", "checking the buyer's signature", "awaiting the payment", "making a claim",
+                                 "collecting the award", "awaiting the award", "collecting the award",
+                                 "checking a payment", "paid", "ended"});
     CHECK(buyer.told("has come from the arbiter") == 1);
     CHECK(seller.told("No payment has come from the buyer at member-1") == 1);
     CHECK(seller.told("The arbiter has paid") == 1);
 }
 
-TEST_CASE_METHOD(OneLot, "the arbiter's reason for refusing a claim reaches the user") {
+TEST_CASE_METHOD(OneLot, "a void trade is explained to both sides") {
     seller.spoils = [](PieceIndex) { return true; };
     trade();
     bazaar.close();
-    REQUIRE(seller.told("stay unpaid, because the arbiter refused the claim: ") == 1);
+    REQUIRE(seller.told("stay unpaid, because the arbiter found the trade void") == 1);
     CHECK(seller.news.back().is_warning);
-    CHECK(buyer.told("banned the peer at member-0 for 7d") == 1);
+    CHECK(buyer.told(
+              fmt::format("banned the peer at member-0, member {}, for 5m", p2p::short_name(seller.pseudonym()))) == 1);
     CHECK(buyer.told("It cost nothing") == 1);
+}
+
+TEST_CASE_METHOD(OneLot, "the arbiter's reason for refusing a claim reaches the user") {
+    seller.spoils = [](PieceIndex) { return true; };
+    buyer.filter_requests = omit_all;
+    trade();
+    bazaar.close();
+    CHECK(seller.told("The arbiter refused a claim against the buyer at member-1: the piece does not decrypt") == 1);
+    CHECK(seller.told("stay unpaid") == 1);
 }
 
 TEST_CASE_METHOD(OneLot, "an arbiter that is away or of another version is named once, and the claim is kept") {
     bazaar.arbiter_error = Error{"it is not to be had", GENERATE(ErrorKind::try_again, ErrorKind::incompatible)};
     buyer.filter_messages = withhold<Payment>;
-    bazaar.connect(buyer, seller);
-    bazaar.run_for(25s);
+    trade();
+    bazaar.pipes.back().is_open = false;
+    bazaar.run_for(20min);
+    CHECK(buyer.told("could not settle a trade at the arbiter: it is not to be had") == 1);
     CHECK(seller.told("could not make a claim at the arbiter: it is not to be had") == 1);
     bazaar.arbiter_error.reset();
     bazaar.close();
@@ -82,8 +113,8 @@ TEST_CASE_METHOD(OneLot, "an error of our own is reported and not retried for ev
 }
 
 TEST_CASE_METHOD(OneLot, "only a peer's fault leads to a ban") {
-    // A value's first byte is its version. One of 0 is garbage, and one of 2 is from a later Quid.
-    auto const version = GENERATE(as<std::uint8_t>(), 0, 2);
+    // A value's first byte is its version. One of 0 is garbage, and one of 9 is from a later Quid.
+    auto const version = GENERATE(as<std::uint8_t>(), 0, 9);
     Trader* judge = &seller;
     SECTION("coins") {
         buyer.filter_messages = tamper<Order>([&](Order& order) { order.funding->setup.bytes[0] = version; });
@@ -121,6 +152,7 @@ TEST_CASE_METHOD(OneLot, "a seller whose wallet breaks claims in time, and is pa
     };
     alter_wallet("CREATE TRIGGER broken BEFORE INSERT ON history BEGIN SELECT RAISE(ABORT, 'broken'); END");
     trade();
+    bazaar.pipes.back().is_open = false;
     bazaar.run_for(10min);
     CHECK(seller.bans.empty());
     CHECK(seller.told("stopped trying to put a payment in the wallet") == 1);
@@ -132,19 +164,20 @@ TEST_CASE_METHOD(OneLot, "a seller whose wallet breaks claims in time, and is pa
     CHECK(buyer.total() == 68);
 }
 
-TEST_CASE_METHOD(OneLot, "a stranger's bad payment does not set a claim back") {
+TEST_CASE_METHOD(OneLot, "a late bad payment does not set a claim back") {
     std::optional<Payment> withheld;
+    buyer.filter_requests = omit_all;
     buyer.filter_messages = [&](Message& message) {
         withheld = std::holds_alternative<Payment>(message) ? std::get<Payment>(message) : withheld;
         return withhold<Payment>(message);
     };
-    trade();
+    auto& pipe = bazaar.connect(buyer, seller);
+    bazaar.run_for(6min);
     REQUIRE(seller.states.back() == "awaiting the award");
-    auto& stranger = bazaar.add(0).start();
     std::get<Endorsements>(withheld.value().value).bytes.back() ^= 1U;
-    bazaar.connect(stranger, seller).inject(*withheld);
+    pipe.inject(*withheld);
     bazaar.run_for(1s);
-    require_banned(seller, stranger, "paid wrongly");
+    require_banned(seller, buyer, "paid wrongly");
     CHECK(Names(seller.states.end() - 2, seller.states.end()) == Names{"checking a payment", "awaiting the award"});
 }
 

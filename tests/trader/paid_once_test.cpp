@@ -60,8 +60,7 @@ TEST_CASE_METHOD(OneLot, "a user who deleted the data with the torrent can simpl
 TEST_CASE_METHOD(OneLot, "removing and adding a torrent during a dispute costs nothing more") {
     seller.filter_messages = withhold<Reveal>;
     bazaar.connect(buyer, seller);
-    REQUIRE(bazaar.run_until([&] { return !bazaar.are_connected(buyer, seller); }));
-    REQUIRE(buyer.market().disputes().size() == 1);
+    REQUIRE(bazaar.run_until([&] { return !buyer.market().disputes().empty(); }));
     buyer.remove_torrent(GENERATE(p2p::PaidPieces::remember, p2p::PaidPieces::forget));
     if (bool const is_back_after_the_key = GENERATE(false, true); is_back_after_the_key) {
         bazaar.run_for(10min);
@@ -79,11 +78,11 @@ TEST_CASE_METHOD(OneLot, "removing and adding a torrent during a dispute costs n
 TEST_CASE_METHOD(OneLot, "a paid lot waits only a day for a removed torrent") {
     seller.filter_messages = withhold<Reveal>;
     bazaar.connect(buyer, seller);
-    REQUIRE(bazaar.run_until([&] { return !bazaar.are_connected(buyer, seller); }));
+    REQUIRE(bazaar.run_until([&] { return !buyer.market().disputes().empty(); }));
     buyer.remove_torrent(p2p::PaidPieces::remember);
     bazaar.run_for(10min);
     CHECK(buyer.spools.size() == 1);
-    bazaar.economy.now += 24h;
+    bazaar.skip(24h);
     bazaar.run_for(5s);
     CHECK(buyer.spools.empty());
     CHECK(buyer.told("thrown away") == 1);
