@@ -6,6 +6,7 @@
 #include "quid/cashlib/bank/teller.hpp"
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
+#include "quid/cashlib/exchange/introductions.hpp"
 #include "quid/cashlib/primitives/cl_signature.hpp"
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
 #include "quid/cashlib/wallet/context.hpp"
@@ -183,34 +184,64 @@ TEST_CASE_METHOD(KnownCoin, "Known answers: a coin") {
           member.account);
 }
 
-TEST_CASE_METHOD(KnownCoin, "Known answers: a contract and its dispute") {
+TEST_CASE_METHOD(KnownCoin, "Known answers: a contract of the first release, and its dispute") {
     EncodedSetup const setup{
-        encode(ecash::Setup{verifying_key(buyer), 1, known_windows, arbiter.barter_key, {{own.coin, escrow, {}}}})};
+        encode(ecash::SetupV1{verifying_key(buyer), 1, known_windows, arbiter.barter_key, {{own.coin, escrow, {}}}})};
     auto const seller = counting_from<SigningKey>(13);
     auto const key = counting_from<StreamKey>(14);
     auto const return_key = counting_from<StreamKey>(15);
     auto const goods = known_lot(key, HashKind::v2);
-    Contract const contract{id_of(setup),  verifying_key(seller), Credits{4},
-                            founding + 1h, goods.summary(),       known_lot(return_key, HashKind::v1).summary()};
+    ContractTerms const contract{id_of(setup),  verifying_key(seller), Credits{4},
+                                 founding + 1h, goods.summary(),       known_lot(return_key, HashKind::v1).summary()};
+    auto const id = first_release::id_of(contract);
     check_known("setup id", contract.setup);
     check_known("v2 lot root", contract.goods.root);
     check_known("v1 lot root", contract.return_goods->root);
-    check_known("contract id", contract.id());
+    check_known("contract id", id);
 
     auto const escrowed =
-        known("escrowed key", [&] { return escrow_key(return_key, arbiter.barter_key, contract.id()); });
-    CHECK(equal_secrets(must(open_escrowed_key(escrowed, secrets.barter, contract.id())), return_key));
-    OpenClaim const claim{setup, sign(buyer, Agreement{contract, escrowed}), key};
+        known("escrowed key", [&] { return escrow_key(return_key, arbiter.barter_key, return_key_label(id)); });
+    CHECK(equal_secrets(must(open_escrowed_key(escrowed, secrets.barter, return_key_label(id))), return_key));
+    first_release::OpenClaim const claim{setup, sign(buyer, first_release::Agreement{contract, escrowed}), key};
     check_known("contract signature", claim.agreement.signature);
 
     arbiter::Arbiter court(arbiter::in_memory_store(), secrets, ecash::make_escrow_keeper(secrets.escrow));
     check_known("claim draw", encode(must(court.answer(founding, sign(seller, claim)))));
     auto const evidence = goods.evidence(44, {1, 2, 3});
     check_signature("open claim signature", claim);
-    check_signature("show piece signature", ShowPiece{contract.id(), evidence});
-    check_signature("fetch key signature", FetchKey{contract.id()});
-    check_signature("complaint signature", Complaint{contract.id(), evidence});
-    check_signature("collect award signature", CollectAward{contract.id(), evidence});
+    check_signature("show piece signature", first_release::ShowPiece{id, evidence});
+    check_signature("fetch key signature", FetchKey{id});
+    check_signature("complaint signature", first_release::Complaint{id, evidence});
+    check_signature("collect award signature", first_release::CollectAward{id, evidence});
+}
+
+TEST_CASE_METHOD(KnownCoin, "Known answers: an offer and its dispute") {
+    EncodedSetup const setup{
+        encode(ecash::Setup{verifying_key(buyer), 1, known_windows, arbiter.barter_key, {{own.coin, {}}}})};
+    auto const seller = counting_from<SigningKey>(13);
+    auto const key = counting_from<StreamKey>(14);
+    auto const goods = known_lot(key, HashKind::v2);
+    ContractTerms const terms{id_of(setup), verifying_key(seller), Credits{4}, founding + 1h, goods.summary()};
+    check_known("key label", terms.key_label());
+    Contract const contract{
+        terms, known("offered key", [&] { return escrow_key(key, arbiter.barter_key, terms.key_label()); })};
+    CHECK(equal_secrets(must(open_escrowed_key(contract.key, secrets.barter, terms.key_label())), key));
+    auto const id = contract.id();
+    check_known("offered contract id", id);
+    check_known("claim pass context", claim_pass_context(id));
+    check_known("session pass context", session_pass_context(counting_from<SessionId>(9), true));
+
+    ClaimPapers const papers{
+        setup, sign(seller, contract), {sign(buyer, Agreement{id}), {encode(ecash::EscrowList{escrow})}}};
+    check_known("offer signature", papers.offer.signature);
+    check_known("agreement signature", papers.commitment.agreement.signature);
+    check_signature("resolve signature", Resolve{papers});
+    check_signature("make claim signature", MakeClaim{papers});
+    check_signature("confirm signature", Confirm{id});
+    check_signature("collect signature", Collect{id});
+    check_known("evidence signature",
+                Evidence::sign(real_primitives(), buyer, id, EvidenceKind::complaint, goods.evidence(44, {1, 2, 3}))
+                    .header.signature);
 }
 
 TEST_CASE_METHOD(KnownCommunity, "Known answers: a row of the ledger") {

@@ -16,6 +16,7 @@
 #include "quid/daemon/node/torrents/record.hpp"
 #include "quid/daemon/services/server_folder.hpp"
 #include "quid/daemon/services/wire.hpp"
+#include "quid/p2p/policy/reputation.hpp"
 #include "quid/p2p/trader/channel.hpp"
 
 #include <regex>
@@ -39,7 +40,8 @@ class Formats {
 public:
     /// The released bytes must decode into these members, in this order, and encode as they were.
     template <class T, class Members>
-    void pin(std::string const& name, Members const& members_of) {
+    void pin(std::string const& name, std::string const& type, Members const& members_of) {
+        names.insert(split(type, ':').back());
         auto const make = [](std::mt19937& dice) {
             T value{};
             fill_sample(value, dice);
@@ -60,7 +62,6 @@ private:
     void check_samples(std::string const& name, std::function<Bytes(std::mt19937&)> const& make,
                        std::function<Sample(ByteView)> const& read) {
         INFO(name);
-        names.insert(split(name, ':').back());
         std::mt19937 dice(names.size());
         std::vector<Bytes> seen;
         for (int number = 1; number == 1 || std::set(seen.begin(), seen.end()).size() < seen.size(); ++number) {
@@ -79,8 +80,12 @@ private:
     }
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): `Type` is a type.
-#define PIN(Type, ...) formats.pin<Type>(#Type, []([[maybe_unused]] Type const& v) { return std::tie(__VA_ARGS__); })
+// NOLINTBEGIN(bugprone-macro-parentheses): `Type` is a type.
+/// For a type whose vectors go by another name: an old layout that was renamed, or a new one beside it.
+#define PIN_AS(name, Type, ...)                                                                                        \
+    formats.pin<Type>(name, #Type, []([[maybe_unused]] Type const& v) { return std::tie(__VA_ARGS__); })
+#define PIN(Type, ...) PIN_AS(#Type, Type, __VA_ARGS__)
+// NOLINTEND(bugprone-macro-parentheses)
 
 void pin_community(Formats& formats) {
     PIN(DisputeWindows, v.claim, v.complaint);
@@ -110,8 +115,11 @@ void pin_ecash(Formats& formats) {
     PIN(ecash::Coin, v.terms, v.body);
     PIN(ecash::ReleasedEscrow, v.buyer_key, v.escrow, v.release);
     PIN(ecash::EndorsedCoin, v.coin, v.opening);
-    PIN(ecash::OfferedCoin, v.coin, v.escrow, v.unrevoked);
-    PIN(ecash::Setup, v.buyer_key, v.parameters_version, v.windows, v.arbiter_key, v.coins);
+    PIN_AS("ecash::OfferedCoin", ecash::SetupV1::EscrowedCoin, v.coin, v.escrow, v.unrevoked);
+    PIN_AS("ecash::Setup", ecash::SetupV1, v.buyer_key, v.parameters_version, v.windows, v.arbiter_key, v.coins);
+    PIN_AS("ecash::OfferedCoin v2", ecash::OfferedCoin, v.coin, v.unrevoked);
+    PIN(Award, v.escrows, v.releases);
+    PIN_AS("ecash::Setup v2", ecash::Setup, v.buyer_key, v.parameters_version, v.windows, v.arbiter_key, v.coins);
     PIN(ShownPass, v.key, v.day, v.pseudonym, v.proof);
     PIN(ecash::cl::KeyData, v.modulus, v.bases);
     PIN(ecash::cl::FactorData, v.p, v.q);
@@ -177,34 +185,46 @@ void pin_contracts(Formats& formats) {
     PIN(LotSummary, v.piece_count, v.hash_kind, v.root);
     PIN(PieceEvidence, v.position, v.piece, v.path, v.ciphertext);
     PIN(Manifest, v.hash_kind, v.pieces, v.ciphertext_hashes);
-    PIN(Contract, v.setup, v.seller_key, v.price, v.deadline, v.goods, v.return_goods);
+    PIN_AS("Contract", ContractTerms, v.setup, v.seller_key, v.price, v.deadline, v.goods, v.return_goods);
     PIN(EscrowedKey, v.ephemeral, v.sealed);
-    PIN(Agreement, v.contract, v.return_key);
+    PIN_AS("Agreement", first_release::Agreement, v.contract, v.return_key);
+    PIN_AS("Contract v2", Contract, v.terms, v.key);
+    PIN_AS("Agreement v2", Agreement, v.contract, v.return_key);
 }
 
 void pin_messages(Formats& formats) {
     PIN(p2p::Greeting, v.key, v.community_tag);
     PIN(p2p::Hello, v.charges, v.greeting);
     PIN(LotId, v.order, v.is_return);
-    PIN(Terms, v.price, v.buying, v.can_pledge, v.revocation_version, v.ledger_head);
+    PIN(Introduction, v.pass);
+    PIN_AS("Terms v2", Terms, v.price, v.buying, v.pledging, v.revocation_version, v.ledger_head);
     PIN(Tickets, v.number, v.oldest_valid, v.book);
     PIN(wallet::Book, v.parameters_version, v.tickets, v.revocations);
     PIN(Funding, v.book_number, v.setup);
     PIN(Pledge, v.funding);
     PIN(Order, v.id, v.pieces, v.rate, v.price, v.funding);
-    PIN(Acceptance, v.order, v.seller_key, v.seller_clock, v.in_return);
+    PIN_AS("Acceptance v2", Acceptance, v.order, v.arbiter_time, v.in_return);
+    PIN_AS("Offer", quid::Offer, v.order, v.contract);
     PIN(Refusal, v.order, v.reason);
     PIN(Cancellation, v.order);
-    PIN(Commitment, v.agreement);
+    PIN_AS("Commitment v2", Commitment, v.agreement, v.escrows);
     PIN(Reveal, v.contract, v.key);
     PIN(Payment, v.contract, v.value);
     PIN(Receipt, v.contract);
 
-    PIN(OpenClaim, v.setup, v.agreement, v.key);
-    PIN(ShowPiece, v.contract, v.evidence);
+    PIN_AS("OpenClaim", first_release::OpenClaim, v.setup, v.agreement, v.key);
+    PIN_AS("ShowPiece", first_release::ShowPiece, v.contract, v.evidence);
     PIN(FetchKey, v.contract);
-    PIN(Complaint, v.contract, v.evidence);
-    PIN(CollectAward, v.contract, v.wrong_piece);
+    PIN_AS("Complaint", first_release::Complaint, v.contract, v.evidence);
+    PIN_AS("CollectAward", first_release::CollectAward, v.contract, v.wrong_piece);
+    PIN(ClaimPapers, v.setup, v.offer, v.commitment);
+    PIN(Resolve, v.papers, v.pass);
+    PIN(MakeClaim, v.papers, v.pass);
+    PIN(Confirm, v.contract);
+    PIN(Collect, v.contract);
+    PIN(EvidenceHeader, v.contract, v.kind, v.position, v.piece, v.path, v.ciphertext_hash);
+    PIN(Evidence, v.header, v.ciphertext);
+    PIN(Confirmed, );
     PIN(ClaimProgress, v.missing);
     PIN(ClaimVoided, );
     PIN(services::DisputeRefusal, v.message, v.transient);
@@ -212,9 +232,16 @@ void pin_messages(Formats& formats) {
 
 void pin_stored_records(Formats& formats) {
     PIN(ReceivedLot, v.spool, v.manifest, v.key);
-    PIN(PurchaseRecord, v.memo, v.agreement, v.windows, v.signing_key, v.goods, v.return_key, v.return_bytes);
+    PIN_AS("PurchaseRecord", PurchaseRecordV1, v.memo, v.agreement, v.windows, v.signing_key, v.goods, v.return_key,
+           v.return_bytes);
     PIN(CheckedSetup, v.encoded, v.book, v.facts);
-    PIN(SaleRecord, v.memo, v.setup, v.agreement, v.signing_key, v.key, v.goods, v.return_goods);
+    PIN(Meeting, v.peer, v.day);
+    PIN_AS("PurchaseRecord v2", PurchaseRecord, v.memo, v.meeting, v.papers, v.windows, v.signing_key, v.goods,
+           v.return_key, v.return_bytes);
+    PIN_AS("SaleRecord v2", SaleRecord, v.memo, v.meeting, v.setup, v.contract, v.commitment, v.signing_key, v.key,
+           v.goods, v.return_goods);
+    PIN(p2p::Conduct, v.member, v.address, v.offences, v.banned_until, v.reason, v.owes_a_piece, v.forgotten);
+    PIN_AS("SaleRecord", SaleRecordV1, v.memo, v.setup, v.agreement, v.signing_key, v.key, v.goods, v.return_goods);
     PIN(Tally, v.bought_bytes, v.sold_bytes, v.bartered_in_bytes, v.bartered_out_bytes, v.spent, v.earned);
 
     PIN(wallet::Books, v.account, v.next_withdrawal, v.withdrawing, v.paid_in, v.withdrawn, v.first_row);
@@ -301,15 +328,25 @@ TEST_CASE("Every record and message keeps its released layout") {
     CHECK(structs_without_a_pin.empty());
 }
 
+TEST_CASE("The messages that only the first release's peers send are known to be too old") {
+    auto const released = [](std::string const& name) { return known_bytes(name + " 1", nullptr); };
+    CHECK(decode<Terms>(released("Terms")).error().kind == ErrorKind::incompatible);
+    CHECK(decode<Acceptance>(released("Acceptance")).error().kind == ErrorKind::incompatible);
+    CHECK(decode<Commitment>(released("Commitment")).error().kind == ErrorKind::incompatible);
+}
+
 TEST_CASE("Every kind of message keeps its released number") {
     check_choices<Message, Terms, Tickets, Pledge, Order, Acceptance, Refusal, Cancellation, Commitment, Reveal,
-                  Payment, Receipt>();
+                  Payment, Receipt, Introduction, quid::Offer>();
     check_choices<decltype(Payment::value), Endorsements, StreamKey>();
     check_choices<ExchangeRecord, PurchaseRecord, SaleRecord>();
     check_choices<decltype(ecash::EndorsedCoin::opening), ecash::Endorsement, ecash::ReleasedEscrow>();
-    check_choices<DisputeRequest, Signed<OpenClaim>, Signed<ShowPiece>, Signed<FetchKey>, Signed<Complaint>,
-                  Signed<CollectAward>>();
-    check_choices<DisputeAnswer, ClaimProgress, StreamKey, ClaimVoided, Releases>();
+    check_choices<decltype(PurchaseRecord::papers), ClaimPapers, Signed<first_release::Agreement>>();
+    check_choices<decltype(SaleRecord::contract), Signed<Contract>, Signed<first_release::Agreement>>();
+    check_choices<DisputeRequest, Signed<first_release::OpenClaim>, Signed<first_release::ShowPiece>, Signed<FetchKey>,
+                  Signed<first_release::Complaint>, Signed<first_release::CollectAward>, Signed<Resolve>,
+                  Signed<MakeClaim>, Signed<Confirm>, Signed<Collect>, Evidence>();
+    check_choices<DisputeAnswer, ClaimProgress, StreamKey, ClaimVoided, Releases, Award, Confirmed>();
     check_choices<services::DisputeReply, DisputeAnswer, services::DisputeRefusal>();
     check_choices<bank::MemberRequest::Order, bank::StatementRequest, bank::Withdrawal, bank::PursesRequest,
                   bank::Deposit, bank::Return, bank::TotalsRequest, bank::PassOrder>();
@@ -325,7 +362,9 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
     check_numbers({TradeKind::buy, TradeKind::barter});
     check_numbers({HashKind::v1, HashKind::v2});
     check_numbers({RefusalReason::busy, RefusalReason::terms_changed, RefusalReason::nothing_wanted,
-                   RefusalReason::no_collateral});
+                   RefusalReason::no_collateral, RefusalReason::shortfall, RefusalReason::piece_withdrawn});
+    check_numbers({Pledging::none, Pledging::without_collateral, Pledging::with_collateral});
+    check_numbers({EvidenceKind::drawn_piece, EvidenceKind::complaint, EvidenceKind::wrong_return});
     check_numbers({community::FeedName::serials, community::FeedName::revocations, community::FeedName::claims});
     check_numbers({zkp::GroupKind::p256, zkp::GroupKind::schnorr, zkp::GroupKind::rsa, zkp::GroupKind::rsa_squared});
     check_numbers({services::ServerRole::bank, services::ServerRole::arbiter});

@@ -6,11 +6,11 @@ namespace {
 /// Time for the wallet to hear of a new key or a new day.
 constexpr Duration pause_between_checks = std::chrono::seconds(15);
 
+} // namespace
+
 Digest session_pass_context(SessionId const& session, bool is_first) {
     return hash_of("quid session pass", session, is_first);
 }
-
-} // namespace
 
 void Introductions::take(Introduction introduction) {
     if (!theirs_) {

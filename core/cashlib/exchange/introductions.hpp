@@ -4,6 +4,9 @@
 
 namespace quid {
 
+/// What the pass of one side of a session is bound to.
+[[nodiscard]] Digest session_pass_context(SessionId const& session, bool is_first);
+
 /// The start of a session: each side shows today's pass, in a proof that holds only for this session and its own role
 /// in it. It ends when ours has left and the peer's has given it a name, or has proved false.
 class Introductions final : public Exchange {
