@@ -56,7 +56,7 @@ void Session::take_trade(Instant now, Message message) {
 
 void Session::advance(Instant now, bool may_buy) {
     introduce(now, may_buy);
-    announce_terms(may_buy && (is_trading_ || !is_acquainted_));
+    announce_terms(may_buy && (is_trading_ || !met_on_));
     if (!is_trading_) {
         return;
     }
@@ -85,12 +85,20 @@ void Session::introduce(Instant now, bool may_buy) {
     if (!peer_->member) {
         return;
     }
-    is_trading_ = !treasury.reputation.banned_until(date, *peer_->member);
-    if (!std::exchange(is_acquainted_, true)) {
+    bool const is_banned = treasury.reputation.banned_until(date, *peer_->member).has_value();
+    if (std::exchange(is_trading_, !is_banned) && is_banned) {
+        peer_->link->drop({});
+    }
+    if (!met_on_ && is_trading_) {
+        treasury.doorway.pass_was_valid(peer_->address);
+    }
+    if (met_on_ != introductions_->their_day()) {
+        met_on_ = introductions_->their_day();
         treasury.reputation.met(date, *peer_->member, peer_->address);
-        if (is_trading_) {
-            treasury.doorway.pass_was_valid(peer_->address);
-        }
+    }
+    if (introductions_->has_expired()) {
+        is_trading_ = false;
+        peer_->link->drop("its pass has run out");
     }
 }
 

@@ -76,7 +76,8 @@ private:
     std::shared_ptr<Introductions> introductions_;
     /// Since when passes are being exchanged.
     std::optional<Instant> introducing_since_;
-    bool is_acquainted_ = false;
+    /// Of the last pass that we have taken note of.
+    std::optional<Day> met_on_;
     /// It has shown its pass, and is not banned.
     bool is_trading_ = false;
     std::optional<Terms> ours_;

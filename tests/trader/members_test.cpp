@@ -69,6 +69,25 @@ TEST_CASE("a pass counts only in its own session and role") {
     CHECK(seller.bans.empty());
 }
 
+TEST_CASE_METHOD(OneLot, "a session that lasts needs a new pass each day, and takes the new week's name") {
+    bool const renews = GENERATE(true, false);
+    buyer.disk_is_behind = true;
+    trade();
+    auto const first_name = buyer.pseudonym();
+    buyer.filter_messages = [&](Message const& message) { return renews || withhold<Introduction>(message); };
+    for (int day = 1; day <= 7; ++day) {
+        bazaar.skip(24h);
+        bazaar.run_for(2s);
+        CHECK(bazaar.are_connected(buyer, seller) == (renews || day == 1));
+    }
+    if (renews) {
+        CHECK(buyer.pseudonym() != first_name);
+        CHECK(bazaar.pipes.back().peer->session->peer().member == buyer.pseudonym());
+        buyer.disk_is_behind = false;
+        CHECK(bazaar.run_until([&] { return buyer.is_complete(); }));
+    }
+}
+
 TEST_CASE_METHOD(OneLot, "a peer without a pass gets no tickets, and may not order") {
     buyer.filter_messages = withhold<Introduction>;
     seller.filter_messages = tamper<Tickets>([](Tickets const&) { FAIL("tickets were sent"); });

@@ -116,7 +116,7 @@ TEST_CASE("deadlines go by the arbiter's date, whatever the members' clocks say"
     bazaar.economy.arbiter_down = false;
     auto& seller = bazaar.add(0);
     auto& buyer = bazaar.add(100);
-    seller.clock_error = GENERATE(as<Duration>(), -20min, 50h);
+    seller.clock_error = GENERATE(as<Duration>(), -20min, 13h);
     buyer.clock_error = GENERATE(as<Duration>(), -50min, 50min);
     seller.filter_messages = withhold<Reveal>;
     bazaar.connect(buyer.start(), seller.seeding());

@@ -12,18 +12,15 @@ Digest session_pass_context(SessionId const& session, bool is_first) {
     return hash_of("quid session pass", session, is_first);
 }
 
-void Introductions::take(Introduction introduction) {
-    if (!theirs_) {
-        theirs_ = std::move(introduction.pass);
-    }
+bool Introductions::has_expired() const {
+    auto const today = services_.clocks.pass_day;
+    return their_day_ && today && static_cast<std::uint32_t>(*their_day_) + 1 < static_cast<std::uint32_t>(*today);
 }
 
 void Introductions::step(Instant now) {
-    if (!has_shown_ours_) {
-        if (services_.clocks.pass_day) {
-            show_ours(now);
-        }
-    } else if (theirs_ && now >= next_check_) {
+    if (services_.clocks.pass_day && services_.clocks.pass_day != our_day_) {
+        show_ours(now);
+    } else if (our_day_ && theirs_ && theirs_->day > their_day_ && now >= next_check_) {
         check_theirs(now);
     }
 }
@@ -35,8 +32,8 @@ void Introductions::show_ours(Instant now) {
          context = session_pass_context(session_, is_first_)] {
             return funds.show_pass(date, PassScope::peer, context, std::nullopt);
         },
-        await_success("show a peer its pass", [this](Instant, Result<ShownPass> pass) {
-            has_shown_ours_ = true;
+        await_success("show a peer its pass", [this, day = services_.clocks.pass_day](Instant, Result<ShownPass> pass) {
+            our_day_ = day;
             counterpart_->send(Introduction{std::move(*pass)});
         }));
 }
@@ -47,10 +44,10 @@ void Introductions::check_theirs(Instant now) {
         Lane::proofs,
         [&funds = services_.funds, date = services_.clocks.calendar(now), pass = *theirs_,
          context = session_pass_context(session_, !is_first_)] { return funds.check_pass(date, pass, context); },
-        await([this](Instant then, Result<> const& checked) {
+        await([this, pseudonym = theirs_->pseudonym, day = theirs_->day](Instant then, Result<> const& checked) {
             if (checked) {
-                counterpart_->member = theirs_->pseudonym;
-                end();
+                counterpart_->member = pseudonym;
+                their_day_ = day;
             } else if (checked.error().is_transient()) {
                 tell_of_error(then, fmt::format("accept the pass of {}", counterpart_->described_as("peer")),
                               checked.error());
