@@ -1,4 +1,5 @@
 #include "quid/cashlib/arbiter/store.hpp"
+#include "quid/cashlib/bank/parameters_source.hpp"
 #include "quid/tests/support/catch.hpp"
 
 #include "quid/tests/bazaar/bazaar.hpp"
@@ -26,7 +27,8 @@ Bazaar::Bazaar(BazaarOptions const& options)
 void Bazaar::restart_arbiter() {
     arbiter.reset();
     arbiter = std::make_unique<arbiter::Arbiter>(must(arbiter::open_store(economy.folder / "arbiter.db")),
-                                                 economy.arbiter_secrets, economy.keeper);
+                                                 economy.arbiter_secrets, economy.keeper,
+                                                 bank::parameters_source(*economy.bank), economy.scheme);
 }
 
 void Bazaar::skip(Duration time) {
