@@ -38,6 +38,7 @@ public:
         }
         ~Hold();
 
+        explicit operator bool() const { return owner_ != nullptr; }
         /// From now on it counts for as long as the wallet lists `setup`.
         void hand_over(SetupId const& setup);
 

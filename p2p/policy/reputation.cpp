@@ -8,6 +8,7 @@ namespace {
 constexpr Duration first_ban = std::chrono::minutes(5);
 constexpr Duration longest_ban = std::chrono::days(7);
 constexpr Duration pseudonym_lifetime = std::chrono::days(8);
+constexpr int doubtful_setbacks = 3 * static_cast<int>(Setback::failed);
 /// Far above every cap. Trust beyond it would only outlast more halvings.
 constexpr std::int64_t most_trust = std::int64_t{1} << 30;
 
@@ -44,8 +45,12 @@ std::int64_t Reputation::trust(Pseudonym const& member) const {
     return find(member).trust;
 }
 
-int Reputation::setbacks(Pseudonym const& member) const {
-    return find(member).setbacks;
+std::uint64_t Reputation::turn(Pseudonym const& member) const {
+    return find(member).turn;
+}
+
+bool Reputation::is_doubtful(Pseudonym const& member) const {
+    return find(member).setbacks >= doubtful_setbacks;
 }
 
 bool Reputation::owes_a_piece(Pseudonym const& member) const {
@@ -71,6 +76,7 @@ std::optional<Conduct> Reputation::delivered(Pseudonym const& member, std::int64
     auto& known = known_[member];
     known.trust = std::min(known.trust + bytes, most_trust);
     known.setbacks = 0;
+    known.turn = 0;
     return std::exchange(known.conduct.owes_a_piece, false) ? std::optional(known.conduct) : std::nullopt;
 }
 
@@ -79,12 +85,14 @@ void Reputation::deposit_confirmed(Pseudonym const& member, std::int64_t bytes) 
     trust = std::min(trust + bytes, most_trust);
 }
 
-void Reputation::set_back(Pseudonym const& member) {
-    ++known_[member].setbacks;
+void Reputation::set_back(Pseudonym const& member, Setback setback) {
+    auto& known = known_[member];
+    known.setbacks = std::min(known.setbacks + static_cast<int>(setback), doubtful_setbacks);
+    known.turn = ++turns_;
 }
 
 void Reputation::let_down(Pseudonym const& member) {
-    set_back(member);
+    set_back(member, Setback::failed);
     known_[member].trust /= 2;
 }
 
@@ -119,7 +127,16 @@ std::optional<Conduct> Reputation::unban(Instant date, std::string_view name) {
 }
 
 bool Reputation::allows_order(Instant now, Pseudonym const& member) {
-    return known_[member].orders.take(now);
+    auto& known = known_[member];
+    return known.claims.allows(now) && known.orders.take(now);
+}
+
+void Reputation::forced_a_claim(Instant now, Pseudonym const& member) {
+    known_[member].claims.use(now);
+}
+
+bool Reputation::allows_session(Instant now, Pseudonym const& member) {
+    return known_[member].sessions.take(now);
 }
 
 void Reputation::forgive_orders(Pseudonym const& member, int orders) {

@@ -29,6 +29,15 @@ struct Conduct {
 /// What users call a member.
 [[nodiscard]] std::string short_name(Pseudonym const& member);
 
+/// Its number is its weight.
+enum class Setback : std::uint8_t {
+    /// We could not place an order, which may be our own wallet's doing.
+    unplaced = 0,
+    /// It declined a barter at once, as honest partners often do.
+    declined = 1,
+    failed = 3,
+};
+
 /// What we know of other members, by their pseudonyms. Calls that return a Conduct have changed it, and it should be
 /// stored. `now` is monotonic, and `date` is by the calendar.
 class Reputation {
@@ -40,8 +49,11 @@ public:
 
     /// In bytes. It grows with right keys and confirmed deposits, and halves with each lot that goes wrong.
     [[nodiscard]] std::int64_t trust(Pseudonym const& member) const;
-    /// How often it has kept pieces waiting in vain since it last delivered any.
-    [[nodiscard]] int setbacks(Pseudonym const& member) const;
+    /// Zero if nothing has gone wrong since it last delivered pieces, and otherwise higher the later its last setback.
+    /// Sellers are asked in this order, so those that fail cannot keep the last pieces from one that would not.
+    [[nodiscard]] std::uint64_t turn(Pseudonym const& member) const;
+    /// It has kept pieces waiting in vain again and again since it last delivered any.
+    [[nodiscard]] bool is_doubtful(Pseudonym const& member) const;
     [[nodiscard]] bool owes_a_piece(Pseudonym const& member) const;
     /// Nothing if it is not banned.
     [[nodiscard]] std::optional<Instant> banned_until(Instant date, Pseudonym const& member) const;
@@ -49,8 +61,8 @@ public:
 
     std::optional<Conduct> delivered(Pseudonym const& member, std::int64_t bytes);
     void deposit_confirmed(Pseudonym const& member, std::int64_t bytes);
-    /// An order came to nothing. That costs no trust, but others are asked first.
-    void set_back(Pseudonym const& member);
+    /// Pieces waited for it in vain. That costs no trust, but others are asked first.
+    void set_back(Pseudonym const& member, Setback setback);
     void let_down(Pseudonym const& member);
     Conduct kept_a_piece(Instant date, Pseudonym const& member);
     /// Nothing if it is banned already: the lots that were in flight with the first are the same offence.
@@ -62,18 +74,26 @@ public:
     /// Each order costs us a proof's check or an upload. False if it has lately caused too many without paying.
     [[nodiscard]] bool allows_order(Instant now, Pseudonym const& member);
     void forgive_orders(Pseudonym const& member, int orders);
+    /// Each claim uses up some of what the arbiter allows us in a week, so a member that forces many gets no more lots.
+    void forced_a_claim(Instant now, Pseudonym const& member);
+    /// False if it has lately started too many sessions, each of which cost us two proofs.
+    [[nodiscard]] bool allows_session(Instant now, Pseudonym const& member);
 
 private:
     struct Acquaintance {
         Conduct conduct;
         std::int64_t trust = 0;
         int setbacks = 0;
+        std::uint64_t turn = 0;
         Ration orders{96, std::chrono::seconds(10)};
+        Ration claims{64, std::chrono::minutes(30)};
+        Ration sessions{256, std::chrono::seconds(1)};
     };
 
     [[nodiscard]] Acquaintance const& find(Pseudonym const& member) const;
 
     std::map<Pseudonym, Acquaintance> known_;
+    std::uint64_t turns_ = 0;
 };
 
 } // namespace quid::p2p

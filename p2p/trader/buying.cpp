@@ -170,10 +170,11 @@ void Buying::conclude(Instant now, HeldOrder& order) {
             books_.push_front(ordering.promise().tickets());
         }
     }
-    // Otherwise two members could keep the last pieces from an honest seller, by taking orders and failing in turn.
-    bool const was_declined = ordering.is_barter() && ordering.refusal() && now < order.placed + 2s;
-    if (ordering.stage() == Ordering::Stage::failed && ordering.was_placed() && !was_declined) {
-        view_.treasury.reputation.set_back(member());
+    if (ordering.stage() == Ordering::Stage::failed) {
+        bool const was_declined = ordering.is_barter() && ordering.refusal() && now < order.placed + 2s;
+        view_.treasury.reputation.set_back(member(), !ordering.was_placed() ? Setback::unplaced
+                                                     : was_declined         ? Setback::declined
+                                                                            : Setback::failed);
     }
     if (ordering.disk_failed()) {
         rest_ = {now + 5s, WaitReason::disk};

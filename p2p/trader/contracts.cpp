@@ -27,18 +27,32 @@ void Contracts::advance(Instant now) {
     purchases_.remove_if([](HeldPurchase const& held) { return held.purchase->is_over(); });
     for (auto& held : sales_) {
         held.sale->advance(now);
-        if (held.sale->is_banked()) {
-            held.sold.hand_over(held.sale->terms().setup);
-        } else if (held.sale->is_paid()) {
-            held.sold = {};
-            held.unsecured = {};
-        }
-        if (!held.sale->may_claim()) {
-            held.claim = {};
-        }
+        follow(now, held);
     }
     sales_.remove_if([](HeldSale const& held) { return held.sale->is_over(); });
+    if (auto const time = services_.clocks.arbiter(now)) {
+        spent_claims_.erase(spent_claims_.begin(), spent_claims_.lower_bound(*time));
+    }
     close_settled_collaterals(now);
+}
+
+void Contracts::follow(Instant now, HeldSale& held) {
+    auto const& sale = *held.sale;
+    auto const member = member_of(sale.counterpart());
+    if (sale.is_banked()) {
+        held.sold.hand_over(sale.terms().setup);
+    } else if (sale.is_paid()) {
+        held.sold = {};
+        held.unsecured = {};
+    }
+    if (sale.has_claimed() && !std::exchange(held.is_claim_counted, true)) {
+        treasury_.reputation.forced_a_claim(now, member);
+    }
+    if (sale.was_paid_past_claim() && held.claim) {
+        spent_claims_.emplace(sale.award_due(), std::move(held.claim));
+    } else if (!sale.may_claim()) {
+        held.claim = {};
+    }
 }
 
 void Contracts::close_settled_collaterals(Instant now) {
@@ -54,7 +68,7 @@ void Contracts::close_settled_collaterals(Instant now) {
 }
 
 bool Contracts::empty() const {
-    return purchases_.empty() && sales_.empty() && signing_.empty() && collaterals_.empty();
+    return purchases_.empty() && sales_.empty() && signing_.empty() && collaterals_.empty() && spent_claims_.empty();
 }
 
 void Contracts::wait_for_torrent_until(std::optional<Instant> time) {
@@ -69,6 +83,11 @@ void Contracts::wait_for_torrent_until(std::optional<Instant> time) {
 void Contracts::hurry() {
     for (auto const& held : purchases_) {
         held.purchase->hurry();
+    }
+    for (auto const& held : sales_) {
+        if (held.sale->is_unsettled()) {
+            held.sale->hurry();
+        }
     }
 }
 
@@ -145,6 +164,8 @@ void Contracts::note_wait(Instant now, Purchase const& purchase, Round& round) c
     } else if (overdue_at) {
         // It ends when the arbiter is back.
         round.note(WaitReason::key_overdue);
+    } else if (purchase.is_disputed()) {
+        round.note(WaitReason::pieces_in_dispute);
     }
 }
 
@@ -226,9 +247,11 @@ bool Contracts::is_settling_with(Counterpart const& peer) const {
 }
 
 bool Contracts::is_busy() const {
-    return !signing_.empty() || std::ranges::any_of(purchases_, [](HeldPurchase const& held) {
-        return held.purchase->is_unsettled() && !held.purchase->is_halted();
-    });
+    auto const is_unsettled = [](auto const& settlement) {
+        return settlement->is_unsettled() && !settlement->is_halted();
+    };
+    return !signing_.empty() || std::ranges::any_of(purchases_, is_unsettled, &HeldPurchase::purchase) ||
+           std::ranges::any_of(sales_, is_unsettled, &HeldSale::sale);
 }
 
 void Contracts::list_disputes(std::vector<DisputeStatus>& disputes) const {

@@ -21,7 +21,7 @@ public:
     [[nodiscard]] bool empty() const;
     /// See Settlement.
     void wait_for_torrent_until(std::optional<Instant> time);
-    /// Our purchases wait for their sellers no longer, and go to the arbiter.
+    /// Our contracts wait for the other side no longer, and go to the arbiter.
     void hurry();
 
     // A message for a contract that was not made in the sender's session is ignored.
@@ -45,7 +45,7 @@ public:
     [[nodiscard]] bool is_receiving() const;
     /// Something must still pass over this connection, so it should stay open.
     [[nodiscard]] bool is_settling_with(Counterpart const& peer) const;
-    /// A purchase has something left to say to its seller or the arbiter.
+    /// A contract has something left to say to the other side or the arbiter.
     [[nodiscard]] bool is_busy() const;
     void list_disputes(std::vector<DisputeStatus>& disputes) const;
 
@@ -59,10 +59,12 @@ private:
         Exposure::Hold sold;
         Exposure::Hold claim;
         Exposure::Hold unsecured;
+        bool is_claim_counted = false;
     };
 
     [[nodiscard]] Purchase* purchase_with(Counterpart const& peer, ContractId const& id) const;
     [[nodiscard]] HeldSale* sale_with(Counterpart const& peer, ContractId const& id);
+    void follow(Instant now, HeldSale& held);
     void close_settled_collaterals(Instant now);
     void note_wait(Instant now, Purchase const& purchase, Round& round) const;
 
@@ -70,6 +72,8 @@ private:
     Treasury& treasury_;
     std::list<HeldPurchase> purchases_;
     std::list<HeldSale> sales_;
+    /// Our claims for sales that were paid after all, by the time at which the arbiter stops counting them.
+    std::multimap<Instant, Exposure::Hold> spent_claims_;
     std::vector<std::shared_ptr<Ordering>> signing_;
     std::vector<std::shared_ptr<Promise>> collaterals_;
 };

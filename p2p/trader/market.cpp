@@ -7,6 +7,8 @@ namespace {
 
 /// The wallet says when its standing changes. This only bounds the harm of a missed word.
 constexpr Duration standing_lifetime = std::chrono::seconds(5);
+/// So that it takes many members to use up our quota at the arbiter.
+constexpr std::int64_t most_claims_against_member = 64;
 constexpr Duration tidying_interval = std::chrono::minutes(1);
 /// Longer than a dispute with the default windows, and short enough not to hoard a user's disk.
 constexpr Duration wait_for_removed_torrent = std::chrono::days(1);
@@ -17,7 +19,7 @@ Market::Market(MarketParts const& parts)
     : driver_(parts.driver),
       services_{parts.jobs, parts.funds, parts.journal, parts.warehouse, parts.notary, parts.arbiter, *this, clocks_},
       treasury_{Exposure(parts.tied_up_cap), Exposure(parts.sold_cap), Transit(parts.transit_allowance),
-                Exposure({parts.quota, parts.quota}), Exposure({parts.quota, parts.quota})} {}
+                Exposure({parts.quota, parts.quota}), Exposure({most_claims_against_member, parts.quota})} {}
 
 void Market::resume(Instant now, std::vector<ExchangeRecord> records, Credits spent_today,
                     std::vector<Conduct> const& conducts) {

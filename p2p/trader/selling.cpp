@@ -56,7 +56,7 @@ void Selling::review_admissions() {
             admission.unsecured = {};
         }
         if (order.stage() == Supplying::Stage::failed && order.is_barter()) {
-            view_.treasury.reputation.set_back(member());
+            view_.treasury.reputation.set_back(member(), Setback::failed);
         }
     }
     std::erase_if(admitted_, [](auto const& entry) { return entry.second.order->stage() > Supplying::Stage::offered; });
@@ -116,12 +116,16 @@ void Selling::accept(Instant now, OrderId id, LotContents in_return) {
                      is_unsecured(*order) ? treasury.unsecured.hold(member(), 1) : Exposure::Hold()};
 }
 
-void Selling::yield_slow_barters(Instant now, Instant cutoff, PieceSet const& pieces) {
+bool Selling::yield_slow_barters(Instant now, Instant cutoff, PieceSet const& pieces) {
+    bool has_yielded = false;
     for (auto const& [id, admission] : admitted_) {
-        if (admission.time < cutoff && has_any_of(admission.order->return_goods(), pieces)) {
-            admission.order->refuse(now, RefusalReason::nothing_wanted);
+        auto& order = *admission.order;
+        if (order.is_in_transit() && admission.time < cutoff && has_any_of(order.return_goods(), pieces)) {
+            order.refuse(now, RefusalReason::nothing_wanted);
+            has_yielded = true;
         }
     }
+    return has_yielded;
 }
 
 void Selling::wind_down(Instant now) {

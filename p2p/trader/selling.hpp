@@ -19,7 +19,8 @@ public:
     /// Accepts the queued orders for which the caps have room. Barters take their return from `on_offer`.
     void admit(Instant now, Round& round, PieceSet const& on_offer);
     /// Ends a barter from before `cutoff` that would bring any of `pieces`, unless its offer is made.
-    void yield_slow_barters(Instant now, Instant cutoff, PieceSet const& pieces);
+    /// False if there is none.
+    bool yield_slow_barters(Instant now, Instant cutoff, PieceSet const& pieces);
     /// Refuses every order whose offer is not made.
     void wind_down(Instant now);
     void close(Instant now);

@@ -89,7 +89,7 @@ void Session::introduce(Instant now, bool may_buy) {
     if (std::exchange(is_trading_, !is_banned) && is_banned) {
         peer_->link->drop({});
     }
-    if (!met_on_ && is_trading_) {
+    if (!met_on_ && is_trading_ && treasury.reputation.allows_session(now, *peer_->member)) {
         treasury.doorway.pass_was_valid(peer_->address);
     }
     if (met_on_ != introductions_->their_day()) {
@@ -145,8 +145,13 @@ void Session::watch_barter(Instant now) {
         view_.terms.barters && features_.contains(Feature::barter) && ours_->price && theirs_.price && ours_->buying &&
         theirs_.buying && std::max(ours_->pledging, theirs_.pledging) != Pledging::none &&
         on_offer_.intersects(view_.picker.needed()) && !view_.picker.have().is_subset_of(on_offer_);
+    bool const was_promising = barter_.is_promising(now);
     barter_.observe(now, {is_possible, is_bartering(), buying_.owes_a_lot() || selling_.owes_a_lot(),
                           peer_->tally.bartered_in_bytes});
+    // Pieces are now kept for it. That counts against it until it delivers, or it could keep them by reconnecting.
+    if (!was_promising && barter_.is_promising(now) && peer_->tally.bartered_in_bytes == 0) {
+        view_.treasury.reputation.set_back(*peer_->member, Setback::failed);
+    }
 }
 
 bool Session::is_bartering() const {

@@ -44,7 +44,8 @@ public:
         return is_trading_ && theirs_.price && *theirs_.price <= view_.terms.max_price;
     }
     /// See Reputation.
-    [[nodiscard]] int setbacks() const { return view_.treasury.reputation.setbacks(member_of(*peer_)); }
+    [[nodiscard]] std::uint64_t turn() const { return view_.treasury.reputation.turn(member_of(*peer_)); }
+    [[nodiscard]] bool is_doubtful() const { return view_.treasury.reputation.is_doubtful(member_of(*peer_)); }
     [[nodiscard]] PieceSet const& on_offer() const { return on_offer_; }
     [[nodiscard]] Selling& selling() { return selling_; }
     [[nodiscard]] Buying& buying() { return buying_; }

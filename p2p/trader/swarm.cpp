@@ -7,8 +7,6 @@ namespace {
 
 /// When we are about to stop, a seller gets this long before its contracts go to the arbiter.
 constexpr Duration patience_when_stopping = std::chrono::seconds(2);
-/// A member that has kept pieces waiting in vain this often barters only for what nobody sells.
-constexpr int doubtful_setbacks = 3;
 
 } // namespace
 
@@ -140,9 +138,10 @@ void Swarm::advance(Instant now) {
 
 void Swarm::trade(Instant now, bool is_downloading) {
     auto round = start_round(now, is_downloading);
+    // A doubtful member barters only for what nobody sells.
     auto in_turn = sessions_;
-    auto const doubtful = std::ranges::stable_partition(
-        in_turn, [](Session const* session) { return session->setbacks() < doubtful_setbacks; });
+    auto const doubtful =
+        std::ranges::stable_partition(in_turn, [](Session const* session) { return !session->is_doubtful(); });
     auto const barter_and_admit = [&](Session* session) { session->barter_and_admit(now, round); };
     std::for_each(in_turn.begin(), doubtful.begin(), barter_and_admit);
     if (is_downloading) {
@@ -214,14 +213,14 @@ Round Swarm::start_round(Instant now, bool is_downloading) const {
 
 void Swarm::order_purchases(Instant now, Round& round) {
     for (auto const* const session : sessions_) {
-        if (session->setbacks() < doubtful_setbacks) {
+        if (!session->is_doubtful()) {
             session->set_aside_for_barter(now, round);
         }
     }
     // One lot from each in turn, so that all sellers work, and the surest, cheapest and quickest get the last pieces.
     auto willing = sessions_;
     std::ranges::stable_sort(willing, std::less(), [](Session const* session) {
-        return std::tuple(session->setbacks(), session->price(), session->buying().delivery_time());
+        return std::tuple(session->turn(), session->price(), session->buying().delivery_time());
     });
     while (!willing.empty()) {
         std::erase_if(willing, [&](Session* session) { return !session->order_purchase(now, round); });
@@ -256,6 +255,7 @@ void Swarm::relieve_slow_sellers(Instant now) {
         session->selling().yield_slow_barters(now, now - patience_beside_quick_seller, from_quick_sellers);
         while (session->buying().yield_slow_order(now, now - patience_beside_quick_seller, from_quick_sellers)) {
         }
+        relieved |= session->selling().yield_slow_barters(now, now - order_patience_, from_idle_sellers);
         while (session->buying().yield_slow_order(now, now - order_patience_, from_idle_sellers)) {
             relieved = true;
         }

@@ -117,6 +117,7 @@ private:
     void entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) override;
     void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& text) override;
 
+    void cut_connections();
     void boundary();
     void before_store();
     void gain(PieceIndex piece);

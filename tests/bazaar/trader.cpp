@@ -39,11 +39,13 @@ Trader& Trader::start() {
 
 void Trader::remove_torrent(p2p::PaidPieces paid) {
     market_->forget(bazaar_.now(), {});
+    cut_connections();
     store_->forget({}, paid);
 }
 
 void Trader::open_torrent() {
     swarm().close(bazaar_.now());
+    cut_connections();
     p2p::Picker picker(std::vector(pieces.size(), bazaar_.facts_.front().length), bazaar_.random());
     p2p::for_each_piece(pieces, [&](PieceIndex piece) { picker.mark_had(piece); });
     swarm().tally() = tally();
@@ -52,13 +54,17 @@ void Trader::open_torrent() {
     swarm().open("a torrent", std::move(picker), *this);
 }
 
-void Trader::crash() {
+void Trader::cut_connections() {
     for (auto& pipe : bazaar_.pipes) {
         if (&pipe.from == this) {
             pipe.is_open = false;
             pipe.peer = nullptr;
         }
     }
+}
+
+void Trader::crash() {
+    cut_connections();
     lanes_.clear();
     tasks_.clear();
     market_.reset();

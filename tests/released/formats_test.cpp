@@ -237,7 +237,7 @@ void pin_stored_records(Formats& formats) {
     PIN(CheckedSetup, v.encoded, v.book, v.facts);
     PIN(Meeting, v.peer, v.day);
     PIN_AS("PurchaseRecord v2", PurchaseRecord, v.memo, v.meeting, v.papers, v.windows, v.signing_key, v.goods,
-           v.return_key, v.return_bytes);
+           v.return_key, v.return_bytes, v.is_replaced);
     PIN_AS("SaleRecord v2", SaleRecord, v.memo, v.meeting, v.setup, v.contract, v.commitment, v.signing_key, v.key,
            v.goods, v.return_goods);
     PIN(p2p::Conduct, v.member, v.address, v.offences, v.banned_until, v.reason, v.owes_a_piece, v.forgotten);

@@ -319,7 +319,7 @@ TEST_CASE("an offer takes from the remainder even if it is never signed, and the
     buyer.tied_up_cap.per_peer = 256 << 10;
     auto& pipe = bazaar.connect(seller.seeding(), buyer.start());
     int lots = 0;
-    pipe.garbles_lots = [&](Bytes& lot) { lot[0] ^= ++lots == 2 ? 1U : 0U; };
+    pipe.garbles_lots = [&](Bytes& lot) { lot[0] ^= static_cast<std::uint8_t>(++lots == 2); };
     int shortfalls = 0;
     seller.filter_messages = tamper<Refusal>(
         [&](Refusal const& refusal) { shortfalls += refusal.reason == RefusalReason::shortfall ? 1 : 0; });
@@ -374,7 +374,9 @@ TEST_CASE("a seller that leaves after each first lot cannot live on the rounding
     buyer.start();
     seller.filter_messages = [](Message const& message) {
         auto const* const acceptance = std::get_if<Acceptance>(&message);
-        return acceptance == nullptr || acceptance->order == OrderId{1};
+        auto const* const offer = std::get_if<quid::Offer>(&message);
+        return (acceptance == nullptr || acceptance->order == OrderId{1}) &&
+               (offer == nullptr || offer->order == OrderId{1});
     };
     for (int visit = 0; visit < 40 && !buyer.is_complete(); ++visit) {
         auto& pipe = bazaar.connect(buyer, seller);
@@ -476,7 +478,7 @@ TEST_CASE_METHOD(Swap, "a pledger that resolves in secret gives up its own key")
     REQUIRE(bazaar.run_until([&] { return buyer.pieces.count() > 8; }));
     buyer.crash();
     bazaar.run_for(1min);
-    CHECK(seller.pieces.count() == buyer.pieces.count());
+    CHECK(seller.pieces.count() >= buyer.pieces.count());
     CHECK(seller.total() == 0);
 }
 

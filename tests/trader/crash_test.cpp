@@ -43,6 +43,8 @@ struct Accident {
         victim.crash_at.reset();
         buyer.filter_requests = nullptr;
         bazaar.close();
+        // A cheat's wallet learns from the bank's feed that its collateral is gone.
+        bazaar.run_for(15s);
     }
 
     bool is_pending() { return !buyer.store().records().empty() || !seller.store().records().empty(); }

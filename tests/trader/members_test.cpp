@@ -229,6 +229,46 @@ TEST_CASE("a member enters no contract that its quota at the arbiter could not c
     }
 }
 
+TEST_CASE("a buyer that pays only after each claim does not make the seller overrun its quota") {
+    // Too many pieces to be shown, so the claim stays open at the arbiter.
+    Bazaar bazaar({.pieces = 1024});
+    auto& seller = bazaar.add(0);
+    auto& buyer = bazaar.add(2000).start();
+    seller.quota = 2;
+    buyer.filter_requests = omit_all;
+    std::vector<Payment> payments;
+    buyer.filter_messages = [&](Message const& message) {
+        if (auto const* const payment = std::get_if<Payment>(&message)) {
+            payments.push_back(*payment);
+        }
+        return withhold<Payment>(message);
+    };
+    auto& pipe = bazaar.connect(buyer, seller.seeding());
+    bazaar.run_for(6min);
+    REQUIRE(bazaar.arbiter->claims() == 2);
+    std::ranges::for_each(payments, [&](Payment const& payment) { pipe.inject(payment); });
+    bazaar.run_for(1min);
+    CHECK(seller.total() > 0);
+    CHECK(payments.size() == 2);
+}
+
+TEST_CASE("a member that forces many claims or starts many sessions is held back") {
+    p2p::Reputation reputation;
+    Pseudonym const member{{1, 2}};
+    Instant const now(24h);
+    for (int claim = 0; claim < 64; ++claim) {
+        CHECK(reputation.allows_order(now, member));
+        reputation.forced_a_claim(now, member);
+    }
+    CHECK_FALSE(reputation.allows_order(now + 29min, member));
+    CHECK(reputation.allows_order(now + 30min, member));
+    int sessions = 0;
+    while (reputation.allows_session(now, member)) {
+        ++sessions;
+    }
+    CHECK(sessions == 256);
+}
+
 TEST_CASE("trust grows with right keys and confirmed deposits, and halves with each lot that goes wrong") {
     p2p::Reputation reputation;
     Pseudonym const member{{1, 2}};
@@ -236,7 +276,7 @@ TEST_CASE("trust grows with right keys and confirmed deposits, and halves with e
     reputation.met(date, member);
     std::ignore = reputation.delivered(member, 300);
     reputation.deposit_confirmed(member, 100);
-    reputation.set_back(member);
+    reputation.set_back(member, p2p::Setback::failed);
     CHECK(reputation.trust(member) == 400);
     reputation.let_down(member);
     CHECK(reputation.trust(member) == 200);
@@ -251,7 +291,7 @@ TEST_CASE("trust grows with right keys and confirmed deposits, and halves with e
     }
     CHECK(reputation.trust(member) == 0);
     reputation.forget_old(time + std::chrono::days(2));
-    CHECK(reputation.setbacks(member) == 0);
+    CHECK(reputation.turn(member) == 0);
 }
 
 TEST_CASE("a seller's cap for one member grows only as the bank confirms its coins") {

@@ -80,6 +80,36 @@ TEST_CASE("strangers who ask price 1 cannot keep the last pieces from an honest 
     CHECK(buyer.tally().spent == Credits{32});
 }
 
+TEST_CASE("a member that only plays at barter cannot keep the last pieces from an honest seller") {
+    Bazaar bazaar({.pieces = 32});
+    auto& buyer = bazaar.add(100).holding(0, 16).start();
+    auto& player = bazaar.add(0).holding(16, 32).start();
+    bool const reconnects = GENERATE(true, false);
+    player.filter_messages = [&](Message const& message) {
+        return std::holds_alternative<Introduction>(message) || std::holds_alternative<Terms>(message) ||
+               (!reconnects && std::holds_alternative<Tickets>(message));
+    };
+    std::vector<Pipe*> pipes;
+    for (int connection = 0; connection < 2; ++connection) {
+        pipes.push_back(&bazaar.connect(player, buyer));
+    }
+    bazaar.run_for(500ms);
+    bazaar.connect(buyer, bazaar.add(0).seeding());
+    for (std::uint32_t round = 1; round < 30 && !buyer.is_complete(); ++round) {
+        bazaar.run_for(1s);
+        if (reconnects) {
+            bazaar.connect(player, buyer);
+        }
+        // It declines whatever was ordered, on each connection.
+        for (auto* const pipe : pipes) {
+            for (std::uint32_t order = 1; order <= round && !reconnects; ++order) {
+                pipe->inject(Refusal{OrderId{order}, RefusalReason::nothing_wanted});
+            }
+        }
+    }
+    CHECK(buyer.is_complete());
+}
+
 TEST_CASE_METHOD(OneLot, "a bit that flips on the way or on the seller's disk gets nobody banned") {
     auto& pipe = bazaar.connect(seller, buyer);
     SECTION("on the way") {
@@ -191,7 +221,9 @@ TEST_CASE(
         CHECK(buyer.is_complete());
     }
 
-    // The first seller never had our signature, and we do not bring it to the arbiter now.
+    // The first seller never had our signature, and we do not bring it to the arbiter now, even after a restart.
+    buyer.crash();
+    buyer.start();
     bazaar.economy.arbiter_down = false;
     bazaar.close();
     CHECK(buyer.total() == 100 - static_cast<std::int64_t>(pieces));
@@ -209,6 +241,33 @@ TEST_CASE_METHOD(OneLot, "a clean stop takes a silent seller's contract to the a
     buyer.crash();
     bazaar.run_for(1min);
     CHECK(seller.total() == 32);
+}
+
+TEST_CASE_METHOD(OneLot, "a clean stop claims for a key that was not paid for") {
+    buyer.filter_messages = withhold<Payment>;
+    buyer.filter_requests = omit_all;
+    bazaar.connect(buyer, seller);
+    bazaar.run_for(30s);
+    seller.market().begin_closing(bazaar.now());
+    REQUIRE(bazaar.run_until([&] { return !seller.market().is_busy(); }, 3s));
+    seller.crash();
+    buyer.crash();
+    bazaar.skip(24h);
+    seller.start();
+    bazaar.run_for(1min);
+    CHECK(seller.total() == 32);
+}
+
+TEST_CASE("a barter that is resolved after its connection has ended is not bought as well") {
+    Bazaar bazaar({.pieces = 2});
+    auto& pledger = bazaar.add(100).holding(0, 1).start();
+    auto& partner = bazaar.add(100).holding(1, 2).start();
+    auto& pipe = bazaar.connect(pledger, partner);
+    pledger.filter_messages = tamper<Commitment>([&](Commitment const&) { pipe.is_open = false; });
+    REQUIRE(bazaar.run_until([&] { return !pipe.is_open; }));
+    bazaar.connect(partner, bazaar.add(0).seeding());
+    CHECK(bazaar.run_until([&] { return partner.is_complete(); }, 5s));
+    CHECK(partner.total() == 100);
 }
 
 TEST_CASE("credit that is on hold is not called no credit, and its end is given") {

@@ -82,6 +82,8 @@ protected:
     void tell_of_error(Instant now, std::string_view task, Error const& error);
     void succeeded();
     [[nodiscard]] bool is_waiting() const { return busy_ || over_; }
+    /// How often in a row the present step has failed.
+    [[nodiscard]] int failures() const { return failures_; }
     /// New input is worth a step even while a retry is pending.
     void retry_now() { retry_at_ = {}; }
     void end() { over_ = true; }

@@ -11,7 +11,8 @@ class Passes {
 public:
     virtual ~Passes() = default;
 
-    /// Shows today's pass, or else that of `day`. The error is transient while the wallet has neither.
+    /// Shows the pass of `day` if the wallet has it, and otherwise today's. The error is transient while the wallet has
+    /// neither.
     [[nodiscard]] virtual Result<ShownPass> show_pass(Instant now, PassScope scope, Digest const& context,
                                                       std::optional<Day> day) = 0;
     /// Checks a pass that was shown to peers. A false proof is a peer's fault. The error is transient for a pass of

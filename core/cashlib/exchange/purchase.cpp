@@ -19,7 +19,7 @@ Purchase::Purchase(Services const& services, PurchaseRecord record, std::shared_
 
 bool Purchase::holds_pieces(Instant /*now*/) const {
     return has_right_key() ? record_.goods && !is_delivered()
-                           : !is_replaced_ && !is_in<Complaining>() && !is_in<GivingUp>();
+                           : !record_.is_replaced && !is_in<Complaining>() && !is_in<GivingUp>();
 }
 
 bool Purchase::awaits_seller() const {
@@ -27,7 +27,9 @@ bool Purchase::awaits_seller() const {
 }
 
 std::optional<Instant> Purchase::overdue_at() const {
-    return is_disputed() && holds_pieces({}) ? std::optional(*failed_since_ + longest_wait_for_key) : std::nullopt;
+    bool const is_stuck = is_only_waiting() || ((is_in<Resolving>() || is_in<FetchingKey>()) && failures() > 1);
+    return is_stuck && is_disputed() && holds_pieces({}) ? std::optional(*failed_since_ + longest_wait_for_key)
+                                                         : std::nullopt;
 }
 
 void Purchase::key_revealed(Instant now, StreamKey const& key) {
@@ -44,7 +46,7 @@ void Purchase::receipt_arrived(Instant now) {
 }
 
 void Purchase::replace(Instant now) {
-    is_replaced_ = true;
+    record_.is_replaced = is_record_stale_ = true;
     tell(now, Gravity::notable,
          fmt::format("No key has come for a trade with {}, so Quid fetches its pieces again. If that seller still "
                      "claims its payment, this costs {} credits more.",
@@ -52,6 +54,9 @@ void Purchase::replace(Instant now) {
 }
 
 void Purchase::step(Instant now) {
+    if (is_record_stale_) {
+        return save(record_, std::nullopt, [this] { is_record_stale_ = false; });
+    }
     for (auto before = std::variant_npos; before != state_.index() && !is_waiting();) {
         if (revealed_ && !has_right_key() && (is_in<AwaitingKey>() || is_in<Resolving>() || is_in<WatchingClaims>())) {
             enter(CheckingKey{*std::exchange(revealed_, std::nullopt), KeySource::seller});
@@ -188,7 +193,7 @@ void Purchase::act(Instant now, Resolving& /*state*/) {
     if (has_right_key() && (has_receipt_ || owes_nothing) && !has_tried_to_resolve_) {
         return enter(Delivering());
     }
-    if (!has_right_key() && is_replaced_) {
+    if (!has_right_key() && record_.is_replaced) {
         return enter(WatchingClaims());
     }
     has_tried_to_resolve_ = true;
@@ -294,9 +299,10 @@ void Purchase::act(Instant /*now*/, Complaining& state) {
             }
             tell(now, Gravity::warning,
                  fmt::format("The arbiter refused a complaint about {}: {}.", seller(), objection_in(answer)));
-            is_replaced_ = true;
+            record_.is_replaced = true;
             enter(AwaitingVerdict());
-        });
+        },
+        Lane::evidence);
 }
 
 void Purchase::act(Instant now, GivingUp& state) {

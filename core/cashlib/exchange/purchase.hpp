@@ -35,9 +35,8 @@ public:
     [[nodiscard]] bool is_unsettled() const { return !is_only_waiting() && !is_in<Delivering>(); }
     /// A message from the seller is due.
     [[nodiscard]] bool awaits_seller() const;
-    /// When the pieces will have waited too long for their key. Nothing unless they are waiting.
+    /// When the pieces will have waited too long for their key. Nothing while the arbiter may be about to give it.
     [[nodiscard]] std::optional<Instant> overdue_at() const;
-    [[nodiscard]] bool is_replaced() const { return is_replaced_; }
 
     void key_revealed(Instant now, StreamKey const& key);
     void receipt_arrived(Instant now);
@@ -143,7 +142,7 @@ private:
     bool has_receipt_ = false;
     /// A request of ours may have opened the claim, even if no answer came.
     bool has_tried_to_resolve_ = false;
-    bool is_replaced_ = false;
+    bool is_record_stale_ = false;
 };
 
 } // namespace quid

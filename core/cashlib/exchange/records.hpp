@@ -80,13 +80,15 @@ struct PurchaseRecord {
     /// The key and size of our own lot, in a barter.
     std::optional<StreamKey> return_key;
     std::int64_t return_bytes = 0;
+    /// The pieces were ordered again, so we open no claim for them.
+    bool is_replaced = false;
 
     [[nodiscard]] bool is_of_first_release() const { return !std::holds_alternative<ClaimPapers>(papers); }
     [[nodiscard]] ContractTerms const& terms() const;
     [[nodiscard]] ContractId id() const;
     static auto fields(auto& self) {
         return std::tie(self.memo, self.meeting, self.papers, self.windows, self.signing_key, self.goods,
-                        self.return_key, self.return_bytes);
+                        self.return_key, self.return_bytes, self.is_replaced);
     }
 };
 

@@ -22,7 +22,7 @@ bool Sale::holds_pieces(Instant now) const {
     if (is_in<CheckingPayment>() || is_in<KeepingKey>() || is_in<Delivering>()) {
         return !is_delivered();
     }
-    return now < waiting_since_ + (record_.is_signed() ? longest_wait_for_key : signature_patience);
+    return now < waiting_since_ + (record_.is_signed() || claim_stands() ? longest_wait_for_key : signature_patience);
 }
 
 bool Sale::awaits_buyer() const {
@@ -71,7 +71,8 @@ void Sale::act(Instant now, Offered& /*state*/) {
     if (commitment_) {
         return enter(CheckingCommitment());
     }
-    if (counterpart_->link != nullptr && now < waiting_since_ + contract_patience(windows_)) {
+    if (inquire_after_barter(now) ||
+        (counterpart_->link != nullptr && now < waiting_since_ + contract_patience(windows_))) {
         return;
     }
     look_at_claims(now, [this](Instant then, ClaimNews const& news) {
@@ -214,6 +215,7 @@ void Sale::reject_payment(Instant now, Error const& error) {
 
 void Sale::acknowledge(Instant now, Tender const& tender) {
     if (tender.is_from_buyer) {
+        was_paid_by_buyer_ = true;
         counterpart_->send(Receipt{id()});
     } else {
         tell(now, Gravity::notable, fmt::format("The arbiter has paid for the pieces that were sent to {}.", buyer()));

@@ -31,11 +31,21 @@ public:
     [[nodiscard]] bool claim_stands() const { return is_or_was_in<Collecting>() || is_or_was_in<AwaitingAward>(); }
     /// The buyer has signed, and its payment is due or being stored.
     [[nodiscard]] bool awaits_buyer() const;
+    /// The buyer has its key, and we have neither its payment nor a claim that needs nothing more from us.
+    [[nodiscard]] bool is_unsettled() const {
+        return is_in<AwaitingPayment>() || is_in<Claiming>() || is_in<Collecting>();
+    }
+    /// We have asked the arbiter to open the claim.
+    [[nodiscard]] bool has_claimed() const { return has_claimed_; }
+    /// The buyer paid after we had claimed. The arbiter does not know, and counts the claim until its award is due.
+    [[nodiscard]] bool was_paid_past_claim() const { return has_claimed_ && was_paid_by_buyer_; }
     /// By the arbiter's clock.
     [[nodiscard]] Instant award_due() const { return terms().deadline + windows_.complaint; }
 
     void commitment_arrived(Instant now, Commitment commitment);
     void payment_arrived(Instant now, Payment const& payment);
+    /// Waits no longer for the payment.
+    void hurry() { is_hurried_ = true; }
 
 private:
     struct Tender {
@@ -132,6 +142,8 @@ private:
     void act(Instant now, AwaitingAward& state);
     [[nodiscard]] bool is_time_to_claim(Instant now) const;
     void begin_claim(Instant now);
+    /// False if none is due.
+    bool inquire_after_barter(Instant now);
     /// False if the feed lists no claim.
     bool follow_feed(Instant now, ClaimNews const& news);
     void show_piece(std::uint32_t position);
@@ -149,6 +161,10 @@ private:
     bool has_buyer_committed_ = false;
     bool has_buyer_paid_ = false;
     bool is_buyer_late_ = false;
+    bool is_hurried_ = false;
+    bool has_claimed_ = false;
+    bool was_paid_by_buyer_ = false;
+    int inquiries_ = 0;
 };
 
 } // namespace quid

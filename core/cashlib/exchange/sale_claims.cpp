@@ -1,5 +1,6 @@
 // The steps of a Sale that concern the arbiter.
 #include "quid/cashlib/exchange/sale.hpp"
+#include "quid/cashlib/exchange/supplying.hpp"
 
 namespace quid {
 
@@ -9,7 +10,8 @@ bool Sale::is_time_to_claim(Instant now) const {
     auto const wait = !record_.return_goods           ? std::min(reply_patience, windows_.claim / 4)
                       : counterpart_->link != nullptr ? patience
                                                       : patience / 4;
-    return now >= waiting_since_ + wait || services_.clocks.arbiter(now) >= terms().deadline - windows_.claim / 3;
+    return is_hurried_ || now >= waiting_since_ + wait ||
+           services_.clocks.arbiter(now) >= terms().deadline - windows_.claim / 3;
 }
 
 void Sale::begin_claim(Instant now) {
@@ -18,7 +20,30 @@ void Sale::begin_claim(Instant now) {
     }
     tell(now, Gravity::notable,
          fmt::format("No payment has come from {}, so Quid claims it from the arbiter.", buyer()));
+    has_claimed_ = true;
     enter(Claiming());
+}
+
+// The feed may be too slow to tell us of a resolved barter before its return pieces are ordered elsewhere. So we ask
+// the arbiter soon after the connection has ended, and once more before we let go of them.
+bool Sale::inquire_after_barter(Instant now) {
+    auto const waited = now - waiting_since_;
+    auto const due = waited >= signature_patience * 3 / 4                                ? 2
+                     : counterpart_->link == nullptr && waited >= signature_patience / 8 ? 1
+                                                                                         : 0;
+    if (!record_.return_goods || inquiries_ >= due) {
+        return false;
+    }
+    inquiries_ = due;
+    ask_arbiter(
+        "ask the arbiter about a barter",
+        [key = record_.signing_key, id = id()](Primitives const& with) { return with.sign(key, Collect{id}); },
+        [this](Instant, Result<DisputeAnswer> const& answer) {
+            if (answer) {
+                enter(Collecting());
+            }
+        });
+    return true;
 }
 
 bool Sale::follow_feed(Instant now, ClaimNews const& news) {
@@ -50,7 +75,10 @@ void Sale::act(Instant now, Claiming& state) {
 
 void Sale::show_piece(std::uint32_t position) {
     constexpr auto task = "show the arbiter a piece";
-    auto send = [this](Instant, Result<PieceEvidence> evidence) {
+    auto send = [this](Instant now, Result<PieceEvidence> evidence) {
+        if (!evidence) {
+            return retry_later(now, task, evidence.error());
+        }
         ask_arbiter(
             task,
             [key = record_.signing_key, id = id(), piece = std::move(*evidence),
@@ -60,9 +88,9 @@ void Sale::show_piece(std::uint32_t position) {
                 }
                 return Evidence::sign(with, key, id, EvidenceKind::drawn_piece, piece);
             },
-            std::bind_front(&Sale::progress_reported, this));
+            std::bind_front(&Sale::progress_reported, this), Lane::evidence);
     };
-    services_.warehouse.testify(torrent_, record_.goods, record_.key, position, await_success(task, std::move(send)));
+    services_.warehouse.testify(torrent_, record_.goods, record_.key, position, await(std::move(send)));
 }
 
 void Sale::progress_reported(Instant now, Result<DisputeAnswer> const& answer) {
@@ -98,10 +126,10 @@ void Sale::act(Instant /*now*/, Collecting& state) {
         }
         return with.sign(key, Collect{id});
     };
-    ask_arbiter("collect an award from the arbiter", request,
-                [this, asked = state](Instant now, Result<DisputeAnswer> const& answer) {
-                    award_answered(now, asked, answer);
-                });
+    ask_arbiter(
+        "collect an award from the arbiter", request,
+        [this, asked = state](Instant now, Result<DisputeAnswer> const& answer) { award_answered(now, asked, answer); },
+        state.wrong_piece ? Lane::evidence : Lane::arbiter);
 }
 
 void Sale::award_answered(Instant now, Collecting const& asked, Result<DisputeAnswer> const& answer) {

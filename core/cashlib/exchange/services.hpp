@@ -18,7 +18,8 @@ template <class T = void>
 using Then = std::function<void(Instant, Result<T>)>;
 
 /// The jobs of the first two lanes run, and complete, in the order in which they were submitted.
-enum class Lane : std::uint8_t { store, proofs, arbiter, bulk };
+/// Pieces for the arbiter have a lane of their own, so that a slow upload holds up no other request.
+enum class Lane : std::uint8_t { store, proofs, arbiter, evidence, bulk };
 
 class Jobs {
 public:

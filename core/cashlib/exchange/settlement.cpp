@@ -71,9 +71,9 @@ void Settlement::delivery_returned(Instant now, Result<> const& done) {
     }
 }
 
-void Settlement::ask_arbiter(char const* task, RequestMaker request, Then<DisputeAnswer> on_answer) {
+void Settlement::ask_arbiter(char const* task, RequestMaker request, Then<DisputeAnswer> on_answer, Lane lane) {
     services_.jobs.run(
-        Lane::arbiter,
+        lane,
         [&services = services_, request = std::move(request)]() -> Result<DisputeAnswer> {
             QUID_TRY(made, request(services.notary.primitives()));
             return services.arbiter.ask(made);

@@ -47,7 +47,7 @@ protected:
     /// Makes a request in a job, so it must own what it reads.
     using RequestMaker = std::function<Result<DisputeRequest>(Primitives const&)>;
     /// Calls `on_answer` with the answer or the arbiter's verdict. Any other error means another try later.
-    void ask_arbiter(char const* task, RequestMaker request, Then<DisputeAnswer> on_answer);
+    void ask_arbiter(char const* task, RequestMaker request, Then<DisputeAnswer> on_answer, Lane lane = Lane::arbiter);
     /// A Resolve or a MakeClaim, with a pass.
     template <class Opening>
     [[nodiscard]] RequestMaker opening(Instant now, ClaimPapers papers, SigningKey const& key, PassScope scope,
