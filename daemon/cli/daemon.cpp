@@ -9,6 +9,7 @@
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/rpc/access.hpp"
 #include "quid/daemon/services/wallet_methods.hpp"
+#include "quid/p2p/plugin/trading.hpp"
 
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
@@ -77,6 +78,7 @@ Result<> run_daemon(Arguments const& arguments) {
 
     wait_for_stop();
     spdlog::info("Stopping");
+    node->trading().close(); // while the arbiter can still be asked
     membership->stop();
     node->cancel_requests();
     control.reset();

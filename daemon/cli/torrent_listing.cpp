@@ -19,6 +19,7 @@ struct ListedTorrent : api::TorrentFields {
         key("state", &TorrentFields::state);
         key("wait_reason", &TorrentFields::wait_reason);
         key("wait_message", &TorrentFields::wait_message);
+        key("wait_ends", &TorrentFields::wait_ends, api::nullable);
         key("remedies", &TorrentFields::remedies);
         key("error", &TorrentFields::error);
         key("size", &TorrentFields::wanted_size);
@@ -96,7 +97,11 @@ std::string ratio_text(double ratio) {
 }
 
 std::string trouble_of(api::TorrentFields const& torrent) {
-    auto const& trouble = torrent.wait_message.empty() ? torrent.error : torrent.wait_message;
+    auto trouble = torrent.wait_message.empty() ? torrent.error : torrent.wait_message;
+    if (torrent.wait_ends) {
+        auto const left = std::chrono::seconds(std::max<std::int64_t>(*torrent.wait_ends - std::time(nullptr), 1));
+        trouble += fmt::format("; this ends within {}", format_duration(left));
+    }
     std::vector<std::string> commands;
     commands.reserve(torrent.remedies.size());
     for (auto const remedy : torrent.remedies) {
@@ -205,9 +210,11 @@ void print_details(ShownTorrent const& torrent) {
                               percent_of(length > 0 ? static_cast<double>(file.bytes_completed) / length : 1),
                               format_size(file.length), priority_word(shown.stats), file.name};
                   });
-    print_section(torrent.peers, {"PEER", ">HAS", "TRADE", ">ASKS", ">DOWN", ">UP", ">SPENT", ">EARNED", "CLIENT"},
+    print_section(torrent.peers,
+                  {"PEER", "MEMBER", ">HAS", "TRADE", ">ASKS", ">DOWN", ">UP", ">SPENT", ">EARNED", "CLIENT"},
                   [](api::Peer const& peer) -> Cells {
                       return {fmt::format("{}:{}", peer.address, peer.port),
+                              peer.member.empty() ? "-" : peer.member,
                               percent_of(peer.progress),
                               std::string(name_of(peer.trade)),
                               number_or_dash(peer.price.value_or(0)),

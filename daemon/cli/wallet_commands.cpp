@@ -154,9 +154,9 @@ Result<> show_bans(Arguments const& arguments) {
     } else if (reply.bans.empty()) {
         say("No peer is banned.");
     } else {
-        Table table({"Peer", "Until", "Reason"});
+        Table table({"Member", "Address", "Until", "Reason"});
         for (auto const& ban : reply.bans) {
-            table.add({ban.peer, local_minute(ban.until), ban.reason});
+            table.add({ban.peer, ban.address.empty() ? "-" : ban.address, local_minute(ban.until), ban.reason});
         }
         table.print();
     }
@@ -191,9 +191,9 @@ void add_wallet_commands(Command& quid) {
         .option("--search", "TEXT", "Only the lines with this in their kind, torrent name or hash")
         .option("--last", "N", "Only the newest N lines");
     add("disputes", "Show what waits for the arbiter, and when it ends", show_disputes);
-    add("bans", "List the peers that are banned, until when and why", show_bans);
-    add("unban", "Lift the bans of peers", lift_bans)
-        .argument("PEER", "A peer as `quid bans` names it, or all", Given::at_least_once);
+    add("bans", "List the members that are banned, until when and why", show_bans);
+    add("unban", "Lift the bans of members", lift_bans)
+        .argument("PEER", "A member's name or address as `quid bans` lists it, or all", Given::at_least_once);
 }
 
 } // namespace quid::cli

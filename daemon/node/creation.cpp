@@ -116,6 +116,7 @@ Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, s
     if (auto const community = community_ && !recipe.free ? community_() : std::nullopt) {
         mark = {*community, recipe.price.value_or(Price::standard)};
     }
+    auto const began = wall_clock();
     QUID_TRY(metainfo, hash_files(recipe, mark, files, [&](double progress) {
                  if (stop.stop_requested()) {
                      throw std::runtime_error("it was cancelled");
@@ -140,7 +141,7 @@ Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, s
         record.labels = recipe.labels;
         record.money.price = recipe.price;
     };
-    QUID_TRY(added, library_.add(std::move(source), seed_it, Library::Data::complete));
+    QUID_TRY(added, library_.add(std::move(source), seed_it, began));
     return added.id;
 }
 

@@ -204,6 +204,12 @@ std::vector<p2p::DisputeStatus> Membership::disputes() {
     return pending;
 }
 
+Duration Membership::arbiter_lag() {
+    Duration lag{};
+    parts_->with_trading([&](p2p::Trading& trading) { lag = trading.arbiter_lag(); });
+    return lag;
+}
+
 wallet::Wallet& Membership::wallet() {
     return parts_->wallet();
 }

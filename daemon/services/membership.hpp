@@ -36,6 +36,8 @@ public:
     /// Nothing until the wallet is a member.
     [[nodiscard]] std::optional<CommunityId> community();
     [[nodiscard]] std::vector<p2p::DisputeStatus> disputes();
+    /// See Trading.
+    [[nodiscard]] Duration arbiter_lag();
     [[nodiscard]] wallet::Wallet& wallet();
     [[nodiscard]] Auditing& auditing();
 

@@ -207,25 +207,28 @@ struct StageWords {
     std::string_view explanation;
 };
 
-constexpr StageWords held_words{api::DisputeStage::held, "These coins are free again once no seller can claim them."};
+constexpr StageWords held_words{
+    api::DisputeStage::held,
+    "A trade was interrupted. Its coins come free when the seller's time to claim them is over."};
 
 StageWords words_for(p2p::DisputeStatus::Stage stage) {
     using enum p2p::DisputeStatus::Stage;
     switch (stage) {
     case awaiting_key:
-        return {api::DisputeStage::awaiting_key, "The seller did not finish this trade. Quid gets the pieces through "
-                                                 "the arbiter or from others, and you will not pay twice."};
+        return {api::DisputeStage::awaiting_key,
+                "The seller went offline or stopped answering during this trade. Quid is asking the arbiter for the "
+                "key to its pieces. You pay only if you get the key."};
     case complaining:
         return {api::DisputeStage::complaining,
                 "The seller sent a wrong piece. Quid is showing it to the arbiter, so that you pay nothing."};
     case claiming:
-        return {api::DisputeStage::claiming,
-                "The buyer has not paid. Quid is proving to the arbiter that you delivered."};
+        return {api::DisputeStage::claiming, "The buyer went offline or stopped answering before it paid. Quid is "
+                                             "showing the arbiter that you delivered."};
     case awaiting_award:
         break;
     }
-    return {api::DisputeStage::awaiting_award,
-            "The arbiter accepted your claim, and settles it when the buyer's time to complain is over."};
+    return {api::DisputeStage::awaiting_award, "This trade went to the arbiter. It is settled when the buyer confirms "
+                                               "the pieces, or its time to complain is over."};
 }
 
 api::Dispute describe_pending(Memo const& memo, Credits amount, Instant ends, StageWords const& words) {
@@ -250,9 +253,10 @@ Result<api::DisputeList> get_disputes(Membership& membership, api::GetDisputes c
         described.contract = to_hex(dispute.contract);
         disputed.insert(dispute.setup);
     }
+    auto const arbiter_lag = membership.arbiter_lag();
     for (auto const& promise : membership.wallet().promises()) {
         if (!promise.open && promise.ends && promise.amount > Credits{} && !disputed.contains(promise.setup)) {
-            pending.push_back(describe_pending(promise.memo, promise.amount, *promise.ends, held_words));
+            pending.push_back(describe_pending(promise.memo, promise.amount, *promise.ends + arbiter_lag, held_words));
         }
     }
     std::ranges::sort(pending, {}, &api::Dispute::ends);

@@ -155,7 +155,10 @@ void open_second_purchase(QWidget* parent, DaemonMirror& daemon, TorrentPtr cons
     auto* const consequence = new Notice;
     dialog->arrange(column({subject_line({torrent}), consequence, stretch}, 12), Words::tr("Pay again"),
                     [=, &daemon] { dialog->submit(daemon, api::Act<api::Action::buy_again>{torrent->selection()}); });
-    auto const advice = Words::tr("You have paid for this before. If you still have the files, put them back instead.");
+    auto const advice =
+        torrent->wait_reason == WaitReason::key_overdue
+            ? Words::tr("The first seller may still be paid for these pieces, and then you pay for them twice.")
+            : Words::tr("You have paid for this before. If you still have the files, put them back instead.");
     consequence->say(advice, Tone::warning);
     daemon.connection().ask(api::GetCost{.torrents = torrent->selection()}, dialog, [=](Result<api::Cost> const& cost) {
         if (cost && cost->price) {

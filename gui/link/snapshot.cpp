@@ -15,6 +15,7 @@ api::FieldList listed_fields() {
             &Field::state,
             &Field::wait_reason,
             &Field::wait_message,
+            &Field::wait_ends,
             &Field::remedies,
             &Field::error,
             &Field::metadata_progress,
@@ -56,6 +57,7 @@ TorrentPtr read_torrent(api::TorrentFields const& fields) {
         .state = fields.state,
         .wait_reason = fields.wait_reason,
         .wait_message = one_line(fields.wait_message),
+        .wait_ends = fields.wait_ends.value_or(0),
         .remedies = fields.remedies,
         .error = one_line(fields.error),
         .has_metadata = fields.metadata_progress >= 1,
@@ -102,8 +104,9 @@ WalletSummary read_wallet(api::WalletStatus const& wallet, api::DisputeList cons
 bool Torrent::needs_attention() const {
     using enum WaitReason;
     // Any other reason, also one that only a newer daemon knows, may need the user.
-    constexpr std::array ends_by_itself{none,          no_peers,         no_source,     sellers_busy, pieces_in_dispute,
-                                        coins_tied_up, bank_unreachable, interface_down};
+    constexpr std::array ends_by_itself{
+        none,          no_peers,         no_source,      sellers_busy,       pieces_in_dispute,
+        coins_tied_up, bank_unreachable, interface_down, arbiter_unreachable};
     return state == TorrentState::waiting && std::ranges::count(ends_by_itself, wait_reason) == 0;
 }
 

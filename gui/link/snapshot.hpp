@@ -25,6 +25,8 @@ struct Torrent {
     TorrentState state = TorrentState::paused;
     WaitReason wait_reason = WaitReason::none;
     QString wait_message;
+    /// Zero unless time alone ends the wait.
+    qint64 wait_ends = 0;
     std::vector<api::Remedy> remedies;
     QString error;
     bool has_metadata = false;

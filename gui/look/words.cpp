@@ -35,8 +35,18 @@ constexpr WaitWords wait_words[] = {
      QT_TRANSLATE_NOOP("Words", "It is sold in a community that you have not joined. You need an invite to buy it.")},
     {WaitReason::bank_unreachable, QT_TRANSLATE_NOOP("Words", "Bank unreachable"),
      QT_TRANSLATE_NOOP("Words", "Your wallet needs the bank, and cannot reach it. Buying goes on when it is back.")},
-    {WaitReason::pieces_in_dispute, QT_TRANSLATE_NOOP("Words", "In dispute"),
-     QT_TRANSLATE_NOOP("Words", "A trade for the missing pieces went wrong. They follow once the arbiter settles it.")},
+    {WaitReason::arbiter_unreachable, QT_TRANSLATE_NOOP("Words", "Arbiter unreachable"),
+     QT_TRANSLATE_NOOP("Words", "Quid has not reached your community's arbiter yet. Trading starts when it answers.")},
+    {WaitReason::no_pass, QT_TRANSLATE_NOOP("Words", "No pass for today"),
+     QT_TRANSLATE_NOOP("Words", "Trading needs a daily pass from the bank, and you have none. Your wallet says why.")},
+    {WaitReason::wrong_clock, QT_TRANSLATE_NOOP("Words", "The clock is wrong"),
+     QT_TRANSLATE_NOOP("Words", "This computer's clock is more than an hour away from the bank's. Set it to go on.")},
+    {WaitReason::pieces_in_dispute, QT_TRANSLATE_NOOP("Words", "Finishing a trade"),
+     QT_TRANSLATE_NOOP("Words", "A trade was interrupted. Quid is getting the key to its pieces from the arbiter.")},
+    {WaitReason::key_overdue, QT_TRANSLATE_NOOP("Words", "Waiting for a key"),
+     QT_TRANSLATE_NOOP("Words", "A trade was interrupted, and no key has come. Wait, or buy its pieces again.")},
+    {WaitReason::sellers_banned, QT_TRANSLATE_NOOP("Words", "Sellers are banned"),
+     QT_TRANSLATE_NOOP("Words", "The only sellers are banned for cheating. Wait, or lift the ban in your wallet.")},
     {WaitReason::sellers_too_old, QT_TRANSLATE_NOOP("Words", "Sellers must upgrade")},
     {WaitReason::sellers_too_new, QT_TRANSLATE_NOOP("Words", "Upgrade Quid")},
     {WaitReason::internal_error, QT_TRANSLATE_NOOP("Words", "Error in Quid")},
@@ -62,6 +72,9 @@ Status waiting_status(Torrent const& torrent) {
             status.text = Words::tr(words.brief);
             status.explanation = words.explanation != nullptr ? Words::tr(words.explanation) : status.explanation;
         }
+    }
+    if (torrent.wait_ends != 0) {
+        status.explanation += ' ' + Words::tr("This ends by %1.").arg(date_text(torrent.wait_ends));
     }
     return status;
 }

@@ -96,6 +96,7 @@ private:
         auto const address = (host.contains(':') ? '[' + host + ']' : host) + ':' + QString::number(peer.port);
         return {address,
                 {{address},
+                 {one_line(peer.member), 0, Tone::muted},
                  {one_line(peer.client_name), 0, Tone::muted},
                  trade_cell(peer.trade),
                  amount_cell(peer.trade == api::PeerTrade::selling ? our_price : peer.price.value_or(0), number_text),
@@ -108,6 +109,7 @@ private:
 
     api::Selection torrent_;
     Table* table_ = new Table(tr("Peers"), {{tr("Address"), 22},
+                                            {tr("Member"), 17},
                                             {tr("Client")},
                                             {tr("Trade"), 13},
                                             {tr("Price per GiB"), 13, true},

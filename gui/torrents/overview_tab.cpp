@@ -132,9 +132,9 @@ private:
                                       daemon_.change(api::Act<api::Action::keep_both>{torrent->selection()});
                                   }});
             } else if (remedy == Remedy::recheck) {
-                offers.push_back({tr("Download again"), [this, torrent] {
-                                      daemon_.change(api::Act<api::Action::verify>{torrent->selection()});
-                                  }});
+                offers.push_back(
+                    {torrent->wait_reason == WaitReason::data_missing ? tr("Download again") : tr("Check the files"),
+                     [this, torrent] { daemon_.change(api::Act<api::Action::verify>{torrent->selection()}); }});
             } else if (remedy == Remedy::replace) {
                 offers.push_back({tr("Replace…"), [this, torrent] { open_replacement(window(), daemon_, torrent); }});
             } else if (remedy == Remedy::buy_again) {

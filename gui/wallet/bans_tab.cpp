@@ -9,9 +9,9 @@
 namespace quid::gui {
 
 BansTab::BansTab(DaemonMirror& daemon) : daemon_(daemon), list_(new QScrollArea) {
-    addWidget(new EmptyState(
-        Glyph::scales, Words::tr("No peer is banned"),
-        Words::tr("Quid bans a peer that cheats for a week, and one that stops answering for a few minutes.")));
+    addWidget(new EmptyState(Glyph::scales, Words::tr("No peer is banned"),
+                             Words::tr("Quid bans a member that cheats: for five minutes at first, and twice as long "
+                                       "each time after. Going offline is no offence.")));
     list_->setWidgetResizable(true);
     list_->setFrameShape(QFrame::NoFrame);
     addWidget(list_);
@@ -40,7 +40,10 @@ void BansTab::show_bans(std::vector<api::Ban> const& bans) {
         auto* const story = paragraph(Words::tr("Banned until %1: %2.").arg(until, one_line(ban.reason)), Tone::muted);
         auto* const lift =
             button(Words::tr("Lift the ban"), [this, peer = ban.peer] { daemon_.change(api::LiftBans{{peer}}); });
-        entries->addLayout(row({{column({heading(one_line(ban.peer)), story}, 3), 1}, lift}, 12));
+        auto const member = ban.address.empty()
+                                ? Words::tr("Member %1").arg(one_line(ban.peer))
+                                : Words::tr("Member %1, at %2").arg(one_line(ban.peer), one_line(ban.address));
+        entries->addLayout(row({{column({heading(member), story}, 3), 1}, lift}, 12));
     }
     if (bans.size() > most_shown) {
         entries->addWidget(

@@ -19,20 +19,20 @@ QString story_of(Dispute const& dispute) {
     };
     switch (dispute.stage) {
     case DisputeStage::awaiting_key:
-        return tell(Words::tr("A seller sent locked pieces, and no key that opens them. Within %2 you either get the "
-                              "key through the arbiter, or keep your %1."));
+        return tell(Words::tr("A seller went offline or stopped answering during a trade. Within %2 you either get the "
+                              "key to its pieces from the arbiter, or keep your %1."));
     case DisputeStage::complaining:
         return tell(Words::tr(
             "A seller sent you a wrong piece. Quid has %2 to show it to the arbiter, so that you keep your %1."));
     case DisputeStage::claiming:
-        return tell(Words::tr(
-            "A buyer took your pieces and has not paid %1. Quid has %2 to prove to the arbiter that you delivered."));
+        return tell(Words::tr("A buyer went offline or stopped answering before it paid %1. Quid has %2 to show the "
+                              "arbiter that you delivered."));
     case DisputeStage::awaiting_award:
-        return tell(Words::tr(
-            "The arbiter accepted your claim to %1. You are paid in %2, unless the buyer shows a wrong piece."));
+        return tell(Words::tr("A trade of %1 went to the arbiter. It is settled within %2, or as soon as the buyer "
+                              "confirms the pieces."));
     case DisputeStage::held:
-        return tell(Words::tr(
-            "A trade left %1 on hold, in case the other side asks the arbiter. If nobody does, the hold ends in %2."));
+        return tell(Words::tr("An interrupted trade left %1 on hold, in case the seller asks the arbiter. If it does "
+                              "not, the hold ends in %2."));
     case DisputeStage::unknown:
         break;
     }

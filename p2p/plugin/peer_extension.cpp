@@ -19,6 +19,8 @@ constexpr int our_extension_id = 81;
 constexpr Duration hash_patience = std::chrono::seconds(1);
 /// Time for a buyer that came back to be shown its keys and to pay.
 constexpr Duration shortest_connection = std::chrono::seconds(2);
+/// Longer than a buyer rests between orders.
+constexpr Duration trade_memory = std::chrono::seconds(30);
 
 /// One subscriber has one IPv4 address or one IPv6 /64. Programs on our own machine share both, and differ by port.
 std::string subscriber_address(lt::tcp::endpoint const& endpoint) {
@@ -55,6 +57,7 @@ bool PeerExtension::on_handshake(lt::span<char const> reserved) {
 bool PeerExtension::on_extension_handshake(lt::bdecode_node const& handshake) {
     if (auto const names = handshake.dict_find_dict("m"); names && !wire_.speaks_quid()) {
         wire_.set_extension_id(static_cast<std::uint8_t>(names.dict_find_int_value(extension_name, 0)));
+        wire_.set_withdrawal_id(static_cast<std::uint8_t>(names.dict_find_int_value("lt_donthave", 0)));
         auto const dialect = read_dialect(handshake);
         features_ = dialect.features_in_common();
         if (wire_.speaks_quid()) {
@@ -99,7 +102,31 @@ bool PeerExtension::pieces_announced() {
 
 bool PeerExtension::can_disconnect(lt::error_code const& reason) {
     bool const looks_idle = reason == lt::errors::timed_out_no_interest || reason == lt::errors::timed_out_no_request;
-    return !looks_idle || !is_busy();
+    return !looks_idle || !is_trading(running_clock());
+}
+
+bool PeerExtension::is_trading(Instant now) const {
+    return now < last_busy_ + trade_memory;
+}
+
+void PeerExtension::keep_place(Instant now) {
+    last_busy_ = is_busy() ? now : last_busy_;
+    wire_.set_highest_rank(is_trading(now));
+}
+
+PlaceHolder PeerExtension::as_place_holder(Instant now) {
+    lt::peer_info info{};
+    if (wire_.is_open()) {
+        wire_.connection().get_peer_info(info);
+    }
+    return {is_trading(now), static_cast<bool>(info.flags & lt::peer_info::interesting),
+            info.total_download / ((now - connected_) / std::chrono::seconds(1) + 1)};
+}
+
+void PeerExtension::withdraw(PieceIndex piece) {
+    if (link_) {
+        wire_.send_withdrawal(static_cast<int>(piece));
+    }
 }
 
 void PeerExtension::on_disconnect(lt::error_code const& /*reason*/) {
@@ -165,6 +192,7 @@ Result<> PeerExtension::take_frame(Instant now, ByteView bytes) {
     }
     QUID_TRY(message, link_->open(std::get<SealedMessage>(frame)));
     torrent_->swarm()->take(now, *peer_, std::move(message));
+    keep_place(now);
     return {};
 }
 
@@ -195,7 +223,9 @@ void PeerExtension::refresh(Instant now) {
     if (wire_.speaks_quid()) {
         say_hello();
         start_session();
+        tell_of_our_version();
     }
+    keep_place(now);
     if (link_) {
         link_->tick(now);
     }
@@ -259,6 +289,24 @@ void PeerExtension::start_session() {
     link_ = std::make_shared<TradeLink>(thread_, wire_, torrent_->reader(), *channel,
                                         [this](std::string const& reason) { drop(reason); });
     torrent_->swarm()->start_session(*peer_, {channel->session(), channel->is_first(), address_, *link_, features_});
+    std::ranges::for_each(torrent_->damage().pieces, [&](PieceIndex piece) { withdraw(piece); });
+}
+
+// Quid 0.1.0 knows nothing of versions, but it lists a peer's client and logs a hello that it cannot read.
+void PeerExtension::tell_of_our_version() {
+    // Its greeting shows that it has the metadata. On other torrents it can still exchange pieces with us for free.
+    if (compatibility_ != Compatibility::too_old || !theirs_.greeting || torrent_->mode() != TradeMode::paid ||
+        std::exchange(knows_our_version_, true)) {
+        return;
+    }
+    wire_.send_client_name("A newer version of Quid: upgrade to trade with it");
+    // It hangs up at that, so it gets it only once, and only after a hello which says that we charge.
+    if (torrent_->must_tell(endpoint_.address())) {
+        auto unreadable = hello_frame(*ours_);
+        constexpr std::size_t format_version = 1;
+        ++unreadable.at(format_version);
+        wire_.send_frame(unreadable);
+    }
 }
 
 void PeerExtension::drop(std::string const& reason) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/p2p/plugin/guard.hpp"
+#include "quid/p2p/plugin/peer_places.hpp"
 #include "quid/p2p/plugin/trade_link.hpp"
 
 #include <libtorrent/extensions.hpp>
@@ -35,7 +36,14 @@ public:
     void refresh(Instant now);
     /// The swarm is closing or the connection is gone.
     void leave_swarm(Instant now);
+    /// Tells a member that we no longer have the piece.
+    void withdraw(PieceIndex piece);
+    /// The reason is for the user, unless it is empty.
+    void drop(std::string const& reason);
 
+    /// An exchange with it is under way, or was a moment ago.
+    [[nodiscard]] bool is_trading(Instant now) const;
+    [[nodiscard]] PlaceHolder as_place_holder(Instant now);
     [[nodiscard]] bool has_announced_pieces() const { return has_announced_; }
     /// It may be a member, and we need the torrent's hashes to find out.
     [[nodiscard]] bool offers_session() const;
@@ -61,7 +69,8 @@ private:
     void start_session();
     [[nodiscard]] bool is_redundant(Instant now);
     [[nodiscard]] bool is_busy() const { return peer_ != nullptr && peer_->session && peer_->session->is_busy(); }
-    void drop(std::string const& reason);
+    void keep_place(Instant now);
+    void tell_of_our_version();
 
     std::shared_ptr<TorrentExtension> torrent_;
     TradingThread& thread_;
@@ -72,6 +81,7 @@ private:
     bool is_outgoing_;
     Instant connected_;
     Instant last_gift_;
+    Instant last_busy_;
 
     Peer* peer_ = nullptr;
     bool has_announced_ = false;
@@ -80,6 +90,7 @@ private:
     bool is_dropped_ = false;
 
     Compatibility compatibility_ = Compatibility::compatible;
+    bool knows_our_version_ = false;
     Features features_;
     std::optional<AgreementSecret> secret_;
     std::optional<Hello> ours_;

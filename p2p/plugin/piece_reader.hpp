@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/p2p/plugin/fresh_hashes.hpp"
 #include "quid/p2p/plugin/trading_thread.hpp"
 
 #include <boost/smart_ptr/shared_array.hpp>
@@ -13,13 +14,26 @@ struct EncryptedPiece {
     Digest hash;
 };
 
-/// Reads pieces through libtorrent, which knows of renamed, moved and part files, and encrypts them on a worker.
+enum class Hashing : std::uint8_t { unless_fresh, always };
+
+/// Reads pieces through libtorrent, which knows of renamed, moved and part files, and checks and encrypts them on a
+/// worker.
 class PieceReader {
 public:
-    PieceReader(TradingThread& thread, lt::torrent_handle handle) : thread_(thread), handle_(std::move(handle)) {}
+    /// Hears of each piece that does not match its hash, before the read fails with a verdict.
+    using OnDamage = std::function<void(PieceFacts const&)>;
+
+    PieceReader(TradingThread& thread, lt::torrent_handle handle, OnDamage on_damage)
+        : thread_(thread), handle_(std::move(handle)), on_damage_(std::make_shared<OnDamage>(std::move(on_damage))) {}
+
+    /// Until it has them, every piece is hashed.
+    void rely_on(std::shared_ptr<FreshHashes> hashes) { fresh_ = std::move(hashes); }
+    /// libtorrent has hashed it from the disk.
+    void piece_passed(Instant now, PieceIndex piece);
 
     /// The torrent must have the piece: reading any other puts it in an error state.
-    void read(Instant now, PieceFacts const& piece, StreamKey const& key, Then<EncryptedPiece> then);
+    void read(Instant now, HashKind kind, PieceFacts const& piece, Hashing hashing, StreamKey const& key,
+              Then<EncryptedPiece> then);
     /// `buffer` is null if the read failed.
     void piece_read(Instant now, PieceIndex piece, boost::shared_array<char> const& buffer);
     /// Fails the reads from before `cutoff`. A full alert queue loses their answers.
@@ -27,7 +41,9 @@ public:
 
 private:
     struct Read {
+        HashKind kind;
         PieceFacts piece;
+        Hashing hashing;
         StreamKey key;
         Then<EncryptedPiece> then;
         Instant asked;
@@ -35,6 +51,9 @@ private:
 
     TradingThread& thread_;
     lt::torrent_handle handle_;
+    /// Shared, so that a job which outlives the reader can tell.
+    std::shared_ptr<OnDamage> on_damage_;
+    std::shared_ptr<FreshHashes> fresh_;
     std::list<Read> reads_;
 };
 

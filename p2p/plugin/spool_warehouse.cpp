@@ -59,7 +59,7 @@ void SpoolWarehouse::testify(TorrentId const& torrent, Manifest const& lot, Stre
             },
             then);
     };
-    extension->reader().read(running_clock(), piece, key, std::move(prove));
+    extension->reader().read(running_clock(), lot.hash_kind, piece, Hashing::always, key, std::move(prove));
 }
 
 } // namespace quid::p2p

@@ -26,7 +26,8 @@ PieceSet to_piece_set(lt::typed_bitfield<lt::piece_index_t> const& pieces) {
 
 TorrentExtension::TorrentExtension(std::shared_ptr<TradingThread> thread, lt::torrent_handle const& handle,
                                    TorrentId const& id, TorrentTerms terms)
-    : thread_(std::move(thread)), handle_(handle), id_(id), terms_(std::move(terms)), reader_(*thread_, handle) {}
+    : thread_(std::move(thread)), handle_(handle), id_(id), terms_(std::move(terms)),
+      reader_(*thread_, handle, [this](PieceFacts const& piece) { withdraw(piece); }) {}
 
 std::optional<PaidMark> const& TorrentExtension::mark() {
     // Read on demand, so that no request can slip in between a magnet link's metadata and its guard.
@@ -94,8 +95,27 @@ void TorrentExtension::on_piece_pass(lt::piece_index_t piece) {
     if (swarm_ != nullptr) {
         swarm_->edit_picker().mark_had(static_cast<PieceIndex>(static_cast<int>(piece)));
     }
+    // Without a writer it is only going through its resume data.
+    if (writer_ && swarm_ != nullptr) {
+        reader_.piece_passed(running_clock(), static_cast<PieceIndex>(static_cast<int>(piece)));
+    }
     if (writer_) {
         writer_->piece_passed();
+    }
+}
+
+// libtorrent cannot be made to forget one piece, but peers can.
+void TorrentExtension::withdraw(PieceFacts const& piece) {
+    if (!damage_.pieces.insert(piece.index).second) {
+        return;
+    }
+    damage_.bytes += piece.length;
+    auto const& files = torrent_->files();
+    auto const file = files.file_index_at_piece(lt::piece_index_t(static_cast<int>(piece.index)));
+    tell(Gravity::warning,
+         fmt::format("A piece of {} is damaged on the disk, and is no longer offered.", files.file_path(file)));
+    for (auto const& peer : peers_) {
+        peer->withdraw(piece.index);
     }
 }
 
@@ -213,6 +233,31 @@ bool TorrentExtension::redials_for_hashes(lt::tcp::endpoint const& peer) {
     return true;
 }
 
+bool TorrentExtension::must_tell(lt::address const& old_member) {
+    constexpr std::size_t most_remembered = 1000;
+    return told_of_version_.size() < most_remembered && told_of_version_.insert(old_member).second;
+}
+
+Crowd TorrentExtension::crowd(Instant now) const {
+    return {is_finished_, peers_.size(),
+            std::ranges::all_of(peers_, [&](auto const& peer) { return peer->is_trading(now); })};
+}
+
+void TorrentExtension::turn_over_peers(Instant now, bool session_is_full) {
+    if (peers_.empty() || !handle_.is_valid() ||
+        !(session_is_full || is_nearly_full(peers_.size(), handle_.max_connections()))) {
+        return;
+    }
+    std::vector<PlaceHolder> holders;
+    holders.reserve(peers_.size());
+    for (auto const& peer : peers_) {
+        holders.push_back(peer->as_place_holder(now));
+    }
+    for (auto const place : places_to_free(holders, handle_.status({}).connect_candidates)) {
+        peers_[place]->drop({});
+    }
+}
+
 void TorrentExtension::review_hold(Instant now) {
     if (swarm_ != nullptr) {
         swarm_->hold_orders(now < first_connection_ + longest_opening_hold &&
@@ -239,7 +284,8 @@ void TorrentExtension::detach(Instant now) {
     reader_.give_up(now, Instant::max());
 }
 
-void TorrentExtension::complete_status(Instant now, TradeStatus& status) {
+void TorrentExtension::complete_status(Instant now, TradeReport& status) {
+    status.damage = damage_;
     status.stance = stance_of(terms_, mark());
     for (auto const& peer : peers_) {
         if (auto const* const link = peer->link()) {
@@ -252,6 +298,7 @@ void TorrentExtension::complete_status(Instant now, TradeStatus& status) {
     if (is_finished_ || !is_checked() || status.peers_sending > 0) {
         return;
     }
+    auto const in_swarm = status.waiting;
     if (torrent_->piece_length() > max_piece_bytes && status.stance.mode == TradeMode::paid) {
         status.waiting = WaitReason::pieces_too_large;
     } else if (is_foreign() ||
@@ -259,8 +306,14 @@ void TorrentExtension::complete_status(Instant now, TradeStatus& status) {
         status.waiting = WaitReason::not_a_member;
     } else if (swarm_ != nullptr && disk_is_failing_) {
         status.waiting = WaitReason::disk;
+    } else if (swarm_ != nullptr && wants_trade() && thread_->market->standing().clock_is_wrong) {
+        // Also with no peer, since a wrong clock fails the certificates of trackers.
+        status.waiting = std::max(status.waiting, WaitReason::wrong_clock);
     } else if (status.waiting == WaitReason::none) {
         status.waiting = wait_for_versions();
+    }
+    if (status.waiting != in_swarm) {
+        status.wait_ends.reset();
     }
 }
 

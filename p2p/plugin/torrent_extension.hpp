@@ -1,9 +1,11 @@
 #pragma once
 
 #include "quid/p2p/plugin/guard.hpp"
+#include "quid/p2p/plugin/peer_places.hpp"
 #include "quid/p2p/plugin/piece_layers.hpp"
 #include "quid/p2p/plugin/piece_reader.hpp"
 #include "quid/p2p/plugin/piece_writer.hpp"
+#include "quid/p2p/plugin/trade_report.hpp"
 #include "quid/p2p/policy/free_supply.hpp"
 
 #include <libtorrent/extensions.hpp>
@@ -50,6 +52,11 @@ public:
     void tell(Gravity gravity, std::string const& news) const {
         thread_->chronicle.tell(wall_clock(), id_, gravity, news);
     }
+    /// True, once for each address, if a member there has not yet been told that its Quid is too old.
+    [[nodiscard]] bool must_tell(lt::address const& old_member);
+    [[nodiscard]] Crowd crowd(Instant now) const;
+    /// Makes room for peers that have not been tried, if the torrent or the session has none.
+    void turn_over_peers(Instant now, bool session_is_full);
     void review_hold(Instant now);
     void remove_peer(Instant now, PeerExtension& peer);
 
@@ -64,17 +71,19 @@ public:
     [[nodiscard]] bool has_hashes() const { return piece_layers_.has_value(); }
     [[nodiscard]] FreeAllowance& free_allowance() { return free_allowance_; }
     [[nodiscard]] FreeSupply& free_supply() { return free_supply_; }
+    [[nodiscard]] Damage const& damage() const { return damage_; }
     [[nodiscard]] PieceReader& reader() { return reader_; }
     /// Only while the torrent is checked.
     [[nodiscard]] PieceWriter& writer() { return *writer_; }
 
     /// Adds what the swarm cannot know: rates, and reasons that lie outside it.
-    void complete_status(Instant now, TradeStatus& status);
+    void complete_status(Instant now, TradeReport& status);
     [[nodiscard]] std::vector<PeerTradeStatus> peer_statuses(Instant now) const;
 
 private:
     [[nodiscard]] bool is_foreign();
     [[nodiscard]] WaitReason wait_for_versions() const;
+    void withdraw(PieceFacts const& piece);
     void open_swarm();
     void close_swarm(Instant now);
     void follow_engine();
@@ -89,6 +98,7 @@ private:
     std::optional<PaidMark> mark_;
     Swarm* swarm_ = nullptr;
     PieceReader reader_;
+    Damage damage_;
     std::shared_ptr<PieceWriter> writer_;
     FreeAllowance free_allowance_;
     FreeSupply free_supply_;
@@ -97,6 +107,7 @@ private:
     Instant first_connection_;
     Instant next_look_for_hashes_;
     std::set<lt::tcp::endpoint> redialled_;
+    std::set<lt::address> told_of_version_;
     bool awaits_hashes_ = false;
     bool is_detached_ = false;
     bool is_finished_ = false;

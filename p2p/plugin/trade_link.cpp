@@ -92,7 +92,10 @@ void TradeLink::read_ahead(Instant now) {
                         piece_encrypted(then, *alive, position, std::move(piece));
                     }
                 };
-                reader_.read(now, pieces[position], lot->key, TradingThread::while_alive(this, std::move(keep)));
+                // A wrong piece in a return lot forfeits the collateral.
+                reader_.read(now, lot->manifest.hash_kind, pieces[position],
+                             lot->id.is_return ? Hashing::always : Hashing::unless_fresh, lot->key,
+                             TradingThread::while_alive(this, std::move(keep)));
             }
             // A piece counts for less as it leaves, so that the next is read before the socket runs dry.
             auto const& held = lot->pieces[position + lot->pieces.size() - lot->next_to_read];

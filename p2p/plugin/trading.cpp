@@ -2,6 +2,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/p2p/plugin/paid_resume.hpp"
+#include "quid/p2p/plugin/session_places.hpp"
 #include "quid/p2p/plugin/spool_warehouse.hpp"
 #include "quid/p2p/plugin/torrent_extension.hpp"
 #include "quid/p2p/trader/trade_store.hpp"
@@ -16,7 +17,9 @@ namespace {
 
 constexpr Duration tick_interval{200};
 constexpr Duration spool_lifetime = std::chrono::seconds(10);
+/// Time for a slow seller's contracts to go to the arbiter, and for its answer.
 constexpr Duration longest_closing = std::chrono::seconds(5);
+constexpr Duration closing_poll{10};
 
 } // namespace
 
@@ -29,6 +32,8 @@ public:
         Tally tally;
         PaidRecord paid;
         std::shared_ptr<TorrentExtension> extension;
+        /// Set while it winds down.
+        std::shared_ptr<std::function<void()>> on_rest;
     };
 
     Plugin(std::shared_ptr<TradingThread> shared, std::unique_ptr<TradeStore> trades,
@@ -110,12 +115,33 @@ public:
             thread->market->tick(now);
         }
         thread->spools.trim(now - spool_lifetime);
+        places_.tick(now, by_handle_);
     }
 
-    [[nodiscard]] TradeStatus status(Instant now, TorrentId const& id, Torrent const& torrent) const {
-        auto status = thread->market ? thread->market->swarm(id).status()
-                                     : TradeStatus{stance_of(torrent.terms, std::nullopt),
-                                                   torrent.terms.budget.value_or(Credits{}), torrent.tally};
+    [[nodiscard]] Swarm* open_swarm(TorrentId const& id) const {
+        auto const* const extension = find(id);
+        return extension != nullptr ? extension->swarm() : nullptr;
+    }
+
+    bool wind_down(Instant now, TorrentId const& id, std::function<void()> on_rest) {
+        auto* const swarm = open_swarm(id);
+        if (swarm == nullptr) {
+            return true;
+        }
+        swarm->wind_down(now);
+        if (!swarm->is_busy()) {
+            return true;
+        }
+        auto& awaited = torrents.at(id).on_rest;
+        awaited = std::make_shared<std::function<void()>>(std::move(on_rest));
+        await_rest(id, now + longest_closing, awaited);
+        return false;
+    }
+
+    [[nodiscard]] TradeReport status(Instant now, TorrentId const& id, Torrent const& torrent) const {
+        TradeReport status{thread->market ? thread->market->swarm(id).status()
+                                          : TradeStatus{stance_of(torrent.terms, std::nullopt),
+                                                        torrent.terms.budget.value_or(Credits{}), torrent.tally}};
         if (torrent.extension) {
             torrent.extension->complete_status(now, status);
         }
@@ -132,6 +158,7 @@ public:
         return found == by_handle_.end() ? nullptr : found->second;
     }
 
+    void added(lt::session_handle const& session) override { places_.start(running_clock(), session); }
     lt::feature_flags_t implemented_features() override { return alert_feature; }
 
     /// On any of libtorrent's threads, and under its lock. Unlike the alert queue, this waits for no other thread.
@@ -191,6 +218,18 @@ public:
     SpendingCaps caps;
 
 private:
+    void await_rest(TorrentId const& id, Instant deadline, std::weak_ptr<std::function<void()>> const& on_rest) {
+        thread->post_after(closing_poll, [this, id, deadline, on_rest](Instant now) {
+            auto const* const swarm = open_swarm(id);
+            if (!on_rest.expired() && swarm != nullptr && swarm->is_busy() && now < deadline) {
+                await_rest(id, deadline, on_rest);
+            } else if (auto const awaited = on_rest.lock()) {
+                (*awaited)();
+            }
+        });
+    }
+
+    SessionPlaces places_;
     std::vector<ExchangeRecord> records_;
     std::map<lt::torrent_handle, TorrentExtension*> by_handle_;
     SpoolWarehouse warehouse_;
@@ -203,6 +242,9 @@ void Trading::adjust_settings(lt::settings_pack& settings) {
     settings.set_bool(lt::settings_pack::enable_outgoing_utp, false);
     // Under a speed limit, each message of an exchange waits for the next tick to get its quota.
     settings.set_int(lt::settings_pack::tick_interval, 100);
+    // By default TCP gets a share of the link by its number of busy peers, and a peer that trades never counts as busy.
+    settings.set_int(lt::settings_pack::mixed_mode_algorithm, lt::settings_pack::prefer_tcp);
+    SessionPlaces::adjust_settings(settings);
 }
 
 Result<std::unique_ptr<Trading>> Trading::open(lt::session& session, std::filesystem::path const& folder, LogSink log) {
@@ -218,7 +260,10 @@ Result<std::unique_ptr<Trading>> Trading::open(lt::session& session, std::filesy
 
 Trading::Trading(std::shared_ptr<Plugin> plugin) : plugin_(std::move(plugin)) {}
 
-Trading::~Trading() {
+void Trading::close() {
+    if (std::exchange(is_closed_, true)) {
+        return;
+    }
     auto& thread = *plugin_->thread;
     auto const give_up = std::chrono::steady_clock::now() + longest_closing;
     auto const winds_down = [&](Instant now) {
@@ -228,8 +273,13 @@ Trading::~Trading() {
         return thread.market && thread.market->is_busy();
     };
     while (plugin_->call(winds_down) && std::chrono::steady_clock::now() < give_up) {
-        std::this_thread::sleep_for(Duration(10));
+        std::this_thread::sleep_for(closing_poll);
     }
+}
+
+Trading::~Trading() {
+    close();
+    auto& thread = *plugin_->thread;
     plugin_->call([&](Instant now) {
         for (auto& [id, torrent] : plugin_->torrents) {
             plugin_->detach(now, torrent);
@@ -291,6 +341,27 @@ void Trading::set_terms(TorrentId const& id, TorrentTerms const& terms) {
     });
 }
 
+void Trading::rely_on(TorrentId const& id, std::shared_ptr<FreshHashes> hashes) {
+    plugin_->call([&](Instant) {
+        if (auto* const extension = plugin_->find(id)) {
+            extension->reader().rely_on(std::move(hashes));
+        }
+    });
+}
+
+bool Trading::wind_down(TorrentId const& id, std::function<void()> on_rest) {
+    return plugin_->call([&](Instant now) { return plugin_->wind_down(now, id, std::move(on_rest)); });
+}
+
+void Trading::resume_trading(TorrentId const& id) {
+    plugin_->call([&](Instant) {
+        if (auto* const swarm = plugin_->open_swarm(id)) {
+            plugin_->torrents.at(id).on_rest.reset();
+            swarm->resume_trading();
+        }
+    });
+}
+
 void Trading::forget(TorrentId const& id, PaidPieces paid) {
     plugin_->call([&](Instant now) {
         if (auto removed = plugin_->torrents.extract(id)) {
@@ -305,16 +376,12 @@ void Trading::forget(TorrentId const& id, PaidPieces paid) {
 }
 
 void Trading::buy_again(TorrentId const& id) {
-    auto const swarm = [&] {
-        auto const* const extension = plugin_->find(id);
-        return extension != nullptr ? extension->swarm() : nullptr;
-    };
     PieceSet lost;
     std::int64_t bytes = 0;
     plugin_->call([&](Instant) {
-        if (swarm() != nullptr) {
-            lost = swarm()->lost_pieces();
-            bytes = swarm()->bytes_of(lost);
+        if (auto const* const swarm = plugin_->open_swarm(id)) {
+            lost = swarm->lost_pieces();
+            bytes = swarm->bytes_of(lost);
         }
     });
     if (lost.none()) {
@@ -340,9 +407,9 @@ bool Trading::has_history(TorrentId const& id) {
            !plugin_->store->acquisitions(id).empty();
 }
 
-std::map<TorrentId, TradeStatus> Trading::statuses() {
+std::map<TorrentId, TradeReport> Trading::statuses() {
     return plugin_->call([&](Instant now) {
-        std::map<TorrentId, TradeStatus> all;
+        std::map<TorrentId, TradeReport> all;
         for (auto const& [id, torrent] : plugin_->torrents) {
             all.emplace_hint(all.end(), id, plugin_->status(now, id, torrent));
         }
@@ -350,10 +417,10 @@ std::map<TorrentId, TradeStatus> Trading::statuses() {
     });
 }
 
-TradeStatus Trading::status(TorrentId const& id) {
+TradeReport Trading::status(TorrentId const& id) {
     return plugin_->call([&](Instant now) {
         auto const torrent = plugin_->torrents.find(id);
-        return torrent == plugin_->torrents.end() ? TradeStatus() : plugin_->status(now, id, torrent->second);
+        return torrent == plugin_->torrents.end() ? TradeReport() : plugin_->status(now, id, torrent->second);
     });
 }
 
@@ -378,6 +445,12 @@ std::vector<TradeEvent> Trading::events(TorrentId const& id) {
 std::vector<DisputeStatus> Trading::disputes() {
     return plugin_->call([&market = plugin_->thread->market](Instant) {
         return market ? market->disputes() : std::vector<DisputeStatus>();
+    });
+}
+
+Duration Trading::arbiter_lag() {
+    return plugin_->call([&market = plugin_->thread->market](Instant now) {
+        return market ? market->clocks().calendar_at_arbiter(now) - now : Duration();
     });
 }
 

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "quid/cashlib/exchange/dispute.hpp"
-#include "quid/p2p/trader/status.hpp"
+#include "quid/p2p/plugin/trade_report.hpp"
 
 #include <libtorrent/fwd.hpp>
 
 #include <filesystem>
 
 namespace quid::p2p {
+
+class FreshHashes;
 
 /// Both must outlive the Trading that is given them.
 struct TradingAccount {
@@ -33,7 +35,8 @@ struct TradeDetails {
 /// itself.
 class Trading {
 public:
-    /// Sets what trading depends on: redundant connections stay open, and TCP is tried first.
+    /// Sets what trading depends on: redundant connections and trading peers stay, and TCP is tried first and
+    /// never throttled.
     static void adjust_settings(lt::settings_pack& settings);
 
     /// Keeps `trades.db` and `spool/` in `folder`.
@@ -41,8 +44,10 @@ public:
                                                                std::filesystem::path const& folder, LogSink log);
     Trading(Trading const&) = delete;
     Trading& operator=(Trading const&) = delete;
-    /// Lets payments in flight finish, for at most a few seconds.
+    /// Closes, if nobody has.
     ~Trading();
+    /// Starts no more trades, and waits a few seconds at most for those under way to end. They may need the arbiter.
+    void close();
 
     /// Once, at the start or after joining. Until then paid torrents are guarded but not traded.
     void join(TradingAccount const& account);
@@ -54,6 +59,12 @@ public:
     /// the same across restarts. Adds to `params` the pieces that were paid for after its resume data was saved.
     void prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params);
     void set_terms(TorrentId const& id, TorrentTerms const& terms);
+    /// For a torrent in the session, as it is given its files.
+    void rely_on(TorrentId const& id, std::shared_ptr<FreshHashes> hashes);
+    /// Before a torrent is paused or leaves the session: it starts no trade until `resume_trading`. True if none is
+    /// under way. Else `on_rest` is called on libtorrent's thread once they have ended, or after a few seconds.
+    [[nodiscard]] bool wind_down(TorrentId const& id, std::function<void()> on_rest);
+    void resume_trading(TorrentId const& id);
     /// The user removed the torrent: forget its totals. Its open contracts are still settled.
     void forget(TorrentId const& id, PaidPieces paid);
     /// The user allows the wanted pieces that were paid for and are now missing to be bought again, and the default
@@ -62,12 +73,14 @@ public:
 
     /// Whether pieces were paid for under this id, or a contract is open, also if the torrent has been removed.
     [[nodiscard]] bool has_history(TorrentId const& id);
-    [[nodiscard]] std::map<TorrentId, TradeStatus> statuses();
-    [[nodiscard]] TradeStatus status(TorrentId const& id);
+    [[nodiscard]] std::map<TorrentId, TradeReport> statuses();
+    [[nodiscard]] TradeReport status(TorrentId const& id);
     [[nodiscard]] TradeDetails details(TorrentId const& id);
     /// The recent ones since the daemon started, oldest first.
     [[nodiscard]] std::vector<TradeEvent> events(TorrentId const& id);
     [[nodiscard]] std::vector<DisputeStatus> disputes();
+    /// What to add to a time by the arbiter's clock, which stops while the arbiter is down, to get one by ours.
+    [[nodiscard]] Duration arbiter_lag();
     [[nodiscard]] Credits spent_today();
 
     [[nodiscard]] std::vector<Ban> bans();
@@ -79,6 +92,7 @@ private:
     explicit Trading(std::shared_ptr<Plugin> plugin);
 
     std::shared_ptr<Plugin> plugin_;
+    bool is_closed_ = false;
 };
 
 } // namespace quid::p2p

@@ -2,6 +2,9 @@
 
 #include "quid/base/codec.hpp"
 
+#include <fmt/format.h>
+#include <libtorrent/torrent_peer.hpp>
+
 namespace quid::p2p {
 
 void Wire::send(ByteView bytes) {
@@ -10,15 +13,32 @@ void Wire::send(ByteView bytes) {
     }
 }
 
-void Wire::send_frame(ByteView head, ByteView tail) {
+void Wire::send_extended(std::uint8_t id, ByteView head, ByteView tail) {
     constexpr std::uint8_t extended_message = 20;
+    Writer out;
+    out.write(static_cast<std::uint32_t>(2 + head.size() + tail.size()), extended_message, id);
+    out.append(head);
+    send(std::move(out).take());
+    send(tail);
+}
+
+void Wire::send_frame(ByteView head, ByteView tail) {
     if (speaks_quid()) {
-        Writer out;
-        out.write(static_cast<std::uint32_t>(2 + head.size() + tail.size()), extended_message, extension_id_);
-        out.append(head);
-        send(std::move(out).take());
-        send(tail);
+        send_extended(extension_id_, head, tail);
     }
+}
+
+void Wire::send_withdrawal(int piece) {
+    if (withdrawal_id_ != 0) {
+        Writer out;
+        out.write(std::int32_t{piece});
+        send_extended(withdrawal_id_, std::move(out).take());
+    }
+}
+
+void Wire::send_client_name(std::string_view name) {
+    constexpr std::uint8_t handshake = 0;
+    send_extended(handshake, as_bytes(fmt::format("d1:v{}:{}e", name.size(), name)));
 }
 
 void Wire::send_plain(std::uint8_t type, std::initializer_list<int> numbers) {
@@ -42,6 +62,15 @@ std::size_t Wire::unsent_bytes() const {
 void Wire::send_without_delay() {
     lt::error_code ignored;
     connection_.native_handle()->get_socket().set_option(lt::tcp::no_delay(true), ignored);
+}
+
+void Wire::set_highest_rank(bool is_highest) {
+    constexpr auto highest = std::numeric_limits<std::uint32_t>::max();
+    auto* const peer = is_open() ? connection_.native_handle()->peer_info_struct() : nullptr;
+    if (peer != nullptr && (is_highest || peer->peer_rank == highest)) {
+        // libtorrent works out a rank of zero anew.
+        peer->peer_rank = is_highest ? highest : 0;
+    }
 }
 
 } // namespace quid::p2p

@@ -22,22 +22,33 @@ public:
     void set_extension_id(std::uint8_t id) { extension_id_ = id; }
     [[nodiscard]] bool speaks_quid() const { return extension_id_ != 0; }
 
+    /// The same for `lt_donthave`.
+    void set_withdrawal_id(std::uint8_t id) { withdrawal_id_ = id; }
+
     /// One frame, which is `head` followed by `tail`.
     void send_frame(ByteView head, ByteView tail = {});
     /// A message of plain BitTorrent whose payload is 32-bit numbers.
     void send_plain(std::uint8_t type, std::initializer_list<int> numbers = {});
+    /// Takes back that we have the piece, if the peer understands that.
+    void send_withdrawal(int piece);
+    /// Changes the name under which the peer lists our client. A libtorrent peer then stops exchanging peers with us.
+    void send_client_name(std::string_view name);
     /// What libtorrent has not yet given to the socket.
     [[nodiscard]] std::size_t unsent_bytes() const;
     /// A peer that asks and never reads must not make our answers pile up.
     [[nodiscard]] bool is_clogged() const { return unsent_bytes() > (4U << 20U); }
     /// An exchange is a dialogue of short messages, each of which Nagle's algorithm would hold for a round trip.
     void send_without_delay();
+    /// At a limit on peers, libtorrent gives the place of the one with the lowest rank to a newcomer with a higher.
+    void set_highest_rank(bool is_highest);
 
 private:
     void send(ByteView bytes);
+    void send_extended(std::uint8_t id, ByteView head, ByteView tail = {});
 
     lt::peer_connection_handle connection_;
     std::uint8_t extension_id_ = 0;
+    std::uint8_t withdrawal_id_ = 0;
 };
 
 } // namespace quid::p2p

@@ -65,6 +65,8 @@ public:
     void tick(Instant now);
 
     [[nodiscard]] bool knows_standing() const { return knows_standing_; }
+    [[nodiscard]] Standing const& standing() const { return treasury_.standing; }
+    [[nodiscard]] Clocks const& clocks() const { return clocks_; }
     [[nodiscard]] Allowance allowance(Swarm const& swarm) const;
     [[nodiscard]] Credits spent_today() const { return spent_today_; }
     [[nodiscard]] std::vector<DisputeStatus> disputes() const;

@@ -1,5 +1,7 @@
 #include "quid/daemon/node/files/access.hpp"
 
+#include "quid/p2p/plugin/running_clock.hpp"
+
 #include <libtorrent/disk_interface.hpp>
 #include <libtorrent/torrent_info.hpp>
 #include <sys/stat.h>
@@ -38,7 +40,8 @@ std::vector<lt::file_slice> slices_of(Layout const& layout, int piece, int offse
 
 FileAccess::FileAccess(Parts parts)
     : layout_(std::move(parts.layout)), owner_(std::move(parts.owner)), queue_(std::move(parts.queue)),
-      folder_(parts.folder), on_disturbance_(std::move(parts.on_disturbance)), part_index_(std::move(parts.part_index)),
+      folder_(parts.folder), on_disturbance_(std::move(parts.on_disturbance)),
+      fresh_hashes_(std::move(parts.fresh_hashes)), part_index_(std::move(parts.part_index)),
       wanted_(std::move(parts.wanted)) {}
 
 template <class Work>
@@ -113,6 +116,7 @@ FileAccess::Open FileAccess::open(int file, bool writable) {
     if (!holding.fits(stamp)) {
         disturb();
     }
+    notice_touch(file, holding, stamp);
     if (writable && being_written_.insert(file).second) {
         holding.claim = file == layout_.part_file() ? holding.claim : holding.claim_on(stamp);
         holding.is_being_written = true;
@@ -120,6 +124,18 @@ FileAccess::Open FileAccess::open(int file, bool writable) {
     }
     queue_.drive->keep_open({this, file, writable, descriptor});
     return descriptor;
+}
+
+/// It goes by the whole stamp, which shows also an edit that kept the date.
+void FileAccess::notice_touch(int file, Holding const& holding, Stamp const& stamp) {
+    if (holding.is_being_written || stamp == holding.stamp || file == layout_.part_file()) {
+        return;
+    }
+    std::scoped_lock const lock(mutex_);
+    if (std::exchange(touched_[file], stamp) != stamp) {
+        auto const [first, last] = layout_.pieces_of(file);
+        fresh_hashes_->forget(p2p::running_clock(), first, last);
+    }
 }
 
 std::optional<AccessError> FileAccess::read(int piece, int offset, std::span<char> buffer) {
@@ -130,13 +146,22 @@ std::optional<AccessError> FileAccess::read(int piece, int offset, std::span<cha
             auto const part = buffer.first(slice.size);
             if (layout_.is_padding(file)) {
                 std::ranges::fill(part, 0);
-            } else if (owner_->holding(file)) {
-                if (read_at(*open(file, false), slice.offset, part, {}) < part.size()) {
+            } else if (auto const holding = owner_->holding(file)) {
+                auto const descriptor = open(file, false);
+                if (read_at(*descriptor, slice.offset, part, {}) < part.size()) {
                     return false;
+                }
+                auto const share = layout_.overlap(piece, file);
+                if (holding->is_being_written) {
+                    fresh_hashes_->forget(piece); // our own writes would hide another's
+                } else if (slice.offset + slice.size == share.in_file + share.size) {
+                    notice_touch(file, *holding, stamp_of(*descriptor)); // once for each piece is enough
                 }
             } else if (auto const start = offset_in_parts(piece);
                        !start || read_at(*open(layout_.part_file(), false), *start + offset, part, {}) < part.size()) {
                 return false;
+            } else {
+                fresh_hashes_->forget(piece);
             }
             buffer = buffer.subspan(slice.size);
             offset += static_cast<int>(slice.size);

@@ -5,6 +5,7 @@
 #include "quid/daemon/node/files/owner.hpp"
 #include "quid/daemon/node/files/part_file.hpp"
 #include "quid/daemon/node/files/trouble.hpp"
+#include "quid/p2p/plugin/fresh_hashes.hpp"
 
 #include <atomic>
 
@@ -39,12 +40,16 @@ public:
         PartIndex part_index;
         std::vector<bool> wanted;
         OnDisturbance on_disturbance;
+        /// It forgets the pieces of each file that it finds touched.
+        std::shared_ptr<p2p::FreshHashes> fresh_hashes = std::make_shared<p2p::FreshHashes>();
     };
     explicit FileAccess(Parts parts);
 
     // Any thread may call these.
     [[nodiscard]] DriveQueue const& queue() const { return queue_; }
     [[nodiscard]] Layout const& layout() const { return layout_; }
+    [[nodiscard]] std::shared_ptr<p2p::FreshHashes> const& fresh_hashes() const { return fresh_hashes_; }
+    [[nodiscard]] bool has_ended() const { return has_ended_; }
     [[nodiscard]] bool holds_any_file() const;
     /// A file that is to be wanted must have been surveyed as such, or be held.
     void set_wanted(std::vector<bool> wanted);
@@ -73,6 +78,7 @@ private:
     [[noreturn]] void disturb(Disturbance const& disturbance = {});
     [[nodiscard]] Folder open_folder();
     [[nodiscard]] Open open(int file, bool writable);
+    void notice_touch(int file, Holding const& holding, Stamp const& stamp);
     [[nodiscard]] bool is_wanted(int file) const;
     [[nodiscard]] std::optional<std::int64_t> offset_in_parts(int piece) const;
     [[nodiscard]] std::vector<int> pieces_in_parts(int file) const;
@@ -87,11 +93,14 @@ private:
     DriveQueue queue_;
     Stamp folder_;
     OnDisturbance on_disturbance_;
+    std::shared_ptr<p2p::FreshHashes> fresh_hashes_;
     std::atomic<bool> has_ended_ = false;
 
     mutable std::mutex mutex_;
     PartIndex part_index_;
     std::vector<bool> wanted_;
+    /// The latest stamps of the files that were touched since their holdings were stamped.
+    std::map<int, Stamp> touched_;
 
     // Only writes and jobs that run alone use these.
     /// The files that are marked as being written, and those of them that were written since the last patrol.

@@ -1,4 +1,5 @@
 #include "quid/daemon/node/files/surveyor.hpp"
+#include "quid/p2p/plugin/running_clock.hpp"
 
 #include <libtorrent/disk_interface.hpp>
 
@@ -17,6 +18,9 @@ std::optional<Survey> Surveyor::run() {
     look_at(pending);
     if (auto trouble = missing_files()) {
         return held_up(std::move(trouble));
+    }
+    if (order_.depth == SurveyOrder::Depth::none) {
+        count_creation_as_check();
     }
     for (;;) {
         if (!order_.may_check && std::ranges::count(pending, State::on_trial, &SurveyedFile::state) > 0) {
@@ -66,6 +70,7 @@ void Surveyor::recall() {
     }
     pieces_before_ = pieces_;
     recall_part_file();
+    std::ranges::for_each(order_.doubted_pieces, [&](int piece) { doubt(piece); });
     for (int index = 0; index < layout_.part_file(); ++index) {
         if (layout_.is_padding(index)) {
             continue;
@@ -112,6 +117,21 @@ void Surveyor::recall_part_file() {
         if (owner_.holding(layout_.part_file()) != part_file_ || order_.depth == SurveyOrder::Depth::all_files) {
             std::ranges::for_each(parts_.pieces_within(0, layout_.info->num_pieces()),
                                   [&](int piece) { doubt(piece); });
+        }
+    }
+}
+
+void Surveyor::count_creation_as_check() {
+    auto const began = p2p::running_clock() - std::max(wall_clock() - order_.hashing_began, Duration());
+    std::vector<bool> is_unchanged(pieces_.size(), true);
+    for (auto const& file : std::views::values(files_)) {
+        if (std::chrono::nanoseconds(file.sight.stamp.touched) > order_.hashing_began.time_since_epoch()) {
+            std::ranges::for_each(pieces_of(file), [&](int piece) { is_unchanged[piece] = false; });
+        }
+    }
+    for (int piece = 0; piece < std::ssize(pieces_); ++piece) {
+        if (pieces_[piece] && is_unchanged[piece]) {
+            fresh_hashes_->note(began, piece);
         }
     }
 }
@@ -242,6 +262,9 @@ void Surveyor::check_due_pieces() {
             throw FileFailure("check", layout_.folder, ECANCELED);
         }
         pieces_[piece] = checker.check(piece, pieces_before_[piece]);
+        if (pieces_[piece]) {
+            fresh_hashes_->note(p2p::running_clock(), piece);
+        }
         progress_ = ++done / static_cast<double>(due_.size());
     }
     due_.clear();

@@ -4,10 +4,12 @@
 #include "quid/daemon/node/files/owner.hpp"
 #include "quid/daemon/node/files/part_file.hpp"
 #include "quid/daemon/node/files/trouble.hpp"
+#include "quid/p2p/plugin/fresh_hashes.hpp"
 
 #include <libtorrent/add_torrent_params.hpp>
 
 #include <atomic>
+#include <set>
 
 namespace quid::node {
 
@@ -34,6 +36,10 @@ struct SurveyOrder {
     bool accepts_loss = false;
     std::map<int, Mismatch> mismatches;
     std::map<int, ConflictAnswer> answers;
+    /// To be hashed even if their files look unchanged.
+    std::set<int> doubted_pieces;
+    /// With the depth `none`: the date at which making the torrent began to read the files.
+    Instant hashing_began;
 };
 
 struct Survey {
@@ -53,6 +59,8 @@ struct Survey {
     std::optional<PartIndex> part_index;
     /// libtorrent must read the files too, to learn the v2 hashes that a magnet link does not bring.
     bool lacks_hashes = false;
+    /// The pieces that it, or the making of the torrent, found right in files with the stamps of `holdings`.
+    std::shared_ptr<p2p::FreshHashes> fresh_hashes;
 };
 
 /// It changes a file only to carry out an answer. `progress` goes from 0 to 1.

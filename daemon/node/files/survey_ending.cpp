@@ -109,6 +109,7 @@ void Surveyor::carry_out_answer(SurveyedFile& file) {
     file.state = State::held;
     file.holding = {Claim::created, file.sight.stamp};
     file.evidence = {};
+    std::ranges::for_each(pieces_of(file), [&](int piece) { fresh_hashes_->forget(piece); });
 }
 
 void Surveyor::describe(Files const& files, Trouble& trouble) const {
@@ -160,7 +161,8 @@ Survey Surveyor::outcome() {
                   .found_changes = found_changes_,
                   .renamed = paths_.renamed(),
                   .folder = folder_.stamp(),
-                  .part_index = parts_};
+                  .part_index = parts_,
+                  .fresh_hashes = fresh_hashes_};
     for (auto const* const file : files_in(State::held)) {
         auto& holding = survey.holdings[file->index] = file->holding;
         if (holding.claim != Claim::created && holding.stamp.size == layout_.size_of(file->index) && is_whole(*file)) {

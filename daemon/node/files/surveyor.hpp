@@ -68,6 +68,7 @@ private:
     void recall();
     void recall_part_file();
     void recall_unfinished_blocks();
+    void count_creation_as_check();
     void doubt(int piece);
     /// Its pieces are gone, unless the part file has them.
     void drop(SurveyedFile& file, State state);
@@ -112,6 +113,7 @@ private:
     std::vector<bool> pieces_before_;
     /// The pieces that are yet to be hashed.
     std::set<int> due_;
+    std::shared_ptr<p2p::FreshHashes> fresh_hashes_ = std::make_shared<p2p::FreshHashes>();
     bool found_changes_ = false;
 };
 

@@ -15,6 +15,7 @@ void accept_loss(Torrent const& torrent, Record& record) {
 }
 
 Result<api::Nothing> verify_torrents(Library& library, api::Act<api::Action::verify> const& request) {
+    auto const lock = library.enter_at_rest(selecting(request.torrents));
     auto const torrents = select_torrents(library.torrents(), request.torrents);
     library.change(torrents, [](Torrent const& torrent, Record& record) {
         if (torrent.info) {
@@ -65,7 +66,7 @@ Result<api::Nothing> set_location(Library& library, api::LocateTorrents const& r
         return {};
     }
     QUID_TRY(site, prepare_site(folder));
-    auto const lock = library.enter();
+    auto const lock = library.enter_at_rest(selecting(request.torrents));
     library.change(select_torrents(library.torrents(), request.torrents), [&](Torrent const& torrent, Record& record) {
         if (torrent.is_moving()) {
             throw rpc::BadArgument(torrent.name() + " is still being moved: try again when that is done");
@@ -102,7 +103,7 @@ Result<> move_torrents(Library& library, api::Selection const& torrents, std::st
 }
 
 void add_file_methods(rpc::Methods& methods, Library& library) {
-    add_locked(methods, library, verify_torrents);
+    methods.add<api::Act<api::Action::verify>>([&](auto const& request) { return verify_torrents(library, request); });
     add_locked(methods, library, answer_conflicts<api::Action::keep_both>);
     add_locked(methods, library, answer_conflicts<api::Action::replace>);
     add_locked(methods, library, buy_again);

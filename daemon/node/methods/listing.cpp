@@ -137,6 +137,11 @@ Getters progress_fields() {
         {&Shown::state, [](Listed& t) { return t->state(); }},
         {&Shown::wait_reason, [](Listed& t) { return t->wait().reason; }},
         {&Shown::wait_message, [](Listed& t) { return t->wait().message; }},
+        {&Shown::wait_ends,
+         [](Listed& t) {
+             auto const ends = t->wait().ends;
+             return ends ? std::optional<api::UnixTime>(unix_time(*ends)) : std::nullopt;
+         }},
         {&Shown::remedies, [](Listed& t) { return t->remedies(); }},
         {&Shown::is_stalled, [](Listed& t) { return t->wait().reason != api::WaitReason::none; }},
         {&Shown::is_finished, [](Listed& t) { return t->record.run == RunChoice::seeded_enough; }},

@@ -121,6 +121,7 @@ void Attachments::attach(Torrent& torrent) {
 }
 
 void Attachments::give_access(Torrent& torrent, LibtorrentDisk::Pieces pieces) {
+    engine_->trading().rely_on(torrent.record.key, torrent.files.access->fresh_hashes());
     disk_.give_files(torrent.info->info_hashes().get_best(), torrent.files.access, pieces);
     torrent.resume_data.reset();
 }
@@ -151,6 +152,8 @@ void Attachments::release(Torrent& torrent) {
     by_handle_.erase(handle);
     engine_->remove(handle);
     torrent.status = {};
+    torrent.trading = TradingPhase::open;
+    torrent.trade.damage = {};
 }
 
 void Attachments::push_options(Torrent const& torrent) const {
@@ -205,12 +208,38 @@ void Attachments::dial(Torrent const& torrent) const {
     }
 }
 
+bool Attachments::wind_down(Torrent& torrent) {
+    if (torrent.trading == TradingPhase::open && torrent.is_running()) {
+        auto on_rest = [this, handle = *torrent.handle] {
+            inbox_.post({handle, [](Torrent& rested) {
+                             if (rested.trading == TradingPhase::winding_down) {
+                                 rested.trading = TradingPhase::at_rest;
+                             }
+                         }});
+        };
+        bool const is_at_rest = engine_->trading().wind_down(torrent.record.key, std::move(on_rest));
+        torrent.trading = is_at_rest ? TradingPhase::at_rest : TradingPhase::winding_down;
+    }
+    return torrent.trading != TradingPhase::winding_down;
+}
+
+void Attachments::resume_trading(Torrent& torrent) {
+    if (torrent.trading != TradingPhase::open &&
+        std::ranges::all_of(torrent.rest_awaiters, &std::weak_ptr<void>::expired)) {
+        torrent.trading = TradingPhase::open;
+        engine_->trading().resume_trading(torrent.record.key);
+    }
+}
+
 void Attachments::follow_activity(Torrent& torrent, Instant now) {
     bool const only_checks = torrent.activity == Activity::checking;
     bool const run = only_checks || torrent.activity == Activity::downloading || torrent.activity == Activity::seeding;
     bool const loading = torrent.status.state == lt::torrent_status::checking_resume_data;
     if (!torrent.handle || run == torrent.is_running() ||
         (only_checks && (loading || !torrent.is_checked_by_libtorrent()))) {
+        return;
+    }
+    if (!run && !torrent.offline && !wind_down(torrent)) {
         return;
     }
     sample(torrent);

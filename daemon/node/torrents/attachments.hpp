@@ -35,8 +35,12 @@ public:
     void push_trackers(Torrent const& torrent) const;
     void push_files(Torrent& torrent);
     void dial(Torrent const& torrent) const;
+    /// Has it start no trade. True if it can be paused or released, and else the inbox hears when it can.
+    [[nodiscard]] bool wind_down(Torrent& torrent);
     /// Resumes or pauses it, as its activity demands.
     void follow_activity(Torrent& torrent, Instant now);
+    /// Lets a running torrent trade again, unless a request waits for it to be at rest.
+    void resume_trading(Torrent& torrent);
     void clear_disk_error(Torrent& torrent);
 
     void sample(Torrent& torrent);

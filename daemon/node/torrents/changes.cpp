@@ -46,7 +46,7 @@ Torrent* Library::find_any(InfoHashes const& hashes) {
     return nullptr;
 }
 
-Result<Library::Added> Library::add(Source source, Edit const& choose, Data data) {
+Result<Library::Added> Library::add(Source source, Edit const& choose, std::optional<Instant> hashed_since) {
     Torrent draft;
     draft.record = source.record;
     if (source.info) {
@@ -59,14 +59,23 @@ Result<Library::Added> Library::add(Source source, Edit const& choose, Data data
     record.sequential = settings().sequential_download;
     record.placement.folder = settings().download_dir;
     choose(draft, record);
-    if (find_any(record.hashes) == nullptr || data == Data::complete) {
+    if (find_any(record.hashes) == nullptr || hashed_since) {
         lock.unlock();
         QUID_TRY(site, prepare_site(record.placement.folder));
         record.placement = at_site(record.placement, site);
-        lock.lock();
+        if (hashed_since) {
+            lock = enter_at_rest([&](TorrentList&) {
+                auto* const known = find_any(record.hashes);
+                bool const changes_place =
+                    known != nullptr && known->record.placement.folder != record.placement.folder;
+                return changes_place ? Selection{known} : Selection();
+            });
+        } else {
+            lock.lock();
+        }
     }
     if (auto* const known = find_any(record.hashes)) {
-        return merge(*known, source, data);
+        return merge(*known, source, hashed_since.has_value());
     }
 
     if (source.info) {
@@ -76,7 +85,7 @@ Result<Library::Added> Library::add(Source source, Edit const& choose, Data data
     StoredTorrent stored{.record = std::move(record), .totals = {.wanted = draft.size}};
     books_.insert(stored);
     auto& torrent = supervisor_.take_in(std::move(stored));
-    torrent.files.is_fresh = data == Data::complete;
+    torrent.files.hashed_since = hashed_since;
     torrent.trade = trading().status(torrent.record.key);
     steer_and_await({&torrent});
     spdlog::info("Added {}", torrent.name());
@@ -84,7 +93,7 @@ Result<Library::Added> Library::add(Source source, Edit const& choose, Data data
     return Added{torrent.id, true};
 }
 
-Library::Added Library::merge(Torrent& torrent, Source const& source, Data data) {
+Library::Added Library::merge(Torrent& torrent, Source const& source, bool has_its_data) {
     // A private torrent's tracker must not hear of it through another's address.
     bool const is_private = (torrent.info && torrent.info->priv()) || (source.info && source.info->priv());
     change({&torrent}, [&](Torrent const&, Record& record) {
@@ -96,8 +105,7 @@ Library::Added Library::merge(Torrent& torrent, Source const& source, Data data)
                 record.add_tracker(tracker.url);
             }
         }
-        if (data == Data::complete && !record.destination &&
-            record.placement.folder != source.record.placement.folder) {
+        if (has_its_data && !record.destination && record.placement.folder != source.record.placement.folder) {
             record.placement = source.record.placement;
             record.has_data = record.must_verify = true;
         }
@@ -227,7 +235,7 @@ void Library::reorder(Selection queue) {
 
 Result<std::vector<std::filesystem::path>> Library::remove(Select const& select, bool with_data) {
     using Kept = std::vector<std::filesystem::path>;
-    auto lock = enter();
+    auto lock = enter_at_rest(select);
     auto const torrents = select(torrents_);
     if (auto const moving = std::ranges::find_if(torrents, [](auto const* each) { return each->is_moving(); });
         moving != torrents.end()) {
@@ -278,7 +286,11 @@ Result<> Library::move(Select const& select, std::function<Result<Placement>(Tor
     lock.unlock();
     QUID_CHECK(check_moves(moves));
 
-    lock.lock();
+    lock = enter_at_rest([&](TorrentList& all) {
+        auto chosen = all.queue();
+        std::erase_if(chosen, [&](Torrent const* torrent) { return !planned.contains(torrent->id); });
+        return chosen;
+    });
     Selection movers;
     for (auto const& [id, plan] : planned) {
         auto* const torrent = movers.emplace_back(torrents_.find(id));

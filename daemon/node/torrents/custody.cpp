@@ -95,13 +95,15 @@ void Custody::survey(Torrent& torrent, bool may_check) {
                       .mount_point = record.placement.mount_point,
                       .wanted = torrent.wanted_files(),
                       .resume_data = *torrent.resume_data,
-                      .depth = files.is_fresh       ? SurveyOrder::Depth::none
+                      .depth = files.hashed_since   ? SurveyOrder::Depth::none
                                : record.must_verify ? SurveyOrder::Depth::all_files
                                                     : SurveyOrder::Depth::changed_files,
                       .may_check = may_check,
                       .accepts_loss = !record.has_data,
                       .mismatches = files.mismatches,
-                      .answers = files.answers};
+                      .answers = files.answers,
+                      .doubted_pieces = files.doubted_pieces,
+                      .hashing_began = files.hashed_since.value_or(Instant())};
     files.queue.run(JobKind::alone, [this, id = torrent.id, order = std::move(order), owner = files.owner,
                                      signals = files.signals, stop = files.stop.get_token()] {
         auto survey = std::make_shared<Survey>(survey_files(order, *owner, signals->check_progress, stop));
@@ -115,7 +117,7 @@ void Custody::take_survey(Torrent& torrent, std::shared_ptr<Survey> const& surve
     if (files.stop.stop_requested()) {
         return;
     }
-    files.is_fresh = false;
+    files.hashed_since.reset();
     // Such as a name that the file system refuses. Going on would only fail again at once.
     if (auto failure = std::exchange(files.failure, {});
         !failure.empty() && survey->part_index && finds_nothing_new(*survey, torrent)) {
@@ -142,6 +144,7 @@ void Custody::take_survey(Torrent& torrent, std::shared_ptr<Survey> const& surve
     files.answers.clear();
     if (!files.trouble) {
         files.mismatches.clear();
+        files.doubted_pieces.clear();
         files.clearance = survey;
         take_clearance(torrent, *survey);
     }
@@ -194,9 +197,9 @@ void Custody::open(Torrent& torrent) {
                      }});
     };
     files.completion = FileState::Completion::not_begun;
-    files.access = std::make_shared<FileAccess>(FileAccess::Parts{layout_of(torrent), files.owner, files.queue,
-                                                                  survey->folder, *survey->part_index,
-                                                                  torrent.wanted_files(), std::move(on_disturbance)});
+    files.access = std::make_shared<FileAccess>(
+        FileAccess::Parts{layout_of(torrent), files.owner, files.queue, survey->folder, *survey->part_index,
+                          torrent.wanted_files(), std::move(on_disturbance), survey->fresh_hashes});
 }
 
 void Custody::close(Torrent& torrent) {

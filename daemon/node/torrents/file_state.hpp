@@ -1,9 +1,11 @@
 #pragma once
 
+#include "quid/base/time.hpp"
 #include "quid/daemon/node/files/drive.hpp"
 #include "quid/daemon/node/files/trouble.hpp"
 
 #include <atomic>
+#include <set>
 
 namespace quid::node {
 
@@ -30,8 +32,11 @@ struct FileState {
 
     bool needs_survey = true;
     bool needs_check = false;
-    /// The torrent has just been made from its files, so the survey need not read them.
-    bool is_fresh = false;
+    /// The torrent has just been made from its files, which were read from this date on, so the survey need not read
+    /// them.
+    std::optional<Instant> hashed_since;
+    /// Trading found them wrong.
+    std::set<int> doubted_pieces;
     /// What the last access ran into.
     std::map<int, Mismatch> mismatches;
     std::string failure;

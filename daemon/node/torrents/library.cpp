@@ -130,6 +130,30 @@ std::unique_lock<std::mutex> Library::enter() {
     return lock;
 }
 
+std::unique_lock<std::mutex> Library::enter_at_rest(Select const& select) {
+    auto lock = enter();
+    // A torrent winds down for as long as a request that waits for it lives.
+    auto const request = std::make_shared<bool>();
+    std::vector<std::int64_t> busy;
+    for (auto* const torrent : select(torrents_)) {
+        std::erase_if(torrent->rest_awaiters, [](auto const& other) { return other.expired(); });
+        torrent->rest_awaiters.emplace_back(request);
+        if (!attachments_.wind_down(*torrent)) {
+            busy.push_back(torrent->id);
+        }
+    }
+    has_refreshed_.wait(lock, [&] {
+        return std::ranges::none_of(busy, [&](std::int64_t id) {
+            auto const* const torrent = torrents_.find(id);
+            return torrent != nullptr && torrent->trading == TradingPhase::winding_down;
+        });
+    });
+    if (!busy.empty()) {
+        refresh(); // its last trades count in the totals
+    }
+    return lock;
+}
+
 Snapshot Library::snapshot(Select const& select) {
     auto const lock = enter();
     Snapshot snapshot{.recently_removed = torrents_.recently_removed(),

@@ -43,14 +43,14 @@ public:
     [[nodiscard]] Snapshot snapshot(Select const& select = {});
     [[nodiscard]] std::string watch_dir();
 
-    enum class Data { unknown, complete };
     struct Added {
         std::int64_t id = 0;
         bool is_new = false;
     };
-    /// A torrent that is already there keeps its choices, and gains the source's metadata and peers. If its data is
-    /// known to be complete in another place, it takes that place.
-    [[nodiscard]] Result<Added> add(Source source, Edit const& choose, Data data = Data::unknown);
+    /// A torrent that is already there keeps its choices, and gains the source's metadata and peers. `hashed_since`
+    /// says that it was made from its files, which were read from that date on. One that is there then takes their
+    /// place.
+    [[nodiscard]] Result<Added> add(Source source, Edit const& choose, std::optional<Instant> hashed_since = {});
     /// Returns the files that were to be deleted, and were kept as not the torrent's alone.
     [[nodiscard]] Result<std::vector<std::filesystem::path>> remove(Select const& select, bool with_data);
     /// Begins all the moves, or none. A move that fails at once is the call's failure.
@@ -60,6 +60,9 @@ public:
     /// Hold the lock for the calls below, and for as long as you use a Torrent. This first gives the last change a
     /// second to take effect on the drives, and brings the figures up to date.
     [[nodiscard]] std::unique_lock<std::mutex> enter();
+    /// The same, before a change that takes torrents from their peers at once. It first lets their trades end, for
+    /// which it lets go of the lock for a few seconds at most.
+    [[nodiscard]] std::unique_lock<std::mutex> enter_at_rest(Select const& select);
 
     [[nodiscard]] TorrentList& torrents() { return torrents_; }
     [[nodiscard]] Settings const& settings() const { return options_.settings; }
@@ -85,7 +88,7 @@ private:
     void steer_and_await(Selection const& torrents);
 
     [[nodiscard]] Torrent* find_any(InfoHashes const& hashes);
-    [[nodiscard]] Added merge(Torrent& torrent, Source const& source, Data data);
+    [[nodiscard]] Added merge(Torrent& torrent, Source const& source, bool has_its_data);
     void apply(Torrent& torrent, Record const& before);
     void configure_network();
     void configure_trading();

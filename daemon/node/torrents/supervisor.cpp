@@ -1,5 +1,6 @@
 #include "quid/daemon/node/torrents/supervisor.hpp"
 
+#include "quid/daemon/node/files/access.hpp"
 #include "quid/daemon/node/files/survey.hpp"
 #include "quid/daemon/node/names/link_selection.hpp"
 #include "quid/daemon/node/torrents/queue.hpp"
@@ -48,6 +49,19 @@ Situation situation_of(Torrent const& torrent, DrivePlaces& places) {
             .may_move = record.destination && std::chrono::steady_clock::now() >= torrent.next_move &&
                         places.has_room_to_move(record),
             .may_check = files.needs_check && places.has_room_to_check(record)};
+}
+
+constexpr auto longest_wait_for_lull = std::chrono::minutes(10);
+
+bool lie_in_created_files(std::set<PieceIndex> const& pieces, Torrent const& torrent) {
+    auto const is_ours = [&](lt::file_slice const& slice) {
+        auto const holding = torrent.files.owner->holding(static_cast<int>(slice.file_index));
+        return !holding || holding->claim == Claim::created;
+    };
+    return std::ranges::all_of(pieces, [&](PieceIndex piece) {
+        lt::piece_index_t const index(static_cast<int>(piece));
+        return std::ranges::all_of(torrent.info->map_block(index, 0, torrent.info->piece_size(index)), is_ours);
+    });
 }
 
 bool have_same_paths(lt::file_storage const& one, lt::file_storage const& other) {
@@ -211,13 +225,14 @@ void Supervisor::take_trade_statuses() {
             continue;
         }
         auto const moved = torrent->downloaded() + torrent->uploaded();
-        auto const waited = std::exchange(torrent->trade, trade->second).waiting;
+        auto const before = std::exchange(torrent->trade, trade->second);
         if (!torrent->handle) {
             torrent->trade.stance = torrent->stance(parts_.settings); // trading sees its mark only in libtorrent
+            torrent->trade.damage = {};
         }
         if (torrent->is_running() && moved != torrent->downloaded() + torrent->uploaded()) {
             torrent->totals.last_active = torrent->touched = now;
-        } else if (waited != torrent->trade.waiting) {
+        } else if (before.waiting != torrent->trade.waiting || before.damage.bytes != torrent->trade.damage.bytes) {
             torrent->touched = now;
         }
     }
@@ -235,7 +250,30 @@ void Supervisor::review(Torrent& torrent) {
         parts_.attachments.engine().trading().buy_again(torrent.record.key);
         torrent.may_buy_again = false;
     }
-    review_completion(torrent);
+    if (!repairs_damage(torrent)) {
+        review_completion(torrent);
+    }
+}
+
+/// A survey is the only way to make libtorrent forget a piece. It hashes just the damaged ones, but it ends all
+/// connections, so it waits for a lull in the torrent's trades.
+bool Supervisor::repairs_damage(Torrent& torrent) {
+    auto const& damaged = torrent.trade.damage.pieces;
+    // Mending a file that Quid did not write needs the user's say, and until then the rest of it can be sold.
+    if (damaged.empty() || (torrent.record.completed && !lie_in_created_files(damaged, torrent))) {
+        torrent.repair_due.reset();
+        return false;
+    }
+    auto const now = std::chrono::steady_clock::now();
+    torrent.repair_due = torrent.repair_due.value_or(now + longest_wait_for_lull);
+    if (now >= *torrent.repair_due || torrent.trade.upload_rate + torrent.trade.download_rate == 0) {
+        torrent.repair_due.reset();
+        for (auto const piece : damaged) {
+            torrent.files.doubted_pieces.insert(static_cast<int>(piece));
+        }
+        torrent.files.survey_again();
+    }
+    return true;
 }
 
 void Supervisor::review_completion(Torrent& torrent) {
@@ -269,7 +307,8 @@ void Supervisor::steer() {
     std::size_t position = 0;
     for (auto* const torrent : queue) {
         look_for_seller(*torrent);
-        for (auto step = Step::none; (step = next_step(situation_of(*torrent, drives))) != Step::none;) {
+        auto step = next_step(situation_of(*torrent, drives));
+        for (; step != Step::none && !awaits_trades(*torrent, step); step = next_step(situation_of(*torrent, drives))) {
             take_step(*torrent, step);
             drives.count(*torrent);
         }
@@ -280,8 +319,19 @@ void Supervisor::steer() {
         }
         torrent->activity = activity;
         torrent->position = position++;
+        if (step == Step::none && (activity == Activity::downloading || activity == Activity::seeding)) {
+            parts_.attachments.resume_trading(*torrent);
+        }
         parts_.attachments.follow_activity(*torrent, now);
     }
+}
+
+bool Supervisor::awaits_trades(Torrent& torrent, Step step) {
+    auto const& files = torrent.files;
+    // Waiting would give away what another torrent sells, or would be for pieces that cannot be written.
+    bool const is_urgent =
+        files.sold_under || !files.access || (files.access->has_ended() && !torrent.status.is_finished);
+    return step == Step::detach && !is_urgent && !parts_.attachments.wind_down(torrent);
 }
 
 void Supervisor::look_for_seller(Torrent& torrent) {

@@ -54,9 +54,12 @@ private:
     void take_news();
     void take_trade_statuses();
     void review(Torrent& torrent);
+    [[nodiscard]] bool repairs_damage(Torrent& torrent);
     void review_completion(Torrent& torrent);
     void adopt_metadata(Torrent& torrent, lt::torrent_info const& info);
     void look_for_seller(Torrent& torrent);
+    /// Winds the torrent down if the step would cut its trades short.
+    [[nodiscard]] bool awaits_trades(Torrent& torrent, Step step);
     void take_step(Torrent& torrent, Step step);
     void give_access(Torrent& torrent);
     void enforce_limits(Torrent& torrent, Instant now);

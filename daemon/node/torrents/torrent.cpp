@@ -1,5 +1,6 @@
 #include "quid/daemon/node/torrents/torrent.hpp"
 
+#include "quid/base/text.hpp"
 #include "quid/daemon/node/wait_reasons.hpp"
 #include "quid/p2p/plugin/paid_mark.hpp"
 
@@ -98,16 +99,18 @@ bool Torrent::has_disk_trouble() const {
 }
 
 std::int64_t Torrent::have() const {
-    return std::min(std::max(status.total_done, totals.wanted_done), size);
+    return std::max<std::int64_t>(std::min(std::max(status.total_done, totals.wanted_done), size) - trade.damage.bytes,
+                                  0);
 }
 
 std::int64_t Torrent::left() const {
     // The last blocks count as done before their piece has passed its check.
-    return is_complete() || !info ? 0 : std::max<std::int64_t>(totals.wanted - totals.wanted_done, 1);
+    auto const lacking = is_complete() || !info ? 0 : std::max<std::int64_t>(totals.wanted - totals.wanted_done, 1);
+    return lacking + std::min(trade.damage.bytes, totals.wanted_done);
 }
 
 double Torrent::progress() const {
-    if (is_complete()) {
+    if (is_complete() && trade.damage.pieces.empty()) {
         return 1;
     }
     return totals.wanted > 0 ? 1 - static_cast<double>(left()) / static_cast<double>(totals.wanted) : 0;
@@ -223,7 +226,7 @@ Wait Torrent::wait() const {
         return {};
     }
     if (trade.waiting != p2p::WaitReason::none && trade.peers_sending == 0) {
-        return {public_reason(trade.waiting), std::string(explain(trade.waiting))};
+        return {public_reason(trade.waiting), std::string(explain(trade.waiting)), trade.wait_ends};
     }
     if (status.num_peers == 0) {
         return {api::WaitReason::no_peers, tracker_error.empty()
@@ -249,7 +252,7 @@ std::vector<api::Remedy> Torrent::remedies() const {
     if (lacks_paid_data()) {
         return {buy_again};
     }
-    return files.is_missing() ? std::vector{recheck} : std::vector<api::Remedy>();
+    return files.is_missing() || !trade.damage.pieces.empty() ? std::vector{recheck} : std::vector<api::Remedy>();
 }
 
 std::string Torrent::local_error() const {
@@ -270,6 +273,13 @@ std::string Torrent::local_error() const {
     }
     if (has_disk_trouble() || was_refused) {
         return disk_error.empty() ? "the disk cannot be written" : disk_error;
+    }
+    if (auto const& damage = trade.damage; !damage.pieces.empty()) {
+        auto const first = lt::piece_index_t(static_cast<int>(*damage.pieces.begin()));
+        return fmt::format("{} of its data is damaged on the disk and no longer offered, the first of it in {}: check "
+                           "the files to repair them",
+                           format_size(damage.bytes),
+                           info->files().file_path(info->files().file_index_at_piece(first)));
     }
     return move_error;
 }

@@ -6,7 +6,7 @@
 #include "quid/daemon/node/torrents/file_state.hpp"
 #include "quid/daemon/node/torrents/store.hpp"
 #include "quid/daemon/rpc/schema/torrent_fields.hpp"
-#include "quid/p2p/trader/status.hpp"
+#include "quid/p2p/plugin/trade_report.hpp"
 
 #include <libtorrent/torrent_status.hpp>
 
@@ -15,10 +15,15 @@ namespace quid::node {
 /// With Transmission's numbers.
 enum class Activity { paused, check_queued, checking, download_queued, downloading, seed_queued, seeding };
 
-/// Why a torrent makes no progress. Both are empty if it does, or is not meant to.
+/// A torrent lets its trades end before it is paused or taken out of libtorrent.
+enum class TradingPhase { open, winding_down, at_rest };
+
+/// Why a torrent makes no progress. It is empty if it does, or is not meant to.
 struct Wait {
     api::WaitReason reason = api::WaitReason::none;
     std::string message;
+    /// If time alone ends it.
+    std::optional<Instant> ends;
 };
 
 struct TrackerReply {
@@ -42,7 +47,12 @@ struct Torrent : StoredTorrent {
     /// Empty while libtorrent must keep away from the data: while it is surveyed, missing or being moved.
     std::optional<lt::torrent_handle> handle;
     lt::torrent_status status;
-    p2p::TradeStatus trade;
+    p2p::TradeReport trade;
+    TradingPhase trading = TradingPhase::open;
+    /// The requests that wait for its trades to end.
+    std::vector<std::weak_ptr<void>> rest_awaiters;
+    /// By when its damaged pieces are dropped, even if that interrupts its trades.
+    std::optional<std::chrono::steady_clock::time_point> repair_due;
     std::vector<lt::tcp::endpoint> known_peers;
 
     Activity activity = Activity::paused;
