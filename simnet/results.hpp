@@ -33,6 +33,8 @@ struct PeerResult {
     std::int64_t received_bytes = 0;
     std::int64_t bought_bytes = 0;
     std::int64_t bartered_bytes = 0;
+    /// Pieces that it bought when it had bought them already.
+    std::int64_t paid_twice_bytes = 0;
     /// Once all disputes are over.
     Credits credit{};
     /// Owed to sellers.
@@ -69,6 +71,8 @@ struct Totals {
     double bank_cpu_ms = 0;
     std::int64_t arbiter_feed_reads = 0;
     std::int64_t dispute_requests = 0;
+    std::int64_t faults = 0;
+    std::int64_t bans = 0;
 };
 
 struct Wealth {
@@ -91,6 +95,9 @@ struct Sample {
     void note_wealth(std::span<Wealth const> members);
 };
 
+/// How long after a run the credit on hold is counted.
+constexpr Duration time_to_come_free = std::chrono::minutes(5);
+
 /// Where the money is once all disputes are over.
 struct MoneyAudit {
     Credits granted{};
@@ -101,6 +108,8 @@ struct MoneyAudit {
     Credits held{};
     /// Paid to sellers who could not reach the arbiter in time to collect it.
     Credits stranded{};
+    /// What nobody could spend `time_to_come_free` after the run, when disputes may still have been open.
+    Credits on_hold{};
     std::int64_t deposits = 0;
     std::int64_t double_spends = 0;
     std::int64_t claims = 0;

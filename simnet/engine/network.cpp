@@ -81,13 +81,13 @@ void Flow::set_rate(double rate) {
 }
 
 void Flow::update_activity() {
-    if (std::exchange(is_active_, !queue_.empty()) != is_active_) {
+    if (std::exchange(is_active_, !queue_.empty() && !is_blocked_) != is_active_) {
         for (auto* const port : {&from_, &to_}) {
             is_active_ ? port->flows_.push_back(this) : void(std::erase(port->flows_, this));
         }
     }
     set_rate(is_active_ ? std::min({demand_at(from_), weight_ * from_.level_, from_.capacity_, to_.capacity_}) : 0);
-    progress_ = is_active_ ? progress_ : 0;
+    progress_ = queue_.empty() ? 0 : progress_;
     from_.network_.review(from_);
     from_.network_.review(to_);
 }
@@ -123,6 +123,11 @@ void Flow::cancel(std::uint64_t id) {
 
 void Flow::cancel_all() {
     queue_.clear();
+    update_activity();
+}
+
+void Flow::set_blocked(bool is_blocked) {
+    is_blocked_ = is_blocked;
     update_activity();
 }
 

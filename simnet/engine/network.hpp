@@ -76,6 +76,8 @@ public:
     void cancel_all();
     /// `limit` is in bytes a second. Both are above zero.
     void set_share(double weight, double limit);
+    /// Its transfers wait where they are, and leave their share to others.
+    void set_blocked(bool is_blocked);
     [[nodiscard]] double bytes_carried() const { return carried_.until(from_.network_.clock_.now()); }
 
 private:
@@ -98,6 +100,7 @@ private:
     Port& to_;
     std::vector<Transfer> queue_;
     bool is_active_ = false;
+    bool is_blocked_ = false;
     double weight_ = 1;
     double limit_ = unlimited;
     double rate_ = 0;

@@ -20,21 +20,29 @@ std::int64_t coins_in(EncodedSetup const& setup) {
 
 Account::Account(Peer& peer, Community& community, std::function<void()> on_change)
     : peer_(peer), world_(peer.world), community_(community), costs_(world_.scenario.costs),
-      upkeep_(world_.clock, [this] { maintain(); }), wealth_{peer.plan.credit, peer.plan.credit} {
-    auto store = wallet::WalletStore::in_memory();
+      on_change_(std::move(on_change)), upkeep_(world_.clock, [this] { maintain(); }),
+      wealth_{peer.plan.credit, peer.plan.credit} {
+    open(wallet::WalletStore::in_memory());
+    community.accounts.push_back(this);
+    community.is_enrolling = true;
+    or_throw(wallet_->join(world_.clock.now(), community.invite(peer.plan.credit)));
+    maintain_until_rested();
+    community.is_enrolling = false;
+}
+
+void Account::open(std::unique_ptr<wallet::WalletStore> store) {
     store_ = store.get();
     auto on_work = [this] {
         if (!community_.is_enrolling) {
             maintain_by(world_.clock.now());
         }
     };
-    wallet_ = std::make_unique<wallet::Wallet>(std::move(store), *community.scheme, static_cast<Link&>(*this),
-                                               wallet::Listeners{on_work, std::move(on_change)});
-    community.accounts.push_back(this);
-    community.is_enrolling = true;
-    or_throw(wallet_->join(world_.clock.now(), community.invite(peer.plan.credit)));
-    maintain_until_rested();
-    community.is_enrolling = false;
+    wallet_ = std::make_unique<wallet::Wallet>(std::move(store), *community_.scheme, static_cast<Link&>(*this),
+                                               wallet::Listeners{on_work, on_change_});
+}
+
+void Account::reopen() {
+    open(std::make_unique<wallet::WalletStore>(std::move(*store_)));
 }
 
 void Account::maintain_until_rested() {
@@ -57,6 +65,9 @@ void Account::maintain_by(Instant time) {
 
 void Account::maintain() {
     auto const now = world_.clock.now();
+    if (peer_.is_halted()) {
+        return;
+    }
     if (now < upkeep_free_at_) {
         return upkeep_.ring_by(upkeep_free_at_);
     }

@@ -13,6 +13,10 @@ public:
 
     /// A wallet that has nothing to do with anyone stops asking the servers for news, as if its daemon were shut down.
     void set_busy(bool is_busy);
+    /// Opens the wallet anew, from its store.
+    void reopen();
+    /// Its member's program runs again.
+    void wake() { maintain_by(world_.clock.now()); }
     /// The milliseconds that the calls since the last time would have taken.
     [[nodiscard]] double take_cost() { return std::exchange(cost_, 0); }
     /// As last seen by the trader.
@@ -20,6 +24,7 @@ public:
 
     // After the run.
 
+    [[nodiscard]] Credits spendable() { return wallet_->standing().spendable; }
     void deposit_all();
     void catch_up();
     [[nodiscard]] bool reuses_coins() const { return peer_.strategy->reuses_coins(); }
@@ -53,6 +58,7 @@ private:
                            wallet::Asker asker) override;
     Result<Bytes> read_arbiter_feed(community::Server const& arbiter, ByteView request) override;
 
+    void open(std::unique_ptr<wallet::WalletStore> store);
     void maintain_by(Instant time);
     void maintain();
     void maintain_until_rested();
@@ -63,6 +69,7 @@ private:
     World& world_;
     Community& community_;
     Costs const& costs_;
+    std::function<void()> on_change_;
     wallet::WalletStore* store_ = nullptr;
     std::unique_ptr<wallet::Wallet> wallet_;
     Alarm upkeep_;

@@ -154,7 +154,9 @@ Result<DisputeAnswer> Community::ask_arbiter(DisputeRequest const& request, Erra
 
 Duration Community::least_pause() const {
     auto const& windows = world_.scenario.community.windows;
-    return world_.is_running() ? Duration() : std::min(windows.claim, windows.complaint) / 8;
+    return world_.is_running() || world_.clock.now() < world_.ended() + time_to_come_free
+               ? Duration()
+               : std::min(windows.claim, windows.complaint) / 8;
 }
 
 std::vector<ecash::SerialHash> Community::listed_serials() const {
@@ -173,6 +175,12 @@ std::vector<ecash::SerialHash> Community::listed_serials() const {
 
 MoneyAudit Community::wind_up() {
     auto& clock = world_.clock;
+    while (clock.step(world_.ended() + time_to_come_free)) {
+    }
+    Credits spendable{};
+    for (auto* const account : accounts) {
+        spendable += account->spendable();
+    }
     auto all_up = clock.now();
     for (auto const& outage : world_.scenario.outages) {
         all_up = std::max(all_up, Clock::start + outage.until);
@@ -188,6 +196,7 @@ MoneyAudit Community::wind_up() {
     MoneyAudit audit{.granted = books.granted,
                      .balances = books.balances,
                      .outstanding = books.outstanding,
+                     .on_hold = std::max(books.granted - spendable, Credits{}),
                      .deposits = books.deposits,
                      .double_spends = books.double_spends,
                      .claims = arbiter_->claims()};

@@ -32,7 +32,7 @@ public:
     [[nodiscard]] MoneyAudit wind_up();
     /// A wallet at rest is maintained, and its standing read, at most this often.
     [[nodiscard]] Duration wallet_step() const { return 10 * world_.scenario.network.resolution; }
-    /// After the run, members look at their disputes this seldom.
+    /// Long after the run, members look at their disputes this seldom.
     [[nodiscard]] Duration least_pause() const;
 
     ModelledPrimitives const primitives;

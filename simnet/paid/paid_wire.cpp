@@ -27,8 +27,10 @@ void PaidWire::on_open() {
 
 void PaidWire::on_close() {
     incoming_.clear();
-    swarm_.remove_peer(clock_.now(), *std::exchange(peer_, nullptr));
-    client_.follow_up();
+    if (crashes_ == client_.crashes()) {
+        swarm_.remove_peer(clock_.now(), *std::exchange(peer_, nullptr));
+        client_.follow_up();
+    }
 }
 
 void PaidWire::on_have(PieceIndex piece) {
@@ -93,12 +95,17 @@ void PaidWire::send(Message const& message) {
         ++(commitment->agreement.value.return_key ? totals.barters : totals.purchases);
     }
     auto& receiver = other<PaidWire>();
-    receiver.later(latency_, [&receiver, copy = message]() mutable {
-        if (!receiver.is_dropped_) {
-            receiver.swarm_.take(receiver.clock_.now(), *receiver.peer_, std::move(copy));
-            receiver.client_.follow_up();
-        }
-    });
+    receiver.later(latency_, [&receiver, copy = message]() mutable { receiver.take(std::move(copy)); });
+}
+
+void PaidWire::take(Message message) {
+    auto& strategy = *ours_.peer.strategy;
+    if (strategy.hangs_up_on(message)) {
+        close();
+    } else if (!is_dropped_ && strategy.heeds(message)) {
+        swarm_.take(clock_.now(), *peer_, std::move(message));
+        client_.follow_up();
+    }
 }
 
 void PaidWire::send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) {

@@ -8,7 +8,7 @@ namespace quid::sim {
 class PaidWire final : public Wire, private PeerLink {
 public:
     PaidWire(PaidClient& client, p2p::Swarm& swarm, Copy& ours, Copy& theirs)
-        : Wire(ours, theirs), client_(client), swarm_(swarm) {}
+        : Wire(ours, theirs), client_(client), swarm_(swarm), crashes_(client.crashes()) {}
 
     void part() override;
     /// Starts nothing new, and closes once that leaves nobody with a dispute. Returns whether it is closed.
@@ -28,10 +28,13 @@ private:
     void drop(std::string const& reason) override;
 
     [[nodiscard]] std::int64_t wire_size(Message const& message) const;
+    void take(Message message);
     void take_lot(LotId id, Manifest lot);
 
     PaidClient& client_;
     p2p::Swarm& swarm_;
+    /// Its client's count. After a further crash, `swarm_` and `peer_` are gone.
+    int crashes_;
     p2p::Peer* peer_ = nullptr;
     std::optional<SessionId> session_;
     std::map<LotId, Then<Manifest>> incoming_;

@@ -50,6 +50,7 @@ public:
     explicit PlainClient(Peer& peer) : peer_(peer), round_alarm_(peer.world.clock, [this] { choke(); }) {}
 
     std::shared_ptr<Wire> make_wire(Copy& ours, Copy& theirs) override;
+    void recover() override { round_alarm_.ring_by(peer_.world.clock.now()); }
     void add(PlainWire& wire);
     void remove(PlainWire& wire);
     void lend_idle_slots();
@@ -100,7 +101,21 @@ private:
     void on_close() override {
         assembly_.picker.count_copies(on_offer_, -1);
         client_.remove(*this);
-        if (is_receiving_) {
+        abandon_block();
+    }
+
+    // A real client soon asks another peer for a block that does not come, and at once if it is among the last.
+    void on_silence() override {
+        if (!is_silent()) {
+            // Both ends have heard by then.
+            return later(latency_, [this] { request(); });
+        }
+        other<PlainWire>().upload_.cancel_all();
+        abandon_block();
+    }
+
+    void abandon_block() {
+        if (std::exchange(is_receiving_, false)) {
             --assembly_.begun.at(*piece_).requested;
             wake_all();
         }
@@ -120,7 +135,7 @@ private:
     }
 
     [[nodiscard]] bool may_request() const {
-        return !is_receiving_ && pieces_wanted_ > 0 && other<PlainWire>().is_open() &&
+        return !is_receiving_ && !is_silent() && pieces_wanted_ > 0 && other<PlainWire>().is_open() &&
                other<PlainWire>().neighbour.slot;
     }
 
@@ -242,6 +257,9 @@ void PlainClient::lend_idle_slots() {
 
 void PlainClient::choke() {
     auto const& scenario = peer_.world.scenario;
+    if (peer_.is_halted()) {
+        return;
+    }
     ChokeRound round{
         {}, ++round_, scenario.regime, scenario.choking.slots, peer_.upload.capacity(), peer_.is_downloading()};
     for (auto* const wire : wires_) {

@@ -37,6 +37,7 @@ Summary download_figures(Results const& results, Filter is_counted) {
             {"p10_s", rounded(quantile(times, 0.1))},
             {"median_s", rounded(quantile(times, 0.5))},
             {"p90_s", rounded(quantile(times, 0.9))},
+            {"slowest_s", rounded(quantile(times, 1))},
             {"mean_finished_s", rounded(mean_of(finished))}};
 }
 
@@ -67,7 +68,7 @@ Summary class_figures(Scenario const& scenario, Results const& results, std::siz
          {"gain", rounded(mean_of(gains))},
          {"most_gain", rounded(quantile(gains, 1))},
          {"least_gain", rounded(quantile(gains, 0))},
-         {"times_banned", rounded(mean_of(each(&PeerResult::times_banned)))}});
+         {"times_banned", rounded(results.is_live ? std::nullopt : mean_of(each(&PeerResult::times_banned)))}});
     return figures;
 }
 
@@ -110,7 +111,12 @@ void add_costs(Summary& summary, Scenario const& scenario, Results const& result
     auto const gibibytes = static_cast<double>(totals.delivered_bytes) / gibibyte;
     auto const seconds = seconds_in(results.length);
     auto const setups = totals.purchase_setups + totals.collateral_setups;
+    std::int64_t paid_twice = 0;
+    for (auto const& peer : results.peers) {
+        paid_twice += peer.paid_twice_bytes;
+    }
     summary["payment"] = {{"purchases", totals.purchases},
+                          {"paid_twice_mib", rounded(in_mebibytes(paid_twice))},
                           {"barters", totals.barters},
                           {"setups", setups},
                           {"collateral_setups", totals.collateral_setups},
@@ -135,6 +141,7 @@ Summary money_figures(MoneyAudit const& money) {
             {"outstanding", count(money.outstanding)},
             {"held", count(money.held)},
             {"stranded", count(money.stranded)},
+            {"on_hold_share", rounded(ratio(count(money.on_hold), count(money.granted)))},
             {"deposits", money.deposits},
             {"double_spends", money.double_spends},
             {"claims", money.claims}};
@@ -182,7 +189,9 @@ Summary summarise(Scenario const& scenario, Results const& results) {
         {"delivered_mib", rounded(in_mebibytes(results.totals.delivered_bytes))},
         {"bartered_share", rounded(ratio(bartered, bought + bartered))},
         {"upload_utilisation", rounded(ratio(results.totals.uploaded_bytes, results.totals.upload_capacity_bytes))},
-        {"fairness", rounded(fairness_of(results))}};
+        {"fairness", rounded(fairness_of(results))},
+        {"faults", results.totals.faults},
+        {"bans", results.totals.bans}};
     if (results.money) {
         summary["wealth"] = wealth_figures(results);
         if (!results.is_live) {

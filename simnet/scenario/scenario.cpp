@@ -16,6 +16,7 @@ constexpr std::size_t max_scenario_bytes = 1 << 20;
 constexpr std::int64_t max_peers = 100'000;
 constexpr std::int64_t max_torrents = 10'000;
 constexpr std::int64_t max_samples = 100'000;
+constexpr std::int64_t max_strikes = 100'000;
 /// All peers together stay below what a bank can grant.
 constexpr std::int64_t max_grant = 100'000'000;
 constexpr Duration one_second = std::chrono::seconds(1);
@@ -117,6 +118,28 @@ Outage read_outage(Section& section) {
     return outage;
 }
 
+std::vector<Fault> read_faults(Section& root, Duration run, Choices const& class_names) {
+    std::vector<Fault> faults;
+    std::int64_t strikes = 0;
+    for (auto& section : root.tables("fault")) {
+        section.require("kind");
+        section.require("from");
+        auto& fault = faults.emplace_back(
+            Fault{static_cast<FaultKind>(*section.choice("kind", fault_names)), section.choice("class", class_names)});
+        section.duration("from", fault.from, {}, longest_run);
+        section.duration("every", fault.every, Duration(1));
+        section.duration("until", fault.until, fault.from);
+        section.duration("lasts", fault.lasts, one_second);
+        section.finish();
+        fault.until = std::min(fault.until, run);
+        strikes += 1 + std::max(fault.until - fault.from, Duration()) / fault.every;
+        if (strikes > max_strikes) {
+            section.refuse("every", fmt::format("that makes more than {} faults in all", max_strikes));
+        }
+    }
+    return faults;
+}
+
 /// Reads every [[key]], of which there is at least one. Their names differ, and their counts have a limit together.
 template <class Read>
 auto read_groups(Section& root, std::string_view key, std::size_t most, Read read) {
@@ -164,6 +187,7 @@ void read_scenario(Section root, Scenario& scenario) {
         scenario.outages.push_back(read_outage(section));
     }
     std::ranges::sort(scenario.outages, {}, &Outage::from);
+    scenario.faults = read_faults(root, scenario.duration, class_names);
     auto sweep = root.table("sweep");
     sweep.integer("seeds", scenario.sweep.seeds, 1, 10'000);
     scenario.sweep.shown = sweep.list("show");

@@ -110,6 +110,30 @@ struct Outage {
     Duration until{};
 };
 
+enum class FaultKind : std::uint8_t { freeze, crash, power_cut, pause, removal };
+
+constexpr std::array<std::string_view, 5> fault_names{"freeze", "crash", "power-cut", "pause", "removal"};
+
+/// The peer's program does nothing, and its connections neither move nor close.
+[[nodiscard]] constexpr bool is_silent(FaultKind kind) {
+    return kind == FaultKind::freeze || kind == FaultKind::power_cut;
+}
+/// The peer's program starts anew afterwards, from what it has stored.
+[[nodiscard]] constexpr bool is_fatal(FaultKind kind) {
+    return kind == FaultKind::crash || kind == FaultKind::power_cut;
+}
+
+/// Strikes one peer at `from`, and another after each `every`.
+struct Fault {
+    FaultKind kind{};
+    /// Any class, if there is none.
+    std::optional<std::size_t> peer_class;
+    Duration from{};
+    Duration every = forever;
+    Duration until = forever;
+    Duration lasts = std::chrono::seconds(30);
+};
+
 /// A key such as "regime" or "class.riders.count", and a value as it would be typed.
 struct Override {
     std::string key;
@@ -146,6 +170,7 @@ struct Scenario {
     std::vector<PeerClass> classes;
     /// In the order in which they begin.
     std::vector<Outage> outages;
+    std::vector<Fault> faults;
     SweepPlan sweep;
 
     [[nodiscard]] bool is_paid() const { return regime >= Regime::buy_only; }

@@ -72,11 +72,28 @@ class GarbageSender final : public Strategy {
     bool sends_garbage() const override { return true; }
 };
 
-/// Takes the key of a lot that it bought, and keeps the endorsements.
+/// Has nothing, and undercuts everybody. It sends garbage, and is gone as soon as the buyer has signed for it.
+class HitAndRun final : public Strategy {
+    bool poses_as_seed() const override { return true; }
+    bool sends_garbage() const override { return true; }
+    void adjust(p2p::TorrentTerms& terms) const override { terms.price = Price{1}; }
+    bool hangs_up_on(Message const& message) override { return std::holds_alternative<Commitment>(message); }
+};
+
+/// Has sellers encrypt, send and offer lots, and leaves every offer open.
+class NonSigner final : public Strategy {
+    bool heeds(Message const& message) override { return !std::holds_alternative<Offer>(message); }
+};
+
+/// Takes the key of a lot that it bought, and pays neither the seller nor through the arbiter.
 class NonEndorser final : public Strategy {
     bool sends(Message const& message) override {
         auto const* const payment = std::get_if<Payment>(&message);
         return payment == nullptr || !std::holds_alternative<Endorsements>(payment->value);
+    }
+    bool asks_arbiter(DisputeRequest const& request) override {
+        auto const* const resolve = std::get_if<Signed<Resolve>>(&request);
+        return resolve == nullptr || resolve->value.papers.offer.value.terms.kind() == TradeKind::barter;
     }
 };
 
@@ -102,6 +119,8 @@ constexpr std::array all_strategies{
     named<Hoarder>("hoarder"),
     named<KeyWithholder>("withholds-keys"),
     named<GarbageSender>("sends-garbage"),
+    named<HitAndRun>("hit-and-run"),
+    named<NonSigner>("never-signs"),
     named<NonEndorser>("never-endorses"),
     named<DoubleSpender>("double-spends"),
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/cashlib/exchange/dispute.hpp"
 #include "quid/cashlib/exchange/messages.hpp"
 #include "quid/p2p/policy/torrent_terms.hpp"
 #include "quid/simnet/strategies/choking.hpp"
@@ -18,6 +19,8 @@ public:
     [[nodiscard]] virtual bool uploads() const { return true; }
     [[nodiscard]] virtual bool always_seeds() const { return false; }
     [[nodiscard]] virtual bool sends_garbage() const { return false; }
+    /// It says that it has all of a torrent, instead of downloading it.
+    [[nodiscard]] virtual bool poses_as_seed() const { return false; }
 
     // Where nobody pays.
 
@@ -29,6 +32,9 @@ public:
 
     virtual void adjust(p2p::TorrentTerms& /*terms*/) const {}
     [[nodiscard]] virtual bool sends(Message const& /*message*/) { return true; }
+    [[nodiscard]] virtual bool heeds(Message const& /*message*/) { return true; }
+    [[nodiscard]] virtual bool hangs_up_on(Message const& /*message*/) { return false; }
+    [[nodiscard]] virtual bool asks_arbiter(DisputeRequest const& /*request*/) { return true; }
     /// It pays with a coin and keeps it.
     [[nodiscard]] virtual bool reuses_coins() const { return false; }
 };

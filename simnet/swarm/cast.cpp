@@ -3,6 +3,38 @@
 #include "quid/simnet/engine/clock.hpp"
 
 namespace quid::sim {
+namespace {
+
+/// `first_of_class` ends with the number of peers.
+std::vector<Strike> draw_strikes(Scenario const& scenario, std::vector<PeerResult> const& peers,
+                                 std::vector<std::size_t> const& first_of_class, Dice dice) {
+    // A fault lapses if this many peers in a row are yet to come, or in another fault.
+    constexpr std::size_t most_tries = 100;
+    std::multimap<Duration, Fault const*> times;
+    for (auto const& fault : scenario.faults) {
+        for (auto time = fault.from; time <= fault.until; time += fault.every) {
+            times.emplace(time, &fault);
+        }
+    }
+    std::vector<Duration> spared_until(peers.size());
+    std::ranges::transform(peers, spared_until.begin(), &PeerResult::arrived);
+    std::vector<Strike> strikes;
+    for (auto const& [time, fault] : times) {
+        auto const first = fault->peer_class ? first_of_class[*fault->peer_class] : 0;
+        auto const size = (fault->peer_class ? first_of_class[*fault->peer_class + 1] : peers.size()) - first;
+        auto const drawn = dice.below(std::max<std::size_t>(size, 1));
+        for (std::size_t tries = 0; tries < std::min(size, most_tries); ++tries) {
+            if (auto const peer = first + (drawn + tries) % size; spared_until[peer] < time) {
+                spared_until[peer] = time + fault->lasts;
+                strikes.push_back({time, fault->lasts, fault->kind, peer});
+                break;
+            }
+        }
+    }
+    return strikes;
+}
+
+} // namespace
 
 Cast::Cast(Scenario const& scenario, Dice& dice) {
     std::vector<std::size_t> first_of_class;
@@ -23,6 +55,9 @@ Cast::Cast(Scenario const& scenario, Dice& dice) {
                                   [&] { return first_of_class[from] + turns[from]++ % scenario.classes[from].count; });
         }
     }
+    first_of_class.push_back(peers.size());
+    // The run's dice do not move on, so that its users do the same with faults and without.
+    strikes = draw_strikes(scenario, peers, first_of_class, Dice(~Dice(dice).next()));
 }
 
 std::optional<std::size_t> Cast::draw_torrent(Scenario const& scenario, Duration now, Dice& dice,

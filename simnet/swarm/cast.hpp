@@ -1,10 +1,18 @@
-// Who arrives when, and who publishes what. It is the same for every regime, and in a live run.
+// Who arrives when, publishes what and suffers which fault. It is the same for every regime, and in a live run.
 #pragma once
 
 #include "quid/simnet/engine/dice.hpp"
 #include "quid/simnet/results.hpp"
 
 namespace quid::sim {
+
+/// One fault of one peer. Those of a peer do not overlap.
+struct Strike {
+    Duration time{};
+    Duration lasts{};
+    FaultKind kind{};
+    std::size_t peer = 0;
+};
 
 struct Cast {
     Cast(Scenario const& scenario, Dice& dice);
@@ -17,6 +25,8 @@ struct Cast {
     std::vector<TorrentResult> torrents;
     /// For each torrent, the peers that start with it.
     std::vector<std::vector<std::size_t>> publishers;
+    /// In the order of time.
+    std::vector<Strike> strikes;
 };
 
 } // namespace quid::sim

@@ -10,9 +10,31 @@ Wire::Wire(Copy& ours, Copy& theirs)
 
 void Wire::close() {
     if (state_ != State::closed) {
-        clock_.after(state_ == State::open ? latency_ : Duration(), [far_end = other_] { far_end->shut(); });
+        other_->after(state_ == State::open ? latency_ : Duration(), [far_end = other_] { far_end->shut(); });
         shut();
     }
+}
+
+void Wire::after(Duration delay, Clock::Event event) {
+    ours_.peer.after(delay, std::move(event));
+}
+
+void Wire::review_silence() {
+    // libtorrent's `peer_timeout`.
+    constexpr Duration longest_silence = std::chrono::minutes(2);
+    if (!is_open() || is_silent() == (ours_.peer.is_silent() || theirs_.peer.is_silent())) {
+        return;
+    }
+    silent_since_ = is_silent() ? std::nullopt : std::optional(clock_.now());
+    upload_.set_blocked(is_silent());
+    if (is_silent()) {
+        later(longest_silence, [this, since = silent_since_] {
+            if (silent_since_ == since) {
+                close();
+            }
+        });
+    }
+    on_silence();
 }
 
 void Wire::shut() {
@@ -27,9 +49,9 @@ void Wire::shut() {
 }
 
 Copy::Copy(Peer& owner, Torrent& of, bool is_publisher)
-    : peer(owner), torrent(of), have_(of.plan.pieces), missing_(is_publisher ? 0 : of.plan.pieces),
-      is_publisher_(is_publisher) {
-    if (is_publisher) {
+    : peer(owner), torrent(of), have_(of.plan.pieces),
+      missing_(is_publisher || owner.strategy->poses_as_seed() ? 0 : of.plan.pieces), is_publisher_(is_publisher) {
+    if (is_complete()) {
         have_.set();
     }
 }
@@ -58,8 +80,17 @@ void Copy::gain(PieceList const& pieces) {
     if (peer.strategy->uploads()) {
         world.clock.after(world.scenario.network.latency, [this, pieces] {
             for (auto const& wire : wires_) {
-                if (wire->is_open() && wire->other_->is_open()) {
-                    std::ranges::for_each(pieces, [&](PieceIndex piece) { wire->other_->on_have(piece); });
+                if (!wire->is_open()) {
+                    continue;
+                }
+                auto& far_end = *wire->other_;
+                auto const tell = [&far_end](PieceList const& news) {
+                    std::ranges::for_each(news, [&](PieceIndex piece) { far_end.on_have(piece); });
+                };
+                if (wire->theirs_.peer.is_silent()) {
+                    far_end.later({}, std::bind_front(tell, pieces));
+                } else if (far_end.is_open()) {
+                    tell(pieces);
                 }
             }
         });
@@ -77,7 +108,7 @@ void Copy::gain(PieceList const& pieces) {
 }
 
 void Copy::count_seed(int change) {
-    torrent.seeds += peer.strategy->uploads() ? change : 0;
+    torrent.seeds += peer.strategy->uploads() && !peer.strategy->poses_as_seed() ? change : 0;
     torrent.publishers_present += is_publisher_ ? change : 0;
     torrent.seeded.change_rate(peer.world.clock.now(), (torrent.seeds > 0 ? 1 : 0) - torrent.seeded.rate());
 }
@@ -97,7 +128,18 @@ void Copy::leave(Manner manner) {
         count_seed(is_complete() ? -1 : 0);
     }
     for (auto const& wire : std::vector(wires_)) {
-        manner == Manner::politely ? wire->part() : wire->close();
+        if (manner == Manner::abruptly || !wire->is_open()) {
+            wire->close();
+        } else if (manner == Manner::politely) {
+            wire->part();
+        }
+    }
+}
+
+void Copy::review_silence() {
+    for (auto const& wire : wires_) {
+        wire->review_silence();
+        wire->other_->review_silence();
     }
 }
 

@@ -32,21 +32,25 @@ public:
     /// The other end learns of it after the messages that are on their way.
     void close();
     [[nodiscard]] bool is_open() const { return state_ == State::open; }
+    /// The peer at either end is frozen or without power.
+    [[nodiscard]] bool is_silent() const { return silent_since_.has_value(); }
 
 protected:
     virtual void on_open() = 0;
     virtual void on_close() = 0;
     virtual void on_have(PieceIndex piece) = 0;
+    /// `is_silent` has changed.
+    virtual void on_silence() {}
 
     /// The other end, while this one is open. Both are of one type.
     template <class Self>
     [[nodiscard]] Self& other() const {
         return static_cast<Self&>(*other_);
     }
-    /// Runs `event` after a delay, if this end is still open then.
+    /// Runs `event` after a delay, or once this end's peer thaws, if this end is still open then.
     template <class Event>
     void later(Duration delay, Event event) {
-        clock_.after(delay, [self = shared_from_this(), event = std::move(event)]() mutable {
+        after(delay, [self = shared_from_this(), event = std::move(event)]() mutable {
             if (self->is_open()) {
                 event();
             }
@@ -63,10 +67,13 @@ private:
     friend Copy;
     enum class State : std::uint8_t { dialling, open, closed };
 
+    void after(Duration delay, Clock::Event event);
     void shut();
+    void review_silence();
 
     State state_ = State::dialling;
     std::shared_ptr<Wire> other_;
+    std::optional<Instant> silent_since_;
 };
 
 /// One peer's copy of a torrent, whole or not.
@@ -88,8 +95,10 @@ public:
     /// Takes pieces that passed their check, and announces them.
     void gain(PieceList const& pieces);
     void join();
-    enum class Manner : std::uint8_t { politely, abruptly };
+    enum class Manner : std::uint8_t { politely, abruptly, silently };
     void leave(Manner manner);
+    /// Call it when its peer goes silent or comes back.
+    void review_silence();
     /// Asks the tracker for peers, if it has too few or they brought nothing since it last asked.
     void announce();
     void disconnect_from(Peer const& offender);

@@ -51,6 +51,10 @@ void Peer::start_download() {
         return;
     }
     auto& torrent = world.torrents[*index];
+    if (strategy->poses_as_seed()) {
+        end_download();
+        return want_until(holdings_.try_emplace(*index, *this, torrent, false).first->second, plan.seed_for);
+    }
     current_ = world.downloads.size();
     world.downloads.push_back({id, *index, now, std::nullopt, torrent.publishers_present == 0});
     world.during_run(plan.give_up_after, [this, index, attempt = current_] {
@@ -104,11 +108,65 @@ void Peer::toggle_online() {
     }
 }
 
+void Peer::after(Duration delay, Clock::Event event) {
+    if (world.scenario.faults.empty()) {
+        return world.clock.after(delay, std::move(event));
+    }
+    world.clock.after(delay, [this, event = std::move(event)]() mutable {
+        is_silent() ? backlog_.push_back(std::move(event)) : event();
+    });
+}
+
+void Peer::leave_all(Copy::Manner manner) {
+    for (auto& [index, holding] : holdings_) {
+        holding.copy.leave(manner);
+        holding.copy.review_silence();
+    }
+}
+
+void Peer::suffer(FaultKind kind, Duration span) {
+    using enum Copy::Manner;
+    constexpr Duration patience_of_removal = std::chrono::seconds(5);
+    ++world.totals.faults;
+    fault_ = kind;
+    if (is_fatal(kind)) {
+        client_->crash();
+    }
+    leave_all(is_silent() ? silently : kind == FaultKind::crash ? abruptly : politely);
+    review();
+    if (kind == FaultKind::removal) {
+        world.during_run(std::min(patience_of_removal, span / 2), [this] {
+            leave_all(abruptly);
+            client_->remove_torrents();
+        });
+    }
+    span < forever ? world.during_run(span, [this] { recover(); }) : stop_downloading();
+}
+
+void Peer::recover() {
+    auto const fault = *std::exchange(fault_, std::nullopt);
+    for (auto& [index, holding] : holdings_) {
+        // A machine that has started anew answers its old connections with a reset.
+        is_fatal(fault) ? holding.copy.leave(Copy::Manner::abruptly) : holding.copy.review_silence();
+    }
+    client_->recover();
+    review();
+    for (auto const& event : std::exchange(backlog_, {})) {
+        event();
+    }
+    // Its user may have lost interest in a torrent meanwhile.
+    for (auto& [index, holding] : holdings_) {
+        if (!holding.copy.is_present()) {
+            holding.copy.leave(Copy::Manner::politely);
+        }
+    }
+}
+
 void Peer::announce() {
     if (!world.is_running()) {
         return;
     }
-    if (is_online_ && current_) {
+    if (is_online_ && !fault_ && current_) {
         holdings_.at(world.downloads[*current_].torrent).copy.announce();
     }
     review();
@@ -121,8 +179,8 @@ void Peer::review() {
     bool in_any = false;
     for (auto& [index, holding] : holdings_) {
         auto& copy = holding.copy;
-        bool const belongs =
-            is_online_ && world.is_running() && (now < holding.wanted_until || (wants_to_seed && copy.is_complete()));
+        bool const belongs = is_online_ && !fault_ && world.is_running() &&
+                             (now < holding.wanted_until || (wants_to_seed && copy.is_complete()));
         if (belongs != copy.is_present()) {
             belongs ? copy.join() : copy.leave(is_online_ ? Copy::Manner::politely : Copy::Manner::abruptly);
         }
@@ -140,12 +198,19 @@ void Peer::retire() {
     result.seconds_present = presence_.until(world.clock.now());
     result.uploaded_bytes = upload.bytes_carried();
     if (client_) {
-        review();
+        fault_ ? recover() : review();
     }
 }
 
+void Peer::count_ban() {
+    ++result.times_banned;
+    ++world.totals.bans;
+}
+
 void Peer::ban(Peer& offender, Instant until) {
-    offender.result.times_banned += has_banned(offender) ? 0 : 1;
+    if (!has_banned(offender)) {
+        offender.count_ban();
+    }
     bans_[offender.id] = std::max(bans_[offender.id], until);
     world.clock.after({}, [this, &offender] {
         for (auto& [index, holding] : holdings_) {

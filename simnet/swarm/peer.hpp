@@ -16,6 +16,12 @@ public:
     [[nodiscard]] virtual std::shared_ptr<Wire> make_wire(Copy& ours, Copy& theirs) = 0;
     /// Nothing where nobody pays.
     [[nodiscard]] virtual std::optional<Wealth> wealth() const { return std::nullopt; }
+    /// It loses all that it has not stored. Its wires are closed afterwards.
+    virtual void crash() {}
+    /// Its user removes every torrent, and keeps the files. Its wires are closed by then.
+    virtual void remove_torrents() {}
+    /// It goes on after any fault, with the torrents that it had.
+    virtual void recover() {}
 };
 
 /// A user: when it comes, what it downloads, and how long it seeds.
@@ -28,12 +34,21 @@ public:
     void arrive();
     void publish(Torrent& torrent);
     void completed(Copy& copy);
-    /// The run is over.
+    void suffer(FaultKind kind, Duration span);
+    /// The run is over. A peer that is down comes back, to settle what it owes and is owed.
     void retire();
 
     [[nodiscard]] Client& client() const { return *client_; }
     [[nodiscard]] bool is_downloading() const { return is_present() && current_.has_value(); }
     [[nodiscard]] bool is_present() const { return presence_.rate() > 0; }
+    [[nodiscard]] bool is_silent() const { return fault_ && sim::is_silent(*fault_); }
+    /// Its program does no work.
+    [[nodiscard]] bool is_halted() const { return is_silent() || fault_ == FaultKind::crash; }
+    /// Runs `event` after a delay. If the peer is silent then, the event waits for it.
+    void after(Duration delay, Clock::Event event);
+    /// Somebody has banned this peer.
+    void count_ban();
+    /// Where nobody pays. A trader keeps its own bans.
     void ban(Peer& offender, Instant until);
     [[nodiscard]] bool has_banned(Peer const& other) const;
 
@@ -62,6 +77,8 @@ private:
     void plan_download(Duration delay);
     void want_until(Holding& holding, Duration span);
     void toggle_online();
+    void recover();
+    void leave_all(Copy::Manner manner);
     void announce();
     /// Joins and leaves swarms.
     void review();
@@ -75,6 +92,9 @@ private:
     std::optional<std::size_t> current_;
     std::size_t downloads_left_;
     bool is_online_ = true;
+    std::optional<FaultKind> fault_;
+    /// What it will find when it thaws.
+    std::vector<Clock::Event> backlog_;
     Integral presence_;
     Alarm announcer_;
     std::map<std::size_t, Instant> bans_;

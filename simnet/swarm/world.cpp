@@ -16,6 +16,9 @@ World::World(Scenario const& plan, std::uint64_t seed) : scenario(plan), dice(se
                        [&peer = peers[id], &torrent] { peer.publish(torrent); });
         }
     }
+    for (auto const& strike : cast.strikes) {
+        during_run(strike.time, [this, strike] { peers[strike.peer].suffer(strike.kind, strike.lasts); });
+    }
 }
 
 World::~World() {
@@ -52,6 +55,7 @@ void World::run(Progress const& progress) {
         }
     }
     is_running_ = false;
+    ended_ = clock.now();
     for (auto const& torrent : torrents) {
         cast.torrents[torrent.index].seconds_seeded = torrent.seeded.until(clock.now());
     }
@@ -75,12 +79,14 @@ void World::take_sample() {
 }
 
 Results World::results() const {
+    auto sums = samples_.back().totals;
+    sums.bans = totals.bans;
     return {.length = samples_.back().time,
             .peers = cast.peers,
             .torrents = cast.torrents,
             .downloads = downloads,
             .samples = samples_,
-            .totals = samples_.back().totals};
+            .totals = sums};
 }
 
 } // namespace quid::sim

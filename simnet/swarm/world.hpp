@@ -19,6 +19,8 @@ public:
     void run(Progress const& progress);
     /// False once only disputes and deposits go on.
     [[nodiscard]] bool is_running() const { return is_running_; }
+    /// Set once the run is over.
+    [[nodiscard]] Instant ended() const { return ended_; }
     /// For events that lapse when the run ends.
     void during_run(Duration delay, Clock::Event event);
     [[nodiscard]] Results results() const;
@@ -43,6 +45,7 @@ private:
     void take_sample();
 
     bool is_running_ = true;
+    Instant ended_;
     std::vector<Sample> samples_;
 };
 
