@@ -282,7 +282,7 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
 }
 
 void Buying::order_barters(Instant now, Round& round, PieceSet const& on_offer, Price rate) {
-    if (now < next_barter_ || now < rest_.until || !on_offer.intersects(round.open)) {
+    if (now < next_barter_ || now < rest_.until || is_stalled(now) || !on_offer.intersects(round.open)) {
         return;
     }
     auto const one_piece = cost_of(view_.picker.longest_piece(), rate);
