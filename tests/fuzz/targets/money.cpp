@@ -2,11 +2,13 @@
 #include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/bank/ledger_source.hpp"
 #include "quid/cashlib/bank/messages.hpp"
+#include "quid/cashlib/bank/parameters_source.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/ledger/auditor.hpp"
 #include "quid/p2p/trader/channel.hpp"
 #include "quid/tests/cash_fixtures/economy.hpp"
 #include "quid/tests/fuzz/targets/targets.hpp"
+#include "quid/tests/support/disputed_trade.hpp"
 
 namespace quid::test {
 namespace {
@@ -55,8 +57,8 @@ FuzzTarget message_target() {
     for (auto const& message :
          {Message(Terms{Price::standard}), Message(Tickets()), Message(Pledge()),
           Message(Order{.pieces = {PieceIndex{1}}, .funding = Funding()}), Message(Acceptance()), Message(Refusal()),
-          Message(Commitment{{{{.return_goods = LotSummary()}, EscrowedKey()}}}), Message(Reveal()),
-          Message(Payment())}) {
+          Message(Offer{{}, {{{.return_goods = LotSummary()}}}}), Message(Commitment{{{{}, EscrowedKey()}}}),
+          Message(Reveal()), Message(Payment()), Message(Introduction())}) {
         target.samples.push_back(encode(message));
     }
     return target;
@@ -64,9 +66,10 @@ FuzzTarget message_target() {
 
 FuzzTarget record_target() {
     ReceivedLot const lot{{}, {{HashKind::v2, {PieceFacts()}}, {Digest()}}, StreamKey()};
-    return {
-        {encode(ExchangeRecord(PurchaseRecord{.goods = lot})), encode(ExchangeRecord(SaleRecord{.return_goods = lot}))},
-        is_canonical<ExchangeRecord>};
+    return {{encode(ExchangeRecord(PurchaseRecord{.goods = lot})),
+             encode(ExchangeRecord(SaleRecord{.commitment = Commitment(), .return_goods = lot})),
+             encode(ExchangeRecord(PurchaseRecord::upgrade({.goods = lot})))},
+            is_canonical<ExchangeRecord>};
 }
 
 FuzzTarget bank_request_target() {
@@ -152,7 +155,7 @@ FuzzTarget setup_target() {
     auto const scene = std::make_shared<Scene>();
     return {{scene->offer.setup.encoded.bytes}, [scene](ByteView input) {
                 EncodedSetup const setup{to_bytes(input)};
-                std::ignore = scene->economy.keeper->release(setup);
+                std::ignore = scene->economy.keeper->release(setup, scene->offer.setup.escrows);
                 bool const passes = scene->seller->check_setup(setup, scene->offer.id, scene->offer.book).has_value();
                 if (passes && setup.bytes.size() > 1000 && setup.bytes != scene->offer.setup.encoded.bytes) {
                     throw std::logic_error("a changed coin passed");
@@ -166,43 +169,55 @@ FuzzTarget payment_target() {
     auto const& offer = scene->offer;
     scene->economy.sign_contract(scene->buyer, offer);
     return {{to_bytes(or_throw(scene->buyer->spend(scene->economy.now, offer.setup.facts.id))),
-             or_throw(scene->economy.keeper->release(offer.setup.encoded)).bytes},
+             encode(scene->economy.award(offer)), offer.setup.escrows.bytes},
             [scene, &offer](ByteView input) {
-                auto const receives = [&](std::variant<Endorsements, Releases> const& payment) {
+                auto const receives = [&](std::variant<Endorsements, Award> const& payment) {
                     return scene->seller->receive(scene->economy.now, offer.setup.encoded, offer.id, payment, {})
                         .has_value();
                 };
-                return receives(Endorsements{{input.begin(), input.end()}}) || receives(Releases{to_bytes(input)});
+                auto const award = decode<Award>(input);
+                return receives(Endorsements{{input.begin(), input.end()}}) || (award && receives(*award)) ||
+                       scene->seller->check_escrows(offer.setup.encoded, {to_bytes(input)});
             }};
+}
+
+/// A party can sign whatever it likes, so its requests are signed again, and mutations get past the signature.
+void sign_as_party(DisputeRequest& request, DisputedTrade const& trade) {
+    if (auto* const resolve = std::get_if<Signed<Resolve>>(&request)) {
+        *resolve = sign(trade.setup.signing_key, resolve->value);
+    } else if (auto* const claim = std::get_if<Signed<MakeClaim>>(&request)) {
+        *claim = sign(trade.seller, claim->value);
+    } else if (auto* const evidence = std::get_if<Evidence>(&request)) {
+        auto const& header = evidence->header.value;
+        evidence->header =
+            sign(header.kind == EvidenceKind::complaint ? trade.setup.signing_key : trade.seller, header);
+    } else if (auto* const opening = std::get_if<Signed<first_release::OpenClaim>>(&request)) {
+        *opening = sign(trade.seller, opening->value);
+    }
 }
 
 FuzzTarget dispute_target() {
     auto const scene = std::make_shared<Scene>();
-    auto const judge =
-        std::make_shared<arbiter::Arbiter>(or_throw(arbiter::open_store(scene->economy.folder / "arbiter.db")),
-                                           scene->economy.arbiter_secrets, scene->economy.keeper);
-    Notary notary;
-    auto const keys = notary.fresh_seller_keys();
-    Bytes piece(50);
-    Manifest lot{{HashKind::v2, {{PieceIndex{0}, 50, hash_piece(HashKind::v2, 1, piece), 1}}}};
-    transform_piece(keys.cipher, lot.pieces[0], piece, piece);
-    lot.ciphertext_hashes.push_back(sha256(piece));
-    auto const& setup = scene->offer.setup;
-    Contract const contract{setup.facts.id, keys.verifying, setup.facts.value,
-                            scene->economy.now + setup.facts.windows.claim, lot.summary()};
-    auto const claim = OpenClaim{setup.encoded, notary.agree_to(contract, setup, std::nullopt), keys.cipher};
-    return {{encode(DisputeRequest(sign(keys.signing, claim))),
-             encode(DisputeRequest(sign(keys.signing, ShowPiece{contract.id(), lot.evidence(0, piece)}))),
-             encode(DisputeRequest(sign(setup.signing_key, FetchKey{contract.id()})))},
-            [scene, judge, keys](ByteView input) {
-                std::ignore = is_canonical<DisputeAnswer>(input);
-                auto request = decode<DisputeRequest>(input);
-                // A seller can sign whatever it likes, so mutations of its evidence must get past the signature.
-                if (auto* const shown = request ? std::get_if<Signed<ShowPiece>>(&*request) : nullptr) {
-                    *shown = sign(keys.signing, shown->value);
-                }
-                return request && judge->answer(scene->economy.now, *request);
-            }};
+    auto& economy = scene->economy;
+    auto const trade = std::make_shared<DisputedTrade const>(
+        scene->offer.setup, economy.now + economy.settings.windows.claim, EncryptedLot(3, {2}));
+    auto const claim = trade->claim(trade->pass(*scene->seller, economy.now, PassScope::seller_at_arbiter));
+    auto const resolve = trade->resolve(trade->pass(*scene->buyer, economy.now, PassScope::buyer_at_arbiter));
+    auto const judge = std::make_shared<arbiter::Arbiter>(arbiter::in_memory_store(), economy.arbiter_secrets,
+                                                          economy.keeper, bank::parameters_source(*economy.bank));
+    FuzzTarget target{{}, [scene, judge, trade](ByteView input) {
+                          std::ignore = is_canonical<DisputeAnswer>(input);
+                          auto request = decode<DisputeRequest>(input);
+                          if (request) {
+                              sign_as_party(*request, *trade);
+                          }
+                          return request && judge->answer(scene->economy.now, *request);
+                      }};
+    for (auto const& request : std::vector<DisputeRequest>{claim, trade->show(0), resolve, trade->fetch(),
+                                                           trade->collect(), trade->complain(2), trade->confirm()}) {
+        target.samples.push_back(encode(request));
+    }
+    return target;
 }
 
 } // namespace
