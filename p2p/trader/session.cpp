@@ -222,7 +222,9 @@ bool Session::order_purchase(Instant now, Round& round) {
 
 void Session::note_obstacle(Instant now, Round& round) const {
     auto const& clocks = view_.services.clocks;
-    if (!clocks.pass_day) {
+    if (view_.treasury.standing.clock_is_wrong) {
+        round.note(WaitReason::wrong_clock);
+    } else if (!clocks.pass_day) {
         round.note(view_.treasury.standing.bank_reachable ? WaitReason::no_pass : WaitReason::bank_unreachable);
     } else if (!clocks.arbiter_offset) {
         round.note(WaitReason::arbiter_unreachable);

@@ -198,13 +198,14 @@ TEST_CASE(
     auto const pieces = GENERATE(as<std::size_t>(), 16, 17);
     OneLot deal({.pieces = pieces});
     auto& [bazaar, seller, buyer] = deal;
+    auto& steady = bazaar.add(0).seeding();
     buyer.filter_messages = withhold<Commitment>;
     bazaar.connect(buyer, seller);
     bazaar.run_for(1s);
     bazaar.economy.arbiter_down = true;
     seller.crash();
     buyer.filter_messages = nullptr;
-    bazaar.connect(buyer, bazaar.add(0).seeding());
+    bazaar.connect(buyer, steady);
     auto const start = bazaar.now();
     bazaar.run_for(55s);
     CHECK(buyer.pieces.none());

@@ -78,7 +78,8 @@ struct Standing {
     std::optional<Instant> account_held_until;
     /// Today, if the wallet holds today's pass.
     std::optional<Day> pass_day;
-    /// This machine's clock is so far from the bank's that the wallet takes out no coins.
+    /// This machine's clock is over an hour from the bank's, so the wallet takes out no coins. Past 15 hours it has no
+    /// `pass_day` either.
     bool clock_is_wrong = false;
 };
 
