@@ -66,23 +66,30 @@ void Market::wake() {
 void Market::advance(Instant now) {
     start_day(clocks_.calendar(now));
     read_standing(now);
-    while (!changed_.empty()) {
-        auto const torrent = changed_.extract(changed_.begin()).value();
-        auto const found = swarms_.find(torrent);
-        if (found == swarms_.end()) {
-            continue;
-        }
-        found->second.advance(now);
-        if (found->second.is_active()) {
-            active_.insert(torrent);
-            continue;
-        }
-        active_.erase(torrent);
-        if (forgotten_.erase(torrent) > 0) {
-            swarms_.erase(found);
+    // What still changes after these rounds waits for the next tick, so that no swarm can keep the thread to itself.
+    constexpr int most_rounds = 64;
+    for (int round = 0; round < most_rounds && !changed_.empty(); ++round) {
+        for (auto const& torrent : std::exchange(changed_, {})) {
+            advance_swarm(now, torrent);
         }
     }
     is_awake_ = false;
+}
+
+void Market::advance_swarm(Instant now, TorrentId const& torrent) {
+    auto const found = swarms_.find(torrent);
+    if (found == swarms_.end()) {
+        return;
+    }
+    found->second.advance(now);
+    if (found->second.is_active()) {
+        active_.insert(torrent);
+        return;
+    }
+    active_.erase(torrent);
+    if (forgotten_.erase(torrent) > 0) {
+        swarms_.erase(found);
+    }
 }
 
 void Market::tick(Instant now) {

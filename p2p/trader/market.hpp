@@ -89,6 +89,7 @@ private:
                      Error const& error) override;
     void let_down(Counterpart const& counterpart) override;
 
+    void advance_swarm(Instant now, TorrentId const& torrent);
     void read_standing(Instant now);
     void take_standing(Instant now, Standing standing);
     void credit_member(Pseudonym const& member, Outcome const& outcome);

@@ -77,54 +77,33 @@ TEST_CASE("Released folders show every credit, torrent, setting and history line
     }
 }
 
-TEST_CASE("Members who meet again settle a release's open trades between them") {
+TEST_CASE("The arbiter settles a release's open trades, also after a long outage and from its PostgreSQL dump") {
+    std::optional<Postgres> postgres;
     ReleasedVillage village(GENERATE(from_range(releases)));
+    if (GENERATE(false, true)) {
+        village.use_database(postgres.emplace().new_database().text);
+        require_kept(village.facts.at("bank"), village.describe_bank());
+        // By the calendar, every deadline has passed.
+        village.set_clock(village.stopped + 30h);
+    }
     village.let_members_meet();
     village.start_bank();
     village.start("alice");
     village.start("bob");
-    // Alice never stored "unanswered", so it has to lapse. Bob is done with "unclosed", so she has to claim it.
-    for (auto const& price : village.facts.at("prices").items()) {
-        wait_until(price.key() + " is settled", [&] {
-            return price.key() == "unanswered" || price.key() == "unclosed" || is_traded(village, price.key());
-        });
-    }
-    village.restart_at(village.stopped + 41min, traders);
-    wait_until("the sale is claimed", [&] { return disputes_at(village.member("alice"), "awaiting-award") == 1; });
-    village.restart_at(village.stopped + 5h, traders);
-    require_settled(village);
-    REQUIRE(village.describe_bank().at("audit").at("disputes") == 2 + 1);
-}
-
-TEST_CASE("The arbiter settles a release's open trades, from its PostgreSQL dump") {
-    Postgres postgres;
-    ReleasedVillage village(GENERATE(from_range(releases)));
-    village.use_database(postgres.new_database().text);
-    require_kept(village.facts.at("bank"), village.describe_bank());
-
-    // So near their deadlines, sellers claim at once.
-    village.set_clock(village.stopped + 41min);
-    village.start_bank();
-    village.start("alice");
-    village.start("bob");
-    // The two old claims, and "keyless", "unspent", "unreceived", "unclosed" and "swap-half-done".
+    // The two old claims, and "keyless", "unspent", "unreceived" and "swap-half-done".
     wait_until("every unpaid sale is claimed", [&] {
         return disputes_at(village.member("alice"), "awaiting-award") +
                    disputes_at(village.member("bob"), "awaiting-award") ==
-               7;
+               6;
     });
+    // Alice never stored "unanswered". Bob cannot know that, so he does not buy it again before it has lapsed.
+    village.let_time_pass(10min, traders);
+    wait_until("the claimed keys are fetched", [&] { return has_downloaded(village.member("bob"), "keyless"); });
+    REQUIRE_FALSE(has_downloaded(village.member("bob"), "unanswered"));
 
-    village.restart_at(village.stopped + 5h, traders);
-    for (auto const& name : traders) {
-        wait_until(name + " has no dispute", [&] { return village.member(name).quid_json({"disputes"}).empty(); });
-    }
-    for (auto const& price : village.facts.at("prices").items()) {
-        wait_until(price.key() + " is settled",
-                   [&] { return price.key() == "unanswered" || is_traded(village, price.key()); });
-    }
-    village.let_members_meet();
-    village.restart_at(village.clock(), traders);
+    village.let_time_pass(5h, traders);
     require_settled(village);
+    REQUIRE(village.describe_bank().at("audit").at("disputes") == 6);
 }
 
 TEST_CASE("A release's unused invite and recovery phrase still work") {

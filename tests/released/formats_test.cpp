@@ -247,14 +247,10 @@ void pin_stored_records(Formats& formats) {
     PIN(wallet::Books, v.account, v.next_withdrawal, v.withdrawing, v.paid_in, v.withdrawn, v.first_row);
     PIN(wallet::Revocation, v.position, v.account, v.is_pardon);
     PIN(wallet::LedgerFault, v.what, v.evidence);
-    formats.pin<arbiter::FirstReleaseClaim>("arbiter::Claim", [](arbiter::FirstReleaseClaim const& v) {
-        return std::tie(v.contract, v.buyer_key, v.complaint_window, v.key, v.return_key, v.releases, v.progress,
-                        v.state);
-    });
-    formats.pin<arbiter::Claim>("arbiter::OfferedClaim", [](arbiter::Claim const& v) {
-        return std::tie(v.id, v.terms, v.buyer_key, v.windows, v.opener, v.key, v.return_key, v.award, v.progress,
-                        v.stage, v.key_fetched, v.winnings_fetched);
-    });
+    PIN_AS("arbiter::Claim", arbiter::FirstReleaseClaim, v.contract, v.buyer_key, v.complaint_window, v.key,
+           v.return_key, v.releases, v.progress, v.state);
+    PIN_AS("arbiter::OfferedClaim", arbiter::Claim, v.id, v.terms, v.buyer_key, v.windows, v.opener, v.key,
+           v.return_key, v.award, v.progress, v.stage, v.key_fetched, v.winnings_fetched);
     PIN(http::TlsIdentity, v.key, v.certificate);
 
     PIN(node::InfoHashes, v.v1, v.v2);

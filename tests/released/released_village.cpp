@@ -3,6 +3,8 @@
 #include "quid/tests/harness/sample_data.hpp"
 #include "quid/tests/support/catch.hpp"
 
+#include <SQLiteCpp/Database.h>
+
 namespace quid::test {
 namespace {
 
@@ -41,6 +43,19 @@ void ReleasedVillage::use_database(std::string const& url) {
         }
     }
     write_text(bank_dir() / "database.url", url);
+    database_ = url;
+}
+
+void ReleasedVillage::let_time_pass(std::chrono::seconds time, std::vector<std::string> const& names) {
+    restart_at(clock() + time, names, [&] {
+        auto const change = fmt::format("arbiter_clock SET latest = latest + {}", Duration(time).count());
+        if (database_.empty()) {
+            SQLite::Database(bank_dir() / "arbiter.db", SQLite::OPEN_READWRITE).exec("UPDATE " + change);
+        } else {
+            output_of({"psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--command", "UPDATE quid_dispute." + change,
+                       database_});
+        }
+    });
 }
 
 void require_kept(Json const& released, Json const& shown) {

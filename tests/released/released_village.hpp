@@ -14,6 +14,8 @@ public:
     void let_members_meet();
     /// Loads the dump into an empty database, and makes that the bank's.
     void use_database(std::string const& url);
+    /// Restarts the bank and those members after `time`, through which the arbiter is taken to have run.
+    void let_time_pass(std::chrono::seconds time, std::vector<std::string> const& names);
 
     /// What the release itself showed of the folders, and what they must come to.
     Json const facts;
@@ -21,6 +23,7 @@ public:
 
 private:
     TempFolder unpacked_;
+    std::string database_;
 };
 
 /// A later build may show more keys, and lists may grow at their ends.

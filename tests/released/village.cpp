@@ -84,11 +84,13 @@ void Village::start(std::string const& name) {
     member(name).start(wrapper);
 }
 
-void Village::restart_at(std::chrono::sys_seconds time, std::vector<std::string> const& names) {
+void Village::restart_at(std::chrono::sys_seconds time, std::vector<std::string> const& names,
+                         std::function<void()> const& meanwhile) {
     for (auto const& name : names) {
         member(name).stop();
     }
     stop_bank();
+    meanwhile();
     set_clock(time);
     start_bank();
     for (auto const& name : names) {

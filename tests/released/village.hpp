@@ -36,7 +36,9 @@ public:
     Daemon& member(std::string const& name);
     void start(std::string const& name);
     /// Stops the bank and those members, and starts them again at that time.
-    void restart_at(std::chrono::sys_seconds time, std::vector<std::string> const& names);
+    void restart_at(
+        std::chrono::sys_seconds time, std::vector<std::string> const& names,
+        std::function<void()> const& meanwhile = [] {});
 
     /// What the programs show of their stores, without what changes by itself.
     [[nodiscard]] Json describe_bank() const;

@@ -10,7 +10,8 @@ bool Sale::is_time_to_claim(Instant now) const {
     auto const wait = !record_.return_goods           ? std::min(reply_patience, windows_.claim / 4)
                       : counterpart_->link != nullptr ? patience
                                                       : patience / 4;
-    return is_hurried_ || now >= waiting_since_ + wait ||
+    // No buyer can resolve a contract of the first release.
+    return is_hurried_ || record_.is_of_first_release() || now >= waiting_since_ + wait ||
            services_.clocks.arbiter(now) >= terms().deadline - windows_.claim / 3;
 }
 
