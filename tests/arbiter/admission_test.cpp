@@ -92,6 +92,15 @@ TEST_CASE("After an outage, a pass of today or of the contract's day is good") {
     REQUIRE(court.missing_after(request_from_outage).size() == 3);
 }
 
+TEST_CASE("A contract's pass is good although the arbiter's clock first ran weeks later") {
+    Court court;
+    auto const trade = court.buy();
+    auto const request = court.resolving(trade);
+    REQUIRE(court.states(trade).empty());
+    court.arbiter->store_time(court.now, court.economy.now + 20 * one_day);
+    court.require_key(request, trade.goods.key);
+}
+
 TEST_CASE("Passes of past weeks open no new contract, however far the arbiter lags") {
     Court court;
     auto const lag = GENERATE(0, 300) * one_day;
@@ -175,6 +184,14 @@ TEST_CASE("A member that deals with itself can make the arbiter store only its a
     court.resolve(distant());
 }
 
+TEST_CASE("Barters that a peer breaks off leave a seller room to claim its payments") {
+    Court court(false, {.allowance_bytes = 4 * arbiter::least_claim_bytes});
+    court.claim(court.barter());
+    court.claim(court.barter());
+    court.require_not_yet(court.claiming(court.barter()), "in a week");
+    court.claim(court.buy());
+}
+
 TEST_CASE("An arbiter that runs apart serves only the community that it was told") {
     Court court(GENERATE(false, true));
     court.runs_apart = true;
@@ -205,16 +222,17 @@ TEST_CASE("An arbiter that is behind the bank judges what it can, and refuses no
     lengthen_complaints(court);
     auto const amended = court.resolving(trade_under(court, 2, 50min));
     court.economy.bank->rotate_key(court.economy.now, model_bank_key(2));
+    // Passes come under the new key only after some days.
+    move_calendar(court, 5 * one_day);
     auto const trade = court.buy();
-    auto const newcomers =
-        trade.resolve(trade.pass(*court.economy.add_member(0), court.economy.now, PassScope::buyer_at_arbiter));
+    auto const rekeyed = court.resolving(trade);
     court.require_not_yet(amended, "newest parameters");
-    court.require_not_yet(newcomers, "newest parameters");
+    court.require_not_yet(rekeyed, "newest parameters");
     REQUIRE(court.arbiter->requests_put_off() == 2);
 
     must(learn_from(court.economy, *court.arbiter));
     must(court.ask(amended));
-    court.require_key(newcomers, trade.goods.key);
+    court.require_key(rekeyed, trade.goods.key);
 }
 
 } // namespace quid::test

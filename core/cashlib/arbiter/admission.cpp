@@ -4,6 +4,12 @@
 #include "quid/cashlib/ecash/setup.hpp"
 
 namespace quid::arbiter {
+namespace {
+
+/// A contract's pass is that of the day of its order, which comes before the lot and its offer.
+constexpr Duration longest_order = std::chrono::days(2);
+
+} // namespace
 
 std::shared_ptr<community::Charter const> Admission::newest_charter() {
     auto known = [&] {
@@ -57,7 +63,7 @@ Result<> Admission::check_pass(Instant now, ShownPass const& pass, PassScope sco
     // days need no limit: the bank signs only a few ahead.
     auto const offered = std::min(claim.terms.deadline - claim.windows.claim, now);
     auto const earliest = offered + docket_.store->least_lag().value_or(Duration());
-    if (pass.day < community::day_at(earliest - std::chrono::days(1))) {
+    if (pass.day < community::day_at(earliest - longest_order)) {
         return fail_for_now("the pass is older than the contract");
     }
     QUID_TRY(known, charter([&](auto const& at_hand) { return at_hand.key(pass.key) != nullptr; }));
@@ -67,12 +73,14 @@ Result<> Admission::check_pass(Instant now, ShownPass const& pass, PassScope sco
     return community::check_pass(scheme_, *known, pass, scope, claim_pass_context(claim.id));
 }
 
-Result<> Admission::check_room(Pseudonym const& opener) const {
-    auto const usage = docket_.store->usage_of(opener);
+Result<> Admission::check_room(Claim const& claim) const {
+    auto const usage = docket_.store->usage_of(claim.opener);
     if (usage.undecided >= docket_.limits.quota) {
         return fail_for_now("this member has {} claims open, which is the most", usage.undecided);
     }
-    if (usage.bytes >= docket_.limits.allowance_bytes) {
+    // A peer can drive a member to the other claims at no cost, and so must not get to use up all its allowance.
+    bool const is_paid_for = !claim.terms.return_goods && claim.terms.price > Credits{};
+    if (usage.bytes >= docket_.limits.allowance_bytes / (is_paid_for ? 1 : 2)) {
         return fail_for_now("this member has opened as many claims as one can in a week");
     }
     return {};

@@ -24,8 +24,8 @@ public:
     /// The setup's facts, if its windows and its arbiter are the community's.
     [[nodiscard]] Result<SetupFacts> check_setup(EncodedSetup const& encoded);
     [[nodiscard]] Result<> check_pass(Instant now, ShownPass const& pass, PassScope scope, Claim const& claim);
-    /// Whether the pseudonym may open one more claim. Only a transaction's answer is final.
-    [[nodiscard]] Result<> check_room(Pseudonym const& opener) const;
+    /// Whether its opener has room for the claim. Only a transaction's answer is final.
+    [[nodiscard]] Result<> check_room(Claim const& claim) const;
     [[nodiscard]] std::uint64_t requests_put_off() const { return put_off_; }
 
 private:

@@ -76,6 +76,10 @@ void Arbiter::store_time(Instant now, Instant date) {
     auto& store = *parts_->docket.store;
     store.transact([&] {
         auto const time = parts_->docket.advance(now);
+        // Every store begins at the calendar's date, and may have dated its feed before this is first called.
+        if (!store.least_lag()) {
+            store.note_lag(time, {});
+        }
         store.note_lag(time, date - time);
         store.forget_lags_before(time - lag_memory);
         // No pass of a pseudonym that has been idle this long is accepted any more.

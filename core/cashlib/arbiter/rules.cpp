@@ -149,7 +149,7 @@ Result<Claim> Rules::examine(Instant now, Signed<Request> const& request, Party 
     }
     QUID_CHECK(admission_.check_pass(
         now, pass, party == Party::buyer ? PassScope::buyer_at_arbiter : PassScope::seller_at_arbiter, claim));
-    QUID_CHECK(admission_.check_room(claim.opener));
+    QUID_CHECK(admission_.check_room(claim));
     QUID_TRY(releases, docket_.escrows->release(encoded, commitment.escrows));
 
     auto const unlock = [&](EscrowedKey const& key, EscrowLabel const& label) {
@@ -189,7 +189,7 @@ Result<DisputeAnswer> Rules::open(Instant now, Signed<Request> const& request, P
             return claim_is_late();
         }
         QUID_CHECK(party == Party::buyer ? check_time_to_resolve(time, *fresh) : Result<>());
-        QUID_CHECK(admission_.check_room(fresh->opener));
+        QUID_CHECK(admission_.check_room(*fresh));
         QUID_TRY(answer, step(time, *fresh));
         store_.save(*fresh);
         store_.charge(time, fresh->opener, std::max(least_claim_bytes, encode_secret(*fresh).size()));
