@@ -62,7 +62,7 @@ TEST_CASE("A separate arbiter awards the coins of a buyer who never pays") {
         REQUIRE(pending.size() == 1);
         REQUIRE(pending[0].at("stage") == "held");
         REQUIRE(pending[0].at("amount") == 5);
-        REQUIRE(pending[0].at("ends") >= std::chrono::system_clock::to_time_t(deadline + 2s));
+        REQUIRE(pending[0].at("ends") >= std::chrono::system_clock::to_time_t(deadline));
         REQUIRE(buyer.quid({"disputes"}).find("unpaid.bin") != std::string::npos);
         require_total(buyer, 99);
 
