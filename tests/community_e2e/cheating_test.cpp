@@ -118,9 +118,9 @@ TEST_CASE("A double spender is revoked until the operator pardons it") {
     cheat.start();
     REQUIRE(eventually([&] { return cheat.quid_json({"wallet"}).at("frozen") == true; }));
 
-    // A restart lifts the seller's ban on the cheat's address, so that only the revocation is left.
-    seller.stop();
-    seller.start();
+    // The seller forgives the cheat, so that only the revocation is left.
+    REQUIRE(eventually([&] { return !seller.call("bans-get").at("bans").empty(); }));
+    seller.quid({"unban", "all"});
     cheat.add(third, seller);
     REQUIRE(eventually([&] { return cheat.quid({"list"}).find("frozen") != std::string::npos; }));
     REQUIRE(cheat.torrent("third.bin").at("progress") == 0);
