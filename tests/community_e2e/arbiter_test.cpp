@@ -97,6 +97,23 @@ TEST_CASE("The arbiter's clock stops while it is down or suspended") {
     REQUIRE(eventually([&] { return litigant.date() > after; }));
 }
 
+TEST_CASE("The arbiter's clock runs on while one of its processes is up") {
+    Litigant litigant;
+    auto const port = free_port();
+    litigant.add_server(port);
+    community::Server const second{fmt::format("https://127.0.0.1:{}", port), litigant.settings.server.pin};
+    auto const began = std::chrono::steady_clock::now();
+    auto const first = litigant.date();
+    REQUIRE(arbiter_date(litigant.links, second) >= first);
+
+    litigant.community.stop(SIGKILL);
+    REQUIRE(eventually([&] { return arbiter_date(litigant.links, second) >= first + 2s; }));
+    litigant.community.start();
+    auto const last = litigant.date();
+    REQUIRE(last >= first + 2s);
+    REQUIRE(last - first < std::chrono::steady_clock::now() - began + 1s);
+}
+
 TEST_CASE("The arbiter's clock stops while its store cannot be written") {
     Litigant litigant;
     auto const trade = litigant.trade();
