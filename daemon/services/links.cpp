@@ -22,7 +22,9 @@ Result<Bytes> post_to_server(http::Client& client, std::string const& server, st
     if (response->status == status_member_too_old) {
         return fail_as_incompatible("{} no longer serves this version of Quid: upgrade Quid to go on trading", server);
     }
-    if (response->status == status_server_too_old) {
+    // Quid 0.1.0 takes a request that it does not know for a malformed one.
+    if (response->status == status_server_too_old ||
+        (response->status == 400 && response->body.starts_with("malformed data"))) {
         return fail_as_incompatible("{} runs an older version of Quid: ask its operator to upgrade", server);
     }
     if (response->status != 200) {

@@ -54,6 +54,8 @@ TEST_CASE("A server of another version is named as such") {
     };
     require_named({services::status_member_too_old}, "no longer serves this version of Quid: upgrade Quid");
     require_named({services::status_server_too_old}, "runs an older version of Quid: ask its operator");
+    // As the arbiter of Quid 0.1.0 answers a Resolve.
+    require_named(http::plain_text(400, "malformed data: an unknown kind of message"), "ask its operator to upgrade");
     require_named({200, {}, "\x02\x01"}, "the arbiter runs a newer version of Quid");
 }
 
