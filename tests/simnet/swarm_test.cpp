@@ -91,17 +91,16 @@ TEST_CASE("a slow uplink does not hold back a member with credit") {
 
 TEST_CASE("cheating in an exchange gains nothing and costs the honest nothing") {
     std::string const strategy = GENERATE("withholds-keys", "sends-garbage", "never-endorses");
-    Changes changes{{"regime", GENERATE("buy-only", "buy-and-barter")}, {"class.few.strategy", strategy}};
-    if (strategy == "never-endorses") {
-        // Silence earns a ban after five minutes, so the download must take longer.
-        changes.push_back({"class.few.download", "32K"});
-    }
-    auto const summary = summary_of(crowd_with(changes));
-    CHECK(figure(summary, "class/few/times_banned") > 0);
+    auto const summary =
+        summary_of(crowd_with({{"regime", GENERATE("buy-only", "buy-and-barter")}, {"class.few.strategy", strategy}}));
+    // Silence proves nothing, so only garbage earns a ban.
+    CHECK((figure(summary, "class/few/times_banned") > 0) == (strategy == "sends-garbage"));
+    CHECK(figure(summary, "class/many/finished_share") == 1);
+    CHECK(figure(summary, "class/many/slowest_s") < 64);
     CHECK(figure(summary, "class/few/most_gain") <= 0);
     CHECK(figure(summary, "class/many/least_gain") >= 0);
     CHECK(figure(summary, "class/seed/least_gain") >= 0);
-    CHECK((strategy == "sends-garbage" || figure(summary, "money/claims") > 0));
+    CHECK(figure(summary, "money/claims") > 0);
 }
 
 TEST_CASE("a double spender is caught, and what it gains the sellers lose") {
@@ -128,14 +127,12 @@ TEST_CASE("trade goes on while the bank is down, and is booked afterwards") {
     CHECK(figure(summary, "bank/requests") < figure(summary_of(crowd_with({})), "bank/requests") / 2);
 }
 
-TEST_CASE("payments are stranded if the arbiter is down for a whole claim window") {
-    auto const stranded_until = [](std::string const& end) {
-        return figure(summary_of(crowd_with({{"class.few.strategy", "never-endorses"}},
-                                            "[[outage]]\nof = 'arbiter'\nfrom = '0s'\nuntil = '" + end + "'\n")),
-                      "money/stranded");
-    };
-    CHECK(stranded_until("20m") == 0);
-    CHECK(stranded_until("2h") > 0);
+TEST_CASE("sellers can still claim after the arbiter was down for longer than a claim window") {
+    auto const summary = summary_of(crowd_with({{"class.few.strategy", "never-endorses"}},
+                                               "[[outage]]\nof = 'arbiter'\nfrom = '0s'\nuntil = '2h'\n"));
+    CHECK(figure(summary, "money/claims") > 0);
+    CHECK(figure(summary, "money/stranded") == 0);
+    CHECK(figure(summary, "class/seed/gain") == 0);
 }
 
 TEST_CASE("the need for credit keeps a torrent alive after its publisher would have left") {
