@@ -105,7 +105,7 @@ Credits Account::close(std::vector<ecash::SerialHash> const& spent) {
     auto& result = peer_.result;
     result.credit = wallet_->balance().total;
     result.debt = wallet_->status().debt;
-    for (std::size_t i = 0; reuses_coins() && i < spent.size(); ++i) {
+    for (std::size_t i = 0; may_hold_spent_coins() && i < spent.size(); ++i) {
         if (auto const kept = store_->coin(spent[i])) {
             result.credit -= kept->shape.denomination;
         }
@@ -168,7 +168,7 @@ void Account::close_setup(Instant now, SetupId const& setup) {
 Result<Endorsements> Account::spend(Instant now, SetupId const& setup) {
     cost_ += costs_.commit;
     auto const stored = store_->setup(setup);
-    if (stored && reuses_coins()) {
+    if (stored && peer_.strategy->reuses_coins()) {
         store_->dissolve(setup);
         return stored->endorsements.value();
     }

@@ -27,7 +27,10 @@ public:
     [[nodiscard]] Credits spendable() { return wallet_->standing().spendable; }
     void deposit_all();
     void catch_up();
-    [[nodiscard]] bool reuses_coins() const { return peer_.strategy->reuses_coins(); }
+    /// A wallet frees its collateral without waiting for the arbiter, which awards that of a sender of garbage.
+    [[nodiscard]] bool may_hold_spent_coins() const {
+        return peer_.strategy->reuses_coins() || peer_.strategy->sends_garbage();
+    }
     /// Records and returns what the member holds, without coins that the bank lists as spent.
     Credits close(std::vector<ecash::SerialHash> const& spent);
 

@@ -200,8 +200,8 @@ MoneyAudit Community::wind_up() {
                      .deposits = books.deposits,
                      .double_spends = books.double_spends,
                      .claims = arbiter_->claims()};
-    auto const spent =
-        std::ranges::any_of(accounts, &Account::reuses_coins) ? listed_serials() : std::vector<ecash::SerialHash>();
+    auto const spent = std::ranges::any_of(accounts, &Account::may_hold_spent_coins) ? listed_serials()
+                                                                                     : std::vector<ecash::SerialHash>();
     for (auto* const account : accounts) {
         audit.held += account->close(spent);
     }
