@@ -64,6 +64,7 @@ DemoStage::~DemoStage() {
         auto const patience_ends = std::chrono::steady_clock::now() + std::chrono::seconds(15);
         if (!child.has_ended()) {
             kill(child.id, SIGTERM);
+            kill(child.id, SIGCONT);
         }
         while (!child.has_ended()) {
             if (std::chrono::steady_clock::now() > patience_ends) {
@@ -106,10 +107,23 @@ Result<DemoStage::Child*> DemoStage::start(std::filesystem::path const& program,
     return &children_.emplace_back(std::move(child));
 }
 
-Result<> DemoStage::serve(Words const& arguments) {
+Result<int> DemoStage::serve(Words const& arguments) {
     QUID_TRY(child, start(quid(), arguments, false));
     child->is_server = true;
-    return {};
+    return child->id;
+}
+
+void DemoStage::signal(int server, int number) {
+    for (auto& child : children_) {
+        if (child.id != server || child.has_ended()) {
+            continue;
+        }
+        kill(child.id, number);
+        if (number == SIGKILL) {
+            child.is_server = false;
+            waitpid(child.id, &child.status.emplace(), 0);
+        }
+    }
 }
 
 Result<std::string> DemoStage::run(Words const& arguments) {

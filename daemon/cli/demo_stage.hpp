@@ -27,7 +27,10 @@ public:
     [[nodiscard]] bool is_interrupted() const { return interrupted_; }
 
     /// Starts a `quid` that is to keep running. Should it end, every later wait fails with its last words.
-    [[nodiscard]] Result<> serve(Words const& arguments);
+    /// Returns its process id.
+    [[nodiscard]] Result<int> serve(Words const& arguments);
+    /// Signals one of those. With SIGKILL it waits for the end, which is then no failure.
+    void signal(int server, int number);
     /// Runs a `quid` to its end, and returns its output without the space around it.
     [[nodiscard]] Result<std::string> run(Words const& arguments);
     /// The same, with its progress bar on our terminal.

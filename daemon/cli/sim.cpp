@@ -19,7 +19,8 @@ public:
 
     std::filesystem::path path(std::string const& name) const override { return stage_ / name; }
     Result<std::uint16_t> free_port() override { return stage_.free_port(); }
-    Result<> serve(Words const& arguments) override { return stage_.serve(arguments); }
+    Result<int> serve(Words const& arguments) override { return stage_.serve(arguments); }
+    void signal(int server, int number) override { stage_.signal(server, number); }
     Result<std::string> run(Words const& arguments) override { return stage_.run(arguments); }
     Result<> wait_until(std::function<bool()> const& done) override { return stage_.wait_until(done); }
 

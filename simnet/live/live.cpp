@@ -6,6 +6,7 @@
 #include "quid/simnet/strategies/strategy.hpp"
 
 #include <bit>
+#include <ranges>
 
 namespace quid::sim {
 namespace {
@@ -25,15 +26,23 @@ public:
 
     Results play() {
         schedule();
-        auto const began = wall_clock();
+        began_ = wall_clock();
         or_throw(stage_.wait_until([&] {
-            while (clock_.step(Clock::start + std::min(wall_clock() - began, scenario_.duration))) {
+            while (clock_.step(Clock::start + std::min(wall_clock() - began_, scenario_.duration))) {
             }
             return downloaders_ == 0 || clock_.elapsed() >= scenario_.duration;
         }));
+        for (std::size_t peer = 0; peer < users_.size(); ++peer) {
+            revive(peer);
+        }
+        troupe_.await("restarting a daemon", [&] {
+            return std::ranges::all_of(std::views::iota(std::size_t{0}, users_.size()),
+                                       std::bind_front(&Performance::has_recovered, this));
+        });
         take_sample();
         results_.length = clock_.elapsed();
         results_.totals = results_.samples.back().totals;
+        results_.totals.faults = faults_;
         if (scenario_.is_paid()) {
             settle();
         }
@@ -48,7 +57,18 @@ private:
         std::size_t downloads = 0;
         std::size_t swarms = 0;
         bool is_downloading = false;
+        bool has_stopped = false;
         Integral presence;
+        /// From a fault until its daemon answers again.
+        bool is_down = false;
+        /// Until it is revived.
+        std::optional<FaultKind> fault;
+        /// The swarms that the fault took it out of, and whether it had each whole.
+        std::map<std::size_t, bool> left;
+        /// What its user does once it is back.
+        std::vector<Clock::Event> backlog;
+        /// As last read.
+        Wealth wealth;
     };
     struct LiveSwarm {
         /// Whether each has the whole torrent.
@@ -64,8 +84,8 @@ private:
         for (std::size_t torrent = 0; torrent < cast_.torrents.size(); ++torrent) {
             for (auto const peer : cast_.publishers[torrent]) {
                 users_[peer].torrents.insert(torrent);
-                clock_.after(std::max(cast_.torrents[torrent].published, cast_.peers[peer].arrived),
-                             [this, peer, torrent] { seed(peer, torrent); });
+                at_own_pace(peer, std::max(cast_.torrents[torrent].published, cast_.peers[peer].arrived),
+                            [this, peer, torrent] { seed(peer, torrent); });
             }
         }
         for (std::size_t peer = 0; peer < users_.size(); ++peer) {
@@ -76,6 +96,92 @@ private:
             });
         }
         clock_.after({}, [this] { keep_sampling(); });
+        for (auto const& strike : cast_.strikes) {
+            at_own_pace(strike.peer, strike.time, [this, strike] { suffer(strike); });
+        }
+        for (auto const& outage : scenario_.is_paid() ? scenario_.outages : std::vector<Outage>()) {
+            for (auto const time : {outage.from, outage.until}) {
+                clock_.after(time, [this] { review_servers(); });
+            }
+        }
+    }
+
+    void review_servers() {
+        auto const now = clock_.elapsed();
+        troupe_.set_servers_up(std::ranges::none_of(
+            scenario_.outages, [&](Outage const& outage) { return outage.from <= now && now < outage.until; }));
+    }
+
+    /// After the delay, or else when the peer has recovered.
+    void at_own_pace(std::size_t peer, Duration delay, Clock::Event event) {
+        clock_.after(delay, [this, peer, event = std::move(event)] {
+            users_[peer].is_down ? users_[peer].backlog.push_back(event) : event();
+        });
+    }
+
+    static std::vector<std::size_t> keys_of(std::map<std::size_t, bool> const& map) {
+        auto const keys = std::views::keys(map);
+        return {keys.begin(), keys.end()};
+    }
+
+    void suffer(Strike const& strike) {
+        auto& user = users_[strike.peer];
+        ++faults_;
+        for (auto const torrent : user.torrents) {
+            if (auto const found = swarms_[torrent].present.find(strike.peer);
+                found != swarms_[torrent].present.end()) {
+                user.left.emplace(torrent, found->second);
+                set_presence(strike.peer, torrent, std::nullopt);
+            }
+        }
+        troupe_.strike(strike.peer, strike.kind, keys_of(user.left));
+        user.is_down = true;
+        user.fault = strike.kind;
+        if (strike.lasts < forever) {
+            clock_.after(strike.lasts, [this, peer = strike.peer] {
+                revive(peer);
+                await_recovery(peer);
+            });
+        } else {
+            stop_downloading(user);
+        }
+    }
+
+    void revive(std::size_t peer) {
+        if (auto const fault = std::exchange(users_[peer].fault, std::nullopt)) {
+            troupe_.revive(peer, *fault, keys_of(users_[peer].left));
+        }
+    }
+
+    void await_recovery(std::size_t peer) {
+        if (!has_recovered(peer)) {
+            clock_.after(completion_poll, [this, peer] { await_recovery(peer); });
+        }
+    }
+
+    /// Takes up the peer's life again, if its daemon answers.
+    bool has_recovered(std::size_t peer) {
+        auto& user = users_[peer];
+        if (user.is_down && troupe_.answers(peer)) {
+            user.is_down = false;
+            for (auto const& [torrent, is_complete] : std::exchange(user.left, {})) {
+                troupe_.introduce(peer, torrent, draw_neighbours(torrent));
+                set_presence(peer, torrent, is_complete);
+            }
+            for (auto& event : std::exchange(user.backlog, {})) {
+                at_own_pace(peer, {}, std::move(event));
+            }
+        }
+        return !user.is_down;
+    }
+
+    void stop_downloading(User& user) { downloaders_ -= std::exchange(user.has_stopped, true) ? 0 : 1; }
+
+    std::vector<std::size_t> draw_neighbours(std::size_t torrent) {
+        auto neighbours = keys_of(swarms_[torrent].present);
+        dice_.shuffle(neighbours);
+        neighbours.resize(std::min(neighbours.size(), scenario_.network.connections));
+        return neighbours;
     }
 
     void set_presence(std::size_t peer, std::size_t torrent, std::optional<bool> is_complete) {
@@ -98,28 +204,23 @@ private:
 
     void seed(std::size_t peer, std::size_t torrent) {
         set_presence(peer, torrent, true);
-        clock_.after(plan_of(peer).seed_for, [this, peer, torrent] { leave(peer, torrent); });
+        at_own_pace(peer, plan_of(peer).seed_for, [this, peer, torrent] { leave(peer, torrent); });
     }
 
     void start_download(std::size_t peer) {
         auto& user = users_[peer];
         auto const is_new = [&](std::size_t torrent) { return !user.torrents.contains(torrent); };
         if (user.downloads == plan_of(peer).downloads || user.torrents.size() == swarms_.size()) {
-            --downloaders_;
-            return;
+            return stop_downloading(user);
         }
         auto const torrent = cast_.draw_torrent(scenario_, clock_.elapsed(), dice_, is_new);
         if (!torrent) {
-            return clock_.after(completion_poll, [this, peer] { start_download(peer); });
+            return at_own_pace(peer, completion_poll, [this, peer] { start_download(peer); });
         }
         auto const& present = swarms_[*torrent].present;
-        std::vector<std::size_t> neighbours;
-        std::ranges::transform(present, std::back_inserter(neighbours), [](auto const& entry) { return entry.first; });
-        dice_.shuffle(neighbours);
-        neighbours.resize(std::min(neighbours.size(), scenario_.network.connections));
         bool const orphaned =
             std::ranges::none_of(cast_.publishers[*torrent], [&](std::size_t id) { return present.contains(id); });
-        troupe_.add(peer, *torrent, neighbours);
+        troupe_.add(peer, *torrent, draw_neighbours(*torrent));
         user.torrents.insert(*torrent);
         user.is_downloading = true;
         ++user.downloads;
@@ -131,19 +232,20 @@ private:
     void watch(std::size_t index) {
         auto& download = results_.downloads[index];
         auto const peer = download.peer;
-        auto const taken = clock_.elapsed() - download.started;
+        // By the real clock, which ours falls behind while a daemon is slow to answer.
+        auto const taken = wall_clock() - began_ - download.started;
         if (troupe_.is_complete(peer, download.torrent)) {
             download.took = taken;
             seed(peer, download.torrent);
         } else if (taken >= plan_of(peer).give_up_after) {
             leave(peer, download.torrent);
         } else {
-            return clock_.after(completion_poll, [this, index] { watch(index); });
+            return at_own_pace(peer, completion_poll, [this, index] { watch(index); });
         }
         users_[peer].is_downloading = false;
         bool const has_more = users_[peer].downloads < plan_of(peer).downloads;
-        clock_.after(has_more ? dice_.exponential(plan_of(peer).pause) : Duration(),
-                     [this, peer] { start_download(peer); });
+        at_own_pace(peer, has_more ? dice_.exponential(plan_of(peer).pause) : Duration(),
+                    [this, peer] { start_download(peer); });
     }
 
     void keep_sampling() {
@@ -151,19 +253,30 @@ private:
         clock_.after(std::max(scenario_.sample_interval, shortest_live_sample), [this] { keep_sampling(); });
     }
 
+    void read(std::size_t peer) {
+        if (users_[peer].is_down) {
+            return;
+        }
+        troupe_.read_traffic(peer, cast_.peers[peer]);
+        if (scenario_.is_paid()) {
+            users_[peer].wealth = troupe_.wealth(peer);
+            troupe_.read_bans(peer);
+        }
+    }
+
     void take_sample() {
         Sample sample{.time = clock_.elapsed()};
         std::vector<Wealth> wealth;
         for (std::size_t peer = 0; peer < users_.size(); ++peer) {
             auto& result = cast_.peers[peer];
-            troupe_.read_traffic(peer, result);
+            read(peer);
             result.seconds_present = users_[peer].presence.until(clock_.now());
             sample.totals.uploaded_bytes += result.uploaded_bytes;
             sample.totals.upload_capacity_bytes += result.seconds_present * static_cast<double>(plan_of(peer).upload);
             sample.totals.delivered_bytes += result.received_bytes;
             (users_[peer].is_downloading ? sample.downloading : sample.seeding) += users_[peer].swarms > 0 ? 1 : 0;
             if (scenario_.is_paid() && result.has_arrived) {
-                wealth.push_back(troupe_.wealth(peer));
+                wealth.push_back(users_[peer].wealth);
             }
         }
         for (std::size_t torrent = 0; torrent < swarms_.size(); ++torrent) {
@@ -185,6 +298,7 @@ private:
     }
 
     void settle() {
+        troupe_.set_servers_up(true);
         // Sellers stay, so that the exchanges under way can end.
         for (auto const& download : results_.downloads) {
             if (!download.took) {
@@ -193,9 +307,10 @@ private:
         }
         results_.money = troupe_.audit();
         for (std::size_t peer = 0; peer < users_.size(); ++peer) {
-            troupe_.read_traffic(peer, cast_.peers[peer]);
-            cast_.peers[peer].credit = troupe_.wealth(peer).total;
+            read(peer);
+            cast_.peers[peer].credit = users_[peer].wealth.total;
         }
+        results_.totals.bans = troupe_.bans();
     }
 
     Scenario const& scenario_;
@@ -208,6 +323,8 @@ private:
     std::vector<User> users_;
     std::vector<LiveSwarm> swarms_;
     std::size_t downloaders_ = 0;
+    std::int64_t faults_ = 0;
+    Instant began_;
     Results results_;
 };
 
@@ -217,9 +334,6 @@ Result<> check_playable(Scenario const& scenario) {
     auto const refuse = [](std::string_view key, std::string_view why) { return fail("{}: a live run {}", key, why); };
     if (scenario.regime != Regime::tit_for_tat && scenario.regime != Regime::buy_and_barter) {
         return refuse("regime", "has ordinary torrents (tit-for-tat) or paid ones (buy-and-barter)");
-    }
-    if (!scenario.outages.empty()) {
-        return refuse("outage", "has no outages");
     }
     std::size_t peers = 0;
     for (auto const& plan : scenario.classes) {
@@ -232,7 +346,8 @@ Result<> check_playable(Scenario const& scenario) {
         }
         if (plan.online_for < forever || plan.credit_target > Credits{}) {
             return refuse(key(plan.online_for < forever ? "online_for" : "credit_target"),
-                          "has no peers that come back");
+                          plan.online_for < forever ? "takes peers away only by [[fault]]"
+                                                    : "has no peers that seed for credit");
         }
     }
     for (auto const& group : scenario.torrents) {

@@ -17,8 +17,10 @@ public:
     /// In a scratch folder.
     [[nodiscard]] virtual std::filesystem::path path(std::string const& name) const = 0;
     [[nodiscard]] virtual Result<std::uint16_t> free_port() = 0;
-    /// Starts a `quid` that keeps running.
-    [[nodiscard]] virtual Result<> serve(Words const& arguments) = 0;
+    /// Starts a `quid` that keeps running, and returns its process id.
+    [[nodiscard]] virtual Result<int> serve(Words const& arguments) = 0;
+    /// With SIGKILL it returns once the server has ended.
+    virtual void signal(int server, int number) = 0;
     /// Runs a `quid` to its end, and returns its output.
     [[nodiscard]] virtual Result<std::string> run(Words const& arguments) = 0;
     /// Asks some twenty times a second. Fails if the user interrupts or a server ends.

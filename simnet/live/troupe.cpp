@@ -1,10 +1,12 @@
 #include "quid/simnet/live/troupe.hpp"
 
 #include "quid/base/files.hpp"
+#include "quid/daemon/rpc/schema/bans.hpp"
 #include "quid/daemon/rpc/schema/books.hpp"
 #include "quid/daemon/rpc/schema/daemon.hpp"
 #include "quid/daemon/rpc/schema/wallet.hpp"
 
+#include <csignal>
 #include <fstream>
 
 namespace quid::sim {
@@ -33,7 +35,9 @@ Troupe::Troupe(Scenario const& scenario, Cast const& cast, Stage& stage, Progres
         start_bank();
     }
     for (auto const& peer : cast.peers) {
-        start_daemon(scenario.classes[peer.peer_class]);
+        start_daemon(actors_.emplace_back(Actor{&scenario.classes[peer.peer_class],
+                                                stage_.path(fmt::format("peer-{}", actors_.size())),
+                                                or_throw(stage_.free_port()), or_throw(stage_.free_port())}));
     }
     for (std::size_t peer = 0; peer < actors_.size(); ++peer) {
         report(fmt::format("preparing daemon {} of {}", peer + 1, actors_.size()));
@@ -67,14 +71,20 @@ void Troupe::start_bank() {
                          fmt::format("127.0.0.1:{}", or_throw(stage_.free_port())), "--claim-window",
                          fmt::format("{}ms", windows.claim.count()), "--complaint-window",
                          fmt::format("{}ms", windows.complaint.count())}));
-    or_throw(stage_.serve({"bank", "serve", "--dir", bank_}));
+    set_servers_up(true);
 }
 
-void Troupe::start_daemon(PeerClass const& plan) {
-    auto const& actor = actors_.emplace_back(
-        Actor{&plan, stage_.path(fmt::format("peer-{}", actors_.size())), or_throw(stage_.free_port())});
-    or_throw(stage_.serve({"daemon", "--dir", actor.folder, "--isolated", "--peer-port", std::to_string(actor.port),
-                           "--rpc-port", std::to_string(or_throw(stage_.free_port()))}));
+void Troupe::set_servers_up(bool are_up) {
+    if (are_up && !bank_process_) {
+        bank_process_ = or_throw(stage_.serve({"bank", "serve", "--dir", bank_}));
+    } else if (!are_up && bank_process_) {
+        stage_.signal(*std::exchange(bank_process_, std::nullopt), SIGKILL);
+    }
+}
+
+void Troupe::start_daemon(Actor& actor) {
+    actor.process = or_throw(stage_.serve({"daemon", "--dir", actor.folder, "--isolated", "--peer-port",
+                                           std::to_string(actor.port), "--rpc-port", std::to_string(actor.rpc_port)}));
 }
 
 void Troupe::prepare(Actor const& actor) {
@@ -109,13 +119,15 @@ void Troupe::publish(TorrentGroup const& group, std::vector<std::size_t> const& 
     await("making a torrent", [&] { return (made = call(publishers.front(), question).torrent).has_value(); });
     torrents_.push_back({made->summary.hash, made->metainfo});
     for (auto const peer : publishers) {
-        call(peer, add_request(peer, torrent, file.parent_path()));
+        actors_[peer].places[torrent] = file.parent_path();
+        call(peer, add_request(peer, torrent));
         await("checking a torrent", [&] { return is_complete(peer, torrent); });
     }
 }
 
-api::AddTorrent Troupe::add_request(std::size_t peer, std::size_t torrent, std::filesystem::path const& folder) const {
-    api::AddTorrent request{.source = {.metainfo = torrents_[torrent].metainfo}, .folder = folder};
+api::AddTorrent Troupe::add_request(std::size_t peer, std::size_t torrent) const {
+    api::AddTorrent request{.source = {.metainfo = torrents_[torrent].metainfo},
+                            .folder = actors_[peer].places.at(torrent)};
     if (scenario_.is_paid()) {
         request.choices.price = count(actors_[peer].plan->price);
         request.choices.max_price = count(actors_[peer].plan->max_price);
@@ -123,13 +135,61 @@ api::AddTorrent Troupe::add_request(std::size_t peer, std::size_t torrent, std::
     return request;
 }
 
+std::vector<std::string> Troupe::addresses_of(std::vector<std::size_t> const& peers) const {
+    std::vector<std::string> addresses(peers.size());
+    std::ranges::transform(peers, addresses.begin(),
+                           [&](std::size_t peer) { return fmt::format("127.0.0.1:{}", actors_[peer].port); });
+    return addresses;
+}
+
 void Troupe::add(std::size_t peer, std::size_t torrent, std::vector<std::size_t> const& neighbours) {
-    auto request = add_request(peer, torrent, actors_[peer].folder / "downloads");
-    auto& peers = request.choices.peers.emplace();
-    for (auto const neighbour : neighbours) {
-        peers.push_back(fmt::format("127.0.0.1:{}", actors_[neighbour].port));
-    }
+    actors_[peer].places[torrent] = actors_[peer].folder / "downloads";
+    auto request = add_request(peer, torrent);
+    request.choices.peers = addresses_of(neighbours);
     call(peer, request);
+}
+
+void Troupe::introduce(std::size_t peer, std::size_t torrent, std::vector<std::size_t> const& neighbours) {
+    api::SetTorrents request{torrents_[torrent].hash};
+    request.choices.peers = addresses_of(neighbours);
+    call(peer, request);
+}
+
+void Troupe::strike(std::size_t peer, FaultKind kind, std::vector<std::size_t> const& torrents) {
+    auto& actor = actors_[peer];
+    if (kind != FaultKind::pause && kind != FaultKind::removal) {
+        return stage_.signal(actor.process, is_silent(kind) ? SIGSTOP : SIGKILL);
+    }
+    for (auto const torrent : torrents) {
+        if (kind == FaultKind::pause) {
+            stop(peer, torrent);
+        } else {
+            actor.before_removals = traffic_of(peer, torrents_[torrent].hash);
+            call(peer, api::RemoveTorrents{torrents_[torrent].hash});
+        }
+    }
+}
+
+void Troupe::revive(std::size_t peer, FaultKind kind, std::vector<std::size_t> const& torrents) {
+    auto& actor = actors_[peer];
+    if (kind == FaultKind::freeze) {
+        return stage_.signal(actor.process, SIGCONT);
+    }
+    if (is_fatal(kind)) {
+        stage_.signal(actor.process, SIGKILL);
+        return start_daemon(actor);
+    }
+    for (auto const torrent : torrents) {
+        if (kind == FaultKind::pause) {
+            call(peer, api::Act<api::Action::start>{torrents_[torrent].hash});
+        } else {
+            call(peer, add_request(peer, torrent));
+        }
+    }
+}
+
+bool Troupe::answers(std::size_t peer) const {
+    return actors_[peer].daemon.call(api::GetStats()).has_value();
 }
 
 void Troupe::stop(std::size_t peer, std::size_t torrent) {
@@ -141,52 +201,72 @@ bool Troupe::is_complete(std::size_t peer, std::size_t torrent) {
     return call(peer, request).torrents.at(0).progress == 1;
 }
 
-void Troupe::read_traffic(std::size_t peer, PeerResult& result) {
+PeerResult Troupe::traffic_of(std::size_t peer, api::Selection const& torrents) const {
     using Field = api::TorrentFields;
-    auto const reply = call(
-        peer, api::GetTorrents{api::Selection::all(),
-                               {&Field::uploaded, &Field::downloaded, &Field::bought_bytes, &Field::bartered_bytes}});
-    auto const sum = [&](std::int64_t Field::* field) {
-        std::int64_t bytes = 0;
-        for (auto const& torrent : reply.torrents) {
-            bytes += torrent.*field;
-        }
-        return bytes;
-    };
-    result.given_bytes = sum(&Field::uploaded);
+    api::GetTorrents const request{
+        torrents, {&Field::uploaded, &Field::downloaded, &Field::bought_bytes, &Field::bartered_bytes}};
+    auto sums = actors_[peer].before_removals;
+    for (auto const& torrent : call(peer, request).torrents) {
+        sums.given_bytes += torrent.uploaded;
+        sums.received_bytes += torrent.downloaded;
+        sums.bought_bytes += torrent.bought_bytes;
+        sums.bartered_bytes += torrent.bartered_bytes;
+    }
+    return sums;
+}
+
+void Troupe::read_traffic(std::size_t peer, PeerResult& result) {
+    auto const sums = traffic_of(peer, api::Selection::all());
+    // A daemon that was killed has forgotten its last counts.
+    for (auto const field : {&PeerResult::given_bytes, &PeerResult::received_bytes, &PeerResult::bought_bytes,
+                             &PeerResult::bartered_bytes}) {
+        result.*field = std::max(result.*field, sums.*field);
+    }
     result.uploaded_bytes = static_cast<double>(result.given_bytes);
-    result.received_bytes = sum(&Field::downloaded);
-    result.bought_bytes = sum(&Field::bought_bytes);
-    result.bartered_bytes = sum(&Field::bartered_bytes);
+}
+
+void Troupe::read_bans(std::size_t peer) {
+    for (auto const& ban : call(peer, api::GetBans()).bans) {
+        bans_.emplace(peer, ban.peer);
+    }
 }
 
 Wealth Troupe::wealth(std::size_t peer) {
     auto const wallet = call(peer, api::GetWallet());
-    return {Credits{wallet.total}, Credits{wallet.at_bank + wallet.coins}};
+    return {Credits{wallet.total}, Credits{wallet.at_bank + wallet.coins - wallet.account.value().held}};
+}
+
+MoneyAudit Troupe::count_money() {
+    auto const books =
+        or_throw(stage_.run({"bank", "audit", "--dir", bank_, "--json"}).and_then(api::parse_output<api::BankBooks>));
+    MoneyAudit money{.granted = Credits{books.granted},
+                     .balances = Credits{books.in_accounts},
+                     .outstanding = Credits{books.in_coins},
+                     .on_hold = Credits{books.granted},
+                     .deposits = books.deposits,
+                     .double_spends = books.double_spends,
+                     .claims = books.claims.value()};
+    for (std::size_t peer = 0; peer < actors_.size(); ++peer) {
+        auto const owned = wealth(peer);
+        money.held += owned.total;
+        money.on_hold -= owned.spendable;
+    }
+    return money;
 }
 
 MoneyAudit Troupe::audit() {
     // A payment on its way is in no wallet, and a withdrawal in two places, so one count proves nothing.
-    constexpr Duration longest_wait = std::chrono::seconds(30);
-    MoneyAudit money;
-    await("counting the money", [&, limit = wall_clock() + longest_wait] {
-        auto const books = or_throw(
-            stage_.run({"bank", "audit", "--dir", bank_, "--json"}).and_then(api::parse_output<api::BankBooks>));
-        money = {.granted = Credits{books.granted},
-                 .balances = Credits{books.in_accounts},
-                 .outstanding = Credits{books.in_coins},
-                 .deposits = books.deposits,
-                 .double_spends = books.double_spends,
-                 .claims = books.claims.value()};
-        bool is_settled = true;
-        for (std::size_t peer = 0; peer < actors_.size(); ++peer) {
-            auto const wallet = call(peer, api::GetWallet());
-            money.held += Credits{wallet.total};
-            is_settled = is_settled && wallet.undeposited == 0;
+    constexpr Duration between_counts = std::chrono::seconds(1);
+    auto const limit = wall_clock() + time_to_come_free;
+    for (;;) {
+        auto const money = count_money();
+        auto const next = wall_clock() + between_counts;
+        bool const is_late = wall_clock() > (money.check() ? limit : limit + 10 * between_counts);
+        if (is_late || (money.check() && money.on_hold == Credits{})) {
+            return money;
         }
-        return (is_settled && money.check()) || wall_clock() > limit;
-    });
-    return money;
+        or_throw(stage_.wait_until([&] { return wall_clock() >= next; }));
+    }
 }
 
 } // namespace quid::sim

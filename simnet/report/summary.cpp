@@ -191,7 +191,7 @@ Summary summarise(Scenario const& scenario, Results const& results) {
         {"upload_utilisation", rounded(ratio(results.totals.uploaded_bytes, results.totals.upload_capacity_bytes))},
         {"fairness", rounded(fairness_of(results))},
         {"faults", results.totals.faults},
-        {"bans", results.totals.bans}};
+        {"bans", results.is_live && !results.money ? Summary() : Summary(results.totals.bans)}};
     if (results.money) {
         summary["wealth"] = wealth_figures(results);
         if (!results.is_live) {

@@ -101,5 +101,23 @@ TEST_CASE("real daemons play a scenario within its rate limits") {
     }
 }
 
+TEST_CASE("real daemons finish a paid download through every kind of fault, and a restart of the servers") {
+    std::string scenario = std::string(small_crowd) + "[[outage]]\nof = 'bank'\nfrom = '4s'\nuntil = '5s'\n";
+    int second = 0;
+    for (auto const kind : sim::fault_names) {
+        scenario += fmt::format("[[fault]]\nkind = '{}'\nfrom = '{}s'\nlasts = '1s'\n", kind, second += 2);
+    }
+    TempFolder const folder;
+    output_of({quid_program(), "sim", "run", write_text(folder / "crowd.toml", scenario), "--live", "--out",
+               folder / "out", "--set", "class.many.count=0", "--set", "class.few.arrive_over=0", "--set",
+               "torrent.file.pieces=20"},
+              std::chrono::minutes(15));
+    auto const summary = sim::Summary::parse(read_text(folder / "out/summary.json"));
+    CHECK(figure(summary, "swarm/faults") == 5);
+    CHECK(figure(summary, "downloads/finished") == 2);
+    CHECK(figure(summary, "swarm/bans") == 0);
+    CHECK(figure(summary, "money/held") == 3 * 1024);
+}
+
 } // namespace
 } // namespace quid::test
