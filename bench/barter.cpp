@@ -25,14 +25,17 @@ void barter_round(benchmark::State& state) {
     measure(state, [&] {
         carry(buyer, seller, Order{.pieces = lot.indices()});
         auto const keys = notary.fresh_seller_keys();
-        carry(seller, buyer, Acceptance{{}, keys.verifying, {}, lot.indices()});
+        carry(seller, buyer, Acceptance{{}, {}, lot.indices()});
         auto const return_key = notary.fresh_cipher_key();
-        Contract const contract{{}, keys.verifying, Credits{4}, {}, lot.summary(), lot.summary()};
-        auto const agreement =
-            std::get<Commitment>(carry(buyer, seller, Commitment{notary.agree_to(contract, collateral, return_key)}))
-                .agreement;
-        or_throw(notary.check(agreement, collateral.facts));
-        benchmark::DoNotOptimize(contract.goods == lot.summary() && contract.return_goods == lot.summary());
+        ContractTerms const terms{{}, keys.verifying, Credits{4}, {}, lot.summary(), lot.summary()};
+        auto const offer =
+            std::get<Offer>(carry(seller, buyer, Offer{{}, notary.offer(terms, keys, collateral.facts)})).contract;
+        auto const& contract = offer.value;
+        or_throw(notary.check(offer, collateral.facts));
+        benchmark::DoNotOptimize(contract.terms.goods == lot.summary() && contract.terms.return_goods == lot.summary());
+        auto const commitment =
+            std::get<Commitment>(carry(buyer, seller, notary.commit(contract.id(), collateral, return_key)));
+        or_throw(notary.check(commitment.agreement, contract, collateral.facts));
         carry(seller, buyer, Reveal{contract.id(), keys.cipher});
         carry(buyer, seller, Payment{contract.id(), return_key});
         carry(seller, buyer, Receipt{contract.id()});

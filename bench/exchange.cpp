@@ -76,20 +76,28 @@ struct MeasuredMarket : test::Economy {
     void trade(OwnSetup const& setup, MeasuredLot const* in_return) {
         auto const keys = selling([&] { return notary.fresh_seller_keys(); });
         MeasuredLot const lot(selling, buying, keys.cipher);
-        auto const agreement = buying([&] {
-            Contract const contract{setup.facts.id,
-                                    keys.verifying,
-                                    Credits{1},
-                                    now + settings.windows.claim,
-                                    lot.manifest.summary(),
-                                    in_return != nullptr ? std::optional(in_return->manifest.summary()) : std::nullopt};
-            or_throw(buyer->bind_contract(setup.facts.id, contract.id(), contract.deadline));
-            return notary.agree_to(contract, setup,
-                                   in_return != nullptr ? std::optional(in_return->key) : std::nullopt);
+        auto const offered = selling([&] {
+            ContractTerms const terms{setup.facts.id,
+                                      keys.verifying,
+                                      Credits{1},
+                                      now + settings.windows.claim,
+                                      lot.manifest.summary(),
+                                      in_return != nullptr ? std::optional(in_return->manifest.summary())
+                                                           : std::nullopt};
+            return notary.offer(terms, keys, setup.facts);
         });
-        buying.sends(agreement);
-        or_throw(selling([&] { return notary.check(agreement, setup.facts); }));
-        selling.sends(keys.verifying, keys.cipher);
+        selling.sends(offered);
+        auto const& contract = offered.value;
+        auto const commitment = buying([&] {
+            or_throw(notary.check(offered, setup.facts));
+            or_throw(buyer->bind_contract(setup.facts.id, contract.id(), contract.terms.deadline));
+            return notary.commit(contract.id(), setup,
+                                 in_return != nullptr ? std::optional(in_return->key) : std::nullopt);
+        });
+        buying.sends(commitment);
+        or_throw(selling([&] { return notary.check(commitment.agreement, contract, setup.facts); }));
+        or_throw(selling([&] { return seller->check_escrows(setup.encoded, commitment.escrows); }));
+        selling.sends(keys.cipher);
         buying([&] { return lot.inspect(); });
     }
 
