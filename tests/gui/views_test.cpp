@@ -1,5 +1,6 @@
 // The parts of the window whose cases are too rare, or too many, to play with real daemons.
 #include "desktop.hpp"
+#include "quid/gui/look/words.hpp"
 #include "quid/gui/torrents/torrent_list.hpp"
 #include "quid/gui/wallet/disputes_tab.hpp"
 #include "quid/gui/window/intake.hpp"
@@ -86,6 +87,13 @@ TEST_CASE("each stage of a dispute is told with its amount and its time") {
         }
     }
     CHECK(stories.size() == 6);
+}
+
+TEST_CASE("a wait says when it ends, if that is known") {
+    gui::Torrent torrent{.state = api::TorrentState::waiting, .wait_reason = api::WaitReason::sellers_banned};
+    CHECK_FALSE(gui::status_of(torrent).explanation.contains("ends"));
+    torrent.wait_ends = 2'000'000'000;
+    CHECK(gui::status_of(torrent).explanation.endsWith("This ends by " + gui::date_text(torrent.wait_ends) + '.'));
 }
 
 TEST_CASE("text has a contrast of 4.5 to 1 in both palettes") {

@@ -43,6 +43,14 @@ std::filesystem::path write_sample_folder(std::filesystem::path const& folder) {
     return folder;
 }
 
+void copy_part(std::filesystem::path const& file, std::filesystem::path const& folder, std::size_t first,
+               std::size_t end) {
+    auto bytes = read_text(file);
+    std::fill_n(bytes.begin(), first, 0);
+    std::fill(bytes.begin() + static_cast<std::ptrdiff_t>(end), bytes.end(), 0);
+    write_text(folder / file.filename(), bytes);
+}
+
 std::string read_text(std::filesystem::path const& file) {
     return std::string(as_text(or_throw(read_file(file, std::size_t{1} << 32))));
 }

@@ -13,6 +13,9 @@ std::filesystem::path write_noise(std::filesystem::path const& file, std::size_t
 /// Three files of odd sizes, one of them in a subfolder, and an empty one: `sample_folder_size` bytes in all.
 std::filesystem::path write_sample_folder(std::filesystem::path const& folder);
 constexpr std::int64_t sample_folder_size = 1'000'003;
+/// A copy of a file in `folder` that has only the bytes from `first` to `end`.
+void copy_part(std::filesystem::path const& file, std::filesystem::path const& folder, std::size_t first,
+               std::size_t end);
 
 [[nodiscard]] std::string read_text(std::filesystem::path const& file);
 /// The SHA-256 of each file, by its path within the folder. For a single file, the path is ".".

@@ -7,6 +7,8 @@
 
 namespace quid::test {
 
+constexpr auto our_dialect = "4:quidd6:newesti2e6:oldesti2ee";
+
 /// A peer that speaks Quid's extension as the test tells it to.
 class OtherQuid {
 public:

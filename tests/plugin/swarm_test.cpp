@@ -6,15 +6,6 @@
 namespace quid::test {
 namespace {
 
-/// A copy of a file in `folder` that has only the bytes from `first` to `end`.
-void copy_part(std::filesystem::path const& file, std::filesystem::path const& folder, std::size_t first,
-               std::size_t end) {
-    auto bytes = read_text(file);
-    std::fill_n(bytes.begin(), first, 0);
-    std::fill(bytes.begin() + static_cast<std::ptrdiff_t>(end), bytes.end(), 0);
-    write_text(folder / file.filename(), bytes);
-}
-
 TEST_CASE("a folder is bought whole in every format, by file and by link, for exactly its price") {
     LocalCommunity community;
     auto& seller = community.add_member(0);
