@@ -138,7 +138,10 @@ Result<api::CreatedTorrent> wait_for_creation(rpc::Client const& daemon, api::Cr
     for (Duration pause(5);; pause = std::min(pause * 2, progress_interval)) {
         std::this_thread::sleep_for(pause);
         QUID_TRY(status, daemon.call(api::GetCreation{job}));
-        bar.show(status.progress);
+        // Until then it may yet fail to find the files.
+        if (status.progress > 0 || status.torrent) {
+            bar.show(status.progress);
+        }
         if (status.torrent) {
             return std::move(*status.torrent);
         }
