@@ -75,12 +75,19 @@ Bytes buy(wallet::Wallet& buyer, wallet::Wallet& seller, ByteView goods, Credits
     transform_piece(keys.cipher, piece, goods, sent);
     Manifest const lot{{HashKind::v1, {piece}}, {sha256(sent)}};
 
-    // 3. The buyer signs a contract, with which the arbiter would pay the seller.
-    Contract const contract{facts.id, keys.verifying, price, now + facts.windows.claim, lot.summary()};
-    or_throw(buyer.bind_contract(facts.id, contract.id(), contract.deadline));
-    or_throw(notary.check(notary.agree_to(contract, setup, std::nullopt), facts));
+    // 3. The seller offers a contract. It holds the key, encrypted so that the arbiter could hand it over.
+    ContractTerms const terms{facts.id, keys.verifying, price, now + facts.windows.claim, lot.summary()};
+    auto const offer = notary.offer(terms, keys, facts);
 
-    // 4. The seller gives the key. 5. The buyer checks the goods, and endorses the coins.
+    // 4. The buyer signs it, and adds what the arbiter would need to pay the seller.
+    auto const contract = offer.value.id();
+    or_throw(notary.check(offer, setup.facts));
+    or_throw(buyer.bind_contract(facts.id, contract, terms.deadline));
+    auto const commitment = notary.commit(contract, setup, std::nullopt);
+    or_throw(notary.check(commitment.agreement, offer.value, facts));
+    or_throw(seller.check_escrows(setup.encoded, commitment.escrows));
+
+    // 5. The seller gives the key. 6. The buyer checks the goods, and endorses the coins.
     require(!or_throw(find_wrong_piece(lot, sent, keys.cipher)), "the goods are wrong");
     or_throw(seller.receive(now, setup.encoded, session, or_throw(buyer.spend(now, facts.id)), {}));
     transform_piece(keys.cipher, piece, sent, sent);
