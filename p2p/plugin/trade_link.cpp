@@ -10,8 +10,6 @@ constexpr std::size_t largest_send_window = 1 << 20;
 constexpr std::size_t largest_chunk = 256 << 10;
 /// Small pieces are hashed in batches of this size, so that a job is worth its hand-over.
 constexpr std::size_t hash_batch_bytes = 1 << 20;
-/// Lots that move less than this in that time have stopped. One of 64 links that share 10 kB/s still does more.
-constexpr std::int64_t least_progress = 16 << 10;
 constexpr Duration stall_limit = std::chrono::minutes(2);
 
 } // namespace
@@ -44,26 +42,17 @@ void TradeLink::complete(Instant now, Transfer& lot, Result<Manifest> result) co
     }
 }
 
-bool TradeLink::ProgressMark::follow(Instant now, std::int64_t total, bool has_lots) {
-    if (!has_lots || total >= bytes + least_progress) {
-        *this = {now, total};
-    }
-    return now <= time + stall_limit;
-}
-
 void TradeLink::tick(Instant now) {
-    if (!sending_mark_.follow(now, traffic_.sent, is_sending()) ||
-        !receiving_mark_.follow(now, traffic_.received, is_receiving())) {
+    sending_.observe(now, is_sending(), traffic_.sent);
+    receiving_.observe(now, is_receiving(), traffic_.received);
+    if (std::max(sending_.silence(now), receiving_.silence(now)) > stall_limit) {
         drop("a lot stopped moving");
     }
 }
 
 void TradeLink::send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) {
     auto const now = running_clock();
-    if (!is_sending()) {
-        last_sent_ = now;
-        sending_mark_ = {now, traffic_.sent};
-    }
+    last_sent_ = is_sending() ? last_sent_ : now;
     Manifest manifest{contents, std::vector<Digest>(contents.pieces.size())};
     outgoing_.push_back(std::make_shared<Outgoing>(Outgoing{{std::move(manifest), std::move(then)}, id, key}));
     read_ahead(now);
@@ -163,9 +152,6 @@ bool TradeLink::write_chunks(Instant now) {
 }
 
 void TradeLink::receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) {
-    if (!is_receiving()) {
-        receiving_mark_ = {running_clock(), traffic_.received};
-    }
     Manifest manifest{contents, std::vector<Digest>(contents.pieces.size())};
     auto const bytes = contents.bytes();
     incoming_[id] = std::make_shared<Incoming>(Incoming{

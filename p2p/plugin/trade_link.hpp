@@ -3,6 +3,7 @@
 #include "quid/p2p/plugin/piece_reader.hpp"
 #include "quid/p2p/plugin/rate_meter.hpp"
 #include "quid/p2p/plugin/wire.hpp"
+#include "quid/p2p/policy/progress_watch.hpp"
 #include "quid/p2p/trader/channel.hpp"
 
 namespace quid::p2p {
@@ -25,7 +26,7 @@ public:
 
     [[nodiscard]] Result<Message> open(SealedMessage const& message) { return channel_.open(message); }
     [[nodiscard]] Result<> take(Instant now, Chunk const& chunk);
-    /// Drops a peer whose lots have stopped moving.
+    /// Drops a peer whose lots have stopped moving, or only trickle. Chunks of lots that nobody wants do not count.
     void tick(Instant now);
 
     [[nodiscard]] bool is_dropped() const { return is_dropped_; }
@@ -35,14 +36,6 @@ public:
     [[nodiscard]] RateMeter const& download() const { return download_; }
 
 private:
-    /// When one direction was last seen to move, and how far it had come.
-    struct ProgressMark {
-        Instant time;
-        std::int64_t bytes = 0;
-
-        /// False once a trickle or nothing has come for too long.
-        [[nodiscard]] bool follow(Instant now, std::int64_t total, bool has_lots);
-    };
     struct Transfer {
         Manifest manifest;
         Then<Manifest> then;
@@ -83,8 +76,8 @@ private:
     Duration poll_interval_{1};
     bool poll_is_due_ = false;
     Instant last_sent_;
-    ProgressMark sending_mark_;
-    ProgressMark receiving_mark_;
+    ProgressWatch sending_;
+    ProgressWatch receiving_;
     LotTraffic traffic_;
     RateMeter upload_;
     RateMeter download_;

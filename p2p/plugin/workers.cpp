@@ -4,12 +4,21 @@ namespace quid::p2p {
 namespace {
 
 std::size_t threads_of(Lane lane) {
-    // An upload of evidence, or a request that runs into its timeout, must not hold up the next resolve.
-    constexpr std::size_t arbiter_threads = 4;
-    // More than a few hashing threads would only outrun the disk.
-    return lane == Lane::bulk      ? std::clamp(std::thread::hardware_concurrency(), 2U, 8U)
-           : lane == Lane::arbiter ? arbiter_threads
-                                   : 1;
+    switch (lane) {
+    case Lane::store:
+    case Lane::proofs:
+        break;
+    case Lane::arbiter:
+        // A request that runs into its timeout must not hold up the next resolve.
+        return 4;
+    case Lane::evidence:
+        // Each holds a piece in memory, and they share one link.
+        return 2;
+    case Lane::bulk:
+        // More than a few hashing threads would only outrun the disk.
+        return std::clamp(std::thread::hardware_concurrency(), 2U, 8U);
+    }
+    return 1;
 }
 
 } // namespace
