@@ -19,4 +19,8 @@ if(QUID_GUI)
   target_link_libraries(quid-bench PRIVATE quid::gui quid::test_support)
 endif()
 
-target_compile_definitions(quid-bench PRIVATE QUID_SCENARIOS="${PROJECT_SOURCE_DIR}/simnet/scenarios")
+add_dependencies(quid-bench quid_faults)
+target_compile_definitions(quid-bench PRIVATE
+  QUID_FAULTS="$<TARGET_FILE:quid_faults>"
+  QUID_SCENARIOS="${PROJECT_SOURCE_DIR}/simnet/scenarios"
+)

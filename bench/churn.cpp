@@ -5,8 +5,6 @@
 
 #include <benchmark/benchmark.h>
 
-#include <fstream>
-
 namespace quid::bench {
 namespace {
 
@@ -16,6 +14,9 @@ enum class SellerFailure : std::uint8_t { vanishes, freezes, cheats };
 class TwoSellers {
 public:
     TwoSellers() {
+        failing_.stop();
+        failing_.start({"env", "LD_PRELOAD=" QUID_FAULTS, "QUID_ROT=" + (failing_ / "rot").string()});
+        torrent_ = failing_.seed(film_, {"--piece-size", "256K"});
         std::filesystem::copy_file(film_, sound_ / "film");
         sound_.quid({"add", torrent_, "--save", sound_ / "", "--wait"});
         // A seller hashes each piece before it first sells it, and trusts it for an hour afterwards.
@@ -56,18 +57,14 @@ private:
     /// Of each seller, in bytes a second.
     static constexpr int speed = 1'000'000;
 
-    /// It keeps the file's size and date, so the daemon signs for garbage.
-    void spoil_film() const {
-        auto const date = last_write_time(film_);
-        std::fstream(film_, std::ios::in | std::ios::out | std::ios::binary) << std::string(size, 'x');
-        last_write_time(film_, date);
-    }
+    /// The file looks untouched, so its daemon signs for garbage.
+    void spoil_film() const { test::write_text(failing_ / "rot", canonical(film_).string()); }
 
     test::LocalCommunity community_{{.windows = {std::chrono::hours(1), std::chrono::hours(1)}}};
     test::MemberDaemon& failing_ = community_.add_member(0);
     test::MemberDaemon& sound_ = community_.add_member(0);
     std::filesystem::path film_ = test::write_noise(failing_ / "film", size);
-    std::filesystem::path torrent_ = failing_.seed(film_, {"--piece-size", "256K"});
+    std::filesystem::path torrent_;
 };
 
 void with_failing_seller(benchmark::State& state, SellerFailure failure) {

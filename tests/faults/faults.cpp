@@ -1,10 +1,12 @@
-// Preloaded into a program, this kills it or fills its disk at a chosen write, or stalls one of its drives.
+// Preloaded into a program, this kills it or fills its disk at a chosen write, stalls one of its drives, or rots a
+// file.
 //
 // QUID_FAULT names a file. While it holds "kill N" or "full N", the writes and renames of files are counted from 1.
 // At number N the program is killed, or from then on gets ENOSPC, and the file QUID_FAULT.fired appears.
 // QUID_FLUSHES names a file that gets the path of each file that is forced to the disk, a line each.
 // QUID_STALL names a file. While it holds the path of a folder, each operation below that folder waits, as on a drive
 // that hangs, and the file QUID_STALL.fired appears.
+// QUID_ROT names a file. While it holds the path of a file, each read of that one has a wrong bit.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -63,6 +65,14 @@ void stall(int descriptor, std::filesystem::path const& name = {}) {
     }
 }
 
+bool is_rotten(int descriptor) {
+    static char const* const plan = std::getenv("QUID_ROT");
+    std::string path;
+    std::error_code ignored;
+    return plan != nullptr && std::getline(std::ifstream(plan), path) &&
+           std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(descriptor), ignored) == path;
+}
+
 template <class Function>
 Function* original(char const* name) {
     return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
@@ -108,7 +118,11 @@ int renameat2(int folder, char const* from, int new_folder, char const* to, unsi
 ssize_t pread(int descriptor, void* data, size_t size, off_t offset) {
     static auto* const real = original<ssize_t(int, void*, size_t, off_t)>("pread");
     stall(descriptor);
-    return real(descriptor, data, size, offset);
+    auto const count = real(descriptor, data, size, offset);
+    if (count > 0 && is_rotten(descriptor)) {
+        *static_cast<unsigned char*>(data) ^= 1U;
+    }
+    return count;
 }
 
 int statx(int folder, char const* path, int flags, unsigned mask, struct statx* facts) noexcept {
