@@ -66,11 +66,20 @@ void require_settled(ReleasedVillage& village) {
 TEST_CASE("Released folders show every credit, torrent, setting and history line") {
     ReleasedVillage village(GENERATE(from_range(releases)));
     require_kept(village.facts.at("bank"), village.describe_bank());
-    for (auto const& [name, released] : village.facts.at("members").items()) {
+    auto members = village.facts.at("members");
+    // Alice had not yet counted a sale whose payment is in her wallet.
+    auto const price = village.facts.at("prices").at("unclosed");
+    members["alice"]["torrents"]["unclosed"].update({{"earned", price}, {"soldBytes", 1024}});
+    for (auto const& [name, released] : members.items()) {
         INFO(name);
         // The second start reads what the first has upgraded and written.
         for (int start = 0; start < 2; ++start) {
             village.start(name);
+            if (name == "alice") {
+                wait_until("the sale is counted", [&] {
+                    return torrents_of(village.member("alice"), {"earned"}).at("unclosed").at("earned") == price;
+                });
+            }
             require_kept(released, village.describe(name));
             REQUIRE(village.member(name).stop().status == 0);
         }
