@@ -9,6 +9,9 @@ constexpr Duration first_ban = std::chrono::minutes(5);
 constexpr Duration longest_ban = std::chrono::days(7);
 constexpr Duration pseudonym_lifetime = std::chrono::days(8);
 constexpr int doubtful_setbacks = 3 * static_cast<int>(Setback::failed);
+/// The arbiter allows us 32 MiB of any claims in a week, and a full quota of the largest takes 20 of them.
+constexpr std::int64_t most_claim_bytes = std::int64_t{12} << 20;
+constexpr std::int64_t most_claim_bytes_of_member = std::int64_t{256} << 10;
 /// Far above every cap. Trust beyond it would only outlast more halvings.
 constexpr std::int64_t most_trust = std::int64_t{1} << 30;
 
@@ -21,6 +24,7 @@ std::string short_name(Pseudonym const& member) {
 void Reputation::restore(std::vector<Conduct> const& stored) {
     for (auto const& conduct : stored) {
         known_[conduct.member].conduct = conduct;
+        claim_bytes_ += conduct.claim_bytes;
     }
 }
 
@@ -33,6 +37,10 @@ void Reputation::met(Instant date, Pseudonym const& member, std::string const& a
 
 void Reputation::forget_old(Instant date) {
     std::erase_if(known_, [&](auto const& entry) { return entry.second.conduct.forgotten < date; });
+    claim_bytes_ = 0;
+    for (auto const& [member, known] : known_) {
+        claim_bytes_ += known.conduct.claim_bytes;
+    }
 }
 
 Reputation::Acquaintance const& Reputation::find(Pseudonym const& member) const {
@@ -119,7 +127,8 @@ std::optional<Conduct> Reputation::ban(Instant date, Pseudonym const& member, st
 std::optional<Conduct> Reputation::unban(Instant date, std::string_view name) {
     for (auto& [member, known] : known_) {
         if (date < known.conduct.banned_until && short_name(member) == name) {
-            known.conduct = {.member = member, .forgotten = known.conduct.forgotten};
+            known.conduct = {
+                .member = member, .claim_bytes = known.conduct.claim_bytes, .forgotten = known.conduct.forgotten};
             return known.conduct;
         }
     }
@@ -128,11 +137,19 @@ std::optional<Conduct> Reputation::unban(Instant date, std::string_view name) {
 
 bool Reputation::allows_order(Instant now, Pseudonym const& member) {
     auto& known = known_[member];
-    return known.claims.allows(now) && known.orders.take(now);
+    return known.conduct.claim_bytes < most_claim_bytes_of_member && known.orders.take(now);
 }
 
-void Reputation::forced_a_claim(Instant now, Pseudonym const& member) {
-    known_[member].claims.use(now);
+Conduct Reputation::forced_a_claim(Instant date, Pseudonym const& member, std::int64_t bytes) {
+    met(date, member);
+    auto& conduct = known_[member].conduct;
+    conduct.claim_bytes += bytes;
+    claim_bytes_ += bytes;
+    return conduct;
+}
+
+bool Reputation::leaves_room_for_claims() const {
+    return claim_bytes_ < most_claim_bytes;
 }
 
 bool Reputation::allows_session(Instant now, Pseudonym const& member) {

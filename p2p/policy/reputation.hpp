@@ -17,12 +17,14 @@ struct Conduct {
     std::string reason;
     /// It took a piece in a swap without collateral, and has delivered none since.
     bool owes_a_piece = false;
+    /// What the claims that it made us open take up at the arbiter.
+    std::int64_t claim_bytes = 0;
     /// Its pseudonym has run out by then.
     Instant forgotten;
 
     static auto fields(auto& self) {
         return std::tie(self.member, self.address, self.offences, self.banned_until, self.reason, self.owes_a_piece,
-                        self.forgotten);
+                        self.claim_bytes, self.forgotten);
     }
 };
 
@@ -75,7 +77,9 @@ public:
     [[nodiscard]] bool allows_order(Instant now, Pseudonym const& member);
     void forgive_orders(Pseudonym const& member, int orders);
     /// Each claim uses up some of what the arbiter allows us in a week, so a member that forces many gets no more lots.
-    void forced_a_claim(Instant now, Pseudonym const& member);
+    Conduct forced_a_claim(Instant date, Pseudonym const& member, std::int64_t bytes);
+    /// The arbiter's weekly allowance still has room for all the claims that we might have to open.
+    [[nodiscard]] bool leaves_room_for_claims() const;
     /// False if it has lately started too many sessions, each of which cost us two proofs.
     [[nodiscard]] bool allows_session(Instant now, Pseudonym const& member);
 
@@ -86,7 +90,6 @@ private:
         int setbacks = 0;
         std::uint64_t turn = 0;
         Ration orders{96, std::chrono::seconds(10)};
-        Ration claims{64, std::chrono::minutes(30)};
         Ration sessions{256, std::chrono::seconds(1)};
     };
 
@@ -94,6 +97,7 @@ private:
 
     std::map<Pseudonym, Acquaintance> known_;
     std::uint64_t turns_ = 0;
+    std::int64_t claim_bytes_ = 0;
 };
 
 } // namespace quid::p2p

@@ -1,6 +1,14 @@
 #include "quid/p2p/trader/contracts.hpp"
 
 namespace quid::p2p {
+namespace {
+
+/// No less than the arbiter charges for a claim: the contract, the escrows, and their releases, which are smaller.
+std::int64_t claim_bytes(Commitment const& commitment) {
+    return 2048 + 2 * std::ssize(commitment.escrows.bytes);
+}
+
+} // namespace
 
 void Contracts::adopt(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) {
     auto const member = member_of(*counterpart);
@@ -45,8 +53,9 @@ void Contracts::follow(Instant now, HeldSale& held) {
         held.sold = {};
         held.unsecured = {};
     }
-    if (sale.has_claimed() && !std::exchange(held.is_claim_counted, true)) {
-        treasury_.reputation.forced_a_claim(now, member);
+    if (sale.has_claimed() && sale.record().commitment && !std::exchange(held.is_claim_counted, true)) {
+        treasury_.remember(treasury_.reputation.forced_a_claim(services_.clocks.calendar(now), member,
+                                                               claim_bytes(*sale.record().commitment)));
     }
     if (sale.was_paid_past_claim() && held.claim) {
         spent_claims_.emplace(sale.award_due(), std::move(held.claim));
@@ -106,8 +115,9 @@ Contracts::HeldSale* Contracts::sale_with(Counterpart const& peer, ContractId co
 
 void Contracts::take(Instant now, Commitment commitment, Counterpart const& sender) {
     auto* const held = sale_with(sender, commitment.agreement.value.contract);
-    // Past our quota we give no key that we could not claim for. The buyer then opens the claim, under its own quota.
-    if (held != nullptr && treasury_.claims_as_seller.room_for(member_of(sender)) > 0) {
+    // We give no key that the arbiter would not let us claim for. The buyer then opens the claim, under its own quota.
+    if (held != nullptr && treasury_.claims_as_seller.room_for(member_of(sender)) > 0 &&
+        treasury_.reputation.leaves_room_for_claims()) {
         held->claim = treasury_.claims_as_seller.hold(member_of(sender), 1);
         held->sale->commitment_arrived(now, std::move(commitment));
     }

@@ -19,7 +19,9 @@ Market::Market(MarketParts const& parts)
     : driver_(parts.driver),
       services_{parts.jobs, parts.funds, parts.journal, parts.warehouse, parts.notary, parts.arbiter, *this, clocks_},
       treasury_{Exposure(parts.tied_up_cap), Exposure(parts.sold_cap), Transit(parts.transit_allowance),
-                Exposure({parts.quota, parts.quota}), Exposure({most_claims_against_member, parts.quota})} {}
+                Exposure({parts.quota, parts.quota}), Exposure({most_claims_against_member, parts.quota})} {
+    treasury_.remember = std::bind_front(&MarketDriver::remember, &driver_);
+}
 
 void Market::resume(Instant now, std::vector<ExchangeRecord> records, Credits spent_today,
                     std::vector<Conduct> const& conducts) {

@@ -38,6 +38,8 @@ struct Treasury {
     /// In pieces: what we have offered in swaps without collateral.
     Exposure unsecured{{1, claim_quota}};
     Reputation reputation;
+    /// Stores what `reputation` has changed.
+    std::function<void(Conduct const&)> remember;
     Doorway doorway;
     /// A recent copy. The wallet has the last word.
     Standing standing;

@@ -252,16 +252,35 @@ TEST_CASE("a buyer that pays only after each claim does not make the seller over
     CHECK(payments.size() == 2);
 }
 
+TEST_CASE_METHOD(OneLot, "a seller whose claims have used up its week's allowance leaves the keys to the arbiter") {
+    auto& defaulter = bazaar.add(100).start();
+    defaulter.filter_messages = withhold<Payment>;
+    defaulter.filter_requests = omit_all;
+    bazaar.connect(defaulter, seller);
+    bazaar.run_for(6min);
+    auto conduct = seller.store().conducts(bazaar.now()).at(0);
+    REQUIRE(conduct.claim_bytes >= 2048);
+    conduct.claim_bytes = 12 * mebibyte;
+    seller.store().remember(conduct);
+    seller.crash();
+    seller.start();
+
+    seller.filter_messages = tamper<Reveal>([](Reveal const&) { FAIL("the key was revealed"); });
+    trade();
+    CHECK(buyer.is_complete());
+    bazaar.run_for(1min);
+    CHECK(seller.total() == 32);
+}
+
 TEST_CASE("a member that forces many claims or starts many sessions is held back") {
     p2p::Reputation reputation;
     Pseudonym const member{{1, 2}};
     Instant const now(24h);
     for (int claim = 0; claim < 64; ++claim) {
         CHECK(reputation.allows_order(now, member));
-        reputation.forced_a_claim(now, member);
+        std::ignore = reputation.forced_a_claim(now, member, 4096);
     }
-    CHECK_FALSE(reputation.allows_order(now + 29min, member));
-    CHECK(reputation.allows_order(now + 30min, member));
+    CHECK_FALSE(reputation.allows_order(now + 24h, member));
     int sessions = 0;
     while (reputation.allows_session(now, member)) {
         ++sessions;
