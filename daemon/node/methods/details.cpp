@@ -152,7 +152,7 @@ api::TrackerStats tracker_stats(Torrent const& torrent, Tracker const& tracker, 
     auto const last = reply == torrent.tracker_replies.end() ? TrackerReply() : reply->second;
     bool const has_announced = announce.works || !announce.problem.empty();
     bool const waits = torrent.is_running() && has_announced;
-    auto const last_time = std::chrono::system_clock::to_time_t(last.time);
+    auto const last_time = api::unix_time(last.time);
     return {.address = describe_tracker(tracker),
             .announce_state = announce.under_way ? AnnounceState::active
                               : waits            ? AnnounceState::waiting
@@ -295,8 +295,7 @@ std::string piece_origins_field(Torrent const& torrent, p2p::Trading& trading) {
 std::vector<api::TorrentEvent> events_field(Torrent const& torrent, p2p::Trading& trading) {
     std::vector<api::TorrentEvent> events;
     for (auto const& event : trading.events(torrent.record.key)) {
-        events.push_back({std::chrono::floor<std::chrono::seconds>(event.time).time_since_epoch().count(), event.text,
-                          event.is_warning});
+        events.push_back({api::unix_time(event.time), event.text, event.is_warning});
     }
     return events;
 }

@@ -35,10 +35,6 @@ std::int64_t whole_seconds(Duration duration) {
     return duration / std::chrono::seconds(1);
 }
 
-std::int64_t unix_time(Instant instant) {
-    return whole_seconds(instant.time_since_epoch());
-}
-
 std::int64_t seconds_left(Torrent const& torrent, Settings const& settings) {
     auto const at_rate = [](std::int64_t bytes, std::int64_t rate) {
         return rate > 0 ? bytes / rate : api::unknown_eta;
@@ -123,11 +119,11 @@ Getters identity_fields() {
         {&Shown::piece_count, [](Listed& t) { return t->info ? t->info->num_pieces() : 0; }},
         {&Shown::piece_size, [](Listed& t) { return t->info ? t->info->piece_length() : 0; }},
         {&Shown::web_seeds, [](Listed& t) { return t->record.web_seeds; }},
-        {&Shown::added, [](Listed& t) { return unix_time(t->record.added); }},
-        {&Shown::edited, [](Listed& t) { return unix_time(t->record.edited); }},
-        {&Shown::completed, [](Listed& t) { return unix_time(t->record.completed.value_or(Instant())); }},
-        {&Shown::started, [](Listed& t) { return unix_time(t->started); }},
-        {&Shown::last_active, [](Listed& t) { return unix_time(t->totals.last_active); }},
+        {&Shown::added, [](Listed& t) { return api::unix_time(t->record.added); }},
+        {&Shown::edited, [](Listed& t) { return api::unix_time(t->record.edited); }},
+        {&Shown::completed, [](Listed& t) { return api::unix_time(t->record.completed.value_or(Instant())); }},
+        {&Shown::started, [](Listed& t) { return api::unix_time(t->started); }},
+        {&Shown::last_active, [](Listed& t) { return api::unix_time(t->totals.last_active); }},
     };
 }
 

@@ -11,6 +11,7 @@
 // has a `names_of`. An empty std::optional is a key left out, unless its rule is `nullable`.
 #pragma once
 
+#include "quid/base/time.hpp"
 #include "quid/daemon/rpc/value.hpp"
 
 #include <algorithm>
@@ -60,6 +61,10 @@ using Resettable = std::optional<std::optional<T>>;
 
 /// Seconds since 1970.
 using UnixTime = std::int64_t;
+
+[[nodiscard]] constexpr UnixTime unix_time(Instant instant) {
+    return std::chrono::floor<std::chrono::seconds>(instant).time_since_epoch().count();
+}
 
 /// A reply, or a request, with no keys.
 struct Nothing {
