@@ -15,6 +15,11 @@ std::string const& film() {
     return bytes;
 }
 
+void start_with_read_only(Daemon& daemon, Path const& drive) {
+    daemon.start(
+        {"unshare", "--map-root-user", "--mount", "sh", "-c", R"(mount --bind -o ro "$0" "$0" && exec "$@")", drive});
+}
+
 } // namespace
 
 TEST_CASE("A download takes another name when something else has its own, and reports it") {
@@ -350,11 +355,32 @@ TEST_CASE("Data on a read-only drive is seeded, though an empty file cannot be m
     auto const drive = pair.user / "drive";
     write_text(drive / "set/film.mkv", film());
     pair.user.stop();
-    pair.user.start(
-        {"unshare", "--map-root-user", "--mount", "sh", "-c", R"(mount --bind -o ro "$0" "$0" && exec "$@")", drive});
+    start_with_read_only(pair.user, drive);
     pair.user.quid({"add", torrent, "--save", drive});
     pair.await_seeding(1);
     CHECK(files_in(drive) == Names{"set/film.mkv"});
+}
+
+TEST_CASE("Data on a read-only drive is seeded, though a leftover part file cannot be deleted there") {
+    Pair pair;
+    auto const torrent = pair.offer({{"set/a", film()}, {"set/note", "note"}, {"set/z", noise(3, 3 * piece)}});
+    auto const drive = pair.user / "drive";
+    pair.fetch(torrent, {"--save", drive, "--skip", "2", "--wait"});
+    pair.user.quid({"remove", "1"});
+    pair.seeder.stop();
+    pair.user.stop();
+    write_text(drive / "set/note", "note");
+    auto const before = contents_of(drive);
+    REQUIRE(before.begin()->first.ends_with("parts"));
+
+    start_with_read_only(pair.user, drive);
+    pair.user.quid({"add", torrent, "--save", drive});
+    pair.await_seeding(2);
+    Daemon const leecher;
+    leecher.quid({"add", torrent, "--peer", pair.user.peer(), "--wait"});
+    CHECK(contents_of(leecher.downloads()) == contents_of(pair.seeder / "1"));
+    CHECK(contents_of(drive) == before);
+    CHECK_THAT(pair.user.process().err(), !Contains("cannot use")); // it did not merely get through at a later try
 }
 
 } // namespace quid::test
