@@ -63,6 +63,9 @@ Result<> wait_for_download(rpc::Client const& daemon, api::TorrentSummary const&
         }
         answered = Clock::now();
         auto const& torrent = torrents->front();
+        if (torrent.wait_reason == api::WaitReason::refused) {
+            return fail("{}", torrent.wait_message);
+        }
         // Every download has no peers for its first moments.
         if (torrent.state == State::waiting &&
             (torrent.wait_reason != api::WaitReason::no_peers || answered - began > std::chrono::seconds(3))) {

@@ -76,7 +76,7 @@ void read_hosts(lt::bdecode_node const& root, Record& record) {
 }
 
 constexpr lt::load_torrent_limits metainfo_limits{.max_buffer_size = max_metainfo_size,
-                                                  .max_decode_tokens = 10'000'000};
+                                                  .max_decode_tokens = max_metainfo_tokens};
 
 lt::bdecode_node bdecoded(std::string_view text) {
     return lt::bdecode(text, metainfo_limits.max_decode_depth, metainfo_limits.max_decode_tokens);
@@ -227,6 +227,24 @@ std::string redirected(http::Url from, std::string_view location) {
 
 Result<Source> parse_metainfo(Bytes metainfo) {
     return read_metainfo(std::move(metainfo), source_as_meant);
+}
+
+Result<Source> parse_metadata(std::string_view metadata) {
+    auto const metainfo = fmt::format("d4:info{}e", metadata);
+    if (metainfo.size() > max_metainfo_size) {
+        return fail("this torrent is past Quid's limits: it is larger than {}", format_size(max_metainfo_size));
+    }
+    try {
+        // Alone, since what follows it could otherwise pass for more keys of the file.
+        if (bdecoded(metadata).data_section().size() != std::ssize(metadata)) {
+            throw lt::system_error(lt::errors::torrent_info_no_dict);
+        }
+        QUID_TRY(source, source_as_meant(bdecoded(metainfo)));
+        source.metainfo = to_bytes(as_bytes(metainfo));
+        return std::move(source);
+    } catch (lt::system_error const& error) {
+        return fail("the magnet link names something that is not a valid torrent ({})", error.code().message());
+    }
 }
 
 Result<Source> parse_stored_metainfo(Bytes metainfo) {

@@ -15,6 +15,7 @@ namespace quid::node {
 
 /// In base64 it still fits a request to the control API.
 constexpr std::size_t max_metainfo_size = 40 << 20;
+constexpr int max_metainfo_tokens = 10'000'000;
 
 /// What a .torrent file says outside its info dictionary.
 struct Imprint {
@@ -35,6 +36,8 @@ struct Source {
 
 /// Refuses a list of files that is past the limits.
 [[nodiscard]] Result<Source> parse_metainfo(Bytes metainfo);
+/// The same for the metadata of a magnet link, which is an info dictionary and nothing else.
+[[nodiscard]] Result<Source> parse_metadata(std::string_view metadata);
 /// For a torrent that was added before, whatever the limits were then. Its names stay as libtorrent gives them.
 [[nodiscard]] Result<Source> parse_stored_metainfo(Bytes metainfo);
 /// Whether the text is meant as a magnet link or a bare info hash.

@@ -4,9 +4,12 @@
 #include "quid/base/text.hpp"
 #include "quid/daemon/node/files/libtorrent_disk.hpp"
 #include "quid/daemon/node/port_rest.hpp"
+#include "quid/daemon/node/source.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
 #include <libtorrent/alert_types.hpp>
+#include <libtorrent/extensions/smart_ban.hpp>
+#include <libtorrent/extensions/ut_pex.hpp>
 #include <libtorrent/fingerprint.hpp>
 #include <libtorrent/ip_filter.hpp>
 #include <libtorrent/session.hpp>
@@ -94,6 +97,7 @@ Pack pack_of(Settings const& settings, Network const& network) {
     pack.set_bool(Pack::allow_multiple_connections_per_ip, true);
     pack.set_int(Pack::min_reconnect_time, network.route.loopback_only ? 1 : 15);
     pack.set_int(Pack::unchoke_slots_limit, 32);
+    pack.set_int(Pack::metadata_token_limit, max_metainfo_tokens);
 
     pack.set_bool(Pack::enable_incoming_utp, settings.utp);
     pack.set_bool(Pack::enable_outgoing_utp, settings.utp);
@@ -118,7 +122,7 @@ lt::ip_filter for_every_address(std::uint32_t flags) {
 
 lt::session_params starting_params(std::filesystem::path const& dht_file, Settings const& settings,
                                    Network const& network, LibtorrentDisk& disk) {
-    lt::session_params params(pack_of(settings, network));
+    lt::session_params params(pack_of(settings, network), {});
     params.disk_io_constructor = [&disk](lt::io_context& context, auto const&, auto&) {
         return disk.construct(context);
     };
@@ -253,6 +257,9 @@ Result<std::unique_ptr<TorrentEngine>> TorrentEngine::open(std::filesystem::path
     std::unique_ptr<State> state(
         new State{dht_file, std::move(listener), lt::session(starting_params(dht_file, settings, network, disk))});
     state->settings = pack_of(settings, network);
+    // libtorrent's usual extensions, but for the one that `metadata_extension` stands in for.
+    state->session.add_extension(lt::create_ut_pex_plugin);
+    state->session.add_extension(lt::create_smart_ban_plugin);
     // By default, speed limits skip peers on the local network.
     state->session.set_peer_class_filter(
         for_every_address(1U << static_cast<std::uint32_t>(lt::session::global_peer_class_id)));

@@ -59,6 +59,7 @@ constexpr WaitWords wait_words[] = {
     {WaitReason::paid_before, QT_TRANSLATE_NOOP("Words", "Bought pieces are missing")},
     {WaitReason::sold_elsewhere, QT_TRANSLATE_NOOP("Words", "Sold by another torrent")},
     {WaitReason::interface_down, QT_TRANSLATE_NOOP("Words", "Network is down")},
+    {WaitReason::refused, QT_TRANSLATE_NOOP("Words", "Cannot be used")},
 };
 
 Status waiting_status(Torrent const& torrent) {

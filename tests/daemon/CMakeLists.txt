@@ -1,4 +1,4 @@
-quid_test(daemon quid::harness quid::local_community quid::node)
+quid_test(daemon quid::harness quid::local_community quid::plain_client quid::node)
 add_dependencies(test-daemon quid_faults)
 target_compile_definitions(test-daemon PRIVATE
   QUID_FAULTS="$<TARGET_FILE:quid_faults>"

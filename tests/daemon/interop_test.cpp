@@ -117,7 +117,7 @@ TEST_CASE("Torrents go to and come from Transmission, through a UDP tracker", "[
     transmission_remote(port, {"--add", ours});
     transmission_remote(port, {"--add", theirs});
     daemon.quid({"add", ours});
-    daemon.quid({"add", theirs});
+    daemon.quid({"add", inspected(theirs)["magnet"]});
 
     // Transmission connects to no loopback address, so we must find it.
     REQUIRE(reannouncing_until(daemon, [&] {

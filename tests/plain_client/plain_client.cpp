@@ -1,5 +1,6 @@
 #include "quid/tests/plain_client/plain_client.hpp"
 
+#include <libtorrent/magnet_uri.hpp>
 #include <libtorrent/session.hpp>
 #include <libtorrent/session_params.hpp>
 #include <libtorrent/torrent_info.hpp>
@@ -41,6 +42,13 @@ PlainClient::PlainClient(std::filesystem::path const& torrent, std::filesystem::
     while (parts_->torrent.status({}).state != lt::torrent_status::downloading && !is_complete()) {
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
     }
+}
+
+PlainClient::PlainClient(Link const& link, std::filesystem::path const& folder) : parts_(std::make_unique<Parts>()) {
+    auto params = lt::parse_magnet_uri(link.text);
+    params.save_path = folder.string();
+    params.flags &= ~(lt::torrent_flags::paused | lt::torrent_flags::auto_managed);
+    parts_->torrent = parts_->session.add_torrent(std::move(params));
 }
 
 PlainClient::~PlainClient() = default;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <string>
 
 namespace quid::test {
 
@@ -11,6 +12,11 @@ class PlainClient {
 public:
     /// Returns once the files in `folder` are checked. `upload_limit` is in bytes a second, and 0 for none.
     PlainClient(std::filesystem::path const& torrent, std::filesystem::path const& folder, int upload_limit = 0);
+    struct Link {
+        std::string text;
+    };
+    /// It starts with nothing but the magnet link.
+    PlainClient(Link const& link, std::filesystem::path const& folder);
     ~PlainClient();
 
     void connect(std::uint16_t loopback_port);

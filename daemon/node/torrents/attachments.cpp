@@ -2,6 +2,7 @@
 
 #include "quid/daemon/node/files/access.hpp"
 #include "quid/daemon/node/files/survey.hpp"
+#include "quid/daemon/node/metadata/extension.hpp"
 #include "quid/daemon/node/torrents/resume_data.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
@@ -68,8 +69,9 @@ bool is_on_disk(Torrent const& torrent, lt::piece_index_t piece) {
 
 } // namespace
 
-Result<> Attachments::start(std::filesystem::path const& folder, OnDuplicate on_duplicate) {
+Result<> Attachments::start(std::filesystem::path const& folder, OnDuplicate on_duplicate, OnMetadata on_metadata) {
     on_duplicate_ = std::move(on_duplicate);
+    on_metadata_ = std::move(on_metadata);
     QUID_TRY(engine, TorrentEngine::open(folder, settings_, network_, disk_,
                                          [this](lt::alert const& alert) { listen(alert); }));
     engine_ = std::move(engine);
@@ -96,6 +98,9 @@ void Attachments::attach(Torrent& torrent) {
     std::ranges::copy_if(record.web_seeds, std::back_inserter(params.url_seeds),
                          [&](std::string const& url) { return route_allows(network_.route, url); });
     params.peers = torrent.known_peers;
+    params.extensions.emplace_back([this](lt::torrent_handle const& handle, lt::client_data_t) {
+        return metadata_extension(handle, std::bind_front(&Attachments::post_metadata, this));
+    });
     engine_->trading().prepare(record.key, torrent.terms(settings_), params);
     if (!torrent.info) {
         params.have_pieces.clear();
@@ -104,8 +109,8 @@ void Attachments::attach(Torrent& torrent) {
     std::erase_if(params.unfinished_pieces, [&](auto const& entry) { return !is_on_disk(torrent, entry.first); });
 
     auto handle = engine_->add(std::move(params));
-    torrent.was_refused = !handle;
-    torrent.disk_error = handle ? "" : handle.error().message;
+    torrent.refusal = handle ? "" : handle.error().message;
+    torrent.disk_error.clear();
     if (!handle) {
         return;
     }
@@ -118,6 +123,12 @@ void Attachments::attach(Torrent& torrent) {
     push_options(torrent);
     push_trackers(torrent);
     sample(torrent);
+}
+
+bool Attachments::give_metadata(Torrent& torrent, std::string_view metadata) {
+    torrent.handle->set_metadata(metadata);
+    sample(torrent);
+    return torrent.status.has_metadata;
 }
 
 void Attachments::give_access(Torrent& torrent, LibtorrentDisk::Pieces pieces) {
@@ -167,8 +178,10 @@ void Attachments::push_options(Torrent const& torrent) const {
 
     auto const in_order = lt::torrent_flags::sequential_download;
     auto const no_exchange = lt::torrent_flags::disable_pex;
+    // libtorrent sees to this only for a torrent that was private when it was added.
+    bool const exchanges_peers = settings_.peer_exchange && !(torrent.info && torrent.info->priv());
     torrent.handle->set_flags((torrent.record.sequential ? in_order : lt::torrent_flags_t()) |
-                                  (settings_.peer_exchange ? lt::torrent_flags_t() : no_exchange),
+                                  (exchanges_peers ? lt::torrent_flags_t() : no_exchange),
                               in_order | no_exchange);
 }
 

@@ -13,11 +13,13 @@ class Attachments {
 public:
     /// Two torrents have turned out to be the same, with this metadata.
     using OnDuplicate = std::function<void(Torrent&, Torrent&, lt::torrent_info const&)>;
+    /// Peers have sent metadata that has a magnet link's hash. libtorrent has not seen it.
+    using OnMetadata = std::function<void(Torrent&, std::string_view)>;
 
     /// All three must outlive it.
     Attachments(Settings const& settings, Network const& network, Inbox& inbox)
         : settings_(settings), network_(network), inbox_(inbox) {}
-    [[nodiscard]] Result<> start(std::filesystem::path const& folder, OnDuplicate on_duplicate);
+    [[nodiscard]] Result<> start(std::filesystem::path const& folder, OnDuplicate on_duplicate, OnMetadata on_metadata);
 
     [[nodiscard]] TorrentEngine& engine() { return *engine_; }
     [[nodiscard]] Torrent* find(lt::torrent_handle const& handle) const;
@@ -25,6 +27,8 @@ public:
 
     /// It starts paused, and without its files.
     void attach(Torrent& torrent);
+    /// Returns false if it has turned out to be the same as another torrent, of which `OnDuplicate` will hear.
+    [[nodiscard]] bool give_metadata(Torrent& torrent, std::string_view metadata);
     void give_access(Torrent& torrent, LibtorrentDisk::Pieces pieces);
     /// Takes the resume data of a torrent that has its files, and that libtorrent is not checking.
     [[nodiscard]] std::optional<Bytes> resume_data(Torrent& torrent);
@@ -48,12 +52,14 @@ public:
 
 private:
     void listen(lt::alert const& alert);
+    void post_metadata(lt::torrent_handle const& handle, std::string metadata);
     void absorb(Torrent& torrent, lt::torrent_status status);
 
     Settings const& settings_;
     Network const& network_;
     Inbox& inbox_;
     OnDuplicate on_duplicate_;
+    OnMetadata on_metadata_;
     std::map<lt::torrent_handle, Torrent*> by_handle_;
     bool incoming_peer_seen_ = false;
     LibtorrentDisk disk_;

@@ -148,7 +148,7 @@ void Library::apply(Torrent& torrent, Record const& before) {
     auto const& record = torrent.record;
     auto& files = torrent.files;
     torrent.touched = record.edited;
-    torrent.was_refused = false;
+    torrent.refusal.clear();
     trading().set_terms(record.key, torrent.terms(settings()));
     if (!record.destination) {
         torrent.awaited_drive.clear();

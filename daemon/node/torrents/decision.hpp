@@ -10,7 +10,7 @@ struct Situation {
     /// It is in libtorrent, and libtorrent has been given its files.
     bool is_attached = false;
     bool has_access = false;
-    /// libtorrent would not take it.
+    /// Its metadata was refused, or libtorrent would not take it.
     bool was_refused = false;
     /// A job is under way on its drive.
     bool is_busy = false;

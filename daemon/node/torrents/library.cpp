@@ -29,7 +29,8 @@ Result<std::unique_ptr<Library>> Library::open(Options const& options) {
     QUID_TRY(store, TorrentStore::open(options.folder));
     std::unique_ptr<Library> library(new Library(options, std::move(store), port));
     QUID_CHECK(library->attachments_.start(options.folder,
-                                           std::bind_front(&Supervisor::merge_duplicates, &library->supervisor_)));
+                                           std::bind_front(&Supervisor::merge_duplicates, &library->supervisor_),
+                                           std::bind_front(&Supervisor::take_metadata, &library->supervisor_)));
     library->load();
     library->upkeep_ = std::jthread([raw = library.get()](std::stop_token const& stop) { raw->run(stop); });
     return library;

@@ -82,6 +82,11 @@ void Attachments::listen(lt::alert const& alert) {
     }
 }
 
+void Attachments::post_metadata(lt::torrent_handle const& handle, std::string metadata) {
+    inbox_.post(
+        {handle, [this, metadata = std::move(metadata)](Torrent& torrent) { on_metadata_(torrent, metadata); }});
+}
+
 void Attachments::sample_changed() {
     for (auto& status : engine_->changed_statuses()) {
         if (auto* const torrent = find(status.handle)) {

@@ -40,7 +40,7 @@ Situation situation_of(Torrent const& torrent, DrivePlaces& places) {
     return {.has_metadata = torrent.info != nullptr,
             .is_attached = torrent.handle.has_value(),
             .has_access = files.access != nullptr,
-            .was_refused = torrent.was_refused,
+            .was_refused = !torrent.refusal.empty(),
             .is_busy = files.job != FileState::Job::none,
             .must_move = record.destination.has_value(),
             .needs_survey = files.needs_survey,
@@ -138,13 +138,26 @@ void Supervisor::save_resume_data(Torrent& torrent) {
     }
 }
 
+void Supervisor::take_metadata(Torrent& torrent, std::string_view metadata) {
+    if (auto const source = parse_metadata(metadata); !source) {
+        refuse(torrent, source.error());
+    } else if (parts_.attachments.give_metadata(torrent, metadata)) {
+        adopt_metadata(torrent, *source);
+    }
+}
+
+void Supervisor::refuse(Torrent& torrent, Error const& error) {
+    parts_.attachments.release(torrent);
+    torrent.refusal = error.message;
+    torrent.touched = wall_clock();
+    spdlog::warn("{}: {}", torrent.name(), error.message);
+}
+
 void Supervisor::adopt_metadata(Torrent& torrent, lt::torrent_info const& info) {
     if (auto const source = parse_metainfo(bare_metainfo(info))) {
         adopt_metadata(torrent, *source);
     } else {
-        parts_.attachments.release(torrent);
-        torrent.was_refused = true;
-        torrent.disk_error = source.error().message;
+        refuse(torrent, source.error());
     }
 }
 
@@ -172,6 +185,9 @@ void Supervisor::adopt_metadata(Torrent& torrent, Source const& source) {
     torrent.set_info(source.info);
     parts_.books.read_info(torrent);
     torrent.totals.wanted = torrent.wanted_bytes();
+    if (torrent.handle) {
+        parts_.attachments.push_options(torrent); // it may have turned out to be private
+    }
     parts_.custody.announce(torrent);
     torrent.files.survey_again();
 }

@@ -33,6 +33,8 @@ public:
     void detach(Torrent& torrent);
     /// Part of a transaction.
     void save_resume_data(Torrent& torrent);
+    /// For what peers have sent. libtorrent sees it only if it is within the limits.
+    void take_metadata(Torrent& torrent, std::string_view metadata);
     void adopt_metadata(Torrent& torrent, Source const& source);
     /// A hybrid goes by the hash that it was first added under. If pieces were paid for under the other, it takes that.
     [[nodiscard]] TorrentId key_with_history(TorrentId const& key, InfoHashes const& hashes);
@@ -57,6 +59,7 @@ private:
     [[nodiscard]] bool repairs_damage(Torrent& torrent);
     void review_completion(Torrent& torrent);
     void adopt_metadata(Torrent& torrent, lt::torrent_info const& info);
+    void refuse(Torrent& torrent, Error const& error);
     void look_for_seller(Torrent& torrent);
     /// Winds the torrent down if the step would cut its trades short.
     [[nodiscard]] bool awaits_trades(Torrent& torrent, Step step);

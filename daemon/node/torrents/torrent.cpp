@@ -211,7 +211,10 @@ Wait Torrent::wait() const {
     if (record.destination) {
         return {api::WaitReason::data_missing, local_error()};
     }
-    if (files.trouble || files.sold_under || has_disk_trouble() || was_refused) {
+    if (!refusal.empty()) {
+        return {api::WaitReason::refused, refusal};
+    }
+    if (files.trouble || files.sold_under || has_disk_trouble()) {
         return {files.is_missing()                   ? api::WaitReason::data_missing
                 : has_conflict()                     ? api::WaitReason::file_conflict
                 : files.sold_under && !files.trouble ? api::WaitReason::sold_elsewhere
@@ -260,6 +263,9 @@ std::string Torrent::local_error() const {
         return fmt::format("its move to {} waits for the drive at {}: mount it, or say where the data is now",
                            record.destination->folder, awaited_drive);
     }
+    if (!refusal.empty()) {
+        return refusal;
+    }
     if (files.trouble) {
         return files.trouble->message;
     }
@@ -271,7 +277,7 @@ std::string Torrent::local_error() const {
     if (handle && status.errc && disk_error.empty()) {
         return status.errc.message();
     }
-    if (has_disk_trouble() || was_refused) {
+    if (has_disk_trouble()) {
         return disk_error.empty() ? "the disk cannot be written" : disk_error;
     }
     if (auto const& damage = trade.damage; !damage.pieces.empty()) {

@@ -57,8 +57,8 @@ struct Torrent : StoredTorrent {
 
     Activity activity = Activity::paused;
     std::size_t position = 0;
-    /// libtorrent would not take it, for the reason in `disk_error`.
-    bool was_refused = false;
+    /// Why a magnet link's metadata was refused, or why libtorrent would not take the torrent.
+    std::string refusal;
     /// The user has said so, and trading hears of it once it knows which pieces are gone.
     bool may_buy_again = false;
     bool offline = false;

@@ -49,6 +49,7 @@ enum class WaitReason {
     no_pass,
     arbiter_unreachable,
     wrong_clock,
+    refused,
     unknown
 };
 
@@ -81,7 +82,8 @@ constexpr auto names_of(WaitReason /*any*/) {
                                              {key_overdue, "key-overdue"},
                                              {no_pass, "no-pass"},
                                              {arbiter_unreachable, "arbiter-unreachable"},
-                                             {wrong_clock, "wrong-clock"}});
+                                             {wrong_clock, "wrong-clock"},
+                                             {refused, "refused"}});
 }
 
 /// What the user can say to a torrent that waits for it. Each is named after its command.

@@ -45,8 +45,9 @@ FuzzTarget option_target() {
 FuzzTarget torrent_target() {
     auto const metainfo = "d4:infod6:lengthi5e4:name1:a12:piece lengthi16384e6:pieces20:" + std::string(20, 'h') +
                           "4:quidd9:community32:" + std::string(32, 'c') + "5:pricei7eeee";
-    return text_target({metainfo, " MAGNET:?xt=urn:btih:" + std::string(40, 'A') + "&dn=a%20b&x.pe=127.0.0.1:1"},
-                       node::parse_magnet,
+    return text_target({metainfo, metainfo.substr(7, metainfo.size() - 8),
+                        " MAGNET:?xt=urn:btih:" + std::string(40, 'A') + "&dn=a%20b&x.pe=127.0.0.1:1"},
+                       node::parse_magnet, node::parse_metadata,
                        [](std::string_view text) { return node::parse_metainfo(to_bytes(as_bytes(text))); });
 }
 
