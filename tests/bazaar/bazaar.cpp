@@ -1,16 +1,13 @@
-#include "quid/cashlib/arbiter/store.hpp"
-#include "quid/cashlib/bank/parameters_source.hpp"
-#include "quid/tests/support/catch.hpp"
-
 #include "quid/tests/bazaar/bazaar.hpp"
 
-#include <numeric>
+#include "quid/cashlib/arbiter/store.hpp"
+#include "quid/cashlib/bank/parameters_source.hpp"
 
 namespace quid::test {
 
 Bazaar::Bazaar(BazaarOptions const& options)
-    : economy({options.crypto, options.windows, options.seed}), random(options.seed), options_(options),
-      data_(options.pieces * options.piece_bytes) {
+    : economy({options.crypto, options.windows, options.seed, std::nullopt, options.primitives}), random(options.seed),
+      options_(options), data_(options.pieces * options.piece_bytes) {
     std::ranges::generate(data_, [&] { return static_cast<std::uint8_t>(random()); });
     for (std::size_t index = 0; index < options.pieces; ++index) {
         auto const bytes = piece(static_cast<PieceIndex>(index));
@@ -26,14 +23,14 @@ Bazaar::Bazaar(BazaarOptions const& options)
 
 void Bazaar::restart_arbiter() {
     arbiter.reset();
-    arbiter = std::make_unique<arbiter::Arbiter>(must(arbiter::open_store(economy.folder / "arbiter.db")),
-                                                 economy.arbiter_secrets, economy.keeper,
-                                                 bank::parameters_source(*economy.bank), economy.scheme);
+    arbiter = std::make_unique<arbiter::Arbiter>(
+        or_throw(arbiter::open_store(economy.folder / "arbiter.db")), economy.arbiter_secrets, economy.keeper,
+        bank::parameters_source(*economy.bank), economy.scheme, std::make_shared<SeededNotary>(economy.scheme));
 }
 
 void Bazaar::skip(Duration time) {
     economy.now += time;
-    arbiter_downtime_ += economy.arbiter_down ? time : Duration();
+    arbiter_downtime_ += economy.arbiter_down && arbiter_clock_stops ? time : Duration();
 }
 
 Result<DisputeAnswer> Bazaar::ask_arbiter(DisputeRequest const& request) {
@@ -77,7 +74,7 @@ bool Bazaar::are_connected(Trader const& a, Trader const& b) const {
 void Bazaar::notice_closed_connections() {
     for (auto& pipe : pipes) {
         bool const other_side_is_gone =
-            pipe.back->peer == nullptr && (pipe.back->in_flight.empty() || random() % 4 == 0);
+            pipe.back->peer == nullptr && (pipe.back->in_flight.empty() || (loses_last_words && random() % 4 == 0));
         if (pipe.peer != nullptr && !pipe.from.is_frozen && (!pipe.is_open || other_side_is_gone)) {
             pipe.is_open = false;
             run_as(pipe.from, [&] { pipe.from.swarm().remove_peer(now(), *std::exchange(pipe.peer, nullptr)); });
@@ -96,29 +93,46 @@ void Bazaar::run_as(Trader& trader, std::function<void()> const& event) {
     }
 }
 
-bool Bazaar::run_one_event() {
+std::vector<Ready> Bazaar::ready() {
     notice_closed_connections();
-    std::vector<std::pair<Trader*, Queue*>> ready;
+    std::vector<Ready> found;
+    auto const add_if_ready = [&](Ready const& next) {
+        if (!next.queue->empty() && !next.trader->is_frozen) {
+            found.push_back(next);
+        }
+    };
     for (auto& trader : traders) {
         for (auto& [lane, queue] : trader.lanes_) {
-            ready.emplace_back(&trader, &queue);
+            add_if_ready({&trader, &queue, lane});
         }
-        ready.emplace_back(&trader, &trader.tasks_);
+        add_if_ready({&trader, &trader.tasks_});
     }
     for (auto& pipe : pipes) {
         if (!pipe.is_clogged && pipe.back->is_open) {
-            ready.emplace_back(&pipe.to, &pipe.in_flight);
+            add_if_ready({&pipe.to, &pipe.in_flight, std::nullopt, &pipe});
         }
     }
-    std::erase_if(ready, [](auto const& entry) { return entry.second->empty() || entry.first->is_frozen; });
-    if (ready.empty()) {
-        return false;
+    return found;
+}
+
+void Bazaar::run(Ready const& next) {
+    auto const event = std::move(next.queue->front());
+    next.queue->pop_front();
+    run_as(*next.trader, event);
+}
+
+void Bazaar::tick() {
+    for (auto& trader : traders) {
+        run_as(trader, [&] { trader.tick(); });
     }
-    auto const [trader, queue] = ready[random() % ready.size()];
-    auto const event = std::move(queue->front());
-    queue->pop_front();
-    run_as(*trader, event);
-    return true;
+}
+
+bool Bazaar::run_one_event() {
+    auto const choices = ready();
+    if (!choices.empty()) {
+        run(choices[random() % choices.size()]);
+    }
+    return !choices.empty();
 }
 
 Duration Bazaar::next_tick() const {
@@ -129,7 +143,7 @@ bool Bazaar::run_until(std::function<bool()> const& done, Duration limit) {
     auto const end = now() + limit;
     for (int events_at_once = 0; !done(); ++events_at_once) {
         if (events_at_once > 1'000'000) {
-            FAIL("the members are going round in circles");
+            throw std::logic_error("the members are going round in circles");
         }
         if (run_one_event()) {
             continue;
@@ -140,9 +154,7 @@ bool Bazaar::run_until(std::function<bool()> const& done, Duration limit) {
         events_at_once = 0;
         last_connected_ = std::ranges::any_of(pipes, &Pipe::is_open) ? now() : last_connected_;
         skip(std::min(next_tick(), end - now()));
-        for (auto& trader : traders) {
-            run_as(trader, [&] { trader.tick(); });
-        }
+        tick();
     }
     return true;
 }
@@ -164,30 +176,6 @@ void Bazaar::close() {
     do {
         run_for(std::max<Duration>(next_tick(), std::chrono::seconds(4)));
     } while (now() < end && !std::ranges::all_of(traders, is_at_rest));
-}
-
-void require_at_rest(Bazaar& bazaar, Trader& honest) {
-    INFO(honest.name);
-    REQUIRE(bazaar.economy.bank->audit().is_balanced());
-    auto const balance = honest.wallet->balance();
-    REQUIRE(count(balance.promised) == 0);
-    REQUIRE(count(balance.undeposited) == 0);
-    REQUIRE_FALSE(honest.wallet->status().frozen);
-    auto const history = honest.wallet->history();
-    REQUIRE(std::transform_reduce(history.begin(), history.end(), Credits{}, std::plus(),
-                                  [](auto const& line) { return line.change; }) == balance.total);
-    REQUIRE(honest.store().records().empty());
-    REQUIRE(honest.spools.empty());
-    p2p::PieceSet paid_for(bazaar.piece_count());
-    for (auto const& lot : honest.store().acquisitions({})) {
-        for (auto const piece : lot.pieces) {
-            REQUIRE(honest.pieces[position(piece)]);
-            // The key of an unsigned barter can come after its pieces were fetched elsewhere, which costs no credit.
-            REQUIRE_FALSE((lot.kind == TradeKind::buy && paid_for.test_set(position(piece))));
-        }
-    }
-    // A member can get a lot whose seller never collects, but never pays for one that it did not get.
-    REQUIRE(count(balance.spent) <= count(honest.tally().spent));
 }
 
 } // namespace quid::test

@@ -1,10 +1,11 @@
 // Members who trade one torrent in one process: the real markets, wallets, stores, bank and arbiter, in virtual time.
-// Jobs and messages wait in queues, and a seeded generator chooses which queue moves next.
+// Jobs and messages wait in queues. A seeded generator chooses which queue moves next, unless the caller does.
 #pragma once
 
 #include "quid/cashlib/arbiter/arbiter.hpp"
 #include "quid/p2p/trader/market.hpp"
 #include "quid/p2p/trader/trade_store.hpp"
+#include "quid/tests/bazaar/seeded_crypto.hpp"
 #include "quid/tests/cash_fixtures/economy.hpp"
 
 #include <deque>
@@ -20,8 +21,22 @@ using Queue = std::deque<std::function<void()>>;
 /// At this price a KiB costs a credit.
 constexpr Price credit_per_kib{1 << 20};
 
-class Trader final : Jobs, Journal, Warehouse, DisputeLink, Notary, p2p::EngineTorrent, p2p::MarketDriver {
+/// Where a member can crash.
+enum class Boundary : std::uint8_t {
+    before_store,
+    after_store,
+    after_coins_moved,
+    before_send,
+    after_send,
+    after_request,
+    after_delivery,
+};
+
+class Trader final : Jobs, Journal, Warehouse, DisputeLink, SeededNotary, p2p::EngineTorrent, p2p::MarketDriver {
 public:
+    /// Thrown from a hook, it kills the member whose event is running.
+    struct Crash {};
+
     Trader(Bazaar& bazaar, Purser& purser, std::string trader_name);
     ~Trader() override;
 
@@ -35,6 +50,8 @@ public:
     void remove_torrent(p2p::PaidPieces paid);
     void open_torrent();
     void set_terms(p2p::TorrentTerms const& changed);
+    /// Has the piece from now on, and tells its peers.
+    void gain(PieceIndex piece);
 
     [[nodiscard]] bool is_running() const { return market_.has_value(); }
     [[nodiscard]] bool is_complete() const { return pieces.all(); }
@@ -47,6 +64,8 @@ public:
     /// The news in which `words` stand.
     [[nodiscard]] std::size_t told(std::string_view words) const;
     [[nodiscard]] std::int64_t total() const { return count(wallet->balance().total); }
+    /// As it would send the piece.
+    [[nodiscard]] Bytes encrypt(PieceFacts const& piece, StreamKey const& key) const;
 
     Purser& wallet;
     std::string const name;
@@ -81,8 +100,17 @@ public:
     std::function<bool(PieceIndex)> has_rotted;
     /// Called before each store to its journal. It may throw.
     std::function<void()> on_store;
+    /// Its journal reports a record as saved at once, but writes it only with the next one or at the next tick.
+    bool journal_lags = false;
     int boundaries = 0;
     int stores = 0;
+
+    // For those who watch.
+    std::function<void(Boundary)> on_boundary;
+    std::function<void(ExchangeRecord const&)> on_record;
+    std::function<void(ReceivedLot const&)> on_delivery;
+    /// If set, it gets the requests for the arbiter instead.
+    std::function<Result<DisputeAnswer>(DisputeRequest const&)> courier;
 
     // Cheats. A filter may change what it is given, and returns false to hold it back.
     std::function<bool(Message&)> filter_messages;
@@ -93,7 +121,6 @@ public:
 private:
     friend Bazaar;
     friend Pipe;
-    struct Crash {};
 
     void submit(Lane lane, std::function<Completion()> job) override;
     void save(ContractId const& id, ExchangeRecord const& record, std::optional<Outcome> const& outcome) override;
@@ -118,12 +145,11 @@ private:
     void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& text) override;
 
     void cut_connections();
-    void boundary();
+    void boundary(Boundary kind);
+    void catch_up_journal();
     void before_store();
-    void gain(PieceIndex piece);
     void tick();
     void maintain_wallet();
-    [[nodiscard]] Bytes encrypt(PieceFacts const& piece, StreamKey const& key) const;
 
     Bazaar& bazaar_;
     std::unique_ptr<p2p::TradeStore> store_;
@@ -131,6 +157,7 @@ private:
     std::map<Lane, Queue> lanes_;
     /// Completions and wake-ups, which the trading thread runs.
     Queue tasks_;
+    std::function<void()> lagging_save_;
     Instant disk_full_until_;
     std::uint64_t spools_made_ = 0;
 };
@@ -185,6 +212,17 @@ struct BazaarOptions {
     Crypto crypto = Crypto::modelled;
     std::uint64_t seed = 1;
     DisputeWindows windows = bank::Settings().windows;
+    /// For modelled coins.
+    Primitives const* primitives = &real_primitives();
+};
+
+/// A queue whose first event could happen now.
+struct Ready {
+    Trader* trader;
+    Queue* queue;
+    /// The queue holds jobs if it has a lane, messages if it has a pipe, and otherwise the trading thread's tasks.
+    std::optional<Lane> lane;
+    Pipe* pipe = nullptr;
 };
 
 class Bazaar {
@@ -207,6 +245,15 @@ public:
     void skip(Duration time);
     [[nodiscard]] Result<DisputeAnswer> ask_arbiter(DisputeRequest const& request);
 
+    // For a caller that makes the schedule itself.
+
+    /// In a fixed order.
+    [[nodiscard]] std::vector<Ready> ready();
+    void run(Ready const& next);
+    /// Shows every member the time.
+    void tick();
+    void run_as(Trader& trader, std::function<void()> const& event);
+
     [[nodiscard]] ByteView piece(PieceIndex index) const;
     [[nodiscard]] std::size_t piece_count() const { return facts_.size(); }
     [[nodiscard]] Instant now() const { return economy.now; }
@@ -220,6 +267,9 @@ public:
     std::function<bool()> loses_arbiter_reply;
     /// While it is set, it is the answer to every request.
     std::optional<Error> arbiter_error;
+    /// Otherwise all that a member has sent arrives before its peer sees the connection end.
+    bool loses_last_words = true;
+    bool arbiter_clock_stops = true;
     std::mt19937_64 random;
     std::list<Pipe> pipes;
     std::list<Trader> traders;
@@ -228,7 +278,6 @@ private:
     friend Trader;
 
     bool run_one_event();
-    void run_as(Trader& trader, std::function<void()> const& event);
     void notice_closed_connections();
     /// Longer while nobody is connected, since the windows are long.
     [[nodiscard]] Duration next_tick() const;

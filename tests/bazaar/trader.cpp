@@ -1,11 +1,10 @@
-#include "quid/tests/support/catch.hpp"
-
 #include "quid/tests/bazaar/bazaar.hpp"
 
 namespace quid::test {
 
 Trader::Trader(Bazaar& bazaar, Purser& purser, std::string trader_name)
-    : wallet(purser), name(std::move(trader_name)), pieces(bazaar.piece_count()), bazaar_(bazaar) {}
+    : SeededNotary(bazaar.economy.scheme), wallet(purser), name(std::move(trader_name)), pieces(bazaar.piece_count()),
+      bazaar_(bazaar) {}
 
 Trader::~Trader() = default;
 
@@ -19,7 +18,7 @@ Trader& Trader::seeding() {
 }
 
 Trader& Trader::start() {
-    store_ = must(p2p::TradeStore::open(bazaar_.economy.folder / (name + ".db")));
+    store_ = or_throw(p2p::TradeStore::open(bazaar_.economy.folder / (name + ".db")));
     auto records = store_->records();
     std::erase_if(spools, [&](auto const& spool) {
         return std::ranges::none_of(records, [&](ExchangeRecord const& record) {
@@ -67,6 +66,7 @@ void Trader::crash() {
     cut_connections();
     lanes_.clear();
     tasks_.clear();
+    lagging_save_ = nullptr;
     market_.reset();
     store_.reset();
     wallet.restart();
@@ -86,7 +86,7 @@ Tally Trader::tally() {
 }
 
 Pseudonym Trader::pseudonym() {
-    return must(wallet->show_pass(bazaar_.now() + clock_error, PassScope::peer, {}, std::nullopt)).pseudonym;
+    return or_throw(wallet->show_pass(bazaar_.now() + clock_error, PassScope::peer, {}, std::nullopt)).pseudonym;
 }
 
 std::size_t Trader::told(std::string_view words) const {
@@ -103,6 +103,7 @@ void Trader::tell(Instant now, TorrentId const& /*torrent*/, Gravity gravity, st
 
 void Trader::tick() {
     if (is_running() && !is_frozen) {
+        catch_up_journal();
         market_->set_date(bazaar_.now(), bazaar_.now() + clock_error);
         maintain_wallet();
         market_->tick(bazaar_.now());
@@ -116,25 +117,38 @@ void Trader::maintain_wallet() {
     market_->funds_changed();
 }
 
-void Trader::boundary() {
-    if (++boundaries == crash_at) {
+void Trader::catch_up_journal() {
+    if (auto const save = std::exchange(lagging_save_, nullptr)) {
+        save();
+    }
+}
+
+void Trader::boundary(Boundary kind) {
+    if (on_boundary) {
+        on_boundary(kind);
+    }
+    if (kind != Boundary::after_send && ++boundaries == crash_at) {
         throw Crash();
     }
 }
 
 void Trader::submit(Lane lane, std::function<Completion()> job) {
-    lanes_[lane].emplace_back([this, job = std::move(job)] {
-        auto const before = wallet->standing();
+    lanes_[lane].emplace_back([this, lane, job = std::move(job)] {
+        auto const coins = [&] {
+            return lane == Lane::store || lane == Lane::proofs ? wallet->standing() : Standing();
+        };
+        auto const before = coins();
         tasks_.emplace_back([this, completion = job()] { completion(bazaar_.now()); });
-        auto const after = wallet->standing();
+        auto const after = coins();
         if (std::tie(before.promised, before.undeposited) != std::tie(after.promised, after.undeposited)) {
-            boundary();
+            boundary(Boundary::after_coins_moved);
         }
     });
 }
 
 void Trader::before_store() {
-    boundary();
+    boundary(Boundary::before_store);
+    catch_up_journal();
     if (on_store) {
         on_store();
     }
@@ -148,14 +162,20 @@ void Trader::before_store() {
 
 void Trader::save(ContractId const& id, ExchangeRecord const& record, std::optional<Outcome> const& outcome) {
     before_store();
-    store_->save(id, record, outcome);
-    boundary();
+    lagging_save_ = [this, id, record, outcome] { store_->save(id, record, outcome); };
+    if (!journal_lags) {
+        catch_up_journal();
+    }
+    if (on_record) {
+        on_record(record);
+    }
+    boundary(Boundary::after_store);
 }
 
 void Trader::erase(ContractId const& id, std::optional<Outcome> const& outcome) {
     before_store();
     store_->erase(id, outcome);
-    boundary();
+    boundary(Boundary::after_store);
 }
 
 void Trader::reserve(std::int64_t bytes, Then<SpoolId> then) {
@@ -184,12 +204,15 @@ void Trader::deliver(TorrentId const& /*torrent*/, ReceivedLot const& lot, Then<
             Bytes plaintext(piece.length);
             transform_piece(*lot.key, piece, ciphertext.first(piece.length), plaintext);
             if (!std::ranges::equal(plaintext, bazaar_.piece(piece.index))) {
-                FAIL("a wrong piece was delivered");
+                throw std::logic_error("a wrong piece was delivered");
             }
             ciphertext = ciphertext.subspan(piece.length);
             gain(piece.index);
         }
-        boundary();
+        if (on_delivery) {
+            on_delivery(lot);
+        }
+        boundary(Boundary::after_delivery);
         then(now, {});
     };
     run(Lane::bulk, [] { return Result<>(); }, std::move(write));
@@ -229,8 +252,8 @@ Result<DisputeAnswer> Trader::ask(DisputeRequest const& request) {
     if (bazaar_.arbiter_error) {
         return tl::unexpected(*bazaar_.arbiter_error);
     }
-    auto answer = bazaar_.ask_arbiter(request);
-    boundary();
+    auto answer = courier ? courier(request) : bazaar_.ask_arbiter(request);
+    boundary(Boundary::after_request);
     if (bazaar_.loses_arbiter_reply && bazaar_.loses_arbiter_reply()) {
         return fail_for_now("the reply was lost");
     }
@@ -266,9 +289,10 @@ void Trader::remember(p2p::Conduct const& conduct) {
 
 void Pipe::send(Message const& message) {
     auto changed = message;
-    from.boundary();
+    from.boundary(Boundary::before_send);
     if (!from.filter_messages || from.filter_messages(changed)) {
         inject(changed);
+        from.boundary(Boundary::after_send);
     }
 }
 

@@ -58,7 +58,7 @@ Result<Bytes> Purser::read_arbiter_feed(community::Server const& /*arbiter*/, By
 }
 
 Economy::Economy(EconomyOptions const& options)
-    : model(options.crypto == Crypto::modelled ? make_model_scheme(options.seed) : nullptr),
+    : model(options.crypto == Crypto::modelled ? make_model_scheme(options.seed, *options.primitives) : nullptr),
       scheme(model ? *model : ecash::cl_scheme()), arbiter_secrets(community::ArbiterSecrets::generate(scheme)),
       keeper(ecash::make_escrow_keeper(arbiter_secrets.escrow, scheme)),
       settings{{"https://bank.invalid", {}},

@@ -55,6 +55,8 @@ struct EconomyOptions {
     std::uint64_t seed = 1;
     /// For the bank, instead of a file.
     std::optional<store::PostgresUrl> database;
+    /// Of the modelled scheme.
+    Primitives const* primitives = &real_primitives();
 };
 
 class Economy {

@@ -1,0 +1,234 @@
+#include "quid/tests/model_check/engine/referee.hpp"
+
+#include <numeric>
+
+namespace quid::test::model {
+namespace {
+
+/// Less than the shortest window, which is the offer's.
+constexpr Duration progress_bound = std::chrono::minutes(2);
+/// After the last window, for reading the feeds at the longest steps of time.
+constexpr Duration time_to_notice = std::chrono::minutes(30);
+
+template <class... Args>
+void demand(bool holds, Invariant invariant, fmt::format_string<Args...> words, Args&&... args) {
+    if (!holds) {
+        throw Violation{invariant, fmt::format(words, std::forward<Args>(args)...)};
+    }
+}
+
+} // namespace
+
+Referee::Referee(World& world) : world_(world), attacker_(world.attacker.pseudonym()) {}
+
+void Referee::saw_record(Trader& member, ExchangeRecord const& record) {
+    ++work_[&member].stores;
+    if (auto const* const purchase = std::get_if<PurchaseRecord>(&record)) {
+        auto* const deal = world_.find(purchase->id());
+        demand(deal != nullptr, Invariant::fairness, "the {} signed an offer that nobody stored", member.name);
+        deal->buyer = &member;
+        deal->purchase = *purchase;
+    } else if (auto const& sale = std::get<SaleRecord>(record); world_.find(sale.id()) == nullptr) {
+        world_.deals.push_back({&member, sale});
+    }
+}
+
+void Referee::saw_message(Message const& message) {
+    if (auto const* const reveal = std::get_if<Reveal>(&message)) {
+        world_.find(reveal->contract)->seller_sent_key = true;
+    } else if (auto const* const payment = std::get_if<Payment>(&message)) {
+        world_.find(payment->contract)->return_key_is_out |= std::holds_alternative<StreamKey>(payment->value);
+    }
+}
+
+void Referee::saw_delivery(Trader const& member, ReceivedLot const& lot) {
+    auto const summary = lot.manifest.summary();
+    for (auto& deal : world_.deals) {
+        deal.goods_delivered |= deal.buyer == &member && deal.terms().goods == summary;
+        deal.return_delivered |= deal.seller == &member && deal.terms().return_goods == summary;
+    }
+}
+
+void Referee::saw_job(Trader const& member, Lane lane) {
+    auto& work = work_[&member];
+    work.proofs += lane == Lane::proofs ? 1 : 0;
+    work.requests += (lane == Lane::arbiter || lane == Lane::evidence) && !world_.bazaar.economy.arbiter_down ? 1 : 0;
+}
+
+void Referee::check() {
+    for (auto const* const member : world_.honest) {
+        check_blame(*member);
+        check_work(*member);
+    }
+    demand(world_.now() < world_.hindered_until + progress_bound || !is_progress_owed(), Invariant::progress,
+           "a download has stood for two minutes beside an honest source");
+}
+
+bool Referee::is_progress_owed() const {
+    auto const& [first, second] = world_.honest;
+    bool const first_lacks = !second->pieces.is_subset_of(first->pieces);
+    bool const second_lacks = !first->pieces.is_subset_of(second->pieces);
+    return world_.credit > 0 ? first_lacks || second_lacks : first_lacks && second_lacks;
+}
+
+void Referee::check_blame(Trader const& member) const {
+    for (auto const& [banned, reason] : member.bans) {
+        demand(banned == attacker_, Invariant::no_blame, "the {} banned an honest member: {}", member.name, reason);
+    }
+}
+
+void Referee::check_work(Trader const& member) {
+    auto const& [stores, proofs, requests] = work_[&member];
+    auto const contracts = std::ranges::count_if(
+        world_.deals, [&](Deal const& deal) { return deal.buyer == &member || deal.seller == &member; });
+    auto const connections =
+        std::ranges::count_if(world_.bazaar.pipes, [&](Pipe const& pipe) { return &pipe.from == &member; });
+    demand(contracts <= 8 && connections <= 16, Invariant::bounded_work,
+           "the {} made {} contracts and {} connections for two pieces", member.name, contracts, connections);
+    demand(stores <= 4 * contracts && requests <= 16 * contracts && proofs <= 32 * connections, Invariant::bounded_work,
+           "the {} made {} stores and {} requests for {} contracts, and {} proofs for {} connections", member.name,
+           stores, requests, contracts, proofs, connections);
+}
+
+std::string_view Referee::hold_of(Trader& member) {
+    auto const standing = member.wallet->standing();
+    if (!standing.promised.empty() || !standing.undeposited.empty()) {
+        return standing.promised.empty() ? "coins that are not deposited" : "promised coins";
+    }
+    if (!member.store().records().empty()) {
+        return "a contract";
+    }
+    return member.spools.empty() ? "" : "ciphertext";
+}
+
+bool Referee::is_over() {
+    if (!world_.agenda.empty() || is_progress_owed()) {
+        return false;
+    }
+    auto const& bazaar = world_.bazaar;
+    auto end = world_.hindered_until;
+    for (auto const& deal : world_.deals) {
+        end = std::max(end,
+                       Deadlines(deal.terms(), bazaar.windows()).wrong_return + (bazaar.now() - bazaar.arbiter_time()));
+    }
+    bool const is_late = world_.now() >= end + time_to_notice;
+    for (auto* const member : world_.honest) {
+        if (auto const hold = hold_of(*member); !hold.empty()) {
+            demand(!is_late, Invariant::holds_end, "after every window the {} still holds {}", member->name, hold);
+            return false;
+        }
+    }
+    return is_late || world_.attacker_shuns_arbiter || hold_of(world_.attacker).empty();
+}
+
+void Referee::check_at_rest() {
+    for (auto& member : world_.bazaar.traders) {
+        member.wallet.settle();
+    }
+    auto const accounts = world_.bazaar.economy.bank->accounts();
+    for (auto* const member : world_.honest) {
+        member->wallet.settle();
+        auto const& account = accounts.at(member->wallet->status().number - 1);
+        demand(!account.revoked && !account.frozen && account.debt == Credits{}, Invariant::no_blame,
+               "the bank has revoked or charged the {}", member->name);
+        demand(member->told("An error in Quid") + member->told("error of its own") == 0, Invariant::no_error,
+               "the {} met an error of its own", member->name);
+    }
+    check_money();
+    for (auto* const member : world_.honest) {
+        check_fairness(*member);
+        check_paid_once(*member);
+    }
+    auto const signed_deals =
+        std::ranges::count_if(world_.deals, [](Deal const& deal) { return deal.buyer != nullptr; });
+    auto const entries = std::ssize(world_.bazaar.arbiter->feed(world_.bazaar.arbiter_time(), 0).entries);
+    demand(world_.bazaar.arbiter->claims() <= signed_deals && entries <= 2 * signed_deals, Invariant::bounded_work,
+           "the arbiter's feed has {} entries for {} contracts", entries, signed_deals);
+}
+
+bool Referee::missed(Trader const* member, Instant end) const {
+    return std::ranges::any_of(world_.absences, [&](World::Absence const& absence) {
+        return absence.member == member && absence.from < end && absence.until > end - std::chrono::seconds(1);
+    });
+}
+
+bool Referee::is_seller_excused(Deal const& deal) const {
+    Deadlines const ends(deal.terms(), world_.bazaar.windows());
+    if (!deal.arbiter_gave_key && missed(deal.seller, ends.claim)) {
+        return true;
+    }
+    return deal.terms().kind() == TradeKind::barter &&
+           (missed(deal.seller, ends.complaint) || missed(deal.seller, ends.wrong_return));
+}
+
+void Referee::check_money() {
+    auto& bank = *world_.bazaar.economy.bank;
+    auto const audit = bank.audit();
+    demand(audit.is_balanced(), Invariant::conservation, "the bank granted {}, and owes {} and {} in coins",
+           audit.granted, audit.balances, audit.outstanding);
+    auto const accounts = bank.accounts();
+    std::int64_t in_wallets = 0;
+    for (auto* const member : world_.honest) {
+        auto const balance = member->wallet->balance();
+        auto const history = member->wallet->history();
+        auto const changes = std::transform_reduce(history.begin(), history.end(), Credits{}, std::plus(),
+                                                   [](auto const& line) { return line.change; });
+        demand(balance.account == accounts.at(member->wallet->status().number - 1).balance && changes == balance.total,
+               Invariant::conservation, "the books of the {} differ from the bank's, or from its history",
+               member->name);
+        in_wallets += count(balance.total);
+    }
+    in_wallets += world_.wallet_was_bypassed ? 0 : world_.attacker.total();
+    // Coins that a seller was paid or awarded, and never took, are in nobody's wallet.
+    std::int64_t untaken = 0;
+    for (auto const& deal : world_.deals) {
+        bool const may_leave_them = deal.seller == &world_.attacker || is_seller_excused(deal);
+        untaken += may_leave_them ? count(deal.sale.setup.facts.value) : 0;
+    }
+    auto const lacking = count(audit.granted) - in_wallets;
+    demand(lacking >= 0 && (lacking <= untaken || world_.wallet_was_bypassed), Invariant::conservation,
+           "the wallets hold {} of the {} that were granted", in_wallets, audit.granted);
+}
+
+void Referee::check_fairness(Trader& member) const {
+    auto due = world_.credit;
+    int pieces_given_away = 0;
+    for (auto const& deal : world_.deals) {
+        auto const price = count(deal.terms().price);
+        bool const is_barter = deal.terms().kind() == TradeKind::barter;
+        if (deal.seller == &member && (deal.seller_sent_key || deal.arbiter_gave_key) && !deal.return_delivered &&
+            !is_seller_excused(deal)) {
+            due += price;
+            if (is_barter && price == 0) {
+                demand(deal.buyer == &world_.attacker && ++pieces_given_away == 1, Invariant::fairness,
+                       "the {} swapped a piece for nothing", member.name);
+            }
+        } else if (deal.buyer == &member) {
+            bool const is_excused = deal.seller == &world_.attacker &&
+                                    missed(&member, Deadlines(deal.terms(), world_.bazaar.windows()).complaint);
+            due -= !is_barter && (deal.goods_delivered || is_excused) ? price : 0;
+            demand(!deal.return_key_is_out || deal.goods_delivered, Invariant::fairness,
+                   "the {} gave its key in a barter, and got nothing", member.name);
+        }
+    }
+    // What a double spender's account could not cover, it owes.
+    auto const debt = count(world_.attacker.wallet->status().debt);
+    demand(member.total() + debt >= due, Invariant::fairness, "the {} is due {} credits, and has {}", member.name, due,
+           member.total());
+}
+
+void Referee::check_paid_once(Trader const& member) const {
+    std::set<PieceIndex> bought;
+    for (auto const& deal : world_.deals) {
+        if (deal.buyer != &member || !deal.goods_delivered || deal.terms().kind() != TradeKind::buy ||
+            world_.arbiter_was_down_long || missed(&member, Deadlines(deal.terms(), world_.bazaar.windows()).offer)) {
+            continue;
+        }
+        for (auto const piece : deal.sale.goods.indices()) {
+            demand(bought.insert(piece).second, Invariant::paid_once, "the {} bought piece {} twice", member.name,
+                   position(piece));
+        }
+    }
+}
+
+} // namespace quid::test::model
