@@ -1,5 +1,6 @@
 // Caps, trust and bans go by the pseudonym in a member's pass, and never by its address.
 #include "one_lot.hpp"
+#include "quid/model/model_scheme.hpp"
 
 namespace quid::test {
 namespace {
@@ -44,6 +45,18 @@ TEST_CASE_METHOD(OneLot, "a ban can be lifted, for good") {
     CHECK(bazaar.run_until([&] { return buyer.is_complete(); }, 2s));
     buyer.crash();
     CHECK(buyer.start().market().bans(bazaar.now()).empty());
+}
+
+TEST_CASE_METHOD(OneLot, "a pass whose key was retired just before it was shown does not stall the session") {
+    bazaar.economy.bank->rotate_key(bazaar.now(), model_bank_key(1));
+    bazaar.economy.bank->rotate_key(bazaar.now(), model_bank_key(2));
+    seller.wallet.settle();
+    bazaar.connect(buyer, seller);
+    REQUIRE(bazaar.run_until([&] { return !bazaar.are_connected(buyer, seller); }));
+    trade();
+    CHECK(buyer.is_complete());
+    CHECK(buyer.bans.empty());
+    CHECK(seller.bans.empty());
 }
 
 TEST_CASE("a pass counts only in its own session and role") {

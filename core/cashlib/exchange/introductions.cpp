@@ -39,15 +39,20 @@ void Introductions::show_ours(Instant now) {
 }
 
 void Introductions::check_theirs(Instant now) {
-    next_check_ = now + pause_between_checks;
+    bool const is_repeat = std::exchange(next_check_, now + pause_between_checks) != Instant();
     services_.jobs.run(
         Lane::proofs,
         [&funds = services_.funds, date = services_.clocks.calendar(now), pass = *theirs_,
          context = session_pass_context(session_, !is_first_)] { return funds.check_pass(date, pass, context); },
-        await([this, pseudonym = theirs_->pseudonym, day = theirs_->day](Instant then, Result<> const& checked) {
+        await([this, is_repeat, pseudonym = theirs_->pseudonym, day = theirs_->day](Instant then,
+                                                                                    Result<> const& checked) {
             if (checked) {
                 counterpart_->member = pseudonym;
                 their_day_ = day;
+            } else if (checked.error().is_transient() && is_repeat && !their_day_ && day == our_day_ &&
+                       counterpart_->link != nullptr) {
+                // Its key may have been retired. A session sees one pass a day, so only a new one sees the replacement.
+                counterpart_->link->drop(checked.error().message);
             } else if (checked.error().is_transient()) {
                 tell_of_error(then, fmt::format("accept the pass of {}", counterpart_->described_as("peer")),
                               checked.error());
