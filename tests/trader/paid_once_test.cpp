@@ -75,6 +75,14 @@ TEST_CASE_METHOD(OneLot, "removing and adding a torrent during a dispute costs n
     require_at_rest(bazaar, buyer);
 }
 
+TEST_CASE_METHOD(OneLot, "a buyer that wakes just before its offer ends resolves at once") {
+    seller.filter_messages = withhold<Reveal>;
+    bazaar.connect(buyer, seller);
+    REQUIRE(bazaar.run_until([&] { return !buyer.store().records().empty(); }));
+    bazaar.skip(resolve_window(bazaar.windows()) - 3s);
+    CHECK(bazaar.run_until([&] { return buyer.is_complete(); }, 2s));
+}
+
 TEST_CASE_METHOD(OneLot, "a paid lot waits only a day for a removed torrent") {
     seller.filter_messages = withhold<Reveal>;
     bazaar.connect(buyer, seller);

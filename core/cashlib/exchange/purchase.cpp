@@ -74,7 +74,10 @@ bool Purchase::has_waited_for_seller(Instant now) const {
 }
 
 void Purchase::act(Instant now, AwaitingKey& /*state*/) {
-    if (!has_waited_for_seller(now)) {
+    // We may have slept since we signed, and must not wait until it is too late to resolve.
+    bool const is_offer_ending =
+        services_.clocks.arbiter(now) >= offer_end(terms().deadline, windows_) - contract_patience(windows_);
+    if (!has_waited_for_seller(now) && !is_offer_ending) {
         return;
     }
     tell(
