@@ -33,7 +33,12 @@ void Purser::restart(std::function<void()> const& meanwhile) {
     if (meanwhile) {
         meanwhile();
     }
-    wallet_ = std::make_unique<wallet::Wallet>(or_throw(wallet::WalletStore::open(file)), economy_.scheme, *this);
+    // The search for damage would take a modelled signature for a wrong one.
+    auto opened = &economy_.scheme.primitives() == &real_primitives()
+                      ? or_throw(wallet::WalletStore::open(file))
+                      : std::make_unique<wallet::WalletStore>(or_throw(store::Database::open(
+                            file, wallet::schema, store::IfMissing::create, store::Checking::none)));
+    wallet_ = std::make_unique<wallet::Wallet>(std::move(opened), economy_.scheme, *this);
 }
 
 Result<Bytes> Purser::ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin, ByteView request,

@@ -9,3 +9,9 @@ target_link_libraries(test-model-check PRIVATE quid_test_main quid::test_support
 quid_warnings(test-model-check)
 add_test(NAME model-check COMMAND test-model-check)
 set_tests_properties(model-check PROPERTIES TIMEOUT 3600)
+
+file(GLOB faults CONFIGURE_DEPENDS faults/*.patch)
+foreach(fault IN LISTS faults)
+  cmake_path(GET fault STEM name)
+  add_test(NAME model-fault-applies-${name} COMMAND patch --dry-run --force -p1 -d ${PROJECT_SOURCE_DIR} -i ${fault})
+endforeach()

@@ -19,11 +19,13 @@ struct FuzzTarget {
 using FuzzTargets = std::map<std::string, std::function<FuzzTarget()>>;
 
 [[nodiscard]] FuzzTargets money_fuzz_targets();
+[[nodiscard]] FuzzTarget session_fuzz_target();
 [[nodiscard]] FuzzTargets text_fuzz_targets();
 
 [[nodiscard]] inline FuzzTargets fuzz_targets() {
     auto targets = money_fuzz_targets();
     targets.merge(text_fuzz_targets());
+    targets.emplace("session", session_fuzz_target);
     return targets;
 }
 

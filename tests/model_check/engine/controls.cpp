@@ -5,12 +5,6 @@
 namespace quid::test::model {
 namespace {
 
-void never_resolve(Run& run) {
-    run.world.buyer.filter_requests = [](DisputeRequest const& request) {
-        return !std::holds_alternative<Signed<Resolve>>(request);
-    };
-}
-
 constexpr Control all_controls[]{
     {"the bank credits each deposit twice", "buy", Invariant::conservation,
      [](Run& run) {
@@ -28,12 +22,12 @@ constexpr Control all_controls[]{
          run.world.buyer.filter_requests = [&world = run.world](DisputeRequest const&) {
              return world.buyer.is_complete();
          };
-         run.world.attacker.filter_requests = nullptr;
      }},
     {"a buyer can only wait for its key", "buy-no-key", Invariant::progress,
      [](Run& run) {
-         never_resolve(run);
-         run.world.buyer.courier = nullptr;
+         run.world.buyer.filter_requests = [](DisputeRequest const& request) {
+             return !std::holds_alternative<Signed<Resolve>>(request);
+         };
          auto terms = run.world.buyer.terms;
          terms.budget = Credits{2};
          run.world.buyer.set_terms(terms);
@@ -49,9 +43,9 @@ constexpr Control all_controls[]{
      [](Run& run) { run.mishaps.senders_hash = false; }},
     {"escrows open without a contract", "buy", Invariant::no_blame,
      [](Run& run) { run.world.double_spend(run.world.buyer); }},
-    {"no request is ever the last", "buy-unpaid", Invariant::bounded_work,
+    {"a claim is made again and again", "buy-unpaid", Invariant::bounded_work,
      [](Run& run) { run.world.bazaar.loses_arbiter_reply = [] { return true; }; }},
-    {"a wallet's store is broken", "buy", Invariant::no_error,
+    {"a journal has a bug", "buy", Invariant::no_error,
      [](Run& run) { run.world.seller.on_store = [] { throw std::logic_error("a bug"); }; }},
 };
 

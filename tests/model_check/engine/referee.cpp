@@ -1,5 +1,7 @@
 #include "quid/tests/model_check/engine/referee.hpp"
 
+#include "quid/base/text.hpp"
+
 #include <numeric>
 
 namespace quid::test::model {
@@ -15,6 +17,12 @@ void demand(bool holds, Invariant invariant, fmt::format_string<Args...> words, 
     if (!holds) {
         throw Violation{invariant, fmt::format(words, std::forward<Args>(args)...)};
     }
+}
+
+/// Of the failures that the run causes, only a damaged piece is more than a passing one.
+bool is_own_error(p2p::TradeEvent const& event) {
+    bool const is_failure = event.text.starts_with("An error in Quid") || event.text.starts_with("Quid could not");
+    return event.is_warning && is_failure && event.text.find("damaged on the disk") == std::string::npos;
 }
 
 } // namespace
@@ -59,9 +67,18 @@ void Referee::check() {
     for (auto const* const member : world_.honest) {
         check_blame(*member);
         check_work(*member);
+        for (auto const& event : member->news) {
+            demand(!is_own_error(event), Invariant::no_error, "the {} told its user: {}", member->name, event.text);
+        }
     }
-    demand(world_.now() < world_.hindered_until + progress_bound || !is_progress_owed(), Invariant::progress,
-           "a download has stood for two minutes beside an honest source");
+    // Without collateral a member gets one piece at a time, and an offer that it has not signed counts until that ends.
+    bool const is_capped = world_.credit == 0 && std::ranges::any_of(world_.deals, [&](Deal const& deal) {
+                               return deal.seller != &world_.attacker && deal.buyer != &world_.attacker &&
+                                      !deal.seller_sent_key && !deal.arbiter_gave_key;
+                           });
+    auto const bound = progress_bound + (is_capped ? resolve_window(world_.bazaar.windows()) : Duration());
+    demand(world_.now() < world_.hindered_until + bound || !is_progress_owed(), Invariant::progress,
+           "a download has stood for {} beside an honest source", format_duration(bound));
 }
 
 bool Referee::is_progress_owed() const {
@@ -131,14 +148,12 @@ void Referee::check_at_rest() {
         auto const& account = accounts.at(member->wallet->status().number - 1);
         demand(!account.revoked && !account.frozen && account.debt == Credits{}, Invariant::no_blame,
                "the bank has revoked or charged the {}", member->name);
-        demand(member->told("An error in Quid") + member->told("error of its own") == 0, Invariant::no_error,
-               "the {} met an error of its own", member->name);
     }
-    check_money();
     for (auto* const member : world_.honest) {
         check_fairness(*member);
         check_paid_once(*member);
     }
+    check_money();
     auto const signed_deals =
         std::ranges::count_if(world_.deals, [](Deal const& deal) { return deal.buyer != nullptr; });
     auto const entries = std::ssize(world_.bazaar.arbiter->feed(world_.bazaar.arbiter_time(), 0).entries);

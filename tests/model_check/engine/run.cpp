@@ -6,7 +6,7 @@ using namespace std::chrono_literals;
 
 namespace {
 
-constexpr int most_events = 20'000;
+constexpr int most_events_at_once = 10'000;
 
 std::string_view queue_name(Ready const& ready) {
     constexpr std::array lanes{"store", "proofs", "arbiter", "evidence", "bulk"};
@@ -199,7 +199,7 @@ void Run::play() {
         world.at(start_ + 1s, [] {});
     }
     for (int events = 0;; ++events) {
-        if (events == most_events) {
+        if (events == most_events_at_once) {
             throw Violation{Invariant::bounded_work, "the members are going round in circles"};
         }
         if (run_event()) {
@@ -214,6 +214,7 @@ void Run::play() {
             break;
         }
         pass_time();
+        events = 0;
     }
     world.script.end();
     referee.check_at_rest();

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "quid/tests/bazaar/bazaar.hpp"
-#include "quid/tests/model_check/engine/memory_stores.hpp"
+#include "quid/tests/bazaar/memory_stores.hpp"
 #include "quid/tests/model_check/engine/script.hpp"
 #include "quid/tests/model_check/engine/story.hpp"
 

@@ -1,9 +1,9 @@
-#include "quid/tests/model_check/engine/memory_stores.hpp"
+#include "quid/tests/bazaar/memory_stores.hpp"
 
 #include <SQLiteCpp/Database.h>
 #include <sqlite3.h>
 
-namespace quid::test::model {
+namespace quid::test {
 
 MemoryStores::MemoryStores() : usual_(sqlite3_vfs_find(nullptr)) {
     sqlite3_vfs_register(sqlite3_vfs_find("memdb"), 1);
@@ -23,4 +23,4 @@ void MemoryStores::execute(std::filesystem::path const& kept_store, char const* 
     kept_.at(kept_store)->exec(sql);
 }
 
-} // namespace quid::test::model
+} // namespace quid::test

@@ -9,7 +9,7 @@ namespace SQLite {
 class Database;
 }
 
-namespace quid::test::model {
+namespace quid::test {
 
 /// While this lives, SQLite keeps every file that it opens in memory, so that a copy of the process is a snapshot.
 class MemoryStores {
@@ -28,4 +28,4 @@ private:
     std::map<std::filesystem::path, std::unique_ptr<SQLite::Database>> kept_;
 };
 
-} // namespace quid::test::model
+} // namespace quid::test
