@@ -235,4 +235,43 @@ TEST_CASE("An arbiter that is behind the bank judges what it can, and refuses no
     court.require_key(rekeyed, trade.goods.key);
 }
 
+TEST_CASE("A request for newer parameters is put off only if all else about it holds") {
+    Court court;
+    auto const trade = trade_under(court, 2, 50min);
+    auto const sound = court.resolving(trade);
+    auto renamed = sound.value.pass;
+    renamed.pseudonym.bytes.back() ^= 1;
+    auto unoffered = trade;
+    unoffered.offer = sign(trade.setup.signing_key, trade.offer.value);
+    DisputedTrade const foreign(court.setup([](ecash::Setup& setup) {
+        setup.parameters_version = 2;
+        setup.arbiter_key = agreement_key(random_value<AgreementSecret>());
+    }),
+                                Court::deadline, EncryptedLot());
+
+    court.require_final(sign(trade.seller, sound.value), "not signed by the contract's buyer");
+    court.require_final(court.resolving(unoffered), "not signed by the seller");
+    court.require_final(trade.resolve(renamed), "pass");
+    court.require_final(court.resolving(trade_under(court, 2, 31 * one_day)), "not the community's");
+    court.require_final(court.resolving(foreign), "not the community's");
+    REQUIRE(court.arbiter->requests_put_off() == 0);
+    court.require_not_yet(sound, "newest parameters");
+    REQUIRE(court.arbiter->requests_put_off() == 1);
+}
+
+TEST_CASE("A request has a sender only if the right party signed it for a claim that is there") {
+    Court court;
+    auto const trade = court.buy();
+    REQUIRE_FALSE(court.arbiter->sender_of(court.resolving(trade)));
+    court.resolve(trade);
+    for (auto const& request :
+         std::vector<DisputeRequest>{court.resolving(trade), trade.fetch(), trade.confirm(), trade.complain(0)}) {
+        REQUIRE(court.arbiter->sender_of(request).value().is_buyer);
+    }
+    for (auto const& request : std::vector<DisputeRequest>{court.claiming(trade), trade.collect(), trade.show(0)}) {
+        REQUIRE_FALSE(court.arbiter->sender_of(request).value().is_buyer);
+    }
+    REQUIRE_FALSE(court.arbiter->sender_of(sign(trade.seller, Confirm{trade.id()})));
+}
+
 } // namespace quid::test

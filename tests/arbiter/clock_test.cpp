@@ -48,4 +48,42 @@ TEST_CASE("An outage uses up no window, and a crash takes back no signed date") 
     court.require_void(spoiled.complain(Court::spoiled));
 }
 
+TEST_CASE("What was due by a time that another process stored is done before any request") {
+    Court court;
+    auto const trade = court.buy(EncryptedLot(1));
+    court.missing_after(court.claiming(trade));
+    must(arbiter::open_store(court.store_file()))->set_clock(Court::deadline);
+    court.now = GENERATE(Court::start, Court::deadline);
+    court.require_final(trade.show(0), "no claim");
+    REQUIRE(court.states(trade).empty());
+}
+
+TEST_CASE("Claims that fall due together end in several transactions, and all before the feed is signed") {
+    Court court;
+    auto const trade = court.buy();
+    court.resolve(trade);
+    auto const store = must(arbiter::open_store(court.store_file()));
+    auto copy = store->find(trade.id()).value();
+    copy.id = {};
+    store->transact([&] {
+        for (std::size_t i = 0; i < 2 * arbiter::changes_per_transaction; ++i) {
+            ++copy.id.bytes.back();
+            store->save(copy);
+        }
+    });
+    auto const undecided = [&] { return static_cast<std::size_t>(store->usage_of(copy.opener).undecided); };
+    auto const database = must(store::Database::open(court.store_file(), arbiter::schema));
+    // The trade's own claim is the last in order, and fails.
+    database->execute("CREATE TRIGGER full BEFORE UPDATE ON disputes "
+                      "WHEN old.contract = (SELECT MAX(contract) FROM disputes) "
+                      "BEGIN SELECT RAISE(ABORT, 'disk full'); END");
+    court.now = Court::complaints_end;
+    REQUIRE_THROWS(court.arbiter->feed(court.now, 0));
+    REQUIRE(undecided() == 1);
+
+    database->execute("DROP TRIGGER full");
+    REQUIRE(court.states(trade) == States{ClaimState::open, ClaimState::awarded});
+    REQUIRE(undecided() == 0);
+}
+
 } // namespace quid::test

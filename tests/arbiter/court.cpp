@@ -15,6 +15,7 @@ OwnSetup own_setup(Bytes encoded, SigningKey const& key, ecash::SetupV1 const& w
 } // namespace
 
 Courthouse::Courthouse(bool forgetful, arbiter::Limits const& limits) : forgetful_(forgetful), limits_(limits) {
+    must(arbiter::open_store(store_file()))->set_first_release_cutoff(first_release_cutoff);
     restart();
 }
 

@@ -42,6 +42,7 @@ public:
     static constexpr Instant deadline = start + windows.claim;
     static constexpr Instant complaints_end = deadline + windows.complaint;
     static constexpr Instant second_window_end = complaints_end + windows.complaint;
+    static constexpr Instant first_release_cutoff = start + std::chrono::days(100);
     static constexpr Duration tick{1};
     static constexpr std::uint32_t spoiled = 17;
 

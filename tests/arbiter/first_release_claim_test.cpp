@@ -44,7 +44,9 @@ TEST_CASE("First release: the draw reaches every piece, and only the arbiter can
     auto const trade = court.buy(goods);
     auto guessed = court.economy.arbiter_secrets;
     guessed.barter = random_value<AgreementSecret>();
-    arbiter::Arbiter other(arbiter::in_memory_store(), guessed, court.keeper);
+    auto store = arbiter::in_memory_store();
+    store->set_first_release_cutoff(Courthouse::deadline);
+    arbiter::Arbiter other(std::move(store), guessed, court.keeper);
     std::vector<std::uint32_t> const foreseen =
         std::get<ClaimProgress>(must(other.answer(court.now, trade.open()))).missing;
     REQUIRE(foreseen != court.missing_after(trade.open()));
@@ -98,11 +100,19 @@ TEST_CASE("First release: a claim needs the buyer's own contract, on sound escro
     court.require_not_yet(trade.show(0), "open it first");
 }
 
-TEST_CASE("First release: no deadline is too far ahead of an arbiter that has been down") {
+TEST_CASE("First release: deadlines are taken up to the cut-off, and none by a new store") {
     FirstReleaseCourt court;
-    FirstReleaseTrade const trade(court.setup(), Courthouse::start + std::chrono::days(100), EncryptedLot());
+    FirstReleaseTrade const trade(court.setup(), Courthouse::first_release_cutoff, EncryptedLot());
     court.claim(trade);
     REQUIRE(court.states(trade) == States{ClaimState::open});
+
+    FirstReleaseTrade const later(court.setup(), Courthouse::first_release_cutoff + Courthouse::tick, EncryptedLot());
+    arbiter::Arbiter founded_later(arbiter::in_memory_store(), court.economy.arbiter_secrets, court.keeper);
+    for (auto const& answer : {court.ask(later.open()), founded_later.answer(court.now, court.buy().open())}) {
+        require_refused(answer, "upgrade Quid");
+        REQUIRE(answer.error().kind == ErrorKind::incompatible);
+    }
+    REQUIRE_FALSE(court.arbiter->knows(later.id()));
 }
 
 TEST_CASE("First release: a seller cannot pass the draw without the goods") {

@@ -205,7 +205,9 @@ TEST_CASE_METHOD(KnownCoin, "Known answers: a contract of the first release, and
     first_release::OpenClaim const claim{setup, sign(buyer, first_release::Agreement{contract, escrowed}), key};
     check_known("contract signature", claim.agreement.signature);
 
-    arbiter::Arbiter court(arbiter::in_memory_store(), secrets, ecash::make_escrow_keeper(secrets.escrow));
+    auto claims = arbiter::in_memory_store();
+    claims->set_first_release_cutoff(contract.deadline);
+    arbiter::Arbiter court(std::move(claims), secrets, ecash::make_escrow_keeper(secrets.escrow));
     check_known("claim draw", encode(must(court.answer(founding, sign(seller, claim)))));
     auto const evidence = goods.evidence(44, {1, 2, 3});
     check_signature("open claim signature", claim);

@@ -1,6 +1,7 @@
 // Every query of the bank and the arbiter, on both kinds of database.
 #include "backends.hpp"
 
+#include "quid/cashlib/arbiter/limits.hpp"
 #include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/tests/cash_fixtures/bank_key.hpp"
@@ -111,6 +112,7 @@ TEST_CASE("the arbiter's store keeps its clock, its claims and its feed") {
     auto const place = place_in(each_backend(), folder / "db");
     auto const claims = must(arbiter::open_store(place));
     CHECK_FALSE(claims->clock());
+    CHECK_FALSE(claims->first_release_cutoff());
     Pseudonym const opener{{2}};
     std::array<arbiter::Claim, 3> made;
     claims->transact([&] {
@@ -128,6 +130,7 @@ TEST_CASE("the arbiter's store keeps its clock, its claims and its feed") {
     });
     auto const reopened = must(arbiter::open_store(place, store::IfMissing::refuse));
     CHECK(reopened->clock() == Instant(3s));
+    CHECK_FALSE(reopened->first_release_cutoff());
     CHECK(reopened->find(made[0].id)->stage == arbiter::Stage::voided);
     CHECK(reopened->usage_of(opener).undecided == 2);
     CHECK_FALSE(reopened->next_due(Instant(5s)));
@@ -163,13 +166,15 @@ TEST_CASE("the arbiter's store keeps its clock, its claims and its feed") {
 TEST_CASE("the arbiter's store of the first release is upgraded, and its claims go on") {
     TempFolder const folder;
     auto const place = place_in(each_backend(), folder / "db");
+    auto const today = wall_clock();
+    auto const stored = GENERATE(false, true) ? today + 1000h : Instant(4s);
     std::array<arbiter::FirstReleaseClaim, 4> made;
     auto const id = [&](std::size_t which) { return first_release::id_of(made.at(which).contract); };
     {
         auto released = arbiter::schema;
         released.migrations = released.migrations.first(2);
         auto const database = must(store::Database::open(place, released));
-        database->execute("INSERT INTO arbiter_clock (latest) VALUES (?)", Instant(4s));
+        database->execute("INSERT INTO arbiter_clock (latest) VALUES (?)", stored);
         for (int i = 0; auto& claim : made) {
             claim.contract.deadline = Instant(std::chrono::seconds(10 - ++i));
             database->execute("INSERT INTO claims (contract, due, saved, claim) VALUES (?, ?, ?, ?)",
@@ -177,7 +182,10 @@ TEST_CASE("the arbiter's store of the first release is upgraded, and its claims 
         }
     }
     auto const upgraded = must(arbiter::open_store(place, store::IfMissing::refuse));
-    CHECK(upgraded->clock() == Instant(4s));
+    CHECK(upgraded->clock() == stored);
+    auto const cut_off_from = upgraded->first_release_cutoff().value() - arbiter::first_release_grace;
+    CHECK(cut_off_from >= std::max(stored, today));
+    CHECK(cut_off_from <= std::max(stored, wall_clock()));
     made[0].state = ClaimState::voided;
     upgraded->save(Instant(4s), made[0]);
     upgraded->trim_half_made_of_first_release(2);

@@ -46,16 +46,19 @@ tl::unexpected<Error> Admission::put_off() {
     return fail_for_now("the arbiter has not yet got the community's newest parameters from the bank");
 }
 
-Result<SetupFacts> Admission::check_setup(EncodedSetup const& encoded) {
+Result<AdmittedSetup> Admission::check_setup(EncodedSetup const& encoded) {
     QUID_TRY(setup, decode<ecash::Setup>(encoded));
     QUID_TRY(known, charter([&](auto const& at_hand) { return setup.parameters_version <= at_hand.version(); }));
     // A version that has not reached us most likely kept the windows, and a dispute should not wait for the bank.
     bool const is_newer = setup.parameters_version > known->version();
     QUID_TRY(parameters, known->at(is_newer ? known->version() : setup.parameters_version));
-    if (encode(setup.windows) != encode(parameters->windows) || setup.arbiter_key != parameters->arbiter.barter_key) {
-        return is_newer ? put_off() : fail("the setup's windows or arbiter are not the community's");
+    bool const has_other_windows = encode(setup.windows) != encode(parameters->windows);
+    // No version changes the arbiter's keys.
+    if (setup.arbiter_key != parameters->arbiter.barter_key ||
+        (has_other_windows && !(is_newer && community::check_windows(setup.windows)))) {
+        return fail("the setup's windows or arbiter are not the community's");
     }
-    return setup.facts(id_of(encoded));
+    return AdmittedSetup{setup.facts(id_of(encoded)), has_other_windows};
 }
 
 Result<> Admission::check_pass(Instant now, ShownPass const& pass, PassScope scope, Claim const& claim) {

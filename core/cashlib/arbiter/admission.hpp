@@ -13,6 +13,12 @@ namespace quid::arbiter {
 /// deadlines that members set while it was down.
 constexpr Duration lag_memory = std::chrono::days(60);
 
+struct AdmittedSetup {
+    SetupFacts facts;
+    /// Its windows are not those at hand, but may be those of the newer version that it names.
+    bool needs_newer_parameters = false;
+};
+
 /// Safe to share between threads.
 class Admission {
 public:
@@ -21,15 +27,16 @@ public:
 
     /// Reads the versions that are new. Null while the community is unknown.
     [[nodiscard]] std::shared_ptr<community::Charter const> newest_charter();
-    /// The setup's facts, if its windows and its arbiter are the community's.
-    [[nodiscard]] Result<SetupFacts> check_setup(EncodedSetup const& encoded);
+    /// Refuses a setup whose windows or arbiter cannot be the community's.
+    [[nodiscard]] Result<AdmittedSetup> check_setup(EncodedSetup const& encoded);
     [[nodiscard]] Result<> check_pass(Instant now, ShownPass const& pass, PassScope scope, Claim const& claim);
     /// Whether its opener has room for the claim. Only a transaction's answer is final.
     [[nodiscard]] Result<> check_room(Claim const& claim) const;
     [[nodiscard]] std::uint64_t requests_put_off() const { return put_off_; }
+    /// This can stop the arbiter's clock, so it comes after every check that can be made.
+    [[nodiscard]] tl::unexpected<Error> put_off();
 
 private:
-    [[nodiscard]] tl::unexpected<Error> put_off();
     /// Reads newer versions only if those at hand do not suffice.
     [[nodiscard]] Result<std::shared_ptr<community::Charter const>>
     charter(std::function<bool(community::Charter const&)> const& suffices);

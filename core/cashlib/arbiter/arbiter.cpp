@@ -5,6 +5,40 @@
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
 
 namespace quid::arbiter {
+namespace {
+
+/// Who must have signed the request.
+template <class Request>
+Sender party_to(Request const& request) {
+    if constexpr (std::is_same_v<Request, EvidenceHeader>) {
+        return Sender::of(request);
+    } else if constexpr (std::is_same_v<Request, first_release::OpenClaim>) {
+        return {first_release::id_of(request.agreement.value.contract), false};
+    } else if constexpr (requires { request.papers; }) {
+        return {request.papers.offer.value.id(), std::is_same_v<Request, Resolve>};
+    } else {
+        return {request.contract, std::is_same_v<Request, FetchKey> || std::is_same_v<Request, Confirm> ||
+                                      std::is_same_v<Request, first_release::Complaint>};
+    }
+}
+
+template <class Request>
+std::optional<Sender> proven_sender(Docket const& docket, Signed<Request> const& request) {
+    auto const sender = party_to(request.value);
+    std::optional<VerifyingKey> key;
+    if (auto const claim = docket.store->find(sender.contract)) {
+        key = sender.is_buyer ? claim->buyer_key : claim->terms.seller_key;
+    } else if (auto const old = docket.store->find_first_release(sender.contract)) {
+        key = sender.is_buyer ? old->buyer_key : old->contract.seller_key;
+    }
+    return key && docket.notary->primitives().verify(*key, request) ? std::optional(sender) : std::nullopt;
+}
+
+std::optional<Sender> proven_sender(Docket const& docket, Evidence const& evidence) {
+    return proven_sender(docket, evidence.header);
+}
+
+} // namespace
 
 struct Arbiter::Parts {
     Parts(Docket shared, community::ParametersSource parameters, ecash::Scheme& chosen)
@@ -74,8 +108,7 @@ std::optional<Instant> Arbiter::stored_time() {
 
 void Arbiter::store_time(Instant now, Instant date) {
     auto& store = *parts_->docket.store;
-    store.transact([&] {
-        auto const time = parts_->docket.advance(now);
+    parts_->docket.decide(now, [&](Instant time) {
         // Every store begins at the calendar's date, and may have dated its feed before this is first called.
         if (!store.least_lag()) {
             store.note_lag(time, {});
@@ -84,6 +117,7 @@ void Arbiter::store_time(Instant now, Instant date) {
         store.forget_lags_before(time - lag_memory);
         // No pass of a pseudonym that has been idle this long is accepted any more.
         store.forget_charges_before(time - 2 * lag_memory);
+        return true;
     });
 }
 
@@ -126,6 +160,10 @@ Result<> Arbiter::learn(CommunityId const& community, std::span<Signed<community
 bool Arbiter::knows(ContractId const& contract) {
     auto& store = *parts_->docket.store;
     return store.find(contract) || store.find_first_release(contract);
+}
+
+std::optional<Sender> Arbiter::sender_of(DisputeRequest const& request) {
+    return std::visit([this](auto const& chosen) { return proven_sender(parts_->docket, chosen); }, request);
 }
 
 std::int64_t Arbiter::claims() {

@@ -27,6 +27,7 @@ public:
             Limits const& limits = {});
     ~Arbiter();
 
+    /// The error is `incompatible` for a new claim of the first release that this arbiter no longer takes.
     [[nodiscard]] Result<DisputeAnswer> answer(Instant now, DisputeRequest const& request);
     /// The two halves of `answer` for Evidence. Between them the caller judges the piece, as it arrives.
     [[nodiscard]] Result<Hearing> hear(Instant now, Signed<EvidenceHeader> const& header);
@@ -49,6 +50,8 @@ public:
 
     /// Whether the store holds a claim for the contract, also a half-made one.
     [[nodiscard]] bool knows(ContractId const& contract);
+    /// Nothing unless the request is about such a claim, and is signed by the party that may make it.
+    [[nodiscard]] std::optional<Sender> sender_of(DisputeRequest const& request);
     /// How many claims have been made, whatever became of them.
     [[nodiscard]] std::int64_t claims();
 

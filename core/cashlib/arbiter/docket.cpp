@@ -22,14 +22,14 @@ ClaimProgress Docket::draw(ContractId const& contract, LotSummary const& goods) 
     return drawn;
 }
 
-Instant Docket::advance(Instant now) const {
+std::optional<Instant> Docket::advance(Instant now) const {
+    // Whoever stored a later time may have left changes that were due by then.
     if (auto const latest = store->clock(); latest && now <= *latest) {
-        return *latest;
+        now = *latest;
+    } else {
+        store->set_clock(now);
     }
-    store->set_clock(now);
-    while (auto claim = store->next_due(now)) {
-        claim->lapse() ? store->save(*claim) : store->erase(claim->id);
-    }
+    // These are not batched: a process of the first release on the same store takes them as done by the stored time.
     while (auto claim = store->next_first_release_due(now)) {
         if (claim->state) {
             // A barter whose key does not open has nothing but the collateral to award.
@@ -39,7 +39,14 @@ Instant Docket::advance(Instant now) const {
             store->erase_first_release(first_release::id_of(claim->contract));
         }
     }
-    return now;
+    for (std::size_t made = 0; made < changes_per_transaction; ++made) {
+        auto claim = store->next_due(now);
+        if (!claim) {
+            return now;
+        }
+        claim->lapse() ? store->save(*claim) : store->erase(claim->id);
+    }
+    return std::nullopt;
 }
 
 bool lists_position(ClaimProgress const& progress, std::uint32_t position) {

@@ -18,7 +18,14 @@ struct Docket {
     template <class Decision>
     auto decide(Instant now, Decision const& decision) const {
         decltype(decision(now)) outcome;
-        store->transact([&] { outcome = decision(advance(now)); });
+        for (std::optional<Instant> time; !time;) {
+            store->transact([&] {
+                time = advance(now);
+                if (time) {
+                    outcome = decision(*time);
+                }
+            });
+        }
         return outcome;
     }
 
@@ -35,8 +42,8 @@ struct Docket {
         return {};
     }
 
-    /// Belongs in a transaction. Makes every change that is due, and returns the time that counts.
-    [[nodiscard]] Instant advance(Instant now) const;
+    /// Belongs in a transaction. Makes changes that are due, and returns the time that counts once none is left.
+    [[nodiscard]] std::optional<Instant> advance(Instant now) const;
 };
 
 [[nodiscard]] bool lists_position(ClaimProgress const& progress, std::uint32_t position);

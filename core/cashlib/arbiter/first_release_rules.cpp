@@ -45,6 +45,9 @@ Result<FirstReleaseClaim> FirstReleaseRules::examine(Instant now, first_release:
     if (now >= contract.deadline) {
         return claim_is_late();
     }
+    if (auto const cutoff = store_.first_release_cutoff(); !cutoff || contract.deadline > *cutoff) {
+        return fail_as_incompatible("the arbiter takes no new contracts of Quid 0.1.0: upgrade Quid to go on trading");
+    }
     if (id_of(request.setup) != contract.setup) {
         return fail("the contract is for another setup");
     }

@@ -1,4 +1,5 @@
-// Contracts that Quid 0.1.0 made end under its rules. Their claims need no pass, and are kept for good.
+// Contracts that Quid 0.1.0 made end under its rules. Their claims need no pass, and are kept for good, so
+// only a community that ran that release takes them, and only up to a cut-off.
 #pragma once
 
 #include "quid/cashlib/arbiter/docket.hpp"

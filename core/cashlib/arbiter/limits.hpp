@@ -11,6 +11,10 @@ constexpr std::size_t max_request_bytes = max_piece_bytes + 4096;
 constexpr std::size_t max_setup_bytes = std::size_t{4} << 20;
 /// A claim counts as at least this much of its opener's allowance, which also bounds the entries of the feed.
 constexpr std::size_t least_claim_bytes = 2048;
+/// Any number of claims can fall due at once, and other processes wait only so long for a transaction.
+constexpr std::size_t changes_per_transaction = 64;
+/// How long after its upgrade an arbiter still takes deadlines of contracts of the first release.
+constexpr Duration first_release_grace = std::chrono::days(90);
 
 struct Limits {
     /// Undecided claims of one pseudonym, half-made ones too.

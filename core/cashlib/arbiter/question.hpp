@@ -11,6 +11,16 @@ struct Question {
     StreamKey key;
 };
 
+/// One party to a claim that is stored.
+struct Sender {
+    ContractId contract;
+    bool is_buyer = false;
+
+    [[nodiscard]] static Sender of(EvidenceHeader const& header) {
+        return {header.contract, header.kind == EvidenceKind::complaint};
+    }
+};
+
 /// The answer itself, if the piece could change nothing.
 using Hearing = std::variant<DisputeAnswer, Question>;
 

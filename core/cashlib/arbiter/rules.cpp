@@ -137,7 +137,8 @@ Result<Claim> Rules::examine(Instant now, Signed<Request> const& request, Party 
     auto const& [encoded, offer, commitment] = request.value.papers;
     auto const& pass = request.value.pass;
     auto const& terms = offer.value.terms;
-    QUID_TRY(setup, admission_.check_setup(encoded));
+    QUID_TRY(admitted, admission_.check_setup(encoded));
+    auto const& setup = admitted.facts;
     Claim claim{offer.value.id(), terms, setup.buyer_key, setup.windows, pass.pseudonym};
     QUID_CHECK(check_signer(request, claim, party));
     QUID_CHECK(docket_.notary->check(offer, setup));
@@ -150,6 +151,9 @@ Result<Claim> Rules::examine(Instant now, Signed<Request> const& request, Party 
     QUID_CHECK(admission_.check_pass(
         now, pass, party == Party::buyer ? PassScope::buyer_at_arbiter : PassScope::seller_at_arbiter, claim));
     QUID_CHECK(admission_.check_room(claim));
+    if (admitted.needs_newer_parameters) {
+        return admission_.put_off();
+    }
     QUID_TRY(releases, docket_.escrows->release(encoded, commitment.escrows));
 
     auto const unlock = [&](EscrowedKey const& key, EscrowLabel const& label) {

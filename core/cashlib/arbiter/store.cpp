@@ -1,17 +1,34 @@
 #include "quid/cashlib/arbiter/store.hpp"
 
+#include "quid/cashlib/arbiter/limits.hpp"
+
 namespace quid::arbiter {
 namespace {
 
+void write_cutoff(store::Database& database, Instant deadline) {
+    if (database.execute("UPDATE first_release_cutoff SET deadline = ?", deadline) == 0) {
+        database.execute("INSERT INTO first_release_cutoff (deadline) VALUES (?)", deadline);
+    }
+}
+
+/// A new store has no time yet. The first release stored one whenever a member read its feed.
+Result<> cut_off_first_release(store::Database& database) {
+    if (auto const stored = database.find<Instant>("SELECT latest FROM arbiter_clock")) {
+        write_cutoff(database, std::max(*stored, wall_clock()) + first_release_grace);
+    }
+    return {};
+}
+
 // `claims` holds those of the first release, and `disputes` all later ones.
-constexpr auto arbiter_migrations = std::to_array<store::Migration>({community::feed_log_schema, R"(
+constexpr auto arbiter_migrations = std::to_array<store::Migration>({community::feed_log_schema,
+                                                                     R"(
     CREATE TABLE arbiter_clock (latest BIGINT NOT NULL);
     CREATE TABLE claims (
         contract BLOB NOT NULL PRIMARY KEY, state BIGINT, due BIGINT, saved BIGINT NOT NULL, claim BLOB NOT NULL);
     CREATE INDEX claims_by_due ON claims (due, contract) WHERE due IS NOT NULL;
     CREATE INDEX half_made_claims ON claims (saved, contract) WHERE state IS NULL;
 )",
-                                                                     R"(
+                                                                     {R"(
     CREATE TABLE disputes (
         contract BLOB NOT NULL PRIMARY KEY, state BIGINT, due BIGINT, undecided_of BLOB, claim BLOB NOT NULL);
     CREATE INDEX disputes_by_due ON disputes (due, contract) WHERE due IS NOT NULL;
@@ -21,7 +38,9 @@ constexpr auto arbiter_migrations = std::to_array<store::Migration>({community::
     CREATE INDEX openers_by_age ON openers (charged);
     CREATE TABLE lags (day BIGINT NOT NULL PRIMARY KEY, behind BIGINT NOT NULL);
     CREATE TABLE community_parameters (version BIGINT NOT NULL PRIMARY KEY, parameters BLOB NOT NULL);
-)"});
+    CREATE TABLE first_release_cutoff (deadline BIGINT NOT NULL);
+)",
+                                                                      cut_off_first_release}});
 
 Instant start_of_its_day(Instant time) {
     return std::chrono::floor<std::chrono::days>(time);
@@ -117,6 +136,14 @@ void ArbiterStore::charge(Instant now, Pseudonym const& opener, std::size_t byte
 
 void ArbiterStore::forget_charges_before(Instant time) {
     database_->execute("DELETE FROM openers WHERE charged < ?", time);
+}
+
+std::optional<Instant> ArbiterStore::first_release_cutoff() {
+    return database_->find<Instant>("SELECT deadline FROM first_release_cutoff");
+}
+
+void ArbiterStore::set_first_release_cutoff(Instant deadline) {
+    write_cutoff(*database_, deadline);
 }
 
 std::optional<FirstReleaseClaim> ArbiterStore::find_first_release(ContractId const& contract) {

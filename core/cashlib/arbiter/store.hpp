@@ -46,7 +46,12 @@ public:
     void charge(Instant now, Pseudonym const& opener, std::size_t bytes);
     void forget_charges_before(Instant time);
 
-    /// The same for contracts of the first release.
+    /// The latest deadline of a contract of the first release that can still be claimed. Nothing if none can, as in a
+    /// store that the first release never used.
+    [[nodiscard]] std::optional<Instant> first_release_cutoff();
+    void set_first_release_cutoff(Instant deadline);
+
+    /// As above, for contracts of the first release.
     [[nodiscard]] std::optional<FirstReleaseClaim> find_first_release(ContractId const& contract);
     void save(Instant now, FirstReleaseClaim const& claim);
     void erase_first_release(ContractId const& contract);

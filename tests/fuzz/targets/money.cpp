@@ -203,8 +203,10 @@ FuzzTarget dispute_target() {
         scene->offer.setup, economy.now + economy.settings.windows.claim, EncryptedLot(3, {2}));
     auto const claim = trade->claim(trade->pass(*scene->seller, economy.now, PassScope::seller_at_arbiter));
     auto const resolve = trade->resolve(trade->pass(*scene->buyer, economy.now, PassScope::buyer_at_arbiter));
-    auto const judge = std::make_shared<arbiter::Arbiter>(arbiter::in_memory_store(), economy.arbiter_secrets,
-                                                          economy.keeper, bank::parameters_source(*economy.bank));
+    auto claims = arbiter::in_memory_store();
+    claims->set_first_release_cutoff(economy.now + arbiter::first_release_grace);
+    auto const judge = std::make_shared<arbiter::Arbiter>(std::move(claims), economy.arbiter_secrets, economy.keeper,
+                                                          bank::parameters_source(*economy.bank));
     FuzzTarget target{{}, [scene, judge, trade](ByteView input) {
                           std::ignore = is_canonical<DisputeAnswer>(input);
                           auto request = decode<DisputeRequest>(input);
