@@ -10,7 +10,15 @@ bool Occupancy::make_room_for(std::string const& subscriber) {
     auto const share = shares_.find(subscriber);
     int const own = share == shares_.end() ? 0 : share->second.connections;
     if (own >= options_.max_connections_per_address) {
-        return false;
+        // Many may share the address, and one of them must not keep out the rest with connections that do nothing.
+        auto const oldest = std::ranges::find_if(seats_, [&](Seat const& seat) {
+            return seat.subscriber == subscriber && !seat.being_served && !seat.is_vouched_for;
+        });
+        if (oldest == seats_.end()) {
+            return false;
+        }
+        evict(oldest);
+        return true;
     }
     if (std::ssize(seats_) < options_.max_connections) {
         return true;

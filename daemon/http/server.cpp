@@ -51,8 +51,17 @@ std::string response_head(Response const& response, bool keep_alive) {
 } // namespace
 
 struct Server::State {
+    struct WorkerPool {
+        explicit WorkerPool(int size) : threads(size) {}
+
+        asio::thread_pool threads;
+        /// Running or waiting. Only the network thread counts them.
+        int jobs = 0;
+    };
+
     State(ServerOptions chosen, Handler answer)
-        : options(std::move(chosen)), handler(std::move(answer)), workers(options.workers) {}
+        : options(std::move(chosen)), handler(std::move(answer)), workers(options.workers),
+          urgent_workers(options.is_urgent ? options.workers : 0) {}
 
     Result<> load_identity(TlsIdentity const& identity);
     Result<> listen();
@@ -68,7 +77,8 @@ struct Server::State {
     Tcp::acceptor acceptor{io};
     Timer accept_pause{io};
     bool cannot_accept = false;
-    asio::thread_pool workers;
+    WorkerPool workers;
+    WorkerPool urgent_workers;
     std::thread network;
     std::uint16_t port = 0;
 };
@@ -199,22 +209,32 @@ private:
     void work_then(void (Connection::*work)(), void (Connection::*next)()) {
         deadline_.cancel();
         place_->being_served = true;
-        asio::post(server_.workers,
-                   [self = shared_from_this(), work, next, began = Timer::clock_type::now()]() mutable {
-                       try {
-                           (*self.*work)();
-                       } catch (std::exception const& error) {
-                           spdlog::error("A request failed: {}", error.what());
-                           self->response_ = plain_text(500, "the server failed; its log says why");
-                       }
-                       std::string().swap(self->request_.body); // assigning would keep the memory
-                       auto& io = self->server_.io;
-                       asio::post(io, [last = std::move(self), next, began] {
-                           last->place_->being_served = false;
-                           last->started_ += Timer::clock_type::now() - began;
-                           (*last.*next)();
-                       });
-                   });
+        auto const& options = server_.options;
+        auto& pool = options.is_urgent && options.is_urgent(request_) ? server_.urgent_workers : server_.workers;
+        bool const needs_triage = pool.jobs >= options.workers && options.triage && !reader_;
+        ++pool.jobs;
+        asio::post(pool.threads, [self = shared_from_this(), &pool, needs_triage, work, next,
+                                  began = Timer::clock_type::now()]() mutable {
+            try {
+                if (needs_triage) {
+                    self->response_ = self->server_.options.triage(self->request_);
+                }
+                if (!self->response_) {
+                    (*self.*work)();
+                }
+            } catch (std::exception const& error) {
+                spdlog::error("A request failed: {}", error.what());
+                self->response_ = plain_text(500, "the server failed; its log says why");
+            }
+            std::string().swap(self->request_.body); // assigning would keep the memory
+            auto& io = self->server_.io;
+            asio::post(io, [last = std::move(self), &pool, next, began] {
+                --pool.jobs;
+                last->place_->being_served = false;
+                last->started_ += Timer::clock_type::now() - began;
+                (*last.*next)();
+            });
+        });
     }
 
     void handle() { response_ = reader_ ? reader_->finish() : server_.handler(request_); }
@@ -385,8 +405,10 @@ Server::~Server() {
     state_->io.stop();
     state_->network.join();
     state_->acceptor.close();
-    state_->workers.stop();
-    state_->workers.join();
+    state_->workers.threads.stop();
+    state_->urgent_workers.threads.stop();
+    state_->workers.threads.join();
+    state_->urgent_workers.threads.join();
     state_->io.restart();
     state_->io.run_for(std::chrono::milliseconds(20));
 }

@@ -34,6 +34,8 @@ struct ServerOptions {
     Endpoint listen{"127.0.0.1", 0};
     std::optional<TlsIdentity> tls;
     int workers = 2;
+    /// Chooses, on the network thread, the requests that have as many workers again to themselves.
+    std::function<bool(Request const&)> is_urgent;
     /// A larger request is answered with 413.
     std::size_t max_body = 1 << 20;
     /// For a whole request to arrive, counted from the last answer, and again for the answer to leave.
@@ -42,6 +44,7 @@ struct ServerOptions {
     std::size_t min_body_rate = 0;
     /// Further connections are closed at once, or replace one of an address that has more. IPv6 counts by its /64.
     int max_connections = 512;
+    /// A further one replaces that address's oldest, unless all are with a worker or a reader.
     int max_connections_per_address = 64;
     /// Sees each request before its body is read, on the network thread. If it answers, the body is thrown away.
     std::function<std::optional<Response>(Request const&)> screen;
@@ -53,6 +56,8 @@ struct ServerOptions {
     std::function<bool(Request const&)> wants_preview;
     /// Runs on a worker, with the start of a body that has not all arrived.
     std::function<Preview(Request const&)> preview;
+    /// Runs on a worker before the preview or the handler, if all workers were taken. An answer ends the request.
+    std::function<std::optional<Response>(Request const&)> triage;
 };
 
 /// Runs on a worker thread, beside others. An exception is logged and answered with 500.

@@ -20,6 +20,10 @@ http::Response dispute_response(Result<DisputeAnswer> outcome) {
                               : DisputeReply(DisputeRefusal{outcome.error().message, !outcome.error().is_verdict()})));
 }
 
+std::size_t stated_length(http::Request const& request) {
+    return std::stoull(std::string(http::header(request.headers, "Content-Length")));
+}
+
 /// What comes before the ciphertext in an encoded Evidence.
 struct EvidenceStart {
     Signed<EvidenceHeader> header;
@@ -58,25 +62,45 @@ auto ArbiterDesk::with_arbiter(Work const& work) {
 class ArbiterDesk::EvidenceReader final : public http::BodyReader {
 public:
     EvidenceReader(ArbiterDesk& desk, arbiter::Question question, arbiter::PieceJudge judge)
-        : desk_(desk), question_(std::move(question)), judge_(std::move(judge)) {}
+        : desk_(desk), question_(std::move(question)), judge_(std::move(judge)),
+          sender_(arbiter::Sender::of(question_.header)), upload_(desk.evidence_.begin_upload(sender_)) {}
+    EvidenceReader(EvidenceReader const&) = delete;
+    EvidenceReader& operator=(EvidenceReader const&) = delete;
+    ~EvidenceReader() override { desk_.evidence_.end_upload(sender_, upload_); }
 
-    void take(std::string_view part) override { judge_.take(as_bytes(part)); }
+    void take(std::string_view part) override {
+        if (desk_.evidence_.is_newest(sender_, upload_)) {
+            desk_.evidence_.charge(sender_, part.size());
+            judge_.take(as_bytes(part));
+        }
+    }
 
     http::Response finish() override {
-        return dispute_response(std::move(judge_).finish().and_then([this](Verdict verdict) {
+        if (!desk_.evidence_.is_newest(sender_, upload_)) {
+            return too_many_requests("a newer upload for this claim has taken the place of this one");
+        }
+        auto outcome = std::move(judge_).finish().and_then([this](Verdict verdict) {
             return desk_.with_arbiter(
                 [&](arbiter::Arbiter& arbiter, Instant now) { return arbiter.rule(now, question_, verdict); });
-        }));
+        });
+        if (outcome) {
+            desk_.evidence_.forgive(sender_);
+        }
+        return dispute_response(std::move(outcome));
     }
 
 private:
     ArbiterDesk& desk_;
     arbiter::Question question_;
     arbiter::PieceJudge judge_;
+    arbiter::Sender sender_;
+    std::uint64_t upload_;
 };
 
-ArbiterDesk::ArbiterDesk(Stores& stores, int claim_burst, Duration claim_interval)
-    : stores_(stores), claim_interval_(claim_interval), first_release_claims_(claim_burst * claim_interval),
+ArbiterDesk::ArbiterDesk(Stores& stores, ServerLimits const& limits)
+    : stores_(stores), claim_interval_(limits.claim_interval),
+      first_release_claims_(limits.claim_burst * limits.claim_interval),
+      evidence_(limits.wasted_evidence_bytes, limits.wasted_evidence_interval),
       follower_(stores.folder().has_bank() ? nullptr : std::make_unique<CommunityFollower>(stores)),
       time_(stores, [this](arbiter::Arbiter& arbiter) {
           return follower_ ? follower_->check_up_to_date(arbiter) : Result<>();
@@ -111,6 +135,9 @@ http::Response ArbiterDesk::settle_dispute(http::Request const& request) {
             return too_many_requests("this address has opened too many claims");
         }
         auto outcome = arbiter.answer(now, *asked);
+        if (opening != nullptr && !outcome && outcome.error().kind == ErrorKind::incompatible) {
+            return http::plain_text(status_member_too_old, outcome.error().message);
+        }
         if (is_rationed && outcome) {
             first_release_claims_.charge(TimeRation::Clock::now(), request.subscriber, claim_interval_);
         }
@@ -128,7 +155,7 @@ http::Preview ArbiterDesk::preview_dispute(http::Request const& request) {
     }
     auto const& start = **read;
     auto const skipped = start.encoded_size();
-    if (std::stoull(std::string(http::header(request.headers, "Content-Length"))) != skipped + start.length) {
+    if (stated_length(request) != skipped + start.length) {
         return http::plain_text(400, "the evidence is not as long as it says");
     }
     auto const hearing =
@@ -140,12 +167,36 @@ http::Preview ArbiterDesk::preview_dispute(http::Request const& request) {
         return dispute_response(*answer);
     }
     auto const& question = std::get<arbiter::Question>(*hearing);
+    if (!evidence_.allows(arbiter::Sender::of(question.header))) {
+        return too_many_requests("too much evidence for this claim has come to nothing");
+    }
     auto judge = arbiter::PieceJudge::begin(question, start.length);
     if (!judge) {
         return dispute_response(tl::unexpected(judge.error()));
     }
     judge->take(as_bytes(request.body).subspan(skipped));
     return std::make_unique<EvidenceReader>(*this, question, std::move(*judge));
+}
+
+bool ArbiterDesk::stands_on_its_own(http::Request const& request) {
+    auto const sender_of = [this](DisputeRequest const& asked) {
+        return with_arbiter([&](arbiter::Arbiter& arbiter, Instant /*now*/) { return arbiter.sender_of(asked); });
+    };
+    if (request.body.size() < stated_length(request)) {
+        auto const start = read_evidence_start(as_bytes(request.body));
+        return start && (!*start || sender_of(Evidence{(*start)->header}));
+    }
+    auto const asked = decode<DisputeRequest>(as_bytes(request.body));
+    auto const sender = asked ? sender_of(*asked) : std::nullopt;
+    if (!sender || request.body.size() <= http::preview_bytes) {
+        return sender.has_value();
+    }
+    // A piece that is read whole costs as much to judge as one that is streamed.
+    if (!evidence_.allows(*sender)) {
+        return false;
+    }
+    evidence_.charge(*sender, request.body.size());
+    return true;
 }
 
 } // namespace quid::services

@@ -3,7 +3,8 @@
 #include "quid/daemon/http/server.hpp"
 #include "quid/daemon/services/arbiter_time.hpp"
 #include "quid/daemon/services/community_follower.hpp"
-#include "quid/daemon/services/time_ration.hpp"
+#include "quid/daemon/services/evidence_ration.hpp"
+#include "quid/daemon/services/server_limits.hpp"
 
 namespace quid::services {
 
@@ -11,8 +12,7 @@ namespace quid::services {
 /// share between threads. A failing store throws.
 class ArbiterDesk {
 public:
-    /// One address may open `claim_burst` claims of the first release, and then one in each `claim_interval`.
-    ArbiterDesk(Stores& stores, int claim_burst, Duration claim_interval);
+    ArbiterDesk(Stores& stores, ServerLimits const& limits);
 
     [[nodiscard]] ArbiterTime& time() { return time_; }
 
@@ -20,6 +20,9 @@ public:
     [[nodiscard]] http::Response settle_dispute(http::Request const& request);
     /// Refuses evidence by its header, or has it judged as it arrives. Other requests are left to `settle_dispute`.
     [[nodiscard]] http::Preview preview_dispute(http::Request const& request);
+    /// Whether a dispute is served whatever others at its address have done: a party has signed it for a claim that
+    /// is there. Also true while too little has arrived to tell.
+    [[nodiscard]] bool stands_on_its_own(http::Request const& request);
 
 private:
     class EvidenceReader;
@@ -31,6 +34,7 @@ private:
     Stores& stores_;
     Duration claim_interval_;
     TimeRation first_release_claims_;
+    EvidenceRation evidence_;
     /// Null beside a bank.
     std::unique_ptr<CommunityFollower> follower_;
     ArbiterTime time_;

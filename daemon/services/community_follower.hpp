@@ -19,8 +19,8 @@ public:
     explicit CommunityFollower(Stores& stores);
     ~CommunityFollower();
 
-    /// Refuses while the arbiter lacks its community, or may lack a version that a request needs and cannot ask. Anyone
-    /// can send such a request, but that only makes deadlines wait for the bank.
+    /// Refuses while the arbiter lacks its community, or may lack a version that a request needs and cannot ask. A pass
+    /// under an unknown key cannot be checked, so anyone can send such a request, but that only makes deadlines wait.
     [[nodiscard]] Result<> check_up_to_date(arbiter::Arbiter& arbiter);
 
 private:

@@ -11,17 +11,26 @@ namespace {
 constexpr std::size_t longest_feed_request = 64;
 constexpr std::string_view health_path = "/health";
 
+bool is_dispute(http::Request const& request) {
+    return request.target.ends_with(dispute_path);
+}
+
+bool is_for_arbiter(http::Request const& request) {
+    return is_dispute(request) || request.target.ends_with(claims_path);
+}
+
 } // namespace
 
 CommunityServer::CommunityServer(ServerFolder const& folder, OpenStores stores, ServerLimits const& limits)
-    : limits_(limits), stores_(folder, std::move(stores)), work_(limits.work_burst),
-      arbiter_(folder.has_arbiter() ? std::make_unique<ArbiterDesk>(stores_, limits.claim_burst, limits.claim_interval)
-                                    : nullptr) {}
+    : limits_(limits), stores_(folder, std::move(stores)), bank_load_{TimeRation(limits.work_burst)},
+      arbiter_load_{TimeRation(limits.work_burst)},
+      arbiter_(folder.has_arbiter() ? std::make_unique<ArbiterDesk>(stores_, limits) : nullptr) {}
 
 template <class Work>
 auto CommunityServer::charging(http::Request const& request, Work const& work) -> decltype(work()) {
     auto const start = TimeRation::Clock::now();
-    ++busy_workers_;
+    auto& load = load_of(request);
+    ++load.busy_workers;
     decltype(work()) outcome;
     try {
         outcome = work();
@@ -30,9 +39,9 @@ auto CommunityServer::charging(http::Request const& request, Work const& work) -
         spdlog::error("A request failed: {}", error.what());
         outcome = http::plain_text(500, "the server failed; its log says why");
     }
-    --busy_workers_;
+    --load.busy_workers;
     auto const end = TimeRation::Clock::now();
-    work_.charge(end, request.subscriber, 2 * (end - start));
+    load.work.charge(end, request.subscriber, 2 * (end - start));
     return outcome;
 }
 
@@ -47,7 +56,12 @@ CommunityServer::start(ServerFolder const& folder, http::Endpoint const& listen,
     options.small_body = bank::max_request_bytes;
     options.max_large_bodies = limits.evidence_bytes;
     options.screen = std::bind_front(&CommunityServer::screen, made.get());
-    options.wants_preview = [](http::Request const& request) { return request.target.ends_with(dispute_path); };
+    options.wants_preview = is_dispute;
+    options.triage = std::bind_front(&CommunityServer::triage, made.get());
+    if (folder.has_arbiter()) {
+        // Its deadlines run on while the bank's workers wait for their store.
+        options.is_urgent = is_for_arbiter;
+    }
     options.preview = [&self = *made](http::Request const& request) {
         return self.charging(request, [&] {
             auto preview = self.arbiter_->preview_dispute(request);
@@ -107,11 +121,29 @@ std::optional<http::Response> CommunityServer::screen(http::Request const& reque
         return http::plain_text(413, fmt::format("this request can have {} bytes", *longest));
     }
     // An idle server turns nobody away: many members may share one address.
-    if (busy_workers_ >= limits_.workers && !work_.allows(TimeRation::Clock::now(), request.subscriber)) {
-        ++counts_.turned_away;
-        return too_many_requests("the server is busy, and this address has had its share");
+    auto& load = load_of(request);
+    if (!is_dispute(request) && load.busy_workers >= limits_.workers &&
+        !load.work.allows(TimeRation::Clock::now(), request.subscriber)) {
+        return turn_away();
     }
     return std::nullopt;
+}
+
+std::optional<http::Response> CommunityServer::triage(http::Request const& request) {
+    if (!is_dispute(request) || arbiter_load_.work.allows(TimeRation::Clock::now(), request.subscriber)) {
+        return std::nullopt;
+    }
+    return charging(request,
+                    [&] { return arbiter_->stands_on_its_own(request) ? std::nullopt : std::optional(turn_away()); });
+}
+
+http::Response CommunityServer::turn_away() {
+    ++counts_.turned_away;
+    return too_many_requests("the server is busy, and this address has had its share");
+}
+
+CommunityServer::Load& CommunityServer::load_of(http::Request const& request) {
+    return is_for_arbiter(request) ? arbiter_load_ : bank_load_;
 }
 
 http::Response CommunityServer::answer(http::Request const& request) {
@@ -121,10 +153,10 @@ http::Response CommunityServer::answer(http::Request const& request) {
     if (request.target.ends_with(claims_path)) {
         return arbiter_->read_claims(request);
     }
-    if (request.target.ends_with(dispute_path)) {
+    if (is_dispute(request)) {
         return arbiter_->settle_dispute(request);
     }
-    // Waiting for the store would take the workers from the arbiter, whose deadlines run on.
+    // The store stays locked for longer than a request may wait.
     if (stores_.folder().is_migrating()) {
         return http::plain_text(503, "the bank is moving its data: try again later");
     }

@@ -7,20 +7,6 @@
 
 namespace quid::services {
 
-/// docs/bank.md lists these, and says what a client is told past each.
-struct ServerLimits {
-    /// For a handshake, and for a request before the time that its body earns.
-    Duration timeout = std::chrono::seconds(20);
-    /// How far a client may be ahead of its share of the workers, which is half of one.
-    Duration work_burst = std::chrono::seconds(20);
-    /// Anyone can make up a contract of the first release and claim it, and such claims are kept for good.
-    int claim_burst = 1000;
-    Duration claim_interval = std::chrono::seconds(5);
-    /// For all large requests that must be read whole, such as the evidence of the first release.
-    std::size_t evidence_bytes = 4 * arbiter::max_request_bytes;
-    int workers = 2;
-};
-
 /// The HTTPS server of a bank, an arbiter, or both. Destroying it lets the requests that are running finish.
 class CommunityServer {
 public:
@@ -32,10 +18,20 @@ public:
     [[nodiscard]] Result<> serve_metrics(http::Endpoint const& listen);
 
 private:
+    /// The use of the bank's workers, or of the arbiter's.
+    struct Load {
+        TimeRation work;
+        std::atomic<int> busy_workers = 0;
+    };
+
     CommunityServer(ServerFolder const& folder, OpenStores stores, ServerLimits const& limits);
 
     /// Decides from its headers whether a request is worth reading.
     std::optional<http::Response> screen(http::Request const& request);
+    /// Decides from its body whether a dispute that had to wait for a worker is served.
+    std::optional<http::Response> triage(http::Request const& request);
+    http::Response turn_away();
+    [[nodiscard]] Load& load_of(http::Request const& request);
     /// Nothing for a path that is not served here.
     [[nodiscard]] std::optional<std::size_t> longest_body(std::string_view target) const;
 
@@ -48,10 +44,10 @@ private:
     ServerLimits limits_;
     Stores stores_;
     RequestCounts counts_;
-    TimeRation work_;
+    Load bank_load_;
+    Load arbiter_load_;
     /// Null if the arbiter runs elsewhere.
     std::unique_ptr<ArbiterDesk> arbiter_;
-    std::atomic<int> busy_workers_ = 0;
     std::unique_ptr<http::Server> server_;
     std::unique_ptr<http::Server> metrics_server_;
 };

@@ -2,7 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
-#include "quid/cashlib/bank/parameters_source.hpp"
+#include "quid/cashlib/bank/messages.hpp"
 #include "quid/cashlib/bank/store.hpp"
 
 #include <fcntl.h>
@@ -216,14 +216,22 @@ Result<OpenStores> ServerFolder::open_stores() const {
                               (folder_ / store_kinds().front().file).string(), database_file);
     }
     OpenStores stores{url};
+    community::ParametersSource parameters;
     if (has_bank()) {
         QUID_TRY(bank, bank::Bank::open(place(url, bank_file)));
         QUID_CHECK(check_keys(bank->parameters()));
         stores.bank = std::move(bank);
     }
+    if (has_bank() && has_arbiter()) {
+        // The arbiter reads on a connection of its own, which waits for none of the bank's transactions.
+        QUID_TRY(reader, store::Database::open(place(url, bank_file), bank::schema, store::IfMissing::refuse,
+                                               store::Checking::none));
+        parameters = [source = std::make_shared<bank::BankStore>(std::move(reader))](std::uint32_t after) {
+            return source->parameters_after(after, bank::max_parameters_page);
+        };
+    }
     if (has_arbiter()) {
-        QUID_TRY(arbiter, arbiter::Arbiter::open(place(url, arbiter_file), *keys_.arbiter,
-                                                 has_bank() ? bank::parameters_source(*stores.bank) : nullptr));
+        QUID_TRY(arbiter, arbiter::Arbiter::open(place(url, arbiter_file), *keys_.arbiter, std::move(parameters)));
         stores.arbiter = std::move(arbiter);
     }
     return stores;

@@ -19,4 +19,9 @@ void TimeRation::charge(Clock::time_point now, std::string const& client, Clock:
     until = std::max(until, now) + cost;
 }
 
+void TimeRation::forgive(std::string const& client) {
+    std::scoped_lock const lock(mutex_);
+    in_debt_until_.erase(client);
+}
+
 } // namespace quid::services

@@ -16,6 +16,7 @@ public:
 
     [[nodiscard]] bool allows(Clock::time_point now, std::string const& client);
     void charge(Clock::time_point now, std::string const& client, Clock::duration cost);
+    void forgive(std::string const& client);
 
 private:
     Clock::duration most_debt_;

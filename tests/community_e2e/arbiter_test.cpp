@@ -2,6 +2,7 @@
 #include "checks.hpp"
 #include "raw_client.hpp"
 
+#include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
 #include "quid/daemon/services/community_server.hpp"
 #include "quid/daemon/services/wire.hpp"
@@ -9,6 +10,7 @@
 #include "quid/tests/local_community/remote_economy.hpp"
 #include "quid/tests/support/disputed_trade.hpp"
 
+#include <future>
 #include <thread>
 
 namespace quid::test {
@@ -70,6 +72,11 @@ std::string start_of_request(Evidence const& evidence) {
     auto const body = encode(DisputeRequest(evidence));
     return fmt::format("POST {} HTTP/1.1\r\nContent-Length: {}\r\n\r\n{}", services::dispute_path, body.size(),
                        as_text(body).substr(0, http::preview_bytes));
+}
+
+std::string rest_of_request(Evidence const& evidence) {
+    auto const body = encode(DisputeRequest(evidence));
+    return std::string(as_text(body).substr(http::preview_bytes));
 }
 
 } // namespace
@@ -210,6 +217,69 @@ TEST_CASE("Bodies without a header keep out no evidence, and no address is ratio
     auto const trade = litigant.trade(EncryptedLot(1, {0}, 8 * mib));
     must(litigant.resolve(trade));
     REQUIRE(std::holds_alternative<ClaimVoided>(must(litigant.ask_arbiter(trade.complain(0)))));
+}
+
+TEST_CASE("The arbiter does not wait for the bank's workers or its store") {
+    Litigant litigant;
+    auto const server = litigant.serve_with({.workers = 1});
+    auto const invite = must(community::parse_link(litigant.community.invite(1)));
+    auto const newer = litigant.trade(EncryptedLot(1), 99);
+    auto const request = newer.resolve(newer.pass(*litigant.member, wall_clock(), PassScope::buyer_at_arbiter));
+    auto& newcomer = litigant.add_wallet();
+    newcomer.intercept = [&](ByteView asked) { return litigant.ask(litigant.community.port(), asked); };
+
+    std::future<bool> joining;
+    must(store::Database::open(litigant.community.dir() / "bank.db", bank::schema))->transact([&] {
+        joining = std::async(std::launch::async, [&] { return newcomer->join(litigant.now, invite).has_value(); });
+        REQUIRE(joining.wait_for(3s) == std::future_status::timeout);
+        must(litigant.ask_arbiter(request));
+        std::ignore = litigant.date();
+    });
+    // Had the arbiter waited, the bank would have given up on its store first.
+    REQUIRE(joining.get());
+}
+
+TEST_CASE("Evidence that comes to nothing is rationed for its sender alone") {
+    Litigant litigant;
+    auto const server = litigant.serve_with({.wasted_evidence_bytes = mib + mib / 2, .wasted_evidence_interval = 1h});
+    auto const trade = litigant.trade(EncryptedLot(4, {}, mib));
+    auto const other = litigant.trade(EncryptedLot(1, {0}, mib));
+    must(litigant.resolve(trade));
+    must(litigant.resolve(other));
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        require_refused(litigant.ask_arbiter(trade.complain(0)), "decrypts rightly");
+    }
+    auto const refused = litigant.ask_arbiter(trade.complain(0));
+    require_refused(refused, "come to nothing");
+    REQUIRE(refused.error().is_transient());
+
+    REQUIRE(std::holds_alternative<ClaimVoided>(must(litigant.ask_arbiter(other.complain(0)))));
+    for (std::uint32_t position = 0; position < 4; ++position) {
+        must(litigant.ask_arbiter(trade.show(position)));
+    }
+}
+
+TEST_CASE("An accepted upload gives way to its sender's next, but to no idle connection") {
+    Litigant litigant;
+    auto const trade = litigant.trade(EncryptedLot(1, {}, 16 * mib));
+    must(litigant.resolve(trade));
+    auto const complaint = trade.complain(0);
+    auto const rest = rest_of_request(complaint);
+    RawClient upload(litigant.community.port());
+    // This is more than the sockets hold, so the server has read past the header.
+    REQUIRE(upload.send(start_of_request(complaint) + rest.substr(0, rest.size() - 1)));
+
+    bool const is_replaced = GENERATE(false, true);
+    std::list<RawClient> idlers;
+    if (is_replaced) {
+        require_refused(litigant.ask_arbiter(complaint), "decrypts rightly");
+    } else {
+        while (idlers.size() < 70) {
+            REQUIRE(idlers.emplace_back(litigant.community.port()).connected);
+        }
+    }
+    REQUIRE(upload.send(rest.substr(rest.size() - 1)));
+    REQUIRE(upload.status() == (is_replaced ? 429 : 200));
 }
 
 TEST_CASE("The arbiter judges the largest piece without holding it") {

@@ -1,6 +1,7 @@
 #include "checks.hpp"
 #include "raw_client.hpp"
 
+#include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
 #include "quid/daemon/services/community_server.hpp"
 #include "quid/daemon/services/links.hpp"
@@ -8,6 +9,7 @@
 #include "quid/tests/harness/memory.hpp"
 #include "quid/tests/support/disputed_trade.hpp"
 
+#include <future>
 #include <thread>
 
 namespace quid::test {
@@ -27,11 +29,18 @@ FirstReleaseTrade free_trade(EncryptedLot goods = EncryptedLot(1)) {
     return {{encoded, {id_of(encoded), setup.buyer_key}, key}, wall_clock() + setup.windows.claim, std::move(goods)};
 }
 
+/// As if the store had been upgraded just now.
+void take_first_release(std::filesystem::path const& folder) {
+    must(arbiter::open_store(folder / "arbiter.db"))
+        ->set_first_release_cutoff(wall_clock() + arbiter::first_release_grace);
+}
+
 /// An arbiter's server in this process, so that its limits can be small.
 struct TightArbiter {
     explicit TightArbiter(services::ServerLimits const& limits) {
         http::Endpoint const listen{"127.0.0.1", port};
         must(services::ServerFolder::create_arbiter(folder.path(), {listen}));
+        take_first_release(folder.path());
         auto const opened = must(services::ServerFolder::open(folder.path(), services::ServerRole::arbiter));
         server = must(services::CommunityServer::start(opened, listen, limits));
         address = described_in(folder.path()).server;
@@ -151,6 +160,53 @@ TEST_CASE("A busy server turns away the address that keeps it busy") {
     must(links.ask_arbiter(arbiter.address, trade.open()));
 }
 
+TEST_CASE("A busy arbiter serves the parties to its claims, whatever their address has done") {
+    TightArbiter const tight({.work_burst = Duration(1), .workers = 1});
+    auto const trade = free_trade();
+    must(services::ServerLinks().ask_arbiter(tight.address, trade.open()));
+    auto const post = [](RawClient& client, DisputeRequest const& request) {
+        REQUIRE(client.post(services::dispute_path, encode(request)));
+    };
+    RawClient first(tight.port);
+    RawClient party(tight.port);
+    RawClient forger(tight.port);
+    RawClient newcomer(tight.port);
+    must(store::Database::open(tight.folder / "arbiter.db", arbiter::schema))->transact([&] {
+        post(first, trade.open());
+        std::this_thread::sleep_for(std::chrono::seconds(1));
+        post(forger, sign(trade.setup.signing_key, trade.open().value));
+        post(newcomer, free_trade().open());
+        post(party, trade.show(0));
+        std::this_thread::sleep_for(std::chrono::seconds(2));
+    });
+    REQUIRE(party.status() == 200);
+    REQUIRE(forger.status() == 429);
+    REQUIRE(newcomer.status() == 429);
+}
+
+TEST_CASE("A connection whose request is being served gives way to no other") {
+    std::promise<void> arrived;
+    std::promise<void> release;
+    auto const server = must(http::Server::start(
+        {.tls = http::make_tls_identity("127.0.0.1"), .max_connections_per_address = 1}, [&](http::Request const&) {
+            arrived.set_value();
+            release.get_future().wait();
+            return http::plain_text(200, "ok");
+        }));
+    RawClient served(server->port());
+    REQUIRE(served.post("/", {}));
+    arrived.get_future().wait();
+    CHECK_FALSE(RawClient(server->port()).connected);
+    release.set_value();
+    REQUIRE(served.status() == 200);
+}
+
+TEST_CASE("A new community tells a seller of the first release to upgrade") {
+    SeparateArbiter const arbiter;
+    auto const answer = services::ServerLinks().ask_arbiter(described_in(arbiter.dir()).server, free_trade().open());
+    require_refused(answer, "no longer serves this version of Quid");
+}
+
 TEST_CASE("Only the arbiter's own word is final") {
     TightArbiter arbiter({});
     services::ServerLinks links;
@@ -171,6 +227,7 @@ TEST_CASE("Only the arbiter's own word is final") {
 TEST_CASE("The arbiter judges the largest piece of the first release, and gives the memory back") {
     SeparateArbiter arbiter;
     auto const address = described_in(arbiter.dir()).server;
+    take_first_release(arbiter.dir());
     services::ServerLinks links;
     auto const trade = free_trade(EncryptedLot(1, {}, max_piece_bytes));
     must(links.ask_arbiter(address, trade.open()));

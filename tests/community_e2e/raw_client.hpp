@@ -38,6 +38,11 @@ public:
         return status();
     }
 
+    /// Sends a whole request, and does not wait for the answer.
+    bool post(std::string_view path, ByteView body) {
+        return send(fmt::format("POST {} HTTP/1.1\r\nContent-Length: {}\r\n\r\n{}", path, body.size(), as_text(body)));
+    }
+
     /// Zero if the server has closed the connection.
     int status() {
         std::string head(4096, '\0');
