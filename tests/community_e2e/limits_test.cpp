@@ -80,10 +80,12 @@ TEST_CASE("A crowd of connections keeps out no other address, and does not hold 
     LocalCommunity community;
     std::list<RawClient> crowd;
     for (std::uint32_t host = 2; host < 10; ++host) {
+        RawClient oldest(community.port(), host);
+        REQUIRE(oldest.connected);
         for (int i = 0; i < 64; ++i) {
             REQUIRE(crowd.emplace_back(community.port(), host).connected);
         }
-        REQUIRE_FALSE(RawClient(community.port(), host).connected);
+        REQUIRE(oldest.announce(services::bank_path, 10) == 0);
     }
     REQUIRE(RawClient(community.port()).announce(services::bank_path, 10) == 100);
     REQUIRE(crowd.front().status() == 0);

@@ -62,12 +62,11 @@ TEST_CASE("A server keeps to its limits") {
                               "BitTorrent protocol\r\n\r\n");
         CHECK_THAT(receive_text(connection), Contains("400"));
     }
-    SECTION("requests that never end hold their address's places only for a while") {
+    SECTION("requests that never end give way to their address's next, or run out of time") {
         std::array const stalled{connect_to(server->port()), connect_to(server->port())};
-        CHECK_FALSE(http::Client().get(url_of(*server)));
+        CHECK(http::Client().get(url_of(*server)));
         CHECK(receive_text(stalled[0]).empty());
         CHECK(receive_text(stalled[1]).empty());
-        CHECK(eventually([&] { return http::Client().get(url_of(*server)).has_value(); }));
     }
     SECTION("its port") {
         require_refused(http::Server::start({.listen = {"127.0.0.1", server->port()}}, echo_request), "in use");
