@@ -136,7 +136,7 @@ Getters progress_fields() {
         {&Shown::wait_ends,
          [](Listed& t) {
              auto const ends = t->wait().ends;
-             return ends ? std::optional<api::UnixTime>(unix_time(*ends)) : std::nullopt;
+             return ends ? std::optional<api::UnixTime>(api::unix_time(*ends)) : std::nullopt;
          }},
         {&Shown::remedies, [](Listed& t) { return t->remedies(); }},
         {&Shown::is_stalled, [](Listed& t) { return t->wait().reason != api::WaitReason::none; }},
