@@ -51,12 +51,8 @@ void Wire::send_plain(std::uint8_t type, std::initializer_list<int> numbers) {
 }
 
 std::size_t Wire::unsent_bytes() const {
-    if (!is_open()) {
-        return 0;
-    }
-    lt::peer_info info;
-    connection_.get_peer_info(info);
-    return info.used_send_buffer;
+    // get_peer_info would copy and count the peer's whole bitfield.
+    return is_open() ? connection_.native_handle()->send_buffer_size() : 0;
 }
 
 void Wire::send_without_delay() {

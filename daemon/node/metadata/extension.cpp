@@ -10,7 +10,6 @@
 #include <libtorrent/extensions/ut_metadata.hpp>
 #include <libtorrent/hasher.hpp>
 #include <libtorrent/peer_connection_handle.hpp>
-#include <libtorrent/peer_info.hpp>
 #include <libtorrent/torrent_handle.hpp>
 
 namespace quid::node {
@@ -167,9 +166,7 @@ private:
     }
 
     void refuse(std::int64_t part) {
-        lt::peer_info info;
-        connection_.get_peer_info(info);
-        if (info.used_send_buffer < most_unsent_refusal_bytes) {
+        if (connection_.native_handle()->send_buffer_size() < most_unsent_refusal_bytes) {
             send(MetadataMessage::refusal, part);
         }
     }
