@@ -85,7 +85,7 @@ TEST_CASE("a seeder withdraws a damaged piece, says so, and goes on selling the 
     rotten.await(1, "waitReason", "file-conflict");
 }
 
-TEST_CASE("a damaged piece of a download is dropped, and is bought again only when the user says so") {
+TEST_CASE("a download that another program has touched is not repaired unasked, and the rest of it is sold") {
     LocalCommunity community;
     auto& seller = community.add_member(0);
     auto& reseller = community.add_member(100);
@@ -97,10 +97,11 @@ TEST_CASE("a damaged piece of a download is dropped, and is bought again only wh
 
     buyer.add(torrent, reseller);
     buyer.await(1, "percentDone", 15. / 16);
-    reseller.await(1, "waitReason", "paid-before");
     CHECK(has_noticed_damage(reseller, 1));
+    CHECK_FALSE(eventually([&] { return reseller.field(1, "waitReason") == "paid-before"; }, 5s));
+    CHECK(reseller.field(1, "state") == "seeding");
     CHECK(reseller.field(1, "haveValid") == 4 * mebibyte - mebibyte / 4);
-    CHECK(reseller.field(1, "remedies") == Json{"buy-again"});
+    CHECK(reseller.field(1, "remedies") == Json{"recheck"});
     CHECK(buyer.quid_json({"bans"}).empty());
 }
 
