@@ -86,6 +86,22 @@ TEST_CASE("a check spares the hashing of a file until it is touched, and a mere 
     CHECK(album.fresh() == Flags{false, false, false, false});
 }
 
+TEST_CASE("no hash outlasts the writing of its file, which hides another program's edit") {
+    Album album;
+    album.survey(Depth::all_files);
+    auto const file = album.folder / "album/b";
+    auto const date = last_write_time(file);
+    overwrite(file, piece, std::string(piece, '\0')); // a gap for us to fill
+    last_write_time(file, date);
+    REQUIRE_FALSE(album.access->write(3, 0, noise(2, 2 * piece).substr(piece)));
+    std::this_thread::sleep_for(20ms);
+    album.access->fresh_hashes()->note(p2p::running_clock(), 2);
+    REQUIRE(album.access->fresh_hashes()->vouches_for(p2p::running_clock(), 2));
+    album.edit_and_keep_date("b");
+    album.access->rest();
+    CHECK(album.fresh() == Flags{true, true, false, false});
+}
+
 TEST_CASE("making a torrent spares the hashing of the files that were not touched since it began") {
     Album album;
     auto const began = wall_clock();

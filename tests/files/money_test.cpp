@@ -6,6 +6,37 @@
 
 namespace quid::test {
 
+TEST_CASE("A bought piece that rots is dropped, and the rest is sold even when the queue is full") {
+    LocalCommunity bank;
+    auto& seller = bank.add_member(0);
+    auto& reseller = bank.add_member(100);
+    auto const rot = write_text(reseller / "rot", "");
+    reseller.stop();
+    reseller.start(with_faults("QUID_ROT", rot));
+    write_noise(seller / "show/e1", 1 << 18);
+    write_noise(seller / "show/e2", 3 << 18);
+    auto const torrent = seller.seed(seller / "show", {"--v2", "--piece-size", "262144"});
+    reseller.add(torrent, seller, {"--wait"});
+    auto const other = seller.seed(write_noise(seller / "other", 1 << 18));
+    seller.stop();
+    reseller.call("session-set", {{"download-queue-size", 1}, {"queue-stalled-enabled", false}});
+    reseller.quid({"add", other});
+    reseller.quid({"queue", "top", "2"});
+    write_text(rot, canonical(reseller.downloads() / "show/e1").string());
+
+    auto& first = bank.add_member(100);
+    first.add(torrent, reseller);
+    reseller.await(1, "waitReason", "paid-before");
+    CHECK(reseller.field(1, "haveValid") == 3 << 18);
+    CHECK(reseller.field(1, "remedies") == Json{"buy-again"});
+    CHECK(first.quid_json({"bans"}).empty());
+    first.stop();
+
+    auto& second = bank.add_member(100);
+    second.add(torrent, reseller);
+    second.await(1, "percentDone", 0.75);
+}
+
 TEST_CASE("A bought file that goes missing is bought again only on the user's say") {
     LocalCommunity bank;
     auto& seller = bank.add_member(0);

@@ -73,6 +73,16 @@ bool FileAccess::holds_any_file() const {
     return !owner_->holdings().empty();
 }
 
+bool FileAccess::may_overwrite(int file) const {
+    auto const holding = owner_->holding(file);
+    if (!holding) {
+        return true;
+    }
+    std::scoped_lock const lock(mutex_);
+    auto const touch = touched_.find(file);
+    return holding->claim_on(touch == touched_.end() ? holding->stamp : touch->second) == Claim::created;
+}
+
 void FileAccess::set_wanted(std::vector<bool> wanted) {
     std::scoped_lock const lock(mutex_);
     wanted_ = std::move(wanted);
@@ -320,9 +330,12 @@ void FileAccess::patrol() {
                 continue;
             }
             // What appears in the place of a missing file may be that file, brought back.
-            if (auto const sight = folder.look(layout_.path_of(each));
-                holding ? !holding->fits(sight.stamp) : !sight.obstacle.empty()) {
+            auto const sight = folder.look(layout_.path_of(each));
+            if (holding ? !holding->fits(sight.stamp) : !sight.obstacle.empty()) {
                 disturb();
+            }
+            if (holding) {
+                notice_touch(each, *holding, sight.stamp);
             }
         }
         return true;
@@ -345,6 +358,13 @@ void FileAccess::take_stamps(std::set<int> const& files) {
         if (auto const stamp = stamp_at(layout_.folder / layout_.path_of(file)); stamp && holding.fits(*stamp)) {
             stamped[file] = {holding.claim, *stamp};
             being_written_.erase(file);
+            if (file != layout_.part_file()) {
+                // The new stamp covers also what another program wrote beside us.
+                auto const [first, last] = layout_.pieces_of(file);
+                fresh_hashes_->forget(p2p::running_clock(), first, last);
+                std::scoped_lock const lock(mutex_);
+                touched_.erase(file);
+            }
         }
     }
     owner_->change(std::move(stamped));

@@ -40,7 +40,7 @@ public:
         PartIndex part_index;
         std::vector<bool> wanted;
         OnDisturbance on_disturbance;
-        /// It forgets the pieces of each file that it finds touched.
+        /// It forgets the pieces of each file that it has written, or finds touched.
         std::shared_ptr<p2p::FreshHashes> fresh_hashes = std::make_shared<p2p::FreshHashes>();
     };
     explicit FileAccess(Parts parts);
@@ -51,6 +51,8 @@ public:
     [[nodiscard]] std::shared_ptr<p2p::FreshHashes> const& fresh_hashes() const { return fresh_hashes_; }
     [[nodiscard]] bool has_ended() const { return has_ended_; }
     [[nodiscard]] bool holds_any_file() const;
+    /// False also once a read or a patrol has found the file touched. It does not wait for the drive.
+    [[nodiscard]] bool may_overwrite(int file) const;
     /// A file that is to be wanted must have been surveyed as such, or be held.
     void set_wanted(std::vector<bool> wanted);
     /// The reads and writes that have not begun will fail.

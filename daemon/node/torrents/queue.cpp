@@ -36,7 +36,10 @@ bool QueuePlaces::needs_no_place(Torrent const& torrent) const {
     bool const lacks_money =
         waiting != p2p::WaitReason::none && waiting != p2p::WaitReason::sellers_busy && torrent.download_rate() == 0;
     bool const stalled = lacks_money || torrent.idle_for(now_) >= std::chrono::minutes(settings_.queue_stalled_minutes);
-    return torrent.record.run == RunChoice::forced ||
+    // It has nothing to fetch until the user says so, and must go on selling the rest.
+    bool const lacks_only_paid_pieces = !torrent.is_complete() && torrent.trade.paid_bytes_missing > 0 &&
+                                        torrent.trade.paid_bytes_missing >= torrent.left();
+    return torrent.record.run == RunChoice::forced || lacks_only_paid_pieces ||
            (settings_.queue_stalled_enabled && torrent.is_running() && stalled);
 }
 

@@ -55,8 +55,7 @@ constexpr auto longest_wait_for_lull = std::chrono::minutes(10);
 
 bool lie_in_created_files(std::set<PieceIndex> const& pieces, Torrent const& torrent) {
     auto const is_ours = [&](lt::file_slice const& slice) {
-        auto const holding = torrent.files.owner->holding(static_cast<int>(slice.file_index));
-        return !holding || holding->claim == Claim::created;
+        return torrent.files.access->may_overwrite(static_cast<int>(slice.file_index));
     };
     return std::ranges::all_of(pieces, [&](PieceIndex piece) {
         lt::piece_index_t const index(static_cast<int>(piece));
@@ -275,7 +274,7 @@ void Supervisor::review(Torrent& torrent) {
 /// connections, so it waits for a lull in the torrent's trades.
 bool Supervisor::repairs_damage(Torrent& torrent) {
     auto const& damaged = torrent.trade.damage.pieces;
-    // Mending a file that Quid did not write needs the user's say, and until then the rest of it can be sold.
+    // Mending a file that is not Quid's work alone needs the user's say, and until then the rest of it can be sold.
     if (damaged.empty() || (torrent.record.completed && !lie_in_created_files(damaged, torrent))) {
         torrent.repair_due.reset();
         return false;
