@@ -8,6 +8,13 @@ namespace {
 /// When we are about to stop, a seller gets this long before its contracts go to the arbiter.
 constexpr Duration patience_when_stopping = std::chrono::seconds(2);
 
+/// A wrong clock keeps passes and new coins from us, but the coins in hand can often still be spent.
+bool wrong_clock_explains(Round const& round) {
+    using enum WaitReason;
+    constexpr std::array symptoms{sellers_busy, no_credit, no_pass, arbiter_unreachable, bank_unreachable};
+    return round.waiting == none ? round.sellers > 0 : std::ranges::find(symptoms, round.waiting) != symptoms.end();
+}
+
 } // namespace
 
 void Swarm::changed() {
@@ -153,7 +160,7 @@ void Swarm::trade(Instant now, bool is_downloading) {
     }
     relieve_slow_sellers(now);
     replace_overdue_lots(now, round);
-    if (treasury_.standing.clock_is_wrong && round.sellers > 0) {
+    if (treasury_.standing.clock_is_wrong && wrong_clock_explains(round)) {
         round.note(WaitReason::wrong_clock);
     }
     if (!contracts_.is_receiving() && std::ranges::none_of(sessions_, &Session::is_receiving)) {

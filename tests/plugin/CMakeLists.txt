@@ -1,1 +1,1 @@
-quid_test(plugin quid::local_community quid::plain_client quid::plugin)
+quid_test(plugin quid::local_community quid::plain_client quid::plugin SQLiteCpp)

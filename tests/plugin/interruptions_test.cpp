@@ -6,6 +6,8 @@
 
 #include "relay.hpp"
 
+#include <SQLiteCpp/Database.h>
+
 #include <future>
 
 namespace quid::test {
@@ -146,6 +148,47 @@ TEST_CASE("a clock that is hours off is named, also with no peer") {
     buyer.quid({"add", seller.seed(write_noise(seller / "film", mebibyte))});
     buyer.await(1, "waitReason", "wrong-clock");
     CHECK_THAT(buyer.quid({"wallet"}), Catch::Contains("set the clock"));
+}
+
+TEST_CASE("a wrong clock does not hide a reason that setting it would leave") {
+    LocalCommunity community;
+    auto& seller = community.add_member(0);
+    auto& buyer = community.add_member(100);
+    buyer.stop();
+    buyer.start(with_clock_in(write_text(buyer / "clock", "+5h")));
+    buyer.quid({"add", seller.seed(write_noise(seller / "film", mebibyte), {"--price", "2048"})});
+    buyer.await(1, "waitReason", "wrong-clock");
+    buyer.quid({"set", "1", "--peer", seller.peer()});
+    buyer.await(1, "waitReason", "price-above-limit");
+}
+
+TEST_CASE("a buyer that has not heard from the arbiter since its start says so, and buys once it has") {
+    SeparateArbiter arbiter;
+    LocalCommunity community({.arbiter = &arbiter});
+    auto& seller = community.add_member(0);
+    auto& buyer = community.add_member(100);
+    arbiter.stop();
+    buyer.restart();
+    buyer.add(seller.seed(write_noise(seller / "film", mebibyte)), seller);
+    buyer.await(1, "waitReason", "arbiter-unreachable");
+    arbiter.start();
+    buyer.await(1, "percentDone", 1);
+}
+
+TEST_CASE("a buyer whom the bank refuses a pass says so") {
+    LocalCommunity community;
+    auto& seller = community.add_member(0);
+    auto& buyer = community.add_member(100);
+    buyer.stop();
+    auto const change = [](std::filesystem::path const& store, char const* statement) {
+        SQLite::Database(store.string(), SQLite::OPEN_READWRITE, 10'000).exec(statement);
+    };
+    change(buyer.dir() / "wallet.db", "DELETE FROM passes");
+    change(community.dir() / "bank.db", "UPDATE accounts SET revoked = 1 WHERE granted > 0");
+    buyer.start();
+    buyer.add(seller.seed(write_noise(seller / "film", mebibyte)), seller);
+    buyer.await(1, "waitReason", "no-pass");
+    CHECK_THAT(buyer.quid({"wallet"}), Catch::Contains("revoked"));
 }
 
 TEST_CASE("pieces whose key neither seller nor arbiter gives can be bought again at the user's word") {
