@@ -19,8 +19,6 @@ constexpr int our_extension_id = 81;
 constexpr Duration hash_patience = std::chrono::seconds(1);
 /// Time for a buyer that came back to be shown its keys and to pay.
 constexpr Duration shortest_connection = std::chrono::seconds(2);
-/// Longer than a buyer rests between orders.
-constexpr Duration trade_memory = std::chrono::seconds(30);
 
 /// One subscriber has one IPv4 address or one IPv6 /64. Programs on our own machine share both, and differ by port.
 std::string subscriber_address(lt::tcp::endpoint const& endpoint) {
@@ -105,12 +103,16 @@ bool PeerExtension::can_disconnect(lt::error_code const& reason) {
     return !looks_idle || !is_trading(running_clock());
 }
 
-bool PeerExtension::is_trading(Instant now) const {
-    return now < last_busy_ + trade_memory;
+std::optional<Pseudonym> PeerExtension::member() const {
+    return peer_ != nullptr && peer_->session ? peer_->session->peer().member : std::nullopt;
 }
 
 void PeerExtension::keep_place(Instant now) {
-    last_busy_ = is_busy() ? now : last_busy_;
+    if (auto const name = member(); name && link_) {
+        auto const traffic = link_->traffic();
+        place_.observe(now, traffic.sent + traffic.received, peer_->session->is_settling(),
+                       [&] { return torrent_->keeps_place_for(now, *name); });
+    }
     wire_.set_highest_rank(is_trading(now));
 }
 

@@ -41,8 +41,10 @@ public:
     /// The reason is for the user, unless it is empty.
     void drop(std::string const& reason);
 
-    /// An exchange with it is under way, or was a moment ago.
-    [[nodiscard]] bool is_trading(Instant now) const;
+    /// Lots have lately moved or been settled. Of a member's connections in a torrent, it is true of one at most.
+    [[nodiscard]] bool is_trading(Instant now) const { return place_.holds(now); }
+    /// Once it has shown its pass.
+    [[nodiscard]] std::optional<Pseudonym> member() const;
     [[nodiscard]] PlaceHolder as_place_holder(Instant now);
     [[nodiscard]] bool has_announced_pieces() const { return has_announced_; }
     /// It may be a member, and we need the torrent's hashes to find out.
@@ -81,7 +83,7 @@ private:
     bool is_outgoing_;
     Instant connected_;
     Instant last_gift_;
-    Instant last_busy_;
+    PlaceClaim place_;
 
     Peer* peer_ = nullptr;
     bool has_announced_ = false;

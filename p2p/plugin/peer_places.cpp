@@ -2,8 +2,19 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace quid::p2p {
+
+void PlaceClaim::observe(Instant now, std::int64_t lot_bytes, bool is_settling,
+                         std::function<bool()> const& member_has_a_place) {
+    // Longer than a buyer rests between orders.
+    constexpr Duration trade_memory = std::chrono::seconds(30);
+    bool const has_moved = std::exchange(lot_bytes_, lot_bytes) != lot_bytes;
+    if ((has_moved || is_settling) && (holds(now) || !member_has_a_place())) {
+        ends_ = now + trade_memory;
+    }
+}
 
 bool newcomer_would_evict_trader(std::span<Crowd const> torrents) {
     auto const rank = [](Crowd const& crowd) { return std::tuple(crowd.peers > 0, crowd.is_finished, crowd.peers); };

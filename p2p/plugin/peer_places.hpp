@@ -5,10 +5,24 @@
 #include "quid/base/time.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
 namespace quid::p2p {
+
+/// A connection's right to its place. Orders alone give none, since they cost nothing.
+class PlaceClaim {
+public:
+    /// `lot_bytes` have moved so far, in both directions.
+    void observe(Instant now, std::int64_t lot_bytes, bool is_settling,
+                 std::function<bool()> const& member_has_a_place);
+    [[nodiscard]] bool holds(Instant now) const { return now < ends_; }
+
+private:
+    std::int64_t lot_bytes_ = 0;
+    Instant ends_;
+};
 
 /// The peers of one torrent.
 struct Crowd {

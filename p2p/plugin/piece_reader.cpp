@@ -2,12 +2,6 @@
 
 namespace quid::p2p {
 
-void PieceReader::piece_passed(Instant now, PieceIndex piece) {
-    if (fresh_) {
-        fresh_->note(now, static_cast<int>(piece));
-    }
-}
-
 void PieceReader::read(Instant now, HashKind kind, PieceFacts const& piece, Hashing hashing, StreamKey const& key,
                        Then<EncryptedPiece> then) {
     reads_.push_back({kind, piece, hashing, key, std::move(then), now});

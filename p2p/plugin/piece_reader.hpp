@@ -28,8 +28,6 @@ public:
 
     /// Until it has them, every piece is hashed.
     void rely_on(std::shared_ptr<FreshHashes> hashes) { fresh_ = std::move(hashes); }
-    /// libtorrent has hashed it from the disk.
-    void piece_passed(Instant now, PieceIndex piece);
 
     /// The torrent must have the piece: reading any other puts it in an error state.
     void read(Instant now, HashKind kind, PieceFacts const& piece, Hashing hashing, StreamKey const& key,

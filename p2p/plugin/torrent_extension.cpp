@@ -95,10 +95,6 @@ void TorrentExtension::on_piece_pass(lt::piece_index_t piece) {
     if (swarm_ != nullptr) {
         swarm_->edit_picker().mark_had(static_cast<PieceIndex>(static_cast<int>(piece)));
     }
-    // Without a writer it is only going through its resume data.
-    if (writer_ && swarm_ != nullptr) {
-        reader_.piece_passed(running_clock(), static_cast<PieceIndex>(static_cast<int>(piece)));
-    }
     if (writer_) {
         writer_->piece_passed();
     }
@@ -238,6 +234,11 @@ bool TorrentExtension::must_tell(lt::address const& old_member) {
     return told_of_version_.size() < most_remembered && told_of_version_.insert(old_member).second;
 }
 
+bool TorrentExtension::keeps_place_for(Instant now, Pseudonym const& member) const {
+    return std::ranges::any_of(peers_,
+                               [&](auto const& peer) { return peer->is_trading(now) && peer->member() == member; });
+}
+
 Crowd TorrentExtension::crowd(Instant now) const {
     return {is_finished_, peers_.size(),
             std::ranges::all_of(peers_, [&](auto const& peer) { return peer->is_trading(now); })};
@@ -306,11 +307,13 @@ void TorrentExtension::complete_status(Instant now, TradeReport& status) {
         status.waiting = WaitReason::not_a_member;
     } else if (swarm_ != nullptr && disk_is_failing_) {
         status.waiting = WaitReason::disk;
-    } else if (swarm_ != nullptr && wants_trade() && thread_->market->standing().clock_is_wrong) {
-        // Also with no peer, since a wrong clock fails the certificates of trackers.
-        status.waiting = std::max(status.waiting, WaitReason::wrong_clock);
     } else if (status.waiting == WaitReason::none) {
         status.waiting = wait_for_versions();
+    }
+    // Also with no peer, since a wrong clock fails the certificates of trackers.
+    if (status.waiting == WaitReason::none && swarm_ != nullptr && wants_trade() &&
+        thread_->market->standing().clock_is_wrong) {
+        status.waiting = WaitReason::wrong_clock;
     }
     if (status.waiting != in_swarm) {
         status.wait_ends.reset();

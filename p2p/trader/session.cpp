@@ -222,9 +222,7 @@ bool Session::order_purchase(Instant now, Round& round) {
 
 void Session::note_obstacle(Instant now, Round& round) const {
     auto const& clocks = view_.services.clocks;
-    if (view_.treasury.standing.clock_is_wrong) {
-        round.note(WaitReason::wrong_clock);
-    } else if (!clocks.pass_day) {
+    if (!clocks.pass_day) {
         round.note(view_.treasury.standing.bank_reachable ? WaitReason::no_pass : WaitReason::bank_unreachable);
     } else if (!clocks.arbiter_offset) {
         round.note(WaitReason::arbiter_unreachable);
@@ -255,7 +253,7 @@ bool Session::is_receiving() const {
 }
 
 bool Session::is_busy() const {
-    return !buying_.is_idle() || !selling_.is_idle() || view_.contracts.is_settling_with(*peer_);
+    return !buying_.is_idle() || !selling_.is_idle() || is_settling();
 }
 
 PeerTradeStatus Session::status(Instant now) const {

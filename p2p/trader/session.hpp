@@ -55,6 +55,8 @@ public:
     [[nodiscard]] bool is_receiving() const;
     /// Closing the connection now would cut an exchange short.
     [[nodiscard]] bool is_busy() const;
+    /// A lot has been delivered, and its key or payment is due.
+    [[nodiscard]] bool is_settling() const { return view_.contracts.is_settling_with(*peer_); }
     [[nodiscard]] PeerTradeStatus status(Instant now) const;
 
 private:

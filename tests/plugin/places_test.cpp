@@ -1,6 +1,7 @@
 // libtorrent counts no traded byte, and must not act on that.
 #include "quid/p2p/plugin/peer_places.hpp"
 #include "quid/p2p/plugin/trading.hpp"
+#include "quid/p2p/plugin/wire.hpp"
 #include "quid/tests/harness/sample_data.hpp"
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
@@ -8,8 +9,11 @@
 #include "raw_peer.hpp"
 #include "relay.hpp"
 
+#include <libtorrent/extensions.hpp>
 #include <libtorrent/session.hpp>
 #include <libtorrent/torrent_info.hpp>
+
+#include <future>
 
 namespace quid::test {
 namespace {
@@ -53,6 +57,25 @@ TEST_CASE("at a limit on peers, idle strangers do not take the places of paying 
         buyer->await(1, "percentDone", 1);
     }
     CHECK(relay.used_connections() == 2);
+}
+
+TEST_CASE("a place is kept for moving or settling lots, and only one for each member") {
+    Instant const start(1000h);
+    p2p::PlaceClaim first;
+    p2p::PlaceClaim second;
+    auto const observe = [&](p2p::PlaceClaim& claim, Duration time, int bytes, bool is_settling) {
+        auto const now = start + time;
+        claim.observe(now, bytes, is_settling, [&] { return first.holds(now) || second.holds(now); });
+        return claim.holds(now);
+    };
+    CHECK_FALSE(observe(first, 0s, 0, false));
+    CHECK(observe(first, 1s, 100, false));
+    CHECK_FALSE(observe(second, 2s, 100, true));
+    CHECK(observe(first, 20s, 100, true));
+    CHECK(observe(first, 49s, 100, false));
+    CHECK_FALSE(observe(first, 50s, 100, false));
+    CHECK_FALSE(observe(second, 51s, 100, false));
+    CHECK(observe(second, 52s, 200, false));
 }
 
 TEST_CASE("newcomers are refused only if the place would be a trader's") {
@@ -123,6 +146,44 @@ TEST_CASE("busy uTP peers do not make libtorrent throttle TCP") {
     auto const is_busy = [](lt::torrent_handle const& torrent) { return torrent.status().total_payload_download > 0; };
     REQUIRE(eventually([&] { return tcp_limit(control) > 0 && std::ranges::all_of(ours.get_torrents(), is_busy); }));
     CHECK_FALSE(eventually([&] { return tcp_limit(ours) > 0; }, 3s));
+}
+
+TEST_CASE("a wire counts its unsent bytes as libtorrent does") {
+    using Counts = std::pair<std::size_t, std::size_t>;
+    struct Probe : lt::peer_plugin, lt::torrent_plugin, std::enable_shared_from_this<Probe> {
+        std::shared_ptr<lt::peer_plugin> new_connection(lt::peer_connection_handle const& connection) override {
+            wire.emplace(connection);
+            return shared_from_this();
+        }
+        bool on_interested() override {
+            wire->send_client_name(std::string(100'000, 'x'));
+            lt::peer_info info;
+            wire->connection().get_peer_info(info);
+            counts.set_value({wire->unsent_bytes(), info.used_send_buffer});
+            return true;
+        }
+        std::optional<p2p::Wire> wire;
+        std::promise<Counts> counts;
+    };
+    MemberDaemon maker;
+    auto const probe = std::make_shared<Probe>();
+    auto counts = probe->counts.get_future();
+    lt::session session(utp_on_loopback());
+    session.add_extension([probe](lt::torrent_handle const&, lt::client_data_t) { return probe; });
+    lt::add_torrent_params params;
+    params.ti = std::make_shared<lt::torrent_info>(maker.create(write_noise(maker / "film", 1000), {"--v1"}).string());
+    params.flags &= ~(lt::torrent_flags::paused | lt::torrent_flags::auto_managed);
+    params.save_path = maker / "empty";
+    auto const torrent = session.add_torrent(params);
+    REQUIRE(eventually([&] { return torrent.status().state == lt::torrent_status::downloading; }));
+
+    RawPeer peer(session.listen_port(), maker.field(1, "hashString"), true);
+    constexpr std::uint8_t interested = 2;
+    peer.send(interested);
+    REQUIRE(counts.wait_for(patience) == std::future_status::ready);
+    auto const [ours, theirs] = counts.get();
+    CHECK(ours > 100'000);
+    CHECK(ours == theirs);
 }
 
 } // namespace
