@@ -169,7 +169,8 @@ TEST_CASE("a wire counts its unsent bytes as libtorrent does") {
     auto const probe = std::make_shared<Probe>();
     auto counts = probe->counts.get_future();
     lt::session session(utp_on_loopback());
-    session.add_extension([probe](lt::torrent_handle const&, lt::client_data_t) { return probe; });
+    session.add_extension(
+        [probe](lt::torrent_handle const&, lt::client_data_t) { return std::shared_ptr<lt::torrent_plugin>(probe); });
     lt::add_torrent_params params;
     params.ti = std::make_shared<lt::torrent_info>(maker.create(write_noise(maker / "film", 1000), {"--v1"}).string());
     params.flags &= ~(lt::torrent_flags::paused | lt::torrent_flags::auto_managed);

@@ -89,10 +89,7 @@ TEST_CASE("a member that only plays at barter cannot keep the last pieces from a
         return std::holds_alternative<Introduction>(message) || std::holds_alternative<Terms>(message) ||
                (!reconnects && std::holds_alternative<Tickets>(message));
     };
-    std::vector<Pipe*> pipes;
-    for (int connection = 0; connection < 2; ++connection) {
-        pipes.push_back(&bazaar.connect(player, buyer));
-    }
+    std::array const pipes{&bazaar.connect(player, buyer), &bazaar.connect(player, buyer)};
     bazaar.run_for(500ms);
     bazaar.connect(buyer, bazaar.add(0).seeding());
     for (std::uint32_t round = 1; round < 30 && !buyer.is_complete(); ++round) {
