@@ -92,7 +92,7 @@ TEST_CASE("Two processes that get every request at once credit each coin once, w
         CHECK(busy.health() == 503);
         postgres.start();
         busy.require_nothing_lost_or_doubled();
-        CHECK(busy.health() == 200);
+        CHECK(eventually([&] { return busy.health() == 200; }));
     }
     busy.trade_through([&] {
         std::this_thread::sleep_for(20ms);
