@@ -1,6 +1,6 @@
 #include "quid/p2p/plugin/piece_layers.hpp"
 
-#include "quid/base/hash.hpp"
+#include "quid/cashlib/exchange/lot_trees.hpp"
 
 #include <bit>
 #include <span>
@@ -11,9 +11,7 @@ namespace {
 using Hashes = std::span<lt::sha256_hash const>;
 
 lt::sha256_hash parent_of(lt::sha256_hash const& left, lt::sha256_hash const& right) {
-    std::array<std::uint8_t, 64> both{};
-    std::ranges::copy(right, std::ranges::copy(left, both.begin()).out);
-    return lt::sha256_hash(as_text(sha256(both)).data()); // NOLINT(bugprone-suspicious-stringview-data-usage): 32 bytes
+    return std::bit_cast<lt::sha256_hash>(v2_node(std::bit_cast<Digest>(left), std::bit_cast<Digest>(right)));
 }
 
 /// The layer that is `width` times narrower. `pad` stands for the nodes past the end, and climbs with them.
@@ -61,7 +59,7 @@ PieceLayer piece_layer_of(lt::file_storage const& files, lt::file_index_t file,
     auto const stored = layer_of(tree, mask, pieces);
     auto const blocks = stored.empty() ? layer_of(tree, mask, files.file_num_blocks(file)) : Hashes();
     lt::sha256_hash pad;
-    auto layer = climb(blocks, files.piece_length() / (16 << 10), pad);
+    auto layer = climb(blocks, files.piece_length() / v2_block_bytes, pad);
     if (!stored.empty()) {
         layer.assign(stored.begin(), stored.end());
     }

@@ -1,5 +1,7 @@
 #include "quid/p2p/policy/reputation.hpp"
 
+#include "quid/cashlib/exchange/dispute.hpp"
+
 #include <utility>
 
 namespace quid::p2p {
@@ -9,8 +11,11 @@ constexpr Duration first_ban = std::chrono::minutes(5);
 constexpr Duration longest_ban = std::chrono::days(7);
 constexpr Duration pseudonym_lifetime = std::chrono::days(8);
 constexpr int doubtful_setbacks = 3 * static_cast<int>(Setback::failed);
-/// The arbiter allows us 32 MiB of any claims in a week, and a full quota of the largest takes 20 of them.
-constexpr std::int64_t most_claim_bytes = std::int64_t{12} << 20;
+/// What the arbiter charges for a claim with over thirty coins.
+constexpr std::int64_t large_claim_bytes = std::int64_t{20} << 10;
+/// It leaves room for a full quota of large claims of any kind.
+constexpr std::int64_t most_claim_bytes =
+    std::int64_t{allowance_for_any_claim(claim_allowance_bytes)} - claim_quota * large_claim_bytes;
 constexpr std::int64_t most_claim_bytes_of_member = std::int64_t{256} << 10;
 /// Far above every cap. Trust beyond it would only outlast more halvings.
 constexpr std::int64_t most_trust = std::int64_t{1} << 30;

@@ -1,14 +1,6 @@
 #include "quid/p2p/trader/contracts.hpp"
 
 namespace quid::p2p {
-namespace {
-
-/// No less than the arbiter charges for a claim: the contract, the escrows, and their releases, which are smaller.
-std::int64_t claim_bytes(Commitment const& commitment) {
-    return 2048 + 2 * std::ssize(commitment.escrows.bytes);
-}
-
-} // namespace
 
 void Contracts::adopt(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) {
     auto const member = member_of(*counterpart);
@@ -55,7 +47,7 @@ void Contracts::follow(Instant now, HeldSale& held) {
     }
     if (sale.has_claimed() && sale.record().commitment && !std::exchange(held.is_claim_counted, true)) {
         treasury_.remember(treasury_.reputation.forced_a_claim(services_.clocks.calendar(now), member,
-                                                               claim_bytes(*sale.record().commitment)));
+                                                               most_charged_for(*sale.record().commitment)));
     }
     if (sale.was_paid_past_claim() && held.claim) {
         spent_claims_.emplace(sale.award_due(), std::move(held.claim));
@@ -146,7 +138,7 @@ void Contracts::reserve_pieces(Instant now, Round& round) const {
         round.take(ordering->plan().goods);
     }
     for (auto const& held : purchases_) {
-        if (held.purchase->holds_pieces(now)) {
+        if (held.purchase->holds_pieces()) {
             round.take(held.purchase->incoming()->manifest);
             note_wait(now, *held.purchase, round);
         }
@@ -235,7 +227,7 @@ bool Contracts::is_receiving() const {
         return settlement->incoming() && !settlement->is_disputed() && !settlement->is_halted();
     };
     return !signing_.empty() || std::ranges::any_of(purchases_, [&](HeldPurchase const& held) {
-        return brings_pieces(held.purchase) && held.purchase->holds_pieces({});
+        return brings_pieces(held.purchase) && held.purchase->holds_pieces();
     }) || std::ranges::any_of(sales_, [&](HeldSale const& held) {
         return brings_pieces(held.sale) && (held.sale->awaits_buyer() || held.sale->is_paid());
     });

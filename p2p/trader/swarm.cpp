@@ -225,12 +225,18 @@ void Swarm::order_purchases(Instant now, Round& round) {
         }
     }
     // One lot from each in turn, so that all sellers work, and the surest, cheapest and quickest get the last pieces.
-    auto willing = sessions_;
-    std::ranges::stable_sort(willing, std::less(), [](Session const* session) {
-        return std::tuple(session->turn(), session->price(), session->buying().delivery_time());
-    });
+    struct Seller {
+        std::tuple<std::uint64_t, std::optional<Price>, Duration> rank;
+        Session* session;
+    };
+    std::vector<Seller> willing;
+    willing.reserve(sessions_.size());
+    for (auto* const session : sessions_) {
+        willing.push_back({{session->turn(), session->price(), session->buying().delivery_time()}, session});
+    }
+    std::ranges::stable_sort(willing, std::less(), &Seller::rank);
     while (!willing.empty()) {
-        std::erase_if(willing, [&](Session* session) { return !session->order_purchase(now, round); });
+        std::erase_if(willing, [&](Seller const& seller) { return !seller.session->order_purchase(now, round); });
     }
     if (round.waiting == WaitReason::coins_tied_up) {
         for (auto* const session : sessions_) {

@@ -168,7 +168,7 @@ TEST_CASE("One member's half-made claims fill only its own quota, until their de
 }
 
 TEST_CASE("A member that deals with itself can make the arbiter store only its allowance") {
-    Court court(GENERATE(false, true), {.allowance_bytes = 5 * arbiter::least_claim_bytes});
+    Court court(GENERATE(false, true), {.allowance_bytes = 5 * least_claim_bytes});
     auto const distant = [&] { return DisputedTrade(court.setup(), Court::start + 9000 * one_day, EncryptedLot()); };
     for (int i = 0; i < 5; ++i) {
         auto const trade = distant();
@@ -185,7 +185,7 @@ TEST_CASE("A member that deals with itself can make the arbiter store only its a
 }
 
 TEST_CASE("Barters that a peer breaks off leave a seller room to claim its payments") {
-    Court court(false, {.allowance_bytes = 4 * arbiter::least_claim_bytes});
+    Court court(false, {.allowance_bytes = 4 * least_claim_bytes});
     court.claim(court.barter());
     court.claim(court.barter());
     court.require_not_yet(court.claiming(court.barter()), "in a week");

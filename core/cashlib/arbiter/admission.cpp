@@ -81,9 +81,9 @@ Result<> Admission::check_room(Claim const& claim) const {
     if (usage.undecided >= docket_.limits.quota) {
         return fail_for_now("this member has {} claims open, which is the most", usage.undecided);
     }
-    // A peer can drive a member to the other claims at no cost, and so must not get to use up all its allowance.
+    auto const allowance = docket_.limits.allowance_bytes;
     bool const is_paid_for = !claim.terms.return_goods && claim.terms.price > Credits{};
-    if (usage.bytes >= docket_.limits.allowance_bytes / (is_paid_for ? 1 : 2)) {
+    if (usage.bytes >= (is_paid_for ? allowance : allowance_for_any_claim(allowance))) {
         return fail_for_now("this member has opened as many claims as one can in a week");
     }
     return {};

@@ -9,8 +9,6 @@ namespace quid::arbiter {
 constexpr std::size_t max_request_bytes = max_piece_bytes + 4096;
 /// Far more than the most coins of a setup, each with proofs against a long revocation list.
 constexpr std::size_t max_setup_bytes = std::size_t{4} << 20;
-/// A claim counts as at least this much of its opener's allowance, which also bounds the entries of the feed.
-constexpr std::size_t least_claim_bytes = 2048;
 /// Any number of claims can fall due at once, and other processes wait only so long for a transaction.
 constexpr std::size_t changes_per_transaction = 64;
 /// How long after its upgrade an arbiter still takes deadlines of contracts of the first release.
@@ -21,7 +19,7 @@ struct Limits {
     std::int64_t quota = claim_quota;
     /// For all the claims that one pseudonym ever opens. The quota alone bounds nothing, since a member can make up
     /// both sides of a contract and decide it at once.
-    std::size_t allowance_bytes = std::size_t{64} << 20;
+    std::size_t allowance_bytes = claim_allowance_bytes;
     /// Claims of the first release have no pass. Past this, the half-made one that has been idle longest is forgotten.
     /// Refusing new ones instead would let a flood keep honest sellers out.
     std::size_t half_made_of_first_release = 16384;

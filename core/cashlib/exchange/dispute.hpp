@@ -7,6 +7,21 @@ namespace quid {
 
 /// How many undecided claims one member may have opened as a buyer, and as many as a seller.
 constexpr std::int64_t claim_quota = 1024;
+/// What all the claims that a member opens in one role may take up in a week.
+constexpr std::size_t claim_allowance_bytes = std::size_t{64} << 20;
+/// A claim counts as at least this much of its opener's allowance, which also bounds the entries of the feed.
+constexpr std::size_t least_claim_bytes = 2048;
+
+/// The part of an allowance that is open to barters and free lots. A peer can drive a member to those claims at no
+/// cost, and so must not get to use up all of it.
+[[nodiscard]] constexpr std::size_t allowance_for_any_claim(std::size_t allowance_bytes) {
+    return allowance_bytes / 2;
+}
+
+/// No less than the arbiter charges for a claim: the contract, the escrows, and their releases, which are smaller.
+[[nodiscard]] inline std::size_t most_charged_for(Commitment const& commitment) {
+    return least_claim_bytes + 2 * commitment.escrows.bytes.size();
+}
 
 /// A contract that both sides have signed, with its coins. Either side can open a claim with it.
 struct ClaimPapers {

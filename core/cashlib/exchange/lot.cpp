@@ -18,13 +18,6 @@ Digest lot_node(Digest const& left, Digest const& right) {
     return hash_of("quid lot node", left, right);
 }
 
-/// BEP 52 hashes the two children and nothing else.
-Digest v2_node(Digest const& left, Digest const& right) {
-    std::array<std::uint8_t, 64> both{};
-    std::ranges::copy(right.bytes, std::ranges::copy(left.bytes, both.begin()).out);
-    return sha256(both);
-}
-
 /// Replaces a level of a tree with the one above it. A node without a sibling moves up unchanged.
 void climb(std::vector<Digest>& level, Digest (&join)(Digest const&, Digest const&)) {
     for (std::size_t left = 0; left < level.size(); left += 2) {
@@ -68,6 +61,12 @@ bool is_under_root(LotSummary const& lot, std::uint32_t position, PieceFacts con
         ++sibling;
     }
     return sibling == path.end() && node.bytes == lot.root.bytes;
+}
+
+Digest v2_node(Digest const& left, Digest const& right) {
+    std::array<std::uint8_t, 64> both{};
+    std::ranges::copy(right.bytes, std::ranges::copy(left.bytes, both.begin()).out);
+    return sha256(both);
 }
 
 PieceHash v2_piece_hash(std::vector<Digest> blocks, std::uint8_t tree_height) {

@@ -1,4 +1,4 @@
-// The two Merkle trees of lot.cpp, for judging a piece that is not in memory.
+// The two Merkle trees of lot.cpp, for those who have hashes and not the pieces.
 #pragma once
 
 #include "quid/cashlib/exchange/lot.hpp"
@@ -6,6 +6,9 @@
 namespace quid {
 
 constexpr std::size_t v2_block_bytes = 16 << 10;
+
+/// BEP 52 hashes the two children and nothing else.
+[[nodiscard]] Digest v2_node(Digest const& left, Digest const& right);
 
 /// The hash of a v2 piece, from those of its blocks.
 [[nodiscard]] PieceHash v2_piece_hash(std::vector<Digest> blocks, std::uint8_t tree_height);

@@ -17,7 +17,7 @@ Purchase::Purchase(Services const& services, PurchaseRecord record, std::shared_
     }
 }
 
-bool Purchase::holds_pieces(Instant /*now*/) const {
+bool Purchase::holds_pieces() const {
     return has_right_key() ? record_.goods && !is_delivered()
                            : !record_.is_replaced && !is_in<Complaining>() && !is_in<GivingUp>();
 }
@@ -28,8 +28,8 @@ bool Purchase::awaits_seller() const {
 
 std::optional<Instant> Purchase::overdue_at() const {
     bool const is_stuck = is_only_waiting() || ((is_in<Resolving>() || is_in<FetchingKey>()) && failures() > 1);
-    return is_stuck && is_disputed() && holds_pieces({}) ? std::optional(*failed_since_ + longest_wait_for_key)
-                                                         : std::nullopt;
+    return is_stuck && is_disputed() && holds_pieces() ? std::optional(*failed_since_ + longest_wait_for_key)
+                                                       : std::nullopt;
 }
 
 void Purchase::key_revealed(Instant now, StreamKey const& key) {

@@ -23,7 +23,8 @@ public:
 
     [[nodiscard]] PurchaseRecord const& record() const { return record_; }
     [[nodiscard]] std::optional<ReceivedLot> const& incoming() const override { return record_.goods; }
-    [[nodiscard]] bool holds_pieces(Instant now) const override;
+    /// The incoming pieces are expected, and must not be fetched elsewhere.
+    [[nodiscard]] bool holds_pieces() const;
     /// From then on the price is in the totals.
     [[nodiscard]] bool has_right_key() const { return !record_.goods || record_.goods->key; }
     /// The seller has failed us, and we have no right key yet.

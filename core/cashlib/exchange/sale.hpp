@@ -21,7 +21,8 @@ public:
 
     [[nodiscard]] SaleRecord const& record() const { return record_; }
     [[nodiscard]] std::optional<ReceivedLot> const& incoming() const override { return record_.return_goods; }
-    [[nodiscard]] bool holds_pieces(Instant now) const override;
+    /// The incoming pieces are expected, and must not be fetched elsewhere.
+    [[nodiscard]] bool holds_pieces(Instant now) const;
     [[nodiscard]] bool is_paid() const { return is_banked() || is_in<Delivering>(); }
     /// The wallet holds the buyer's coins, and the bank has the last word on them.
     [[nodiscard]] bool is_banked() const { return is_in<Banked>(); }

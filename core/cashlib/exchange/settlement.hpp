@@ -10,8 +10,6 @@ public:
     [[nodiscard]] ContractId const& id() const { return id_; }
     [[nodiscard]] ContractTerms const& terms() const { return terms_; }
     [[nodiscard]] virtual std::optional<ReceivedLot> const& incoming() const = 0;
-    /// The incoming pieces are expected, and must not be fetched elsewhere.
-    [[nodiscard]] virtual bool holds_pieces(Instant now) const = 0;
     /// While the torrent is removed, a paid lot waits for it until `time` at most. Nothing means that it is back.
     void wait_for_torrent_until(std::optional<Instant> time) { torrent_removed_until_ = time; }
 
