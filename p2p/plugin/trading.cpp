@@ -195,8 +195,9 @@ public:
         };
         thread->workers.run(Lane::store, write, [this](Instant, Result<> const& stored) {
             if (!stored) {
-                thread->chronicle.tell(wall_clock(), Gravity::warning,
-                                       fmt::format("Quid could not store a ban: {}.", stored.error().message));
+                thread->chronicle.tell(
+                    wall_clock(), Gravity::warning,
+                    fmt::format("Quid could not store what a member did: {}.", stored.error().message));
             }
         });
     }

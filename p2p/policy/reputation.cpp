@@ -132,8 +132,10 @@ std::optional<Conduct> Reputation::ban(Instant date, Pseudonym const& member, st
 std::optional<Conduct> Reputation::unban(Instant date, std::string_view name) {
     for (auto& [member, known] : known_) {
         if (date < known.conduct.banned_until && short_name(member) == name) {
-            known.conduct = {
-                .member = member, .claim_bytes = known.conduct.claim_bytes, .forgotten = known.conduct.forgotten};
+            known.conduct = {.member = member,
+                             .claim_bytes = known.conduct.claim_bytes,
+                             .forgotten = known.conduct.forgotten,
+                             .claims = known.conduct.claims};
             return known.conduct;
         }
     }
@@ -145,11 +147,26 @@ bool Reputation::allows_order(Instant now, Pseudonym const& member) {
     return known.conduct.claim_bytes < most_claim_bytes_of_member && known.orders.take(now);
 }
 
-Conduct Reputation::forced_a_claim(Instant date, Pseudonym const& member, std::int64_t bytes) {
+std::optional<Conduct> Reputation::forced_a_claim(Instant date, Pseudonym const& member, ForcedClaim const& claim,
+                                                  std::int64_t bytes) {
     met(date, member);
     auto& conduct = known_[member].conduct;
+    if (std::ranges::count(conduct.claims, claim.contract, &ForcedClaim::contract) > 0) {
+        return std::nullopt;
+    }
+    conduct.claims.push_back(claim);
     conduct.claim_bytes += bytes;
     claim_bytes_ += bytes;
+    return conduct;
+}
+
+std::optional<Conduct> Reputation::claim_decided(Pseudonym const& member, ContractId const& contract) {
+    auto& conduct = known_[member].conduct;
+    auto const claim = std::ranges::find(conduct.claims, contract, &ForcedClaim::contract);
+    if (claim == conduct.claims.end()) {
+        return std::nullopt;
+    }
+    claim->open_until = {};
     return conduct;
 }
 

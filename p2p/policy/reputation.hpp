@@ -7,6 +7,15 @@
 
 namespace quid::p2p {
 
+/// A claim that we opened because a member did not pay.
+struct ForcedClaim {
+    ContractId contract;
+    /// By the arbiter's clock, until when it may count against our quota. Zero once we know that it is decided.
+    Instant open_until;
+
+    static auto fields(auto& self) { return std::tie(self.contract, self.open_until); }
+};
+
 /// What a member has done wrong this week. It outlasts a restart. Its times are by the calendar.
 struct Conduct {
     Pseudonym member;
@@ -21,10 +30,12 @@ struct Conduct {
     std::int64_t claim_bytes = 0;
     /// Its pseudonym has run out by then.
     Instant forgotten;
+    /// Decided ones stay, since a sale may ask for its claim again after any restart.
+    std::vector<ForcedClaim> claims;
 
     static auto fields(auto& self) {
         return std::tie(self.member, self.address, self.offences, self.banned_until, self.reason, self.owes_a_piece,
-                        self.claim_bytes, self.forgotten);
+                        self.claim_bytes, self.forgotten, self.claims);
     }
 };
 
@@ -77,7 +88,11 @@ public:
     [[nodiscard]] bool allows_order(Instant now, Pseudonym const& member);
     void forgive_orders(Pseudonym const& member, int orders);
     /// Each claim uses up some of what the arbiter allows us in a week, so a member that forces many gets no more lots.
-    Conduct forced_a_claim(Instant date, Pseudonym const& member, std::int64_t bytes);
+    /// Nothing if this one is counted already.
+    std::optional<Conduct> forced_a_claim(Instant date, Pseudonym const& member, ForcedClaim const& claim,
+                                          std::int64_t bytes);
+    /// Nothing if it forced no such claim.
+    std::optional<Conduct> claim_decided(Pseudonym const& member, ContractId const& contract);
     /// The arbiter's weekly allowance still has room for all the claims that we might have to open.
     [[nodiscard]] bool leaves_room_for_claims() const;
     /// False if it has lately started too many sessions, each of which cost us two proofs.

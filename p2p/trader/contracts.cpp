@@ -27,31 +27,21 @@ void Contracts::advance(Instant now) {
     purchases_.remove_if([](HeldPurchase const& held) { return held.purchase->is_over(); });
     for (auto& held : sales_) {
         held.sale->advance(now);
-        follow(now, held);
+        follow(held);
     }
     sales_.remove_if([](HeldSale const& held) { return held.sale->is_over(); });
-    if (auto const time = services_.clocks.arbiter(now)) {
-        spent_claims_.erase(spent_claims_.begin(), spent_claims_.lower_bound(*time));
-    }
     close_settled_collaterals(now);
 }
 
-void Contracts::follow(Instant now, HeldSale& held) {
+void Contracts::follow(HeldSale& held) {
     auto const& sale = *held.sale;
-    auto const member = member_of(sale.counterpart());
     if (sale.is_banked()) {
         held.sold.hand_over(sale.terms().setup);
     } else if (sale.is_paid()) {
         held.sold = {};
         held.unsecured = {};
     }
-    if (sale.has_claimed() && sale.record().commitment && !std::exchange(held.is_claim_counted, true)) {
-        treasury_.remember(treasury_.reputation.forced_a_claim(services_.clocks.calendar(now), member,
-                                                               most_charged_for(*sale.record().commitment)));
-    }
-    if (sale.was_paid_past_claim() && held.claim) {
-        spent_claims_.emplace(sale.award_due(), std::move(held.claim));
-    } else if (!sale.may_claim()) {
+    if (!sale.may_claim() || treasury_.open_claims.contains(sale.id())) {
         held.claim = {};
     }
 }
@@ -69,7 +59,7 @@ void Contracts::close_settled_collaterals(Instant now) {
 }
 
 bool Contracts::empty() const {
-    return purchases_.empty() && sales_.empty() && signing_.empty() && collaterals_.empty() && spent_claims_.empty();
+    return purchases_.empty() && sales_.empty() && signing_.empty() && collaterals_.empty();
 }
 
 void Contracts::wait_for_torrent_until(std::optional<Instant> time) {

@@ -59,12 +59,11 @@ private:
         Exposure::Hold sold;
         Exposure::Hold claim;
         Exposure::Hold unsecured;
-        bool is_claim_counted = false;
     };
 
     [[nodiscard]] Purchase* purchase_with(Counterpart const& peer, ContractId const& id) const;
     [[nodiscard]] HeldSale* sale_with(Counterpart const& peer, ContractId const& id);
-    void follow(Instant now, HeldSale& held);
+    void follow(HeldSale& held);
     void close_settled_collaterals(Instant now);
     void note_wait(Instant now, Purchase const& purchase, Round& round) const;
 
@@ -72,8 +71,6 @@ private:
     Treasury& treasury_;
     std::list<HeldPurchase> purchases_;
     std::list<HeldSale> sales_;
-    /// Our claims for sales that were paid after all, by the time at which the arbiter stops counting them.
-    std::multimap<Instant, Exposure::Hold> spent_claims_;
     std::vector<std::shared_ptr<Ordering>> signing_;
     std::vector<std::shared_ptr<Promise>> collaterals_;
 };

@@ -19,15 +19,18 @@ Market::Market(MarketParts const& parts)
     : driver_(parts.driver),
       services_{parts.jobs, parts.funds, parts.journal, parts.warehouse, parts.notary, parts.arbiter, *this, clocks_},
       treasury_{Exposure(parts.tied_up_cap), Exposure(parts.sold_cap), Transit(parts.transit_allowance),
-                Exposure({parts.quota, parts.quota}), Exposure({most_claims_against_member, parts.quota})} {
-    treasury_.remember = std::bind_front(&MarketDriver::remember, &driver_);
-}
+                Exposure({parts.quota, parts.quota}), Exposure({most_claims_against_member, parts.quota})} {}
 
 void Market::resume(Instant now, std::vector<ExchangeRecord> records, Credits spent_today,
                     std::vector<Conduct> const& conducts) {
     start_day(clocks_.calendar(now));
     spent_today_ = spent_today;
     treasury_.reputation.restore(conducts);
+    for (auto const& conduct : conducts) {
+        for (auto const& claim : conduct.claims) {
+            count_against_quota(conduct.member, claim);
+        }
+    }
     for (auto& record : records) {
         auto const member = std::visit([](auto const& side) { return side.meeting.peer; }, record);
         contracted(now, std::move(record), std::make_shared<Counterpart>(Counterpart{.member = member}));
@@ -149,6 +152,7 @@ void Market::take_standing(Instant now, Standing standing) {
     if (standing.arbiter_date && standing.arbiter_date != treasury_.standing.arbiter_date) {
         clocks_.arbiter_offset = *standing.arbiter_date - now;
     }
+    std::erase_if(treasury_.open_claims, [&](auto const& claim) { return claim.second.until < standing.arbiter_date; });
     clocks_.pass_day = standing.pass_day;
     treasury_.standing = std::move(standing);
     knows_standing_ = true;
@@ -276,6 +280,35 @@ void Market::credit_member(Pseudonym const& member, Outcome const& outcome) {
     } else if (tally.sold_bytes + tally.bartered_out_bytes > 0) {
         // Its own order and one more, so that a buyer which ran into our caps soon has a full pipeline again.
         reputation.forgive_orders(member, 2);
+    }
+}
+
+void Market::claiming(Instant now, SaleRecord const& sale) {
+    // The arbiter counts no claim of the first release, which has no pass.
+    if (!sale.commitment || !sale.meeting.peer) {
+        return;
+    }
+    ForcedClaim const claim{sale.id(), sale.terms().deadline + sale.setup.facts.windows.complaint};
+    if (auto const conduct =
+            treasury_.reputation.forced_a_claim(clocks_.calendar(now), *sale.meeting.peer, claim,
+                                                static_cast<std::int64_t>(most_charged_for(*sale.commitment)))) {
+        driver_.remember(*conduct);
+        count_against_quota(conduct->member, claim);
+    }
+}
+
+void Market::count_against_quota(Pseudonym const& member, ForcedClaim const& claim) {
+    if (claim.open_until != Instant()) {
+        treasury_.open_claims[claim.contract] = {claim.open_until, treasury_.claims_as_seller.hold(member, 1)};
+    }
+}
+
+void Market::claim_decided(SaleRecord const& sale) {
+    if (treasury_.open_claims.erase(sale.id()) == 0) {
+        return;
+    }
+    if (auto const conduct = treasury_.reputation.claim_decided(sale.meeting.peer.value(), sale.id())) {
+        driver_.remember(*conduct);
     }
 }
 

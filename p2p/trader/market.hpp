@@ -83,6 +83,8 @@ private:
     void wake_at(Instant time, std::shared_ptr<Exchange> exchange) override;
     void contracted(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) override;
     void settled(Outcome const& outcome, Counterpart const& counterpart) override;
+    void claiming(Instant now, SaleRecord const& sale) override;
+    void claim_decided(SaleRecord const& sale) override;
     void entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) override;
     void tell(Instant now, TorrentId const& torrent, Gravity gravity, std::string const& news) override;
     void failed_with(Instant now, TorrentId const& torrent, Counterpart const& counterpart,
@@ -92,6 +94,7 @@ private:
     void advance_swarm(Instant now, TorrentId const& torrent);
     void read_standing(Instant now);
     void take_standing(Instant now, Standing standing);
+    void count_against_quota(Pseudonym const& member, ForcedClaim const& claim);
     void credit_member(Pseudonym const& member, Outcome const& outcome);
     void follow_deposits(Instant now, Standing const& standing);
     /// Says until when, unless the member was banned already.

@@ -26,6 +26,12 @@ public:
     [[nodiscard]] virtual bool is_behind() const { return false; }
 };
 
+struct OpenClaim {
+    /// By the arbiter's clock.
+    Instant until;
+    Exposure::Hold quota;
+};
+
 /// What is at stake with other members, over all torrents.
 struct Treasury {
     /// In bytes: what our promised coins are to buy, and what we have sold without the bank's confirmation.
@@ -35,11 +41,11 @@ struct Treasury {
     /// In contracts: those for which we may have to open a claim, which the arbiter's quota must cover.
     Exposure claims_as_buyer;
     Exposure claims_as_seller;
+    /// Those that we have opened as a seller. They can outlast their sales.
+    std::map<ContractId, OpenClaim> open_claims;
     /// In pieces: what we have offered in swaps without collateral.
     Exposure unsecured{{1, claim_quota}};
     Reputation reputation;
-    /// Stores what `reputation` has changed.
-    std::function<void(Conduct const&)> remember;
     Doorway doorway;
     /// A recent copy. The wallet has the last word.
     Standing standing;

@@ -241,7 +241,8 @@ void pin_stored_records(Formats& formats) {
     PIN_AS("SaleRecord v2", SaleRecord, v.memo, v.meeting, v.setup, v.contract, v.commitment, v.signing_key, v.key,
            v.goods, v.return_goods);
     PIN(p2p::Conduct, v.member, v.address, v.offences, v.banned_until, v.reason, v.owes_a_piece, v.claim_bytes,
-        v.forgotten);
+        v.forgotten, v.claims);
+    PIN(p2p::ForcedClaim, v.contract, v.open_until);
     PIN_AS("SaleRecord", SaleRecordV1, v.memo, v.setup, v.agreement, v.signing_key, v.key, v.goods, v.return_goods);
     PIN(Tally, v.bought_bytes, v.sold_bytes, v.bartered_in_bytes, v.bartered_out_bytes, v.spent, v.earned);
 

@@ -263,6 +263,51 @@ TEST_CASE("a buyer that pays only after each claim does not make the seller over
     bazaar.run_for(1min);
     CHECK(seller.total() > 0);
     CHECK(payments.size() == 2);
+
+    // Its sales have ended, and their claims count until the arbiter decides them.
+    REQUIRE(seller.store().records().empty());
+    buyer.crash();
+    seller.crash();
+    auto& next = bazaar.add(2000).start();
+    auto& visit = bazaar.connect(next, seller.start());
+    bazaar.run_for(20s);
+    CHECK(next.ciphertext_received == 0);
+    visit.is_open = false;
+    bazaar.skip(bazaar.windows().claim + bazaar.windows().complaint);
+    bazaar.connect(next, seller);
+    CHECK(bazaar.run_until([&] { return next.is_complete(); }));
+}
+
+TEST_CASE("a claim takes one place in the quota until it is decided, however often the seller restarts") {
+    Bazaar bazaar({.pieces = 32});
+    auto& seller = bazaar.add(0);
+    auto& defaulter = bazaar.add(100).start();
+    defaulter.filter_messages = withhold<Payment>;
+    defaulter.filter_requests = omit_all;
+    bazaar.connect(defaulter, seller.seeding());
+    bazaar.run_for(6min);
+    auto const charged = seller.store().conducts(bazaar.now()).at(0).claim_bytes;
+    REQUIRE(charged > 0);
+    defaulter.crash();
+    // So near the deadline, it asks for the claim again.
+    bazaar.skip(45min);
+    auto const sells_with_quota = [&](std::int64_t quota) {
+        seller.crash();
+        seller.quota = quota;
+        auto& buyer = bazaar.add(100).start();
+        bazaar.connect(buyer, seller.start());
+        bazaar.run_for(8s);
+        return buyer.is_complete();
+    };
+    CHECK_FALSE(sells_with_quota(1));
+    CHECK(sells_with_quota(2));
+    REQUIRE(seller.told("Quid claims it") > 1);
+    CHECK(seller.store().conducts(bazaar.now()).at(0).claim_bytes == charged);
+
+    defaulter.filter_requests = nullptr;
+    defaulter.start();
+    REQUIRE(bazaar.run_until([&] { return seller.store().records().empty(); }, 2min));
+    CHECK(sells_with_quota(1));
 }
 
 TEST_CASE_METHOD(OneLot, "a seller whose claims have used up its week's allowance leaves the keys to the arbiter") {
@@ -289,9 +334,9 @@ TEST_CASE("a member that forces many claims or starts many sessions is held back
     p2p::Reputation reputation;
     Pseudonym const member{{1, 2}};
     Instant const now(24h);
-    for (int claim = 0; claim < 64; ++claim) {
+    for (std::uint8_t claim = 0; claim < 64; ++claim) {
         CHECK(reputation.allows_order(now, member));
-        std::ignore = reputation.forced_a_claim(now, member, 4096);
+        std::ignore = reputation.forced_a_claim(now, member, {ContractId{{claim}}, now}, 4096);
     }
     CHECK_FALSE(reputation.allows_order(now + 24h, member));
     int sessions = 0;

@@ -215,9 +215,9 @@ void Sale::reject_payment(Instant now, Error const& error) {
 
 void Sale::acknowledge(Instant now, Tender const& tender) {
     if (tender.is_from_buyer) {
-        was_paid_by_buyer_ = true;
         counterpart_->send(Receipt{id()});
     } else {
+        services_.observer.claim_decided(record_);
         tell(now, Gravity::notable, fmt::format("The arbiter has paid for the pieces that were sent to {}.", buyer()));
     }
 }

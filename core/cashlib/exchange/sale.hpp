@@ -36,10 +36,6 @@ public:
     [[nodiscard]] bool is_unsettled() const {
         return is_in<AwaitingPayment>() || is_in<Claiming>() || is_in<Collecting>();
     }
-    /// We have asked the arbiter to open the claim.
-    [[nodiscard]] bool has_claimed() const { return has_claimed_; }
-    /// The buyer paid after we had claimed. The arbiter does not know, and counts the claim until its award is due.
-    [[nodiscard]] bool was_paid_past_claim() const { return has_claimed_ && was_paid_by_buyer_; }
     /// By the arbiter's clock.
     [[nodiscard]] Instant award_due() const { return terms().deadline + windows_.complaint; }
 
@@ -143,6 +139,7 @@ private:
     void act(Instant now, AwaitingAward& state);
     [[nodiscard]] bool is_time_to_claim(Instant now) const;
     void begin_claim(Instant now);
+    void lose_claim(Instant now, std::string_view why);
     /// False if none is due.
     bool inquire_after_barter(Instant now);
     /// False if the feed lists no claim.
@@ -163,8 +160,6 @@ private:
     bool has_buyer_paid_ = false;
     bool is_buyer_late_ = false;
     bool is_hurried_ = false;
-    bool has_claimed_ = false;
-    bool was_paid_by_buyer_ = false;
     int inquiries_ = 0;
 };
 

@@ -21,8 +21,13 @@ void Sale::begin_claim(Instant now) {
     }
     tell(now, Gravity::notable,
          fmt::format("No payment has come from {}, so Quid claims it from the arbiter.", buyer()));
-    has_claimed_ = true;
+    services_.observer.claiming(now, record_);
     enter(Claiming());
+}
+
+void Sale::lose_claim(Instant now, std::string_view why) {
+    services_.observer.claim_decided(record_);
+    give_up(now, why);
 }
 
 // The feed may be too slow to tell us of a resolved barter before its return pieces are ordered elsewhere. So we ask
@@ -49,7 +54,7 @@ bool Sale::inquire_after_barter(Instant now) {
 
 bool Sale::follow_feed(Instant now, ClaimNews const& news) {
     if (news.state == ClaimState::voided) {
-        give_up(now, "the arbiter found the trade void");
+        lose_claim(now, "the arbiter found the trade void");
     } else if (news.state) {
         enter(record_.is_of_first_release() ? State(AwaitingAward()) : Collecting());
     }
@@ -99,7 +104,7 @@ void Sale::progress_reported(Instant now, Result<DisputeAnswer> const& answer) {
     auto const is_in_lot = [&](std::uint32_t position) { return position < record_.goods.pieces.size(); };
     auto* const claiming = std::get_if<Claiming>(&state_);
     if (is_answer<ClaimVoided>(answer)) {
-        give_up(now, "the arbiter found the trade void");
+        lose_claim(now, "the arbiter found the trade void");
     } else if (progress == nullptr || !std::ranges::all_of(progress->missing, is_in_lot)) {
         // The buyer may have opened the claim, or may yet, and then it can win without our pieces.
         tell(now, Gravity::warning,
@@ -148,8 +153,8 @@ void Sale::award_answered(Instant now, Collecting const& asked, Result<DisputeAn
     } else if (is_answer<StreamKey>(answer) && record_.return_goods && !asked.wrong_piece) {
         enter(CheckingPayment{{std::get<StreamKey>(*answer)}, asked});
     } else if (!is_answer<ClaimProgress>(answer)) {
-        give_up(now, is_answer<ClaimVoided>(answer) ? "the arbiter found the trade void"
-                                                    : "the arbiter refused the award: " + objection_in(answer));
+        lose_claim(now, is_answer<ClaimVoided>(answer) ? "the arbiter found the trade void"
+                                                       : "the arbiter refused the award: " + objection_in(answer));
     } else if (std::get<ClaimProgress>(*answer).missing.empty()) {
         enter(AwaitingAward());
     } else {
@@ -161,10 +166,10 @@ void Sale::act(Instant now, AwaitingAward& /*state*/) {
     look_at_claims(now, [this](Instant then, ClaimNews const& news) {
         if (!news.state) {
             if (news.as_of > terms().deadline) {
-                give_up(then, "no claim was made in time");
+                lose_claim(then, "no claim was made in time");
             }
         } else if (news.state == ClaimState::voided) {
-            give_up(then, "the arbiter found the trade void");
+            lose_claim(then, "the arbiter found the trade void");
         } else if (news.state != ClaimState::open || news.as_of >= award_due()) {
             enter(Collecting());
         }

@@ -138,6 +138,11 @@ public:
     /// An offer or a contract is stored. From here on the exchange belongs to no connection.
     virtual void contracted(Instant now, ExchangeRecord record, std::shared_ptr<Counterpart> const& counterpart) = 0;
     virtual void settled(Outcome const& outcome, Counterpart const& counterpart) = 0;
+    /// A sale is about to ask the arbiter for a claim. It may ask again after a restart.
+    virtual void claiming(Instant now, SaleRecord const& sale) = 0;
+    /// The arbiter has no undecided claim for the sale. If the buyer pays after all, the arbiter never hears of that,
+    /// and this is not called.
+    virtual void claim_decided(SaleRecord const& sale) = 0;
     /// A contract has entered the state of that name.
     virtual void entered(TorrentId const& torrent, ContractId const& contract, std::string_view state) = 0;
     /// `news` is whole sentences in plain words.
