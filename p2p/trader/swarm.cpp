@@ -155,6 +155,7 @@ void Swarm::trade(Instant now, bool is_downloading) {
         order_purchases(now, round);
     }
     std::ranges::for_each(doubtful, barter_and_admit);
+    give_up_needless_lots(now);
     if (!is_downloading) {
         return;
     }
@@ -166,6 +167,17 @@ void Swarm::trade(Instant now, bool is_downloading) {
     if (!contracts_.is_receiving() && std::ranges::none_of(sessions_, &Session::is_receiving)) {
         waiting_ = round.waiting;
         wait_ends_ = round.wait_ends;
+    }
+}
+
+void Swarm::give_up_needless_lots(Instant now) {
+    for (auto* const purchase : contracts_.overdue(Instant::max())) {
+        // A piece that is only unwanted may be wanted again, so it gets the usual wait.
+        auto const useful = now < purchase->overdue_at() ? ~picker_->have() : picker_->needed();
+        if (!has_any_of(purchase->incoming()->manifest, useful)) {
+            purchase->replace(now);
+            changed();
+        }
     }
 }
 
@@ -183,8 +195,7 @@ void Swarm::replace_overdue_lots(Instant now, Round const& round) {
         });
         // The seller of a first-release contract can claim it for an hour, and is likely to.
         bool const may_pay_twice = cost <= spare && !purchase->record().is_of_first_release();
-        if (!has_any_of(lot, picker_->needed()) || purchase->terms().kind() == TradeKind::barter ||
-            (is_sold && may_pay_twice)) {
+        if (purchase->terms().kind() == TradeKind::barter || (is_sold && may_pay_twice)) {
             spare -= cost;
             purchase->replace(now);
             changed();

@@ -74,6 +74,8 @@ public:
 private:
     [[nodiscard]] Round start_round(Instant now, bool is_downloading) const;
     void trade(Instant now, bool is_downloading);
+    /// Stops asking the arbiter for keys to pieces that have come in another way, since that would pay for them.
+    void give_up_needless_lots(Instant now);
     /// Gives up waiting for keys, as far as that costs no more than the budget has to spare.
     void replace_overdue_lots(Instant now, Round const& round);
     void order_purchases(Instant now, Round& round);

@@ -75,6 +75,25 @@ TEST_CASE_METHOD(OneLot, "removing and adding a torrent during a dispute costs n
     require_at_rest(bazaar, buyer);
 }
 
+TEST_CASE_METHOD(OneLot, "a lot whose pieces came for free while the arbiter was down is not resolved") {
+    buyer.filter_messages = withhold<Commitment>;
+    bazaar.connect(buyer, seller);
+    bazaar.run_for(1s);
+    bazaar.economy.arbiter_down = true;
+    bazaar.pipes.back().is_open = false;
+    bazaar.run_for(5s);
+    REQUIRE(buyer.market().disputes().size() == 1);
+    auto const free_pieces = GENERATE(as<std::size_t>(), 31, 32);
+    p2p::for_each_piece(p2p::PieceSet(32).set(0, free_pieces, true), [&](PieceIndex piece) { buyer.gain(piece); });
+    bazaar.run_for(GENERATE(as<Duration>(), 5s, 2min));
+    bazaar.economy.arbiter_down = false;
+    bazaar.close();
+    CHECK(buyer.is_complete());
+    // One missing piece keeps the lot worth its key.
+    CHECK(buyer.total() == (free_pieces == 32 ? 100 : 68));
+    require_at_rest(bazaar, buyer);
+}
+
 TEST_CASE_METHOD(OneLot, "a buyer that wakes just before its offer ends resolves at once") {
     seller.filter_messages = withhold<Reveal>;
     bazaar.connect(buyer, seller);

@@ -48,7 +48,7 @@ void Purchase::receipt_arrived(Instant now) {
 void Purchase::replace(Instant now) {
     record_.is_replaced = is_record_stale_ = true;
     tell(now, Gravity::notable,
-         fmt::format("No key has come for a trade with {}, so Quid fetches its pieces again. If that seller still "
+         fmt::format("No key has come for a trade with {}, so Quid gets its pieces elsewhere. If that seller still "
                      "claims its payment, this costs {} credits more.",
                      seller(), record_.return_key ? Credits{} : terms().price));
 }
