@@ -18,12 +18,18 @@ void require_at_rest(Bazaar& bazaar, Trader& honest) {
                                   [](auto const& line) { return line.change; }) == balance.total);
     REQUIRE(honest.store().records().empty());
     REQUIRE(honest.spools.empty());
-    p2p::PieceSet paid_for(bazaar.piece_count());
+    // A pledger can resolve an unsigned offer for five minutes, but its return pieces are kept for only 20 seconds,
+    // or anyone could stall a download by not signing. Its key may then open pieces that were fetched elsewhere.
+    std::vector<int> allowed(bazaar.piece_count(), 1);
+    for (auto const& [contract, pieces] : honest.late_barters) {
+        for (auto const piece : pieces) {
+            ++allowed[position(piece)];
+        }
+    }
     for (auto const& lot : honest.store().acquisitions({})) {
         for (auto const piece : lot.pieces) {
             REQUIRE(honest.pieces[position(piece)]);
-            // The key of an unsigned barter can come after its pieces were fetched elsewhere, which costs no credit.
-            REQUIRE_FALSE((lot.kind == TradeKind::buy && paid_for.test_set(position(piece))));
+            REQUIRE(allowed[position(piece)]-- > 0);
         }
     }
     // A member can get a lot whose seller never collects, but never pays for one that it did not get.

@@ -84,6 +84,8 @@ public:
     /// What it told its user, and the states that its contracts entered.
     std::vector<p2p::TradeEvent> news;
     std::vector<std::string> states;
+    /// What it got in barters that the pledger never signed to it, by a key that came after their pieces were let go.
+    std::map<ContractId, PieceList> late_barters;
     p2p::Features features = p2p::Dialect::ours().features;
 
     // Faults.
@@ -147,6 +149,7 @@ private:
     void cut_connections();
     void boundary(Boundary kind);
     void catch_up_journal();
+    void note_unsigned_barter(ContractId const& id, ExchangeRecord const& record);
     void before_store();
     void tick();
     void maintain_wallet();
@@ -158,6 +161,7 @@ private:
     /// Completions and wake-ups, which the trading thread runs.
     Queue tasks_;
     std::function<void()> lagging_save_;
+    std::map<ContractId, Instant> barters_offered_;
     Instant disk_full_until_;
     std::uint64_t spools_made_ = 0;
 };

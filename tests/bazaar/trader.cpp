@@ -1,3 +1,4 @@
+#include "quid/cashlib/exchange/supplying.hpp"
 #include "quid/tests/bazaar/bazaar.hpp"
 
 namespace quid::test {
@@ -166,10 +167,22 @@ void Trader::save(ContractId const& id, ExchangeRecord const& record, std::optio
     if (!journal_lags) {
         catch_up_journal();
     }
+    note_unsigned_barter(id, record);
     if (on_record) {
         on_record(record);
     }
     boundary(Boundary::after_store);
+}
+
+void Trader::note_unsigned_barter(ContractId const& id, ExchangeRecord const& record) {
+    auto const* const sale = std::get_if<SaleRecord>(&record);
+    if (sale == nullptr || !sale->return_goods || sale->is_signed()) {
+        return;
+    }
+    auto const offered = barters_offered_.try_emplace(id, bazaar_.now()).first->second;
+    if (sale->return_goods->key && bazaar_.now() >= offered + signature_patience) {
+        late_barters[id] = sale->return_goods->manifest.indices();
+    }
 }
 
 void Trader::erase(ContractId const& id, std::optional<Outcome> const& outcome) {

@@ -121,12 +121,22 @@ TEST_CASE("the pieces of an unsigned barter are kept for 20 seconds, and then fe
     Bazaar bazaar({.pieces = 2});
     auto& pledger = bazaar.add(100).holding(0, 1).start();
     auto& partner = bazaar.add(100).holding(1, 2).start();
-    partner.filter_messages = tamper<quid::Offer>([&](quid::Offer const&) { pledger.is_frozen = true; });
+    pledger.filter_messages = [&](Message const& message) {
+        pledger.is_frozen = pledger.is_frozen || !withhold<Commitment>(message);
+        return withhold<Commitment>(message);
+    };
     bazaar.connect(pledger, partner);
     REQUIRE(bazaar.run_until([&] { return pledger.is_frozen; }));
     bazaar.connect(partner, bazaar.add(0).seeding());
     CHECK_FALSE(bazaar.run_until([&] { return partner.is_complete(); }, 19s));
     CHECK(bazaar.run_until([&] { return partner.is_complete(); }, 5s));
+
+    // The pledger can still take the offer to the arbiter, which gives us the piece a second time.
+    bazaar.pipes.front().is_open = false;
+    pledger.is_frozen = false;
+    bazaar.close();
+    CHECK(partner.store().acquisitions({}).size() == 2);
+    require_at_rest(bazaar, partner);
 }
 
 TEST_CASE("a barter whose return lot does not come is given up") {

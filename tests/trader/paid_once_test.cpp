@@ -61,6 +61,7 @@ TEST_CASE_METHOD(OneLot, "removing and adding a torrent during a dispute costs n
     seller.filter_messages = withhold<Reveal>;
     bazaar.connect(buyer, seller);
     REQUIRE(bazaar.run_until([&] { return !buyer.market().disputes().empty(); }));
+    REQUIRE(buyer.market().disputes().size() == 1);
     buyer.remove_torrent(GENERATE(p2p::PaidPieces::remember, p2p::PaidPieces::forget));
     if (bool const is_back_after_the_key = GENERATE(false, true); is_back_after_the_key) {
         bazaar.run_for(10min);
@@ -106,6 +107,7 @@ TEST_CASE_METHOD(OneLot, "a paid lot waits only a day for a removed torrent") {
     seller.filter_messages = withhold<Reveal>;
     bazaar.connect(buyer, seller);
     REQUIRE(bazaar.run_until([&] { return !buyer.market().disputes().empty(); }));
+    REQUIRE(buyer.market().disputes().size() == 1);
     buyer.remove_torrent(p2p::PaidPieces::remember);
     bazaar.run_for(10min);
     CHECK(buyer.spools.size() == 1);
