@@ -181,6 +181,8 @@ public:
 
     /// Sends without asking the sender's filter.
     void inject(Message const& message);
+    /// That much of a lot reaches the receiver, and the rest does not.
+    void trickle(std::int64_t bytes) const { back->traffic_.received += bytes; }
 
     Trader& from;
     Trader& to;

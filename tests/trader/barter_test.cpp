@@ -150,5 +150,23 @@ TEST_CASE("a barter whose return lot does not come is given up") {
     CHECK(partner.store().records().empty());
 }
 
+TEST_CASE("a pledger whose lot only trickles yields its pieces to an idle seller") {
+    Bazaar bazaar({.pieces = 2});
+    auto& pledger = bazaar.add(100).holding(0, 1).start();
+    auto& partner = bazaar.add(100).holding(1, 2).start();
+    auto& pipe = bazaar.connect(pledger, partner);
+    pipe.swallows_lots = true;
+    REQUIRE(bazaar.run_until([&] { return pledger.ciphertext_received > 0; }));
+    bazaar.connect(partner, bazaar.add(0).seeding());
+    auto const start = bazaar.now();
+    while (!partner.is_complete() && bazaar.now() < start + 1min) {
+        // Just enough never to count as silent.
+        pipe.trickle(16 << 10);
+        bazaar.run_for(1s);
+    }
+    CHECK(bazaar.now() - start > 19s);
+    CHECK(bazaar.now() - start < 25s);
+}
+
 } // namespace
 } // namespace quid::test

@@ -270,6 +270,10 @@ TEST_CASE("a barter that is resolved after its connection has ended is not bough
 
 TEST_CASE("credit that is on hold is not called no credit, and its end is given") {
     Bazaar bazaar({.pieces = 64});
+    // Holds end by the arbiter's clock, which lags by this outage. The user is told the time by its own.
+    bazaar.economy.arbiter_down = true;
+    bazaar.skip(GENERATE(as<Duration>(), 0h, 5h));
+    bazaar.economy.arbiter_down = false;
     auto& seller = bazaar.add(0).holding(0, 32).start();
     auto& buyer = bazaar.add(32).start();
     buyer.filter_messages = withhold<Commitment>;
@@ -282,6 +286,7 @@ TEST_CASE("credit that is on hold is not called no credit, and its end is given"
     auto const status = buyer.swarm().status();
     CHECK(status.waiting == WaitReason::coins_tied_up);
     CHECK(std::chrono::abs(status.wait_ends.value() - (start + 1h)) < 2s);
+    CHECK(std::chrono::abs(buyer.market().disputes().at(0).ends - (start + 1h)) < 2s);
 }
 
 TEST_CASE("a member that cannot enter contracts is told what it lacks") {
