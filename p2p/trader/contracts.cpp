@@ -27,19 +27,24 @@ void Contracts::advance(Instant now) {
     purchases_.remove_if([](HeldPurchase const& held) { return held.purchase->is_over(); });
     for (auto& held : sales_) {
         held.sale->advance(now);
-        follow(held);
+        follow(now, held);
     }
     sales_.remove_if([](HeldSale const& held) { return held.sale->is_over(); });
     close_settled_collaterals(now);
 }
 
-void Contracts::follow(HeldSale& held) {
+void Contracts::follow(Instant now, HeldSale& held) {
     auto const& sale = *held.sale;
     if (sale.is_banked()) {
         held.sold.hand_over(sale.terms().setup);
     } else if (sale.is_paid()) {
         held.sold = {};
         held.unsecured = {};
+    }
+    if (!held.unsecured || sale.record().is_signed() || sale.holds_pieces(now)) {
+        held.lapsed = {};
+    } else if (!held.lapsed) {
+        held.lapsed = treasury_.lapsed_swaps.hold(member_of(sale.counterpart()), 1);
     }
     if (!sale.may_claim() || treasury_.open_claims.contains(sale.id())) {
         held.claim = {};

@@ -59,11 +59,12 @@ private:
         Exposure::Hold sold;
         Exposure::Hold claim;
         Exposure::Hold unsecured;
+        Exposure::Hold lapsed;
     };
 
     [[nodiscard]] Purchase* purchase_with(Counterpart const& peer, ContractId const& id) const;
     [[nodiscard]] HeldSale* sale_with(Counterpart const& peer, ContractId const& id);
-    void follow(HeldSale& held);
+    void follow(Instant now, HeldSale& held);
     void close_settled_collaterals(Instant now);
     void note_wait(Instant now, Purchase const& purchase, Round& round) const;
 

@@ -68,8 +68,12 @@ void Selling::admit(Instant now, Round& round, PieceSet const& on_offer) {
         if (order->stage() != Supplying::Stage::queued) {
             continue;
         }
-        if ((order->is_barter() || earlier_purchases_are_in) && book_.clears(now, *order) && has_room_for(*order) &&
-            view_.treasury.transit.make_room(now, order->goods().bytes())) {
+        bool const is_clear = (order->is_barter() || earlier_purchases_are_in) && book_.clears(now, *order);
+        if (is_clear && is_unsecured(*order) && has_lapsed_swap()) {
+            // In the queue, it would keep the peer from asking for that piece in return for an order of ours.
+            view_.treasury.reputation.forgive_orders(member(), 1);
+            order->refuse(now, RefusalReason::busy);
+        } else if (is_clear && has_room_for(*order) && view_.treasury.transit.make_room(now, order->goods().bytes())) {
             order->is_barter() ? admit_barter(now, id, round, on_offer) : accept(now, id, {});
         }
         if (!order->is_barter() && order->stage() == Supplying::Stage::queued) {

@@ -29,6 +29,8 @@ public:
     [[nodiscard]] bool is_idle() const { return book_.orders().empty(); }
     /// The peer owes us the lot of a barter, and has sent next to nothing for a while.
     [[nodiscard]] bool is_stalled(Instant now) const { return progress_.silence(now) >= ProgressWatch::patience; }
+    /// The member has left a swap without collateral unsigned. It can still take that piece, and so gets no other.
+    [[nodiscard]] bool has_lapsed_swap() const { return view_.treasury.lapsed_swaps.open_stakes(member()) > 0; }
     /// We have accepted an order of this kind that is not signed yet.
     [[nodiscard]] bool is_sending(TradeKind kind) const;
     /// The peer's lot of a barter has come, and ours is still leaving.

@@ -168,8 +168,10 @@ void Session::barter_and_admit(Instant now, Round& round) {
         return;
     }
     selling_.admit(now, round, on_offer_);
+    // The side that orders gets its key first, and so risks nothing more with a member whose orders we cannot take.
+    bool const wins_tie = is_first_ || (ours_->pledging == Pledging::without_collateral && selling_.has_lapsed_swap());
     bool const is_ours_to_pledge =
-        ours_->pledging > theirs_.pledging || (is_first_ && ours_->pledging == theirs_.pledging);
+        ours_->pledging > theirs_.pledging || (wins_tie && ours_->pledging == theirs_.pledging);
     if (barter_.is_possible() && is_ours_to_pledge && view_.services.clocks.allow_contracts()) {
         buying_.order_barters(now, round, on_offer_, *theirs_.price);
     }

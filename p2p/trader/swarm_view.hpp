@@ -45,6 +45,8 @@ struct Treasury {
     std::map<ContractId, OpenClaim> open_claims;
     /// In pieces: what we have offered in swaps without collateral.
     Exposure unsecured{{1, claim_quota}};
+    /// Those of them whose signature is overdue.
+    Exposure lapsed_swaps{{1, claim_quota}};
     Reputation reputation;
     Doorway doorway;
     /// A recent copy. The wallet has the last word.

@@ -117,6 +117,40 @@ TEST_CASE_METHOD(Penniless, "a member that owes a piece gets no other, on any co
     CHECK_FALSE(second.store().conducts(bazaar.now()).at(0).owes_a_piece);
 }
 
+TEST_CASE("after an unsigned offer, members with no credit go on swapping the other way round") {
+    auto const half = GENERATE(as<std::size_t>(), 1, 8);
+    Bazaar bazaar({.pieces = 2 * half, .seed = GENERATE(range<std::uint64_t>(1, 4))});
+    auto& first = bazaar.add(0).holding(0, half).start();
+    auto& second = bazaar.add(0).holding(half, 2 * half).start();
+    int offers = 0;
+    second.filter_messages = tamper<quid::Offer>([&](quid::Offer const&) { ++offers; });
+    // The first does not sign for a lot that changed on its way.
+    auto& pipe = bazaar.connect(first, second);
+    pipe.back->garbles_lots = [&](Bytes& lot) { lot[0] ^= static_cast<std::uint8_t>(offers == 0); };
+    REQUIRE(bazaar.run_until([&] { return offers == 1; }));
+    if (GENERATE(false, true)) {
+        second.crash();
+        bazaar.connect(first, second.start());
+    }
+    CHECK(bazaar.run_until([&] { return first.is_complete() && second.is_complete(); }, 25s));
+    CHECK(offers == 1);
+    bazaar.close();
+    require_at_rest(bazaar, first);
+    require_at_rest(bazaar, second);
+}
+
+TEST_CASE_METHOD(Penniless, "a member that leaves a swap unsigned gains only that piece by sending garbage") {
+    first.spoils = [](PieceIndex) { return true; };
+    first.filter_messages = withhold<Commitment>;
+    first.filter_requests = omit_all;
+    bazaar.connect(first, second);
+    bazaar.run_for(1min);
+    require_banned(second, first, "does not decrypt");
+    first.filter_requests = nullptr;
+    bazaar.close();
+    CHECK(first.pieces.count() == 9);
+}
+
 TEST_CASE("the pieces of an unsigned barter are kept for 20 seconds, and then fetched elsewhere") {
     Bazaar bazaar({.pieces = 2});
     auto& pledger = bazaar.add(100).holding(0, 1).start();
