@@ -24,24 +24,30 @@ double seconds_for(Work const& work) {
 /// Requests that each deposit 64 coins, which the bank has not seen.
 std::vector<Bytes> make_deposits(test::Economy& economy, test::Purser& buyer, test::Purser& seller, std::size_t count) {
     std::vector<Bytes> requests;
+    auto const key = or_throw(bank::BankStore::open(economy.bank_place))->signing_keys()->feed;
     seller.intercept = [&](ByteView request) {
+        auto const asked = or_throw(decode<bank::Request>(request));
+        auto const* const named = std::get_if<Signed<bank::MemberRequest>>(&asked);
+        if (named == nullptr || !std::holds_alternative<bank::Deposit>(named->value.order)) {
+            return economy.bank->answer(economy.now, request);
+        }
         requests.push_back(to_bytes(request));
-        return encode(bank::Reply(bank::Receipts(bank::max_batch, {bank::Verdict::accepted, Credits{1}})));
+        bank::Slip slip{named->value.account, bank::digest_of(named->value.order), economy.now};
+        slip.outcome.receipts.assign(bank::max_batch, {bank::Verdict::accepted, Credits{1}});
+        slip.outcome.evidence.resize(bank::max_batch);
+        return encode(bank::Reply(sign(key, slip)));
     };
     while (requests.size() < count) {
         for (std::size_t coin = 0; coin < bank::max_batch; ++coin) {
             economy.pay(buyer, seller, 1);
         }
-        // A wallet's first request is its deposit.
-        auto const deposit = requests.size();
         seller.settle();
-        requests.resize(deposit + 1);
     }
     return requests;
 }
 
 void require_paid(ByteView reply) {
-    auto const receipts = std::get<bank::Receipts>(or_throw(decode<bank::Reply>(reply)));
+    auto const receipts = std::get<Signed<bank::Slip>>(or_throw(decode<bank::Reply>(reply))).value.outcome.receipts;
     if (std::ranges::count(receipts, Credits{1}, &bank::Receipt::paid) != bank::max_batch) {
         throw std::runtime_error("the bank did not take every coin");
     }

@@ -165,12 +165,6 @@ public:
         return AccountKey{first.tag.bytes};
     }
 
-    OwnerProof prove_owner(OwnCoin const& coin) override {
-        return stamp<OwnerProof>(coin.coin, or_throw(decode<ModelCoin>(coin.coin.body)).owner);
-    }
-    Result<> check_owner(Coin const& coin, AccountKey const& account, OwnerProof const& proof) override {
-        return check_stamp("the proof of ownership", proof, coin, account);
-    }
     RevocationProof prove_unrevoked(OwnCoin const& /*coin*/, std::span<AccountKey const> /*revoked*/) override {
         return {};
     }
@@ -178,6 +172,19 @@ public:
                              RevocationProof const& /*proof*/) override {
         QUID_TRY(body, decode<ModelCoin>(coin.body));
         return std::ranges::count(revoked, body.owner) == 0 ? Result<>() : fail("the buyer is revoked");
+    }
+
+    ReturnProof prove_return(BankKey const& /*key*/, Purse const& purse, std::uint16_t index,
+                             ReturnTerms const& terms) override {
+        return stamp<ReturnProof>(terms, or_throw(decode<ModelPurse>(purse)).owner, serial(purse, index));
+    }
+    std::vector<Result<>> check_returns(std::span<KeyedReturn const> coins) override {
+        std::vector<Result<>> verdicts;
+        for (auto const& [key, coin] : coins) {
+            verdicts.push_back(
+                check_stamp("the return", coin->proof, coin->terms, coin->terms.account, coin->terms.serial));
+        }
+        return verdicts;
     }
 
     EscrowKey escrow_key(EscrowSecret const& secret) override { return stamp<EscrowKey>(secret); }

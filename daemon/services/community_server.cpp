@@ -156,6 +156,9 @@ http::Response CommunityServer::answer(http::Request const& request) {
     if (is_dispute(request)) {
         return arbiter_->settle_dispute(request);
     }
+    if (bank::is_too_old(as_bytes(request.body))) {
+        return http::plain_text(status_member_too_old, "this bank no longer serves Quid 0.1.0: upgrade Quid");
+    }
     // The store stays locked for longer than a request may wait.
     if (stores_.folder().is_migrating()) {
         return http::plain_text(503, "the bank is moving its data: try again later");

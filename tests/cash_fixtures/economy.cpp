@@ -108,7 +108,7 @@ void Economy::open_accounts(int count, std::int64_t credit) {
         bank::JoinRequest request{*link.code, scheme.account_key(secret)};
         request.proof = scheme.prove_account(secret, request.context(link.community));
         auto const reply = or_throw(decode<bank::Reply>(bank->answer(now, encode(bank::Request(request)))));
-        std::ignore = std::get<bank::Statement>(reply);
+        std::ignore = std::get<Signed<bank::Slip>>(reply);
     }
 }
 

@@ -101,15 +101,6 @@ TEST_CASE_METHOD(Mint, "one bad coin neither passes in a batch nor fails its nei
     REQUIRE(passed == std::vector{true, true, false, true, true, false, false, true});
 }
 
-TEST_CASE_METHOD(Mint, "only its owner can return a coin") {
-    auto const purse = withdraw();
-    auto const own = coin(purse);
-    auto const proof = scheme.prove_owner(own);
-    require_each_change_refused(proof, [&](auto const& p) { return scheme.check_owner(own.coin, holder.account, p); });
-    REQUIRE_FALSE(scheme.check_owner(own.coin, Holder().account, proof));
-    REQUIRE_FALSE(scheme.check_owner(coin(purse).coin, holder.account, proof));
-}
-
 TEST_CASE_METHOD(Mint, "a revocation proof holds only for a spender who is not listed") {
     auto const purse = withdraw();
     auto const own = coin(purse);

@@ -78,7 +78,10 @@ TEST_CASE("Two processes that get every request at once credit each coin once, w
         auto const other = rival.get();
         if (reply && other && (order_in<bank::Deposit>(request) || order_in<bank::Withdrawal>(request))) {
             ++races;
-            CHECK(*reply == *other);
+            auto const outcome_of = [](ByteView bytes) {
+                return encode(slip_in(must(decode<bank::Reply>(bytes))).outcome);
+            };
+            CHECK(outcome_of(*reply) == outcome_of(*other));
         }
         return reply ? reply : other;
     };

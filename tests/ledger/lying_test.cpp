@@ -47,6 +47,12 @@ struct Lying : Audited {
         };
     }
 
+    void misstate(Purser& member, std::function<void(bank::Statement&)> const& change) {
+        member.intercept = [=, this](ByteView request) {
+            return with_lie(*this, bank->answer(now, request), [&](bank::Slip& slip) { change(slip.statement); });
+        };
+    }
+
     void require_public_fault(std::string const& words) {
         require_refused(audit_publicly(buyer), words);
         CHECK(require_fault(buyer, words).evidence.back().value.number == 2);
@@ -174,7 +180,7 @@ TEST_CASE_METHOD(Lying, "a hidden debit adds up in public, and is caught by its 
         require_fault(seller, "and later 0 granted");
     }
     SECTION("by stating more than the ledger will hold") {
-        alter<bank::Statement>(seller, [](auto& statement) { statement.balance += Credits{2}; });
+        misstate(seller, [](auto& statement) { statement.balance += Credits{2}; });
         require_fault(seller, "can explain only");
     }
     must(audit_publicly(seller));
@@ -182,13 +188,13 @@ TEST_CASE_METHOD(Lying, "a hidden debit adds up in public, and is caught by its 
 
 TEST_CASE_METHOD(Lying, "a period that ends early for one member, or not at all, is reported") {
     SECTION("early") {
-        alter<bank::Statement>(seller, [](auto& statement) { statement.periods_ended = 2; });
+        misstate(seller, [](auto& statement) { statement.periods_ended = 2; });
         require_sound(seller, 1);
         now += 2h;
         CHECK_THAT(audit(seller).problem, Catch::Matchers::Contains("ended the period of row 2, but does not publish"));
     }
     SECTION("not at all") {
-        alter<bank::Statement>(seller, [](auto& statement) { statement.periods_ended = 1; });
+        misstate(seller, [](auto& statement) { statement.periods_ended = 1; });
         bank->close_period(now);
         require_fault(seller, "its period has not ended");
     }

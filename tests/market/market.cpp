@@ -1,5 +1,7 @@
 #include "quid/tests/market/market.hpp"
 
+#include "quid/cashlib/bank/store.hpp"
+#include "quid/cashlib/community/timing.hpp"
 #include "quid/cashlib/wallet/bank_client.hpp"
 
 namespace quid::test {
@@ -55,6 +57,15 @@ void require_conserved(Economy& economy, std::vector<Purser*> const& members) {
     REQUIRE(totals == audit.granted);
 }
 
+Bytes with_lie(Economy& economy, ByteView reply, std::function<void(bank::Slip&)> const& lie) {
+    auto decoded = must(decode<bank::Reply>(reply));
+    if (auto* const slip = std::get_if<Signed<bank::Slip>>(&decoded)) {
+        lie(slip->value);
+        *slip = sign(must(bank::BankStore::open(economy.bank_place))->signing_keys()->feed, slip->value);
+    }
+    return encode(decoded);
+}
+
 Cheat::Cheat(Economy& economy, Purser& member)
     : economy_(economy), store_(must(wallet::WalletStore::open(member.file))),
       keys(store_->seed().value(), charter_in(*store_), economy.scheme) {}
@@ -85,15 +96,14 @@ bank::Payment Cheat::payment(wallet::StoredCoin const& coin, Cheat const& payee,
     return {{own.coin, own.endorsement}, nonce};
 }
 
-bank::ReturnedCoin Cheat::returned(wallet::StoredCoin const& coin,
-                                   std::function<void(ecash::CoinTerms&)> const& change) const {
-    auto chosen = terms(coin, bank::return_ticket(keys.account));
-    chosen.is_return = true;
+ecash::ReturnedCoin Cheat::returned(wallet::StoredCoin const& coin,
+                                    std::function<void(ecash::ReturnTerms&)> const& change) const {
+    ecash::ReturnTerms chosen{keys.charter.id(), coin.shape, keys.account,
+                              economy_.scheme.serial(coin.purse, coin.index), economy_.now};
     if (change) {
         change(chosen);
     }
-    auto const own = make(coin, chosen);
-    return {{own.coin, own.endorsement}, economy_.scheme.prove_owner(own)};
+    return {chosen, economy_.scheme.prove_return(*keys.charter.key(coin.shape.key), coin.purse, coin.index, chosen)};
 }
 
 OfferedSetup Cheat::offer(wallet::StoredCoin const& coin, Purser& seller,
@@ -104,7 +114,7 @@ OfferedSetup Cheat::offer(wallet::StoredCoin const& coin, Purser& seller,
     auto const book = must(decode<wallet::Book>(issued));
     auto chosen = terms(coin, book.tickets.front());
     chosen.session = ecash::mark_for(id.session, chosen.ticket);
-    chosen.date = *book.revocations.head.value.complete_at;
+    chosen.date = community::payment_date(*book.revocations.head.value.complete_at, keys.charter.current().windows);
     chosen.revocation_version = book.revocations.head.value.position.length;
     if (change) {
         change(chosen);
@@ -124,6 +134,21 @@ bank::Withdrawal Cheat::withdrawal(std::uint16_t size, std::int64_t denomination
     return made;
 }
 
+std::vector<wallet::StoredCoin> Cheat::take_purse(std::uint16_t size, std::int64_t denomination) {
+    auto const asked = withdrawal(size, denomination);
+    auto const reply = order(asked);
+    REQUIRE(has_purse(reply));
+    auto const purse =
+        must(economy_.scheme.accept_purse(keys.charter.current().bank_keys.back(), asked.shape, keys.secret,
+                                          keys.purse_secret(asked), *slip_in(reply).outcome.purse));
+    std::vector<wallet::StoredCoin> coins;
+    coins.reserve(size);
+    for (std::uint16_t index = 0; index < size; ++index) {
+        coins.push_back({.index = index, .shape = asked.shape, .purse = purse});
+    }
+    return coins;
+}
+
 bank::Reply Cheat::ask(bank::Request const& request) const {
     return must(decode<bank::Reply>(economy_.bank->answer(economy_.now, encode(request))));
 }
@@ -133,15 +158,15 @@ bank::Reply Cheat::order(bank::MemberRequest::Order const& order) const {
 }
 
 bank::Receipt Cheat::deposit(bank::Payment const& payment) const {
-    return std::get<bank::Receipts>(order(bank::Deposit{{payment}})).at(0);
+    return slip_in(order(bank::Deposit{{payment}})).outcome.receipts.at(0);
 }
 
-bank::Receipt Cheat::give_back(bank::ReturnedCoin const& coin, bool hold) const {
-    return std::get<bank::Receipts>(order(bank::Return{hold, {coin}})).at(0);
+bank::Receipt Cheat::give_back(ecash::ReturnedCoin const& coin, bool hold) const {
+    return slip_in(order(bank::Return{hold, {coin}})).outcome.receipts.at(0);
 }
 
 bank::Statement Cheat::statement() const {
-    return std::get<bank::Statement>(order(bank::StatementRequest{}));
+    return slip_in(order(bank::StatementRequest{})).statement;
 }
 
 } // namespace quid::test

@@ -60,17 +60,19 @@ public:
     /// A payment to `payee`, who knows its nonce.
     [[nodiscard]] bank::Payment payment(wallet::StoredCoin const& coin, Cheat const& payee,
                                         std::function<void(ecash::CoinTerms&)> const& change = {}) const;
-    [[nodiscard]] bank::ReturnedCoin returned(wallet::StoredCoin const& coin,
-                                              std::function<void(ecash::CoinTerms&)> const& change = {}) const;
+    [[nodiscard]] ecash::ReturnedCoin returned(wallet::StoredCoin const& coin,
+                                               std::function<void(ecash::ReturnTerms&)> const& change = {}) const;
     /// A setup of one coin for the seller's next book, with proofs that hold for the changed terms.
     [[nodiscard]] OfferedSetup offer(wallet::StoredCoin const& coin, Purser& seller,
                                      std::function<void(ecash::CoinTerms&)> const& change = {}) const;
     [[nodiscard]] bank::Withdrawal withdrawal(std::uint16_t size, std::int64_t denomination);
+    /// Withdraws a purse that the wallet does not know of, and returns its coins.
+    [[nodiscard]] std::vector<wallet::StoredCoin> take_purse(std::uint16_t size, std::int64_t denomination);
 
     bank::Reply ask(bank::Request const& request) const;
     bank::Reply order(bank::MemberRequest::Order const& order) const;
     bank::Receipt deposit(bank::Payment const& payment) const;
-    bank::Receipt give_back(bank::ReturnedCoin const& coin, bool hold = false) const;
+    bank::Receipt give_back(ecash::ReturnedCoin const& coin, bool hold = false) const;
     [[nodiscard]] bank::Statement statement() const;
 
 private:
@@ -85,6 +87,17 @@ public:
 [[nodiscard]] inline bool is_refusal(bank::Reply const& reply, bank::Refusal reason) {
     return std::holds_alternative<bank::Refusal>(reply) && std::get<bank::Refusal>(reply) == reason;
 }
+
+[[nodiscard]] inline bank::Slip slip_in(bank::Reply const& reply) {
+    return std::get<Signed<bank::Slip>>(reply).value;
+}
+
+[[nodiscard]] inline bool has_purse(bank::Reply const& reply) {
+    return std::holds_alternative<Signed<bank::Slip>>(reply) && slip_in(reply).outcome.purse;
+}
+
+/// The bank's reply, changed and signed again if it is a slip.
+[[nodiscard]] Bytes with_lie(Economy& economy, ByteView reply, std::function<void(bank::Slip&)> const& lie);
 
 /// The order in a request, if it is a member's and of this kind.
 template <class Order>

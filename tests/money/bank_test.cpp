@@ -24,7 +24,7 @@ struct Counter : Market {
     /// Withdraws the spender's account down to `left`.
     void drain(std::int64_t left) {
         for (auto rest = count(spender.statement().balance) - left; rest > 0; rest &= rest - 1) {
-            REQUIRE(std::holds_alternative<ecash::PurseAnswer>(spender.order(spender.withdrawal(1, rest & -rest))));
+            REQUIRE(has_purse(spender.order(spender.withdrawal(1, rest & -rest))));
         }
     }
 };
@@ -37,7 +37,7 @@ struct ModelCounter : Counter {
 
 TEST_CASE_METHOD(Counter, "a coin deposited twice is credited once") {
     auto const payment = spender.payment(coin, payee);
-    REQUIRE(std::get<bank::Receipts>(payee.order(bank::Deposit{{payment, payment}})) ==
+    REQUIRE(slip_in(payee.order(bank::Deposit{{payment, payment}})).outcome.receipts ==
             std::vector{credited, credited});
     restart_bank();
     REQUIRE(payee.deposit(payment) == credited);
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(Counter, "the bank credits only a valid coin, and only to the a
     std::vector<Receipt> expected(batch.payments.size());
     batch.payments.push_back(good);
     expected.push_back(credited);
-    REQUIRE(std::get<bank::Receipts>(payee.order(batch)) == expected);
+    REQUIRE(slip_in(payee.order(batch)).outcome.receipts == expected);
     REQUIRE(payee.statement().balance == Credits{8});
 }
 
@@ -108,16 +108,16 @@ TEST_CASE_METHOD(ModelCounter, "two accounts cannot mint by spending one coin ag
 
 TEST_CASE_METHOD(Counter, "a return credits the coin's owner once, and nobody else") {
     auto const before = spender.statement().balance;
-    auto const as_payee = [&](ecash::CoinTerms& t) { t.ticket = bank::return_ticket(payee.keys.account); };
+    auto const as_payee = [&](ecash::ReturnTerms& t) { t.account = payee.keys.account; };
+    REQUIRE(payee.give_back(spender.returned(coin)).verdict == Verdict::invalid);
     REQUIRE(payee.give_back(spender.returned(coin, as_payee)).verdict == Verdict::invalid);
     REQUIRE(spender.give_back(spender.returned(coin, as_payee)).verdict == Verdict::invalid);
-    REQUIRE(spender.give_back(spender.returned(coin, [](auto& t) { t.is_return = false; })).verdict ==
-            Verdict::invalid);
-    REQUIRE(spender.give_back(spender.returned(coin, [](auto& t) { t.date += 1h; })).verdict == Verdict::invalid);
+    REQUIRE(spender.give_back(spender.returned(coin, [](auto& t) { t.community = {}; })).verdict == Verdict::invalid);
+    REQUIRE(spender.give_back(spender.returned(coin, [](auto& t) { t.date += 2h; })).verdict == Verdict::invalid);
 
     REQUIRE(spender.give_back(spender.returned(coin)) == credited);
     REQUIRE(spender.give_back(spender.returned(coin)) == credited);
-    REQUIRE(spender.give_back(spender.returned(coin, [](auto& t) { t.session.bytes[0] = 1; })).paid == Credits{});
+    REQUIRE(spender.give_back(spender.returned(coin, [](auto& t) { t.date += 1s; })) == credited);
     REQUIRE(spender.statement().balance == before + Credits{8});
     REQUIRE_FALSE(spender.statement().frozen);
 }
@@ -150,11 +150,12 @@ TEST_CASE_METHOD(ModelCounter, "a payment with a returned coin is paid from its 
         must(bank->grant(now, number_of(buyer), Credits{6}));
         REQUIRE(payee.statement().balance == Credits{8});
         REQUIRE(payee.statement().repaid == Credits{5});
-        REQUIRE(std::holds_alternative<ecash::PurseAnswer>(spender.order(spender.withdrawal(1, 1))));
+        REQUIRE(has_purse(spender.order(spender.withdrawal(1, 1))));
     }
-    SECTION("and a shortfall is a double spend if the coin was made after the return") {
-        drain(0);
-        REQUIRE(payee.deposit(spender.payment(coin, payee)) == Receipt{Verdict::double_spent, Credits{}});
+    SECTION("and it is a double spend if the coin was made after the return") {
+        auto const left = GENERATE(0, 8);
+        drain(left);
+        REQUIRE(payee.deposit(spender.payment(coin, payee)) == Receipt{Verdict::double_spent, Credits{left}});
         REQUIRE(account_of(*this, buyer).revoked);
         seller.settle();
         REQUIRE(try_offer(buyer, seller, 1).error() == Shortage::frozen);
@@ -168,7 +169,7 @@ TEST_CASE_METHOD(ModelCounter, "held credit cannot be withdrawn until all window
     now += settings.windows.claim + 2 * settings.windows.complaint;
     REQUIRE(is_refusal(spender.order(spender.withdrawal(1, 1)), Refusal::too_little_credit));
     now = spender.statement().held_until;
-    REQUIRE(std::holds_alternative<ecash::PurseAnswer>(spender.order(spender.withdrawal(1, 8))));
+    REQUIRE(has_purse(spender.order(spender.withdrawal(1, 8))));
 }
 
 TEST_CASE_METHOD(Counter, "a repeated withdrawal gets the same answer and costs once") {
@@ -212,7 +213,7 @@ TEST_CASE_METHOD(Counter, "an invite opens no account under a key whose secret t
     request.proof = scheme.prove_account(secret, request.context(payee.keys.charter.id()));
     REQUIRE(is_refusal(payee.ask(request), Refusal::invalid));
     request.account = scheme.account_key(secret);
-    REQUIRE(std::get<bank::Statement>(payee.ask(request)).balance == Credits{5});
+    REQUIRE(slip_in(payee.ask(request)).statement.balance == Credits{5});
 }
 
 TEST_CASE_METHOD(ModelCounter, "garbage, overlong and overfull requests are refused") {

@@ -152,11 +152,11 @@ TEST_CASE_METHOD(ModelMarket, "a wallet keeps its invite from a bank whose param
 
 TEST_CASE_METHOD(ModelMarket, "a wallet uses no purse from a bad answer, and withdraws no other") {
     seller.intercept = [&](ByteView request) {
-        auto reply = bank->answer(now, request);
-        if (order_in<bank::Withdrawal>(request)) {
-            reply.back() ^= 1U;
-        }
-        return reply;
+        return with_lie(*this, bank->answer(now, request), [](bank::Slip& slip) {
+            if (slip.outcome.purse) {
+                slip.outcome.purse->bytes.back() ^= 1U;
+            }
+        });
     };
     must(bank->grant(now, number_of(seller), Credits{1000}));
     seller.settle();

@@ -256,7 +256,7 @@ TEST_CASE_METHOD(Gate, "a member that is refused the new key's passes does not s
 TEST_CASE_METHOD(Gate, "an errand that keeps failing leaves a wallet its passes, the new keys and the bank's date") {
     std::function<Result<Bytes>()> answer;
     SECTION("the answer is bad") {
-        answer = [] { return encode(bank::Reply(ecash::PurseAnswer{{1, 2, 3}})); };
+        answer = [] { return encode(bank::Reply(Signed<bank::Slip>{})); };
     }
     SECTION("no answer comes") {
         answer = []() -> Result<Bytes> { return fail_for_now("timed out"); };

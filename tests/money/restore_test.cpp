@@ -41,15 +41,17 @@ TEST_CASE_METHOD(Market, "a phrase restores the account and all unspent coins fr
 }
 
 TEST_CASE_METHOD(ModelMarket, "a restore never returns a serial that the feed lists") {
-    auto const paid = pay(buyer, seller, 1);
+    auto const coin = Cheat(*this, buyer).free_coin(1);
+    auto const spent = scheme.serial(coin.purse, coin.index);
+    pay(buyer, seller, 1);
     seller.settle();
-    auto const spent = must(decode<ecash::Setup>(paid.setup.encoded)).coins[0].coin.terms;
+    REQUIRE(Cheat(*this, buyer).free_coin(1).id != coin.id);
     auto& fresh = add_wallet();
     int returned = 0;
     fresh.intercept = [&](ByteView request) {
-        for (auto const& [coin, proof] : order_in<bank::Return>(request).value_or(bank::Return{}).coins) {
+        for (auto const& [terms, proof] : order_in<bank::Return>(request).value_or(bank::Return{}).coins) {
             ++returned;
-            CHECK_FALSE((coin.coin.terms.shape == spent.shape && coin.coin.terms.index == spent.index));
+            CHECK(terms.serial != spent);
         }
         return bank->answer(now, request);
     };
@@ -83,7 +85,7 @@ TEST_CASE_METHOD(ModelMarket, "payments that reach the bank after a restore are 
 TEST_CASE_METHOD(ModelMarket, "a restore fetches more purses than fit in one reply, and can be done again") {
     Cheat busy(*this, buyer);
     for (std::size_t purse = 0; purse < bank::max_batch + 3; ++purse) {
-        REQUIRE(std::holds_alternative<ecash::PurseAnswer>(busy.order(busy.withdrawal(1, 1))));
+        REQUIRE(has_purse(busy.order(busy.withdrawal(1, 1))));
     }
     auto& twice = restored(*this, restored(*this, buyer));
     require_conserved(*this, {&twice, &seller});
@@ -97,44 +99,110 @@ TEST_CASE_METHOD(ModelMarket, "a wrong phrase or a used folder restores nothing"
     require_refused(seller->restore(now, invite(0), must(buyer->recovery_phrase())), "already holds an account");
 }
 
-TEST_CASE_METHOD(ModelMarket, "an old copy finds out before it spends, and returns all its purses") {
-    auto const in_flight = offer(buyer, seller, 32);
-    sign_contract(buyer, in_flight);
+TEST_CASE_METHOD(ModelMarket, "a copy from since the last visit finds out from the feed, and returns all its purses") {
     auto& old = add_copy(buyer);
-    buyer.settle();
-
-    SECTION("the later copy spent a coin") {
-        pay(buyer, seller, 1);
+    Cheat original(*this, buyer);
+    Cheat const payee(*this, seller);
+    auto spent = 0;
+    SECTION("the original spent a coin") {
+        spent = 1;
+        payee.deposit(original.payment(original.free_coin(1), payee));
     }
-    SECTION("it withdrew purses that the old one has never seen") {
-        pay(buyer, seller, 700);
+    SECTION("it withdrew a purse") {
+        must(bank->grant(now, number_of(buyer), Credits{4}));
+        spent = -4;
+        std::ignore = original.take_purse(4, 1);
     }
-    SECTION("it freed the coins of a setup, and spent them elsewhere") {
-        pass_windows();
-        buyer.settle();
-        pay(buyer, seller, 32);
-        seller.settle();
-        arbiter_feed = [&, stale = now - 6h](ByteView) {
-            community::FeedHead const head{community::FeedName::claims, {}, stale};
-            return encode(community::FeedPage{{}, sign(arbiter_secrets.feed, head)});
-        };
-        old.settle();
-        REQUIRE(old->standing().promised.contains(in_flight.setup.facts.id));
-        require_refused(old->spend(now, in_flight.setup.facts.id), "no longer promised");
-        arbiter_feed = {};
-    }
-    seller.settle();
     old.settle();
     REQUIRE(old->status().held > Credits{});
-    REQUIRE(total(old) == total(buyer));
-
-    for (int wait = 0; wait < 2; ++wait) {
-        pass_windows();
-        old.settle();
-    }
+    REQUIRE(total(old) == 1000 - spent);
+    pass_windows();
+    old.settle();
     pay(old, seller, total(old));
     require_conserved(*this, {&old, &seller});
     require_unblamed(*this);
+}
+
+TEST_CASE_METHOD(ModelMarket, "a backup that is started a day later stops, and can take the account over") {
+    auto const in_flight = offer(buyer, seller, 32);
+    sign_contract(buyer, in_flight);
+    auto& old = add_copy(buyer);
+    now += 24h;
+    buyer.settle();
+    seller.settle();
+    // It frees the coins of that setup, and spends them. The bank has seen none of this when the backup starts.
+    pay(buyer, seller, 700);
+
+    old.settle();
+    REQUIRE(old->status().superseded);
+    REQUIRE_THAT(old->status().bank_problem, Catch::Contains("old copy"));
+    REQUIRE_FALSE(try_offer(old, seller, 1));
+    REQUIRE_FALSE(old->spend(now, in_flight.setup.facts.id));
+    REQUIRE(old->standing().promised.contains(in_flight.setup.facts.id));
+    old.restart();
+    old.settle();
+    REQUIRE(old->status().superseded);
+
+    require_refused(buyer->take_over(), "nothing to take over");
+    must(old->take_over());
+    old.settle();
+    REQUIRE_FALSE(old->status().superseded);
+    REQUIRE(old->status().held > Credits{});
+    require_refused(old->spend(now, in_flight.setup.facts.id), "no longer promised");
+    buyer.settle();
+    REQUIRE(buyer->status().superseded);
+
+    seller.settle();
+    pass_windows();
+    old.settle();
+    REQUIRE(total(old) == 300);
+    pay(old, seller, 300);
+    require_conserved(*this, {&old, &seller});
+    require_unblamed(*this);
+}
+
+TEST_CASE_METHOD(ModelMarket, "a machine that misses its visit makes no payment dated after a restore's returns") {
+    // Just before the dates of payments move on.
+    now += 10min - 30s;
+    buyer.settle();
+    buyer.intercept = [](ByteView) -> Result<Bytes> { return fail_for_now("no route"); };
+    auto& fresh = restored(*this, buyer);
+    auto paid = 0;
+    for (int minute = 0; minute < 30; ++minute) {
+        now += 1min;
+        seller.settle();
+        if (auto const made = try_offer(buyer, seller, 1)) {
+            must(
+                seller->receive(now, made->setup.encoded, made->id, must(buyer->spend(now, made->setup.facts.id)), {}));
+            ++paid;
+        }
+    }
+    REQUIRE(paid == 10);
+    require_conserved(*this, {&seller, &fresh});
+    REQUIRE(total(seller) == paid);
+    require_unblamed(*this);
+}
+
+TEST_CASE_METHOD(ModelMarket, "a visit whose answer is lost is repeated, also after a restart") {
+    buyer.intercept = [&](ByteView request) -> Result<Bytes> {
+        auto reply = bank->answer(now, request);
+        return order_in<bank::Visit>(request) ? fail_for_now("lost") : Result<Bytes>(reply);
+    };
+    buyer.settle();
+    REQUIRE(buyer->status().bank_problem == "lost");
+    buyer.intercept = {};
+    buyer.restart();
+    buyer.settle();
+    REQUIRE(buyer->status().bank_problem.empty());
+    pay(buyer, seller, 1);
+}
+
+TEST_CASE_METHOD(ModelMarket, "a thief with the phrase cannot use up the numbers by which its owner takes over") {
+    Cheat const thief(*this, buyer);
+    REQUIRE(is_refusal(thief.order(bank::Visit{{.restores = std::numeric_limits<std::uint64_t>::max()}}),
+                       bank::Refusal::invalid));
+    std::ignore = slip_in(thief.order(bank::Visit{{1000, std::numeric_limits<std::uint64_t>::max()}}));
+    REQUIRE(total(restored(*this, buyer)) == 1000);
 }
 
 TEST_CASE_METHOD(ModelMarket, "an old copy that deposits its payments again counts them once") {
@@ -149,14 +217,13 @@ TEST_CASE_METHOD(Market, "a bank cannot make a wallet return spent coins by list
     auto listed = std::get<bank::PursesPage>(Cheat(*this, buyer).order(bank::PursesRequest{})).front();
     buyer.intercept = [&](ByteView request) {
         CHECK_FALSE(order_in<bank::Return>(request));
-        auto reply = must(decode<bank::Reply>(bank->answer(now, request)));
-        if (auto* const statement = std::get_if<bank::Statement>(&reply)) {
-            listed.withdrawal.number = statement->next_withdrawal++;
-        }
-        return encode(order_in<bank::PursesRequest>(request) ? bank::PursesPage{listed} : reply);
+        return order_in<bank::PursesRequest>(request)
+                   ? encode(bank::Reply(bank::PursesPage{listed}))
+                   : with_lie(*this, bank->answer(now, request),
+                              [&](bank::Slip& slip) { listed.withdrawal.number = slip.statement.next_withdrawal++; });
     };
     buyer.settle();
-    REQUIRE(buyer->status().bank_problem.starts_with("the bank's signature is invalid"));
+    REQUIRE_THAT(buyer->ledger_report(now).fault.value().what, Catch::Contains("the bank's signature is invalid"));
 }
 
 TEST_CASE_METHOD(ModelMarket,

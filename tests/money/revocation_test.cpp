@@ -87,13 +87,11 @@ TEST_CASE_METHOD(Caught, "a buyer whom the seller tells too little asks the bank
 TEST_CASE_METHOD(ModelMarket, "a seller's history shows what a double spender with an empty account cost it") {
     auto& poor = add_member(8);
     poor->close_setup(now, offer(poor, seller, 8).setup.facts.id);
-    auto& twin = add_copy(poor);
-    poor.settle();
-    twin.settle();
     REQUIRE(poor->balance().account == Credits{});
-    pay(poor, buyer, 8);
-    pay(twin, seller, 8);
-    buyer.settle();
+    Cheat twin(*this, poor);
+    Cheat const other(*this, buyer);
+    other.deposit(twin.payment(twin.free_coin(8), other));
+    pay(poor, seller, 8);
     require_conserved(*this, {&buyer, &seller, &poor});
     REQUIRE(lines_of(seller, LineKind::unpaid) == -8);
     REQUIRE(seller->balance().earned == Credits{});
@@ -113,11 +111,31 @@ TEST_CASE_METHOD(Framing, "a wallet takes a revocation only with evidence agains
     REQUIRE_FALSE(revokes(account, {unproved, first}));
     // A restored wallet's return, and its payment from before.
     now += 1s;
-    auto const returned = victim.returned(coin).coin;
+    auto const returned = victim.returned(coin);
     REQUIRE_FALSE(revokes(account, {returned, first}));
-    REQUIRE_FALSE(revokes(account, {first, returned}));
+    auto const old_return = victim.payment(coin, payee, [](auto& terms) { terms.is_return = true; }).coin;
+    REQUIRE_FALSE(revokes(account, {old_return, first}));
+    REQUIRE_FALSE(revokes(account, {first, old_return}));
+    // The bank changes the return's date, owner or coin.
+    auto backdated = returned;
+    backdated.terms.date -= 1h;
+    REQUIRE_FALSE(revokes(account, {backdated, first}));
+    now += 1s;
+    auto const later = victim.payment(coin, payee).coin;
+    auto renamed = returned;
+    renamed.terms.account = payee.keys.account;
+    require_refused(community::find_double_spender(scheme, victim.keys.charter, {renamed, later}), "return is invalid");
+    REQUIRE_FALSE(revokes(account, {returned, victim.payment(victim.free_coin(4), payee).coin}));
 
-    REQUIRE(revokes(account, {first, second}));
+    SECTION("two payments") {
+        REQUIRE(revokes(account, {first, second}));
+    }
+    SECTION("a return, and a later payment") {
+        REQUIRE(revokes(account, {returned, later}));
+    }
+    SECTION("a return of the first release, and a later payment") {
+        REQUIRE(revokes(account, {old_return, later}));
+    }
 }
 
 } // namespace quid::test

@@ -40,7 +40,7 @@ TEST_CASE_METHOD(ModelMarket, "a wallet stops at an error of its own, and goes o
     int tries = 0;
     bool const is_own = GENERATE(true, false);
     buyer.intercept = [&](ByteView request) -> Result<Bytes> {
-        if (!order_in<bank::StatementRequest>(request)) {
+        if (!order_in<bank::Visit>(request)) {
             return bank->answer(now, request);
         }
         ++tries;

@@ -3,6 +3,7 @@
 
 #include "quid/cashlib/arbiter/arbiter.hpp"
 #include "quid/cashlib/arbiter/store.hpp"
+#include "quid/cashlib/bank/bookkeeper.hpp"
 #include "quid/cashlib/bank/teller.hpp"
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
@@ -146,7 +147,11 @@ TEST_CASE_METHOD(KnownCommunity, "Known answers: from a phrase to an account") {
     check_known("phrase", as_bytes(phrase));
     check_known("account key", member.account);
     check_known("request key", verifying_key(member.request_key));
-    check_known("return ticket", bank::return_ticket(member.account));
+    CHECK(bank::return_payee(charter.id(), member.account) ==
+          ecash::CoinTerms{.community = charter.id(), .ticket = known("return ticket", [] { return ecash::Ticket(); })}
+              .payee());
+    check_known("order digest", bank::digest_of(bank::PursesRequest{5}));
+    check_signature("slip signature", bank::Slip{member.account});
     check_known("time to change coins", encode(member.time_to_change_coins()));
     auto const context = bank::JoinRequest{.request_key = verifying_key(member.request_key)}.context(charter.id());
     auto const proof = known("account proof", [&] { return scheme.prove_account(member.secret, context); });
@@ -169,7 +174,10 @@ TEST_CASE_METHOD(KnownCoin, "Known answers: a coin") {
     check_known("payee", opened.payee);
     check_known("spending tag", opened.tag);
 
-    must(scheme.check_owner(own.coin, member.account, known("owner proof", [&] { return scheme.prove_owner(own); })));
+    ecash::ReturnTerms const returned{charter.id(), shape, member.account, opened.serial, founding};
+    must(scheme.check_return(bank.key, {returned, known("return proof", [&] {
+                                            return scheme.prove_return(bank.key, purse, 7, returned);
+                                        })}));
     std::array const revoked{scheme.account_key(counting_from<ecash::AccountSecret>(12))};
     must(scheme.check_unrevoked(own.coin, revoked,
                                 known("revocation proof", [&] { return scheme.prove_unrevoked(own, revoked); })));

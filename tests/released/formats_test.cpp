@@ -103,8 +103,12 @@ void pin_community(Formats& formats) {
     PIN(community::FeedPage, v.entries, v.head);
     PIN(community::ClaimEntry, v.contract, v.state);
     PIN(community::SerialEntry, v.serial, v.key, v.denomination, v.returned);
-    PIN(community::DoubleSpend, v.first, v.second);
-    PIN(community::RevocationEntry, v.account, v.evidence);
+    PIN_AS("community::DoubleSpend", community::RevocationEntryV1::TwoCoins, v.first, v.second);
+    PIN_AS("community::RevocationEntry", community::RevocationEntryV1, v.account, v.evidence);
+    PIN_AS("community::DoubleSpend v2", community::DoubleSpend, v.first, v.second);
+    PIN_AS("community::RevocationEntry v2", community::RevocationEntry, v.account, v.evidence);
+    PIN(ecash::ReturnTerms, v.community, v.shape, v.account, v.serial, v.date);
+    PIN(ecash::ReturnedCoin, v.terms, v.proof);
 }
 
 void pin_ecash(Formats& formats) {
@@ -150,7 +154,7 @@ void pin_bank(Formats& formats) {
     PIN(bank::RowReply, v.published, v.row);
     PIN(bank::SheetsRequest, v.row, v.first);
     PIN(bank::TotalsRequest, v.row);
-    PIN(bank::JoinRequest, v.code, v.account, v.request_key, v.proof);
+    PIN_AS("bank::JoinRequest v2", bank::JoinRequest, v.code, v.account, v.request_key, v.proof);
     PIN(bank::StatementRequest, );
     PIN(bank::Statement, v.number, v.balance, v.granted, v.charged, v.repaid, v.debt, v.held, v.held_until, v.frozen,
         v.next_withdrawal, v.paid_in, v.withdrawn, v.periods_ended);
@@ -159,11 +163,16 @@ void pin_bank(Formats& formats) {
     PIN(bank::PursesRequest, v.first_number);
     PIN(bank::Payment, v.coin, v.nonce);
     PIN(bank::Deposit, v.payments);
-    PIN(bank::ReturnedCoin, v.coin, v.proof);
-    PIN(bank::Return, v.hold, v.coins);
+    PIN_AS("bank::Return v2", bank::Return, v.hold, v.coins);
     PIN(bank::Receipt, v.verdict, v.paid);
     PIN(bank::PassOrder, v.key, v.day, v.request);
-    PIN(bank::MemberRequest, v.community, v.account, v.order);
+    PIN(bank::Generation, v.restores, v.visits);
+    PIN(bank::Visit, v.generation, v.token);
+    PIN(bank::ChargesRequest, v.first);
+    PIN(bank::Leeway, v.coins_today, v.unheld_returns, v.allowance_renewed, v.exhausted_keys);
+    PIN(bank::Outcome, v.purse, v.receipts, v.evidence);
+    PIN(bank::Slip, v.account, v.order, v.time, v.outcome, v.statement, v.generation, v.leeway, v.charges, v.kept);
+    PIN_AS("bank::MemberRequest v2", bank::MemberRequest, v.community, v.account, v.order);
     PIN(bank::SigningKeys, v.root, v.feed);
 
     PIN(ledger::Head, v.number, v.row);
@@ -247,6 +256,7 @@ void pin_stored_records(Formats& formats) {
     PIN(Tally, v.bought_bytes, v.sold_bytes, v.bartered_in_bytes, v.bartered_out_bytes, v.spent, v.earned);
 
     PIN(wallet::Books, v.account, v.next_withdrawal, v.withdrawing, v.paid_in, v.withdrawn, v.first_row);
+    PIN(wallet::StoredVisit, v.visit, v.is_answered);
     PIN(wallet::Revocation, v.position, v.account, v.is_pardon);
     PIN(wallet::LedgerFault, v.what, v.evidence);
     PIN_AS("arbiter::Claim", arbiter::FirstReleaseClaim, v.contract, v.buyer_key, v.complaint_window, v.key,
@@ -333,6 +343,19 @@ TEST_CASE("The messages that only the first release's peers send are known to be
     CHECK(decode<Commitment>(released("Commitment")).error().kind == ErrorKind::incompatible);
 }
 
+TEST_CASE("The first release's named requests to the bank are known to be too old, and its unnamed ones are not") {
+    auto const as_request = [](std::uint8_t choice, std::string const& name) {
+        auto bytes = known_bytes(name + " 1", nullptr);
+        bytes.insert(bytes.begin() + 1, choice);
+        return bytes;
+    };
+    CHECK(bank::is_too_old(as_request(3, "bank::JoinRequest")));
+    CHECK(bank::is_too_old(as_request(4, "bank::MemberRequest")));
+    CHECK_FALSE(bank::is_too_old(as_request(5, "bank::RowRequest")));
+    CHECK_FALSE(bank::is_too_old(encode(bank::Request(bank::JoinRequest{}))));
+    CHECK_FALSE(bank::is_too_old(encode(bank::Request(Signed<bank::MemberRequest>{}))));
+}
+
 TEST_CASE("Every kind of message keeps its released number") {
     check_choices<Message, Terms, Tickets, Pledge, Order, Acceptance, Refusal, Cancellation, Commitment, Reveal,
                   Payment, Receipt, Introduction, quid::Offer>();
@@ -347,12 +370,14 @@ TEST_CASE("Every kind of message keeps its released number") {
     check_choices<DisputeAnswer, ClaimProgress, StreamKey, ClaimVoided, Releases, Award, Confirmed>();
     check_choices<services::DisputeReply, DisputeAnswer, services::DisputeRefusal>();
     check_choices<bank::MemberRequest::Order, bank::StatementRequest, bank::Withdrawal, bank::PursesRequest,
-                  bank::Deposit, bank::Return, bank::TotalsRequest, bank::PassOrder>();
+                  bank::Deposit, bank::Return, bank::TotalsRequest, bank::PassOrder, bank::Visit,
+                  bank::ChargesRequest>();
+    check_choices<community::Redemption, ecash::EndorsedCoin, ecash::ReturnedCoin>();
     check_choices<bank::Request, bank::ParametersRequest, bank::KeyProofRequest, community::FeedRequest,
                   bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest>();
     check_choices<bank::Reply, bank::Refusal, bank::ParametersPage, ecash::KeyProof, community::FeedPage,
-                  bank::Statement, ecash::PurseAnswer, bank::PursesPage, bank::Receipts, bank::RowReply,
-                  bank::SheetsPage, ledger::Totals, ecash::PassAnswer>();
+                  Signed<bank::Slip>, bank::ChargesPage, bank::PursesPage, ecash::PassAnswer, bank::RowReply,
+                  bank::SheetsPage, ledger::Totals>();
 }
 
 TEST_CASE("Every stored or sent enum keeps its released numbers") {
@@ -373,11 +398,11 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
     {
         using enum bank::Refusal;
         check_numbers({malformed, unknown_invite, used_invite, unknown_account, invalid, frozen, in_debt,
-                       too_little_credit, out_of_turn, expired_invite, retired_key});
+                       too_little_credit, out_of_turn, expired_invite, retired_key, over_quota, superseded});
     }
     {
         using enum bank::Verdict;
-        check_numbers({accepted, invalid, double_spent, returned_before, spent_before});
+        check_numbers({accepted, invalid, double_spent, returned_before, spent_before, key_exhausted, later});
     }
     {
         using enum wallet::CoinState;

@@ -7,6 +7,9 @@
 namespace quid::bank {
 namespace {
 
+/// After a restore from a backup, a key can be over its cap until wallets have brought their purses.
+constexpr Duration patience_with_exhausted_key = std::chrono::minutes(10);
+
 Result<> apply_settings(Settings const& settings, community::Parameters& parameters) {
     QUID_CHECK(settings.check());
     parameters.bank = {*community::clean_url(settings.server.url), settings.server.pin};
@@ -172,6 +175,23 @@ std::vector<AccountSummary> Bank::accounts() {
     return store_->summaries();
 }
 
+std::vector<KeptSummary> Bank::kept() {
+    return store_->kept_summaries();
+}
+
+Result<Credits> Bank::pay_kept(Instant now, AccountNumber account) {
+    return store_->transact([&]() -> Result<Credits> {
+        QUID_CHECK(numbered_account(*store_, account));
+        auto const value = store_->kept_value(account);
+        if (value == Credits{}) {
+            return fail("account {} has no kept coins that are unpaid", static_cast<std::uint32_t>(account));
+        }
+        QUID_CHECK(grant(now, account, value));
+        store_->mark_kept_paid(account);
+        return value;
+    });
+}
+
 Audit Bank::audit() {
     return store_->audit();
 }
@@ -202,7 +222,9 @@ std::optional<ledger::Row> Bank::close_period_if_due(Instant now, Duration patie
 
 bool Bank::needs_new_key(Instant now) {
     auto const current = parameters();
-    return now >= current.era.since + current.schedule.key_lifetime;
+    auto const exhausted = store_->exhausted_since(ecash::id_of(current.bank_keys.back()));
+    return now >= current.era.since + current.schedule.key_lifetime ||
+           (exhausted && now >= *exhausted + patience_with_exhausted_key);
 }
 
 void Bank::rotate_key(Instant now, ecash::BankKeyPair const& key) {

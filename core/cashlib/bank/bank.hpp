@@ -15,6 +15,9 @@ class Teller;
 constexpr std::size_t max_request_bytes = std::size_t{512} << 10;
 constexpr std::size_t max_reply_bytes = std::size_t{2} << 20;
 
+/// Whether a wallet of the first release made this request, and must be told to upgrade.
+[[nodiscard]] bool is_too_old(ByteView request);
+
 /// What the operator chooses.
 struct Settings {
     community::Server server;
@@ -39,6 +42,13 @@ struct AccountSummary {
     Credits debt{};
     bool frozen = false;
     bool revoked = false;
+};
+
+/// An account's coins that came back over their key's cap, and have not been paid.
+struct KeptSummary {
+    AccountNumber account{};
+    std::int64_t coins = 0;
+    Credits value{};
 };
 
 /// They count from 1.
@@ -119,6 +129,9 @@ public:
     /// Ends a freeze and a revocation. Debts stay, because they are owed to sellers.
     [[nodiscard]] Result<> pardon(AccountNumber account);
     [[nodiscard]] std::vector<AccountSummary> accounts();
+    [[nodiscard]] std::vector<KeptSummary> kept();
+    /// Grants an account the value of its kept coins, and returns that.
+    [[nodiscard]] Result<Credits> pay_kept(Instant now, AccountNumber account);
     [[nodiscard]] Audit audit();
     [[nodiscard]] Supply supply(Instant now);
 
@@ -128,6 +141,7 @@ public:
     std::optional<ledger::Row> close_period_if_due(Instant now, Duration patience,
                                                    ledger::Progress const& progress = {});
 
+    /// When the newest key is old or exhausted.
     [[nodiscard]] bool needs_new_key(Instant now);
     /// Signs with the key from now on, and retires all but the one before it.
     void rotate_key(Instant now, ecash::BankKeyPair const& key);

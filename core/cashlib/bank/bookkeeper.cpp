@@ -1,10 +1,19 @@
 #include "quid/cashlib/bank/bookkeeper.hpp"
 
+#include "quid/cashlib/community/timing.hpp"
+
 namespace quid::bank {
+
+ecash::Payee return_payee(CommunityId const& community, ecash::AccountKey const& account) {
+    return ecash::CoinTerms{.community = community, .ticket = hash_of<ecash::Ticket>("quid return ticket", account)}
+        .payee();
+}
 
 template <class Change>
 void Bookkeeper::update(AccountNumber number, Change const& change) {
     auto account = store_.account(number).value();
+    account.usage = account.usage.at(now_);
+    account.held = account.held_at(now_);
     change(account);
     store_.save(account);
 }
@@ -23,85 +32,93 @@ void Bookkeeper::pay_in(AccountNumber number, Credits amount) {
         account.paid_in += amount;
         account.balance += amount;
     });
-    pay_debts(number);
 }
 
 void Bookkeeper::pay_debts(AccountNumber number) {
-    // A creditor may have debts too. Each payment lowers the sum of all debts, so this ends.
-    for (std::vector<AccountNumber> debtors{number}; !debtors.empty();) {
-        auto const debt = store_.oldest_debt(debtors.back());
-        auto const paid = debt ? charge(debtors.back(), debt->amount) : Credits{};
-        if (paid == Credits{}) {
-            debtors.pop_back();
-            continue;
-        }
-        store_.reduce_debt(*debt, paid);
-        update(debt->creditor, [&](Account& creditor) {
+    for (auto const& debt : store_.payable_debts(now_, number, max_batch)) {
+        auto const paid = charge(debt.debtor, debt.amount, Reach::unheld);
+        store_.reduce_debt(debt, paid);
+        update(debt.creditor, [&](Account& creditor) {
             creditor.balance += paid;
             creditor.repaid += paid;
         });
-        debtors.push_back(debt->creditor);
     }
 }
 
-Credits Bookkeeper::charge(AccountNumber number, Credits amount) {
+Credits Bookkeeper::charge(AccountNumber number, Credits amount, Reach reach) {
     update(number, [&](Account& account) {
-        amount = std::min(amount, account.balance);
+        amount = std::min(amount, reach == Reach::all ? account.balance : account.unheld_at(now_));
         account.balance -= amount;
         account.charged += amount;
-        account.held -= std::min(amount, account.held);
+        account.held -= reach == Reach::all ? std::min(amount, account.held) : Credits{};
     });
     return amount;
 }
 
-void Bookkeeper::list_serial(CheckedCoin const& coin) {
-    auto const& shape = coin.terms().shape;
-    store_.add_serial(coin.opened.serial, shape);
+Receipt Bookkeeper::redeem(ecash::Serial const& serial, Presentation const& presentation) {
+    auto const& shape = community::shape_of(presentation.coin);
+    if (store_.room_under(shape.key) < shape.denomination) {
+        store_.keep(serial, presentation);
+        return {Verdict::key_exhausted, Credits{}};
+    }
+    store_.add_serial(serial, shape);
     store_.feed(community::FeedName::serials)
-        .append(encode(community::SerialEntry{ecash::short_hash(coin.opened.serial), shape.key, shape.denomination,
-                                              coin.terms().is_return}));
+        .append(encode(community::SerialEntry{ecash::short_hash(serial), shape.key, shape.denomination,
+                                              community::return_date(presentation.coin).has_value()}));
+    store_.add_presentation(serial, presentation);
+    pay_in(presentation.account, shape.denomination);
+    return presentation.receipt;
 }
 
 Receipt Bookkeeper::deposit(community::Charter const& charter, AccountNumber seller, CheckedCoin const& coin) {
-    if (auto const repeat = store_.receipt(coin.opened.serial, coin.opened.payee)) {
+    auto const& [serial, tag, payee] = coin.opened;
+    if (auto const repeat = store_.receipt(serial, payee)) {
         return *repeat;
     }
-    Receipt receipt{Verdict::accepted, coin.terms().shape.denomination};
-    if (auto const earlier = store_.earlier_presentation(coin.opened.serial); !earlier) {
-        list_serial(coin);
-    } else if (earlier->coin.coin.terms.is_return) {
-        receipt = settle_returned(seller, *earlier, coin);
-    } else {
-        receipt = settle_double_spend(charter, *earlier, coin);
+    Presentation presentation{payee, seller, now_, {Verdict::accepted, coin.terms().shape.denomination}, coin.endorsed};
+    auto const earlier = store_.other_presentation(serial, payee);
+    if (earlier || store_.is_kept(serial)) {
+        if (store_.account(seller).value().usage.at(now_).known_serials >= daily_known_serials) {
+            return {Verdict::later, Credits{}};
+        }
+        update(seller, [](Account& account) { ++account.usage.known_serials; });
     }
-    store_.add_presentation(coin.opened.serial, {coin.opened.payee, seller, now_, receipt, coin.endorsed});
-    pay_in(seller, receipt.paid);
-    return receipt;
+    if (!earlier) {
+        return redeem(serial, presentation);
+    }
+    presentation.receipt = community::return_date(earlier->coin) ? settle_returned(seller, *earlier, coin)
+                                                                 : settle_double_spend(charter, *earlier, coin);
+    store_.add_presentation(serial, presentation);
+    pay_in(seller, presentation.receipt.paid);
+    return presentation.receipt;
 }
 
 Receipt Bookkeeper::settle_double_spend(community::Charter const& charter, Presentation const& first,
                                         CheckedCoin const& coin) {
-    auto const opened = or_throw(community::open_coin(scheme_, charter, first.coin));
+    auto const opened = or_throw(community::open_coin(scheme_, charter, std::get<ecash::EndorsedCoin>(first.coin)));
     auto const key = scheme_.identify(opened, coin.opened);
     auto const spender = key ? store_.account(*key) : std::nullopt;
     if (!spender) {
         return {Verdict::double_spent, Credits{}};
     }
     revoke(spender->number, {first.coin, coin.endorsed});
-    return {Verdict::double_spent, charge(spender->number, coin.terms().shape.denomination)};
+    store_.add_charge(spender->number, coin.opened.serial, coin.opened.payee);
+    return {Verdict::double_spent, charge(spender->number, coin.terms().shape.denomination, Reach::all)};
 }
 
 Receipt Bookkeeper::settle_returned(AccountNumber seller, Presentation const& returned, CheckedCoin const& coin) {
     auto const value = coin.terms().shape.denomination;
-    auto const paid = charge(returned.account, value);
-    if (paid == value) {
+    store_.add_charge(returned.account, coin.opened.serial, coin.opened.payee);
+    // Otherwise a cheat could pay a friend with a coin that it returned long ago, and so empty the hold for another.
+    auto const paid = charge(returned.account, value, now_ < returned.held_until ? Reach::all : Reach::unheld);
+    if (paid < value && seller != returned.account) {
+        store_.add_debt(now_, returned.account, seller, value - paid);
+    }
+    community::DoubleSpend evidence{returned.coin, coin.endorsed};
+    if (community::is_excused(evidence) || coin.terms().date <= returned.time) {
         return {Verdict::returned_before, paid};
     }
-    store_.add_debt(now_, returned.account, seller, value - paid);
-    if (coin.terms().date <= std::max(returned.time, returned.coin.coin.terms.date)) {
-        return {Verdict::returned_before, paid};
-    }
-    revoke(returned.account, {returned.coin, coin.endorsed});
+    revoke(returned.account, std::move(evidence));
     return {Verdict::double_spent, paid};
 }
 
@@ -115,23 +132,41 @@ void Bookkeeper::revoke(AccountNumber number, community::DoubleSpend evidence) {
     });
 }
 
-Receipt Bookkeeper::take_back(AccountNumber owner, CheckedCoin const& coin, std::optional<Instant> hold_until) {
-    if (auto const repeat = store_.receipt(coin.opened.serial, coin.opened.payee)) {
+Receipt Bookkeeper::take_back(community::Charter const& charter, AccountNumber owner, ecash::ReturnedCoin const& coin,
+                              bool wants_hold) {
+    auto const& terms = coin.terms;
+    auto const payee = return_payee(terms.community, terms.account);
+    if (auto const repeat = store_.receipt(terms.serial, payee)) {
         return *repeat;
     }
-    if (store_.earlier_presentation(coin.opened.serial)) {
+    if (store_.other_presentation(terms.serial, payee)) {
         return {Verdict::spent_before, Credits{}};
     }
-    Receipt const receipt{Verdict::accepted, coin.terms().shape.denomination};
-    list_serial(coin);
-    store_.add_presentation(coin.opened.serial, {coin.opened.payee, owner, now_, receipt, coin.endorsed});
-    if (hold_until) {
-        update(owner, [&](Account& account) {
-            account.held = account.held_at(now_) + receipt.paid;
-            account.held_until = std::max(account.held_until, *hold_until);
-        });
+    auto const usage = store_.account(owner).value().usage.at(now_);
+    if (usage.coins >= daily_coins) {
+        return {Verdict::later, Credits{}};
     }
-    pay_in(owner, receipt.paid);
+
+    // The coin may back contracts that are not paid yet, and its credit must be there for them.
+    auto const value = terms.shape.denomination;
+    auto const wait = community::time_to_settle(charter);
+    auto const settled = std::max(now_, terms.date) + wait;
+    auto const retired = charter.retired_at(terms.shape.key);
+    bool const may_back_contracts = !retired || now_ < *retired + wait;
+    bool const is_held = may_back_contracts && (wants_hold || usage.unheld_returns + value > return_allowance);
+
+    auto const receipt =
+        redeem(terms.serial, {payee, owner, now_, {Verdict::accepted, value}, coin, is_held ? settled : Instant()});
+    update(owner, [&](Account& account) {
+        ++account.usage.coins;
+        if (is_held) {
+            account.held += receipt.paid;
+            account.held_until = std::max(account.held_until, settled);
+        } else if (may_back_contracts) {
+            account.usage.unheld_returns += receipt.paid;
+            account.usage.allowance_renewed = std::max(account.usage.allowance_renewed, settled);
+        }
+    });
     return receipt;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "quid/cashlib/bank/store.hpp"
-#include "quid/cashlib/community/revocation.hpp"
 
 namespace quid::bank {
 
@@ -14,23 +13,33 @@ struct CheckedCoin {
     [[nodiscard]] ecash::CoinTerms const& terms() const { return endorsed.coin.terms; }
 };
 
+/// All of an account's returns are filed under this, so returning a coin twice is a repeat.
+[[nodiscard]] ecash::Payee return_payee(CommunityId const& community, ecash::AccountKey const& account);
+
 class Bookkeeper {
 public:
     Bookkeeper(BankStore& store, ecash::Scheme& scheme, Instant now) : store_(store), scheme_(scheme), now_(now) {}
 
     void grant(AccountNumber number, Credits amount);
     [[nodiscard]] Receipt deposit(community::Charter const& charter, AccountNumber seller, CheckedCoin const& coin);
-    [[nodiscard]] Receipt take_back(AccountNumber owner, CheckedCoin const& coin, std::optional<Instant> hold_until);
+    /// The coin's proof must hold.
+    [[nodiscard]] Receipt take_back(community::Charter const& charter, AccountNumber owner,
+                                    ecash::ReturnedCoin const& coin, bool wants_hold);
+    /// Pays some of the debts from and to the account, in one pass. What its creditors then owe in turn waits for a
+    /// request of their own, or one request could move the same credit round in a circle for ever.
+    void pay_debts(AccountNumber number);
 
 private:
+    /// Which credit a charge may take.
+    enum class Reach : std::uint8_t { unheld, all };
+
     template <class Change>
     void update(AccountNumber number, Change const& change);
     void pay_in(AccountNumber number, Credits amount);
-    /// Follows each rise of a balance.
-    void pay_debts(AccountNumber number);
     /// Takes as much of `amount` as the account has, and returns that.
-    Credits charge(AccountNumber number, Credits amount);
-    void list_serial(CheckedCoin const& coin);
+    Credits charge(AccountNumber number, Credits amount, Reach reach);
+    /// Counts a serial against its key and lists it, or else keeps the coin. Returns the receipt.
+    Receipt redeem(ecash::Serial const& serial, Presentation const& presentation);
     Receipt settle_double_spend(community::Charter const& charter, Presentation const& first, CheckedCoin const& coin);
     Receipt settle_returned(AccountNumber seller, Presentation const& returned, CheckedCoin const& coin);
     void revoke(AccountNumber number, community::DoubleSpend evidence);

@@ -2,6 +2,17 @@
 
 namespace quid::bank {
 
+Digest digest_of(MemberRequest::Order const& order) {
+    return hash_of("quid order", order);
+}
+
+bool is_too_old(ByteView request) {
+    auto const begins_like = [&](Request const& named) {
+        return request.size() >= 2 && request[0] == 1 && request[1] == named.index();
+    };
+    return begins_like(JoinRequest{}) || begins_like(Signed<MemberRequest>{});
+}
+
 std::string_view explain(Refusal refusal) {
     switch (refusal) {
     case Refusal::malformed:
@@ -25,6 +36,10 @@ std::string_view explain(Refusal refusal) {
         return "the account owes credit to sellers, which blocks withdrawals until it is paid";
     case Refusal::too_little_credit:
         return "the account has too little credit";
+    case Refusal::over_quota:
+        return "the account has withdrawn and returned as many coins as the bank allows in one day";
+    case Refusal::superseded:
+        return "this folder is an old copy, or its account was restored elsewhere, so it has stopped spending";
     case Refusal::out_of_turn:
         break;
     }

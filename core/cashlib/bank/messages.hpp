@@ -2,13 +2,12 @@
 #pragma once
 
 #include "quid/cashlib/bank/bank.hpp"
+#include "quid/cashlib/bank/limits.hpp"
+#include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/ecash/showing.hpp"
 #include "quid/cashlib/ledger/source.hpp"
 
 namespace quid::bank {
-
-/// Coins in a deposit or a return, and purses or sheets in a list. It bounds the work of one request.
-constexpr std::size_t max_batch = 64;
 
 /// A number instead of words, so that a bank cannot write to a member's terminal.
 enum class Refusal : std::uint8_t {
@@ -23,8 +22,12 @@ enum class Refusal : std::uint8_t {
     /// The withdrawal's number has been used for another, or was refused.
     out_of_turn,
     expired_invite,
+    /// Also for a key that is exhausted.
     retired_key,
-    last = retired_key,
+    over_quota,
+    /// Another copy of the wallet has visited since.
+    superseded,
+    last = superseded,
 };
 
 /// One line for a user.
@@ -70,7 +73,12 @@ struct TotalsRequest {
     static auto fields(auto& self) { return std::tie(self.row); }
 };
 
+/// The first release's named requests got answers without a signature, and are refused as too old.
+constexpr FormatVersion named_request_version = 2;
+
 struct JoinRequest {
+    static constexpr FormatVersion format_version = named_request_version;
+
     community::InviteCode code;
     ecash::AccountKey account;
     /// Signs the member's later requests.
@@ -85,6 +93,28 @@ struct JoinRequest {
 
 struct StatementRequest {
     static auto fields(auto& /*self*/) { return std::tie(); }
+};
+
+/// Only the copy of a wallet that has the latest may spend.
+struct Generation {
+    /// How often the account was taken over, by its phrase or by an old copy.
+    std::uint64_t restores = 0;
+    std::uint64_t visits = 0;
+
+    auto operator<=>(Generation const&) const = default;
+    static auto fields(auto& self) { return std::tie(self.restores, self.visits); }
+};
+
+using VisitToken = FixedBytes<struct VisitTokenTag, 16>;
+
+/// Asks for a statement, and moves the account on to a later generation.
+struct Visit {
+    Generation generation;
+    /// Fresh for each generation, which tells a repeat from another copy's visit.
+    VisitToken token;
+
+    bool operator==(Visit const&) const = default;
+    static auto fields(auto& self) { return std::tie(self.generation, self.token); }
 };
 
 /// The sums since the account was opened explain every change that its wallet did not ask for.
@@ -156,25 +186,13 @@ struct Deposit {
     static auto fields(auto& self) { return std::tie(self.payments); }
 };
 
-struct ReturnedCoin {
-    ecash::EndorsedCoin coin;
-    ecash::OwnerProof proof;
-
-    static auto fields(auto& self) { return std::tie(self.coin, self.proof); }
-};
-
 struct Return {
-    /// The wallet cannot tell whether it paid with these coins, so their credit waits for the dispute windows.
+    /// The wallet cannot tell whether it paid with these coins, so they are held even within the allowance.
     bool hold = false;
-    BoundedList<ReturnedCoin, max_batch> coins;
+    BoundedList<ecash::ReturnedCoin, max_batch> coins;
 
     static auto fields(auto& self) { return std::tie(self.hold, self.coins); }
 };
-
-/// Every return of an account has this ticket, so returning a coin twice is a repeat and never a double spend.
-[[nodiscard]] inline ecash::Ticket return_ticket(ecash::AccountKey const& account) {
-    return hash_of<ecash::Ticket>("quid return ticket", account);
-}
 
 enum class Verdict : std::uint8_t {
     accepted,
@@ -184,10 +202,14 @@ enum class Verdict : std::uint8_t {
     returned_before,
     /// A return of a coin that was spent.
     spent_before,
-    last = spent_before,
+    /// The coin is kept, and unpaid: more has come back under its key than was withdrawn.
+    key_exhausted,
+    /// No verdict, and nothing is stored. The account is over its quota, or the coin names unknown parameters.
+    later,
+    last = later,
 };
 
-/// The bank's final word on one coin.
+/// The bank's word on one coin.
 struct Receipt {
     Verdict verdict = Verdict::invalid;
     Credits paid{};
@@ -207,9 +229,20 @@ struct PassOrder {
     static auto fields(auto& self) { return std::tie(self.key, self.day, self.request); }
 };
 
+/// For the coins behind the account's charges and debts.
+struct ChargesRequest {
+    /// They count from 0.
+    std::uint64_t first = 0;
+
+    static auto fields(auto& self) { return std::tie(self.first); }
+};
+
+using ChargesPage = BoundedList<community::DoubleSpend, max_batch>;
+
 struct MemberRequest {
     static constexpr std::string_view signing_label = "quid member request";
-    using Order = std::variant<StatementRequest, Withdrawal, PursesRequest, Deposit, Return, TotalsRequest, PassOrder>;
+    using Order = std::variant<StatementRequest, Withdrawal, PursesRequest, Deposit, Return, TotalsRequest, PassOrder,
+                               Visit, ChargesRequest>;
 
     CommunityId community;
     ecash::AccountKey account;
@@ -218,9 +251,66 @@ struct MemberRequest {
     static auto fields(auto& self) { return std::tie(self.community, self.account, self.order); }
 };
 
+[[nodiscard]] Digest digest_of(MemberRequest::Order const& order);
+
+/// What an account may still do.
+struct Leeway {
+    /// Of `daily_coins`.
+    std::uint32_t coins_today = 0;
+    /// Of `return_allowance`, and when all of it is there again.
+    Credits unheld_returns{};
+    Instant allowance_renewed;
+    /// The listed keys under which more has come back than was withdrawn. Nobody takes or withdraws their coins.
+    BoundedList<ecash::KeyId, 2> exhausted_keys;
+
+    [[nodiscard]] bool is_exhausted(ecash::KeyId const& key) const {
+        return std::ranges::count(exhausted_keys, key) > 0;
+    }
+    static auto fields(auto& self) {
+        return std::tie(self.coins_today, self.unheld_returns, self.allowance_renewed, self.exhausted_keys);
+    }
+};
+
+/// What came of an order that moves credit.
+struct Outcome {
+    std::optional<ecash::PurseAnswer> purse;
+    Receipts receipts;
+    /// For each receipt that finds its coin used before: that other use.
+    BoundedList<std::optional<community::Redemption>, max_batch> evidence;
+
+    static auto fields(auto& self) { return std::tie(self.purse, self.receipts, self.evidence); }
+};
+
+/// The bank's answer to an order, and the account as it stood afterwards. A join counts as a StatementRequest.
+struct Slip {
+    static constexpr std::string_view signing_label = "quid slip";
+
+    ecash::AccountKey account;
+    Digest order;
+    Instant time;
+    Outcome outcome;
+    Statement statement;
+    Generation generation;
+    Leeway leeway;
+    /// How many a ChargesRequest can list.
+    std::uint64_t charges = 0;
+    /// The value of the account's coins that are kept and unpaid.
+    Credits kept{};
+
+    static auto fields(auto& self) {
+        return std::tie(self.account, self.order, self.time, self.outcome, self.statement, self.generation, self.leeway,
+                        self.charges, self.kept);
+    }
+};
+
 using Request = std::variant<ParametersRequest, KeyProofRequest, community::FeedRequest, JoinRequest,
                              Signed<MemberRequest>, RowRequest, SheetsRequest>;
-using Reply = std::variant<Refusal, ParametersPage, ecash::KeyProof, community::FeedPage, Statement, ecash::PurseAnswer,
-                           PursesPage, Receipts, RowReply, SheetsPage, ledger::Totals, ecash::PassAnswer>;
+/// The answers to unnamed requests keep their places. Those to named ones go with `named_request_version`.
+using Reply = std::variant<Refusal, ParametersPage, ecash::KeyProof, community::FeedPage, Signed<Slip>, ChargesPage,
+                           PursesPage, ecash::PassAnswer, RowReply, SheetsPage, ledger::Totals>;
 
 } // namespace quid::bank
+
+template <>
+inline constexpr quid::FormatVersion quid::format_version_of<quid::Signed<quid::bank::MemberRequest>> =
+    quid::bank::named_request_version;

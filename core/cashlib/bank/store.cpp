@@ -1,5 +1,7 @@
 #include "quid/cashlib/bank/store.hpp"
 
+#include "quid/cashlib/community/pass.hpp"
+
 namespace quid::bank {
 namespace {
 
@@ -54,10 +56,50 @@ constexpr char const* bank_passes = R"(
     UPDATE debts SET since = (SELECT COALESCE(MAX(time), 0) FROM presentations);
 )";
 
+constexpr char const* bank_limits = R"(
+    ALTER TABLE accounts ADD COLUMN usage_day BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE accounts ADD COLUMN coins_used BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE accounts ADD COLUMN known_serials_used BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE accounts ADD COLUMN unheld_returns BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE accounts ADD COLUMN allowance_renewed BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE accounts ADD COLUMN last_visit BLOB;
+
+    ALTER TABLE presentations ADD COLUMN held_until BIGINT NOT NULL DEFAULT 0;
+    UPDATE presentations SET held_until = (SELECT a.held_until FROM accounts a WHERE a.number = presentations.account)
+        WHERE is_return = 1 AND account IN (SELECT number FROM accounts WHERE held > 0);
+    CREATE TABLE charges (
+        account BIGINT NOT NULL REFERENCES accounts, number BIGINT NOT NULL, serial BLOB NOT NULL, payee BLOB NOT NULL,
+        PRIMARY KEY (account, number)) WITHOUT ROWID;
+
+    UPDATE debts SET amount = 0 WHERE debtor = creditor;
+    CREATE INDEX open_credits ON debts (creditor, number) WHERE amount > 0;
+
+    ALTER TABLE bank_keys ADD COLUMN redeemed BIGINT NOT NULL DEFAULT 0;
+    UPDATE bank_keys SET redeemed = (SELECT COALESCE(SUM(value), 0) FROM serials WHERE key_id = bank_keys.id);
+    ALTER TABLE bank_keys ADD COLUMN exhausted_since BIGINT;
+    CREATE TABLE kept_coins (
+        serial BLOB NOT NULL, payee BLOB NOT NULL, account BIGINT NOT NULL REFERENCES accounts, time BIGINT NOT NULL,
+        key_id BLOB NOT NULL REFERENCES bank_keys, value BIGINT NOT NULL, coin BLOB NOT NULL,
+        paid BIGINT NOT NULL DEFAULT 0, PRIMARY KEY (serial, payee));
+    CREATE INDEX unpaid_kept_coins ON kept_coins (account, value) WHERE paid = 0;
+)";
+
 constexpr auto bank_migrations =
-    std::to_array<store::Migration>({community::feed_log_schema, bank_tables, bank_passes});
+    std::to_array<store::Migration>({community::feed_log_schema, bank_tables, bank_passes, bank_limits});
 
 } // namespace
+
+Usage Usage::at(Instant now) const {
+    auto usage = *this;
+    if (auto const today = community::day_at(now); today > day) {
+        usage.day = today;
+        usage.coins = usage.known_serials = 0;
+    }
+    if (now >= allowance_renewed) {
+        usage.unheld_returns = {};
+    }
+    return usage;
+}
 
 store::Schema const schema{"bank", 0x5175'426B, bank_migrations};
 
@@ -152,7 +194,8 @@ AccountNumber BankStore::add_account(Instant now, Digest const& invite, ecash::A
 template <class Key>
 std::optional<Account> BankStore::find_account(char const* condition, Key const& key) {
     auto const sql = std::string("SELECT number, account_key, request_key, balance, granted, charged, repaid, held,"
-                                 " held_until, next_withdrawal, frozen, revoked, paid_in, withdrawn,"
+                                 " held_until, next_withdrawal, frozen, revoked, paid_in, withdrawn, usage_day,"
+                                 " coins_used, known_serials_used, unheld_returns, allowance_renewed, last_visit,"
                                  " (SELECT COALESCE(MAX(number), 0) FROM periods) FROM accounts WHERE ") +
                      condition;
     std::optional<Account> found;
@@ -161,7 +204,9 @@ std::optional<Account> BankStore::find_account(char const* condition, Key const&
         [&](store::Row const& row) {
             auto& a = found.emplace();
             row.read(a.number, a.key, a.request_key, a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until,
-                     a.next_withdrawal, a.frozen, a.revoked, a.paid_in, a.withdrawn, a.periods_ended);
+                     a.next_withdrawal, a.frozen, a.revoked, a.paid_in, a.withdrawn, a.usage.day, a.usage.coins,
+                     a.usage.known_serials, a.usage.unheld_returns, a.usage.allowance_renewed, a.last_visit,
+                     a.periods_ended);
         },
         key);
     return found;
@@ -177,10 +222,13 @@ std::optional<Account> BankStore::account(ecash::AccountKey const& key) {
 
 void BankStore::save(Account const& a) {
     database_->execute("UPDATE accounts SET balance = ?, granted = ?, charged = ?, repaid = ?, held = ?,"
-                       " held_until = ?, next_withdrawal = ?, frozen = ?, revoked = ?, paid_in = ?, withdrawn = ?"
+                       " held_until = ?, next_withdrawal = ?, frozen = ?, revoked = ?, paid_in = ?, withdrawn = ?,"
+                       " usage_day = ?, coins_used = ?, known_serials_used = ?, unheld_returns = ?,"
+                       " allowance_renewed = ?, last_visit = ?"
                        " WHERE number = ?",
                        a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until, a.next_withdrawal, a.frozen,
-                       a.revoked, a.paid_in, a.withdrawn, a.number);
+                       a.revoked, a.paid_in, a.withdrawn, a.usage.day, a.usage.coins, a.usage.known_serials,
+                       a.usage.unheld_returns, a.usage.allowance_renewed, a.last_visit, a.number);
 }
 
 void BankStore::add_grant(Instant now, AccountNumber account, Credits credit) {
@@ -225,66 +273,6 @@ std::optional<ecash::PassAnswer> BankStore::pass(AccountNumber account, PassOrde
 
 void BankStore::remove_passes_before(AccountNumber account, Day day) {
     database_->execute("DELETE FROM passes WHERE account = ? AND day < ?", account, day);
-}
-
-void BankStore::add_serial(ecash::Serial const& serial, ecash::PurseShape const& shape) {
-    database_->execute("INSERT INTO serials (serial, key_id, value) VALUES (?, ?, ?)", serial, shape.key,
-                       shape.denomination);
-}
-
-void BankStore::add_presentation(ecash::Serial const& serial, Presentation const& p) {
-    database_->execute("INSERT INTO presentations (serial, payee, account, time, is_return, verdict, paid, coin)"
-                       " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                       serial, p.payee, p.account, p.time, p.coin.coin.terms.is_return, p.receipt.verdict,
-                       p.receipt.paid, p.coin);
-}
-
-std::optional<Receipt> BankStore::receipt(ecash::Serial const& serial, ecash::Payee const& payee) {
-    std::optional<Receipt> found;
-    database_->for_each(
-        "SELECT verdict, paid FROM presentations WHERE serial = ? AND payee = ?",
-        [&](store::Row const& row) { found = {row.get<Verdict>(0), row.get<Credits>(1)}; }, serial, payee);
-    return found;
-}
-
-std::optional<Presentation> BankStore::earlier_presentation(ecash::Serial const& serial) {
-    std::optional<Presentation> found;
-    database_->for_each(
-        "SELECT payee, account, time, verdict, paid, coin FROM presentations WHERE serial = ?"
-        " ORDER BY is_return, time LIMIT 1",
-        [&](store::Row const& row) {
-            auto& p = found.emplace();
-            row.read(p.payee, p.account, p.time, p.receipt.verdict, p.receipt.paid, p.coin);
-        },
-        serial);
-    return found;
-}
-
-void BankStore::add_debt(Instant now, AccountNumber debtor, AccountNumber creditor, Credits amount) {
-    database_->execute("INSERT INTO debts (number, debtor, creditor, amount, since)"
-                       " SELECT COALESCE(MAX(number), 0) + 1, ?, ?, ?, ? FROM debts",
-                       debtor, creditor, amount, now);
-}
-
-std::optional<Debt> BankStore::oldest_debt(AccountNumber debtor) {
-    std::optional<Debt> found;
-    database_->for_each(
-        "SELECT number, creditor, amount, since FROM debts WHERE debtor = ? AND amount > 0 ORDER BY number LIMIT 1",
-        [&](store::Row const& row) {
-            auto& debt = found.emplace();
-            row.read(debt.number, debt.creditor, debt.amount, debt.since);
-        },
-        debtor);
-    return found;
-}
-
-void BankStore::reduce_debt(Debt const& debt, Credits paid) {
-    database_->execute("UPDATE debts SET amount = amount - ? WHERE number = ?", paid, debt.number);
-}
-
-Credits BankStore::debt_of(AccountNumber debtor) {
-    return *database_->find<Credits>(
-        "SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) FROM debts WHERE debtor = ? AND amount > 0", debtor);
 }
 
 } // namespace quid::bank

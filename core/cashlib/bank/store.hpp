@@ -13,6 +13,18 @@ struct SigningKeys {
     static auto fields(auto& self) { return std::tie(self.root, self.feed); }
 };
 
+/// What an account has used of its limits.
+struct Usage {
+    Day day{};
+    std::uint32_t coins = 0;
+    std::uint32_t known_serials = 0;
+    Credits unheld_returns{};
+    Instant allowance_renewed;
+
+    /// Forgets what has run out. A clock that is set back renews nothing.
+    [[nodiscard]] Usage at(Instant now) const;
+};
+
 struct Account {
     AccountNumber number{};
     ecash::AccountKey key;
@@ -28,10 +40,14 @@ struct Account {
     bool revoked = false;
     ledger::Flow paid_in{};
     ledger::Flow withdrawn{};
+    Usage usage;
+    /// Nothing until the first visit.
+    std::optional<Visit> last_visit;
     /// Read in one moment with the rest, and not saved.
     std::uint32_t periods_ended = 0;
 
     [[nodiscard]] Credits held_at(Instant now) const { return now < held_until ? std::min(held, balance) : Credits{}; }
+    [[nodiscard]] Credits unheld_at(Instant now) const { return balance - held_at(now); }
 };
 
 /// One deposit or return of a serial, with the answer that it got.
@@ -40,11 +56,14 @@ struct Presentation {
     AccountNumber account{};
     Instant time;
     Receipt receipt;
-    ecash::EndorsedCoin coin;
+    community::Redemption coin;
+    /// Of a return. Its credit was held until then.
+    Instant held_until;
 };
 
 struct Debt {
     std::int64_t number = 0;
+    AccountNumber debtor{};
     AccountNumber creditor{};
     Credits amount{};
     Instant since;
@@ -61,8 +80,8 @@ public:
 
     /// Transactions behave as if they ran one after another, also across processes.
     template <class Work>
-    auto transact(Work&& work) {
-        return database_->transact(std::forward<Work>(work));
+    auto transact(Work&& work, store::Access access = store::Access::write) {
+        return database_->transact(std::forward<Work>(work), access);
     }
     [[nodiscard]] community::FeedLog feed(community::FeedName name) { return {*database_, name}; }
 
@@ -100,12 +119,34 @@ public:
 
     void add_serial(ecash::Serial const& serial, ecash::PurseShape const& shape);
     void add_presentation(ecash::Serial const& serial, Presentation const& presentation);
+    /// Also that of a kept coin.
     [[nodiscard]] std::optional<Receipt> receipt(ecash::Serial const& serial, ecash::Payee const& payee);
-    /// The serial's earliest payment, or else its return.
-    [[nodiscard]] std::optional<Presentation> earlier_presentation(ecash::Serial const& serial);
+    /// A payment of the serial to anybody else, or else its return. Kept coins do not count.
+    [[nodiscard]] std::optional<Presentation> other_presentation(ecash::Serial const& serial,
+                                                                 ecash::Payee const& payee);
 
+    /// What has been withdrawn under the key and has not come back.
+    [[nodiscard]] Credits room_under(ecash::KeyId const& key);
+    /// Marks the coin's key as exhausted too.
+    void keep(ecash::Serial const& serial, Presentation const& presentation);
+    [[nodiscard]] bool is_kept(ecash::Serial const& serial);
+    [[nodiscard]] std::optional<Instant> exhausted_since(ecash::KeyId const& key);
+    /// These leave out the coins that the operator has paid.
+    [[nodiscard]] Credits kept_value(AccountNumber account);
+    [[nodiscard]] std::vector<KeptSummary> kept_summaries();
+    void mark_kept_paid(AccountNumber account);
+
+    /// The account must pay for the presentation of this serial to this payee.
+    void add_charge(AccountNumber account, ecash::Serial const& serial, ecash::Payee const& payee);
+    [[nodiscard]] std::uint64_t count_charges(AccountNumber account);
+    [[nodiscard]] std::vector<community::DoubleSpend> charges(AccountNumber account, std::uint64_t first,
+                                                              std::size_t limit);
+
+    /// Adds to an open debt between the two, if there is one.
     void add_debt(Instant now, AccountNumber debtor, AccountNumber creditor, Credits amount);
     [[nodiscard]] std::optional<Debt> oldest_debt(AccountNumber debtor);
+    /// The oldest debts from or to the account whose debtors have credit that is not held.
+    [[nodiscard]] std::vector<Debt> payable_debts(Instant now, AccountNumber account, std::size_t limit);
     void reduce_debt(Debt const& debt, Credits paid);
     [[nodiscard]] Credits debt_of(AccountNumber debtor);
 
@@ -130,6 +171,10 @@ private:
     std::vector<InviteSummary> find_invites(char const* condition, Args const&... args);
     template <class Key>
     std::optional<Account> find_account(char const* condition, Key const& key);
+    template <class... Args>
+    std::optional<Presentation> find_presentation(char const* condition, Args const&... args);
+    template <class... Args>
+    std::vector<Debt> find_debts(char const* condition, Args const&... args);
 
     std::unique_ptr<store::Database> database_;
 };

@@ -5,22 +5,11 @@
 namespace quid::bank {
 namespace {
 
-/// How far the clocks of a bank's processes may differ, or be set back.
-constexpr Duration own_clock_skew = std::chrono::minutes(1);
-
 /// A debtor keeps its passes this long, to earn what it owes.
 constexpr Duration time_to_repay = std::chrono::weeks(1);
 
-/// When every payment that a lost wallet may have made has been through the arbiter and been deposited.
-Instant end_of_all_windows(Instant now, community::Charter const& charter) {
-    Duration longest{};
-    for (std::uint32_t version = 1; version <= charter.version(); ++version) {
-        auto const& windows = (*charter.at(version))->windows;
-        auto const time_to_deposit = std::min<Duration>(windows.claim, std::chrono::minutes(10));
-        longest = std::max(longest, windows.claim + 2 * windows.complaint + time_to_deposit);
-    }
-    return now + longest;
-}
+/// Far more than a bank can forget, and too few for a thief with the phrase to use all numbers up.
+constexpr std::uint64_t most_unseen_restores = 1024;
 
 } // namespace
 
@@ -88,7 +77,7 @@ std::optional<Reply> Teller::settled_join(Instant now, JoinRequest const& reques
     auto const account = store_.account(request.account);
     if (account && account->request_key == request.request_key) {
         // The member missed our first reply.
-        return serve(now, *account, StatementRequest{});
+        return slip(now, account->number, StatementRequest{});
     }
     if (invite->used_by || account) {
         return invite->used_by ? Refusal::used_invite : Refusal::invalid;
@@ -113,7 +102,7 @@ Reply Teller::serve(Instant now, JoinRequest const& request) {
         auto const code = hash_of_code(request.code);
         auto const number = store_.add_account(now, code, request.account, request.request_key);
         Bookkeeper(store_, scheme_, now).grant(number, store_.invite(code)->credit);
-        return serve(now, *store_.account(number), StatementRequest{});
+        return slip(now, number, StatementRequest{});
     });
 }
 
@@ -126,20 +115,59 @@ Reply Teller::serve(Instant now, Signed<MemberRequest> const& request) {
     return std::visit([&](auto const& order) { return serve(now, *account, order); }, request.value.order);
 }
 
-Reply Teller::serve(Instant now, Account const& account, StatementRequest const& /*request*/) {
-    return Statement{.number = account.number,
-                     .balance = account.balance,
-                     .granted = account.granted,
-                     .charged = account.charged,
-                     .repaid = account.repaid,
-                     .debt = store_.debt_of(account.number),
-                     .held = account.held_at(now),
-                     .held_until = account.held_until,
-                     .frozen = account.frozen,
-                     .next_withdrawal = account.next_withdrawal,
-                     .paid_in = account.paid_in,
-                     .withdrawn = account.withdrawn,
-                     .periods_ended = account.periods_ended};
+Signed<Slip> Teller::slip(Instant now, AccountNumber number, MemberRequest::Order const& order, Outcome outcome) {
+    auto const account = store_.account(number).value();
+    Statement const statement{.number = number,
+                              .balance = account.balance,
+                              .granted = account.granted,
+                              .charged = account.charged,
+                              .repaid = account.repaid,
+                              .debt = store_.debt_of(number),
+                              .held = account.held_at(now),
+                              .held_until = account.held_until,
+                              .frozen = account.frozen,
+                              .next_withdrawal = account.next_withdrawal,
+                              .paid_in = account.paid_in,
+                              .withdrawn = account.withdrawn,
+                              .periods_ended = account.periods_ended};
+    auto const usage = account.usage.at(now);
+    Leeway leeway{daily_coins - std::min(usage.coins, daily_coins), return_allowance - usage.unheld_returns,
+                  usage.allowance_renewed};
+    auto const known = charter();
+    for (auto const& key : known->current().bank_keys) {
+        if (auto const id = ecash::id_of(key); store_.exhausted_since(id)) {
+            leeway.exhausted_keys.push_back(id);
+        }
+    }
+    return primitives().sign(feed_key_, Slip{account.key, digest_of(order), now, std::move(outcome), statement,
+                                             account.last_visit.value_or(Visit{}).generation, std::move(leeway),
+                                             store_.count_charges(number), store_.kept_value(number)});
+}
+
+Reply Teller::serve(Instant now, Account const& account, StatementRequest const& request) {
+    return store_.transact([&] { return slip(now, account.number, request); }, store::Access::read);
+}
+
+Reply Teller::serve(Instant now, Account const& account, Visit const& visit) {
+    return store_.transact([&]() -> Reply {
+        auto visited = store_.account(account.number).value();
+        if (auto const last = visited.last_visit.value_or(Visit{}); visit != last) {
+            if (visit.generation <= last.generation) {
+                return Refusal::superseded;
+            }
+            if (visit.generation.restores - last.generation.restores > most_unseen_restores) {
+                return Refusal::invalid;
+            }
+            visited.last_visit = visit;
+            store_.save(visited);
+        }
+        Bookkeeper(store_, scheme_, now).pay_debts(account.number);
+        return slip(now, account.number, visit);
+    });
+}
+
+Reply Teller::serve(Instant /*now*/, Account const& account, ChargesRequest const& request) {
+    return ChargesPage(store_.charges(account.number, request.first, max_batch));
 }
 
 std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber number, Withdrawal const& withdrawal) {
@@ -147,7 +175,7 @@ std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber numbe
     if (withdrawal.number != account.next_withdrawal) {
         auto const stored = store_.purses(number, withdrawal.number, 1);
         bool const is_repeat = !stored.empty() && encode(stored[0].withdrawal) == encode(withdrawal);
-        return is_repeat ? Reply(stored[0].answer) : Refusal::out_of_turn;
+        return is_repeat ? Reply(slip(now, number, withdrawal, {stored[0].answer})) : Refusal::out_of_turn;
     }
     auto const refuse = [&](Refusal refusal) {
         ++account.next_withdrawal;
@@ -157,14 +185,17 @@ std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber numbe
     if (account.frozen) {
         return refuse(Refusal::frozen);
     }
-    if (!charter()->current().key_for(withdrawal.shape)) {
+    if (!charter()->current().key_for(withdrawal.shape) || store_.exhausted_since(withdrawal.shape.key)) {
         return refuse(Refusal::retired_key);
     }
     if (store_.debt_of(number) > Credits{}) {
         return refuse(Refusal::in_debt);
     }
-    if (account.balance - account.held_at(now) < withdrawal.shape.value()) {
+    if (account.unheld_at(now) < withdrawal.shape.value()) {
         return refuse(Refusal::too_little_credit);
+    }
+    if (account.usage.at(now).coins + quota_for(withdrawal.shape) > daily_coins) {
+        return refuse(Refusal::over_quota);
     }
     return std::nullopt;
 }
@@ -195,9 +226,11 @@ Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withd
         payer.balance -= withdrawal.shape.value();
         payer.withdrawn += withdrawal.shape.value();
         ++payer.next_withdrawal;
+        payer.usage = payer.usage.at(now);
+        payer.usage.coins += quota_for(withdrawal.shape);
         store_.save(payer);
         store_.add_purse(now, payer.number, {withdrawal, *answer});
-        return *answer;
+        return slip(now, payer.number, withdrawal, {*answer});
     });
 }
 
@@ -236,66 +269,6 @@ Reply Teller::serve(Instant now, Account const& account, PassOrder const& order)
         store_.add_pass(account.number, order, *answer);
     });
     return std::move(*answer);
-}
-
-Receipts Teller::take_in(community::Charter const& charter, std::vector<ecash::EndorsedCoin const*> const& coins,
-                         std::function<Receipt(CheckedCoin const&)> const& book) {
-    Receipts receipts(coins.size());
-    std::vector<std::size_t> places;
-    std::vector<CheckedCoin> fresh;
-    std::vector<ecash::Scheme::KeyedCoin> unchecked;
-    for (std::size_t place = 0; place < coins.size(); ++place) {
-        auto const opened = coins[place] ? community::open_coin(scheme_, charter, *coins[place]) : fail("refused");
-        if (!opened) {
-            continue;
-        }
-        if (auto const repeat = store_.receipt(opened->serial, opened->payee)) {
-            receipts[place] = *repeat;
-            continue;
-        }
-        auto const& coin = coins[place]->coin;
-        places.push_back(place);
-        fresh.push_back({*coins[place], *opened});
-        unchecked.push_back({*charter.key_for(coin.terms), &coin});
-    }
-    auto const verdicts = scheme_.check_coins(unchecked);
-    store_.transact([&] {
-        for (std::size_t i = 0; i < fresh.size(); ++i) {
-            if (verdicts[i]) {
-                receipts[places[i]] = book(fresh[i]);
-            }
-        }
-    });
-    return receipts;
-}
-
-Reply Teller::serve(Instant now, Account const& account, Deposit const& deposit) {
-    std::vector<ecash::EndorsedCoin const*> coins;
-    for (auto const& payment : deposit.payments) {
-        auto const& terms = payment.coin.coin.terms;
-        bool const is_theirs = !terms.is_return && terms.ticket == ecash::ticket_for(account.key, payment.nonce);
-        coins.push_back(is_theirs ? &payment.coin : nullptr);
-    }
-    auto const known = charter();
-    Bookkeeper books(store_, scheme_, now);
-    return take_in(*known, coins, [&](CheckedCoin const& coin) { return books.deposit(*known, account.number, coin); });
-}
-
-Reply Teller::serve(Instant now, Account const& account, Return const& returned) {
-    std::vector<ecash::EndorsedCoin const*> coins;
-    for (auto const& [endorsed, proof] : returned.coins) {
-        auto const& terms = endorsed.coin.terms;
-        // A return dated ahead would excuse payments made after it.
-        bool const is_theirs = terms.is_return && terms.ticket == return_ticket(account.key) &&
-                               terms.date <= now + own_clock_skew &&
-                               scheme_.check_owner(endorsed.coin, account.key, proof);
-        coins.push_back(is_theirs ? &endorsed : nullptr);
-    }
-    auto const known = charter();
-    auto const hold_until = returned.hold ? std::optional(end_of_all_windows(now, *known)) : std::nullopt;
-    Bookkeeper books(store_, scheme_, now);
-    return take_in(*known, coins,
-                   [&](CheckedCoin const& coin) { return books.take_back(account.number, coin, hold_until); });
 }
 
 } // namespace quid::bank

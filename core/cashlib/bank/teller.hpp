@@ -30,13 +30,23 @@ private:
     Reply serve(Instant now, Account const& account, Return const& returned);
     Reply serve(Instant now, Account const& account, TotalsRequest const& request);
     Reply serve(Instant now, Account const& account, PassOrder const& order);
+    Reply serve(Instant now, Account const& account, Visit const& visit);
+    Reply serve(Instant now, Account const& account, ChargesRequest const& request);
+
+    /// It belongs in the transaction that carried the order out.
+    Signed<Slip> slip(Instant now, AccountNumber number, MemberRequest::Order const& order, Outcome outcome = {});
 
     /// The reply to a join or a withdrawal, unless it can go ahead.
     std::optional<Reply> settled_join(Instant now, JoinRequest const& request);
     std::optional<Reply> settled_withdrawal(Instant now, AccountNumber number, Withdrawal const& withdrawal);
-    /// Checks the coins that are not null, and hands those that pass to `book` in one transaction.
-    Receipts take_in(community::Charter const& charter, std::vector<ecash::EndorsedCoin const*> const& coins,
-                     std::function<Receipt(CheckedCoin const&)> const& book);
+    /// Where the store files a coin.
+    struct Filing {
+        ecash::Serial serial;
+        ecash::Payee payee;
+    };
+    /// Pays debts, adds the evidence that the receipts need, and signs.
+    Signed<Slip> conclude(Instant now, AccountNumber number, MemberRequest::Order const& order, Receipts receipts,
+                          std::vector<Filing> const& filings);
 
     BankStore& store_;
     ecash::Scheme& scheme_;

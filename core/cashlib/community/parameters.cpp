@@ -97,6 +97,11 @@ KeyEra const& Charter::era_of(ecash::KeyId const& key) const {
     return versions_[keys_.at(place).first_version - 1].era;
 }
 
+std::optional<Instant> Charter::retired_at(ecash::KeyId const& key) const {
+    auto const known = std::ranges::find(keys_, key, &KnownKey::id);
+    return keys_.end() - known > 2 ? std::optional(era_of(known[2].id).since) : std::nullopt;
+}
+
 std::vector<ecash::KeyId> Charter::keys_up_to(std::uint32_t newest) const {
     std::vector<ecash::KeyId> ids;
     for (auto const& known : keys_) {

@@ -91,6 +91,8 @@ public:
     [[nodiscard]] Result<Parameters const*> parameters_for(ecash::PurseShape const& shape) const;
     /// The key must be one that some version lists.
     [[nodiscard]] KeyEra const& era_of(ecash::KeyId const& key) const;
+    /// When sellers stopped taking the key's coins. Nothing if they still do.
+    [[nodiscard]] std::optional<Instant> retired_at(ecash::KeyId const& key) const;
     /// Oldest first.
     [[nodiscard]] std::vector<ecash::KeyId> keys_up_to(std::uint32_t newest) const;
     /// Covers that version and all before it.

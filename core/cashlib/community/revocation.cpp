@@ -2,6 +2,35 @@
 
 namespace quid::community {
 
+RevocationEntry RevocationEntry::upgrade(RevocationEntryV1 old) {
+    RevocationEntry entry{old.account};
+    if (old.evidence) {
+        entry.evidence = DoubleSpend{std::move(old.evidence->first), std::move(old.evidence->second)};
+    }
+    return entry;
+}
+
+ecash::PurseShape const& shape_of(Redemption const& redemption) {
+    auto const* const returned = std::get_if<ecash::ReturnedCoin>(&redemption);
+    return returned ? returned->terms.shape : std::get<ecash::EndorsedCoin>(redemption).coin.terms.shape;
+}
+
+std::optional<Instant> return_date(Redemption const& redemption) {
+    if (auto const* const returned = std::get_if<ecash::ReturnedCoin>(&redemption)) {
+        return returned->terms.date;
+    }
+    auto const& terms = std::get<ecash::EndorsedCoin>(redemption).coin.terms;
+    return terms.is_return ? std::optional(terms.date) : std::nullopt;
+}
+
+Result<ecash::BankKey const*> key_for(Charter const& charter, ecash::ReturnTerms const& terms) {
+    if (terms.community != charter.id()) {
+        return fail("the coin is another community's");
+    }
+    QUID_TRY(parameters, charter.parameters_for(terms.shape));
+    return parameters->key_for(terms.shape);
+}
+
 Result<ecash::OpenedCoin> open_coin(ecash::Scheme& scheme, Charter const& charter, ecash::EndorsedCoin const& coin) {
     QUID_CHECK(charter.key_for(coin.coin.terms));
     QUID_TRY(parameters, charter.at(coin.coin.terms.parameters_version));
@@ -13,23 +42,42 @@ Result<> check_coin(ecash::Scheme& scheme, Charter const& charter, ecash::Coin c
     return scheme.check_coin(*key, coin);
 }
 
+Result<ecash::AccountKey> find_owner(ecash::Scheme& scheme, Charter const& charter, DoubleSpend const& evidence) {
+    auto const* const coin = std::get_if<ecash::EndorsedCoin>(&evidence.first);
+    auto const& later = evidence.second.coin.terms;
+    if (std::max(coin ? coin->coin.terms.parameters_version : 0, later.parameters_version) > charter.version()) {
+        return fail_for_now("the bank's evidence names parameters that this wallet has not seen");
+    }
+    if (later.is_return) {
+        return fail("the second coin is no payment");
+    }
+    QUID_TRY(second, open_coin(scheme, charter, evidence.second));
+    QUID_CHECK(check_coin(scheme, charter, evidence.second.coin));
+    if (coin != nullptr) {
+        QUID_TRY(first, open_coin(scheme, charter, *coin));
+        QUID_CHECK(check_coin(scheme, charter, coin->coin));
+        return scheme.identify(first, second);
+    }
+    auto const& returned = std::get<ecash::ReturnedCoin>(evidence.first);
+    if (returned.terms.serial != second.serial || returned.terms.shape != later.shape) {
+        return fail("the return is that of another coin");
+    }
+    QUID_TRY(key, key_for(charter, returned.terms));
+    QUID_CHECK(scheme.check_return(*key, returned));
+    return returned.terms.account;
+}
+
+bool is_excused(DoubleSpend const& evidence) {
+    auto const returned = return_date(evidence.first);
+    return returned && evidence.second.coin.terms.date <= *returned;
+}
+
 Result<ecash::AccountKey> find_double_spender(ecash::Scheme& scheme, Charter const& charter,
                                               DoubleSpend const& evidence) {
-    auto const& earlier = evidence.first.coin.terms;
-    auto const& later = evidence.second.coin.terms;
-    if (std::max(earlier.parameters_version, later.parameters_version) > charter.version()) {
-        return fail_for_now("a revocation names parameters that this wallet has not seen");
-    }
-    // A restored wallet returns coins that it may have paid with before.
-    if (later.is_return || (earlier.is_return && later.date <= earlier.date)) {
+    if (is_excused(evidence)) {
         return fail("a payment made before the coin's return is not a double spend");
     }
-    QUID_TRY(first, open_coin(scheme, charter, evidence.first));
-    QUID_TRY(second, open_coin(scheme, charter, evidence.second));
-    QUID_TRY(account, scheme.identify(first, second));
-    QUID_CHECK(check_coin(scheme, charter, evidence.first.coin));
-    QUID_CHECK(check_coin(scheme, charter, evidence.second.coin));
-    return account;
+    return find_owner(scheme, charter, evidence);
 }
 
 } // namespace quid::community

@@ -15,15 +15,37 @@ struct SerialEntry {
     static auto fields(auto& self) { return std::tie(self.serial, self.key, self.denomination, self.returned); }
 };
 
-/// One coin, endorsed twice. `first` may be its return.
+/// How a serial came to the bank.
+using Redemption = std::variant<ecash::EndorsedCoin, ecash::ReturnedCoin>;
+
+/// A payment with a coin that was also paid to somebody else, or returned.
 struct DoubleSpend {
-    ecash::EndorsedCoin first;
+    Redemption first;
     ecash::EndorsedCoin second;
 
     static auto fields(auto& self) { return std::tie(self.first, self.second); }
 };
 
+/// As the first release listed it. Its returns were coins too.
+struct RevocationEntryV1 {
+    struct TwoCoins {
+        ecash::EndorsedCoin first;
+        ecash::EndorsedCoin second;
+
+        static auto fields(auto& self) { return std::tie(self.first, self.second); }
+    };
+
+    ecash::AccountKey account;
+    std::optional<TwoCoins> evidence;
+
+    static auto fields(auto& self) { return std::tie(self.account, self.evidence); }
+};
+
 struct RevocationEntry {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = RevocationEntryV1;
+    [[nodiscard]] static RevocationEntry upgrade(RevocationEntryV1 old);
+
     ecash::AccountKey account;
     /// An entry without evidence is a pardon.
     std::optional<DoubleSpend> evidence;
@@ -31,12 +53,24 @@ struct RevocationEntry {
     static auto fields(auto& self) { return std::tie(self.account, self.evidence); }
 };
 
+[[nodiscard]] ecash::PurseShape const& shape_of(Redemption const& redemption);
+/// Nothing for a payment.
+[[nodiscard]] std::optional<Instant> return_date(Redemption const& redemption);
+
+/// The key of a returned coin. Refuses another community, and a shape that was never listed.
+[[nodiscard]] Result<ecash::BankKey const*> key_for(Charter const& charter, ecash::ReturnTerms const& terms);
+
 /// Checks the coin's terms and its endorsement or release, which is cheap next to `check_coin`.
 [[nodiscard]] Result<ecash::OpenedCoin> open_coin(ecash::Scheme& scheme, Charter const& charter,
                                                   ecash::EndorsedCoin const& coin);
 [[nodiscard]] Result<> check_coin(ecash::Scheme& scheme, Charter const& charter, ecash::Coin const& coin);
 
-/// The account that valid evidence names. The error is transient if it needs newer parameters.
+/// Whose coin was used twice, which is enough for a charge. The error is transient if it needs newer parameters.
+[[nodiscard]] Result<ecash::AccountKey> find_owner(ecash::Scheme& scheme, Charter const& charter,
+                                                   DoubleSpend const& evidence);
+/// A restored wallet returns coins that it may have paid with before, and that is no offence.
+[[nodiscard]] bool is_excused(DoubleSpend const& evidence);
+/// The owner, unless it is excused. This is enough for a revocation.
 [[nodiscard]] Result<ecash::AccountKey> find_double_spender(ecash::Scheme& scheme, Charter const& charter,
                                                             DoubleSpend const& evidence);
 

@@ -79,13 +79,25 @@ public:
     /// The owner of a coin that was spent to two payees.
     [[nodiscard]] virtual Result<AccountKey> identify(OpenedCoin const& first, OpenedCoin const& second) = 0;
 
-    [[nodiscard]] virtual OwnerProof prove_owner(OwnCoin const& coin) = 0;
-    [[nodiscard]] virtual Result<> check_owner(Coin const& coin, AccountKey const& account,
-                                               OwnerProof const& proof) = 0;
     /// Shows that the coin's owner is none of `revoked`.
     [[nodiscard]] virtual RevocationProof prove_unrevoked(OwnCoin const& coin, std::span<AccountKey const> revoked) = 0;
     [[nodiscard]] virtual Result<> check_unrevoked(Coin const& coin, std::span<AccountKey const> revoked,
                                                    RevocationProof const& proof) = 0;
+
+    // Returns.
+
+    /// The terms must name the purse's shape and owner, and the serial of coin number `index`.
+    [[nodiscard]] virtual ReturnProof prove_return(BankKey const& key, Purse const& purse, std::uint16_t index,
+                                                   ReturnTerms const& terms) = 0;
+    struct KeyedReturn {
+        BankKey const* key;
+        ReturnedCoin const* coin;
+    };
+    /// Checks each proof for its terms. Whether those are acceptable is the caller's to check.
+    [[nodiscard]] virtual std::vector<Result<>> check_returns(std::span<KeyedReturn const> coins) = 0;
+    [[nodiscard]] Result<> check_return(BankKey const& key, ReturnedCoin const& coin) {
+        return check_returns(std::array{KeyedReturn{&key, &coin}}).front();
+    }
 
     // Escrow. Its label is the coin and the buyer's signing key.
 

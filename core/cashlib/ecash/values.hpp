@@ -72,9 +72,9 @@ struct CoinTerms {
     std::uint16_t index = 0;
     Ticket ticket;
     SessionMark session;
-    /// The coin goes back to its owner's account.
+    /// Only in the returns of the first release, which remain as evidence.
     bool is_return = false;
-    /// The date of a feed that the bank signed: the coin was made after it.
+    /// The date of a feed that the bank signed, rounded down: the coin was made after it.
     Instant date;
     std::uint64_t revocation_version = 0;
 
@@ -98,7 +98,6 @@ struct Coin {
 using Endorsement = Opaque<struct EndorsementTag, SecretBytes>;
 /// Opens a coin's commitment to `sk`. It never leaves the spender.
 using OwnerSecret = Opaque<struct OwnerSecretTag, SecretBytes>;
-using OwnerProof = Opaque<struct OwnerProofTag>;
 using RevocationProof = Opaque<struct RevocationProofTag>;
 
 struct OwnCoin {
@@ -134,6 +133,29 @@ struct EndorsedCoin {
     std::variant<Endorsement, ReleasedEscrow> opening;
 
     static auto fields(auto& self) { return std::tie(self.coin, self.opening); }
+};
+
+/// All that is public about the return of a coin. The challenge of its proof covers it.
+struct ReturnTerms {
+    CommunityId community;
+    PurseShape shape;
+    AccountKey account;
+    Serial serial;
+    /// The owner promises to make no payment with the coin that is dated later.
+    Instant date;
+
+    static auto fields(auto& self) {
+        return std::tie(self.community, self.shape, self.account, self.serial, self.date);
+    }
+};
+
+using ReturnProof = Opaque<struct ReturnProofTag>;
+
+struct ReturnedCoin {
+    ReturnTerms terms;
+    ReturnProof proof;
+
+    static auto fields(auto& self) { return std::tie(self.terms, self.proof); }
 };
 
 } // namespace quid::ecash

@@ -29,8 +29,9 @@ void Audit::begin(Instant now, Credentials const& member, bank::Statement const&
 }
 
 void Audit::check_statement(Instant now, Credentials const& member, bank::Statement const& statement,
-                            ledger::Totals const& earlier) {
-    auto const books = store_.books();
+                            ledger::Totals const& earlier, Credits unanswered) {
+    auto books = store_.books();
+    books.withdrawn += unanswered;
     auto const stated = statement.totals();
     // Another copy of this wallet may have paid in more, but every withdrawal is a purse that only our seed can open.
     auto own = stated;
@@ -113,7 +114,9 @@ Result<> Audit::check_new_rows(Instant now, Credentials const& member, ledger::A
         }
         auto const& checked = *auditor.last();
         // Asked after the row, so that it is sure to be later.
-        auto const statement = bank_.order<bank::Statement>(member, bank::StatementRequest{});
+        auto const statement = bank_.slip_for(member, bank::StatementRequest{}).map([](Signed<bank::Slip> const& slip) {
+            return slip.value.statement;
+        });
         if (!statement) {
             return fail_for_now("{}", statement.error().message);
         }

@@ -13,11 +13,13 @@ public:
 
     /// Starts from the newest row, and from what the account has been paid so far. It belongs in a transaction.
     void begin(Instant now, Credentials const& member, bank::Statement const& first);
-    /// Holds a statement against the one before it and the wallet's own books, which must have all of its purses.
+    /// Holds a statement against the one before it and the wallet's own books, which must have all of its purses
+    /// but one of the value `unanswered`.
     void check_statement(Instant now, Credentials const& member, bank::Statement const& statement,
-                         ledger::Totals const& earlier);
+                         ledger::Totals const& earlier, Credits unanswered);
     /// Passes over a head that the bank has not signed.
     void compare(Signed<ledger::Head> const& head);
+    void record(std::string const& fault, std::vector<Signed<ledger::Head>> const& evidence);
 
     void run(Instant now, AuditEffort effort, ledger::Progress const& progress);
     [[nodiscard]] LedgerReport report(Instant now);
@@ -27,7 +29,6 @@ private:
                                           ledger::Progress const& progress);
     [[nodiscard]] Result<> check_own_cell(Credentials const& member, bank::AccountNumber account,
                                           ledger::CheckedRow const& checked);
-    void record(std::string const& fault, std::vector<Signed<ledger::Head>> const& evidence);
 
     Context& context_;
     WalletStore& store_;

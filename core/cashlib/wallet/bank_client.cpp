@@ -5,13 +5,12 @@
 namespace quid::wallet {
 namespace {
 
-/// A bank that does not know this request serves all others.
-bool is_pass_order(bank::Request const& request) {
+bool is_withdrawal(bank::Request const& request) {
     auto const* const named = std::get_if<Signed<bank::MemberRequest>>(&request);
-    return named != nullptr && std::holds_alternative<bank::PassOrder>(named->value.order);
+    return named != nullptr && std::holds_alternative<bank::Withdrawal>(named->value.order);
 }
 
-Result<bank::Reply> read_reply(std::string const& url, bank::Request const& request, ByteView bytes) {
+Result<bank::Reply> read_reply(std::string const& url, ByteView bytes) {
     auto reply = decode<bank::Reply>(bytes);
     if (!reply && reply.error().kind == ErrorKind::incompatible) {
         return community::runs_newer_quid("bank");
@@ -20,7 +19,7 @@ Result<bank::Reply> read_reply(std::string const& url, bank::Request const& requ
         return fail_for_now("the server at {} does not answer like a Quid bank", url);
     }
     if (auto const* const refusal = std::get_if<bank::Refusal>(&*reply);
-        refusal && *refusal == bank::Refusal::malformed && !is_pass_order(request)) {
+        refusal && *refusal == bank::Refusal::malformed) {
         return fail_as_incompatible("{}", bank::explain(*refusal));
     }
     return reply;
@@ -33,9 +32,10 @@ Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<c
     bool const names_account = std::holds_alternative<bank::JoinRequest>(request) ||
                                std::holds_alternative<Signed<bank::MemberRequest>>(request);
     auto reply = link_.ask_bank(url, pin, encode(request), names_account ? Asker::account : Asker::anyone)
-                     .and_then([&](Bytes const& bytes) { return read_reply(url, request, bytes); });
-    // Without a pin, anyone may have answered.
-    if (pin && std::exchange(context_.live()->bank_reachable, reply.has_value()) != reply.has_value()) {
+                     .and_then([&](Bytes const& bytes) { return read_reply(url, bytes); });
+    // Without a pin, anyone may have answered. And a bank that fails at withdrawals may serve all else.
+    if (pin && (reply || !is_withdrawal(request)) &&
+        std::exchange(context_.live()->bank_reachable, reply.has_value()) != reply.has_value()) {
         context_.changed();
     }
     if (!reply && reply.error().is_verdict()) {
@@ -52,6 +52,19 @@ Result<bank::Reply> BankClient::exchange(Credentials const& member, bank::Reques
 bank::Request BankClient::signed_by(Credentials const& member, bank::MemberRequest::Order order) {
     return member.primitives.sign(member.request_key,
                                   bank::MemberRequest{member.charter.id(), member.account, std::move(order)});
+}
+
+Result<Signed<bank::Slip>> BankClient::accept_slip(Credentials const& member, bank::MemberRequest::Order const& order,
+                                                   Result<bank::Reply> reply) {
+    QUID_TRY(slip, expect<Signed<bank::Slip>>(std::move(reply)));
+    if (slip.value.account != member.account || slip.value.order != bank::digest_of(order) ||
+        !member.charter.is_signed_by_bank(slip)) {
+        return fail("the bank has not signed its answer");
+    }
+    auto const live = context_.live();
+    live->leeway = slip.value.leeway;
+    live->kept = slip.value.kept;
+    return slip;
 }
 
 Result<std::vector<Signed<community::Parameters>>>

@@ -34,6 +34,14 @@ public:
         return expect<Expected>(exchange(member, signed_by(member, std::move(order))));
     }
 
+    /// Refuses a slip that the bank has not signed for this order, and notes what a good one says the account may do.
+    [[nodiscard]] Result<Signed<bank::Slip>>
+    accept_slip(Credentials const& member, bank::MemberRequest::Order const& order, Result<bank::Reply> reply);
+    [[nodiscard]] Result<Signed<bank::Slip>> slip_for(Credentials const& member,
+                                                      bank::MemberRequest::Order const& order) {
+        return accept_slip(member, order, exchange(member, signed_by(member, order)));
+    }
+
     /// Fetches and stores a member's newer parameters. Returns whether there were any.
     [[nodiscard]] Result<bool> update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin);
     /// Fetches and checks a key's proof, once for each key.

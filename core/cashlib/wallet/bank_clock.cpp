@@ -12,11 +12,11 @@ void BankClock::note_step(Duration step) {
 }
 
 bool BankClock::is_wrong() const {
-    return std::chrono::abs(bank_ahead_) > community::clock_tolerance;
+    return error() > community::clock_tolerance;
 }
 
 std::optional<Instant> BankClock::time(Instant now) const {
-    if (std::chrono::abs(bank_ahead_) > largest_correction) {
+    if (error() > largest_correction) {
         return std::nullopt;
     }
     // A shift that the user is not told of moves nothing. The margin around midnight covers it.

@@ -19,6 +19,7 @@ public:
     /// forgotten.
     void note_step(Duration step);
 
+    [[nodiscard]] Duration error() const { return std::chrono::abs(bank_ahead_); }
     [[nodiscard]] bool is_wrong() const;
     /// Nothing while the two clocks are too far apart.
     [[nodiscard]] std::optional<Instant> time(Instant now) const;

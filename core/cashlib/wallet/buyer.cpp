@@ -1,5 +1,7 @@
 #include "quid/cashlib/wallet/buyer.hpp"
 
+#include "quid/cashlib/community/timing.hpp"
+
 namespace quid::wallet {
 namespace {
 
@@ -35,7 +37,9 @@ private:
 
 tl::unexpected<Shortage> Buyer::wait_for_bank() {
     context_.has_work();
-    return tl::unexpected(context_.live()->bank_reachable ? Shortage::preparing : Shortage::bank_unreachable);
+    auto const live = context_.live();
+    return tl::unexpected(live->bank_reachable && !live->withdrawals_fail ? Shortage::preparing
+                                                                          : Shortage::bank_unreachable);
 }
 
 Buyer::Outcome<> Buyer::learn_revocations(Credentials const& member, Book const& book) {
@@ -68,15 +72,23 @@ Buyer::Outcome<> Buyer::learn_revocations(Credentials const& member, Book const&
     return {};
 }
 
+Buyer::Outcome<> Buyer::check_lease(Instant date, DisputeWindows const& windows) {
+    if (context_.live()->is_superseded) {
+        return tl::unexpected(Shortage::frozen);
+    }
+    if (auto const live = context_.live();
+        live->is_caught_up() && date <= live->visited_at + community::lease(windows)) {
+        return {};
+    }
+    return wait_for_bank();
+}
+
 Buyer::Outcome<> Buyer::choose_coins(Credentials const& member, Credits amount, std::size_t tickets,
                                      Reservation& reservation) {
     auto const ideal = ideal_coins(amount, member.charter.current().largest_denomination);
     if (coins_in(ideal) > tickets) {
         // No offence: the book may be from before a rise in the price.
         return tl::unexpected(Shortage::preparing);
-    }
-    if (!context_.live()->caught_up) {
-        return wait_for_bank();
     }
     std::scoped_lock const lock(choosing_);
     // Read before the store: a reservation ends only after its coins are promised there.
@@ -93,7 +105,9 @@ Buyer::Outcome<> Buyer::choose_coins(Credentials const& member, Credits amount, 
     }
 
     Want const want{amount, std::min(tickets, coins_in(ideal) + tolerated_extra_coins)};
-    bool const can_do_better = context_.live()->bank_reachable && books.available() >= value_of(beyond(ideal, stock));
+    bool const can_withdraw = context_.live()->bank_reachable;
+    bool const can_do_better =
+        can_withdraw && !context_.live()->withdrawals_fail && books.available() >= value_of(beyond(ideal, stock));
     if (want.is_met_by(stock) || (!can_do_better && Want{amount, tickets}.is_met_by(stock))) {
         auto chosen = *select_coins(stock, amount);
         for (auto const& coin : free) {
@@ -148,13 +162,15 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
         book->revocations.head.value.complete_at > now + community::clock_tolerance) {
         return tl::unexpected(Shortage::preparing);
     }
+    auto const& parameters = **member->charter.at(book->parameters_version);
+    auto const& head = book->revocations.head.value;
+    auto const date = community::payment_date(*head.complete_at, parameters.windows);
     Reservation reservation(context_);
     if (amount > Credits{}) {
+        QUID_CHECK(check_lease(date, parameters.windows));
         QUID_CHECK(choose_coins(*member, amount, book->tickets.size(), reservation));
     }
 
-    auto const& parameters = **member->charter.at(book->parameters_version);
-    auto const& head = book->revocations.head.value;
     auto& scheme = context_.scheme;
     auto const signing_key = scheme.random<SigningKey>();
     ecash::Setup setup{scheme.primitives().verifying_key(signing_key), parameters.version, parameters.windows,
@@ -174,10 +190,9 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
         auto const revoked =
             context_.revocations.listed_at(head.position.length, member->charter.era_of(coin->shape.key));
         auto const& ticket = book->tickets[setup.coins.size()];
-        auto const own =
-            scheme.make_coin(**key, coin->purse,
-                             {member->charter.id(), parameters.version, coin->shape, coin->index, ticket,
-                              ecash::mark_for(session, ticket), false, *head.complete_at, head.position.length});
+        auto const own = scheme.make_coin(**key, coin->purse,
+                                          {member->charter.id(), parameters.version, coin->shape, coin->index, ticket,
+                                           ecash::mark_for(session, ticket), false, date, head.position.length});
         setup.coins.push_back({own.coin, scheme.prove_unrevoked(own, revoked)});
         escrows.push_back(scheme.make_escrow(parameters.arbiter.escrow_key, own, setup.buyer_key));
         endorsements.push_back(own.endorsement);

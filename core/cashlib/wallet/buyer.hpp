@@ -21,6 +21,8 @@ private:
 
     /// Takes the book's version of the revocation list, if it is one that we can pay under.
     Outcome<> learn_revocations(Credentials const& member, Book const& book);
+    /// Refuses a date by which another copy of the wallet may have returned our coins.
+    Outcome<> check_lease(Instant date, DisputeWindows const& windows);
     Outcome<> choose_coins(Credentials const& member, Credits amount, std::size_t tickets, Reservation& reservation);
     /// Stores the setup, unless one of its coins has been taken meanwhile.
     Outcome<> promise(StoredSetup const& setup, std::vector<CoinId> const& coins);

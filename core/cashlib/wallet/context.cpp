@@ -29,6 +29,11 @@ Instant Credentials::time_to_change_coins() const {
     return current.era.since + Duration(Reader(draw).read<std::uint32_t>() % spread.count());
 }
 
+std::uint64_t random_below(ecash::Scheme& scheme, std::uint64_t limit) {
+    auto const draw = scheme.random<Digest>();
+    return Reader(draw).read<std::uint64_t>() % limit;
+}
+
 Context::Context(WalletStore& wallet_store, ecash::Scheme& coin_scheme, Listeners listeners)
     : store(wallet_store), scheme(coin_scheme), revocations(wallet_store, coin_scheme),
       listeners_(std::move(listeners)) {

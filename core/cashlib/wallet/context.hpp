@@ -29,14 +29,36 @@ struct Credentials {
     SigningKey request_key;
 };
 
+[[nodiscard]] std::uint64_t random_below(ecash::Scheme& scheme, std::uint64_t limit);
+
+template <class T>
+[[nodiscard]] std::vector<T> shuffled(ecash::Scheme& scheme, std::vector<T> items) {
+    for (auto left = items.size(); left > 1; --left) {
+        std::swap(items[left - 1], items[random_below(scheme, left)]);
+    }
+    return items;
+}
+
 /// What a wallet knows only while it runs.
 struct Live {
     std::shared_ptr<Credentials const> member;
-    /// The bank's feed has been read since the start, so no coin that looks free was spent by another copy.
-    bool caught_up = false;
+    /// The bank has taken a visit since the start, and has not called this copy superseded since.
+    bool has_visited = false;
+    bool is_superseded = false;
+    /// The bank's feed has been read since the start, and since the wallet last learnt of a purse that it did not know.
+    bool has_read_serials = false;
+    /// The bank's time at the last visit.
+    Instant visited_at;
+    /// From the last slip.
+    bank::Leeway leeway;
+    Credits kept{};
     bool bank_reachable = true;
-    /// The wallet has seen a sign that its knowledge of the bank is stale.
+    /// The last withdrawal got no good answer.
+    bool withdrawals_fail = false;
+    /// The wallet has seen a sign that the bank's feeds, or its own statement, are stale. A visit names the account,
+    /// so no purchase may ask for one.
     bool wants_news = false;
+    bool wants_visit = false;
     /// Its owner has asked for news, even from a server that failed a moment ago.
     bool wants_refresh = false;
     Instant claims_as_of;
@@ -55,6 +77,9 @@ struct Live {
     /// Free in the store, while their proofs are being made.
     std::set<CoinId> reserved;
     std::deque<SetupId> double_spent;
+
+    /// No coin that looks free was spent by another copy, as far as the bank can tell.
+    [[nodiscard]] bool is_caught_up() const { return has_visited && has_read_serials; }
 };
 
 struct Context {

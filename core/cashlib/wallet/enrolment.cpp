@@ -1,4 +1,4 @@
-// Joining a community, and restoring an account.
+// Joining a community, and taking over an account.
 #include "quid/cashlib/wallet/upkeep.hpp"
 
 namespace quid::wallet {
@@ -11,7 +11,9 @@ Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& s
              }));
     auto const member = std::make_shared<Credentials const>(seed, std::move(charter), context_.scheme);
     QUID_CHECK(bank_.check_key(*member, member->charter.current().bank_keys.back()));
-    QUID_TRY(statement, BankClient::expect<bank::Statement>(bank_.exchange(*member, request(*member))));
+    auto const asked = request(*member);
+    QUID_TRY(slip, bank_.accept_slip(*member, bank::StatementRequest{}, bank_.exchange(*member, asked)));
+    auto const& statement = slip.value.statement;
     // What came before concerns no coin that we can get or will take.
     auto const& current = member->charter.current();
     auto const first_revocation = member->charter.era_of(ecash::id_of(current.bank_keys.front())).revocations;
@@ -23,7 +25,10 @@ Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& s
         context_.store.save(community::FeedName::serials, current.era.serials);
         context_.store.save(community::FeedName::revocations, first_revocation);
         audit_.begin(now, *member, statement);
-        news_.reconcile(now, statement);
+        visits_.reconcile(now, statement);
+        if (!std::holds_alternative<bank::JoinRequest>(asked)) {
+            visits_.succeed(slip.value.generation);
+        }
     });
     context_.revocations.start_at(first_revocation);
     context_.live()->member = member;
@@ -41,7 +46,8 @@ Result<> Upkeep::join(Instant now, community::Invite const& invite) {
         if (invite.bank_url != member->charter.current().bank.url) {
             QUID_TRY(moved, bank_.update_parameters(invite.bank_url, std::nullopt));
             if (moved) {
-                retry_at_ = news_due_ = arbiter_due_ = now;
+                chores_ = {};
+                claims_ = {};
                 context_.has_work();
                 return {};
             }
@@ -70,6 +76,24 @@ Result<> Upkeep::restore(Instant now, community::Invite const& link, std::string
     // A new store knows of no withdrawal, so the upkeep will fetch every purse and return what is left of it.
     return enrol(now, link, seed,
                  [](Credentials const& member) { return BankClient::signed_by(member, bank::StatementRequest{}); });
+}
+
+Result<> Upkeep::take_over() {
+    std::scoped_lock const lock(mutex_);
+    auto const member = context_.member();
+    if (!member || !context_.live()->is_superseded) {
+        return fail("no other folder has taken this one's account, so there is nothing to take over");
+    }
+    QUID_TRY(slip, bank_.slip_for(*member, bank::StatementRequest{}));
+    context_.store.transact([&] { visits_.succeed(slip.value.generation); });
+    {
+        auto const live = context_.live();
+        live->is_superseded = live->has_read_serials = false;
+    }
+    chores_ = {};
+    context_.has_work();
+    context_.changed();
+    return {};
 }
 
 } // namespace quid::wallet

@@ -30,19 +30,6 @@ Result<std::vector<Entry>> entries_of(community::FeedPage const& page, community
 
 } // namespace
 
-void News::reconcile(Instant now, bank::Statement const& statement) {
-    store_.update_books([&](Books& books) {
-        auto const granted = statement.granted - books.account.granted;
-        auto const repaid = statement.repaid - books.account.repaid;
-        auto const charged = statement.charged - books.account.charged;
-        context_.note(now, LineKind::grant, granted);
-        context_.note(now, LineKind::repayment, repaid);
-        context_.note(now, LineKind::charge, -charged);
-        context_.note_correction(now, statement.balance - (books.account.balance + granted + repaid - charged));
-        books.account = statement;
-    });
-}
-
 Result<> News::read_claims(Instant now, Credentials const& member) {
     constexpr auto feed = community::FeedName::claims;
     auto const& arbiter = member.charter.current().arbiter;
@@ -83,10 +70,9 @@ Result<Instant> News::read_revocations(Credentials const& member) {
     }
 }
 
-void News::strike(Instant now, StoredCoin const& coin, community::SerialEntry const& entry) {
-    if (coin.state == CoinState::return_sent && entry.returned) {
-        // Our own return arrived, and its reply did not.
-        errands_.book_return(now, coin, coin.shape.denomination);
+void News::strike(Instant now, StoredCoin const& coin) {
+    if (coin.state == CoinState::return_sent) {
+        // The return is sent again, and its receipt will say what became of the coin.
         return;
     }
     // This store is an old copy, which cannot tell what else has been spent.
@@ -127,7 +113,7 @@ Result<Instant> News::read_serials(Instant now, Credentials const& member) {
             store_.transact([&] {
                 for (auto const& entry : entries) {
                     if (auto const coin = store_.coin(entry.serial)) {
-                        strike(now, *coin, entry);
+                        strike(now, *coin);
                     }
                 }
                 store_.save(feed, page.head.value.position);

@@ -50,9 +50,6 @@ Result<std::string_view> PassErrand::fetch(Credentials const& member, Day day) {
             return "the account is revoked, and only the bank's operator can pardon it";
         case bank::Refusal::in_debt:
             return "the account has owed credit for a week. A grant from the bank's operator would pay the debt";
-        case bank::Refusal::malformed:
-            return fail_as_incompatible("the bank runs an older version of Quid, which gives no passes. Trading needs "
-                                        "them: ask the bank's operator to upgrade");
         default:
             return fail("the bank gave no pass: {}", bank::explain(*refusal));
         }

@@ -48,7 +48,7 @@ void Promises::mark_spent(Instant now, StoredSetup& setup, LineKind kind) {
 }
 
 Result<Endorsements> Promises::spend(Instant now, SetupId const& id) {
-    bool const caught_up = context_.live()->caught_up;
+    bool const caught_up = context_.live()->is_caught_up();
     auto endorsements = store_.transact([&]() -> Result<Endorsements> {
         auto setup = store_.setup(id);
         if (!setup || !setup->endorsements) {

@@ -23,11 +23,15 @@ struct AccountStatus {
     bool frozen = false;
     /// Owed to sellers whose coins this account took back. It blocks withdrawals.
     Credits debt{};
-    /// The part of the account that waits for the dispute windows after a restore.
+    /// The part of the account that waits for the dispute windows, because coins were returned.
     Credits held{};
     Instant held_until;
     /// The wallet is still taking back its coins after a restore, or after it found itself to be an old copy.
     bool recovering = false;
+    /// Another copy of the wallet has the account now. This one only deposits, until it takes over.
+    bool superseded = false;
+    /// Coins that the bank keeps unpaid, because more has come back under their key than was withdrawn.
+    Credits kept{};
     /// Why the last talk with each server failed, in one line. Empty if it went well.
     std::string bank_problem;
     std::string arbiter_problem;

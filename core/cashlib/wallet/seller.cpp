@@ -1,6 +1,7 @@
 #include "quid/cashlib/wallet/seller.hpp"
 
 #include "quid/cashlib/community/revocation.hpp"
+#include "quid/cashlib/community/timing.hpp"
 
 #include <bit>
 
@@ -42,7 +43,8 @@ Result<> check_terms(Credentials const& member, ecash::Setup const& setup, Ticke
         if (terms.session != ecash::mark_for(id.session, terms.ticket)) {
             return fail("a coin is made for another session");
         }
-        if (terms.parameters_version != setup.parameters_version || terms.date != head.complete_at ||
+        if (terms.parameters_version != setup.parameters_version ||
+            terms.date != community::payment_date(head.complete_at.value(), parameters->windows) ||
             terms.revocation_version != head.position.length) {
             return fail("a coin has another date or version than its ticket");
         }
@@ -122,6 +124,11 @@ Result<SetupFacts> Seller::check_setup(EncodedSetup const& encoded, TicketBookId
     auto const book = or_throw(decode<Book>(issued));
     QUID_TRY(setup, or_blame(decode<ecash::Setup>(encoded)));
     QUID_CHECK(or_blame(check_terms(*member, setup, id, book)));
+    for (auto const& offered : setup.coins) {
+        if (context_.live()->leeway.is_exhausted(offered.coin.terms.shape.key)) {
+            return fail_for_now("the bank no longer pays for coins under this key");
+        }
+    }
     QUID_CHECK(or_blame(check_proofs(*member, setup, book)));
     auto const facts = setup.facts(id_of(encoded));
     QUID_CHECK(take_book(id, facts.id));

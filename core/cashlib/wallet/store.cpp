@@ -55,7 +55,12 @@ constexpr char const* wallet_tables = R"(
 constexpr char const* wallet_passes =
     "CREATE TABLE passes (day INTEGER PRIMARY KEY, key_id BLOB NOT NULL, pass BLOB NOT NULL)";
 
-constexpr auto wallet_migrations = std::to_array<store::Migration>({wallet_tables, wallet_passes});
+constexpr char const* wallet_visits = R"(
+    ALTER TABLE wallet ADD COLUMN visit BLOB;
+    ALTER TABLE payments ADD COLUMN postponed_until INTEGER NOT NULL DEFAULT 0;
+)";
+
+constexpr auto wallet_migrations = std::to_array<store::Migration>({wallet_tables, wallet_passes, wallet_visits});
 
 void check_stored_parameters(store::Row const& row) {
     if (auto const stored = row.get<Signed<community::Parameters>>(0); !stored.is_signed_by(stored.value.root_key)) {
@@ -66,6 +71,7 @@ void check_stored_parameters(store::Row const& row) {
 constexpr std::array wallet_columns{
     store::column_of<Seed>("wallet", "seed"),
     store::column_of<Books>("wallet", "books"),
+    store::column_of<StoredVisit>("wallet", "visit"),
     store::EncodedColumn{"parameters", "signed", check_stored_parameters},
     store::column_of<community::FeedPosition>("feed_positions", "position"),
     store::column_of<Revocation>("revocations", "verdict"),
@@ -109,6 +115,14 @@ Books WalletStore::books() {
 
 void WalletStore::save(Books const& books) {
     database_->execute("UPDATE wallet SET books = ?1 WHERE books IS NOT ?1", books);
+}
+
+StoredVisit WalletStore::visit() {
+    return database_->find<StoredVisit>("SELECT visit FROM wallet").value_or(StoredVisit{});
+}
+
+void WalletStore::save(StoredVisit const& visit) {
+    database_->execute("UPDATE wallet SET visit = ?", visit);
 }
 
 std::vector<Signed<community::Parameters>> WalletStore::parameters() {

@@ -32,6 +32,14 @@ struct Books {
     }
 };
 
+/// Stored before it is sent, and sent until it is answered.
+struct StoredVisit {
+    bank::Visit visit;
+    bool is_answered = true;
+
+    static auto fields(auto& self) { return std::tie(self.visit, self.is_answered); }
+};
+
 enum class CoinId : std::int64_t {};
 
 /// A spent or returned coin has no row, so nothing can bring it back.
@@ -126,6 +134,8 @@ public:
             save(changed);
         });
     }
+    [[nodiscard]] StoredVisit visit();
+    void save(StoredVisit const& visit);
     [[nodiscard]] std::vector<Signed<community::Parameters>> parameters();
     void add_parameters(Signed<community::Parameters> const& parameters);
     [[nodiscard]] bool is_checked(ecash::KeyId const& key);
@@ -180,6 +190,8 @@ public:
     /// The promised ones that have a contract, and no line in the history yet.
     [[nodiscard]] std::vector<StoredSetup> unannounced_holds(Instant made_by);
     void close_all_setups();
+    /// Of the setups that are not spent.
+    void erase_endorsements();
     void add_contract(SetupId const& setup, ContractId const& contract);
     [[nodiscard]] bool has_contract(SetupId const& setup, ContractId const& contract);
     /// The promised setups with a contract whose claim is in this state.
@@ -194,7 +206,9 @@ public:
     [[nodiscard]] std::optional<SetupId> setup_paid_for(TicketBookId const& book);
     void add_payments(TicketBookId const& book, SetupId const& setup, Memo const& memo,
                       std::vector<bank::Payment> const& payments);
-    [[nodiscard]] std::vector<QueuedPayment> oldest_payments(std::size_t limit);
+    /// Without those that are postponed.
+    [[nodiscard]] std::vector<QueuedPayment> oldest_payments(Instant now, std::size_t limit);
+    void postpone_payment(std::int64_t number, Instant until);
     void remove_payment(std::int64_t number);
     [[nodiscard]] std::map<SetupId, Credits> undeposited();
 

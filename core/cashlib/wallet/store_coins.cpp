@@ -153,6 +153,10 @@ void WalletStore::close_all_setups() {
     database_->execute("UPDATE setups SET open = 0 WHERE spent = 0 AND open");
 }
 
+void WalletStore::erase_endorsements() {
+    database_->execute("UPDATE setups SET endorsements = NULL WHERE spent = 0");
+}
+
 void WalletStore::add_contract(SetupId const& setup, ContractId const& contract) {
     database_->execute("INSERT INTO contracts VALUES (?, ?)", setup, contract);
 }
@@ -193,16 +197,20 @@ void WalletStore::add_payments(TicketBookId const& book, SetupId const& setup, M
     }
 }
 
-std::vector<QueuedPayment> WalletStore::oldest_payments(std::size_t limit) {
+std::vector<QueuedPayment> WalletStore::oldest_payments(Instant now, std::size_t limit) {
     std::vector<QueuedPayment> payments;
     database_->for_each(
-        "SELECT number, setup, memo, payment FROM payments ORDER BY number LIMIT ?",
+        "SELECT number, setup, memo, payment FROM payments WHERE postponed_until <= ? ORDER BY number LIMIT ?",
         [&](store::Row const& row) {
             auto& queued = payments.emplace_back();
             row.read(queued.number, queued.setup, queued.memo, queued.payment);
         },
-        limit);
+        now, limit);
     return payments;
+}
+
+void WalletStore::postpone_payment(std::int64_t number, Instant until) {
+    database_->execute("UPDATE payments SET postponed_until = ? WHERE number = ?", until, number);
 }
 
 void WalletStore::remove_payment(std::int64_t number) {

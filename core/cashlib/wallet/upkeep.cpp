@@ -1,30 +1,9 @@
 #include "quid/cashlib/wallet/upkeep.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/cashlib/community/timing.hpp"
 
 namespace quid::wallet {
-namespace {
-
-constexpr Duration shortest_pause{250};
-
-/// An error of our own will come again, so after this many in a row the step waits for its owner.
-constexpr unsigned most_own_errors = 3;
-
-} // namespace
-
-bool Upkeep::Trouble::has_stopped() const {
-    return own_errors >= most_own_errors;
-}
-
-std::string Upkeep::Trouble::note(Error const* error) {
-    own_errors = error != nullptr && error->kind == ErrorKind::ours ? own_errors + 1 : 0;
-    if (own_errors > 0) {
-        return fmt::format("the wallet has met an error of its own{}: {}",
-                           has_stopped() ? ", and waits for `quid wallet` or a restart to try again" : "",
-                           error->message);
-    }
-    return error != nullptr ? error->message : "";
-}
 
 Instant Upkeep::maintain(Instant now) {
     std::scoped_lock const lock(mutex_);
@@ -36,148 +15,183 @@ Instant Upkeep::maintain(Instant now) {
     auto const window = std::min(windows.claim, windows.complaint);
     // A buyer must see a claim early in its complaint window.
     auto const arbiter_interval = std::max(std::min(window / 8, pace_.arbiter), shortest_pause);
-    auto const bank_interval = std::max(std::min(window / 4, pace_.bank), shortest_pause);
     // A silent arbiter takes a whole timeout to fail. Its pause counts from the next call, which leaves the bank time.
     if (std::exchange(arbiter_just_failed_, false)) {
-        arbiter_due_ = now + arbiter_interval;
+        claims_.set_due(now + arbiter_interval);
     }
     auto const step = now - std::exchange(last_call_, now);
     context_.live()->clock.note_step(step);
+    // Likewise for a chore at the bank, which would otherwise be due again at once, and keep the others waiting.
+    if (auto* const failed = std::exchange(just_failed_, nullptr); failed && !failed->is_due(now - step)) {
+        failed->set_due(std::max(failed->due(), now + shortest_pause));
+    }
     if (std::exchange(context_.live()->wants_refresh, false) || step < Duration()) {
-        retry_at_ = news_due_ = arbiter_due_ = now;
-        bank_trouble_ = arbiter_trouble_ = {};
-        date_asked_.reset();
+        chores_ = {};
+        claims_ = {};
         passes_.end_pause();
     }
     // Before any server is asked, which may take a whole timeout.
     passes_.announce(now);
-    if (now >= arbiter_due_) {
+    if (claims_.is_due(now)) {
         visit_arbiter(now, arbiter_interval);
     }
-    if ((now >= retry_at_ && visit_bank(now, bank_interval)) || arbiter_just_failed_) {
-        return now;
+
+    Round round{now, std::max(std::min(window / 4, pace_.bank), shortest_pause)};
+    run_bank_chores(round);
+    auto next = std::min({claims_.due(), chores_.news.due(), chores_.visit.due(), passes_.next_midnight(now)});
+    std::string problem;
+    for (auto const* const chore : chores_.all()) {
+        problem = problem.empty() ? chore->problem() : problem;
+        next = chore->failures() > 0 && !chore->is_due(now) ? std::min(next, chore->due()) : next;
     }
-    return std::min({arbiter_due_, failures_ > 0 ? retry_at_ : news_due_, passes_.next_midnight(now)});
+    auto const live = context_.live();
+    live->bank_problem = problem;
+    live->withdrawals_fail = chores_.withdraw.failures() > 0;
+    bool const is_wanted = live->wants_news || live->wants_visit;
+    return round.is_busy || round.has_failed || is_wanted || arbiter_just_failed_ ? now : std::max(next, now);
 }
 
 void Upkeep::visit_arbiter(Instant now, Duration interval) {
-    // At a steady pace, so that the arbiter cannot tell who has a stake in a claim.
-    arbiter_due_ = now + interval;
-    if (arbiter_trouble_.has_stopped()) {
-        return;
-    }
-    auto const read = attempt([&] {
+    arbiter_just_failed_ = !claims_.run(now, interval, [&] {
         promises_.announce_holds(now, interval);
         return news_.read_claims(now, *context_.member());
     });
-    arbiter_just_failed_ = !read;
-    context_.live()->arbiter_problem = arbiter_trouble_.note(read ? nullptr : &read.error());
+    // At a steady pace, so that the arbiter cannot tell who has a stake in a claim.
+    claims_.set_due(now + interval);
+    context_.live()->arbiter_problem = claims_.problem();
 }
 
-bool Upkeep::visit_bank(Instant now, Duration interval) {
-    bool const has_stopped = bank_trouble_.has_stopped();
-    if (!has_stopped) {
-        auto const more = attempt([&] { return run_errands(now, interval); });
-        context_.live()->bank_problem = bank_trouble_.note(more ? nullptr : &more.error());
-        if (more) {
-            passes_.run(now, *more ? PassErrand::Days::today : PassErrand::Days::all);
-            failures_ = 0;
-            return *more || context_.live()->wants_news;
-        }
+void Upkeep::run(Round& round, Chore& chore, std::function<Result<bool>()> const& work) {
+    if (!round.has_failed && chore.is_due(round.now)) {
+        round.has_failed = !chore.run(round.now, round.interval, [&] {
+            return work().map([&](bool has_worked) { round.is_busy |= has_worked; });
+        });
+        just_failed_ = round.has_failed ? &chore : nullptr;
     }
-    ++failures_;
-    news_due_ = now;
-    retry_at_ =
-        now + (has_stopped ? interval : std::min(shortest_pause * (1 << std::min(failures_ - 1, 10U)), interval));
+}
 
+void Upkeep::run_bank_chores(Round& round) {
+    auto const now = round.now;
+    // First, so that a statement seldom comes while the outcome of a deposit is unknown.
+    run(round, chores_.deposit, [&] { return errands_.deposit(now, *context_.member()); });
+    if (std::exchange(context_.live()->wants_visit, false)) {
+        chores_.visit.hasten(now);
+    }
+    if (std::exchange(context_.live()->wants_news, false)) {
+        chores_.news.hasten(now);
+    }
+    if (chores_.visit.is_due(now) && random_below(context_.scheme, 2) == 0) {
+        visit_bank(round);
+    }
+    read_news(round);
+    visit_bank(round);
+    move_coins(round);
     // A wallet that cannot withdraw or deposit can still sell and swap, so it goes on getting passes.
-    bool bank_answers = context_.live()->bank_reachable;
-    if (!bank_answers && failures_ % 4 == 0) {
-        // The bank may have a new TLS key, which its root key vouches for. Or it fails only at one errand.
-        auto const url = context_.member()->charter.current().bank.url;
-        bank_answers = attempt([&] { return bank_.update_parameters(url, std::nullopt); }).has_value();
-    }
-    if (bank_answers && (!date_asked_ || now >= *date_asked_ + interval)) {
-        date_asked_ = now;
-        // The errand's problem is the one that the user is told.
-        std::ignore = attempt([&] { return read_keys_and_date(now); });
-    }
-    passes_.run(now, PassErrand::Days::all);
-    return false;
+    passes_.run(now, round.is_busy ? PassErrand::Days::today : PassErrand::Days::all);
 }
 
-Result<> Upkeep::read_keys_and_date(Instant now) {
-    QUID_CHECK(update_parameters());
-    // Unlike the serials, this feed may be read while the outcome of an errand is unknown.
-    QUID_TRY(date, news_.read_revocations(*context_.member()));
-    take_date(now, date);
-    context_.changed();
-    return {};
+Instant Upkeep::some_time_within(Instant now, Duration interval) {
+    return now + interval - Duration(random_below(context_.scheme, interval.count() / 2));
 }
 
-Result<> Upkeep::update_parameters() {
+void Upkeep::visit_bank(Round& round) {
+    run(round, chores_.visit, [&]() -> Result<bool> {
+        auto const member = context_.member();
+        QUID_CHECK(visits_.visit(round.now, *member));
+        is_fresh_from_visit_ = true;
+        auto interval = std::max(community::visit_interval(member->charter.current().windows), shortest_pause);
+        // After a restore from a backup, a key is good again as soon as the members have brought their purses.
+        if (!context_.live()->leeway.exhausted_keys.empty()) {
+            interval = std::min(interval, round.interval);
+        }
+        chores_.visit.set_due(some_time_within(round.now, interval));
+        auto const live = context_.live();
+        live->wants_news |= !live->has_read_serials;
+        return false;
+    });
+}
+
+void Upkeep::read_news(Round& round) {
+    auto& chore = chores_.news;
+    auto const has_lapsed = [&] { return attempt([&] { return Result<bool>(!promises_.lapsed().empty()); }); };
+    bool const may_free = context_.live()->is_caught_up();
+    if (!chore.is_due(round.now) && may_free && has_lapsed().value_or(true)) {
+        chore.hasten(round.now);
+    }
+    run(round, chore, [&]() -> Result<bool> {
+        if (chore.failures() % 4 == 3) {
+            // The bank may have a new TLS key, which its root key vouches for.
+            std::ignore = bank_.update_parameters(context_.member()->charter.current().bank.url, std::nullopt);
+        }
+        QUID_CHECK(read_feeds(round.now));
+        if (chore.failures() > 0) {
+            // The bank is back.
+            std::ranges::for_each(
+                chores_.all(), [&](Chore* other) { other->set_due(other->failures() > 0 ? round.now : other->due()); });
+            round.is_busy = true;
+        }
+        chore.set_due(some_time_within(round.now, round.interval));
+        return false;
+    });
+}
+
+Result<> Upkeep::read_feeds(Instant now) {
+    // Only a feed that is read after this can tell that nobody has deposited their coins.
+    auto const lapsed = promises_.lapsed();
     // Asked without a name, so that the bank cannot give one account a version of its own to recognise it by.
     auto const server = context_.member()->charter.current().bank;
     QUID_CHECK(bank_.update_parameters(server.url, server.pin));
+    auto const member = context_.member();
+    QUID_TRY(date, news_.read_revocations(*member));
+    context_.live()->clock.take_date(now, date);
+    QUID_CHECK(news_.read_serials(now, *member));
+    context_.live()->has_read_serials = true;
+    if (context_.live()->is_caught_up()) {
+        for (auto const& setup : lapsed) {
+            promises_.free(now, setup);
+        }
+    }
+    context_.changed();
     return {};
 }
 
-void Upkeep::take_date(Instant now, Instant date) {
-    date_asked_ = now;
-    context_.live()->clock.take_date(now, date);
-}
-
-Result<bool> Upkeep::run_errands(Instant now, Duration interval) {
+void Upkeep::move_coins(Round& round) {
+    auto const now = round.now;
     auto const member = context_.member();
-    // These two come first, so that no statement or feed is read while their outcome is unknown.
-    QUID_TRY(deposited, errands_.deposit(now, *member));
-    QUID_CHECK(errands_.finish_withdrawal(*member));
-
-    auto const lapsed = promises_.lapsed();
-    bool const was_asked = std::exchange(context_.live()->wants_news, false);
-    if (was_asked || now >= news_due_ || !lapsed.empty() || context_.store.has_coins_to_return()) {
-        QUID_TRY(unsettled, catch_up(now, lapsed));
-        news_due_ = unsettled ? now : now + interval;
-        if (unsettled) {
+    // A visit that is wanted will say why the books are out of date.
+    if (auto const live = context_.live(); !live->is_caught_up() || live->wants_visit || chores_.visit.failures() > 0) {
+        return;
+    }
+    auto const check_clock = [&]() -> Result<> {
+        auto const clock = context_.live()->clock;
+        if (clock.is_wrong()) {
+            return fail_for_now(
+                "this machine's clock and the bank's differ by {}: set the clock, or tell the bank's operator",
+                format_duration(clock.error()));
+        }
+        return {};
+    };
+    bool has_returned = false;
+    run(round, chores_.give_back, [&]() -> Result<bool> {
+        QUID_CHECK(check_clock());
+        if (std::exchange(is_fresh_from_visit_, false)) {
+            restocker_.give_up_old_coins(now, *member);
+        }
+        QUID_TRY(returned, errands_.return_coins(now, *member));
+        return has_returned = returned;
+    });
+    if (has_returned) {
+        return;
+    }
+    run(round, chores_.withdraw, [&]() -> Result<bool> {
+        if (context_.store.books().withdrawing) {
+            QUID_CHECK(errands_.finish_withdrawal(*member));
             return true;
         }
-    }
-    QUID_TRY(restocked, errands_.restock(*context_.member()));
-    return restocked || deposited || (context_.scheme.prepares_offers() && errands_.prepare_offer(*member));
-}
-
-Result<bool> Upkeep::catch_up(Instant now, std::vector<SetupId> const& lapsed) {
-    QUID_CHECK(update_parameters());
-    auto const member = context_.member();
-    QUID_TRY(statement, bank_.order<bank::Statement>(*member, bank::StatementRequest{}));
-    auto const earlier_totals = context_.store.books().account.totals();
-    bool const return_in_doubt = context_.store.value_in(CoinState::return_sent) > Credits{};
-    if (!return_in_doubt) {
-        news_.reconcile(now, statement);
-    }
-    if (statement.next_withdrawal < context_.store.books().next_withdrawal) {
-        audit_.check_statement(now, *member, statement, earlier_totals);
-        return fail("the bank has forgotten withdrawals of this account: tell its operator");
-    }
-    QUID_CHECK(errands_.fetch_missing_purses(now, *member, statement.next_withdrawal));
-    audit_.check_statement(now, *member, statement, earlier_totals);
-    QUID_CHECK(news_.read_revocations(*member));
-    QUID_TRY(date, news_.read_serials(now, *member));
-
-    take_date(now, date);
-    context_.live()->caught_up = true;
-    for (auto const& setup : lapsed) {
-        promises_.free(now, setup);
-    }
-    context_.changed();
-    if (std::chrono::abs(date - now) > community::clock_tolerance) {
-        return fail_for_now(
-            "this machine's clock and the bank's differ by {}: set the clock, or tell the bank's operator",
-            format_duration(std::chrono::abs(date - now)));
-    }
-    errands_.give_up_old_coins(now, *member);
-    QUID_TRY(returned, errands_.return_coins(now, *member, date));
-    return returned || return_in_doubt;
+        QUID_CHECK(check_clock());
+        QUID_TRY(restocked, restocker_.restock(*member));
+        return restocked || (context_.scheme.prepares_offers() && restocker_.prepare_offer(*member));
+    });
 }
 
 } // namespace quid::wallet

@@ -1,9 +1,11 @@
 // All that a wallet does over the network, and when. Wallet describes the calls.
 #pragma once
 
-#include "quid/cashlib/wallet/audit.hpp"
+#include "quid/cashlib/wallet/chore.hpp"
 #include "quid/cashlib/wallet/news.hpp"
 #include "quid/cashlib/wallet/pass_errand.hpp"
+#include "quid/cashlib/wallet/restocker.hpp"
+#include "quid/cashlib/wallet/visits.hpp"
 
 namespace quid::wallet {
 
@@ -11,35 +13,51 @@ class Upkeep {
 public:
     Upkeep(Context& context, Link& link, Promises& promises, Audit& audit, Pace pace)
         : context_(context), promises_(promises), audit_(audit), pace_(pace), bank_(context, link),
-          errands_(context, bank_), news_(context, link, bank_, errands_, promises), passes_(context, bank_) {}
+          errands_(context, bank_, audit), restocker_(context, errands_), visits_(context, bank_, errands_, audit),
+          news_(context, link, bank_, promises), passes_(context, bank_) {}
 
     [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
+    [[nodiscard]] Result<> take_over();
     [[nodiscard]] Instant maintain(Instant now);
 
 private:
-    /// How the last visits to one server went.
-    struct Trouble {
-        unsigned own_errors = 0;
+    /// In the order in which their problems are told.
+    struct BankChores {
+        Chore news;
+        Chore visit;
+        Chore deposit;
+        Chore give_back;
+        Chore withdraw;
 
-        /// Returns what to tell the user: nothing, if there was no error.
-        std::string note(Error const* error);
-        [[nodiscard]] bool has_stopped() const;
+        [[nodiscard]] std::array<Chore*, 5> all() { return {&news, &visit, &deposit, &give_back, &withdraw}; }
     };
 
-    /// Checks the community behind a link, and becomes a member if the bank gives a statement for `request`.
+    /// One call of `maintain`.
+    struct Round {
+        Instant now;
+        /// The longest time between two readings of the bank's feeds, or two tries of a chore.
+        Duration interval;
+        /// Something was done, and there may be more of it.
+        bool is_busy = false;
+        /// A silent server takes a whole timeout to fail, so the round ends there, and the arbiter gets its turn.
+        bool has_failed = false;
+    };
+
+    /// Checks the community behind a link, and becomes a member if the bank gives a slip for `request`.
     [[nodiscard]] Result<> enrol(Instant now, community::Invite const& link, Seed const& seed,
                                  std::function<bank::Request(Credentials const&)> const& request);
     void visit_arbiter(Instant now, Duration interval);
-    /// These return whether more is to be done at once.
-    [[nodiscard]] bool visit_bank(Instant now, Duration interval);
-    [[nodiscard]] Result<bool> run_errands(Instant now, Duration interval);
-    /// Reads the statement and the feeds, frees `lapsed` and returns some coins.
-    [[nodiscard]] Result<bool> catch_up(Instant now, std::vector<SetupId> const& lapsed);
-    /// Learns what passes depend on, the keys and the date, when the errands do not get that far.
-    [[nodiscard]] Result<> read_keys_and_date(Instant now);
-    [[nodiscard]] Result<> update_parameters();
-    void take_date(Instant now, Instant date);
+    void run_bank_chores(Round& round);
+    /// The work says whether it did something.
+    void run(Round& round, Chore& chore, std::function<Result<bool>()> const& work);
+    void visit_bank(Round& round);
+    void read_news(Round& round);
+    /// Reads the parameters and both feeds, and frees the coins of promises that have lapsed.
+    [[nodiscard]] Result<> read_feeds(Instant now);
+    void move_coins(Round& round);
+    /// At random, so that named requests and unnamed ones keep no order.
+    [[nodiscard]] Instant some_time_within(Instant now, Duration interval);
 
     Context& context_;
     Promises& promises_;
@@ -47,21 +65,20 @@ private:
     Pace pace_;
     BankClient bank_;
     Errands errands_;
+    Restocker restocker_;
+    Visits visits_;
     News news_;
     PassErrand passes_;
 
-    /// Lets one of the three calls run at a time. Nothing else waits for it.
+    /// Lets one of the calls run at a time. Nothing else waits for it.
     std::mutex mutex_;
     Instant last_call_;
-    Instant arbiter_due_;
-    Instant news_due_;
-    Instant retry_at_;
-    /// When the date was last read, or asked for on its own.
-    std::optional<Instant> date_asked_;
-    Trouble bank_trouble_;
-    Trouble arbiter_trouble_;
-    unsigned failures_ = 0;
+    BankChores chores_;
+    Chore claims_;
     bool arbiter_just_failed_ = false;
+    Chore* just_failed_ = nullptr;
+    /// A visit has been made since the restocker last looked for old coins.
+    bool is_fresh_from_visit_ = false;
 };
 
 } // namespace quid::wallet

@@ -54,6 +54,10 @@ Result<> Wallet::restore(Instant now, community::Invite const& link, std::string
     return parts_->upkeep.restore(now, link, phrase);
 }
 
+Result<> Wallet::take_over() {
+    return parts_->upkeep.take_over();
+}
+
 Instant Wallet::maintain(Instant now) {
     return parts_->upkeep.maintain(now);
 }
@@ -124,6 +128,8 @@ AccountStatus Wallet::status() {
     });
     auto const live = parts_->context.live();
     status.bank_problem = live->bank_problem.empty() ? live->pass_problem : live->bank_problem;
+    status.superseded = live->is_superseded;
+    status.kept = live->kept;
     status.pass_refusal = live->pass_refusal;
     status.arbiter_problem = live->arbiter_problem;
     return status;

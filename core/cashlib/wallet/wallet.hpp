@@ -22,7 +22,7 @@ struct Listeners {
     std::function<void()> on_change;
 };
 
-/// The longest times between two readings of each server's news. Short dispute windows shorten them.
+/// The longest times between two readings of each server's feeds. Short dispute windows shorten them.
 struct Pace {
     Duration bank = std::chrono::seconds(15);
     Duration arbiter = std::chrono::seconds(30);
@@ -34,8 +34,8 @@ enum class AuditEffort : std::uint8_t {
     ask_the_bank,
 };
 
-/// Safe to share between threads. Only `join`, `restore`, `maintain` and `audit` use the link, and no other call waits
-/// for them to hear back. Until it is a member, a wallet has no credit and sells nothing.
+/// Safe to share between threads. Only `join`, `restore`, `take_over`, `maintain` and `audit` use the link, and no
+/// other call waits for them to hear back. Until it is a member, a wallet has no credit and sells nothing.
 class Wallet final : public Funds {
 public:
     /// Makes the store if it is missing. One process at a time may use it.
@@ -51,6 +51,8 @@ public:
     /// Takes over the account of a recovery phrase. Any link of the community will do, also a used one. `maintain`
     /// then returns the unspent coins to the account.
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
+    /// Makes a superseded wallet the account's own again, as a restore would. The copy that superseded it then stops.
+    [[nodiscard]] Result<> take_over();
     /// Deposits, reads the feeds, frees coins, makes change, withdraws and fetches passes. Returns when to call again,
     /// at the latest. Failures, also of the store, end up in `status` and are tried again; one of ErrorKind::ours only
     /// a few times, until the next `refresh`.

@@ -1,4 +1,4 @@
-// The real scheme. Its methods are in issuance.cpp, passes.cpp, coins.cpp and escrow.cpp.
+// The real scheme. Its methods are in issuance.cpp, passes.cpp, coins.cpp, returns.cpp and escrow.cpp.
 #pragma once
 
 #include "quid/cashlib/ecash/cl/groups.hpp"
@@ -37,11 +37,12 @@ public:
     std::vector<Result<>> check_coins(std::span<KeyedCoin const> coins) override;
     Result<OpenedCoin> open_coin(EscrowKey const& arbiter, EndorsedCoin const& coin) override;
     Result<AccountKey> identify(OpenedCoin const& first, OpenedCoin const& second) override;
-    OwnerProof prove_owner(OwnCoin const& coin) override;
-    Result<> check_owner(Coin const& coin, AccountKey const& account, OwnerProof const& proof) override;
     RevocationProof prove_unrevoked(OwnCoin const& coin, std::span<AccountKey const> revoked) override;
     Result<> check_unrevoked(Coin const& coin, std::span<AccountKey const> revoked,
                              RevocationProof const& proof) override;
+    ReturnProof prove_return(BankKey const& key, Purse const& purse, std::uint16_t index,
+                             ReturnTerms const& terms) override;
+    std::vector<Result<>> check_returns(std::span<KeyedReturn const> coins) override;
     EscrowKey escrow_key(EscrowSecret const& secret) override;
     Escrow make_escrow(EscrowKey const& arbiter, OwnCoin const& coin, VerifyingKey const& buyer_key) override;
     Result<> check_escrow(EscrowKey const& arbiter, Coin const& coin, VerifyingKey const& buyer_key,
@@ -66,6 +67,10 @@ private:
 [[nodiscard]] zkp::Values purse_inputs(KeyGroup const& key, PurseData const& purse);
 /// The coin that a run of coin.zkp made.
 [[nodiscard]] OwnCoin assemble_coin(CoinTerms const& terms, Integer const& sk, zkp::Proved const& proved);
+
+/// The public inputs of give_back.zkp, and its context.
+[[nodiscard]] Result<zkp::Values> return_inputs(ReturnTerms const& terms);
+[[nodiscard]] Digest return_context(ReturnTerms const& terms);
 
 /// The public and the secret inputs of pass.zkp.
 [[nodiscard]] zkp::Values showing_inputs(Showing const& showing);

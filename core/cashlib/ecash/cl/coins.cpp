@@ -1,5 +1,6 @@
 // Making, checking and opening coins, and the proofs about their owners.
 #include "quid/cashlib/ecash/cl/cl_scheme.hpp"
+#include "quid/cashlib/ecash/cl/proof_batch.hpp"
 
 namespace quid::ecash::cl {
 namespace {
@@ -116,35 +117,14 @@ OwnCoin ClScheme::make_coin(BankKey const& key, Purse const& purse, CoinTerms co
 }
 
 std::vector<Result<>> ClScheme::check_coins(std::span<KeyedCoin const> coins) {
-    struct Batch {
-        std::vector<std::size_t> places;
-        std::vector<zkp::Claim> claims;
-    };
-    std::map<std::shared_ptr<KeyGroup const>, Batch> batches;
-    // The claims point into these.
-    std::vector<zkp::Proof> proofs(coins.size());
-    std::vector<Digest> contexts(coins.size());
-    auto const enlist = [&](std::size_t place) -> Result<> {
-        auto const& coin = *coins[place].coin;
-        QUID_TRY(group, about("the bank's key", key_group(*coins[place].key)));
-        QUID_TRY(points, coin_points(coin));
-        proofs[place] = or_throw(decode<CoinData>(coin.body)).proof;
-        contexts[place] = coin_context(coin.terms);
-        batches[group].places.push_back(place);
-        batches[group].claims.push_back({points.merge(coin_inputs(coin.terms)), proofs[place], contexts[place]});
-        return {};
-    };
-    std::vector<Result<>> verdicts(coins.size());
-    for (std::size_t place = 0; place < coins.size(); ++place) {
-        verdicts[place] = enlist(place);
+    ProofBatch batch(&KeyGroup::coin);
+    for (auto const& [key, coin] : coins) {
+        batch.add(*key, coin_points(*coin).map([&terms = coin->terms, &body = coin->body](zkp::Values points) {
+            return ProofBatch::Item{points.merge(coin_inputs(terms)), or_throw(decode<CoinData>(body)).proof,
+                                    coin_context(terms)};
+        }));
     }
-    for (auto const& [group, batch] : batches) {
-        auto const results = group->coin.verify_batch(batch.claims);
-        for (std::size_t i = 0; i < results.size(); ++i) {
-            verdicts[batch.places[i]] = about("the coin", results[i]).map([](zkp::Values const&) {});
-        }
-    }
-    return verdicts;
+    return batch.verify("the coin");
 }
 
 Result<OpenedCoin> ClScheme::open_coin(EscrowKey const& arbiter, EndorsedCoin const& coin) {
@@ -173,20 +153,6 @@ Result<AccountKey> ClScheme::identify(OpenedCoin const& first, OpenedCoin const&
         return fail("the two coins name no account");
     }
     return to_point<AccountKey>(pk);
-}
-
-OwnerProof ClScheme::prove_owner(OwnCoin const& coin) {
-    auto inputs = owner_inputs(coin);
-    inputs.set("pk", curve().secret_power_of_g(inputs.integer("sk")));
-    return {or_throw(curve().owner.prove(inputs, hash_of("quid return", coin.coin))).proof.bytes};
-}
-
-Result<> ClScheme::check_owner(Coin const& coin, AccountKey const& account, OwnerProof const& proof) {
-    QUID_TRY(inputs, coin_points(coin));
-    QUID_TRY(pk, about("the account's key", curve().group.decode(account)));
-    QUID_CHECK(about("the proof of ownership",
-                     curve().owner.verify(inputs.set("pk", pk), proof, hash_of("quid return", coin))));
-    return {};
 }
 
 RevocationProof ClScheme::prove_unrevoked(OwnCoin const& coin, std::span<AccountKey const> revoked) {

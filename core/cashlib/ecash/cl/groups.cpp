@@ -51,7 +51,6 @@ Curve::Curve()
           {"quid cash g", "quid cash h", "quid cash h1", "quid cash h2", "quid cash f", "quid cash g'"})),
       g(group.generator(0)), h(group.generator(1)), h1(group.generator(2)), h2(group.generator(3)),
       f(group.generator(4)), account(built_in("account.zkp", programs::account, {{"G", first_generators(group, 1)}})),
-      owner(built_in("owner.zkp", programs::owner, {{"G", first_generators(group, 2)}})),
       escrow(built_in("escrow.zkp", programs::escrow, {{"G", group}})),
       release(built_in("release.zkp", programs::release, {{"G", first_generators(group, 1)}})) {}
 
@@ -84,6 +83,8 @@ KeyGroup::KeyGroup(zkp::Group const& rsa)
                        {{"G", first_generators(curve().group, 1)}, {"Q", rsa}})),
       signature(built_in("purse_signature.zkp", programs::purse_signature, {{"Q", rsa}})),
       coin(built_in("coin.zkp", programs::coin, {{"G", first_generators(curve().group, 5)}, {"Q", rsa}})),
+      give_back(
+          built_in("give_back.zkp", programs::give_back, {{"G", first_generators(curve().group, 2)}, {"Q", rsa}})),
       pass_request(built_in("pass_request.zkp", programs::pass_request,
                             {{"G", first_generators(curve().group, 1)}, {"Q", rsa}})),
       pass(built_in("pass.zkp", programs::pass, {{"G", first_generators(curve().group, 1)}, {"Q", rsa}})) {}

@@ -12,7 +12,7 @@ struct Curve {
 
     zkp::Group group;
     Element g, h, h1, h2, f;
-    zkp::Program account, owner, escrow, release;
+    zkp::Program account, escrow, release;
 
     [[nodiscard]] zkp::Program unrevoked(std::size_t accounts) const;
     [[nodiscard]] Integer const& order() const { return *group.order(); }
@@ -31,7 +31,7 @@ struct KeyGroup {
     explicit KeyGroup(zkp::Group const& rsa);
 
     zkp::Group group;
-    zkp::Program key, request, signature, coin, pass_request, pass;
+    zkp::Program key, request, signature, coin, give_back, pass_request, pass;
 
     /// What the bank takes the e-th root of: Z / (U * (R2 * R3)^s_share * R4^W * R5^d * H^v_share).
     [[nodiscard]] Element value_to_sign(Element const& u, PurseShape const& shape, AnswerData const& shares) const;

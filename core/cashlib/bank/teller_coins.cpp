@@ -1,0 +1,105 @@
+// Deposits and returns. A repeat is answered from the store, without a look at its proof.
+#include "quid/cashlib/bank/teller.hpp"
+#include "quid/cashlib/community/timing.hpp"
+
+namespace quid::bank {
+
+Signed<Slip> Teller::conclude(Instant now, AccountNumber number, MemberRequest::Order const& order, Receipts receipts,
+                              std::vector<Filing> const& filings) {
+    Bookkeeper(store_, scheme_, now).pay_debts(number);
+    Outcome outcome{.receipts = std::move(receipts)};
+    outcome.evidence.resize(filings.size());
+    for (std::size_t place = 0; place < filings.size(); ++place) {
+        auto const [verdict, paid] = outcome.receipts[place];
+        if (verdict != Verdict::double_spent && verdict != Verdict::spent_before &&
+            verdict != Verdict::returned_before) {
+            continue;
+        }
+        auto other = store_.other_presentation(filings[place].serial, filings[place].payee).value().coin;
+        // A return names its owner, and a seller that is paid in full by an honest one has no business with that.
+        if (verdict != Verdict::returned_before || paid < community::shape_of(other).denomination) {
+            outcome.evidence[place] = std::move(other);
+        }
+    }
+    return slip(now, number, order, std::move(outcome));
+}
+
+Reply Teller::serve(Instant now, Account const& account, Deposit const& deposit) {
+    auto const known = charter();
+    Receipts receipts(deposit.payments.size());
+    std::vector<Filing> filings(receipts.size());
+    std::vector<std::pair<std::size_t, CheckedCoin>> fresh;
+    std::vector<ecash::Scheme::KeyedCoin> unchecked;
+    for (std::size_t place = 0; place < receipts.size(); ++place) {
+        auto const& [endorsed, nonce] = deposit.payments[place];
+        auto const& terms = endorsed.coin.terms;
+        if (terms.is_return || terms.ticket != ecash::ticket_for(account.key, nonce)) {
+            continue;
+        }
+        if (terms.parameters_version > known->version()) {
+            receipts[place].verdict = Verdict::later;
+            continue;
+        }
+        auto const opened = community::open_coin(scheme_, *known, endorsed);
+        if (!opened) {
+            continue;
+        }
+        filings[place] = {opened->serial, opened->payee};
+        if (auto const repeat = store_.receipt(opened->serial, opened->payee)) {
+            receipts[place] = *repeat;
+            continue;
+        }
+        fresh.emplace_back(place, CheckedCoin{endorsed, *opened});
+        unchecked.push_back({*known->key_for(terms), &endorsed.coin});
+    }
+    auto const verdicts = scheme_.check_coins(unchecked);
+    return store_.transact([&] {
+        Bookkeeper books(store_, scheme_, now);
+        for (auto verdict = verdicts.begin(); auto const& [place, coin] : fresh) {
+            if (*verdict++) {
+                receipts[place] = books.deposit(*known, account.number, coin);
+            }
+        }
+        return conclude(now, account.number, deposit, receipts, filings);
+    });
+}
+
+Reply Teller::serve(Instant now, Account const& account, Return const& returned) {
+    auto const known = charter();
+    auto const payee = return_payee(known->id(), account.key);
+    // A return excuses the payments up to its date, and its hold counts from there.
+    auto const latest_date = now + community::clock_tolerance + community::lease(known->current().windows);
+    bool const is_over_quota = account.usage.at(now).coins >= daily_coins;
+    Receipts receipts(returned.coins.size());
+    std::vector<Filing> filings(receipts.size());
+    std::vector<std::size_t> fresh;
+    std::vector<ecash::Scheme::KeyedReturn> unchecked;
+    for (std::size_t place = 0; place < receipts.size(); ++place) {
+        auto const& coin = returned.coins[place];
+        auto const key = community::key_for(*known, coin.terms);
+        if (!key || coin.terms.account != account.key || coin.terms.date > latest_date) {
+            continue;
+        }
+        filings[place] = {coin.terms.serial, payee};
+        if (auto const repeat = store_.receipt(coin.terms.serial, payee)) {
+            receipts[place] = *repeat;
+        } else if (is_over_quota) {
+            receipts[place].verdict = Verdict::later;
+        } else {
+            fresh.push_back(place);
+            unchecked.push_back({*key, &coin});
+        }
+    }
+    auto const verdicts = scheme_.check_returns(unchecked);
+    return store_.transact([&] {
+        Bookkeeper books(store_, scheme_, now);
+        for (auto verdict = verdicts.begin(); auto const place : fresh) {
+            if (*verdict++) {
+                receipts[place] = books.take_back(*known, account.number, returned.coins[place], returned.hold);
+            }
+        }
+        return conclude(now, account.number, returned, receipts, filings);
+    });
+}
+
+} // namespace quid::bank

@@ -1,0 +1,151 @@
+// Deposits and returns.
+#include "quid/cashlib/community/timing.hpp"
+#include "quid/cashlib/wallet/errands.hpp"
+#include "quid/cashlib/wallet/receipts.hpp"
+
+namespace quid::wallet {
+namespace {
+
+/// Each returned coin takes a proof, and deposits wait meanwhile.
+constexpr std::size_t returns_at_once = 32;
+constexpr std::size_t remembered_double_spends = 256;
+constexpr Duration postponement = std::chrono::minutes(10);
+
+} // namespace
+
+bool Errands::is_income_in_doubt(Instant now) {
+    return (deposit_unanswered_ && !store_.oldest_payments(now, 1).empty()) ||
+           store_.value_in(CoinState::return_sent) > Credits{};
+}
+
+Result<Signed<bank::Slip>> Errands::hand_in(Credentials const& member, bank::MemberRequest::Order const& order,
+                                            std::size_t coins) {
+    QUID_TRY(slip, bank_.slip_for(member, order));
+    if (slip.value.outcome.receipts.size() != coins || slip.value.outcome.evidence.size() != coins) {
+        return fail("the bank answered for other coins than it was given");
+    }
+    return slip;
+}
+
+Result<bool> Errands::deposit(Instant now, Credentials const& member) {
+    // In their own order, the coins would show which of them one buyer paid together.
+    auto const queued = shuffled(context_.scheme, store_.oldest_payments(now, bank::max_batch));
+    deposit_unanswered_ = !queued.empty();
+    if (queued.empty()) {
+        return false;
+    }
+    bank::Deposit deposit;
+    for (auto const& item : queued) {
+        deposit.payments.push_back(item.payment);
+    }
+    QUID_TRY(slip, hand_in(member, deposit, queued.size()));
+    auto const& receipts = slip.value.outcome.receipts;
+    // Noted before the payments leave the standing, so that nobody sees them settled and not yet known as bad.
+    for (std::size_t i = 0; i < queued.size(); ++i) {
+        context_.live()->wants_news |= receipts[i].verdict != bank::Verdict::accepted;
+        QUID_TRY(finding,
+                 judge_deposit(context_.scheme, member.charter, queued[i].payment.coin, slip.value.outcome, i));
+        if (finding == Finding::unjust) {
+            audit_.record("the bank has not paid a good deposit in full, and shows no reason", {});
+        }
+        auto const live = context_.live();
+        if (finding == Finding::double_spent) {
+            live->double_spent.push_back(queued[i].setup);
+        }
+        if (live->double_spent.size() > remembered_double_spends) {
+            live->double_spent.pop_front();
+        }
+    }
+    store_.update_books([&](Books& books) {
+        for (std::size_t i = 0; i < queued.size(); ++i) {
+            if (receipts[i].verdict == bank::Verdict::later) {
+                store_.postpone_payment(queued[i].number, now + postponement);
+                continue;
+            }
+            auto const value = queued[i].payment.coin.coin.terms.shape.denomination;
+            auto const paid = std::min(receipts[i].paid, value);
+            books.account.balance += paid;
+            books.paid_in += paid;
+            store_.remove_payment(queued[i].number);
+            context_.note(now, LineKind::unpaid, paid - value, queued[i].memo);
+        }
+    });
+    deposit_unanswered_ = false;
+    // The account has changed in another way too, as when the deposit has paid a debt.
+    auto const books = store_.books();
+    bool const is_stale =
+        slip.value.statement.balance != books.account.balance && !books.withdrawing && !is_income_in_doubt(now);
+    context_.live()->wants_visit |= is_stale;
+    context_.changed();
+    return true;
+}
+
+Result<bool> Errands::return_coins(Instant now, Credentials const& member) {
+    auto coins = store_.coins_to_return(returns_at_once);
+    if (coins.empty() || (coins.front().state == CoinState::to_return && context_.live()->leeway.coins_today == 0)) {
+        return false;
+    }
+    bank::Return request{.hold = coins.front().suspect};
+    std::erase_if(coins, [&](StoredCoin const& coin) { return coin.suspect != request.hold; });
+    // No payment of ours may look later than this, and another copy may pay until its next visit is overdue.
+    auto const date = std::max(now, context_.live()->visited_at) +
+                      (request.hold ? community::lease(member.charter.current().windows) : Duration());
+    for (auto const& coin : coins) {
+        ecash::ReturnTerms const terms{member.charter.id(), coin.shape, member.account,
+                                       context_.scheme.serial(coin.purse, coin.index), date};
+        QUID_TRY(key, community::key_for(member.charter, terms));
+        request.coins.push_back({terms, context_.scheme.prove_return(*key, coin.purse, coin.index, terms)});
+    }
+    store_.transact([&] {
+        for (auto const& coin : coins) {
+            store_.move_coin(coin.id, CoinState::to_return, CoinState::return_sent);
+        }
+    });
+
+    QUID_TRY(slip, hand_in(member, request, coins.size()));
+    auto const& receipts = slip.value.outcome.receipts;
+    if (std::ranges::count(receipts, bank::Verdict::invalid, &bank::Receipt::verdict) > 0) {
+        return fail("the bank does not take back this wallet's coins");
+    }
+    std::vector<Finding> findings;
+    findings.reserve(coins.size());
+    for (std::size_t i = 0; i < coins.size(); ++i) {
+        QUID_TRY(finding, judge_return(context_.scheme, member.charter, request.coins[i], slip.value.outcome, i));
+        findings.push_back(finding);
+    }
+    if (std::ranges::count(findings, Finding::unjust) > 0) {
+        audit_.record("the bank has not paid for a returned coin, and shows no payment of it", {});
+    }
+    bool has_moved = false;
+    store_.update_books([&](Books& books) {
+        for (std::size_t i = 0; i < coins.size(); ++i) {
+            if (receipts[i].verdict == bank::Verdict::later) {
+                store_.move_coin(coins[i].id, CoinState::return_sent, CoinState::to_return);
+                continue;
+            }
+            has_moved = true;
+            auto const paid = std::min(receipts[i].paid, coins[i].shape.denomination);
+            store_.remove_coin(coins[i].id);
+            books.account.balance += paid;
+            books.paid_in += paid;
+            bool const was_spent = receipts[i].verdict == bank::Verdict::spent_before && findings[i] != Finding::unjust;
+            if (was_spent) {
+                context_.note_correction(now, paid - coins[i].shape.denomination);
+            } else {
+                context_.note(now, LineKind::unpaid, paid - coins[i].shape.denomination);
+            }
+            // Another copy has paid with a coin that looked free.
+            if (was_spent && !coins[i].suspect) {
+                store_.suspect_all_purses();
+            }
+        }
+        books.account.held = slip.value.statement.held;
+        books.account.held_until = slip.value.statement.held_until;
+    });
+    bool const has_debt = store_.books().account.debt > Credits{};
+    context_.live()->wants_visit |= has_debt;
+    context_.changed();
+    return has_moved;
+}
+
+} // namespace quid::wallet
