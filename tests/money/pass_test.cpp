@@ -366,9 +366,9 @@ TEST_CASE_METHOD(RealGate, "the bank signs for four days, once each, and only fo
 TEST_CASE_METHOD(Gate, "a bank that gives no good pass is named, asked once a minute, and used for all else") {
     bank::Reply reply;
     std::string advice;
-    SECTION("it does not know the request") {
-        reply = bank::Refusal::malformed;
-        advice = "ask the bank's operator to upgrade";
+    SECTION("it refuses") {
+        reply = bank::Refusal::invalid;
+        advice = "the bank gave no pass";
     }
     SECTION("its answer could mark the pass") {
         reply = ecash::PassAnswer{{1, 2, 3}};

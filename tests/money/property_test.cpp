@@ -150,6 +150,12 @@ private:
         if (next == nullptr) {
             next = &economy_.add_wallet();
             must((*next)->restore(economy_.now, must(lost->community_link()), must(lost->recovery_phrase())));
+        } else {
+            next->intercept = {};
+            next->settle();
+            if ((*next)->status().superseded) {
+                must((*next)->take_over());
+            }
         }
         unsettle(*next);
         members_[index] = next;

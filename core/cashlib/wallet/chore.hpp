@@ -15,6 +15,11 @@ public:
     void set_due(Instant due) { due_ = due; }
     /// Unless it waits to be tried again.
     void hasten(Instant now) { due_ = failures_ == 0 ? std::min(due_, now) : due_; }
+    /// Its owner asks for it, so it is due at once, even if it had stopped.
+    void wake() {
+        due_ = Instant::min();
+        own_errors_ = 0;
+    }
 
     /// Runs the work, which may throw. After a failure the chore is due again within `longest_pause`. An error of our
     /// own will come again, so after a few of those the work is no longer run.

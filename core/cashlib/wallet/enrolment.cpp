@@ -46,8 +46,7 @@ Result<> Upkeep::join(Instant now, community::Invite const& invite) {
         if (invite.bank_url != member->charter.current().bank.url) {
             QUID_TRY(moved, bank_.update_parameters(invite.bank_url, std::nullopt));
             if (moved) {
-                chores_ = {};
-                claims_ = {};
+                wake_chores();
                 context_.has_work();
                 return {};
             }
@@ -90,7 +89,7 @@ Result<> Upkeep::take_over() {
         auto const live = context_.live();
         live->is_superseded = live->has_read_serials = false;
     }
-    chores_ = {};
+    wake_chores();
     context_.has_work();
     context_.changed();
     return {};

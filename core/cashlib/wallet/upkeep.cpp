@@ -26,8 +26,7 @@ Instant Upkeep::maintain(Instant now) {
         failed->set_due(std::max(failed->due(), now + shortest_pause));
     }
     if (std::exchange(context_.live()->wants_refresh, false) || step < Duration()) {
-        chores_ = {};
-        claims_ = {};
+        wake_chores();
         passes_.end_pause();
     }
     // Before any server is asked, which may take a whole timeout.
@@ -49,6 +48,12 @@ Instant Upkeep::maintain(Instant now) {
     live->withdrawals_fail = chores_.withdraw.failures() > 0;
     bool const is_wanted = live->wants_news || live->wants_visit;
     return round.is_busy || round.has_failed || is_wanted || arbiter_just_failed_ ? now : std::max(next, now);
+}
+
+void Upkeep::wake_chores() {
+    std::ranges::for_each(chores_.all(), &Chore::wake);
+    claims_.wake();
+    just_failed_ = nullptr;
 }
 
 void Upkeep::visit_arbiter(Instant now, Duration interval) {

@@ -47,6 +47,7 @@ private:
     /// Checks the community behind a link, and becomes a member if the bank gives a slip for `request`.
     [[nodiscard]] Result<> enrol(Instant now, community::Invite const& link, Seed const& seed,
                                  std::function<bank::Request(Credentials const&)> const& request);
+    void wake_chores();
     void visit_arbiter(Instant now, Duration interval);
     void run_bank_chores(Round& round);
     /// The work says whether it did something.
