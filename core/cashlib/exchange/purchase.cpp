@@ -175,10 +175,11 @@ void Purchase::act(Instant now, Paying& /*state*/) {
         await([this](Instant then, Result<Endorsements> endorsements) {
             if (endorsements) {
                 counterpart_->send(Payment{id(), std::move(*endorsements)});
-            } else {
-                // No receipt will come, so the arbiter pays instead.
+            } else if (!endorsements.error().is_verdict()) {
+                // A refusal is no trouble: the coins came free while we slept, because nobody claimed them.
                 tell_of_error(then, "pay a seller", endorsements.error());
             }
+            // Without a payment no receipt will come, and the arbiter then settles what is owed.
             enter(AwaitingReceipt());
         }));
 }
