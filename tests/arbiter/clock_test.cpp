@@ -58,30 +58,30 @@ TEST_CASE("What was due by a time that another process stored is done before any
     REQUIRE(court.states(trade).empty());
 }
 
-TEST_CASE("Claims that fall due together end in several transactions, and all before the feed is signed") {
+TEST_CASE("A request waits for one batch of the claims that fall due together, and finds its own up to date") {
     Court court;
-    auto const trade = court.buy();
+    auto const trade = court.buy(EncryptedLot(3, {1}));
     court.resolve(trade);
+    auto const half_made = court.buy(EncryptedLot(1));
+    court.missing_after(court.claiming(half_made));
     auto const store = must(arbiter::open_store(court.store_file()));
     auto copy = store->find(trade.id()).value();
     copy.id = {};
+    copy.terms.deadline -= 1h;
     store->transact([&] {
-        for (std::size_t i = 0; i < 2 * arbiter::changes_per_transaction; ++i) {
+        for (std::size_t i = 0; i < 3 * arbiter::changes_per_transaction; ++i) {
             ++copy.id.bytes.back();
             store->save(copy);
         }
     });
     auto const undecided = [&] { return static_cast<std::size_t>(store->usage_of(copy.opener).undecided); };
-    auto const database = must(store::Database::open(court.store_file(), arbiter::schema));
-    // The trade's own claim is the last in order, and fails.
-    database->execute("CREATE TRIGGER full BEFORE UPDATE ON disputes "
-                      "WHEN old.contract = (SELECT MAX(contract) FROM disputes) "
-                      "BEGIN SELECT RAISE(ABORT, 'disk full'); END");
-    court.now = Court::complaints_end;
-    REQUIRE_THROWS(court.arbiter->feed(court.now, 0));
-    REQUIRE(undecided() == 1);
 
-    database->execute("DROP TRIGGER full");
+    court.now = Court::complaints_end;
+    court.require_final(trade.complain(1), "the complaint window has ended");
+    REQUIRE(undecided() == 2 * arbiter::changes_per_transaction);
+    // This one's turn has not come either.
+    court.require_final(half_made.show(0), "no claim");
+    REQUIRE(undecided() == arbiter::changes_per_transaction);
     REQUIRE(court.states(trade) == States{ClaimState::open, ClaimState::awarded});
     REQUIRE(undecided() == 0);
 }

@@ -22,7 +22,19 @@ ClaimProgress Docket::draw(ContractId const& contract, LotSummary const& goods) 
     return drawn;
 }
 
-std::optional<Instant> Docket::advance(Instant now) const {
+std::optional<Claim> Docket::current_claim(Instant time, ContractId const& contract) const {
+    auto claim = store->find(contract);
+    while (claim && claim->due().value_or(Instant::max()) <= time) {
+        if (!claim->lapse()) {
+            store->erase(contract);
+            return std::nullopt;
+        }
+        store->save(*claim);
+    }
+    return claim;
+}
+
+Instant Docket::advance(Instant now) const {
     // Whoever stored a later time may have left changes that were due by then.
     if (auto const latest = store->clock(); latest && now <= *latest) {
         now = *latest;
@@ -42,11 +54,11 @@ std::optional<Instant> Docket::advance(Instant now) const {
     for (std::size_t made = 0; made < changes_per_transaction; ++made) {
         auto claim = store->next_due(now);
         if (!claim) {
-            return now;
+            break;
         }
         claim->lapse() ? store->save(*claim) : store->erase(claim->id);
     }
-    return std::nullopt;
+    return now;
 }
 
 bool lists_position(ClaimProgress const& progress, std::uint32_t position) {

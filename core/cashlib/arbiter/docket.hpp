@@ -13,21 +13,17 @@ struct Docket {
     std::shared_ptr<Notary> notary;
     Limits limits;
 
-    /// Runs `decision(time)` in one transaction, once every change that is due has been made. `time` is `now`, or the
+    /// Runs `decision(time)` in one transaction, after a batch of the changes that are due. `time` is `now`, or the
     /// store's if that is later. Proofs and pieces are checked before this, so that they hold up nobody else.
     template <class Decision>
     auto decide(Instant now, Decision const& decision) const {
         decltype(decision(now)) outcome;
-        for (std::optional<Instant> time; !time;) {
-            store->transact([&] {
-                time = advance(now);
-                if (time) {
-                    outcome = decision(*time);
-                }
-            });
-        }
+        store->transact([&] { outcome = decision(advance(now)); });
         return outcome;
     }
+
+    /// Belongs in a decision. The claim with every change that is due by `time`, even if others wait for theirs.
+    [[nodiscard]] std::optional<Claim> current_claim(Instant time, ContractId const& contract) const;
 
     /// The pieces that a seller must show. They follow from a secret and the contract, so nobody foresees them, and a
     /// forgotten claim gets no second draw.
@@ -42,8 +38,8 @@ struct Docket {
         return {};
     }
 
-    /// Belongs in a transaction. Makes changes that are due, and returns the time that counts once none is left.
-    [[nodiscard]] std::optional<Instant> advance(Instant now) const;
+    /// Belongs in a transaction. Makes a batch of the changes that are due, and returns the time that counts.
+    [[nodiscard]] Instant advance(Instant now) const;
 };
 
 [[nodiscard]] bool lists_position(ClaimProgress const& progress, std::uint32_t position);

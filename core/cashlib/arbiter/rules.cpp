@@ -127,7 +127,7 @@ Result<Answer> Rules::carry_on(Instant now, Signed<Request> const& request, Part
     }
     QUID_CHECK(check_signer(request, *known, party));
     return docket_.decide(now, [&](Instant time) -> Result<Answer> {
-        auto claim = store_.find(known->id);
+        auto claim = docket_.current_claim(time, known->id);
         return claim ? take(step, time, *claim) : no_such_claim();
     });
 }
@@ -186,7 +186,7 @@ Result<DisputeAnswer> Rules::open(Instant now, Signed<Request> const& request, P
         fresh = std::move(examined);
     }
     return docket_.decide(now, [&](Instant time) -> Result<DisputeAnswer> {
-        if (auto known = store_.find(id)) {
+        if (auto known = docket_.current_claim(time, id)) {
             return take(step, time, *known);
         }
         if (!fresh || time >= fresh->terms.deadline) {
@@ -285,7 +285,7 @@ Result<DisputeAnswer> Rules::rule(Instant now, Question const& question, Verdict
         return apply_verdict(time, claim, question.header, verdict);
     };
     return docket_.decide(now, [&](Instant time) -> Result<DisputeAnswer> {
-        auto claim = store_.find(question.header.contract);
+        auto claim = docket_.current_claim(time, question.header.contract);
         return claim ? take(step, time, *claim) : claim_is_late();
     });
 }
