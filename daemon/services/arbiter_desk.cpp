@@ -52,7 +52,7 @@ Result<std::optional<EvidenceStart>> read_evidence_start(ByteView start) {
 template <class Work>
 auto ArbiterDesk::with_arbiter(Work const& work) {
     try {
-        return stores_.use([&](OpenStores const& open) { return work(*open.arbiter, time_.now()); });
+        return stores_.use([&](OpenStores const& open) { return work(*open.arbiter, time_.now(*open.arbiter)); });
     } catch (Failure const& failure) {
         time_.stop(failure.what());
         throw;
@@ -110,15 +110,10 @@ ArbiterDesk::ArbiterDesk(Stores& stores, ServerLimits const& limits)
 }
 
 http::Response ArbiterDesk::read_claims(http::Request const& request) {
-    auto const asked = decode<community::FeedRequest>(as_bytes(request.body));
-    if (!asked) {
-        return not_understood(asked.error());
-    }
-    if (asked->name != community::FeedName::claims) {
-        return http::plain_text(400, "this is not a request for the arbiter's feed");
-    }
-    return binary_response(
-        encode(with_arbiter([&](arbiter::Arbiter& arbiter, Instant now) { return arbiter.feed(now, asked->from); })));
+    auto const reply = with_arbiter([&](arbiter::Arbiter& arbiter, Instant now) {
+        return arbiter.answer_reader(now, wall_clock(), as_bytes(request.body));
+    });
+    return reply ? binary_response(*reply) : not_understood(reply.error());
 }
 
 http::Response ArbiterDesk::settle_dispute(http::Request const& request) {

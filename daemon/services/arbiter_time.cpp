@@ -23,16 +23,18 @@ Instant time_stored_by(arbiter::Arbiter& arbiter) {
 
 ArbiterTime::ArbiterTime(Stores& stores, Check can_judge)
     : stores_(stores), can_judge_(std::move(can_judge)),
+      gap_(stores.use([](OpenStores const& open) { return open.arbiter->last_gap(); })),
       stored_(stores.use([](OpenStores const& open) { return time_stored_by(*open.arbiter); })) {}
 
-Instant ArbiterTime::now() {
+Instant ArbiterTime::now(arbiter::Arbiter& arbiter) {
+    arbiter.waits_for_wallets(monotonic_instant(), wall_clock());
     std::scoped_lock const lock(mutex_);
     return clock_ ? std::chrono::floor<ArbiterStep>(clock_->now(monotonic_instant())) : stored_;
 }
 
 bool ArbiterTime::runs() {
     std::scoped_lock const lock(mutex_);
-    return clock_.has_value();
+    return clock_.has_value() || (is_waiting_ && obstacle_.empty());
 }
 
 void ArbiterTime::tick() {
@@ -47,13 +49,26 @@ void ArbiterTime::tick() {
 }
 
 void ArbiterTime::keep_time(arbiter::Arbiter& arbiter) {
+    if (auto const gap = arbiter.last_gap(); std::exchange(gap_, gap) != gap && gap) {
+        spdlog::warn("A member has shown that the arbiter's store is an older copy. The arbiter has moved its clock "
+                     "ahead, and has given up the disputes of all earlier trades");
+    }
     auto const stored = time_stored_by(arbiter);
     auto const ready = can_judge_(arbiter);
+    bool const waits = arbiter.waits_for_wallets(monotonic_instant(), wall_clock());
     std::unique_lock lock(mutex_);
     stored_ = stored;
     if (!ready) {
         lock.unlock();
         stop(ready.error().message);
+        return;
+    }
+    if (waits) {
+        clock_.reset();
+        if (!std::exchange(is_waiting_, true)) {
+            spdlog::info("The arbiter's store is a backup, or has not been served lately. Disputes wait until members' "
+                         "wallets have had time to say whether it lacks anything");
+        }
         return;
     }
     bool const was_running = clock_.has_value();
@@ -68,7 +83,8 @@ void ArbiterTime::keep_time(arbiter::Arbiter& arbiter) {
     last_write_ = time;
     if (!was_running) {
         clock_.emplace(monotonic_instant(), time);
-        if (!std::exchange(obstacle_, {}).empty()) {
+        bool const was_waiting = std::exchange(is_waiting_, false);
+        if (!std::exchange(obstacle_, {}).empty() || was_waiting) {
             spdlog::info("The arbiter's clock runs again");
         }
     }

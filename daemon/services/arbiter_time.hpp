@@ -15,7 +15,9 @@ public:
     /// The clock stands until the first tick.
     ArbiterTime(Stores& stores, Check can_judge);
 
-    [[nodiscard]] Instant now();
+    /// For a request to `arbiter`, which first looks whether it must wait for the wallets.
+    [[nodiscard]] Instant now(arbiter::Arbiter& arbiter);
+    /// Also true while it only waits for the wallets, which needs no operator.
     [[nodiscard]] bool runs();
 
     /// Call it every second, from one thread.
@@ -29,6 +31,8 @@ private:
 
     Stores& stores_;
     Check can_judge_;
+    /// The last one that the log has told of, or that was there at the start.
+    std::optional<community::ClaimsGap> gap_;
     std::mutex mutex_;
     /// Nothing while it stands.
     std::optional<arbiter::Clock> clock_;
@@ -36,6 +40,7 @@ private:
     Instant stored_;
     Instant last_write_;
     std::string obstacle_;
+    bool is_waiting_ = false;
 };
 
 } // namespace quid::services

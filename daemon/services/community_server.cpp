@@ -8,7 +8,7 @@
 namespace quid::services {
 namespace {
 
-constexpr std::size_t longest_feed_request = 64;
+constexpr std::size_t longest_feed_request = 256;
 constexpr std::string_view health_path = "/health";
 
 bool is_dispute(http::Request const& request) {

@@ -293,6 +293,10 @@ Result<> ServerFolder::back_up(std::filesystem::path const& target) const {
             QUID_TRY(copy, store::Database::open(target / kind.file, kind.schema));
             QUID_CHECK(source->copy_to(*copy));
         }
+        if (has_arbiter()) {
+            QUID_TRY(copy, arbiter::open_store(target / arbiter_file));
+            copy->mark_as_copy();
+        }
         return {};
     });
 }

@@ -7,7 +7,7 @@ namespace quid::services {
 
 /// Carries what `Bank::answer` takes and gives.
 constexpr std::string_view bank_path = "/bank";
-/// A FeedRequest, answered with a FeedPage.
+/// Carries what `Arbiter::answer_reader` takes and gives.
 constexpr std::string_view claims_path = "/claims";
 /// A DisputeRequest, answered with a DisputeReply.
 constexpr std::string_view dispute_path = "/dispute";

@@ -1,1 +1,1 @@
-quid_test(arbiter quid::cash_fixtures SQLiteCpp)
+quid_test(arbiter quid::cash_fixtures quid::test_postgres SQLiteCpp)

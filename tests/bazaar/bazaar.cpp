@@ -15,10 +15,7 @@ Bazaar::Bazaar(BazaarOptions const& options)
                           hash_piece(options.hash_kind, 0, bytes)});
     }
     restart_arbiter();
-    economy.arbiter_feed = [this](ByteView request) -> Result<Bytes> {
-        QUID_TRY(asked, decode<community::FeedRequest>(request));
-        return encode(arbiter->feed(arbiter_time(), asked.from));
-    };
+    economy.arbiter_feed = [this](ByteView request) { return arbiter->answer_reader(arbiter_time(), now(), request); };
 }
 
 void Bazaar::restart_arbiter() {

@@ -134,6 +134,37 @@ TEST_CASE("The arbiter's clock stops while its store cannot be written") {
     must(litigant.resolve(trade));
 }
 
+TEST_CASE("A server that starts from a backup waits for the wallets, and takes their proof of the loss") {
+    Litigant litigant;
+    auto& server = litigant.community;
+    server.quid({"bank", "amend", "--complaint-window", "16s"});
+    auto const open = litigant.trade(EncryptedLot(1, {0}));
+    must(litigant.resolve(open));
+    auto const backup = litigant.folder / "backup";
+    server.quid({"bank", "backup", "-o", backup.string()});
+    must(litigant.ask_arbiter(open.complain(0)));
+    litigant.member.settle();
+    auto const lost = litigant.member->standing().arbiter_date.value();
+
+    server.stop(SIGKILL);
+    for (auto const* const name : {"arbiter.db", "arbiter.db-wal", "arbiter.db-shm"}) {
+        remove(server.dir() / name);
+    }
+    copy_file(backup / "arbiter.db", server.dir() / "arbiter.db");
+    server.start();
+    require_refused(litigant.ask_arbiter(open.confirm()), "only just started");
+    REQUIRE(health_of(server) == 200);
+    litigant.member.settle();
+    REQUIRE(litigant.member->status().arbiter_problem.empty());
+    auto const resumed = litigant.date();
+    REQUIRE(resumed > lost);
+
+    REQUIRE(eventually([&] { return litigant.date() > resumed + 1s; }));
+    REQUIRE(std::holds_alternative<ClaimVoided>(must(litigant.ask_arbiter(open.confirm()))));
+    must(litigant.resolve(litigant.trade()));
+    REQUIRE_THAT(server.process().err(), Catch::Contains("store is an older copy"));
+}
+
 TEST_CASE("An arbiter that runs apart waits to be told its community, and then follows it") {
     SeparateArbiter arbiter;
     Litigant litigant(&arbiter, false);

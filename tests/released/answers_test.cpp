@@ -128,6 +128,7 @@ TEST_CASE_METHOD(KnownCommunity, "Known answers: a community") {
     auto const position = community::FeedPosition().after(as_bytes("first")).after(as_bytes("second"));
     check_known("feed position", position.digest);
     check_signature("feed head signature", community::FeedHead{community::FeedName::claims, position, founding});
+    check_signature("claims gap signature", community::ClaimsGap{founding});
 }
 
 TEST_CASE_METHOD(KnownCommunity, "Known answers: a pass") {

@@ -6,6 +6,7 @@
 #include "quid/cashlib/arbiter/claim.hpp"
 #include "quid/cashlib/arbiter/first_release_claim.hpp"
 #include "quid/cashlib/bank/store.hpp"
+#include "quid/cashlib/community/claims_gap.hpp"
 #include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/ecash/cl/formats.hpp"
 #include "quid/cashlib/primitives/cl_signature.hpp"
@@ -102,6 +103,9 @@ void pin_community(Formats& formats) {
     PIN(community::FeedRequest, v.name, v.from);
     PIN(community::FeedPage, v.entries, v.head);
     PIN(community::ClaimEntry, v.contract, v.state);
+    PIN(community::ClaimsGap, v.lost_until);
+    PIN(community::ClaimsFeedEntry, v.news);
+    PIN(community::ClaimsFeedRequest, v.asked);
     PIN(community::SerialEntry, v.serial, v.key, v.denomination, v.returned);
     PIN_AS("community::DoubleSpend", community::RevocationEntryV1::TwoCoins, v.first, v.second);
     PIN_AS("community::RevocationEntry", community::RevocationEntryV1, v.account, v.evidence);

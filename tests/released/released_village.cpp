@@ -48,12 +48,15 @@ void ReleasedVillage::use_database(std::string const& url) {
 
 void ReleasedVillage::let_time_pass(std::chrono::seconds time, std::vector<std::string> const& names) {
     restart_at(clock() + time, names, [&] {
-        auto const change = fmt::format("arbiter_clock SET latest = latest + {}", Duration(time).count());
-        if (database_.empty()) {
-            SQLite::Database(bank_dir() / "arbiter.db", SQLite::OPEN_READWRITE).exec("UPDATE " + change);
-        } else {
-            output_of({"psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--command", "UPDATE quid_dispute." + change,
-                       database_});
+        auto const time_kept = fmt::format("arbiter_clock SET latest = latest + {}", Duration(time).count());
+        auto const served = fmt::format("last_served SET calendar = calendar + {}", Duration(time).count());
+        for (auto const& update : {time_kept, served}) {
+            if (database_.empty()) {
+                SQLite::Database(bank_dir() / "arbiter.db", SQLite::OPEN_READWRITE).exec("UPDATE " + update);
+            } else {
+                output_of({"psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--command", "UPDATE quid_dispute." + update,
+                           database_});
+            }
         }
     });
 }

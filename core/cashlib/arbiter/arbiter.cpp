@@ -1,6 +1,7 @@
 #include "quid/cashlib/arbiter/arbiter.hpp"
 
 #include "quid/cashlib/arbiter/first_release_rules.hpp"
+#include "quid/cashlib/arbiter/gap.hpp"
 #include "quid/cashlib/arbiter/rules.hpp"
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
 
@@ -38,6 +39,10 @@ std::optional<Sender> proven_sender(Docket const& docket, Evidence const& eviden
     return proven_sender(docket, evidence.header);
 }
 
+tl::unexpected<Error> not_judging_yet() {
+    return fail_for_now("the arbiter has only just started, and will judge again within two minutes");
+}
+
 } // namespace
 
 struct Arbiter::Parts {
@@ -48,11 +53,21 @@ struct Arbiter::Parts {
                                : std::bind_front(&ArbiterStore::parameters_after, docket.store.get()),
                     scheme) {}
 
+    [[nodiscard]] DisputeWindows windows() {
+        auto const charter = admission.newest_charter();
+        return charter ? charter->current().windows : DisputeWindows{std::chrono::hours(1), std::chrono::hours(1)};
+    }
+
     Docket docket;
     ecash::Scheme& scheme;
     Admission admission;
     Rules rules{docket, admission};
     FirstReleaseRules first_release{docket};
+
+    std::mutex wait_mutex;
+    /// By the monotonic clock. Set for as long as the store may have lost time.
+    std::optional<Instant> wait_ends;
+    std::atomic<bool> is_waiting = false;
 };
 
 Result<std::unique_ptr<Arbiter>> Arbiter::open(store::Place const& place, community::ArbiterSecrets const& secrets,
@@ -72,6 +87,9 @@ Arbiter::Arbiter(std::unique_ptr<ArbiterStore> store, community::ArbiterSecrets 
 Arbiter::~Arbiter() = default;
 
 Result<DisputeAnswer> Arbiter::answer(Instant now, DisputeRequest const& request) {
+    if (parts_->is_waiting) {
+        return not_judging_yet();
+    }
     if (auto const* const fetch = std::get_if<Signed<FetchKey>>(&request);
         fetch != nullptr && parts_->docket.store->find_first_release(fetch->value.contract)) {
         return parts_->first_release.handle(now, *fetch);
@@ -88,18 +106,54 @@ Result<DisputeAnswer> Arbiter::answer(Instant now, DisputeRequest const& request
 }
 
 Result<Hearing> Arbiter::hear(Instant now, Signed<EvidenceHeader> const& header) {
-    return parts_->rules.hear(now, header);
+    return parts_->is_waiting ? not_judging_yet() : parts_->rules.hear(now, header);
 }
 
 Result<DisputeAnswer> Arbiter::rule(Instant now, Question const& question, Verdict verdict) {
-    return parts_->rules.rule(now, question, verdict);
+    return parts_->is_waiting ? not_judging_yet() : parts_->rules.rule(now, question, verdict);
 }
 
 community::FeedPage Arbiter::feed(Instant now, std::uint64_t from) {
     auto const& docket = parts_->docket;
-    return docket.decide(now, [&](Instant time) {
+    return docket.decide(parts_->is_waiting ? stored_time().value_or(now) : now, [&](Instant time) {
         return docket.store->feed().page(time, from, docket.secrets.feed, docket.notary->primitives());
     });
+}
+
+Result<Signed<community::ClaimsGap>> Arbiter::admit_gap(Instant now, Instant date,
+                                                        Signed<community::FeedHead> const& head) {
+    auto const& docket = parts_->docket;
+    QUID_TRY(gap, explain(docket, now, date, parts_->windows(), head));
+    return docket.notary->primitives().sign(docket.secrets.feed, gap);
+}
+
+std::optional<community::ClaimsGap> Arbiter::last_gap() {
+    return parts_->docket.store->last_gap();
+}
+
+Result<Bytes> Arbiter::answer_reader(Instant now, Instant date, ByteView request) {
+    QUID_TRY(decoded, decode<community::ClaimsFeedRequest>(request));
+    if (auto const* const head = std::get_if<Signed<community::FeedHead>>(&decoded.asked)) {
+        QUID_TRY(gap, admit_gap(now, date, *head));
+        return encode(gap);
+    }
+    auto const& read = std::get<community::FeedRequest>(decoded.asked);
+    if (read.name != community::FeedName::claims) {
+        return fail("this is not a request for the arbiter's feed");
+    }
+    return encode(feed(now, read.from));
+}
+
+bool Arbiter::waits_for_wallets(Instant monotonic, Instant date) {
+    std::scoped_lock const lock(parts_->wait_mutex);
+    auto& ends = parts_->wait_ends;
+    if (auto const served = parts_->docket.store->last_served(); !served || date <= *served + longest_trusted_pause) {
+        ends.reset();
+    } else if (!ends) {
+        ends = monotonic + wait_for_wallets(parts_->windows());
+    }
+    parts_->is_waiting = ends && monotonic < *ends;
+    return parts_->is_waiting;
 }
 
 std::optional<Instant> Arbiter::stored_time() {
@@ -114,6 +168,7 @@ void Arbiter::store_time(Instant now, Instant date) {
             store.note_lag(time, {});
         }
         store.note_lag(time, date - time);
+        store.set_last_served(date);
         store.forget_lags_before(time - lag_memory);
         // No pass of a pseudonym that has been idle this long is accepted any more.
         store.forget_charges_before(time - 2 * lag_memory);

@@ -3,6 +3,7 @@
 
 #include "quid/cashlib/arbiter/limits.hpp"
 #include "quid/cashlib/arbiter/question.hpp"
+#include "quid/cashlib/community/claims_gap.hpp"
 #include "quid/cashlib/community/parameters_source.hpp"
 #include "quid/store/place.hpp"
 
@@ -13,8 +14,8 @@ class ArbiterStore;
 /// Safe to share between threads, and several processes may share one store. A failing store throws.
 ///
 /// Each `now` is the arbiter's own time, which a `Clock` keeps. It never runs back: a `now` earlier than one that the
-/// store has seen counts as that one. So whatever a feed dated T says, or omits, about a deadline or window that ended
-/// by T is final.
+/// store has seen counts as that one. So a contract whose deadline was before T, and that a feed dated T omits, is
+/// never awarded.
 class Arbiter {
 public:
     /// With the real cryptography, over a store that must exist.
@@ -32,8 +33,20 @@ public:
     /// The two halves of `answer` for Evidence. Between them the caller judges the piece, as it arrives.
     [[nodiscard]] Result<Hearing> hear(Instant now, Signed<EvidenceHeader> const& header);
     [[nodiscard]] Result<DisputeAnswer> rule(Instant now, Question const& question, Verdict verdict);
-    /// The ClaimEntry items that follow the first `from`, with every change that is due by `now`.
+    /// The entries that follow the first `from`. When many claims end at once, it lists some as open for a while
+    /// longer.
     [[nodiscard]] community::FeedPage feed(Instant now, std::uint64_t from);
+    /// Takes a head that the feed no longer continues, as gap.hpp describes. `date` is the calendar's.
+    [[nodiscard]] Result<Signed<community::ClaimsGap>> admit_gap(Instant now, Instant date,
+                                                                 Signed<community::FeedHead> const& head);
+    [[nodiscard]] std::optional<community::ClaimsGap> last_gap();
+    /// Answers an encoded ClaimsFeedRequest by `feed` or `admit_gap`.
+    [[nodiscard]] Result<Bytes> answer_reader(Instant now, Instant date, ByteView request);
+
+    /// A store that is marked as a copy, or that nobody has served lately, may have lost time. Then the arbiter waits
+    /// for running wallets to say so: its time stands still, and disputes are put off. A server calls this before each
+    /// request, and stores no time while it returns true.
+    bool waits_for_wallets(Instant monotonic, Instant date);
 
     /// The latest time that is stored. Nothing for a store that has never been used.
     [[nodiscard]] std::optional<Instant> stored_time();

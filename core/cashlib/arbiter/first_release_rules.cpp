@@ -1,5 +1,7 @@
 #include "quid/cashlib/arbiter/first_release_rules.hpp"
 
+#include "quid/cashlib/arbiter/gap.hpp"
+
 namespace quid::arbiter {
 namespace {
 
@@ -32,6 +34,14 @@ Result<DisputeAnswer> FirstReleaseRules::handle(Instant now, Signed<first_releas
         if (!fresh) {
             return claim_is_not_begun();
         }
+        // Only a wallet of a later release finds a gap, and these deadlines did not go by the arbiter's clock.
+        if (store_.last_gap()) {
+            return contract_precedes_gap();
+        }
+        if (store_.usage_of_first_release(time) >= docket_.limits.daily_bytes_of_first_release) {
+            return fail_for_now("the arbiter has taken as many claims of Quid 0.1.0 as it does in a day");
+        }
+        store_.charge_first_release(time, std::max(least_claim_bytes, encode_secret(*fresh).size()));
         store_.trim_half_made_of_first_release(docket_.limits.half_made_of_first_release - 1);
         store_.save(time, *fresh);
         return fresh->progress;

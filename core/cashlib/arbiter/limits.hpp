@@ -9,10 +9,19 @@ namespace quid::arbiter {
 constexpr std::size_t max_request_bytes = max_piece_bytes + 4096;
 /// Far more than the most coins of a setup, each with proofs against a long revocation list.
 constexpr std::size_t max_setup_bytes = std::size_t{4} << 20;
-/// Any number of claims can fall due at once, and other processes wait only so long for a transaction.
+/// Any number of claims can fall due at once, and a request waits for no more of them than this.
 constexpr std::size_t changes_per_transaction = 64;
 /// How long after its upgrade an arbiter still takes deadlines of contracts of the first release.
 constexpr Duration first_release_grace = std::chrono::days(90);
+/// A store that no server has kept for this long may be an old copy. A running one writes its date every minute, and
+/// the machines of one arbiter may differ by another.
+constexpr Duration longest_trusted_pause = std::chrono::minutes(5);
+
+/// How long an arbiter waits for a sign of loss. Running wallets read its feed three times meanwhile.
+[[nodiscard]] constexpr Duration wait_for_wallets(DisputeWindows const& windows) {
+    return 3 * std::clamp<Duration>(std::min(windows.claim, windows.complaint) / 8, std::chrono::seconds(1),
+                                    std::chrono::seconds(30));
+}
 
 struct Limits {
     /// Undecided claims of one pseudonym, half-made ones too.
@@ -23,6 +32,8 @@ struct Limits {
     /// Claims of the first release have no pass. Past this, the half-made one that has been idle longest is forgotten.
     /// Refusing new ones instead would let a flood keep honest sellers out.
     std::size_t half_made_of_first_release = 16384;
+    /// For all the claims of the first release that are opened on one day.
+    std::size_t daily_bytes_of_first_release = std::size_t{256} << 20;
 };
 
 } // namespace quid::arbiter

@@ -1,5 +1,7 @@
 #include "quid/cashlib/arbiter/rules.hpp"
 
+#include "quid/cashlib/arbiter/gap.hpp"
+
 namespace quid::arbiter {
 namespace {
 
@@ -191,6 +193,9 @@ Result<DisputeAnswer> Rules::open(Instant now, Signed<Request> const& request, P
         }
         if (!fresh || time >= fresh->terms.deadline) {
             return claim_is_late();
+        }
+        if (auto const gap = store_.last_gap(); gap && may_precede(*gap, fresh->terms.deadline, fresh->windows)) {
+            return contract_precedes_gap();
         }
         QUID_CHECK(party == Party::buyer ? check_time_to_resolve(time, *fresh) : Result<>());
         QUID_CHECK(admission_.check_room(*fresh));

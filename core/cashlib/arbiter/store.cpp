@@ -40,7 +40,12 @@ constexpr auto arbiter_migrations = std::to_array<store::Migration>({community::
     CREATE TABLE community_parameters (version BIGINT NOT NULL PRIMARY KEY, parameters BLOB NOT NULL);
     CREATE TABLE first_release_cutoff (deadline BIGINT NOT NULL);
 )",
-                                                                      cut_off_first_release}});
+                                                                      cut_off_first_release},
+                                                                     R"(
+    CREATE TABLE last_served (calendar BIGINT NOT NULL);
+    CREATE TABLE gaps (lost_until BIGINT NOT NULL PRIMARY KEY);
+    CREATE TABLE first_release_days (day BIGINT NOT NULL PRIMARY KEY, bytes BIGINT NOT NULL);
+)"});
 
 Instant start_of_its_day(Instant time) {
     return std::chrono::floor<std::chrono::days>(time);
@@ -95,6 +100,33 @@ void ArbiterStore::forget_lags_before(Instant time) {
     database_->execute("DELETE FROM lags WHERE day < ?", start_of_its_day(time));
 }
 
+std::optional<Instant> ArbiterStore::last_served() {
+    return database_->find<Instant>("SELECT calendar FROM last_served");
+}
+
+void ArbiterStore::set_last_served(Instant date) {
+    if (database_->execute("UPDATE last_served SET calendar = ?", date) == 0) {
+        database_->execute("INSERT INTO last_served (calendar) VALUES (?)", date);
+    }
+}
+
+std::optional<community::ClaimsGap> ArbiterStore::last_gap() {
+    auto const lost_until = database_->find<Instant>("SELECT MAX(lost_until) FROM gaps");
+    return lost_until ? std::optional(community::ClaimsGap{*lost_until}) : std::nullopt;
+}
+
+void ArbiterStore::save(community::ClaimsGap const& gap) {
+    database_->transact([&] {
+        database_->execute("INSERT INTO gaps (lost_until) VALUES (?)", gap.lost_until);
+        feed_.append(encode(community::ClaimsFeedEntry{gap}));
+    });
+}
+
+void ArbiterStore::erase_half_made() {
+    database_->execute("DELETE FROM disputes WHERE state IS NULL");
+    database_->execute("DELETE FROM claims WHERE state IS NULL");
+}
+
 std::optional<Claim> ArbiterStore::find(ContractId const& contract) {
     return database_->find<Claim>("SELECT claim FROM disputes WHERE contract = ?", contract);
 }
@@ -121,6 +153,11 @@ void ArbiterStore::erase(ContractId const& contract) {
 
 std::optional<Claim> ArbiterStore::next_due(Instant now) {
     return database_->find<Claim>("SELECT claim FROM disputes WHERE due <= ? ORDER BY due, contract LIMIT 1", now);
+}
+
+std::optional<Claim> ArbiterStore::any_open() {
+    return database_->find<Claim>(
+        "SELECT claim FROM disputes WHERE undecided_of IS NOT NULL AND state IS NOT NULL LIMIT 1");
 }
 
 Usage ArbiterStore::usage_of(Pseudonym const& opener) {
@@ -169,6 +206,22 @@ void ArbiterStore::erase_first_release(ContractId const& contract) {
 std::optional<FirstReleaseClaim> ArbiterStore::next_first_release_due(Instant now) {
     return database_->find<FirstReleaseClaim>("SELECT claim FROM claims WHERE due <= ? ORDER BY due, contract LIMIT 1",
                                               now);
+}
+
+std::optional<FirstReleaseClaim> ArbiterStore::any_open_of_first_release() {
+    return database_->find<FirstReleaseClaim>(
+        "SELECT claim FROM claims WHERE due IS NOT NULL AND state IS NOT NULL LIMIT 1");
+}
+
+std::size_t ArbiterStore::usage_of_first_release(Instant now) {
+    return database_->find<std::size_t>("SELECT bytes FROM first_release_days WHERE day = ?", start_of_its_day(now))
+        .value_or(0);
+}
+
+void ArbiterStore::charge_first_release(Instant now, std::size_t bytes) {
+    database_->execute("INSERT INTO first_release_days (day, bytes) VALUES (?, ?) "
+                       "ON CONFLICT (day) DO UPDATE SET bytes = first_release_days.bytes + excluded.bytes",
+                       start_of_its_day(now), bytes);
 }
 
 void ArbiterStore::trim_half_made_of_first_release(std::size_t kept) {

@@ -2,6 +2,7 @@
 
 #include "quid/cashlib/arbiter/claim.hpp"
 #include "quid/cashlib/arbiter/first_release_claim.hpp"
+#include "quid/cashlib/community/claims_gap.hpp"
 #include "quid/cashlib/community/feed_log.hpp"
 #include "quid/cashlib/community/parameters.hpp"
 
@@ -34,6 +35,17 @@ public:
     /// The least of the lags that are remembered.
     [[nodiscard]] std::optional<Duration> least_lag();
     void forget_lags_before(Instant time);
+    /// By the calendar, when a server last kept this store's time.
+    [[nodiscard]] std::optional<Instant> last_served();
+    void set_last_served(Instant date);
+    /// The server that starts from this store will not take it for the newest, however young it is.
+    void mark_as_copy() { set_last_served({}); }
+
+    [[nodiscard]] std::optional<community::ClaimsGap> last_gap();
+    /// Also lists it in the feed.
+    void save(community::ClaimsGap const& gap);
+    /// Of both releases.
+    void erase_half_made();
 
     [[nodiscard]] std::optional<Claim> find(ContractId const& contract);
     /// Also lists the claim in the feed, if its state there has changed.
@@ -41,6 +53,8 @@ public:
     void erase(ContractId const& contract);
     /// The claim whose `due` comes first, if that is no later than `now`.
     [[nodiscard]] std::optional<Claim> next_due(Instant now);
+    /// Any in the stage `open`.
+    [[nodiscard]] std::optional<Claim> any_open();
 
     [[nodiscard]] Usage usage_of(Pseudonym const& opener);
     void charge(Instant now, Pseudonym const& opener, std::size_t bytes);
@@ -56,6 +70,10 @@ public:
     void save(Instant now, FirstReleaseClaim const& claim);
     void erase_first_release(ContractId const& contract);
     [[nodiscard]] std::optional<FirstReleaseClaim> next_first_release_due(Instant now);
+    [[nodiscard]] std::optional<FirstReleaseClaim> any_open_of_first_release();
+    /// These two count the bytes of the claims that are opened on the day of `now`.
+    [[nodiscard]] std::size_t usage_of_first_release(Instant now);
+    void charge_first_release(Instant now, std::size_t bytes);
     /// Erases all half-made ones but the `kept` that were saved last.
     void trim_half_made_of_first_release(std::size_t kept);
 

@@ -25,11 +25,10 @@ public:
     [[nodiscard]] FeedPosition end();
     /// Visits the entries that lead from one length to another.
     void read(std::uint64_t from, std::uint64_t to, std::function<void(ByteView)> const& visit);
-
-private:
     /// The end of the feed, or the position at `limit` if that comes first.
     [[nodiscard]] FeedPosition position(std::uint64_t limit);
 
+private:
     store::Database& database_;
     FeedName name_;
 };

@@ -6,10 +6,10 @@ namespace quid::wallet {
 namespace {
 
 template <class T>
-Result<T> decode_from(community::FeedName feed, ByteView bytes) {
+Result<T> decode_from_bank(ByteView bytes) {
     auto decoded = decode<T>(bytes);
     if (!decoded && decoded.error().kind == ErrorKind::incompatible) {
-        return community::runs_newer_quid(feed == community::FeedName::claims ? "arbiter" : "bank");
+        return community::runs_newer_quid("bank");
     }
     return decoded;
 }
@@ -22,38 +22,13 @@ Result<std::vector<Entry>> entries_of(community::FeedPage const& page, community
     QUID_CHECK(page.check(name, key, from, primitives));
     std::vector<Entry> entries;
     for (auto const& encoded : page.entries) {
-        QUID_TRY(entry, decode_from<Entry>(name, encoded));
+        QUID_TRY(entry, decode_from_bank<Entry>(encoded));
         entries.push_back(entry);
     }
     return entries;
 }
 
 } // namespace
-
-Result<> News::read_claims(Instant now, Credentials const& member) {
-    constexpr auto feed = community::FeedName::claims;
-    auto const& arbiter = member.charter.current().arbiter;
-    while (true) {
-        auto const from = store_.position(feed);
-        QUID_TRY(reply, link_.read_arbiter_feed(arbiter.server, encode(community::FeedRequest{feed, from.length})));
-        QUID_TRY(page, decode_from<community::FeedPage>(feed, reply));
-        QUID_TRY(claims, entries_of<community::ClaimEntry>(page, feed, arbiter.feed_key, from, member.primitives));
-        if (!claims.empty()) {
-            store_.transact([&] {
-                for (auto const& claim : claims) {
-                    store_.save(claim);
-                }
-                promises_.spend_awarded(now);
-                store_.save(feed, page.head.value.position);
-            });
-        }
-        if (auto const date = page.head.value.complete_at) {
-            context_.live()->claims_as_of = *date;
-            context_.changed();
-            return {};
-        }
-    }
-}
 
 Result<Instant> News::read_revocations(Credentials const& member) {
     while (true) {
@@ -74,6 +49,9 @@ void News::strike(Instant now, StoredCoin const& coin) {
     if (coin.state == CoinState::return_sent) {
         // The return is sent again, and its receipt will say what became of the coin.
         return;
+    }
+    if (coin.setup && store_.is_doubted(*coin.setup)) {
+        return promises_.spend_lost_award(now, *coin.setup);
     }
     // This store is an old copy, which cannot tell what else has been spent.
     if (!coin.suspect) {

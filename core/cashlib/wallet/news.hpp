@@ -3,7 +3,7 @@
 
 #include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/wallet/bank_client.hpp"
-#include "quid/cashlib/wallet/promises.hpp"
+#include "quid/cashlib/wallet/claims_reader.hpp"
 
 namespace quid::wallet {
 
@@ -11,9 +11,10 @@ namespace quid::wallet {
 class News {
 public:
     News(Context& context, Link& link, BankClient& bank, Promises& promises)
-        : context_(context), store_(context.store), link_(link), bank_(bank), promises_(promises) {}
+        : context_(context), store_(context.store), bank_(bank), promises_(promises), claims_(context, link, promises) {
+    }
 
-    [[nodiscard]] Result<> read_claims(Instant now, Credentials const& member);
+    [[nodiscard]] Result<> read_claims(Instant now, Credentials const& member) { return claims_.read(now, member); }
     /// These two return the date at which the feed was complete.
     [[nodiscard]] Result<Instant> read_revocations(Credentials const& member);
     [[nodiscard]] Result<Instant> read_serials(Instant now, Credentials const& member);
@@ -24,9 +25,9 @@ private:
 
     Context& context_;
     WalletStore& store_;
-    Link& link_;
     BankClient& bank_;
     Promises& promises_;
+    ClaimsReader claims_;
 };
 
 } // namespace quid::wallet

@@ -76,6 +76,11 @@ void Promises::spend_awarded(Instant now) {
     }
 }
 
+void Promises::spend_lost_award(Instant now, SetupId const& id) {
+    auto setup = store_.setup(id).value();
+    mark_spent(now, setup, LineKind::dispute_paid);
+}
+
 std::vector<SetupId> Promises::lapsed() {
     // The date is read first, because it is set after the claims that it covers are stored.
     auto const as_of = context_.live()->claims_as_of;
@@ -99,6 +104,7 @@ std::vector<SetupId> Promises::lapsed() {
 void Promises::free(Instant now, SetupId const& id) {
     store_.transact([&] {
         if (auto const setup = store_.setup(id); setup && !setup->spent) {
+            store_.return_coins_if_doubted(id);
             store_.dissolve(id);
             if (setup->announced) {
                 context_.note_hold(now, LineKind::hold_ended, *setup);

@@ -15,6 +15,8 @@ public:
 
     /// Belongs in the transaction that stores the arbiter's news.
     void spend_awarded(Instant now);
+    /// The bank lists a coin of a setup that is in doubt, so the arbiter awarded it in the time that it has lost.
+    void spend_lost_award(Instant now, SetupId const& id);
     /// The closed setups on which no award is possible. Read the bank's feed after this, and then call `free`.
     [[nodiscard]] std::vector<SetupId> lapsed();
     void free(Instant now, SetupId const& id);

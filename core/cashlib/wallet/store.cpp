@@ -60,7 +60,14 @@ constexpr char const* wallet_visits = R"(
     ALTER TABLE payments ADD COLUMN postponed_until INTEGER NOT NULL DEFAULT 0;
 )";
 
-constexpr auto wallet_migrations = std::to_array<store::Migration>({wallet_tables, wallet_passes, wallet_visits});
+constexpr char const* wallet_claims_gaps = R"(
+    CREATE TABLE claims_feed (head BLOB, lost_until INTEGER);
+    INSERT INTO claims_feed VALUES (NULL, NULL);
+    CREATE TABLE doubted_setups (id BLOB PRIMARY KEY) WITHOUT ROWID;
+)";
+
+constexpr auto wallet_migrations =
+    std::to_array<store::Migration>({wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps});
 
 void check_stored_parameters(store::Row const& row) {
     if (auto const stored = row.get<Signed<community::Parameters>>(0); !stored.is_signed_by(stored.value.root_key)) {
@@ -74,6 +81,7 @@ constexpr std::array wallet_columns{
     store::column_of<StoredVisit>("wallet", "visit"),
     store::EncodedColumn{"parameters", "signed", check_stored_parameters},
     store::column_of<community::FeedPosition>("feed_positions", "position"),
+    store::column_of<Signed<community::FeedHead>>("claims_feed", "head"),
     store::column_of<Revocation>("revocations", "verdict"),
     store::column_of<ecash::PurseShape>("purses", "shape"),
     store::column_of<Memo>("setups", "memo"),
@@ -161,14 +169,6 @@ void WalletStore::add_revocation(Revocation const& revocation, ByteView entry) {
 std::vector<Bytes> WalletStore::revocation_entries(std::uint64_t from, std::uint64_t to) {
     return database_->list<Bytes>("SELECT entry FROM revocations WHERE version > ? AND version <= ? ORDER BY version",
                                   from, to);
-}
-
-std::optional<ClaimState> WalletStore::claim(ContractId const& contract) {
-    return database_->find<ClaimState>("SELECT state FROM claims WHERE contract = ?", contract);
-}
-
-void WalletStore::save(community::ClaimEntry const& claim) {
-    database_->execute("INSERT OR REPLACE INTO claims VALUES (?, ?)", claim.contract, claim.state);
 }
 
 void WalletStore::save(Day day, StoredPass const& pass, int days_kept) {

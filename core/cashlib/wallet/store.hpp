@@ -147,8 +147,24 @@ public:
     void add_revocation(Revocation const& revocation, ByteView entry);
     /// The entries that lead from version `from` to version `to`.
     [[nodiscard]] std::vector<Bytes> revocation_entries(std::uint64_t from, std::uint64_t to);
+
+    // The arbiter's feed.
+
     [[nodiscard]] std::optional<ClaimState> claim(ContractId const& contract);
+    /// A state other than `open` is final, and stays.
     void save(community::ClaimEntry const& claim);
+    void forget_open_claims();
+    /// The last one that had a date.
+    [[nodiscard]] std::optional<Signed<community::FeedHead>> last_claims_head();
+    void save_claims_head(Signed<community::FeedHead> const& head);
+    /// Whether this gap is later than all that were noted before.
+    [[nodiscard]] bool note_claims_gap(Instant lost_until);
+    /// The arbiter may have awarded their contracts in the time that it has lost.
+    void doubt_promised_setups();
+    [[nodiscard]] bool is_doubted(SetupId const& setup);
+    /// A coin that is returned and then deposited costs its value, where one that is spent again would cost the
+    /// account.
+    void return_coins_if_doubted(SetupId const& setup);
 
     // Passes.
 
