@@ -2,5 +2,8 @@
 #include "quid/tests/support/catch.hpp"
 
 int main(int argc, char** argv) {
+    // No program under test must find the keyring of the user who runs it.
+    setenv("DBUS_SESSION_BUS_ADDRESS", "disabled:", 1);
+    unsetenv("CREDENTIALS_DIRECTORY");
     return Catch::Session().run(argc, argv);
 }

@@ -215,7 +215,7 @@ std::unique_ptr<ecash::Scheme> make_model_scheme(std::uint64_t seed, Primitives 
 
 ecash::BankKeyPair model_bank_key(std::uint8_t number) {
     auto const key = stamp<BankKey>(number);
-    return {key, {}, stamp<KeyProof>(key)};
+    return {key, {SecretBytes(1, number)}, stamp<KeyProof>(key)};
 }
 
 } // namespace quid

@@ -167,6 +167,11 @@ std::vector<std::string> Database::tables() const {
     return in_memory(schema_)->list<std::string>("SELECT name FROM sqlite_schema WHERE type = 'table' ORDER BY rowid");
 }
 
+bool Database::forget_earlier_states() {
+    std::scoped_lock const lock(mutex_);
+    return naming_failures([&] { return driver_->forget_earlier_states(); });
+}
+
 bool Database::is_empty() {
     return std::ranges::none_of(tables(), [&](std::string const& table) {
         return find<int>(fmt::format("SELECT 1 FROM {} LIMIT 1", table).c_str()).has_value();

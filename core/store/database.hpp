@@ -91,6 +91,10 @@ public:
     /// For arguments that are not known when the code is written.
     int run(char const* sql, std::span<Cell const> arguments, Driver::Visitor const& visit);
 
+    /// Drops the earlier states of the store that SQLite's log still has, and with them any secret that was erased.
+    /// Returns false if another process was reading one of them. Call it outside a transaction.
+    bool forget_earlier_states();
+
     [[nodiscard]] bool is_empty();
     /// Copies one moment of this store into an empty one of its kind, whole or not at all.
     [[nodiscard]] Result<> copy_to(Database& target);

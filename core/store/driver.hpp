@@ -34,6 +34,9 @@ public:
     /// Undoes the transaction, or only what followed the savepoint "nested".
     virtual void roll_back(bool is_whole) noexcept = 0;
 
+    /// See Database. A server keeps its earlier states for as long as its administrator has chosen.
+    virtual bool forget_earlier_states() { return true; }
+
     /// 0 for a store that is yet to be made. Refuses another kind of store.
     [[nodiscard]] virtual Result<std::size_t> version(Schema const& schema) = 0;
     /// Comes before the first migration.

@@ -85,6 +85,12 @@ public:
                      nullptr, nullptr);
     }
 
+    bool forget_earlier_states() override {
+        // The first column says whether a reader was in the way.
+        return sorting_failures(
+            [&] { return connection_.execAndGet("PRAGMA wal_checkpoint(TRUNCATE)").getInt() == 0; });
+    }
+
     Result<std::size_t> version(Schema const& schema) override {
         auto const number = [&](char const* sql) {
             return sorting_failures([&] { return connection_.execAndGet(sql).getInt(); });

@@ -100,6 +100,28 @@ Result<> grant_to_account(bank::Bank& bank, Arguments const& arguments) {
     return {};
 }
 
+Result<> list_kept_coins(bank::Bank& bank, Arguments const& arguments) {
+    auto listed = nlohmann::json::array();
+    Table table({">Account", ">Coins", ">Credits"});
+    for (auto const& kept : bank.kept()) {
+        auto const number = static_cast<std::uint32_t>(kept.account);
+        listed.push_back({{"account", number}, {"coins", kept.coins}, {"credit", kept.value}});
+        table.add({std::to_string(number), std::to_string(kept.coins), fmt::format("{}", kept.value)});
+    }
+    if (arguments.has("--json")) {
+        print_json(listed);
+    } else {
+        listed.empty() ? say("The bank keeps no unpaid coins.") : table.print();
+    }
+    return {};
+}
+
+Result<> pay_kept_coins(bank::Bank& bank, Arguments const& arguments) {
+    QUID_TRY(credit, bank.pay_kept(wall_clock(), account_argument(arguments)));
+    say("Granted {} credits for the account's kept coins.", credit);
+    return {};
+}
+
 Command& add_account_command(Command& bank, std::string name, std::string summary) {
     return bank.subcommand(std::move(name), std::move(summary))
         .with_dir()
@@ -126,6 +148,12 @@ void add_account_commands(Command& bank) {
     add_account_command(bank, "grant", "Add new credit to an account")
         .option("--credit", "N", "How many credits", Given::required)
         .runs(on_bank(grant_to_account));
+    bank.subcommand("kept", "List the coins that were not paid, because their key was exhausted")
+        .with_dir()
+        .with_json()
+        .runs(on_bank(list_kept_coins));
+    add_account_command(bank, "pay-kept", "Pay for an account's kept coins with new credit")
+        .runs(on_bank(pay_kept_coins));
 }
 
 } // namespace quid::cli

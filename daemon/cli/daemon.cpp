@@ -60,7 +60,9 @@ Result<> run_daemon(Arguments const& arguments) {
 
     // The port comes first, so that a port in use stops the daemon before it has touched a torrent.
     QUID_TRY(control, ControlApi::listen(options.folder, options.settings));
-    QUID_TRY(membership, services::Membership::open(options.folder, [route = options.route] { return route.get(); }));
+    auto const keyring = options.isolated ? services::KeyringUse::if_asked : services::KeyringUse::by_default;
+    QUID_TRY(membership,
+             services::Membership::open(options.folder, [route = options.route] { return route.get(); }, keyring));
     options.community = [&] { return membership->community(); };
     QUID_TRY(node, node::Node::open(options));
     membership->start(node->trading());

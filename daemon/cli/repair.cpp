@@ -7,6 +7,7 @@
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/node/torrents/store.hpp"
 #include "quid/daemon/rpc/access.hpp"
+#include "quid/daemon/services/phrase_keeper.hpp"
 #include "quid/store/salvage.hpp"
 
 #include <fcntl.h>
@@ -80,10 +81,27 @@ private:
 };
 
 void print_rescued_recovery(wallet::WalletStore remains) {
+    auto const keeping = remains.seed_keeping();
+    if (keeping.is_locked) {
+        auto const fetched = services::fetch_phrase(keeping).and_then(
+            [](SecretBytes const& phrase) { return wallet::parse_phrase(as_text(phrase)); });
+        std::ignore = fetched && remains.unlock(*fetched);
+    }
     auto const seed = remains.seed();
     auto const parameters = remains.parameters();
-    seed ? say("  Your recovery phrase could still be read: {}", wallet::to_phrase(*seed))
-         : say("  You need the recovery phrase that you wrote down when you joined.");
+    if (seed) {
+        say("  Your recovery phrase could still be read: {}", wallet::to_phrase(*seed));
+    } else {
+        say("  You need the recovery phrase that you wrote down when you joined.");
+        say("  If Quid kept it in the desktop's keyring, it is still there, as \"Quid recovery phrase\".");
+    }
+    if (auto const next = attempt([&] {
+            return Result<std::optional<wallet::Seed>>(seed ? remains.other_seed(wallet::SeedRole::next)
+                                                            : std::nullopt);
+        });
+        next && *next) {
+        say("  If that no longer opens the account, it has moved to this new phrase: {}", wallet::to_phrase(**next));
+    }
     if (parameters.empty()) {
         say("  Any link of your community will do, also a used invite.");
     } else {

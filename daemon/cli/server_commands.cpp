@@ -3,6 +3,7 @@
 #include "quid/cashlib/ecash/bank_key.hpp"
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/operator.hpp"
+#include "quid/daemon/cli/root_key.hpp"
 #include "quid/daemon/cli/serving.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/services/bank_schedule.hpp"
@@ -132,15 +133,18 @@ Result<> amend_bank(bank::Bank& bank, Arguments const& arguments) {
     settings.server.url = arguments.parsed("--url", services::public_url).value_or(current.bank.url);
     auto const& arbiter = current.arbiter.server == current.bank ? settings.server : current.arbiter.server;
     settings.arbiter.server.url = arguments.parsed("--arbiter-url", services::public_url).value_or(arbiter.url);
-    QUID_CHECK(bank.amend(settings));
+    QUID_TRY(root, root_key_option(arguments));
+    QUID_CHECK(bank.amend(settings, root));
     say("Amended. Members who no longer reach the bank can pass this link to `quid join`:");
     print_line(to_link(community::Invite{settings.server.url, current.id()}));
     return {};
 }
 
-Result<> rotate_bank_key(bank::Bank& bank, Arguments const& /*arguments*/) {
+Result<> rotate_bank_key(bank::Bank& bank, Arguments const& arguments) {
+    QUID_TRY(given, root_key_option(arguments));
+    QUID_TRY(root, bank.root_key(given));
     auto const key = make_key_with_progress();
-    bank.rotate_key(wall_clock(), key);
+    bank.rotate_key(wall_clock(), key, root);
     say("The bank signs with a new key. Sellers take coins under it and the one before, and wallets change theirs.");
     return {};
 }
@@ -207,8 +211,13 @@ void add_bank_commands(Command& quid) {
         .option("--complaint-window", "TIME", "How long a buyer then has to complain")
         .option("--ledger-period", "TIME", "How often to publish a row of the ledger")
         .option("--key-lifetime", "TIME", "How often to change the bank's key")
+        .option("--root-key", "FILE", "The root key, if it is kept offline")
         .runs(on_bank(amend_bank));
-    bank.subcommand("rotate", "Change the bank's key now").with_dir().runs(on_bank(rotate_bank_key));
+    bank.subcommand("rotate", "Change the bank's key now")
+        .with_dir()
+        .option("--root-key", "FILE", "The root key, if it is kept offline")
+        .runs(on_bank(rotate_bank_key));
+    add_root_key_commands(bank);
     bank.subcommand("link", "Print the link that names the community, and opens no account")
         .with_dir()
         .runs(on_bank(print_community_link));

@@ -1,7 +1,6 @@
 // A member's commands: joining, restoring, and looking at the money.
-#include "quid/base/files.hpp"
 #include "quid/daemon/cli/commands.hpp"
-#include "quid/daemon/cli/secret_prompt.hpp"
+#include "quid/daemon/cli/phrase_commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/rpc/client.hpp"
 #include "quid/daemon/rpc/schema/bans.hpp"
@@ -27,24 +26,6 @@ std::string local_minute(api::UnixTime time) {
     return fmt::format("{:%F %R}", fmt::localtime(time));
 }
 
-void print_notices(api::WalletStatus const& wallet) {
-    for (auto const& notice : wallet.notices) {
-        print_line(notice);
-    }
-}
-
-void print_recovery(api::Recovery const& reply) {
-    say("Your recovery phrase:");
-    say("");
-    say("    {}", reply.phrase);
-    say("");
-    say("Your community's link:");
-    say("");
-    say("    {}", reply.link);
-    say("");
-    say("Keep both away from this machine: `quid restore` needs them. Whoever has the phrase can spend your credit.");
-}
-
 void print_arrival(std::string_view how, api::WalletStatus const& wallet) {
     auto const& account = wallet.account.value();
     say("{} account {} at {}. It holds {} credits.", how, account.number, account.bank, wallet.total);
@@ -60,22 +41,20 @@ Result<> join_community(Arguments const& arguments) {
     print_arrival("Joined with", reply.wallet);
     say("");
     print_recovery(reply.recovery);
+    print_phrase_place(reply.wallet);
     return {};
 }
 
 Result<> restore_account(Arguments const& arguments) {
-    // Finding no daemon after all the words were typed would be unkind.
-    QUID_CHECK(ask_wallet(arguments, api::GetWallet()));
-    auto const file = arguments.path("--phrase-file");
-    QUID_TRY(phrase, file ? read_file(*file, longest_secret) : read_secret("Recovery phrase (not shown)"));
-    QUID_TRY(reply, ask_wallet(arguments, api::RestoreAccount{pasted_link(arguments), std::string(as_text(phrase))}));
+    QUID_TRY(phrase, read_phrase(arguments));
+    QUID_TRY(reply, ask_wallet(arguments, api::RestoreAccount{pasted_link(arguments), phrase}));
     arguments.has("--json") ? print_json(reply) : print_arrival("Restored", reply);
     return {};
 }
 
-Result<> show_phrase(Arguments const& arguments) {
-    QUID_TRY(reply, ask_wallet(arguments, api::GetPhrase()));
-    arguments.has("--json") ? print_json(reply) : print_recovery(reply);
+Result<> take_over_account(Arguments const& arguments) {
+    QUID_TRY(reply, ask_wallet(arguments, api::TakeOverAccount()));
+    arguments.has("--json") ? print_json(reply) : print_arrival("This folder has taken over", reply);
     return {};
 }
 
@@ -184,7 +163,8 @@ void add_wallet_commands(Command& quid) {
     add("restore", "Take over an account with its recovery phrase, read from standard input", restore_account)
         .argument("LINK", "The community's link, or any invite to it, also a used one", Given::at_least_once)
         .option("--phrase-file", "FILE", "Read the phrase from this file instead");
-    add("phrase", "Show the recovery phrase", show_phrase);
+    add("take-over", "Use the account in this folder again, and stop the folder that has it now", take_over_account);
+    add_phrase_commands(quid);
     add("wallet", "Show the balance", show_wallet);
     add("history", "List every change of the balance", show_history)
         .flag("--csv", "Print CSV, for spreadsheets")

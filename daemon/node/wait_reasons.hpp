@@ -28,6 +28,8 @@ namespace quid::node {
         return api::WaitReason::bank_unreachable;
     case p2p::WaitReason::account_frozen:
         return api::WaitReason::account_frozen;
+    case p2p::WaitReason::superseded:
+        return api::WaitReason::superseded;
     case p2p::WaitReason::sellers_too_old:
         return api::WaitReason::sellers_too_old;
     case p2p::WaitReason::sellers_too_new:
@@ -50,6 +52,8 @@ namespace quid::node {
         return api::WaitReason::disk;
     case p2p::WaitReason::not_a_member:
         return api::WaitReason::not_a_member;
+    case p2p::WaitReason::wallet_locked:
+        return api::WaitReason::wallet_locked;
     case p2p::WaitReason::pieces_too_large:
         return api::WaitReason::pieces_too_large;
     }

@@ -1,1 +1,3 @@
-quid_library(services PUBLIC quid::cashlib quid::rpc PRIVATE quid::plugin spdlog::spdlog Threads::Threads)
+quid_library(services
+  PUBLIC quid::cashlib quid::rpc
+  PRIVATE quid::plugin PkgConfig::LIBSECRET spdlog::spdlog Threads::Threads)

@@ -20,11 +20,25 @@ void do_what_is_due(Stores& stores, std::stop_token const& stop, Duration patien
     if (row) {
         spdlog::info("Published row {} of the ledger", row->number);
     }
-    if (stores.use([](OpenStores const& open) { return open.bank->needs_new_key(wall_clock()); })) {
+    if (stores.use([](OpenStores const& open) {
+            return open.bank->needs_new_key(wall_clock()) && open.bank->holds_root_key();
+        })) {
         auto const key = ecash::make_bank_key(ecash::find_safe_primes([&](int) { Stopping::check(stop); }));
         if (stores.use([&](OpenStores const& open) { return open.bank->rotate_key_if_due(wall_clock(), key); })) {
             spdlog::info("The bank signs with a new key");
         }
+    }
+}
+
+/// `reminded` is when it last did.
+void ask_for_new_key(Stores& stores, std::optional<Instant>& reminded) {
+    auto const now = wall_clock();
+    if (!stores.use(
+            [&](OpenStores const& open) { return !open.bank->holds_root_key() && open.bank->needs_new_key(now); })) {
+        reminded.reset();
+    } else if (!reminded || now >= *reminded + std::chrono::days(1)) {
+        reminded = now;
+        spdlog::warn("A new key is due, and the root key is offline: run `quid bank rotate --root-key FILE`");
     }
 }
 
@@ -35,6 +49,7 @@ std::jthread follow_schedule(Stores& stores) {
         std::mutex mutex;
         std::unique_lock lock(mutex);
         std::condition_variable_any pause;
+        std::optional<Instant> reminded;
         std::string trouble;
         // At a start or after a failure, an unfinished row is most likely our own.
         for (Duration patience{}; !stop.stop_requested();
@@ -42,6 +57,7 @@ std::jthread follow_schedule(Stores& stores) {
             try {
                 do_what_is_due(stores, stop, std::exchange(patience, Duration{}));
                 patience = row_patience;
+                ask_for_new_key(stores, reminded);
                 trouble.clear();
             } catch (Stopping const&) {
                 return;

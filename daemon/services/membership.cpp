@@ -2,6 +2,7 @@
 
 #include "quid/daemon/services/auditing.hpp"
 #include "quid/daemon/services/links.hpp"
+#include "quid/daemon/services/phrase_keeper.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
 #include <spdlog/spdlog.h>
@@ -29,7 +30,7 @@ void log_problem_change(std::string_view server, std::string const& before, std:
 
 class Membership::Parts final : public DisputeLink {
 public:
-    explicit Parts(http::RouteSource route) : links_(std::move(route)) {}
+    Parts(http::RouteSource route, KeyringUse keyring) : links_(std::move(route)), keyring_(keyring) {}
 
     Result<> open_wallet(std::filesystem::path const& file) {
         wallet::Listeners listeners{.on_work = [this] { wake(); },
@@ -37,11 +38,13 @@ public:
         QUID_TRY(opened, wallet::Wallet::open(file, links_, std::move(listeners)));
         wallet_ = std::move(opened);
         auditing_.emplace(*wallet_);
+        phrase_keeper_.emplace(*wallet_, file.parent_path());
         return {};
     }
 
     wallet::Wallet& wallet() { return *wallet_; }
     Auditing& auditing() { return *auditing_; }
+    PhraseKeeper& phrase_keeper() { return *phrase_keeper_; }
 
     Result<DisputeAnswer> ask(DisputeRequest const& request) override {
         return links_.ask_arbiter(wallet_->parameters().value().arbiter.server, request);
@@ -49,7 +52,11 @@ public:
 
     void start(p2p::Trading& trading) {
         set_trading(&trading);
+        if (wallet_->seed_keeping().is_locked) {
+            trading.await_wallet();
+        }
         hand_over();
+        phrase_keeper_->start([this] { hand_over(); });
         upkeep_ = std::thread([this] { keep_up(); });
         auditing_->start();
     }
@@ -62,15 +69,16 @@ public:
         changed_.notify_all();
         links_.cancel();
         auditing_->stop();
+        phrase_keeper_->stop();
         if (upkeep_.joinable()) {
             upkeep_.join();
         }
         set_trading(nullptr);
     }
 
-    /// Trading gets the wallet once, as soon as it is a member.
+    /// Trading gets the wallet once, as soon as it is a member and unlocked.
     void hand_over() {
-        if (auto const parameters = wallet_->parameters()) {
+        if (auto const parameters = wallet_->parameters(); parameters && !wallet_->seed_keeping().is_locked) {
             with_trading([&](p2p::Trading& trading) {
                 if (!handed_over_.exchange(true)) {
                     trading.join({parameters->id(), *wallet_, *this});
@@ -78,6 +86,19 @@ public:
             });
             wake();
         }
+    }
+
+    /// For a join or a restore.
+    Result<> enrol(std::function<Result<>()> const& step) {
+        bool const was_member = wallet_->parameters().has_value();
+        auto enrolled = step();
+        hand_over();
+        if (enrolled && !was_member && keyring_ == KeyringUse::by_default) {
+            if (auto const kept = phrase_keeper_->keep_in(wallet::SeedPlace::keyring, IfLocked::fail); !kept) {
+                spdlog::info("Not using a keyring: {}", kept.error().message);
+            }
+        }
+        return enrolled;
     }
 
     void refresh() {
@@ -139,6 +160,7 @@ private:
     }
 
     ServerLinks links_;
+    KeyringUse keyring_;
 
     std::shared_mutex trading_mutex_;
     p2p::Trading* trading_ = nullptr;
@@ -154,11 +176,13 @@ private:
     wallet::AccountStatus logged_;
     std::unique_ptr<wallet::Wallet> wallet_;
     std::optional<Auditing> auditing_;
+    std::optional<PhraseKeeper> phrase_keeper_;
     std::thread upkeep_;
 };
 
-Result<std::unique_ptr<Membership>> Membership::open(std::filesystem::path const& folder, http::RouteSource route) {
-    auto parts = std::make_unique<Parts>(std::move(route));
+Result<std::unique_ptr<Membership>> Membership::open(std::filesystem::path const& folder, http::RouteSource route,
+                                                     KeyringUse keyring) {
+    auto parts = std::make_unique<Parts>(std::move(route), keyring);
     QUID_CHECK(parts->open_wallet(folder / "wallet.db"));
     return std::unique_ptr<Membership>(new Membership(std::move(parts)));
 }
@@ -178,15 +202,17 @@ void Membership::stop() {
 }
 
 Result<> Membership::join(community::Invite const& invite) {
-    auto joined = wallet().join(wall_clock(), invite);
-    parts_->hand_over();
-    return joined;
+    return parts_->enrol([&] { return wallet().join(wall_clock(), invite); });
 }
 
 Result<> Membership::restore(community::Invite const& link, std::string_view phrase) {
-    auto restored = wallet().restore(wall_clock(), link, phrase);
+    return parts_->enrol([&] { return wallet().restore(wall_clock(), link, phrase); });
+}
+
+Result<> Membership::unlock(std::string_view phrase) {
+    QUID_CHECK(wallet().unlock(phrase));
     parts_->hand_over();
-    return restored;
+    return {};
 }
 
 void Membership::refresh() {
@@ -216,6 +242,10 @@ wallet::Wallet& Membership::wallet() {
 
 Auditing& Membership::auditing() {
     return parts_->auditing();
+}
+
+PhraseKeeper& Membership::phrase_keeper() {
+    return parts_->phrase_keeper();
 }
 
 } // namespace quid::services

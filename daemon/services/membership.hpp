@@ -13,6 +13,10 @@ struct DisputeStatus;
 namespace quid::services {
 
 class Auditing;
+class PhraseKeeper;
+
+/// Whether the phrase of an account that is opened or restored goes to the desktop's keyring, if there is one.
+enum class KeyringUse : std::uint8_t { by_default, if_asked };
 
 /// Safe to share between threads. Until the wallet has joined, it makes no connection and builds no tables.
 /// It must outlive the Trading that it is started with.
@@ -20,16 +24,17 @@ class Membership {
 public:
     /// Keeps `wallet.db` in `folder`, which the caller has claimed. Every connection takes `route`.
     [[nodiscard]] static Result<std::unique_ptr<Membership>> open(std::filesystem::path const& folder,
-                                                                  http::RouteSource route);
+                                                                  http::RouteSource route, KeyringUse keyring);
     ~Membership();
 
-    /// Starts the wallet's upkeep, and hands the wallet to `trading`: now if it is a member, or else when it joins.
+    /// Starts the wallet's upkeep, and hands the wallet to `trading`: now, or else when it joins or is unlocked.
     void start(p2p::Trading& trading);
     /// Cuts off all talk with the servers, also a join under way, and lets go of the Trading. Call it before that goes.
     void stop();
 
     [[nodiscard]] Result<> join(community::Invite const& invite);
     [[nodiscard]] Result<> restore(community::Invite const& link, std::string_view phrase);
+    [[nodiscard]] Result<> unlock(std::string_view phrase);
     /// Asks both servers for news, and waits a moment for it.
     void refresh();
 
@@ -40,6 +45,7 @@ public:
     [[nodiscard]] Duration arbiter_lag();
     [[nodiscard]] wallet::Wallet& wallet();
     [[nodiscard]] Auditing& auditing();
+    [[nodiscard]] PhraseKeeper& phrase_keeper();
 
 private:
     class Parts;

@@ -13,11 +13,18 @@ std::string bank_metrics(bank::Bank& bank) {
     auto const supply = bank.supply(wall_clock());
     auto const parameters = bank.parameters();
     auto const newest = supply.newest_row.value_or(ledger::Row{});
+    Credits kept{};
+    for (auto const& account : bank.kept()) {
+        kept += account.value;
+    }
     auto const seconds = [](Instant time) { return std::chrono::system_clock::to_time_t(time); };
     return metric("bank_credits", "Granted credit, by where it is.", "place",
                   {{"accounts", count(supply.balances)}, {"coins", count(supply.granted - supply.balances)}}) +
            metric("bank_invited_credits", "What the open invites would grant.", count(supply.invited)) +
            metric("bank_debt_credits", "Owed to sellers.", count(supply.debts)) +
+           metric("bank_kept_credits", "Not paid for coins whose key was exhausted.", count(kept)) +
+           metric("bank_key_due", "1 while the newest key is old or exhausted.",
+                  bank.needs_new_key(wall_clock()) ? 1 : 0) +
            metric("bank_accounts", "Accounts by state.", "state",
                   {{"active", supply.accounts - supply.frozen_accounts}, {"frozen", supply.frozen_accounts}}) +
            metric("bank_paid_in_credits_total", "Paid for coins deposited or returned.", count(supply.paid_in)) +

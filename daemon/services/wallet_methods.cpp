@@ -5,6 +5,8 @@
 #include "quid/daemon/services/audit_report.hpp"
 #include "quid/daemon/services/auditing.hpp"
 #include "quid/daemon/services/history.hpp"
+#include "quid/daemon/services/phrase_keeper.hpp"
+#include "quid/daemon/services/wallet_notices.hpp"
 #include "quid/p2p/trader/status.hpp"
 
 #include <fmt/chrono.h>
@@ -25,39 +27,14 @@ std::int64_t bytes_for(Credits amount) {
            bytes_per_credit;
 }
 
-std::vector<std::string> notices_of(wallet::AccountStatus const& status, wallet::LedgerReport const& audit) {
-    std::vector<std::string> notices;
-    if (audit.fault) {
-        notices.push_back(fmt::format("The bank has failed its audit: {}.", audit.fault->what));
-    }
-    if (status.frozen) {
-        notices.emplace_back("The account is frozen. Only the bank's operator can pardon it.");
-    }
-    if (status.debt > Credits{}) {
-        notices.push_back(
-            fmt::format("The account owes {} credits, and cannot withdraw until it has paid them.", status.debt));
-    }
-    if (!status.pass_refusal.empty()) {
-        notices.push_back(fmt::format("The bank gives no more passes, which trading needs: {}.", status.pass_refusal));
-    }
-    if (status.recovering) {
-        notices.emplace_back("The wallet is returning the account's coins to the bank.");
-    }
-    if (status.held > Credits{}) {
-        notices.push_back(fmt::format("{} credits are held for another {}, in case a seller still claims them.",
-                                      status.held,
-                                      format_duration(std::max(status.held_until - wall_clock(), Duration{}))));
-    }
-    if (!status.bank_problem.empty()) {
-        notices.push_back("Trouble with the bank: " + status.bank_problem);
-    }
-    if (!status.arbiter_problem.empty()) {
-        notices.push_back("Trouble with the arbiter: " + status.arbiter_problem);
-    }
-    return notices;
-}
+constexpr std::array<std::pair<wallet::SeedPlace, api::PhrasePlace>, 3> phrase_places{
+    {{wallet::SeedPlace::store, api::PhrasePlace::file},
+     {wallet::SeedPlace::keyring, api::PhrasePlace::keyring},
+     {wallet::SeedPlace::credential, api::PhrasePlace::credential}}};
+using PhrasePlaces = decltype(phrase_places)::value_type;
 
-api::WalletStatus describe_wallet(wallet::Wallet& wallet) {
+api::WalletStatus describe_wallet(Membership& membership) {
+    auto& wallet = membership.wallet();
     auto const balance = wallet.balance();
     auto const parameters = wallet.parameters();
     api::WalletStatus reply{.member = parameters.has_value(),
@@ -71,7 +48,9 @@ api::WalletStatus describe_wallet(wallet::Wallet& wallet) {
     if (parameters) {
         auto const status = wallet.status();
         auto const audit = wallet.ledger_report(wall_clock());
-        reply.notices = notices_of(status, audit);
+        auto const keeping = wallet.seed_keeping();
+        reply.notices = keeping.is_locked ? std::vector{membership.phrase_keeper().why_locked()}
+                                          : notices_of(wall_clock(), status, keeping, audit);
         reply.account = api::AccountFacts{
             .community = to_hex(parameters->id()),
             .bank = parameters->bank.url,
@@ -81,6 +60,11 @@ api::WalletStatus describe_wallet(wallet::Wallet& wallet) {
             .held = count(status.held),
             .held_until = status.held > Credits{} ? std::optional(api::unix_time(status.held_until)) : std::nullopt,
             .recovering = status.recovering,
+            .superseded = status.superseded,
+            .moving = status.moving,
+            .locked = keeping.is_locked,
+            .phrase_place = std::ranges::find(phrase_places, keeping.place, &PhrasePlaces::first)->second,
+            .kept = count(status.kept),
             .bank_problem = unless_empty(status.bank_problem),
             .arbiter_problem = unless_empty(status.arbiter_problem),
             .worth_bytes = bytes_for(balance.total),
@@ -93,7 +77,7 @@ Result<api::WalletStatus> get_wallet(Membership& membership, api::GetWallet cons
     if (request.refresh) {
         membership.refresh();
     }
-    return describe_wallet(membership.wallet());
+    return describe_wallet(membership);
 }
 
 Result<api::AuditStatus> get_audit(Membership& membership, api::GetAudit const& request) {
@@ -110,21 +94,47 @@ Result<api::AuditStatus> get_audit(Membership& membership, api::GetAudit const& 
 Result<api::Recovery> get_phrase(Membership& membership, api::GetPhrase const& /*request*/) {
     QUID_TRY(phrase, membership.wallet().recovery_phrase());
     QUID_TRY(link, membership.wallet().community_link());
-    return api::Recovery{phrase, to_link(link)};
+    return api::Recovery{phrase, to_link(link), membership.wallet().next_phrase()};
 }
 
 Result<api::NewAccount> join_by_link(Membership& membership, api::JoinCommunity const& request) {
     QUID_TRY(invite, community::parse_link(request.link));
     QUID_CHECK(membership.join(invite));
     QUID_TRY(recovery, get_phrase(membership, {}));
-    return api::NewAccount{describe_wallet(membership.wallet()), recovery};
+    return api::NewAccount{describe_wallet(membership), recovery};
 }
 
 Result<api::WalletStatus> restore_by_phrase(Membership& membership, api::RestoreAccount const& request) {
     QUID_TRY(link, community::parse_link(request.link));
     QUID_CHECK(membership.restore(link, request.phrase));
     membership.refresh();
-    return describe_wallet(membership.wallet());
+    return describe_wallet(membership);
+}
+
+Result<api::WalletStatus> unlock_wallet(Membership& membership, api::UnlockWallet const& request) {
+    QUID_CHECK(membership.unlock(request.phrase));
+    return get_wallet(membership, {.refresh = true});
+}
+
+Result<api::WalletStatus> keep_phrase(Membership& membership, api::KeepPhrase const& request) {
+    auto const place = std::ranges::find(phrase_places, request.place, &PhrasePlaces::second)->first;
+    QUID_CHECK(membership.phrase_keeper().keep_in(place, IfLocked::ask_the_user));
+    return describe_wallet(membership);
+}
+
+Result<api::NewAccount> replace_phrase(Membership& membership, api::ReplacePhrase const& /*request*/) {
+    // A thief may have taken the account over a moment ago.
+    membership.refresh();
+    QUID_TRY(recovery, get_phrase(membership, {}));
+    QUID_TRY(next, membership.wallet().begin_move(wall_clock()));
+    recovery.new_phrase = next;
+    membership.refresh();
+    return api::NewAccount{describe_wallet(membership), recovery};
+}
+
+Result<api::WalletStatus> take_over_account(Membership& membership, api::TakeOverAccount const& /*request*/) {
+    QUID_CHECK(membership.wallet().take_over());
+    return get_wallet(membership, {.refresh = true});
 }
 
 api::HistoryKind public_kind(wallet::LineKind kind) {
@@ -270,6 +280,10 @@ void add_wallet_methods(rpc::Methods& methods, Membership& membership) {
     add(join_by_link);
     add(restore_by_phrase);
     add(get_phrase);
+    add(unlock_wallet);
+    add(keep_phrase);
+    add(replace_phrase);
+    add(take_over_account);
     add(get_history);
     add(get_turnover);
     add(get_disputes);

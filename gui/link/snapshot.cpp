@@ -94,6 +94,9 @@ WalletSummary read_wallet(api::WalletStatus const& wallet, api::DisputeList cons
             .worth_bytes = account.worth_bytes,
             .community = account.community,
             .bank = one_line(account.bank),
+            .superseded = account.superseded,
+            .locked = account.locked,
+            .phrase_place = account.phrase_place,
             .notices = qt_strings(wallet.notices),
             .audit = account.audit,
             .disputes = pending.disputes};

@@ -78,6 +78,9 @@ struct WalletSummary {
     qint64 worth_bytes = 0;
     std::string community;
     QString bank;
+    bool superseded = false;
+    bool locked = false;
+    api::PhrasePlace phrase_place{};
     QStringList notices;
     api::AuditReport audit;
     std::vector<api::Dispute> disputes;

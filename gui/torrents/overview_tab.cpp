@@ -3,6 +3,7 @@
 #include "quid/gui/dialogs/torrent_dialogs.hpp"
 #include "quid/gui/torrents/detail_tabs.hpp"
 #include "quid/gui/torrents/piece_map.hpp"
+#include "quid/gui/wallet/account_dialogs.hpp"
 #include "quid/gui/wallet/welcome_dialog.hpp"
 #include "quid/gui/widgets/parts.hpp"
 
@@ -103,6 +104,8 @@ private:
         auto const reason = torrent->wait_reason;
         if (!torrent->remedies.empty() && !status.explanation.isEmpty()) {
             notice_->say(status.explanation, status.tone, remedies_for(torrent));
+        } else if (reason == WaitReason::wallet_locked || reason == WaitReason::superseded) {
+            notice_->say(status.explanation, status.tone, wallet_remedies(window(), daemon_));
         } else if (reason == WaitReason::not_a_member && !daemon_.wallet().member) {
             offer(tr("Join a community…"), [this] { open_welcome(window(), daemon_, preferences_, Welcome::join); });
         } else if (torrent->needs_approval() && daemon_.wallet().member && reason != WaitReason::not_a_member) {

@@ -1,5 +1,6 @@
 #include "quid/gui/wallet/wallet_page.hpp"
 
+#include "quid/gui/wallet/account_dialogs.hpp"
 #include "quid/gui/wallet/audit_card.hpp"
 #include "quid/gui/wallet/bans_tab.hpp"
 #include "quid/gui/wallet/disputes_tab.hpp"
@@ -128,7 +129,7 @@ void WalletPage::refresh() {
         return;
     }
     bank_->setText(tr("Your community's bank is at %1").arg(QUrl(wallet.bank).host()));
-    trouble_->say(one_line(wallet.notices.join(' ')), Tone::warning);
+    trouble_->say(one_line(wallet.notices.join(' ')), Tone::warning, wallet_remedies(window(), daemon_));
     reminder_->say(preferences_.is_on(Preferences::phrase_unsaved)
                        ? tr("You have not kept your recovery phrase yet. Without it, a lost disk means lost credits.")
                        : QString(),

@@ -1,5 +1,6 @@
 #include "quid/gui/wallet/welcome_dialog.hpp"
 
+#include "quid/gui/wallet/account_dialogs.hpp"
 #include "quid/gui/widgets/dialog.hpp"
 
 #include <QCheckBox>
@@ -36,6 +37,7 @@ public:
         connect(noted_, &QCheckBox::toggled, action_button(), &QWidget::setEnabled);
         turn_to(purpose == Welcome::phrase ? noting : purpose == Welcome::restore ? restoring : joining);
         if (purpose == Welcome::phrase) {
+            show_keeping();
             daemon.connection().ask(api::GetPhrase(), this, [this](Result<api::Recovery> const& reply) {
                 reply ? show_phrase(*reply) : complain(sentence(reply.error()));
             });
@@ -93,13 +95,41 @@ private:
         words_->setVerticalSpacing(12);
         auto* const save = button(tr("Save to a file…"), [this] { save_phrase(); });
         save->setIcon(icon(Glyph::file));
+        auto* const leaked = button(
+            tr("Somebody else has seen it…"),
+            [this] {
+                auto* const owner = parentWidget();
+                reject();
+                open_new_phrase(owner, daemon_, preferences_);
+            },
+            Emphasis::link);
+        connect(in_keyring_, &QCheckBox::clicked, this, [this](bool wanted) { keep_in_keyring(wanted); });
+        keeping_ = panel(row({in_keyring_, stretch, leaked}));
+        keeping_->hide();
         return panel(
             column({masthead(icon(Glyph::key, Tone::accent), tr("Your recovery phrase"),
                              tr("If this computer is lost, only these words and the link bring your credits "
                                 "back. Whoever has them can spend your credits.")),
-                    card(words_, 16), row({label(tr("Community link"), Tone::muted), {kept_link_, 1}}),
-                    row({copy_button(tr("Copy both"), [this] { return keepsake(); }), save, stretch}), stretch, noted_},
+                    moving_, card(words_, 16), row({label(tr("Community link"), Tone::muted), {kept_link_, 1}}),
+                    row({copy_button(tr("Copy both"), [this] { return keepsake(); }), save, stretch}), keeping_,
+                    stretch, noted_},
                    14));
+    }
+
+    void show_keeping() {
+        in_keyring_->setChecked(daemon_.wallet().phrase_place == api::PhrasePlace::keyring);
+        keeping_->show();
+    }
+
+    void keep_in_keyring(bool wanted) {
+        in_keyring_->setEnabled(false);
+        daemon_.connection().order(api::KeepPhrase{wanted ? api::PhrasePlace::keyring : api::PhrasePlace::file}, this,
+                                   [this, wanted](Result<api::WalletStatus> const& reply) {
+                                       in_keyring_->setEnabled(true);
+                                       in_keyring_->setChecked(wanted == reply.has_value());
+                                       complain(reply ? QString() : sentence(reply.error()));
+                                       daemon_.refresh_soon();
+                                   });
     }
 
     void turn_to(Page page) {
@@ -153,7 +183,12 @@ private:
 
     void show_phrase(api::Recovery const& recovery) {
         constexpr int across = 5;
-        phrase_ = QString::fromStdString(recovery.phrase);
+        phrase_ = QString::fromStdString(recovery.new_phrase.value_or(recovery.phrase));
+        if (recovery.new_phrase) {
+            moving_->say(tr("This is your new phrase. Until the account has moved to it, keep the old one too: %1")
+                             .arg(one_line(recovery.phrase)),
+                         Tone::warning);
+        }
         kept_link_->setText(QString::fromStdString(recovery.link));
         kept_link_->setCursorPosition(0);
         auto font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
@@ -190,6 +225,9 @@ private:
     QPlainTextEdit* typed_phrase_ = new QPlainTextEdit;
     QGridLayout* words_ = new QGridLayout;
     QLineEdit* kept_link_ = line_edit(tr("Link to keep"));
+    Notice* moving_ = new Notice;
+    QCheckBox* in_keyring_ = new QCheckBox(tr("Quid keeps it in the desktop's ke&yring"));
+    QWidget* keeping_ = nullptr;
     QCheckBox* noted_ = new QCheckBox(tr("I have &kept both in a safe place, away from this computer"));
 };
 

@@ -304,7 +304,8 @@ void TorrentExtension::complete_status(Instant now, TradeReport& status) {
         status.waiting = WaitReason::pieces_too_large;
     } else if (is_foreign() ||
                (status.waiting == WaitReason::none && std::ranges::any_of(peers_, &PeerExtension::is_foreign_seller))) {
-        status.waiting = WaitReason::not_a_member;
+        status.waiting =
+            thread_->awaits_wallet && !thread_->community ? WaitReason::wallet_locked : WaitReason::not_a_member;
     } else if (swarm_ != nullptr && disk_is_failing_) {
         status.waiting = WaitReason::disk;
     } else if (status.waiting == WaitReason::none) {

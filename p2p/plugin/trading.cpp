@@ -301,6 +301,10 @@ void Trading::join(TradingAccount const& account) {
     plugin_->call([&](Instant now) { plugin_->join(now, account, spent, conducts); });
 }
 
+void Trading::await_wallet() {
+    plugin_->call([&](Instant) { plugin_->thread->awaits_wallet = true; });
+}
+
 void Trading::funds_changed() {
     plugin_->thread->post([&thread = *plugin_->thread](Instant) {
         if (thread.market) {

@@ -51,6 +51,8 @@ public:
 
     /// Once, at the start or after joining. Until then paid torrents are guarded but not traded.
     void join(TradingAccount const& account);
+    /// `join` has to wait until the wallet is unlocked, and torrents say so.
+    void await_wallet();
     /// The wallet's standing may have changed. Unlike the other calls, this does not wait.
     void funds_changed();
     void set_caps(SpendingCaps const& caps);

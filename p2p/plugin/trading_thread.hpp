@@ -43,6 +43,7 @@ public:
     /// Both are set on joining.
     std::optional<CommunityId> community;
     std::optional<Market> market;
+    bool awaits_wallet = false;
     bool has_stopped = false;
 
 private:

@@ -213,6 +213,9 @@ void Buying::rest_after_failure(Instant now, Promise const& promise) {
     case Shortage::frozen:
         rest_ = {now + 10s, WaitReason::account_frozen};
         break;
+    case Shortage::superseded:
+        rest_ = {now + 2s, WaitReason::superseded};
+        break;
     case Shortage::bad_tickets:
         view_.services.observer.failed_with(now, view_.torrent, *peer_,
                                             {"its tickets are not valid", ErrorKind::peer_fault});

@@ -42,10 +42,14 @@ std::string_view explain(WaitReason reason) {
         return "the bank is unreachable and the wallet needs it; buying resumes when it is back";
     case WaitReason::account_frozen:
         return "the account is frozen; ask the bank's operator";
+    case WaitReason::superseded:
+        return "another folder has taken the account over; run `quid take-over` to use it here";
     case WaitReason::disk:
         return "the disk is full or cannot be written; nothing is bought until it can";
     case WaitReason::not_a_member:
         return "the pieces are sold in a community that you have not joined; ask for an invite";
+    case WaitReason::wallet_locked:
+        return "the wallet is locked; `quid wallet` says how to unlock it";
     case WaitReason::pieces_too_large:
         return "pieces of more than 128 MiB cannot be traded; the torrent must be made anew";
     }

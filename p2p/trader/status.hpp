@@ -41,11 +41,13 @@ enum class WaitReason : std::uint8_t {
     /// This machine's clock is hours away from the bank's.
     wrong_clock,
     account_frozen,
+    superseded,
     disk,
     /// A contract has stopped at an error of Quid's own, which the torrent's events name.
     internal_error,
     /// The torrent or its sellers belong to a community that this daemon has not joined.
     not_a_member,
+    wallet_locked,
     pieces_too_large,
 };
 

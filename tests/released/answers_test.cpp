@@ -161,6 +161,22 @@ TEST_CASE_METHOD(KnownCommunity, "Known answers: from a phrase to an account") {
                     bank::MemberRequest{charter.id(), member.account, bank::PursesRequest{5}});
 }
 
+TEST_CASE_METHOD(KnownCommunity, "Known answers: a new phrase, and a phrase that is kept elsewhere") {
+    check_known("retirement context", community::retirement_context(charter.id()));
+    check_known("move context",
+                bank::Move{.next_withdrawal = 5, .withdrawn = ledger::Flow{6}}.context(charter.id(), member.account));
+
+    auto opened = store::Database::in_memory(wallet::schema);
+    auto& database = *opened;
+    wallet::WalletStore sealed(std::move(opened));
+    sealed.save(member.seed);
+    sealed.keep_seed_in(wallet::SeedPlace::keyring, {});
+    database.execute("UPDATE seed_elsewhere SET witness = ?", known_bytes("seed witness", [&] {
+                         return database.find<Bytes>("SELECT witness FROM seed_elsewhere").value();
+                     }));
+    CHECK(sealed.unlock(member.seed));
+}
+
 TEST_CASE_METHOD(KnownPurse, "Known answers: a purse") {
     must(scheme.sign_purse(bank.key, bank.secret, shape, member.account, request));
     check_known("purse", purse);

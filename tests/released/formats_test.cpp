@@ -110,7 +110,7 @@ void pin_community(Formats& formats) {
     PIN_AS("community::DoubleSpend", community::RevocationEntryV1::TwoCoins, v.first, v.second);
     PIN_AS("community::RevocationEntry", community::RevocationEntryV1, v.account, v.evidence);
     PIN_AS("community::DoubleSpend v2", community::DoubleSpend, v.first, v.second);
-    PIN_AS("community::RevocationEntry v2", community::RevocationEntry, v.account, v.evidence);
+    PIN_AS("community::RevocationEntry v2", community::RevocationEntry, v.account, v.evidence, v.retirement);
     PIN(ecash::ReturnTerms, v.community, v.shape, v.account, v.serial, v.date);
     PIN(ecash::ReturnedCoin, v.terms, v.proof);
 }
@@ -173,6 +173,9 @@ void pin_bank(Formats& formats) {
     PIN(bank::Generation, v.restores, v.visits);
     PIN(bank::Visit, v.generation, v.token);
     PIN(bank::ChargesRequest, v.first);
+    PIN(bank::Move, v.account, v.request_key, v.next_withdrawal, v.withdrawn, v.succession, v.retirement);
+    PIN(bank::PastMove, v.former, v.order, v.time);
+    PIN(bank::MovesRequest, );
     PIN(bank::Leeway, v.coins_today, v.unheld_returns, v.allowance_renewed, v.exhausted_keys);
     PIN(bank::Outcome, v.purse, v.receipts, v.evidence);
     PIN(bank::Slip, v.account, v.order, v.time, v.outcome, v.statement, v.generation, v.leeway, v.charges, v.kept);
@@ -261,6 +264,7 @@ void pin_stored_records(Formats& formats) {
 
     PIN(wallet::Books, v.account, v.next_withdrawal, v.withdrawing, v.paid_in, v.withdrawn, v.first_row);
     PIN(wallet::StoredVisit, v.visit, v.is_answered);
+    PIN(wallet::Lineage, v.moves, v.last_former_row);
     PIN(wallet::Revocation, v.position, v.account, v.is_pardon);
     PIN(wallet::LedgerFault, v.what, v.evidence);
     PIN_AS("arbiter::Claim", arbiter::FirstReleaseClaim, v.contract, v.buyer_key, v.complaint_window, v.key,
@@ -374,14 +378,14 @@ TEST_CASE("Every kind of message keeps its released number") {
     check_choices<DisputeAnswer, ClaimProgress, StreamKey, ClaimVoided, Releases, Award, Confirmed>();
     check_choices<services::DisputeReply, DisputeAnswer, services::DisputeRefusal>();
     check_choices<bank::MemberRequest::Order, bank::StatementRequest, bank::Withdrawal, bank::PursesRequest,
-                  bank::Deposit, bank::Return, bank::TotalsRequest, bank::PassOrder, bank::Visit,
-                  bank::ChargesRequest>();
+                  bank::Deposit, bank::Return, bank::TotalsRequest, bank::PassOrder, bank::Visit, bank::ChargesRequest,
+                  bank::Move, bank::MovesRequest>();
     check_choices<community::Redemption, ecash::EndorsedCoin, ecash::ReturnedCoin>();
     check_choices<bank::Request, bank::ParametersRequest, bank::KeyProofRequest, community::FeedRequest,
                   bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest>();
     check_choices<bank::Reply, bank::Refusal, bank::ParametersPage, ecash::KeyProof, community::FeedPage,
                   Signed<bank::Slip>, bank::ChargesPage, bank::PursesPage, ecash::PassAnswer, bank::RowReply,
-                  bank::SheetsPage, ledger::Totals>();
+                  bank::SheetsPage, ledger::Totals, bank::MovesPage>();
 }
 
 TEST_CASE("Every stored or sent enum keeps its released numbers") {
@@ -402,8 +406,11 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
     {
         using enum bank::Refusal;
         check_numbers({malformed, unknown_invite, used_invite, unknown_account, invalid, frozen, in_debt,
-                       too_little_credit, out_of_turn, expired_invite, retired_key, over_quota, superseded});
+                       too_little_credit, out_of_turn, expired_invite, retired_key, over_quota, superseded, replaced,
+                       too_soon});
     }
+    check_numbers({wallet::SeedPlace::store, wallet::SeedPlace::keyring, wallet::SeedPlace::credential});
+    check_numbers({wallet::SeedRole::next, wallet::SeedRole::former});
     {
         using enum bank::Verdict;
         check_numbers({accepted, invalid, double_spent, returned_before, spent_before, key_exhausted, later});

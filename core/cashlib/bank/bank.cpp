@@ -90,7 +90,10 @@ Result<std::unique_ptr<Bank>> Bank::open(std::unique_ptr<BankStore> store, ecash
     if (!store->signing_keys()) {
         return fail("the bank was never fully set up: run `quid bank init` again");
     }
-    return std::unique_ptr<Bank>(new Bank(std::move(store), scheme));
+    std::unique_ptr<Bank> bank(new Bank(std::move(store), scheme));
+    // The first release kept them, and so does a rotation that is cut short.
+    bank->erase_retired_secrets();
+    return bank;
 }
 
 Bytes Bank::answer(Instant now, ByteView request) {
@@ -102,8 +105,9 @@ community::Parameters Bank::parameters() {
     return teller_->charter()->current();
 }
 
-Result<> Bank::amend(Settings const& settings) {
+Result<> Bank::amend(Settings const& settings, std::optional<SigningKey> const& root) {
     return store_->transact([&]() -> Result<> {
+        QUID_TRY(signer, root_key(root));
         auto next = parameters();
         // Wallets follow one arbiter's feed, and coins in escrow need its keys.
         next.arbiter.server = settings.arbiter.server;
@@ -111,7 +115,7 @@ Result<> Bank::amend(Settings const& settings) {
             return fail("a community's arbiter can move, but its keys cannot change");
         }
         QUID_CHECK(apply_settings(settings, next));
-        store_->add_parameters(teller_->primitives().sign(store_->signing_keys()->root, next));
+        store_->add_parameters(teller_->primitives().sign(signer, next));
         return {};
     });
 }
@@ -227,26 +231,32 @@ bool Bank::needs_new_key(Instant now) {
            (exhausted && now >= *exhausted + patience_with_exhausted_key);
 }
 
-void Bank::rotate_key(Instant now, ecash::BankKeyPair const& key) {
-    store_->transact([&] {
-        auto next = parameters();
-        ++next.version;
-        next.bank_keys = {next.bank_keys.back(), key.key};
-        next.era = {now, store_->feed(community::FeedName::serials).end(),
-                    store_->feed(community::FeedName::revocations).end()};
-        store_->add_key(key);
-        store_->add_parameters(teller_->primitives().sign(store_->signing_keys()->root, next));
-    });
+void Bank::add_key(Instant now, ecash::BankKeyPair const& key, SigningKey const& root) {
+    auto next = parameters();
+    ++next.version;
+    next.bank_keys = {next.bank_keys.back(), key.key};
+    next.era = {now, store_->feed(community::FeedName::serials).end(),
+                store_->feed(community::FeedName::revocations).end()};
+    store_->add_key(key);
+    store_->add_parameters(teller_->primitives().sign(root, next));
+}
+
+void Bank::rotate_key(Instant now, ecash::BankKeyPair const& key, std::optional<SigningKey> const& root) {
+    store_->transact([&] { add_key(now, key, or_throw(root_key(root))); });
+    erase_retired_secrets();
 }
 
 bool Bank::rotate_key_if_due(Instant now, ecash::BankKeyPair const& key) {
-    return store_->transact([&] {
-        bool const is_due = needs_new_key(now);
-        if (is_due) {
-            rotate_key(now, key);
+    bool const has_rotated = store_->transact([&] {
+        auto const root = store_->root_key();
+        if (!root || !needs_new_key(now)) {
+            return false;
         }
-        return is_due;
+        add_key(now, key, *root);
+        return true;
     });
+    erase_retired_secrets();
+    return has_rotated;
 }
 
 } // namespace quid::bank

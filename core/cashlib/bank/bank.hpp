@@ -117,7 +117,7 @@ public:
 
     [[nodiscard]] community::Parameters parameters();
     /// Publishes the next version of the parameters. Running servers and wallets pick it up.
-    [[nodiscard]] Result<> amend(Settings const& settings);
+    [[nodiscard]] Result<> amend(Settings const& settings, std::optional<SigningKey> const& root = {});
     /// The credit is granted when the invite is used.
     [[nodiscard]] Result<community::Invite> invite(Instant now, Credits credit, std::string const& note = {},
                                                    Duration lifetime = usual_invite_lifetime);
@@ -143,13 +143,25 @@ public:
 
     /// When the newest key is old or exhausted.
     [[nodiscard]] bool needs_new_key(Instant now);
-    /// Signs with the key from now on, and retires all but the one before it.
-    void rotate_key(Instant now, ecash::BankKeyPair const& key);
-    /// Returns false if another process has been quicker.
+    /// Signs with the key from now on, and erases the secrets of all but the one before it. Throws if `root_key`
+    /// refuses.
+    void rotate_key(Instant now, ecash::BankKeyPair const& key, std::optional<SigningKey> const& root = {});
+    /// Returns false if another process has been quicker, or the root key is offline.
     bool rotate_key_if_due(Instant now, ecash::BankKeyPair const& key);
+
+    // The root key signs the parameters. While it is kept offline, `amend` and `rotate_key` must be given it.
+
+    [[nodiscard]] bool holds_root_key();
+    /// The given one if it is this community's, or else the store's.
+    [[nodiscard]] Result<SigningKey> root_key(std::optional<SigningKey> const& given);
+    /// Erases it from the store once `keep` has put it somewhere else.
+    [[nodiscard]] Result<> take_out_root_key(std::function<Result<>(SigningKey const&)> const& keep);
+    [[nodiscard]] Result<> put_back_root_key(SigningKey const& root);
 
 private:
     Bank(std::unique_ptr<BankStore> store, ecash::Scheme& scheme);
+    void add_key(Instant now, ecash::BankKeyPair const& key, SigningKey const& root);
+    void erase_retired_secrets();
 
     std::unique_ptr<BankStore> store_;
     ecash::Scheme& scheme_;

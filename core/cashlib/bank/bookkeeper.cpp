@@ -97,35 +97,57 @@ Receipt Bookkeeper::settle_double_spend(community::Charter const& charter, Prese
                                         CheckedCoin const& coin) {
     auto const opened = or_throw(community::open_coin(scheme_, charter, std::get<ecash::EndorsedCoin>(first.coin)));
     auto const key = scheme_.identify(opened, coin.opened);
-    auto const spender = key ? store_.account(*key) : std::nullopt;
+    auto const spender = key ? liable_for(*key) : std::nullopt;
     if (!spender) {
         return {Verdict::double_spent, Credits{}};
     }
-    revoke(spender->number, {first.coin, coin.endorsed});
-    store_.add_charge(spender->number, coin.opened.serial, coin.opened.payee);
-    return {Verdict::double_spent, charge(spender->number, coin.terms().shape.denomination, Reach::all)};
+    revoke(*spender, *key, {first.coin, coin.endorsed});
+    store_.add_charge(*spender, coin.opened.serial, coin.opened.payee);
+    return {Verdict::double_spent, charge(*spender, coin.terms().shape.denomination, Reach::all)};
 }
 
 Receipt Bookkeeper::settle_returned(AccountNumber seller, Presentation const& returned, CheckedCoin const& coin) {
     auto const value = coin.terms().shape.denomination;
+    auto const owner = owner_of(returned);
+    community::DoubleSpend evidence{returned.coin, coin.endorsed};
+    if (!liable_for(owner)) {
+        return {community::is_excused(evidence) ? Verdict::returned_before : Verdict::double_spent, Credits{}};
+    }
     store_.add_charge(returned.account, coin.opened.serial, coin.opened.payee);
     // Otherwise a cheat could pay a friend with a coin that it returned long ago, and so empty the hold for another.
     auto const paid = charge(returned.account, value, now_ < returned.held_until ? Reach::all : Reach::unheld);
     if (paid < value && seller != returned.account) {
         store_.add_debt(now_, returned.account, seller, value - paid);
     }
-    community::DoubleSpend evidence{returned.coin, coin.endorsed};
     if (community::is_excused(evidence) || coin.terms().date <= returned.time) {
         return {Verdict::returned_before, paid};
     }
-    revoke(returned.account, std::move(evidence));
+    revoke(returned.account, owner, std::move(evidence));
     return {Verdict::double_spent, paid};
 }
 
-void Bookkeeper::revoke(AccountNumber number, community::DoubleSpend evidence) {
+std::optional<AccountNumber> Bookkeeper::liable_for(ecash::AccountKey const& key) {
+    if (auto const account = store_.account(key)) {
+        return account->number;
+    }
+    auto const former = store_.former_key(key);
+    return former && now_ < former->liable_until ? std::optional(former->account) : std::nullopt;
+}
+
+ecash::AccountKey Bookkeeper::owner_of(Presentation const& returned) {
+    if (auto const* const coin = std::get_if<ecash::ReturnedCoin>(&returned.coin)) {
+        return coin->terms.account;
+    }
+    // The first release's returns do not name the key, and came before any move.
+    auto const moves = store_.moves(returned.account);
+    return moves.empty() ? store_.account(returned.account).value().key : moves.back().former;
+}
+
+void Bookkeeper::revoke(AccountNumber number, ecash::AccountKey const& key, community::DoubleSpend evidence) {
     update(number, [&](Account& account) {
         account.frozen = true;
-        if (!std::exchange(account.revoked, true)) {
+        // A former key is on the list already, and a pardon must not take it off.
+        if (key == account.key && !std::exchange(account.revoked, true)) {
             store_.feed(community::FeedName::revocations)
                 .append(encode(community::RevocationEntry{account.key, std::move(evidence)}));
         }

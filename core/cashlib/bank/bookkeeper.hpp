@@ -42,7 +42,10 @@ private:
     Receipt redeem(ecash::Serial const& serial, Presentation const& presentation);
     Receipt settle_double_spend(community::Charter const& charter, Presentation const& first, CheckedCoin const& coin);
     Receipt settle_returned(AccountNumber seller, Presentation const& returned, CheckedCoin const& coin);
-    void revoke(AccountNumber number, community::DoubleSpend evidence);
+    /// The account that has this key, or that had it and still pays for its coins.
+    std::optional<AccountNumber> liable_for(ecash::AccountKey const& key);
+    ecash::AccountKey owner_of(Presentation const& returned);
+    void revoke(AccountNumber number, ecash::AccountKey const& key, community::DoubleSpend evidence);
 
     BankStore& store_;
     ecash::Scheme& scheme_;

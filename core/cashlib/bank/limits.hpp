@@ -22,4 +22,7 @@ constexpr std::uint32_t daily_known_serials = 4096;
 /// sellers whom it has not paid yet.
 constexpr Credits return_allowance{64};
 
+/// A move to a new key gives a member new pseudonyms, and lengthens the revocation list for all.
+constexpr Duration time_between_moves = std::chrono::days(30);
+
 } // namespace quid::bank

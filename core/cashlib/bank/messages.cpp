@@ -38,6 +38,11 @@ std::string_view explain(Refusal refusal) {
         return "the account has too little credit";
     case Refusal::over_quota:
         return "the account has withdrawn and returned as many coins as the bank allows in one day";
+    case Refusal::replaced:
+        return "this recovery phrase has been replaced: restore the account with its new phrase, or tell the bank's "
+               "operator if you did not ask for one";
+    case Refusal::too_soon:
+        return "an account can get a new phrase only once in 30 days";
     case Refusal::superseded:
         return "this folder is an old copy, or its account was restored elsewhere, so it has stopped spending";
     case Refusal::out_of_turn:

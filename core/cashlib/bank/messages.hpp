@@ -27,7 +27,11 @@ enum class Refusal : std::uint8_t {
     over_quota,
     /// Another copy of the wallet has visited since.
     superseded,
-    last = superseded,
+    /// The account has moved to another key.
+    replaced,
+    /// It has moved within `time_between_moves`.
+    too_soon,
+    last = too_soon,
 };
 
 /// One line for a user.
@@ -239,10 +243,46 @@ struct ChargesRequest {
 
 using ChargesPage = BoundedList<community::DoubleSpend, max_batch>;
 
+/// Gives the account new keys, when its wallet has a new seed and no coin left. The answer is a MovesPage.
+struct Move {
+    ecash::AccountKey account;
+    VerifyingKey request_key;
+    /// These cover the purses of the former key. A move that has missed one is refused as `out_of_turn`.
+    std::uint64_t next_withdrawal = 0;
+    ledger::Flow withdrawn{};
+    /// By the new key. It tells a restored wallet what came before.
+    ecash::AccountProof succession;
+    /// By the former key, for the revocation list.
+    ecash::AccountProof retirement;
+
+    [[nodiscard]] Digest context(CommunityId const& community, ecash::AccountKey const& former) const {
+        return hash_of("quid move", community, former, request_key, next_withdrawal, withdrawn);
+    }
+    static auto fields(auto& self) {
+        return std::tie(self.account, self.request_key, self.next_withdrawal, self.withdrawn, self.succession,
+                        self.retirement);
+    }
+};
+
+struct PastMove {
+    ecash::AccountKey former;
+    Move order;
+    Instant time;
+
+    static auto fields(auto& self) { return std::tie(self.former, self.order, self.time); }
+};
+
+struct MovesRequest {
+    static auto fields(auto& /*self*/) { return std::tie(); }
+};
+
+/// The account's latest moves, newest first.
+using MovesPage = BoundedList<PastMove, max_batch>;
+
 struct MemberRequest {
     static constexpr std::string_view signing_label = "quid member request";
     using Order = std::variant<StatementRequest, Withdrawal, PursesRequest, Deposit, Return, TotalsRequest, PassOrder,
-                               Visit, ChargesRequest>;
+                               Visit, ChargesRequest, Move, MovesRequest>;
 
     CommunityId community;
     ecash::AccountKey account;
@@ -307,7 +347,7 @@ using Request = std::variant<ParametersRequest, KeyProofRequest, community::Feed
                              Signed<MemberRequest>, RowRequest, SheetsRequest>;
 /// The answers to unnamed requests keep their places. Those to named ones go with `named_request_version`.
 using Reply = std::variant<Refusal, ParametersPage, ecash::KeyProof, community::FeedPage, Signed<Slip>, ChargesPage,
-                           PursesPage, ecash::PassAnswer, RowReply, SheetsPage, ledger::Totals>;
+                           PursesPage, ecash::PassAnswer, RowReply, SheetsPage, ledger::Totals, MovesPage>;
 
 } // namespace quid::bank
 

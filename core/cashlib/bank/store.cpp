@@ -84,8 +84,15 @@ constexpr char const* bank_limits = R"(
     CREATE INDEX unpaid_kept_coins ON kept_coins (account, value) WHERE paid = 0;
 )";
 
+constexpr char const* bank_moves = R"(
+    CREATE TABLE moves (
+        former_key BLOB PRIMARY KEY, account BIGINT NOT NULL REFERENCES accounts, former_request_key BLOB NOT NULL,
+        liable_until BIGINT NOT NULL, record BLOB NOT NULL);
+    CREATE INDEX moves_by_account ON moves (account, liable_until);
+)";
+
 constexpr auto bank_migrations =
-    std::to_array<store::Migration>({community::feed_log_schema, bank_tables, bank_passes, bank_limits});
+    std::to_array<store::Migration>({community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves});
 
 } // namespace
 
@@ -126,7 +133,7 @@ void BankStore::add_key(ecash::BankKeyPair const& pair) {
 }
 
 std::optional<ecash::BankSecret> BankStore::key_secret(ecash::KeyId const& key) {
-    return database_->find<ecash::BankSecret>("SELECT secret FROM bank_keys WHERE id = ?", key);
+    return database_->find<ecash::BankSecret>("SELECT secret FROM bank_keys WHERE id = ? AND length(secret) > 0", key);
 }
 
 std::optional<ecash::KeyProof> BankStore::key_proof(ecash::KeyId const& key) {

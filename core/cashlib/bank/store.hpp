@@ -7,6 +7,7 @@
 namespace quid::bank {
 
 struct SigningKeys {
+    /// All zeros while it is kept offline.
     SigningKey root;
     SigningKey feed;
 
@@ -61,6 +62,14 @@ struct Presentation {
     Instant held_until;
 };
 
+/// A key that an account had before it moved.
+struct FormerKey {
+    AccountNumber account{};
+    VerifyingKey request_key;
+    /// Until then the account pays for the key's coins.
+    Instant liable_until;
+};
+
 struct Debt {
     std::int64_t number = 0;
     AccountNumber debtor{};
@@ -87,7 +96,12 @@ public:
 
     [[nodiscard]] std::optional<SigningKeys> signing_keys();
     void add_signing_keys(SigningKeys const& keys);
+    [[nodiscard]] std::optional<SigningKey> root_key();
+    void save_root_key(std::optional<SigningKey> const& root);
     void add_key(ecash::BankKeyPair const& pair);
+    [[nodiscard]] std::vector<ecash::KeyId> keys_with_secrets();
+    void erase_secret(ecash::KeyId const& key);
+    bool forget_earlier_states() { return database_->forget_earlier_states(); }
     [[nodiscard]] std::optional<ecash::BankSecret> key_secret(ecash::KeyId const& key);
     [[nodiscard]] std::optional<ecash::KeyProof> key_proof(ecash::KeyId const& key);
     void add_parameters(Signed<community::Parameters> const& parameters);
@@ -108,6 +122,11 @@ public:
     void save(Account const& account);
     void add_grant(Instant now, AccountNumber account, Credits credit);
     [[nodiscard]] std::vector<AccountSummary> summaries();
+
+    /// Gives the account its new keys, and drops the passes of the old.
+    void add_move(PastMove const& move, FormerKey const& former);
+    [[nodiscard]] MovesPage moves(AccountNumber account);
+    [[nodiscard]] std::optional<FormerKey> former_key(ecash::AccountKey const& key);
 
     void add_purse(Instant now, AccountNumber account, IssuedPurse const& purse);
     [[nodiscard]] std::vector<IssuedPurse> purses(AccountNumber account, std::uint64_t first_number, std::size_t limit);

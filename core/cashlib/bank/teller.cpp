@@ -79,7 +79,7 @@ std::optional<Reply> Teller::settled_join(Instant now, JoinRequest const& reques
         // The member missed our first reply.
         return slip(now, account->number, StatementRequest{});
     }
-    if (invite->used_by || account) {
+    if (invite->used_by || account || store_.former_key(request.account)) {
         return invite->used_by ? Refusal::used_invite : Refusal::invalid;
     }
     if (!invite->is_open(now)) {
@@ -110,7 +110,7 @@ Reply Teller::serve(Instant now, Signed<MemberRequest> const& request) {
     auto const account = store_.account(request.value.account);
     // One refusal for all three, so that a stranger cannot ask whether an account exists.
     if (!account || request.value.community != charter()->id() || !primitives().verify(account->request_key, request)) {
-        return Refusal::unknown_account;
+        return refuse_stranger(request);
     }
     return std::visit([&](auto const& order) { return serve(now, *account, order); }, request.value.order);
 }
@@ -213,8 +213,12 @@ Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withd
     if (auto reply = store_.transact(settled)) {
         return *reply;
     }
-    auto const answer = scheme_.sign_purse(**key, store_.key_secret(withdrawal.shape.key).value(), withdrawal.shape,
-                                           account.key, withdrawal.request);
+    auto const secret = store_.key_secret(withdrawal.shape.key);
+    if (!secret) {
+        // The key was retired a moment ago.
+        return store_.transact(settled).value_or(Refusal::invalid);
+    }
+    auto const answer = scheme_.sign_purse(**key, *secret, withdrawal.shape, account.key, withdrawal.request);
     if (!answer) {
         return Refusal::invalid;
     }
@@ -223,6 +227,9 @@ Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withd
             return *reply;
         }
         auto payer = store_.account(account.number).value();
+        if (payer.key != account.key) {
+            return Refusal::replaced;
+        }
         payer.balance -= withdrawal.shape.value();
         payer.withdrawn += withdrawal.shape.value();
         ++payer.next_withdrawal;
@@ -253,22 +260,26 @@ Reply Teller::serve(Instant now, Account const& account, PassOrder const& order)
     }
     auto const known = charter();
     auto const* const key = known->current().key(order.key);
-    if (key == nullptr) {
+    auto const secret = store_.key_secret(order.key);
+    if (key == nullptr || !secret) {
         return Refusal::retired_key;
     }
     // All of an account's requests for one key and day hide the same value, so one signature answers them.
     if (auto stored = store_.pass(account.number, order)) {
         return std::move(*stored);
     }
-    auto answer = scheme_.sign_pass(*key, store_.key_secret(order.key).value(), order.day, account.key, order.request);
+    auto answer = scheme_.sign_pass(*key, *secret, order.day, account.key, order.request);
     if (!answer) {
         return Refusal::invalid;
     }
-    store_.transact([&] {
+    return store_.transact([&]() -> Reply {
+        if (store_.account(account.number).value().key != account.key) {
+            return Refusal::replaced;
+        }
         store_.remove_passes_before(account.number, first);
         store_.add_pass(account.number, order, *answer);
+        return std::move(*answer);
     });
-    return std::move(*answer);
 }
 
 } // namespace quid::bank

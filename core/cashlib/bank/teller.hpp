@@ -32,6 +32,13 @@ private:
     Reply serve(Instant now, Account const& account, PassOrder const& order);
     Reply serve(Instant now, Account const& account, Visit const& visit);
     Reply serve(Instant now, Account const& account, ChargesRequest const& request);
+    Reply serve(Instant now, Account const& account, Move const& move);
+    Reply serve(Instant now, Account const& account, MovesRequest const& request);
+
+    /// For a request that no account's present key has signed.
+    Refusal refuse_stranger(Signed<MemberRequest> const& request);
+    bool is_ticket_of(Account const& account, ecash::Ticket const& ticket, ecash::TicketNonce const& nonce);
+    std::optional<Refusal> objection_to(Instant now, Account const& asker, Move const& move);
 
     /// It belongs in the transaction that carried the order out.
     Signed<Slip> slip(Instant now, AccountNumber number, MemberRequest::Order const& order, Outcome outcome = {});

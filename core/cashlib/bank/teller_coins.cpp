@@ -33,7 +33,7 @@ Reply Teller::serve(Instant now, Account const& account, Deposit const& deposit)
     for (std::size_t place = 0; place < receipts.size(); ++place) {
         auto const& [endorsed, nonce] = deposit.payments[place];
         auto const& terms = endorsed.coin.terms;
-        if (terms.is_return || terms.ticket != ecash::ticket_for(account.key, nonce)) {
+        if (terms.is_return || !is_ticket_of(account, terms.ticket, nonce)) {
             continue;
         }
         if (terms.parameters_version > known->version()) {

@@ -47,11 +47,16 @@ struct RevocationEntry {
     [[nodiscard]] static RevocationEntry upgrade(RevocationEntryV1 old);
 
     ecash::AccountKey account;
-    /// An entry without evidence is a pardon.
     std::optional<DoubleSpend> evidence;
+    /// The owner's own word that the key is given up for a new one. An entry with neither is a pardon.
+    std::optional<ecash::AccountProof> retirement;
 
-    static auto fields(auto& self) { return std::tie(self.account, self.evidence); }
+    static auto fields(auto& self) { return std::tie(self.account, self.evidence, self.retirement); }
 };
+
+[[nodiscard]] inline Digest retirement_context(CommunityId const& community) {
+    return hash_of("quid retired account", community);
+}
 
 [[nodiscard]] ecash::PurseShape const& shape_of(Redemption const& redemption);
 /// Nothing for a payment.

@@ -37,6 +37,8 @@ enum class Shortage : std::uint8_t {
     bank_unreachable,
     /// The account is frozen or revoked.
     frozen,
+    /// Another copy of the wallet has the account now.
+    superseded,
     /// The seller's ticket book is malformed or forged.
     bad_tickets,
     /// The seller's ticket book is in the format of a newer Quid.

@@ -152,7 +152,7 @@ Result<> Audit::check_own_cell(Credentials const& member, bank::AccountNumber ac
         return fail("for row {} the bank gives this account {}, but it had {} before, and {} after", row.number,
                     in_words(*totals), in_words(least), in_words(*after));
     }
-    if (!ledger::holds(*cell, member.secret, totals->balance())) {
+    if (row.number > member.lineage.last_former_row && !ledger::holds(*cell, member.secret, totals->balance())) {
         return fail("this account's cell in row {} does not hold its balance of {} credits", row.number,
                     totals->balance());
     }

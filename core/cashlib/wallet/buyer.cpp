@@ -74,7 +74,10 @@ Buyer::Outcome<> Buyer::learn_revocations(Credentials const& member, Book const&
 
 Buyer::Outcome<> Buyer::check_lease(Instant date, DisputeWindows const& windows) {
     if (context_.live()->is_superseded) {
-        return tl::unexpected(Shortage::frozen);
+        return tl::unexpected(Shortage::superseded);
+    }
+    if (context_.live()->is_moving) {
+        return tl::unexpected(Shortage::no_credit);
     }
     if (auto const live = context_.live();
         live->is_caught_up() && date <= live->visited_at + community::lease(windows)) {

@@ -22,6 +22,18 @@ ecash::Ticket Credentials::ticket(TicketBookId const& book, std::size_t index) c
     return ecash::ticket_for(account, ticket_nonce(book, index));
 }
 
+std::optional<ecash::TicketNonce> Credentials::nonce_of(ecash::Ticket const& given, TicketBookId const& book,
+                                                        std::size_t index) const {
+    if (auto const nonce = ticket_nonce(book, index); ecash::ticket_for(account, nonce) == given) {
+        return nonce;
+    }
+    return former ? former->nonce_of(given, book, index) : std::nullopt;
+}
+
+bool Credentials::owns(ecash::AccountKey const& key) const {
+    return key == account || std::ranges::count(lineage.moves, key, &bank::PastMove::former) > 0;
+}
+
 Instant Credentials::time_to_change_coins() const {
     auto const& current = charter.current();
     auto const spread = std::min<Duration>(current.schedule.key_lifetime / 100, std::chrono::hours(1));
@@ -37,12 +49,32 @@ std::uint64_t random_below(ecash::Scheme& scheme, std::uint64_t limit) {
 Context::Context(WalletStore& wallet_store, ecash::Scheme& coin_scheme, Listeners listeners)
     : store(wallet_store), scheme(coin_scheme), revocations(wallet_store, coin_scheme),
       listeners_(std::move(listeners)) {
-    if (auto const versions = store.parameters(); !versions.empty()) {
-        community::Charter charter(versions.front().value.id(), scheme.primitives());
-        for (auto const& version : versions) {
-            or_throw(charter.add(version));
-        }
-        live_.member = std::make_shared<Credentials>(store.seed().value(), std::move(charter), scheme);
+    load_member();
+}
+
+std::shared_ptr<Credentials const> Context::stored_member() {
+    auto const versions = store.parameters();
+    if (versions.empty() || store.seed_keeping().is_locked) {
+        return nullptr;
+    }
+    community::Charter charter(versions.front().value.id(), scheme.primitives());
+    for (auto const& version : versions) {
+        or_throw(charter.add(version));
+    }
+    auto stored = std::make_shared<Credentials>(store.seed().value(), std::move(charter), scheme);
+    stored->lineage = store.lineage();
+    if (auto const former = store.other_seed(SeedRole::former)) {
+        stored->former = std::make_shared<Credentials const>(*former, stored->charter, scheme);
+    }
+    return stored;
+}
+
+void Context::load_member() {
+    auto stored = stored_member();
+    bool const is_moving = stored && store.other_seed(SeedRole::next);
+    if (auto const state = live(); !state->member) {
+        state->member = std::move(stored);
+        state->is_moving = is_moving;
     }
 }
 

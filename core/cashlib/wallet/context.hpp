@@ -18,6 +18,11 @@ struct Credentials {
     [[nodiscard]] ecash::PurseSecret purse_secret(bank::Withdrawal const& withdrawal) const;
     [[nodiscard]] ecash::TicketNonce ticket_nonce(TicketBookId const& book, std::size_t index) const;
     [[nodiscard]] ecash::Ticket ticket(TicketBookId const& book, std::size_t index) const;
+    /// Nothing unless that is our ticket for this place in the book, from now or from before the last move.
+    [[nodiscard]] std::optional<ecash::TicketNonce> nonce_of(ecash::Ticket const& given, TicketBookId const& book,
+                                                             std::size_t index) const;
+    /// Whether the account has this key, or had it before a move.
+    [[nodiscard]] bool owns(ecash::AccountKey const& key) const;
     /// When to give back the coins of the key before the newest. Members differ, so they do not all come at once.
     [[nodiscard]] Instant time_to_change_coins() const;
 
@@ -27,6 +32,9 @@ struct Credentials {
     ecash::AccountSecret secret;
     ecash::AccountKey account;
     SigningKey request_key;
+    Lineage lineage;
+    /// From before the last move, if this wallet made it.
+    std::shared_ptr<Credentials const> former;
 };
 
 [[nodiscard]] std::uint64_t random_below(ecash::Scheme& scheme, std::uint64_t limit);
@@ -45,6 +53,8 @@ struct Live {
     /// The bank has taken a visit since the start, and has not called this copy superseded since.
     bool has_visited = false;
     bool is_superseded = false;
+    /// The store has a next seed.
+    bool is_moving = false;
     /// The bank's feed has been read since the start, and since the wallet last learnt of a purse that it did not know.
     bool has_read_serials = false;
     /// The bank's time at the last visit.
@@ -99,6 +109,10 @@ struct Context {
     [[nodiscard]] LiveAccess live() { return {mutex_, live_}; }
     [[nodiscard]] std::shared_ptr<Credentials const> member() { return live()->member; }
     [[nodiscard]] std::optional<Instant> pass_time(Instant now) { return live()->clock.time(now); }
+    /// As the store has them. Null if it is locked, or has not joined.
+    [[nodiscard]] std::shared_ptr<Credentials const> stored_member();
+    /// Unless the wallet has its credentials already.
+    void load_member();
     void has_work() const;
     void changed() const;
 

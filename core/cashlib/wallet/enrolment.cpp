@@ -9,11 +9,15 @@ Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& s
     QUID_TRY(versions, extend_charter(charter, [&](auto const& asked) {
                  return bank_.exchange(link.bank_url, std::nullopt, asked);
              }));
-    auto const member = std::make_shared<Credentials const>(seed, std::move(charter), context_.scheme);
+    auto const member = std::make_shared<Credentials>(seed, std::move(charter), context_.scheme);
     QUID_CHECK(bank_.check_key(*member, member->charter.current().bank_keys.back()));
     auto const asked = request(*member);
     QUID_TRY(slip, bank_.accept_slip(*member, bank::StatementRequest{}, bank_.exchange(*member, asked)));
     auto const& statement = slip.value.statement;
+    if (!std::holds_alternative<bank::JoinRequest>(asked)) {
+        QUID_TRY(lineage, mover_.fetch_lineage(*member, statement));
+        member->lineage = std::move(lineage);
+    }
     // What came before concerns no coin that we can get or will take.
     auto const& current = member->charter.current();
     auto const first_revocation = member->charter.era_of(ecash::id_of(current.bank_keys.front())).revocations;
@@ -24,6 +28,7 @@ Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& s
         }
         context_.store.save(community::FeedName::serials, current.era.serials);
         context_.store.save(community::FeedName::revocations, first_revocation);
+        mover_.adopt(member->lineage);
         audit_.begin(now, *member, statement);
         visits_.reconcile(now, statement);
         if (!std::holds_alternative<bank::JoinRequest>(asked)) {
@@ -93,6 +98,11 @@ Result<> Upkeep::take_over() {
     context_.has_work();
     context_.changed();
     return {};
+}
+
+Result<Seed> Upkeep::begin_move(Instant now) {
+    std::scoped_lock const lock(mutex_);
+    return mover_.begin(now, *context_.member());
 }
 
 } // namespace quid::wallet

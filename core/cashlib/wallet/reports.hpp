@@ -30,13 +30,33 @@ struct AccountStatus {
     bool recovering = false;
     /// Another copy of the wallet has the account now. This one only deposits, until it takes over.
     bool superseded = false;
+    /// To a new seed. The wallet buys nothing meanwhile.
+    bool moving = false;
     /// Coins that the bank keeps unpaid, because more has come back under their key than was withdrawn.
     Credits kept{};
+    /// The bank no longer pays for coins under its newest key.
+    bool key_is_exhausted = false;
+    bool withdrawals_fail = false;
+    /// The account may withdraw and return no more coins today.
+    bool is_over_quota = false;
     /// Why the last talk with each server failed, in one line. Empty if it went well.
     std::string bank_problem;
     std::string arbiter_problem;
     /// Why the bank gives this account no passes, in one line. Empty if it does.
     std::string pass_refusal;
+};
+
+enum class SeedPlace : std::uint8_t { store, keyring, credential };
+/// Names a wallet's seed in a keyring.
+using SeedEntry = FixedBytes<struct SeedEntryTag, 16>;
+
+struct SeedKeeping {
+    SeedPlace place = SeedPlace::store;
+    /// It differs from `place` after a move, because a new seed starts out in the store.
+    SeedPlace chosen = SeedPlace::store;
+    SeedEntry entry;
+    /// The seed is elsewhere, and the wallet has not been given it since it was opened.
+    bool is_locked = false;
 };
 
 enum class LineKind : std::uint8_t {

@@ -40,6 +40,12 @@ std::optional<Signed<community::FeedHead>> Revocations::head() const {
 
 Result<Revocation> Revocations::judge(community::Charter const& charter, ByteView encoded) const {
     auto const entry = decode<community::RevocationEntry>(encoded);
+    if (entry && entry->retirement) {
+        bool const is_owners_wish =
+            scheme_.check_account(entry->account, *entry->retirement, community::retirement_context(charter.id()))
+                .has_value();
+        return is_owners_wish ? Revocation{.account = entry->account} : Revocation{};
+    }
     if (entry && !entry->evidence) {
         return Revocation{.account = entry->account, .is_pardon = true};
     }

@@ -37,7 +37,7 @@ Result<> check_terms(Credentials const& member, ecash::Setup const& setup, Ticke
         if (!member.charter.current().key_for(terms.shape)) {
             return fail_for_now("a coin's key has been retired since these tickets were issued");
         }
-        if (terms.is_return || terms.ticket != member.ticket(id, i)) {
+        if (terms.is_return || !member.nonce_of(terms.ticket, id, i)) {
             return fail("a coin is made out to another ticket");
         }
         if (terms.session != ecash::mark_for(id.session, terms.ticket)) {
@@ -163,11 +163,12 @@ Result<> Seller::receive(Instant now, EncodedSetup const& encoded, TicketBookId 
     }
     std::vector<bank::Payment> payments;
     for (auto& coin : coins) {
-        if (coin.coin.terms.ticket != member->ticket(id, payments.size())) {
+        auto const nonce = member->nonce_of(coin.coin.terms.ticket, id, payments.size());
+        if (!nonce) {
             return blame("a coin is made out to another ticket");
         }
         QUID_CHECK(or_blame(community::open_coin(context_.scheme, member->charter, coin)));
-        payments.push_back({std::move(coin), member->ticket_nonce(id, payments.size())});
+        payments.push_back({std::move(coin), *nonce});
     }
     if (payments.empty()) {
         return {};

@@ -66,8 +66,15 @@ constexpr char const* wallet_claims_gaps = R"(
     CREATE TABLE doubted_setups (id BLOB PRIMARY KEY) WITHOUT ROWID;
 )";
 
+constexpr char const* wallet_seeds = R"(
+    -- It has a row if the seed is to be kept outside. The witness is sealed under it.
+    CREATE TABLE seed_elsewhere (place INTEGER NOT NULL, entry BLOB NOT NULL, witness BLOB NOT NULL);
+    CREATE TABLE other_seeds (role INTEGER PRIMARY KEY, seed BLOB NOT NULL);
+    ALTER TABLE wallet ADD COLUMN lineage BLOB;
+)";
+
 constexpr auto wallet_migrations =
-    std::to_array<store::Migration>({wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps});
+    std::to_array<store::Migration>({wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps, wallet_seeds});
 
 void check_stored_parameters(store::Row const& row) {
     if (auto const stored = row.get<Signed<community::Parameters>>(0); !stored.is_signed_by(stored.value.root_key)) {
@@ -78,6 +85,8 @@ void check_stored_parameters(store::Row const& row) {
 constexpr std::array wallet_columns{
     store::column_of<Seed>("wallet", "seed"),
     store::column_of<Books>("wallet", "books"),
+    store::column_of<Lineage>("wallet", "lineage"),
+    store::column_of<SeedEntry>("seed_elsewhere", "entry"),
     store::column_of<StoredVisit>("wallet", "visit"),
     store::EncodedColumn{"parameters", "signed", check_stored_parameters},
     store::column_of<community::FeedPosition>("feed_positions", "position"),
@@ -107,14 +116,6 @@ Result<std::unique_ptr<WalletStore>> WalletStore::open(std::filesystem::path con
 
 std::unique_ptr<WalletStore> WalletStore::in_memory() {
     return std::make_unique<WalletStore>(store::Database::in_memory(schema));
-}
-
-std::optional<Seed> WalletStore::seed() {
-    return database_->find<Seed>("SELECT seed FROM wallet");
-}
-
-void WalletStore::save(Seed const& seed) {
-    database_->execute("UPDATE wallet SET seed = ?", seed);
 }
 
 Books WalletStore::books() {
@@ -173,7 +174,7 @@ std::vector<Bytes> WalletStore::revocation_entries(std::uint64_t from, std::uint
 
 void WalletStore::save(Day day, StoredPass const& pass, int days_kept) {
     transact([&] {
-        database_->execute("INSERT OR REPLACE INTO passes VALUES (?, ?, ?)", day, pass.key, pass.pass);
+        database_->execute("INSERT OR REPLACE INTO passes VALUES (?, ?, ?)", day, pass.key, hidden(pass.pass.bytes));
         database_->execute("DELETE FROM passes WHERE day <= (SELECT day FROM passes WHERE day <= ? ORDER BY day DESC"
                            " LIMIT 1 OFFSET ?)",
                            day, days_kept);
@@ -187,6 +188,7 @@ std::optional<StoredPass> WalletStore::pass(Day day) {
         [&](store::Row const& row) {
             auto& held = found.emplace();
             row.read(held.key, held.pass);
+            reveal(held.pass.bytes);
         },
         day);
     return found;

@@ -40,6 +40,18 @@ struct StoredVisit {
     static auto fields(auto& self) { return std::tie(self.visit, self.is_answered); }
 };
 
+/// The seeds on either side of a move.
+enum class SeedRole : std::uint8_t { next, former };
+
+/// What an account was before it moved to its present seed.
+struct Lineage {
+    bank::MovesPage moves;
+    /// The cells of the ledger's rows up to this one may be under a former key.
+    std::uint32_t last_former_row = 0;
+
+    static auto fields(auto& self) { return std::tie(self.moves, self.last_former_row); }
+};
+
 enum class CoinId : std::int64_t {};
 
 /// A spent or returned coin has no row, so nothing can bring it back.
@@ -121,10 +133,27 @@ public:
         return database_->transact(std::forward<Work>(work));
     }
 
-    // Membership and feeds.
+    // The seed. While it is kept elsewhere, the store's other secrets are sealed under it.
 
+    /// Nothing while the store is locked.
     [[nodiscard]] std::optional<Seed> seed();
     void save(Seed const& seed);
+    [[nodiscard]] SeedKeeping seed_keeping();
+    /// Whether it is the seed that is kept elsewhere.
+    bool unlock(Seed const& seed);
+    /// The store must not be locked. Call `erase_traces` afterwards.
+    void keep_seed_in(SeedPlace place, SeedEntry const& entry);
+    /// Outside a transaction. Returns false if another process is reading the store.
+    bool erase_traces();
+    [[nodiscard]] std::optional<Seed> other_seed(SeedRole role);
+    void save(SeedRole role, Seed const& seed);
+    /// The next seed becomes the wallet's, and the passes of the old one go.
+    void advance_seed();
+    [[nodiscard]] Lineage lineage();
+    void save(Lineage const& lineage);
+
+    // Membership and feeds.
+
     [[nodiscard]] Books books();
     template <class Change>
     void update_books(Change const& change) {
@@ -262,12 +291,20 @@ public:
 
 private:
     void save(Books const& books);
+    [[nodiscard]] std::optional<Seed> stored_seed();
+    [[nodiscard]] bool is_sealed();
+    /// These turn a secret into its stored form and back. Call them within the query or transaction that concerns it.
+    [[nodiscard]] SecretBytes hidden(SecretBytes const& secret);
+    void reveal(SecretBytes& stored);
+    void rewrite_secrets(std::function<void()> const& move_seed);
     template <class... Args>
     std::vector<StoredCoin> find_coins(char const* condition, Args const&... args);
     template <class... Args>
     std::vector<StoredSetup> find_setups(char const* condition, Args const&... args);
 
     std::unique_ptr<store::Database> database_;
+    /// The database's lock guards it.
+    std::optional<Seed> outside_seed_;
 };
 
 } // namespace quid::wallet

@@ -14,7 +14,7 @@ std::optional<T> only_row(std::vector<T> rows) {
 void WalletStore::add_purse(std::uint64_t number, ecash::PurseShape const& shape, ecash::Purse const& purse,
                             std::vector<std::pair<std::uint16_t, ecash::SerialHash>> const& coins) {
     database_->execute("INSERT INTO purses (number, key_id, shape, purse) VALUES (?, ?, ?, ?)", number, shape.key,
-                       shape, purse);
+                       shape, hidden(purse.bytes));
     for (auto const& [index, serial] : coins) {
         database_->execute("INSERT INTO coins (purse, place, denomination, serial, state) VALUES (?, ?, ?, ?, ?)",
                            number, index, shape.denomination, serial, CoinState::free);
@@ -51,6 +51,7 @@ std::vector<StoredCoin> WalletStore::find_coins(char const* condition, Args cons
         [&](store::Row const& row) {
             auto& coin = coins.emplace_back();
             row.read(coin.id, coin.index, coin.state, coin.setup, coin.shape, coin.purse, coin.suspect);
+            reveal(coin.purse.bytes);
         },
         args...);
     return coins;

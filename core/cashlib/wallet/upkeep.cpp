@@ -77,7 +77,9 @@ void Upkeep::run(Round& round, Chore& chore, std::function<Result<bool>()> const
 
 void Upkeep::run_bank_chores(Round& round) {
     auto const now = round.now;
-    // First, so that a statement seldom comes while the outcome of a deposit is unknown.
+    // After a lost reply to a move, no other named request would be answered.
+    run(round, chores_.move, [&] { return mover_.go_on(*context_.member()); });
+    // Early, so that a statement seldom comes while the outcome of a deposit is unknown.
     run(round, chores_.deposit, [&] { return errands_.deposit(now, *context_.member()); });
     if (std::exchange(context_.live()->wants_visit, false)) {
         chores_.visit.hasten(now);
@@ -192,6 +194,9 @@ void Upkeep::move_coins(Round& round) {
         if (context_.store.books().withdrawing) {
             QUID_CHECK(errands_.finish_withdrawal(*member));
             return true;
+        }
+        if (context_.live()->is_moving) {
+            return false;
         }
         QUID_CHECK(check_clock());
         QUID_TRY(restocked, restocker_.restock(*member));

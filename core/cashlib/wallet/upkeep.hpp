@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/wallet/chore.hpp"
+#include "quid/cashlib/wallet/mover.hpp"
 #include "quid/cashlib/wallet/news.hpp"
 #include "quid/cashlib/wallet/pass_errand.hpp"
 #include "quid/cashlib/wallet/restocker.hpp"
@@ -14,23 +15,25 @@ public:
     Upkeep(Context& context, Link& link, Promises& promises, Audit& audit, Pace pace)
         : context_(context), promises_(promises), audit_(audit), pace_(pace), bank_(context, link),
           errands_(context, bank_, audit), restocker_(context, errands_), visits_(context, bank_, errands_, audit),
-          news_(context, link, bank_, promises), passes_(context, bank_) {}
+          news_(context, link, bank_, promises), passes_(context, bank_), mover_(context, bank_) {}
 
     [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
     [[nodiscard]] Result<> take_over();
+    [[nodiscard]] Result<Seed> begin_move(Instant now);
     [[nodiscard]] Instant maintain(Instant now);
 
 private:
     /// In the order in which their problems are told.
     struct BankChores {
+        Chore move;
         Chore news;
         Chore visit;
         Chore deposit;
         Chore give_back;
         Chore withdraw;
 
-        [[nodiscard]] std::array<Chore*, 5> all() { return {&news, &visit, &deposit, &give_back, &withdraw}; }
+        [[nodiscard]] std::array<Chore*, 6> all() { return {&move, &news, &visit, &deposit, &give_back, &withdraw}; }
     };
 
     /// One call of `maintain`.
@@ -70,6 +73,7 @@ private:
     Visits visits_;
     News news_;
     PassErrand passes_;
+    Mover mover_;
 
     /// Lets one of the calls run at a time. Nothing else waits for it.
     std::mutex mutex_;

@@ -11,7 +11,8 @@ Result<> Visits::visit(Instant now, Credentials const& member) {
     }
     QUID_TRY(reply, bank_.exchange(member, BankClient::signed_by(member, stored.visit)));
     if (auto const* const refusal = std::get_if<bank::Refusal>(&reply);
-        refusal && *refusal == bank::Refusal::superseded) {
+        refusal && (*refusal == bank::Refusal::superseded ||
+                    (*refusal == bank::Refusal::replaced && !context_.live()->is_moving))) {
         {
             auto const live = context_.live();
             live->has_visited = false;

@@ -8,8 +8,23 @@
 namespace quid::wallet {
 namespace {
 
-tl::unexpected<Error> not_a_member() {
+Result<> check_unlocked(WalletStore& store) {
+    if (store.seed_keeping().is_locked) {
+        return fail("this folder holds an account, and its wallet is locked: run `quid unlock`");
+    }
+    return {};
+}
+
+Result<std::shared_ptr<Credentials const>> member_of(Context& context) {
+    if (auto member = context.member()) {
+        return member;
+    }
+    QUID_CHECK(check_unlocked(context.store));
     return fail("this folder has joined no community: run `quid join LINK`");
+}
+
+tl::unexpected<Error> another_wallets_phrase() {
+    return fail("the phrase is not that of this wallet");
 }
 
 } // namespace
@@ -47,15 +62,23 @@ Wallet::Wallet(std::unique_ptr<WalletStore> store, ecash::Scheme& scheme, Link& 
 Wallet::~Wallet() = default;
 
 Result<> Wallet::join(Instant now, community::Invite const& invite) {
+    QUID_CHECK(check_unlocked(*parts_->store));
     return parts_->upkeep.join(now, invite);
 }
 
 Result<> Wallet::restore(Instant now, community::Invite const& link, std::string_view phrase) {
+    QUID_CHECK(check_unlocked(*parts_->store));
     return parts_->upkeep.restore(now, link, phrase);
 }
 
 Result<> Wallet::take_over() {
+    QUID_CHECK(check_unlocked(*parts_->store));
     return parts_->upkeep.take_over();
+}
+
+Result<std::string> Wallet::begin_move(Instant now) {
+    QUID_CHECK(member_of(parts_->context));
+    return parts_->upkeep.begin_move(now).map(to_phrase);
 }
 
 Instant Wallet::maintain(Instant now) {
@@ -80,20 +103,69 @@ void Wallet::compare_ledger(Signed<ledger::Head> const& head) {
 }
 
 std::optional<community::Parameters> Wallet::parameters() {
-    auto const member = parts_->context.member();
-    return member ? std::optional(member->charter.current()) : std::nullopt;
+    if (auto const member = parts_->context.member()) {
+        return member->charter.current();
+    }
+    auto const stored = parts_->store->seed_keeping().chosen != SeedPlace::store
+                            ? parts_->store->parameters()
+                            : std::vector<Signed<community::Parameters>>();
+    return stored.empty() ? std::nullopt : std::optional(stored.back().value);
 }
 
 Result<std::string> Wallet::recovery_phrase() {
-    auto const member = parts_->context.member();
-    return member ? Result<std::string>(to_phrase(member->seed)) : not_a_member();
+    QUID_TRY(member, member_of(parts_->context));
+    return to_phrase(member->seed);
+}
+
+std::optional<std::string> Wallet::next_phrase() {
+    auto const next = parts_->context.member() ? parts_->store->other_seed(SeedRole::next) : std::nullopt;
+    return next ? std::optional(to_phrase(*next)) : std::nullopt;
+}
+
+SeedKeeping Wallet::seed_keeping() {
+    return parts_->store->seed_keeping();
+}
+
+Result<> Wallet::unlock(std::string_view phrase) {
+    QUID_TRY(seed, parse_phrase(phrase));
+    auto& store = *parts_->store;
+    // Within the store's lock, so that nobody finds the wallet unlocked and yet no member.
+    QUID_CHECK(store.read([&]() -> Result<> {
+        if (!store.seed_keeping().is_locked) {
+            QUID_TRY(member, member_of(parts_->context));
+            return equal_secrets(member->seed, seed) ? Result<>() : another_wallets_phrase();
+        }
+        if (!store.unlock(seed)) {
+            return another_wallets_phrase();
+        }
+        parts_->context.load_member();
+        return {};
+    }));
+    parts_->context.has_work();
+    parts_->context.changed();
+    return {};
+}
+
+Result<> Wallet::keep_seed_in(SeedPlace place, SeedEntry const& entry, std::string_view phrase) {
+    QUID_CHECK(member_of(parts_->context));
+    QUID_TRY(seed, parse_phrase(phrase));
+    auto& store = *parts_->store;
+    QUID_CHECK(store.transact([&]() -> Result<> {
+        if (!equal_secrets(store.seed().value(), seed)) {
+            return another_wallets_phrase();
+        }
+        store.keep_seed_in(place, entry);
+        return {};
+    }));
+    if (place != SeedPlace::store && !store.erase_traces()) {
+        return fail_for_now("another program is reading the wallet's file, which keeps a trace of the phrase in it: "
+                            "close that program, and do this again");
+    }
+    return {};
 }
 
 Result<community::Invite> Wallet::community_link() {
-    auto const member = parts_->context.member();
-    if (!member) {
-        return not_a_member();
-    }
+    QUID_TRY(member, member_of(parts_->context));
     return community::Invite{member->charter.current().bank.url, member->charter.id(), std::nullopt};
 }
 
@@ -129,7 +201,14 @@ AccountStatus Wallet::status() {
     auto const live = parts_->context.live();
     status.bank_problem = live->bank_problem.empty() ? live->pass_problem : live->bank_problem;
     status.superseded = live->is_superseded;
+    status.moving = live->is_moving;
     status.kept = live->kept;
+    status.withdrawals_fail = live->withdrawals_fail;
+    if (live->has_visited) {
+        status.key_is_exhausted =
+            live->leeway.is_exhausted(ecash::id_of(live->member->charter.current().bank_keys.back()));
+        status.is_over_quota = live->leeway.coins_today < bank::quota_for({});
+    }
     status.pass_refusal = live->pass_refusal;
     status.arbiter_problem = live->arbiter_problem;
     return status;

@@ -34,8 +34,8 @@ enum class AuditEffort : std::uint8_t {
     ask_the_bank,
 };
 
-/// Safe to share between threads. Only `join`, `restore`, `take_over`, `maintain` and `audit` use the link, and no
-/// other call waits for them to hear back. Until it is a member, a wallet has no credit and sells nothing.
+/// Safe to share between threads. Only `join`, `restore`, `take_over`, `begin_move`, `maintain` and `audit` use the
+/// link, and no other call waits for them to hear back. Until it is a member, a wallet has no credit and sells nothing.
 class Wallet final : public Funds {
 public:
     /// Makes the store if it is missing. One process at a time may use it.
@@ -53,6 +53,8 @@ public:
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
     /// Makes a superseded wallet the account's own again, as a restore would. The copy that superseded it then stops.
     [[nodiscard]] Result<> take_over();
+    /// Returns a new recovery phrase. `maintain` then returns all coins, and has the bank replace the old phrase.
+    [[nodiscard]] Result<std::string> begin_move(Instant now);
     /// Deposits, reads the feeds, frees coins, makes change, withdraws and fetches passes. Returns when to call again,
     /// at the latest. Failures, also of the store, end up in `status` and are tried again; one of ErrorKind::ours only
     /// a few times, until the next `refresh`.
@@ -66,8 +68,17 @@ public:
     /// The newest parameters; nothing until the wallet is a member.
     [[nodiscard]] std::optional<community::Parameters> parameters();
     [[nodiscard]] Result<std::string> recovery_phrase();
+    /// While the account moves to it.
+    [[nodiscard]] std::optional<std::string> next_phrase();
     /// A link without a code, to keep with the phrase.
     [[nodiscard]] Result<community::Invite> community_link();
+
+    /// A wallet whose seed is kept elsewhere opens locked. It then reports, and does nothing else.
+    [[nodiscard]] SeedKeeping seed_keeping();
+    [[nodiscard]] Result<> unlock(std::string_view phrase);
+    /// Takes the seed into the store, or erases it there and seals the coins and passes under it. `phrase` is what the
+    /// caller has read back from the new place, and is refused unless it is this wallet's.
+    [[nodiscard]] Result<> keep_seed_in(SeedPlace place, SeedEntry const& entry, std::string_view phrase);
 
     [[nodiscard]] Balance balance();
     [[nodiscard]] AccountStatus status();

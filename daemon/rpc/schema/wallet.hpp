@@ -91,6 +91,13 @@ struct GetAudit {
     static constexpr void keys(auto& key) { key("refresh", &GetAudit::refresh); }
 };
 
+enum class PhrasePlace { file, keyring, credential, unknown };
+
+constexpr auto names_of(PhrasePlace /*any*/) {
+    using enum PhrasePlace;
+    return std::to_array<Named<PhrasePlace>>({{file, "file"}, {keyring, "keyring"}, {credential, "credential"}});
+}
+
 /// What only a member's wallet has.
 struct AccountFacts {
     std::string community;
@@ -98,10 +105,19 @@ struct AccountFacts {
     std::int64_t number = 0;
     bool frozen = false;
     std::int64_t debt = 0;
-    /// The part of the account that waits for the dispute windows after a restore.
+    /// The part of the account that waits for the dispute windows, because its coins were returned.
     std::int64_t held = 0;
     std::optional<UnixTime> held_until;
     bool recovering = false;
+    /// Another folder has taken the account over.
+    bool superseded = false;
+    /// To a new recovery phrase.
+    bool moving = false;
+    /// The phrase is kept outside the wallet's file, and could not be fetched.
+    bool locked = false;
+    PhrasePlace phrase_place{};
+    /// What the bank has yet to pay for coins under an exhausted key.
+    std::int64_t kept = 0;
     std::optional<std::string> bank_problem;
     std::optional<std::string> arbiter_problem;
     /// What the total buys at the standard price.
@@ -119,6 +135,11 @@ struct AccountFacts {
         key("held", &AccountFacts::held);
         key("held_until", &AccountFacts::held_until, nullable);
         key("recovering", &AccountFacts::recovering);
+        key("superseded", &AccountFacts::superseded);
+        key("moving", &AccountFacts::moving);
+        key("locked", &AccountFacts::locked);
+        key("phrase_place", &AccountFacts::phrase_place);
+        key("kept", &AccountFacts::kept);
         key("bank_problem", &AccountFacts::bank_problem, nullable);
         key("arbiter_problem", &AccountFacts::arbiter_problem, nullable);
         key("worth_bytes", &AccountFacts::worth_bytes);
@@ -168,9 +189,12 @@ struct GetWallet {
 struct Recovery {
     std::string phrase;
     std::string link;
+    /// While the account moves to it.
+    std::optional<std::string> new_phrase;
 
     static constexpr void keys(auto& key) {
         key("phrase", &Recovery::phrase);
+        key("new_phrase", &Recovery::new_phrase, nullable);
         key("link", &Recovery::link);
     }
 };
@@ -205,6 +229,28 @@ struct RestoreAccount {
         key("link", &RestoreAccount::link, mandatory);
         key("phrase", &RestoreAccount::phrase, mandatory);
     }
+};
+
+struct UnlockWallet {
+    static constexpr Method<WalletStatus> method{"wallet-unlock"};
+    std::string phrase;
+
+    static constexpr void keys(auto& key) { key("phrase", &UnlockWallet::phrase, mandatory); }
+};
+
+struct KeepPhrase {
+    static constexpr Method<WalletStatus> method{"wallet-keep-phrase"};
+    PhrasePlace place{};
+
+    static constexpr void keys(auto& key) { key("place", &KeepPhrase::place, mandatory); }
+};
+
+struct ReplacePhrase : Nothing {
+    static constexpr Method<NewAccount> method{"wallet-new-phrase"};
+};
+
+struct TakeOverAccount : Nothing {
+    static constexpr Method<WalletStatus> method{"wallet-take-over"};
 };
 
 enum class HistoryKind {

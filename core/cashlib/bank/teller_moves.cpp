@@ -1,0 +1,76 @@
+// An account's move to new keys, after its phrase has leaked.
+#include "quid/cashlib/bank/teller.hpp"
+#include "quid/cashlib/community/timing.hpp"
+
+namespace quid::bank {
+
+Refusal Teller::refuse_stranger(Signed<MemberRequest> const& request) {
+    auto const former = store_.former_key(request.value.account);
+    bool const was_member =
+        former && request.value.community == charter()->id() && primitives().verify(former->request_key, request);
+    return was_member ? Refusal::replaced : Refusal::unknown_account;
+}
+
+bool Teller::is_ticket_of(Account const& account, ecash::Ticket const& ticket, ecash::TicketNonce const& nonce) {
+    // A sale that began before a move is paid after it.
+    return ticket == ecash::ticket_for(account.key, nonce) ||
+           std::ranges::any_of(store_.moves(account.number),
+                               [&](PastMove const& move) { return ticket == ecash::ticket_for(move.former, nonce); });
+}
+
+std::optional<Refusal> Teller::objection_to(Instant now, Account const& asker, Move const& move) {
+    auto const account = store_.account(asker.number).value();
+    if (account.key != asker.key) {
+        return Refusal::replaced;
+    }
+    if (account.frozen || account.revoked) {
+        return Refusal::frozen;
+    }
+    if (store_.debt_of(account.number) > Credits{}) {
+        return Refusal::in_debt;
+    }
+    if (auto const moves = store_.moves(account.number);
+        !moves.empty() && now < moves.front().time + time_between_moves) {
+        return Refusal::too_soon;
+    }
+    if (move.next_withdrawal != account.next_withdrawal || move.withdrawn != account.withdrawn) {
+        return Refusal::out_of_turn;
+    }
+    if (store_.account(move.account) || store_.former_key(move.account)) {
+        return Refusal::invalid;
+    }
+    return std::nullopt;
+}
+
+Reply Teller::serve(Instant now, Account const& account, Move const& move) {
+    if (auto const refusal = objection_to(now, account, move)) {
+        return *refusal;
+    }
+    auto const known = charter();
+    // Without a retirement that wallets believe, the old key's returned coins could still be offered to sellers.
+    if (!scheme_.check_account(move.account, move.succession, move.context(known->id(), account.key)) ||
+        !scheme_.check_account(account.key, move.retirement, community::retirement_context(known->id()))) {
+        return Refusal::invalid;
+    }
+    return store_.transact([&]() -> Reply {
+        if (auto const refusal = objection_to(now, account, move)) {
+            return *refusal;
+        }
+        // Sellers take the old key's coins until they have read the list, and those payments must find the credit.
+        auto moved = store_.account(account.number).value();
+        moved.held = moved.balance;
+        moved.held_until = std::max(moved.held_until, now + community::lease(known->current().windows) +
+                                                          community::time_to_settle(*known));
+        store_.save(moved);
+        store_.add_move({account.key, move, now}, {account.number, account.request_key, moved.held_until});
+        store_.feed(community::FeedName::revocations)
+            .append(encode(community::RevocationEntry{.account = account.key, .retirement = move.retirement}));
+        return store_.moves(account.number);
+    });
+}
+
+Reply Teller::serve(Instant /*now*/, Account const& account, MovesRequest const& /*request*/) {
+    return store_.moves(account.number);
+}
+
+} // namespace quid::bank
