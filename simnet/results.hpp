@@ -1,6 +1,7 @@
 // What a run measured, in virtual time or live. Times count from its start.
 #pragma once
 
+#include "quid/simnet/curious/tracing.hpp"
 #include "quid/simnet/scenario/scenario.hpp"
 
 #include <functional>
@@ -130,6 +131,7 @@ struct Results {
     /// Without what the disputes cost after the run.
     Totals totals;
     std::optional<MoneyAudit> money;
+    std::optional<Curiosity> curiosity;
 };
 
 } // namespace quid::sim

@@ -32,6 +32,9 @@ Results simulate_paid(World& world, Progress const& progress) {
     auto const money = community.wind_up();
     auto results = world.results();
     results.money = money;
+    if (community.curious_bank) {
+        results.curiosity = community.curious_bank->guess(world.dice.fork());
+    }
     return results;
 }
 

@@ -77,7 +77,12 @@ Result<> run_scenario(Arguments const& arguments) {
     QUID_TRY(results, arguments.has("--live") ? play_on_loopback(scenario, seed)
                                               : sim::simulate(scenario, seed, progress_when_slow(scenario.name)));
     QUID_CHECK(sim::write_run(scenario, results, out));
-    print_figures(sim::class_table(sim::summarise(scenario, results)));
+    auto const summary = sim::summarise(scenario, results);
+    print_figures(sim::class_table(summary));
+    if (results.curiosity) {
+        say("\nThe curious bank named the payer of this share of the coins:");
+        print_figures(sim::tracing_table(summary));
+    }
     say("{}The report is {}", results.money ? "All money is accounted for. " : "", (out / "report.html").string());
     return {};
 }

@@ -335,6 +335,9 @@ Result<> check_playable(Scenario const& scenario) {
     if (scenario.regime != Regime::tit_for_tat && scenario.regime != Regime::buy_and_barter) {
         return refuse("regime", "has ordinary torrents (tit-for-tat) or paid ones (buy-and-barter)");
     }
+    if (scenario.curious_bank) {
+        return refuse("curious_bank", "cannot watch what its bank sees");
+    }
     std::size_t peers = 0;
     for (auto const& plan : scenario.classes) {
         auto const key = [&](std::string_view name) { return fmt::format("class.{}.{}", plan.name, name); };

@@ -28,6 +28,9 @@ Account::Account(Peer& peer, Community& community, std::function<void()> on_chan
     or_throw(wallet_->join(world_.clock.now(), community.invite(peer.plan.credit)));
     maintain_until_rested();
     community.is_enrolling = false;
+    if (community.curious_bank) {
+        wake();
+    }
 }
 
 void Account::open(std::unique_ptr<wallet::WalletStore> store) {
@@ -76,14 +79,16 @@ void Account::maintain() {
     world_.totals.member_cpu_ms += errand_.computing;
     upkeep_free_at_ = now + Duration(static_cast<std::int64_t>(errand_.waiting + errand_.computing));
     upkeep_free_at_ = next <= now ? upkeep_free_at_ : std::max(upkeep_free_at_, now + community_.wallet_step());
-    if (next <= now || is_busy_ || wealth_.total != wealth_.spendable) {
+    // Otherwise a curious bank would hear only from those who trade.
+    bool const is_watched = community_.curious_bank && world_.is_running();
+    if (next <= now || is_busy_ || is_watched || wealth_.total != wealth_.spendable) {
         maintain_by(next <= now ? now : std::max(next, now + community_.least_pause()));
     }
 }
 
 Result<Bytes> Account::ask_bank(std::string const& /*url*/, std::optional<community::TlsPin> const& /*pin*/,
                                 ByteView request, wallet::Asker /*asker*/) {
-    return community_.ask_bank(request, serials_read_, errand_);
+    return community_.ask_bank(peer_, request, serials_read_, errand_);
 }
 
 Result<Bytes> Account::read_arbiter_feed(community::Server const& /*arbiter*/, ByteView request) {
@@ -148,6 +153,9 @@ tl::expected<OwnSetup, Shortage> Account::make_setup(Instant now, SessionId cons
         ++(memo.kind == TradeKind::buy ? totals.purchase_setups : totals.collateral_setups);
         totals.coins += coins_in(made->encoded);
         compute(proof_cost(made->encoded, costs_.make_coin));
+        if (community_.curious_bank) {
+            community_.curious_bank->confide(peer_.id, or_throw(decode<ecash::Setup>(made->encoded)));
+        }
     }
     cost_ += made ? costs_.commit : 0;
     return made;

@@ -26,9 +26,17 @@ Community::Community(World& world)
     auto const secrets = community::ArbiterSecrets::generate(*scheme);
     auto store = bank::BankStore::in_memory();
     auto& books = *store;
-    bank::Settings const settings{{"https://bank.invalid", {}},
-                                  secrets.describe({"https://arbiter.invalid", {}}, *scheme),
-                                  world.scenario.community.windows};
+    bank::Settings settings{{"https://bank.invalid", {}},
+                            secrets.describe({"https://arbiter.invalid", {}}, *scheme),
+                            world.scenario.community.windows};
+    if (auto const& curious = world.scenario.curious_bank) {
+        settings.schedule.key_lifetime = curious->rotate_at;
+        curious_bank.emplace(world, ecash::id_of(model_bank_key().key));
+        world.during_run(curious->rotate_at, [this] {
+            bank_->rotate_key(world_.clock.now(), model_bank_key(1));
+            curious_bank->see_rotation();
+        });
+    }
     bank_ = or_throw(bank::Bank::create(world.clock.now(), std::move(store), *scheme, settings, model_bank_key()));
     bank_feed_key_ = books.signing_keys()->feed;
     arbiter_ = std::make_unique<arbiter::Arbiter>(arbiter::in_memory_store(), secrets,
@@ -66,7 +74,7 @@ Duration Community::bank_delay() const {
     return 2 * world_.scenario.network.latency + std::max(backlog, Duration());
 }
 
-Result<Bytes> Community::ask_bank(ByteView request, std::int64_t& serials_read, Errand& errand) {
+Result<Bytes> Community::ask_bank(Peer const& asker, ByteView request, std::int64_t& serials_read, Errand& errand) {
     if (is_down(Service::bank)) {
         return fail_for_now("the bank is down");
     }
@@ -84,6 +92,9 @@ Result<Bytes> Community::ask_bank(ByteView request, std::int64_t& serials_read, 
         world_.totals.server_bytes += is_enrolling ? 0 : entries * serial_entry_bytes();
     } else {
         reply = bank_->answer(now, request);
+    }
+    if (curious_bank && world_.is_running()) {
+        curious_bank->see(asker.id, asked, reply);
     }
     if (!is_enrolling) {
         charge_for(asked, request.size() + reply.size(), errand);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "quid/cashlib/arbiter/arbiter.hpp"
-#include "quid/cashlib/bank/messages.hpp"
+#include "quid/simnet/curious/curious_bank.hpp"
 #include "quid/simnet/paid/models.hpp"
 #include "quid/simnet/swarm/world.hpp"
 
@@ -22,7 +22,8 @@ public:
 
     [[nodiscard]] community::Invite invite(Credits grant);
     /// `serials_read` is how much of the feed of serials the asker has had.
-    [[nodiscard]] Result<Bytes> ask_bank(ByteView request, std::int64_t& serials_read, Errand& errand);
+    [[nodiscard]] Result<Bytes> ask_bank(Peer const& asker, ByteView request, std::int64_t& serials_read,
+                                         Errand& errand);
     [[nodiscard]] Result<Bytes> read_claims(ByteView request, Errand& errand);
     [[nodiscard]] Result<DisputeAnswer> ask_arbiter(DisputeRequest const& request, Errand& errand);
     /// How long a request sent now would take to be served.
@@ -39,6 +40,7 @@ public:
     std::unique_ptr<ecash::Scheme> const scheme;
     std::shared_ptr<ModelledNotary> const notary;
     std::vector<Account*> accounts;
+    std::optional<CuriousBank> curious_bank;
     /// Whose each pseudonym is, which in a real community nobody knows.
     std::map<Pseudonym, Peer*> bearers;
     /// Payments that have left a wallet and not reached another.

@@ -9,6 +9,8 @@ namespace quid::sim {
 [[nodiscard]] Result<> write_run(Scenario const& scenario, Results const& results, std::filesystem::path const& folder);
 /// The main figures of each class.
 [[nodiscard]] TextTable class_table(Summary const& summary);
+/// How often each guesser of a curious bank was right. The run must have had one.
+[[nodiscard]] TextTable tracing_table(Summary const& summary);
 [[nodiscard]] std::string run_report(Scenario const& scenario, Results const& results, Summary const& summary);
 
 /// Also tells early whether results could be written there.

@@ -177,6 +177,21 @@ TextTable class_table(Summary const& summary) {
     return rows;
 }
 
+TextTable tracing_table(Summary const& summary) {
+    TextTable rows{{"Guesser", "Before rotation", "After", "0.1.0 before", "0.1.0 after"}};
+    for (auto const& entry : summary.at("traced").at("after").items()) {
+        auto& row = rows.emplace_back(1, entry.key());
+        for (auto const* const wallets : {"traced", "traced_first_release"}) {
+            for (auto const* const phase : {"before", "after"}) {
+                auto const value = summary.at(wallets).at(phase).value(entry.key(), Summary());
+                row.push_back(value.is_number_float() ? fmt::format("{:.1f}%", 100 * value.get<double>())
+                                                      : figure_text(value));
+            }
+        }
+    }
+    return rows;
+}
+
 std::string run_report(Scenario const& scenario, Results const& results, Summary const& summary) {
     Page page(scenario.name);
     page.paragraph(scenario.description);
@@ -190,6 +205,13 @@ std::string run_report(Scenario const& scenario, Results const& results, Summary
     page.paragraph(
         "The last four columns are means for one peer. Gain is the change in credit, plus what a peer received "
         "less what it gave, at one credit a MiB.");
+    if (results.curiosity) {
+        page.heading("The curious bank");
+        page.table(tracing_table(summary));
+        page.paragraph("The share of the deposited coins whose payer each guesser names, before and after the bank "
+                       "changes its key. The rows for buyers give the share of buyers among as many main suspects. The "
+                       "last two columns are for the same purchases with a model of the wallets of Quid 0.1.0.");
+    }
     page.heading("The swarm");
     page.plots(swarm_plots(scenario, results));
     if (results.money) {

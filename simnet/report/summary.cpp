@@ -147,6 +147,18 @@ Summary money_figures(MoneyAudit const& money) {
             {"claims", money.claims}};
 }
 
+Summary guess_figures(Guesses const& guesses) {
+    Summary figures{{"coins", guesses.coins}};
+    for (auto const& [guesser, share] : guesses.rates) {
+        figures[std::string(guesser)] = rounded(share);
+    }
+    return figures;
+}
+
+Summary tracing_figures(Tracing const& tracing) {
+    return {{"before", guess_figures(tracing.before_rotation)}, {"after", guess_figures(tracing.afterwards)}};
+}
+
 } // namespace
 
 double gain_of(Scenario const& scenario, PeerResult const& peer) {
@@ -198,6 +210,10 @@ Summary summarise(Scenario const& scenario, Results const& results) {
             add_costs(summary, scenario, results);
         }
         summary["money"] = money_figures(*results.money);
+    }
+    if (results.curiosity) {
+        summary["traced"] = tracing_figures(results.curiosity->current);
+        summary["traced_first_release"] = tracing_figures(results.curiosity->first_release);
     }
     return summary;
 }

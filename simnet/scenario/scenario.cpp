@@ -14,6 +14,8 @@ namespace {
 
 constexpr std::size_t max_scenario_bytes = 1 << 20;
 constexpr std::int64_t max_peers = 100'000;
+/// A curious bank keeps a number for each member and coin.
+constexpr std::size_t max_watched_peers = 500;
 constexpr std::int64_t max_torrents = 10'000;
 constexpr std::int64_t max_samples = 100'000;
 constexpr std::int64_t max_strikes = 100'000;
@@ -42,6 +44,24 @@ void read_community(Section section, CommunityPlan& plan) {
     section.duration("complaint_window", plan.windows.complaint, 10 * one_second, std::chrono::days(30));
     section.integer("bank_cores", plan.bank_cores, 1, 1024);
     section.finish();
+}
+
+CuriousBankPlan read_curious_bank(Section section, Scenario const& scenario) {
+    CuriousBankPlan plan;
+    section.require("rotate_at");
+    section.duration("rotate_at", plan.rotate_at, one_second, scenario.duration);
+    section.integer("buyers", plan.buyers, 0, max_peers);
+    section.duration("begin_over", plan.begin_over, {}, scenario.duration);
+    section.finish();
+    std::size_t peers = 0;
+    for (auto const& peer_class : scenario.classes) {
+        peers += peer_class.count;
+    }
+    if (!scenario.is_paid() || peers < 2 || peers > max_watched_peers) {
+        section.refuse("rotate_at",
+                       fmt::format("a curious bank needs a paid regime, and from 2 to {} peers", max_watched_peers));
+    }
+    return plan;
 }
 
 void read_costs(Section section, Costs& costs) {
@@ -188,6 +208,9 @@ void read_scenario(Section root, Scenario& scenario) {
     }
     std::ranges::sort(scenario.outages, {}, &Outage::from);
     scenario.faults = read_faults(root, scenario.duration, class_names);
+    if (auto const section = root.table("curious_bank"); !section.is_empty()) {
+        scenario.curious_bank = read_curious_bank(section, scenario);
+    }
     auto sweep = root.table("sweep");
     sweep.integer("seeds", scenario.sweep.seeds, 1, 10'000);
     scenario.sweep.shown = sweep.list("show");

@@ -37,6 +37,16 @@ struct CommunityPlan {
     std::size_t bank_cores = 4;
 };
 
+/// The bank tries to tell who paid with each coin.
+struct CuriousBankPlan {
+    /// The lifetime of its first key.
+    Duration rotate_at = forever;
+    /// Of the peers whose classes download, only so many do.
+    std::size_t buyers = std::numeric_limits<std::int64_t>::max();
+    /// Each begins at a random time within this long of its arrival.
+    Duration begin_over{};
+};
+
 /// What the modelled work would take. Times are milliseconds of one core.
 struct Costs {
     double make_coin = 5;
@@ -165,6 +175,8 @@ struct Scenario {
     NetworkPlan network;
     ChokingPlan choking;
     CommunityPlan community;
+    /// With it, a run lasts its whole duration, and every wallet runs all the time.
+    std::optional<CuriousBankPlan> curious_bank;
     Costs costs;
     std::vector<TorrentGroup> torrents;
     std::vector<PeerClass> classes;

@@ -55,6 +55,7 @@ public:
     /// Every key of this table and those within it, each with a list of values.
     [[nodiscard]] std::vector<Axis> axes();
 
+    [[nodiscard]] bool is_empty() const { return table_.empty(); }
     /// Refuses the keys that nobody asked for.
     void finish() const;
     void require(std::string_view key) const;

@@ -34,6 +34,25 @@ std::vector<Strike> draw_strikes(Scenario const& scenario, std::vector<PeerResul
     return strikes;
 }
 
+std::vector<Duration> draw_waits(Scenario const& scenario, std::vector<PeerResult> const& peers, Dice& dice) {
+    if (!scenario.curious_bank) {
+        return std::vector<Duration>(peers.size());
+    }
+    std::vector<std::size_t> buyers;
+    for (std::size_t id = 0; id < peers.size(); ++id) {
+        if (scenario.classes[peers[id].peer_class].downloads > 0) {
+            buyers.push_back(id);
+        }
+    }
+    dice.shuffle(buyers);
+    buyers.resize(std::min(buyers.size(), scenario.curious_bank->buyers));
+    std::vector waits(peers.size(), forever);
+    for (auto const id : buyers) {
+        waits[id] = dice.within(scenario.curious_bank->begin_over);
+    }
+    return waits;
+}
+
 } // namespace
 
 Cast::Cast(Scenario const& scenario, Dice& dice) {
@@ -56,6 +75,7 @@ Cast::Cast(Scenario const& scenario, Dice& dice) {
         }
     }
     first_of_class.push_back(peers.size());
+    waits = draw_waits(scenario, peers, dice);
     // The run's dice do not move on, so that its users do the same with faults and without.
     strikes = draw_strikes(scenario, peers, first_of_class, Dice(~Dice(dice).next()));
 }

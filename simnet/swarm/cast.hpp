@@ -22,6 +22,8 @@ struct Cast {
                                                           std::function<bool(std::size_t)> const& is_wanted) const;
 
     std::vector<PeerResult> peers;
+    /// For each peer, the time from its arrival to its first download.
+    std::vector<Duration> waits;
     std::vector<TorrentResult> torrents;
     /// For each torrent, the peers that start with it.
     std::vector<std::vector<std::size_t>> publishers;

@@ -9,7 +9,8 @@ Peer::Peer(World& its_world, std::size_t number, PeerResult& record, Dice seed)
       strategy(make_strategy(plan.strategy)), dice(seed.fork()),
       upload(world.network, static_cast<double>(plan.upload)),
       download(world.network, static_cast<double>(plan.download)), habits_(seed.fork()), churn_(seed.fork()),
-      downloads_left_(plan.downloads), announcer_(world.clock, [this] { announce(); }) {
+      downloads_left_(world.cast.waits[id] < forever ? plan.downloads : 0),
+      announcer_(world.clock, [this] { announce(); }) {
     world.downloaders += downloads_left_ > 0 ? 1 : 0;
 }
 
@@ -21,7 +22,7 @@ void Peer::arrive() {
     }
     if (downloads_left_ > 0) {
         // After the publications of this instant.
-        plan_download({});
+        plan_download(world.cast.waits[id]);
     }
 }
 

@@ -42,10 +42,11 @@ void World::run(Progress const& progress) {
         planned_bytes += static_cast<double>(plan.count * std::min(plan.downloads, torrents.size())) *
                          static_cast<double>(std::ranges::max(scenario.torrents, {}, &TorrentGroup::bytes).bytes());
     }
+    auto const goes_on = [&] { return downloaders > 0 || scenario.curious_bank; };
     take_sample();
-    while (downloaders > 0 && clock.elapsed() < scenario.duration) {
+    while (goes_on() && clock.elapsed() < scenario.duration) {
         auto const next_sample = Clock::start + std::min(clock.elapsed() + scenario.sample_interval, scenario.duration);
-        while (downloaders > 0 && clock.step(next_sample)) {
+        while (goes_on() && clock.step(next_sample)) {
         }
         take_sample();
         if (progress) {
