@@ -1,12 +1,12 @@
 // What the arbiter's server adds to its rules: the clock, the contact with the bank, and evidence as a stream.
 #include "checks.hpp"
-#include "raw_client.hpp"
 
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
 #include "quid/daemon/services/community_server.hpp"
 #include "quid/daemon/services/wire.hpp"
 #include "quid/tests/harness/memory.hpp"
+#include "quid/tests/local_community/raw_client.hpp"
 #include "quid/tests/local_community/remote_economy.hpp"
 #include "quid/tests/support/disputed_trade.hpp"
 
@@ -296,7 +296,7 @@ TEST_CASE("An accepted upload gives way to its sender's next, but to no idle con
     must(litigant.resolve(trade));
     auto const complaint = trade.complain(0);
     auto const rest = rest_of_request(complaint);
-    RawClient upload(litigant.community.port());
+    RawClient upload(litigant.community.port(), 2);
     // This is more than the sockets hold, so the server has read past the header.
     REQUIRE(upload.send(start_of_request(complaint) + rest.substr(0, rest.size() - 1)));
 
@@ -306,7 +306,7 @@ TEST_CASE("An accepted upload gives way to its sender's next, but to no idle con
         require_refused(litigant.ask_arbiter(complaint), "decrypts rightly");
     } else {
         while (idlers.size() < 70) {
-            REQUIRE(idlers.emplace_back(litigant.community.port()).connected);
+            REQUIRE(idlers.emplace_back(litigant.community.port(), 2).connected);
         }
     }
     REQUIRE(upload.send(rest.substr(rest.size() - 1)));

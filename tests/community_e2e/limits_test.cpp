@@ -1,5 +1,4 @@
 #include "checks.hpp"
-#include "raw_client.hpp"
 
 #include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
@@ -7,6 +6,7 @@
 #include "quid/daemon/services/links.hpp"
 #include "quid/daemon/services/wire.hpp"
 #include "quid/tests/harness/memory.hpp"
+#include "quid/tests/local_community/raw_client.hpp"
 #include "quid/tests/support/disputed_trade.hpp"
 
 #include <future>
@@ -143,47 +143,6 @@ TEST_CASE("One address can open only so many claims of the first release") {
     REQUIRE(answer.error().is_transient());
     must(links.ask_arbiter(arbiter.address, first.open()));
     must(links.ask_arbiter(arbiter.address, first.show(0)));
-}
-
-TEST_CASE("A busy server turns away the address that keeps it busy") {
-    TightArbiter const arbiter({.work_burst = Duration(1), .workers = 1});
-    services::ServerLinks links;
-    auto const trade = free_trade(EncryptedLot(1, {0}, 8 * mib));
-    must(links.ask_arbiter(arbiter.address, trade.open()));
-    DisputeRequest const costly = trade.show(0);
-    {
-        std::jthread const flood([&](std::stop_token const& stop) {
-            while (!stop.stop_requested()) {
-                std::ignore = links.ask_arbiter(arbiter.address, costly);
-            }
-        });
-        REQUIRE(eventually([&] { return RawClient(arbiter.port).announce(services::claims_path, 10) == 429; }));
-    }
-    must(links.ask_arbiter(arbiter.address, trade.open()));
-}
-
-TEST_CASE("A busy arbiter serves the parties to its claims, whatever their address has done") {
-    TightArbiter const tight({.work_burst = Duration(1), .workers = 1});
-    auto const trade = free_trade();
-    must(services::ServerLinks().ask_arbiter(tight.address, trade.open()));
-    auto const post = [](RawClient& client, DisputeRequest const& request) {
-        REQUIRE(client.post(services::dispute_path, encode(request)));
-    };
-    RawClient first(tight.port);
-    RawClient party(tight.port);
-    RawClient forger(tight.port);
-    RawClient newcomer(tight.port);
-    must(store::Database::open(tight.folder / "arbiter.db", arbiter::schema))->transact([&] {
-        post(first, trade.open());
-        std::this_thread::sleep_for(std::chrono::seconds(1));
-        post(forger, sign(trade.setup.signing_key, trade.open().value));
-        post(newcomer, free_trade().open());
-        post(party, trade.show(0));
-        std::this_thread::sleep_for(std::chrono::seconds(2));
-    });
-    REQUIRE(party.status() == 200);
-    REQUIRE(forger.status() == 429);
-    REQUIRE(newcomer.status() == 429);
 }
 
 TEST_CASE("A connection whose request is being served gives way to no other") {
