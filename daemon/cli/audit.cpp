@@ -1,6 +1,7 @@
 // `quid audit`: a member's audit by its daemon, or anyone's of the public ledger.
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
+#include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/rpc/client.hpp"
 #include "quid/daemon/services/audit_report.hpp"
 
@@ -38,10 +39,23 @@ Result<api::AuditReport> audit_as_member(Arguments const& arguments) {
     }
 }
 
+/// A member who hides its address from the bank must not show it by checking the ledger.
+Result<http::Route> route_for_audit(Arguments const& arguments) {
+    if (auto const proxy = arguments.parsed("--proxy", http::Proxy::parse_for_bank)) {
+        return http::Route{.proxy = proxy};
+    }
+    if (!exists(arguments.dir() / node::settings_file_name)) {
+        return http::Route();
+    }
+    QUID_TRY(settings, node::load_settings(arguments.dir()));
+    return node::bank_route_of(settings, false);
+}
+
 Result<api::AuditReport> audit_as_anyone(Arguments const& arguments) {
     QUID_TRY(link, community::parse_link(fmt::format("{}", fmt::join(arguments.all("LINK"), " "))));
+    QUID_TRY(route, route_for_audit(arguments));
     AuditProgress show;
-    return services::audit_publicly(link, std::ref(show)).map(services::describe_audit);
+    return services::audit_publicly(link, route, std::ref(show)).map(services::describe_audit);
 }
 
 void print_audit(api::AuditReport const& report) {
@@ -62,6 +76,9 @@ void print_audit(api::AuditReport const& report) {
 
 Result<> audit_community(Arguments const& arguments) {
     using enum api::AuditVerdict;
+    if (arguments.has("--proxy") && !arguments.has("LINK")) {
+        throw UsageError("--proxy needs a LINK. The daemon's own audit goes by the setting bank-proxy");
+    }
     QUID_TRY(report, arguments.has("LINK") ? audit_as_anyone(arguments) : audit_as_member(arguments));
     arguments.has("--json") ? print_json(report) : print_audit(report);
     if (report.verdict != sound && report.verdict != none) {
@@ -82,6 +99,7 @@ void add_audit_command(Command& quid) {
     quid.subcommand("audit", "Check the bank's public ledger, and your own account in it")
         .with_dir()
         .with_json()
+        .option("--proxy", "URL", "With LINK, the SOCKS5 proxy to the bank (default: as in the daemon's settings)")
         .argument("LINK", "Check all of this community's ledger instead, with no account and no daemon",
                   Given::repeated)
         .runs(audit_community);

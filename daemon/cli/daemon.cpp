@@ -62,7 +62,7 @@ Result<> run_daemon(Arguments const& arguments) {
     QUID_TRY(control, ControlApi::listen(options.folder, options.settings));
     auto const keyring = options.isolated ? services::KeyringUse::if_asked : services::KeyringUse::by_default;
     QUID_TRY(membership,
-             services::Membership::open(options.folder, [route = options.route] { return route.get(); }, keyring));
+             services::Membership::open(options.folder, [route = options.bank_route] { return route.get(); }, keyring));
     options.community = [&] { return membership->community(); };
     QUID_TRY(node, node::Node::open(options));
     membership->start(node->trading());

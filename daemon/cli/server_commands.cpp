@@ -29,6 +29,27 @@ services::ServerPlan server_plan(Arguments const& arguments) {
             arguments.parsed("--database", store::PostgresUrl::parse)};
 }
 
+http::Route route_to_bank(Arguments const& arguments) {
+    return {.proxy = arguments.parsed("--proxy", http::Proxy::parse_for_bank)};
+}
+
+std::optional<services::BackupPlan> backup_plan(Arguments const& arguments) {
+    auto const folder = arguments.path("--backup-dir");
+    if (!folder) {
+        if (arguments.has("--backup-every") || arguments.has("--backup-keep")) {
+            throw UsageError("name the folder for the backups with --backup-dir");
+        }
+        return std::nullopt;
+    }
+    services::BackupPlan plan{*folder};
+    plan.interval = arguments.duration("--backup-every").value_or(plan.interval);
+    plan.kept = arguments.integer("--backup-keep", 1, 10'000).value_or(plan.kept);
+    if (plan.interval < std::chrono::seconds(1)) {
+        throw UsageError("--backup-every must be at least 1s");
+    }
+    return plan;
+}
+
 ecash::BankKeyPair make_key_with_progress() {
     // Each candidate is as likely as the last, so the bar can only show the chance of having found a prime by now.
     constexpr double usual_candidates = 1500;
@@ -87,7 +108,7 @@ Result<> join_as_arbiter(Arguments const& arguments) {
     QUID_TRY(link, community::parse_link(fmt::format("{}", fmt::join(arguments.all("LINK"), " "))));
     QUID_TRY(folder, ServerFolder::open(arguments.dir(), ServerRole::arbiter));
     QUID_TRY(stores, folder.open_stores());
-    QUID_CHECK(services::join_community(*stores.arbiter, link));
+    QUID_CHECK(services::join_community(*stores.arbiter, link, route_to_bank(arguments)));
     if (folder.have_moved(stores)) {
         return fail("the arbiter moved to another database meanwhile: run this again");
     }
@@ -106,11 +127,16 @@ Result<> serve_community(ServerRole role, Arguments const& arguments) {
     start_logging();
     auto const chosen = endpoint_option(arguments, "--listen");
     auto const metrics = endpoint_option(arguments, "--metrics");
+    auto const backups = backup_plan(arguments);
     QUID_TRY(folder, ServerFolder::open(arguments.dir(), role));
+    QUID_CHECK(services::release_from_schedule(arguments.dir()));
     QUID_TRY(listen, chosen ? Result<http::Endpoint>(*chosen) : folder.listen());
     services::ServerLimits limits;
     limits.workers = std::max(limits.workers, static_cast<int>(std::thread::hardware_concurrency()));
-    QUID_TRY(server, services::CommunityServer::start(folder, listen, limits));
+    QUID_TRY(server, services::CommunityServer::start(folder, listen, limits, route_to_bank(arguments)));
+    if (backups) {
+        server->make_backups(*backups);
+    }
     QUID_CHECK(metrics ? server->serve_metrics(*metrics) : Result<>());
     auto schedule = folder.has_bank() ? services::follow_schedule(server->stores()) : std::jthread();
     spdlog::info("The {} listens on {}", name_of(role), listen.text());
@@ -175,12 +201,23 @@ Command& add_init_command(Command& group, std::string summary) {
         .option("--database", "URL", "Keep the data in this empty database, as in postgresql://quid@localhost/quid");
 }
 
+Command& add_proxy_option(Command& command) {
+    return command.option("--proxy", "URL", "Reach the bank through this proxy, such as Tor's socks5://127.0.0.1:9050");
+}
+
 void add_serving_commands(Command& group, ServerRole role, std::string summary) {
-    group.subcommand("serve", std::move(summary))
-        .with_dir()
-        .option("--listen", "HOST:PORT", "The address to serve on (default: the one given to init)")
-        .option("--metrics", "HOST:PORT", "Serve /metrics and /health there, without TLS or a password")
-        .runs(std::bind_front(serve_community, role));
+    auto& serve =
+        group.subcommand("serve", std::move(summary))
+            .with_dir()
+            .option("--listen", "HOST:PORT", "The address to serve on (default: the one given to init)")
+            .option("--metrics", "HOST:PORT", "Serve /metrics and /health there, without TLS or a password")
+            .option("--backup-dir", "FOLDER", "Make backups there, on a schedule and whenever the parameters change")
+            .option("--backup-every", "TIME", "How often to make one (default: 1d)")
+            .option("--backup-keep", "N", "How many of them to keep (default: 7)")
+            .runs(std::bind_front(serve_community, role));
+    if (role == ServerRole::arbiter) {
+        add_proxy_option(serve);
+    }
     group.subcommand("backup", "Copy the keys and data into a new folder, beside a running server")
         .with_dir()
         .option("-o,--output", "FOLDER", "Where to put the copy", Given::required)
@@ -226,7 +263,7 @@ void add_bank_commands(Command& quid) {
 
     auto& arbiter = quid.subcommand("arbiter", "Run an arbiter apart from its bank");
     add_init_command(arbiter, "Make an arbiter's keys and store, and describe it for a bank").runs(init_arbiter);
-    arbiter.subcommand("join", "Tell the arbiter which community it serves")
+    add_proxy_option(arbiter.subcommand("join", "Tell the arbiter which community it serves"))
         .argument("LINK", "The community's link from `quid bank link`, or any invite", Given::at_least_once)
         .with_dir()
         .runs(join_as_arbiter);

@@ -25,6 +25,8 @@ using ResponseParser = boost::beast::http::response_parser<boost::beast::http::s
 
 /// Servers close idle connections. One that is reused well before then is not closed under a request.
 constexpr auto longest_idle = std::chrono::seconds(15);
+/// Tor builds a circuit before it answers.
+constexpr Duration time_for_circuit = std::chrono::seconds(60);
 
 std::string request_head(Url const& url, Request const& request) {
     auto host = url.endpoint.text();
@@ -142,8 +144,9 @@ private:
     }
 
     Result<> open() {
-        deadline_ = Steady::now() + options_.connect_timeout;
         bool const proxied = route_.proxy && !is_loopback(url_.endpoint.host);
+        bool const may_be_tor = proxied && (route_.proxy->login_names_circuit || is_onion(url_.endpoint.host));
+        deadline_ = Steady::now() + options_.connect_timeout + (may_be_tor ? time_for_circuit : Duration());
         if (route_.loopback_only && !is_loopback(url_.endpoint.host)) {
             return fail("an isolated daemon reaches only loopback");
         }
@@ -163,6 +166,9 @@ private:
         if (is_ip_address(endpoint.host)) {
             addresses_ = {asio::ip::make_address(endpoint.host)};
             return {};
+        }
+        if (is_onion(endpoint.host)) {
+            return fail("a .onion address can be reached only through Tor's proxy");
         }
         resolver_.async_resolve(endpoint.host, "",
                                 [this, finish = done()](ErrorCode error, Tcp::resolver::results_type const& found) {
@@ -230,13 +236,17 @@ private:
 
     /// RFC 1928 and RFC 1929.
     Result<> socks_log_in(Proxy const& proxy) {
-        std::uint8_t const method = proxy.user.empty() ? 0 : 2;
-        QUID_CHECK(write(as_text(Bytes{5, 1, method})));
+        constexpr std::uint8_t no_login = 0;
+        constexpr std::uint8_t login = 2;
+        auto const methods = proxy.user.empty()          ? Bytes{no_login}
+                             : proxy.login_names_circuit ? Bytes{login, no_login}
+                                                         : Bytes{login};
+        QUID_CHECK(write('\5' + counted(std::string(as_text(methods)))));
         QUID_TRY(chosen, read(2));
-        if (chosen != Bytes{5, method}) {
+        if (chosen[0] != 5 || std::ranges::count(methods, chosen[1]) == 0) {
             return fail("it refuses our way of logging in");
         }
-        if (!proxy.user.empty()) {
+        if (chosen[1] == login) {
             QUID_CHECK(write('\1' + counted(proxy.user) + counted(proxy.password)));
             QUID_TRY(verdict, read(2));
             if (verdict[1] != 0) {

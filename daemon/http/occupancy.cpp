@@ -5,11 +5,18 @@
 #include <algorithm>
 
 namespace quid::http {
+namespace {
+
+constexpr int most_protected_seats = 16;
+
+} // namespace
 
 bool Occupancy::make_room_for(std::string const& subscriber) {
     auto const share = shares_.find(subscriber);
     int const own = share == shares_.end() ? 0 : share->second.connections;
-    if (own >= options_.max_connections_per_address) {
+    bool const is_full = std::ssize(seats_) >= options_.max_connections;
+    bool const is_proxy = options_.expects_local_proxy && (subscriber == "127.0.0.1" || subscriber == "::");
+    if (own >= options_.max_connections_per_address && (is_full || !is_proxy)) {
         // Many may share the address, and one of them must not keep out the rest with connections that do nothing.
         auto const oldest = std::ranges::find_if(seats_, [&](Seat const& seat) {
             return seat.subscriber == subscriber && !seat.being_served && !seat.is_vouched_for;
@@ -20,7 +27,7 @@ bool Occupancy::make_room_for(std::string const& subscriber) {
         evict(oldest);
         return true;
     }
-    if (std::ssize(seats_) < options_.max_connections) {
+    if (!is_full) {
         return true;
     }
     auto const weight = [&](Seat const& seat) {
@@ -46,6 +53,12 @@ void Occupancy::leave(Place place) {
         count_out(*place);
         seats_.erase(place);
     }
+}
+
+bool Occupancy::may_protect(Place place) const {
+    return std::ranges::count_if(seats_, [&](Seat const& seat) {
+               return (seat.being_served || seat.is_vouched_for) && seat.subscriber == place->subscriber;
+           }) < most_protected_seats;
 }
 
 void Occupancy::hold(Place place, std::size_t bytes) {

@@ -19,7 +19,7 @@ public:
         /// Closes the connection. It leaves its seat later.
         std::function<void()> evict;
         std::size_t bytes = 0;
-        /// Its request is with the workers, who cannot be made to let go.
+        /// Its request is with a worker, who cannot be made to let go, or is among the first that wait for one.
         bool being_served = false;
         /// A preview has accepted its upload, so it is the last of its subscriber's to give way.
         bool is_vouched_for = false;
@@ -33,6 +33,9 @@ public:
     [[nodiscard]] bool make_room_for(std::string const& subscriber);
     [[nodiscard]] Place enter(Seat seat);
     void leave(Place place);
+    /// Whether the seat may be set to one of the two states that protect it. Only a few of a subscriber's seats are, so
+    /// that one client cannot keep out its neighbours.
+    [[nodiscard]] bool may_protect(Place place) const;
     /// Says how much of a body has arrived. It may evict any connection, this one too.
     void hold(Place place, std::size_t bytes);
 

@@ -32,6 +32,15 @@ Result<Proxy> Proxy::parse(std::string_view text) {
     return proxy;
 }
 
+Result<Proxy> Proxy::parse_for_bank(std::string_view text) {
+    if (!lower_case(trim(text)).starts_with("socks5")) {
+        return fail("write this proxy as socks5://HOST:PORT, such as socks5://127.0.0.1:9050 for Tor");
+    }
+    QUID_TRY(proxy, parse(text));
+    proxy.login_names_circuit = proxy.user.empty();
+    return proxy;
+}
+
 bool interface_is_up(std::string const& name) {
     ifaddrs* first = nullptr;
     if (getifaddrs(&first) != 0) {

@@ -13,9 +13,14 @@ struct Proxy {
     Endpoint endpoint;
     std::string user;
     std::string password;
+    /// It may be Tor, which is slow to connect, takes any login, and never lets two logins share a circuit. The login
+    /// is then only offered, so that a proxy that wants none works too.
+    bool login_names_circuit = false;
 
     /// Reads socks5://[USER:PASSWORD@]HOST:PORT, or the same with http://.
     [[nodiscard]] static Result<Proxy> parse(std::string_view text);
+    /// The same for the way to a bank or an arbiter, which must be SOCKS5.
+    [[nodiscard]] static Result<Proxy> parse_for_bank(std::string_view text);
     bool operator==(Proxy const&) const = default;
 };
 

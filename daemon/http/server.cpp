@@ -2,6 +2,7 @@
 
 #include "quid/daemon/http/occupancy.hpp"
 #include "quid/daemon/http/stream.hpp"
+#include "quid/daemon/http/turns.hpp"
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
@@ -52,16 +53,24 @@ std::string response_head(Response const& response, bool keep_alive) {
 
 struct Server::State {
     struct WorkerPool {
-        explicit WorkerPool(int size) : threads(size) {}
+        WorkerPool(int size, Turns::PerLine per_line) : threads(size), turns(size, per_line) {}
 
         asio::thread_pool threads;
-        /// Running or waiting. Only the network thread counts them.
-        int jobs = 0;
+        /// Only the network thread uses it.
+        Turns turns;
+    };
+
+    struct Staff {
+        Staff(int workers, int party_workers)
+            : for_all(workers, Turns::PerLine::any_number), for_parties(party_workers, Turns::PerLine::one_at_a_time) {}
+
+        WorkerPool for_all;
+        WorkerPool for_parties;
     };
 
     State(ServerOptions chosen, Handler answer)
-        : options(std::move(chosen)), handler(std::move(answer)), workers(options.workers),
-          urgent_workers(options.is_urgent ? options.workers : 0) {}
+        : options(std::move(chosen)), handler(std::move(answer)), staff(options.workers, options.party_workers),
+          urgent_staff(options.is_urgent ? options.workers : 0, options.is_urgent ? options.party_workers : 0) {}
 
     Result<> load_identity(TlsIdentity const& identity);
     Result<> listen();
@@ -70,15 +79,15 @@ struct Server::State {
 
     ServerOptions options;
     Handler handler;
-    // Connections count themselves out as `io` and `workers` go, so this comes first.
+    // Connections count themselves out as `io` and `staff` go, so this comes first.
     Occupancy occupancy{options};
     std::optional<asio::ssl::context> tls;
     asio::io_context io;
     Tcp::acceptor acceptor{io};
     Timer accept_pause{io};
     bool cannot_accept = false;
-    WorkerPool workers;
-    WorkerPool urgent_workers;
+    Staff staff;
+    Staff urgent_staff;
     std::thread network;
     std::uint16_t port = 0;
 };
@@ -87,7 +96,7 @@ class Server::Connection : public std::enable_shared_from_this<Connection> {
 public:
     Connection(State& server, Tcp::socket socket, asio::ip::address address)
         : server_(server), stream_(std::move(socket)), deadline_(server.io), address_(std::move(address)),
-          place_(server.occupancy.enter({subscriber_of(address_).to_string(), [this] { stream_.close(); }})) {}
+          place_(server.occupancy.enter({subscriber_of(address_).to_string(), [this] { evict(); }})) {}
     Connection(Connection const&) = delete;
     Connection& operator=(Connection const&) = delete;
     ~Connection() { server_.occupancy.leave(place_); }
@@ -193,11 +202,11 @@ private:
             respond();
         } else if (parser_->is_done()) {
             request_.body = std::move(body);
-            work_then(&Connection::handle, &Connection::respond);
+            wait_in_line(&Connection::receive, &Connection::follow_reception);
         } else if (awaits_preview_ && body.size() >= preview_bytes) {
             awaits_preview_ = false;
             request_.body = body;
-            work_then(&Connection::preview, &Connection::follow_preview);
+            wait_in_line(&Connection::preview, &Connection::follow_preview);
         } else {
             earn_time(passed_on_ + body.size());
             buffer_.reserve(64 << 10); // Beast reads no more than the buffer has room for
@@ -205,36 +214,72 @@ private:
         }
     }
 
+    State::Staff& staff() {
+        auto const& is_urgent = server_.options.is_urgent;
+        return is_urgent && is_urgent(request_) ? server_.urgent_staff : server_.staff;
+    }
+
+    void wait_in_line(void (Connection::*work)(), void (Connection::*next)()) {
+        auto const& line_of = server_.options.line_of;
+        work_then(staff().for_all, line_of ? line_of(request_) : "", work, next);
+    }
+
     /// Does `work` on a worker, and then `next` on the network thread. The wait is not held against the client.
-    void work_then(void (Connection::*work)(), void (Connection::*next)()) {
+    void work_then(State::WorkerPool& pool, std::string const& line, void (Connection::*work)(),
+                   void (Connection::*next)()) {
         deadline_.cancel();
-        place_->being_served = true;
-        auto const& options = server_.options;
-        auto& pool = options.is_urgent && options.is_urgent(request_) ? server_.urgent_workers : server_.workers;
-        bool const needs_triage = pool.jobs >= options.workers && options.triage && !reader_;
-        ++pool.jobs;
-        asio::post(pool.threads, [self = shared_from_this(), &pool, needs_triage, work, next,
-                                  began = Timer::clock_type::now()]() mutable {
-            try {
-                if (needs_triage) {
-                    self->response_ = self->server_.options.triage(self->request_);
-                }
-                if (!self->response_) {
-                    (*self.*work)();
-                }
-            } catch (std::exception const& error) {
-                spdlog::error("A request failed: {}", error.what());
-                self->response_ = plain_text(500, "the server failed; its log says why");
-            }
-            std::string().swap(self->request_.body); // assigning would keep the memory
+        place_->being_served = place_->is_vouched_for || server_.occupancy.may_protect(place_);
+        waits_for_ = &pool;
+        auto const on_worker = [&pool, line, work, next,
+                                began = Timer::clock_type::now()](std::shared_ptr<Connection> self) {
+            self->attempt(work);
             auto& io = self->server_.io;
-            asio::post(io, [last = std::move(self), &pool, next, began] {
-                --pool.jobs;
+            asio::post(io, [last = std::move(self), &pool, line, next, began] {
+                pool.turns.finish(line);
                 last->place_->being_served = false;
                 last->started_ += Timer::clock_type::now() - began;
                 (*last.*next)();
             });
-        });
+        };
+        auto const start = [self = shared_from_this(), &pool, on_worker] {
+            self->waits_for_ = nullptr;
+            self->place_->being_served = true;
+            asio::post(pool.threads, [self = self, on_worker]() mutable { on_worker(std::move(self)); });
+        };
+        pool.turns.add(place_->subscriber, {this, line, start});
+    }
+
+    void attempt(void (Connection::*work)()) {
+        try {
+            (this->*work)();
+        } catch (std::exception const& error) {
+            spdlog::error("A request failed: {}", error.what());
+            response_ = plain_text(500, "the server failed; its log says why");
+        }
+        if (response_ || work == &Connection::preview) {
+            std::string().swap(request_.body); // assigning would keep the memory
+        }
+    }
+
+    void evict() {
+        stream_.close();
+        if (auto* const pool = std::exchange(waits_for_, nullptr)) {
+            // The line may hold the last reference, and the seat must outlive this call.
+            asio::post(server_.io, [self = shared_from_this()] {});
+            pool->turns.withdraw(this);
+        }
+    }
+
+    void receive() {
+        auto const& party_of = server_.options.party_of;
+        party_ = party_of && !reader_ ? party_of(request_) : "";
+        if (party_.empty()) {
+            handle();
+        }
+    }
+
+    void follow_reception() {
+        response_ ? respond() : work_then(staff().for_parties, party_, &Connection::handle, &Connection::respond);
     }
 
     void handle() { response_ = reader_ ? reader_->finish() : server_.handler(request_); }
@@ -255,7 +300,7 @@ private:
             return;
         }
         if (reader_) {
-            place_->is_vouched_for = true;
+            place_->is_vouched_for = server_.occupancy.may_protect(place_);
             parser_->get().body().clear();
         }
         allow_more_time({});
@@ -319,6 +364,8 @@ private:
     boost::beast::flat_buffer buffer_;
     std::optional<RequestParser> parser_;
     Request request_;
+    std::string party_;
+    State::WorkerPool* waits_for_ = nullptr;
     std::optional<Response> response_;
     std::unique_ptr<BodyReader> reader_;
     /// What has arrived of a body and is no longer here.
@@ -344,6 +391,9 @@ Result<> Server::State::load_identity(TlsIdentity const& identity) {
 }
 
 Result<> Server::State::listen() {
+    if (is_onion(options.listen.host)) {
+        return fail("a server cannot listen on a .onion address: listen on 127.0.0.1, and have Tor forward to that");
+    }
     try {
         auto const& host = options.listen.host;
         auto const address = is_ip_address(host)   ? asio::ip::make_address(host)
@@ -405,10 +455,14 @@ Server::~Server() {
     state_->io.stop();
     state_->network.join();
     state_->acceptor.close();
-    state_->workers.threads.stop();
-    state_->urgent_workers.threads.stop();
-    state_->workers.threads.join();
-    state_->urgent_workers.threads.join();
+    std::array const pools{&state_->staff.for_all, &state_->staff.for_parties, &state_->urgent_staff.for_all,
+                           &state_->urgent_staff.for_parties};
+    for (auto* const pool : pools) {
+        pool->threads.stop();
+    }
+    for (auto* const pool : pools) {
+        pool->threads.join();
+    }
     state_->io.restart();
     state_->io.run_for(std::chrono::milliseconds(20));
 }

@@ -33,8 +33,15 @@ struct ServerOptions {
     /// Port 0 takes any free one.
     Endpoint listen{"127.0.0.1", 0};
     std::optional<TlsIdentity> tls;
+    /// Addresses take turns at them.
     int workers = 2;
-    /// Chooses, on the network thread, the requests that have as many workers again to themselves.
+    /// Names, on the network thread, the line in which a request waits for a worker. An address's lines take turns.
+    std::function<std::string(Request const&)> line_of;
+    /// Runs on a worker before the handler. If it names a party, the request goes on to the party workers, which serve
+    /// one request of each party at a time.
+    std::function<std::string(Request const&)> party_of;
+    int party_workers = 0;
+    /// Chooses, on the network thread, the requests that have as many workers of both kinds again to themselves.
     std::function<bool(Request const&)> is_urgent;
     /// A larger request is answered with 413.
     std::size_t max_body = 1 << 20;
@@ -44,8 +51,12 @@ struct ServerOptions {
     std::size_t min_body_rate = 0;
     /// Further connections are closed at once, or replace one of an address that has more. IPv6 counts by its /64.
     int max_connections = 512;
-    /// A further one replaces that address's oldest, unless all are with a worker or a reader.
+    /// A further one replaces that address's oldest, but none that is with a worker, and none of the first few that
+    /// wait for one or are with a reader.
     int max_connections_per_address = 64;
+    /// If set, that limit holds for 127.0.0.1 and ::1 only while the server is full. All the clients of an onion
+    /// service come from there.
+    bool expects_local_proxy = false;
     /// Sees each request before its body is read, on the network thread. If it answers, the body is thrown away.
     std::function<std::optional<Response>(Request const&)> screen;
     /// A screen's answer to a longer body leaves at once and ends the connection.
@@ -56,8 +67,6 @@ struct ServerOptions {
     std::function<bool(Request const&)> wants_preview;
     /// Runs on a worker, with the start of a body that has not all arrived.
     std::function<Preview(Request const&)> preview;
-    /// Runs on a worker before the preview or the handler, if all workers were taken. An answer ends the request.
-    std::function<std::optional<Response>(Request const&)> triage;
 };
 
 /// Runs on a worker thread, beside others. An exception is logged and answered with 500.

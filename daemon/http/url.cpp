@@ -81,6 +81,10 @@ bool is_ip_address(std::string const& host) {
     return inet_pton(AF_INET, host.c_str(), &address) == 1 || inet_pton(AF_INET6, host.c_str(), &address) == 1;
 }
 
+bool is_onion(std::string_view host) {
+    return host.ends_with(".onion") || host.ends_with(".onion.");
+}
+
 bool is_loopback(std::string const& host) {
     in_addr v4{};
     in6_addr v6{};

@@ -32,6 +32,8 @@ struct Url {
 };
 
 [[nodiscard]] bool is_ip_address(std::string const& host);
+/// Only Tor can reach such a host, and no name server may hear of it.
+[[nodiscard]] bool is_onion(std::string_view host);
 /// True for "localhost" and loopback addresses. It never asks a name server.
 [[nodiscard]] bool is_loopback(std::string const& host);
 

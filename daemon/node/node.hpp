@@ -44,8 +44,9 @@ struct Options {
     Settings settings;
     /// Keeps to loopback, whatever the settings say.
     bool isolated = false;
-    /// The node keeps it up to date, for all that talks to the network.
+    /// The node keeps these up to date, for all that talks to the network.
     SharedRoute route{route_of(settings, isolated)};
+    SharedRoute bank_route{bank_route_of(settings, isolated)};
     /// The community whose id a new paid torrent gets, if the daemon has joined one.
     std::function<std::optional<CommunityId>()> community;
 };

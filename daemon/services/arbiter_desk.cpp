@@ -97,11 +97,11 @@ private:
     std::uint64_t upload_;
 };
 
-ArbiterDesk::ArbiterDesk(Stores& stores, ServerLimits const& limits)
+ArbiterDesk::ArbiterDesk(Stores& stores, ServerLimits const& limits, http::Route const& route_to_bank)
     : stores_(stores), claim_interval_(limits.claim_interval),
       first_release_claims_(limits.claim_burst * limits.claim_interval),
       evidence_(limits.wasted_evidence_bytes, limits.wasted_evidence_interval),
-      follower_(stores.folder().has_bank() ? nullptr : std::make_unique<CommunityFollower>(stores)),
+      follower_(stores.folder().has_bank() ? nullptr : std::make_unique<CommunityFollower>(stores, route_to_bank)),
       time_(stores, [this](arbiter::Arbiter& arbiter) {
           return follower_ ? follower_->check_up_to_date(arbiter) : Result<>();
       }) {
@@ -171,27 +171,6 @@ http::Preview ArbiterDesk::preview_dispute(http::Request const& request) {
     }
     judge->take(as_bytes(request.body).subspan(skipped));
     return std::make_unique<EvidenceReader>(*this, question, std::move(*judge));
-}
-
-bool ArbiterDesk::stands_on_its_own(http::Request const& request) {
-    auto const sender_of = [this](DisputeRequest const& asked) {
-        return with_arbiter([&](arbiter::Arbiter& arbiter, Instant /*now*/) { return arbiter.sender_of(asked); });
-    };
-    if (request.body.size() < stated_length(request)) {
-        auto const start = read_evidence_start(as_bytes(request.body));
-        return start && (!*start || sender_of(Evidence{(*start)->header}));
-    }
-    auto const asked = decode<DisputeRequest>(as_bytes(request.body));
-    auto const sender = asked ? sender_of(*asked) : std::nullopt;
-    if (!sender || request.body.size() <= http::preview_bytes) {
-        return sender.has_value();
-    }
-    // A piece that is read whole costs as much to judge as one that is streamed.
-    if (!evidence_.allows(*sender)) {
-        return false;
-    }
-    evidence_.charge(*sender, request.body.size());
-    return true;
 }
 
 } // namespace quid::services

@@ -12,7 +12,7 @@ namespace quid::services {
 /// share between threads. A failing store throws.
 class ArbiterDesk {
 public:
-    ArbiterDesk(Stores& stores, ServerLimits const& limits);
+    ArbiterDesk(Stores& stores, ServerLimits const& limits, http::Route const& route_to_bank);
 
     [[nodiscard]] ArbiterTime& time() { return time_; }
 
@@ -20,9 +20,6 @@ public:
     [[nodiscard]] http::Response settle_dispute(http::Request const& request);
     /// Refuses evidence by its header, or has it judged as it arrives. Other requests are left to `settle_dispute`.
     [[nodiscard]] http::Preview preview_dispute(http::Request const& request);
-    /// Whether a dispute is served whatever others at its address have done: a party has signed it for a claim that
-    /// is there. Also true while too little has arrived to tell.
-    [[nodiscard]] bool stands_on_its_own(http::Request const& request);
 
 private:
     class EvidenceReader;

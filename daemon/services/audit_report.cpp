@@ -7,8 +7,9 @@
 
 namespace quid::services {
 
-Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, ledger::Progress const& progress) {
-    ServerLinks links;
+Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, http::Route const& route,
+                                            ledger::Progress const& progress) {
+    ServerLinks links([&] { return route; });
     std::optional<community::TlsPin> pin;
     auto const ask = [&](bank::Request const& request) {
         return links.ask_bank(link.bank_url, pin, encode(request), wallet::Asker::anyone).and_then(decode<bank::Reply>);

@@ -13,16 +13,26 @@ namespace {
 /// A row that another process began this long ago is taken to have died with it.
 constexpr Duration row_patience = std::chrono::minutes(10);
 
-void do_what_is_due(Stores& stores, std::stop_token const& stop, Duration patience) {
+/// A bank that was restored from a backup may lack its newest parameters, which wallets then bring. A new key before
+/// that would make a second version of one number.
+bool has_heard_from_wallets(bank::Bank& bank, std::chrono::steady_clock::time_point started) {
+    return std::chrono::steady_clock::now() - started >=
+           std::min<Duration>(std::chrono::minutes(10), bank.parameters().schedule.key_lifetime / 100);
+}
+
+void do_what_is_due(Stores& stores, std::stop_token const& stop, Duration patience,
+                    std::chrono::steady_clock::time_point started) {
     auto const row = stores.use([&](OpenStores const& open) {
         return open.bank->close_period_if_due(wall_clock(), patience, [&](double) { Stopping::check(stop); });
     });
     if (row) {
         spdlog::info("Published row {} of the ledger", row->number);
     }
-    if (stores.use([](OpenStores const& open) {
-            return open.bank->needs_new_key(wall_clock()) && open.bank->holds_root_key();
+    if (stores.use([&](OpenStores const& open) {
+            return has_heard_from_wallets(*open.bank, started) && open.bank->needs_new_key(wall_clock()) &&
+                   open.bank->holds_root_key();
         })) {
+        spdlog::info("Making a new key");
         auto const key = ecash::make_bank_key(ecash::find_safe_primes([&](int) { Stopping::check(stop); }));
         if (stores.use([&](OpenStores const& open) { return open.bank->rotate_key_if_due(wall_clock(), key); })) {
             spdlog::info("The bank signs with a new key");
@@ -51,11 +61,12 @@ std::jthread follow_schedule(Stores& stores) {
         std::condition_variable_any pause;
         std::optional<Instant> reminded;
         std::string trouble;
+        auto const started = std::chrono::steady_clock::now();
         // At a start or after a failure, an unfinished row is most likely our own.
         for (Duration patience{}; !stop.stop_requested();
              pause.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; })) {
             try {
-                do_what_is_due(stores, stop, std::exchange(patience, Duration{}));
+                do_what_is_due(stores, stop, std::exchange(patience, Duration{}), started);
                 patience = row_patience;
                 ask_for_new_key(stores, reminded);
                 trouble.clear();

@@ -22,13 +22,14 @@ Result<> fetch_parameters(arbiter::Arbiter& arbiter, ServerLinks& links, std::st
 
 } // namespace
 
-Result<> join_community(arbiter::Arbiter& arbiter, community::Invite const& link) {
-    ServerLinks links;
+Result<> join_community(arbiter::Arbiter& arbiter, community::Invite const& link, http::Route const& route) {
+    ServerLinks links([&] { return route; });
     return fetch_parameters(arbiter, links, link.bank_url, community::Charter(link.community));
 }
 
-CommunityFollower::CommunityFollower(Stores& stores)
-    : stores_(stores), thread_(repeat(std::chrono::seconds(1), [this] { follow(); })) {}
+CommunityFollower::CommunityFollower(Stores& stores, http::Route const& route)
+    : stores_(stores), links_([route] { return route; }),
+      thread_(repeat(std::chrono::seconds(1), [this] { follow(); })) {}
 
 CommunityFollower::~CommunityFollower() {
     is_cut_off_ = true; // so that the cancelled request is not logged

@@ -11,12 +11,13 @@
 namespace quid::services {
 
 /// Fetches the parameters of the community that the link names, and stores them. An invite is not used up.
-[[nodiscard]] Result<> join_community(arbiter::Arbiter& arbiter, community::Invite const& link);
+[[nodiscard]] Result<> join_community(arbiter::Arbiter& arbiter, community::Invite const& link,
+                                      http::Route const& route);
 
 /// Fetches new versions in the background, for as long as it lives.
 class CommunityFollower {
 public:
-    explicit CommunityFollower(Stores& stores);
+    CommunityFollower(Stores& stores, http::Route const& route);
     ~CommunityFollower();
 
     /// Refuses while the arbiter lacks its community, or may lack a version that a request needs and cannot ask. A pass

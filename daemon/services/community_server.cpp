@@ -1,9 +1,10 @@
 #include "quid/daemon/services/community_server.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/daemon/http/metrics.hpp"
 #include "quid/daemon/services/replies.hpp"
-
-#include <spdlog/spdlog.h>
+#include "quid/daemon/services/server_turns.hpp"
+#include "quid/daemon/services/ticker.hpp"
 
 namespace quid::services {
 namespace {
@@ -21,35 +22,40 @@ bool is_for_arbiter(http::Request const& request) {
 
 } // namespace
 
-CommunityServer::CommunityServer(ServerFolder const& folder, OpenStores stores, ServerLimits const& limits)
-    : limits_(limits), stores_(folder, std::move(stores)), bank_load_{TimeRation(limits.work_burst)},
-      arbiter_load_{TimeRation(limits.work_burst)},
-      arbiter_(folder.has_arbiter() ? std::make_unique<ArbiterDesk>(stores_, limits) : nullptr) {}
+CommunityServer::CommunityServer(ServerFolder const& folder, OpenStores stores, ServerLimits const& limits,
+                                 http::Route const& route_to_bank)
+    : stores_(folder, std::move(stores)), health_(stores_, limits.health_interval),
+      arbiter_(folder.has_arbiter() ? std::make_unique<ArbiterDesk>(stores_, limits, route_to_bank) : nullptr) {}
 
 template <class Work>
-auto CommunityServer::charging(http::Request const& request, Work const& work) -> decltype(work()) {
-    auto const start = TimeRation::Clock::now();
-    auto& load = load_of(request);
-    ++load.busy_workers;
-    decltype(work()) outcome;
+auto CommunityServer::watching(Work const& work) -> decltype(work()) {
     try {
-        outcome = work();
-    } catch (std::exception const& error) {
+        return work();
+    } catch (std::exception const&) {
         ++counts_.failed;
-        spdlog::error("A request failed: {}", error.what());
-        outcome = http::plain_text(500, "the server failed; its log says why");
+        health_.note_failure();
+        throw;
     }
-    --load.busy_workers;
-    auto const end = TimeRation::Clock::now();
-    load.work.charge(end, request.subscriber, 2 * (end - start));
-    return outcome;
 }
 
-Result<std::unique_ptr<CommunityServer>>
-CommunityServer::start(ServerFolder const& folder, http::Endpoint const& listen, ServerLimits const& limits) {
+void CommunityServer::count(http::Response const& response) {
+    ++(response.status == 429 ? counts_.turned_away : counts_.answered);
+}
+
+Result<std::unique_ptr<CommunityServer>> CommunityServer::start(ServerFolder const& folder,
+                                                                http::Endpoint const& listen,
+                                                                ServerLimits const& limits,
+                                                                http::Route const& route_to_bank) {
     QUID_TRY(stores, folder.open_stores());
-    std::unique_ptr<CommunityServer> made(new CommunityServer(folder, std::move(stores), limits));
-    http::ServerOptions options{.listen = listen, .tls = folder.tls(), .workers = limits.workers};
+    std::unique_ptr<CommunityServer> made(new CommunityServer(folder, std::move(stores), limits, route_to_bank));
+    auto& self = *made;
+    http::ServerOptions options{.listen = listen, .tls = folder.tls()};
+    options.line_of = line_by_size;
+    options.party_of = [&self](http::Request const& request) {
+        return self.watching([&] { return self.party_of(request); });
+    };
+    options.party_workers = limits.workers;
+    options.expects_local_proxy = true;
     options.max_body = folder.has_arbiter() ? arbiter::max_request_bytes : bank::max_request_bytes;
     options.timeout = limits.timeout;
     options.min_body_rate = slowest_upload;
@@ -57,33 +63,37 @@ CommunityServer::start(ServerFolder const& folder, http::Endpoint const& listen,
     options.max_large_bodies = limits.evidence_bytes;
     options.screen = std::bind_front(&CommunityServer::screen, made.get());
     options.wants_preview = is_dispute;
-    options.triage = std::bind_front(&CommunityServer::triage, made.get());
     if (folder.has_arbiter()) {
         // Its deadlines run on while the bank's workers wait for their store.
         options.is_urgent = is_for_arbiter;
     }
-    options.preview = [&self = *made](http::Request const& request) {
-        return self.charging(request, [&] {
-            auto preview = self.arbiter_->preview_dispute(request);
-            self.counts_.answered += std::holds_alternative<std::monostate>(preview) ? 0 : 1;
-            return preview;
-        });
+    options.preview = [&self](http::Request const& request) {
+        auto preview = self.watching([&] { return self.arbiter_->preview_dispute(request); });
+        if (auto const* const response = std::get_if<http::Response>(&preview)) {
+            self.count(*response);
+        }
+        self.counts_.answered += std::holds_alternative<std::unique_ptr<http::BodyReader>>(preview) ? 1 : 0;
+        return preview;
     };
-    QUID_TRY(server, http::Server::start(std::move(options), [&self = *made](http::Request const& request) {
-                 return self.charging(request, [&] {
-                     auto response = self.answer(request);
-                     ++self.counts_.answered;
-                     return response;
-                 });
+    QUID_TRY(server, http::Server::start(std::move(options), [&self](http::Request const& request) {
+                 auto response = self.watching([&] { return self.answer(request); });
+                 self.count(response);
+                 return response;
              }));
     made->server_ = std::move(server);
     return made;
 }
 
+void CommunityServer::make_backups(BackupPlan plan) {
+    backups_.emplace(stores_, std::move(plan));
+    backup_ticks_ = repeat(std::chrono::seconds(1), [this] { backups_->tick(wall_clock()); });
+}
+
 Result<> CommunityServer::serve_metrics(http::Endpoint const& listen) {
     QUID_TRY(server,
              http::Server::start({.listen = listen, .workers = 1, .max_body = 0}, [this](http::Request const& request) {
-                 return request.target == "/metrics" ? server_metrics(stores_, counts_)
+                 return request.target == "/metrics" ? http::metrics_page(server_metrics(stores_, counts_) +
+                                                                          (backups_ ? backups_->metrics() : ""))
                         : request.target == health_path
                             ? health()
                             : http::plain_text(404, "this address has /metrics and /health");
@@ -120,30 +130,20 @@ std::optional<http::Response> CommunityServer::screen(http::Request const& reque
     if (std::cmp_greater(*length, *longest)) {
         return http::plain_text(413, fmt::format("this request can have {} bytes", *longest));
     }
-    // An idle server turns nobody away: many members may share one address.
-    auto& load = load_of(request);
-    if (!is_dispute(request) && load.busy_workers >= limits_.workers &&
-        !load.work.allows(TimeRation::Clock::now(), request.subscriber)) {
-        return turn_away();
-    }
     return std::nullopt;
 }
 
-std::optional<http::Response> CommunityServer::triage(http::Request const& request) {
-    if (!is_dispute(request) || arbiter_load_.work.allows(TimeRation::Clock::now(), request.subscriber)) {
-        return std::nullopt;
+std::string CommunityServer::party_of(http::Request const& request) {
+    if (request.target == health_path) {
+        return "monitors"; // a trial write may have to wait for the store
     }
-    return charging(request,
-                    [&] { return arbiter_->stands_on_its_own(request) ? std::nullopt : std::optional(turn_away()); });
-}
-
-http::Response CommunityServer::turn_away() {
-    ++counts_.turned_away;
-    return too_many_requests("the server is busy, and this address has had its share");
-}
-
-CommunityServer::Load& CommunityServer::load_of(http::Request const& request) {
-    return is_for_arbiter(request) ? arbiter_load_ : bank_load_;
+    auto const body = as_bytes(request.body);
+    return stores_.use([&](OpenStores const& open) {
+        if (request.target.ends_with(claims_path)) {
+            return party_at_claims_feed(*open.arbiter, body);
+        }
+        return is_dispute(request) ? party_at_arbiter(*open.arbiter, body) : party_at_bank(*open.bank_front, body);
+    });
 }
 
 http::Response CommunityServer::answer(http::Request const& request) {
@@ -164,12 +164,14 @@ http::Response CommunityServer::answer(http::Request const& request) {
         return http::plain_text(503, "the bank is moving its data: try again later");
     }
     return stores_.use([&](OpenStores const& open) {
-        return binary_response(open.bank->answer(wall_clock(), as_bytes(request.body)));
+        auto const body = as_bytes(request.body);
+        return binary_response(body.size() <= longest_public_read ? open.bank_front->answer(wall_clock(), body)
+                                                                  : open.bank->answer(wall_clock(), body));
     });
 }
 
 http::Response CommunityServer::health() {
-    auto response = check_health(stores_);
+    auto response = health_.check();
     if (response.status == 200 && arbiter_ && !arbiter_->time().runs()) {
         return http::plain_text(503, "the arbiter cannot judge, and its clock stands still; the log says why");
     }

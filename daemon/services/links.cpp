@@ -1,5 +1,6 @@
 #include "quid/daemon/services/links.hpp"
 
+#include "quid/base/random.hpp"
 #include "quid/base/text.hpp"
 #include "quid/cashlib/bank/bank.hpp"
 #include "quid/cashlib/community/newer.hpp"
@@ -13,9 +14,7 @@ std::string quoted_from_server(std::string_view text) {
     return printable(trim(text.substr(0, longest)));
 }
 
-Result<Bytes> post_to_server(http::Client& client, std::string const& server, std::string_view path, std::string body) {
-    auto const response = http::Url::parse(server).and_then(
-        [&](http::Url const& url) { return client.post(url / path, std::move(body)); });
+Result<Bytes> read_server_response(std::string const& server, Result<http::Response> const& response) {
     if (!response) {
         return fail_for_now("{}", response.error().message);
     }
@@ -36,12 +35,27 @@ Result<Bytes> post_to_server(http::Client& client, std::string const& server, st
 
 } // namespace
 
+ServerLinks::ServerLinks(http::RouteSource route)
+    : route_(std::move(route)), circuit_password_(to_hex(random_value<FixedBytes<struct CircuitTag, 16>>())) {}
+
+Result<Bytes> ServerLinks::post(http::Client& client, std::string const& server, std::string_view path,
+                                std::string body) const {
+    auto const send = [&](http::Url const& url) -> Result<http::Response> {
+        if (http::is_onion(url.endpoint.host) && !route_for({}).proxy) {
+            return fail("{} can be reached only through Tor: give its address, such as socks5://127.0.0.1:9050, as the "
+                        "daemon's setting bank-proxy, or as --proxy to a command that has it",
+                        url.endpoint.host);
+        }
+        return client.post(url / path, std::move(body));
+    };
+    return read_server_response(server, http::Url::parse(server).and_then(send));
+}
+
 Result<Bytes> ServerLinks::ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
                                     ByteView request, wallet::Asker asker) {
     std::string body(as_text(request));
-    return pin && asker == wallet::Asker::account
-               ? post_to_server(account_connection(*pin), url, bank_path, std::move(body))
-               : post_anonymously(url, pin, bank_path, std::move(body));
+    return pin && asker == wallet::Asker::account ? post(account_connection(*pin), url, bank_path, std::move(body))
+                                                  : post_anonymously(url, pin, bank_path, std::move(body));
 }
 
 Result<Bytes> ServerLinks::read_arbiter_feed(community::Server const& arbiter, ByteView request) {
@@ -65,8 +79,18 @@ Result<DisputeAnswer> ServerLinks::ask_arbiter(community::Server const& arbiter,
     return std::get<DisputeAnswer>(std::move(*reply));
 }
 
-http::ClientOptions ServerLinks::options_for(std::optional<community::TlsPin> const& pin, std::size_t bytes) const {
-    http::ClientOptions options{.route = route_};
+http::Route ServerLinks::route_for(std::string_view circuit) const {
+    auto route = route_ ? route_() : http::Route();
+    if (route.proxy && route.proxy->login_names_circuit) {
+        route.proxy->user = circuit;
+        route.proxy->password = circuit_password_;
+    }
+    return route;
+}
+
+http::ClientOptions ServerLinks::options_for(std::string_view circuit, std::optional<community::TlsPin> const& pin,
+                                             std::size_t bytes) const {
+    http::ClientOptions options{.route = [this, circuit] { return route_for(circuit); }};
     options.pin = pin ? std::optional(http::KeyPin{pin->bytes}) : std::nullopt;
     options.any_key = !pin;
     options.timeout = std::chrono::seconds(30 + bytes / slowest_upload);
@@ -76,7 +100,8 @@ http::ClientOptions ServerLinks::options_for(std::optional<community::TlsPin> co
 
 http::Client& ServerLinks::account_connection(community::TlsPin const& pin) {
     std::scoped_lock const lock(mutex_);
-    auto& client = account_connections_.try_emplace(pin, options_for(pin, bank::max_request_bytes)).first->second;
+    auto& client =
+        account_connections_.try_emplace(pin, options_for("account", pin, bank::max_request_bytes)).first->second;
     if (cancelled_) {
         client.cancel();
     }
@@ -88,12 +113,13 @@ Result<Bytes> ServerLinks::post_anonymously(std::string const& server, std::opti
     // Declared first, so that the client goes outside the lock: a name lookup may hold that up.
     std::list<http::Client> done;
     std::unique_lock lock(mutex_);
-    auto const client = anonymous_connections_.emplace(anonymous_connections_.end(), options_for(pin, body.size()));
+    auto const client = anonymous_connections_.emplace(
+        anonymous_connections_.end(), options_for(path == dispute_path ? "disputes" : "reads", pin, body.size()));
     if (cancelled_) {
         client->cancel();
     }
     lock.unlock();
-    auto reply = post_to_server(*client, server, path, std::move(body));
+    auto reply = post(*client, server, path, std::move(body));
     lock.lock();
     done.splice(done.end(), anonymous_connections_, client);
     return reply;

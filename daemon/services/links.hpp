@@ -12,10 +12,11 @@ namespace quid::services {
 /// A member's connections to its servers. Safe to share between threads.
 ///
 /// Requests that name the account share a connection, and each other request has one of its own. A bank often hosts the
-/// arbiter, and sharing would tie an account to a disputed torrent or to a feed read, even through a proxy.
+/// arbiter, and sharing would tie an account to a disputed torrent or to a feed read, even through a proxy. For the
+/// same reason, Tor is asked for one circuit for named requests, one for reads, and one for disputes.
 class ServerLinks final : public wallet::Link {
 public:
-    explicit ServerLinks(http::RouteSource route = {}) : route_(std::move(route)) {}
+    explicit ServerLinks(http::RouteSource route = {});
 
     [[nodiscard]] Result<Bytes> ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
                                          ByteView request, wallet::Asker asker) override;
@@ -27,12 +28,17 @@ public:
     void cancel();
 
 private:
-    [[nodiscard]] http::ClientOptions options_for(std::optional<community::TlsPin> const& pin, std::size_t bytes) const;
+    [[nodiscard]] http::Route route_for(std::string_view circuit) const;
+    [[nodiscard]] http::ClientOptions options_for(std::string_view circuit, std::optional<community::TlsPin> const& pin,
+                                                  std::size_t bytes) const;
+    Result<Bytes> post(http::Client& client, std::string const& server, std::string_view path, std::string body) const;
     [[nodiscard]] http::Client& account_connection(community::TlsPin const& pin);
     Result<Bytes> post_anonymously(std::string const& server, std::optional<community::TlsPin> const& pin,
                                    std::string_view path, std::string body);
 
     http::RouteSource route_;
+    /// Keeps our circuits from those of other programs that use the same Tor.
+    std::string circuit_password_;
     std::mutex mutex_;
     bool cancelled_ = false;
     std::map<community::TlsPin, http::Client> account_connections_;

@@ -1,6 +1,7 @@
 #include "quid/daemon/services/server_folder.hpp"
 
 #include "quid/base/files.hpp"
+#include "quid/base/random.hpp"
 #include "quid/base/text.hpp"
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/cashlib/bank/store.hpp"
@@ -221,6 +222,8 @@ Result<OpenStores> ServerFolder::open_stores() const {
         QUID_TRY(bank, bank::Bank::open(place(url, bank_file)));
         QUID_CHECK(check_keys(bank->parameters()));
         stores.bank = std::move(bank);
+        QUID_TRY(front, BankFront::open(place(url, bank_file)));
+        stores.bank_front = std::move(front);
     }
     if (has_bank() && has_arbiter()) {
         // The arbiter reads on a connection of its own, which waits for none of the bank's transactions.
@@ -240,6 +243,23 @@ Result<OpenStores> ServerFolder::open_stores() const {
 bool ServerFolder::have_moved(OpenStores const& stores) const {
     auto const url = database();
     return !url || *url != stores.database;
+}
+
+Result<> ServerFolder::try_writing(std::size_t bytes) const {
+    QUID_TRY(url, database());
+    // Random, because PostgreSQL compresses.
+    Bytes filler(bytes);
+    fill_random(filler);
+    for (auto const& kind : store_kinds()) {
+        QUID_TRY(opened, store::Database::open(place(url, kind.file), kind.schema, store::IfMissing::refuse,
+                                               store::Checking::none));
+        opened->transact([&] {
+            opened->execute("CREATE TABLE trial_write (filler TEXT)");
+            opened->execute("INSERT INTO trial_write (filler) VALUES (?)", to_base64(filler));
+            opened->execute("DROP TABLE trial_write");
+        });
+    }
+    return {};
 }
 
 Result<> ServerFolder::migrate(store::PostgresUrl const& target) const {

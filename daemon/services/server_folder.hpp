@@ -6,6 +6,7 @@
 #include "quid/cashlib/bank/bank.hpp"
 #include "quid/daemon/http/tls.hpp"
 #include "quid/daemon/http/url.hpp"
+#include "quid/daemon/services/bank_front.hpp"
 
 namespace quid::services {
 
@@ -38,6 +39,7 @@ struct OpenStores {
     std::optional<store::PostgresUrl> database;
     std::unique_ptr<bank::Bank> bank;
     std::unique_ptr<arbiter::Arbiter> arbiter;
+    std::unique_ptr<BankFront> bank_front;
 };
 
 class ServerFolder {
@@ -60,6 +62,8 @@ public:
     [[nodiscard]] Result<OpenStores> open_stores() const;
     /// If so, whatever was last done in them may not have moved along, and nobody must be told that it was done.
     [[nodiscard]] bool have_moved(OpenStores const& stores) const;
+    /// Writes that many bytes to each store, in a durable transaction that leaves it as it was. A failing store throws.
+    [[nodiscard]] Result<> try_writing(std::size_t bytes) const;
 
     /// Moves the stores from their files into an empty database. Servers may be running, and then follow.
     [[nodiscard]] Result<> migrate(store::PostgresUrl const& target) const;

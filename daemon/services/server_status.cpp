@@ -2,8 +2,6 @@
 
 #include "quid/daemon/http/metrics.hpp"
 
-#include <spdlog/spdlog.h>
-
 namespace quid::services {
 namespace {
 
@@ -36,30 +34,12 @@ std::string bank_metrics(bank::Bank& bank) {
 
 } // namespace
 
-http::Response check_health(Stores& stores) {
-    try {
-        return stores.use([](OpenStores const& open) {
-            if (open.bank) {
-                std::ignore = open.bank->parameters();
-            }
-            if (open.arbiter) {
-                std::ignore = open.arbiter->knows({});
-            }
-            return http::plain_text(200, "ok");
-        });
-    } catch (std::runtime_error const& error) {
-        spdlog::warn("The health check failed: {}", error.what());
-        return http::plain_text(503, "the stores do not answer; the log says why");
-    }
-}
-
-http::Response server_metrics(Stores& stores, RequestCounts const& counts) {
+std::string server_metrics(Stores& stores, RequestCounts const& counts) {
     return stores.use([&](OpenStores const& open) {
-        return http::metrics_page(
-            metric("server_requests_total", "Requests to this process, by outcome.", "outcome",
-                   {{"answered", counts.answered}, {"turned_away", counts.turned_away}, {"failed", counts.failed}}) +
-            (open.bank ? bank_metrics(*open.bank) : "") +
-            (open.arbiter ? metric("arbiter_claims_total", "Claims made.", open.arbiter->claims()) : ""));
+        return metric("server_requests_total", "Requests to this process, by outcome.", "outcome",
+                      {{"answered", counts.answered}, {"turned_away", counts.turned_away}, {"failed", counts.failed}}) +
+               (open.bank ? bank_metrics(*open.bank) : "") +
+               (open.arbiter ? metric("arbiter_claims_total", "Claims made.", open.arbiter->claims()) : "");
     });
 }
 

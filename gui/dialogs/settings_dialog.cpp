@@ -154,6 +154,8 @@ QWidget* network_page(Form& form, SettingsEdit& setting, DaemonMirror const& dae
     form.text(setting(&Settings::interface), Words::tr("Only this &interface"),
               Words::tr("Any. For a VPN, its name, such as tun0"));
     form.text(setting(&Settings::proxy), Words::tr("Pro&xy"), Words::tr("None, or socks5://host:port"));
+    form.text(setting(&Settings::bank_proxy), Words::tr("To the &bank through"),
+              Words::tr("The same way. For Tor, socks5://127.0.0.1:9050"));
     form.section(Words::tr("Finding peers"));
     form.flag(setting(&Settings::port_forwarding), Words::tr("Ask the router to forward the port"))
         ->setEnabled(may_reach_out);

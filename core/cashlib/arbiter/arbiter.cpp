@@ -131,6 +131,10 @@ std::optional<community::ClaimsGap> Arbiter::last_gap() {
     return parts_->docket.store->last_gap();
 }
 
+std::uint64_t Arbiter::feed_length() {
+    return parts_->docket.store->feed().end().length;
+}
+
 Result<Bytes> Arbiter::answer_reader(Instant now, Instant date, ByteView request) {
     QUID_TRY(decoded, decode<community::ClaimsFeedRequest>(request));
     if (auto const* const head = std::get_if<Signed<community::FeedHead>>(&decoded.asked)) {

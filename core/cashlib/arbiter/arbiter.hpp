@@ -36,6 +36,7 @@ public:
     /// The entries that follow the first `from`. When many claims end at once, it lists some as open for a while
     /// longer.
     [[nodiscard]] community::FeedPage feed(Instant now, std::uint64_t from);
+    [[nodiscard]] std::uint64_t feed_length();
     /// Takes a head that the feed no longer continues, as gap.hpp describes. `date` is the calendar's.
     [[nodiscard]] Result<Signed<community::ClaimsGap>> admit_gap(Instant now, Instant date,
                                                                  Signed<community::FeedHead> const& head);

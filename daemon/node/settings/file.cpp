@@ -16,7 +16,6 @@ namespace {
 /// In version 1, a limit was off unless a line switched it on. Such a file keeps its meaning.
 constexpr std::int64_t settings_version = 2;
 constexpr std::size_t max_settings_size = 1 << 20;
-constexpr char const* settings_file_name = "settings.toml";
 
 /// TOML writes texts, numbers and lists as JSON does.
 std::string toml_value(rpc::Json const& value) {

@@ -7,6 +7,8 @@
 
 namespace quid::node {
 
+constexpr char const* settings_file_name = "settings.toml";
+
 /// Reads the folder's file. A missing one is first written, with every setting explained and left at its default.
 [[nodiscard]] Result<Settings> load_settings(std::filesystem::path const& folder);
 

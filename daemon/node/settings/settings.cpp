@@ -30,4 +30,12 @@ http::Route route_of(Settings const& settings, bool isolated) {
     return route;
 }
 
+http::Route bank_route_of(Settings const& settings, bool isolated) {
+    auto route = route_of(settings, isolated);
+    if (!isolated && !settings.bank_proxy.empty()) {
+        route.proxy = or_throw(http::Proxy::parse_for_bank(settings.bank_proxy));
+    }
+    return route;
+}
+
 } // namespace quid::node

@@ -15,5 +15,7 @@ using api::Settings;
 /// Checks the rules that span several settings.
 [[nodiscard]] Result<> check_together(Settings const& settings);
 [[nodiscard]] http::Route route_of(Settings const& settings, bool isolated);
+/// The way to the bank and the arbiter.
+[[nodiscard]] http::Route bank_route_of(Settings const& settings, bool isolated);
 
 } // namespace quid::node

@@ -186,6 +186,7 @@ Result<> Library::change_settings(Settings const& settings, std::span<Setting co
     auto const before =
         std::exchange(network_, {route_of(settings, options_.isolated), port, alt_speed_applies(settings)});
     options_.route.set(network_.route);
+    options_.bank_route.set(bank_route_of(settings, options_.isolated));
     attachments_.engine().configure(settings, network_);
     configure_network();
     configure_trading();

@@ -42,9 +42,10 @@ std::string interface_name(rpc::Value const& value) {
     return name;
 }
 
+template <Result<http::Proxy> (*Parse)(std::string_view)>
 std::string proxy_url(rpc::Value const& value) {
     std::string url(trim(value.text()));
-    if (auto const proxy = http::Proxy::parse(url); !url.empty() && !proxy) {
+    if (auto const proxy = Parse(url); !url.empty() && !proxy) {
         value.refuse("is not valid: " + proxy.error().message);
     }
     return url;
@@ -87,7 +88,10 @@ std::vector<Setting> make_settings_table() {
 
         {"peer-port", &S::peer_port, "The port for peers. Unset, the first free one from 51413", 1, 65535},
         text_setting("interface", &S::interface, interface_name, "The only network interface to use, such as tun0"),
-        text_setting("proxy", &S::proxy, proxy_url, "socks5://[USER:PASSWORD@]HOST:PORT, or the same with http://"),
+        text_setting("proxy", &S::proxy, proxy_url<http::Proxy::parse>,
+                     "socks5://[USER:PASSWORD@]HOST:PORT, or the same with http://"),
+        text_setting("bank-proxy", &S::bank_proxy, proxy_url<http::Proxy::parse_for_bank>,
+                     "A proxy for bank and arbiter only, such as Tor's socks5://127.0.0.1:9050"),
         {"port-forwarding-enabled", &S::port_forwarding, "Ask the router to forward the port (UPnP and NAT-PMP)"},
         {"dht-enabled", &S::dht, "Find peers in the DHT"},
         {"lpd-enabled", &S::local_discovery, "Find peers on the local network"},

@@ -30,6 +30,7 @@ struct Settings {
     std::optional<std::int64_t> peer_port;
     std::string interface;
     std::string proxy;
+    std::string bank_proxy;
     bool port_forwarding = true;
     bool dht = true;
     bool local_discovery = true;

@@ -1,0 +1,1 @@
+quid_test(serving quid::local_community quid::test_market quid::test_postgres)
