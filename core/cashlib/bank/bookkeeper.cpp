@@ -77,7 +77,8 @@ Receipt Bookkeeper::deposit(community::Charter const& charter, AccountNumber sel
     }
     Presentation presentation{payee, seller, now_, {Verdict::accepted, coin.terms().shape.denomination}, coin.endorsed};
     auto const earlier = store_.other_presentation(serial, payee);
-    if (earlier || store_.is_kept(serial)) {
+    // The first payment with a returned coin is bounded by its owner's quota, and putting it off would name the owner.
+    if (earlier ? !community::return_date(earlier->coin) : store_.is_kept(serial)) {
         if (store_.account(seller).value().usage.at(now_).known_serials >= daily_known_serials) {
             return {Verdict::later, Credits{}};
         }
@@ -102,7 +103,7 @@ Receipt Bookkeeper::settle_double_spend(community::Charter const& charter, Prese
         return {Verdict::double_spent, Credits{}};
     }
     revoke(*spender, *key, {first.coin, coin.endorsed});
-    store_.add_charge(*spender, coin.opened.serial, coin.opened.payee);
+    store_.add_charge(*spender, coin.opened.serial, first.payee, coin.opened.payee);
     return {Verdict::double_spent, charge(*spender, coin.terms().shape.denomination, Reach::all)};
 }
 
@@ -113,7 +114,7 @@ Receipt Bookkeeper::settle_returned(AccountNumber seller, Presentation const& re
     if (!liable_for(owner)) {
         return {community::is_excused(evidence) ? Verdict::returned_before : Verdict::double_spent, Credits{}};
     }
-    store_.add_charge(returned.account, coin.opened.serial, coin.opened.payee);
+    store_.add_charge(returned.account, coin.opened.serial, returned.payee, coin.opened.payee);
     // Otherwise a cheat could pay a friend with a coin that it returned long ago, and so empty the hold for another.
     auto const paid = charge(returned.account, value, now_ < returned.held_until ? Reach::all : Reach::unheld);
     if (paid < value && seller != returned.account) {

@@ -69,7 +69,7 @@ constexpr char const* bank_limits = R"(
         WHERE is_return = 1 AND account IN (SELECT number FROM accounts WHERE held > 0);
     CREATE TABLE charges (
         account BIGINT NOT NULL REFERENCES accounts, number BIGINT NOT NULL, serial BLOB NOT NULL, payee BLOB NOT NULL,
-        PRIMARY KEY (account, number)) WITHOUT ROWID;
+        earlier_payee BLOB NOT NULL, PRIMARY KEY (account, number)) WITHOUT ROWID;
 
     UPDATE debts SET amount = 0 WHERE debtor = creditor;
     CREATE INDEX open_credits ON debts (creditor, number) WHERE amount > 0;

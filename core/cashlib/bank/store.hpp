@@ -156,7 +156,9 @@ public:
     void mark_kept_paid(AccountNumber account);
 
     /// The account must pay for the presentation of this serial to this payee.
-    void add_charge(AccountNumber account, ecash::Serial const& serial, ecash::Payee const& payee);
+    /// With the payee of an earlier use, so that an account's charges show every use of a coin between them.
+    void add_charge(AccountNumber account, ecash::Serial const& serial, ecash::Payee const& earlier,
+                    ecash::Payee const& payee);
     [[nodiscard]] std::uint64_t count_charges(AccountNumber account);
     [[nodiscard]] std::vector<community::DoubleSpend> charges(AccountNumber account, std::uint64_t first,
                                                               std::size_t limit);

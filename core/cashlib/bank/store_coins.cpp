@@ -106,9 +106,10 @@ void BankStore::mark_kept_paid(AccountNumber account) {
     database_->execute("UPDATE kept_coins SET paid = 1 WHERE account = ? AND paid = 0", account);
 }
 
-void BankStore::add_charge(AccountNumber account, ecash::Serial const& serial, ecash::Payee const& payee) {
-    database_->execute("INSERT INTO charges (account, number, serial, payee) VALUES (?, ?, ?, ?)", account,
-                       count_charges(account), serial, payee);
+void BankStore::add_charge(AccountNumber account, ecash::Serial const& serial, ecash::Payee const& earlier,
+                           ecash::Payee const& payee) {
+    database_->execute("INSERT INTO charges (account, number, serial, earlier_payee, payee) VALUES (?, ?, ?, ?, ?)",
+                       account, count_charges(account), serial, earlier, payee);
 }
 
 std::uint64_t BankStore::count_charges(AccountNumber account) {
@@ -118,17 +119,20 @@ std::uint64_t BankStore::count_charges(AccountNumber account) {
 }
 
 std::vector<community::DoubleSpend> BankStore::charges(AccountNumber account, std::uint64_t first, std::size_t limit) {
-    std::vector<std::pair<ecash::Serial, ecash::Payee>> listed;
+    std::vector<std::tuple<ecash::Serial, ecash::Payee, ecash::Payee>> listed;
     database_->for_each(
-        "SELECT serial, payee FROM charges WHERE account = ? AND number >= ? ORDER BY number LIMIT ?",
-        [&](store::Row const& row) { listed.emplace_back(row.get<ecash::Serial>(0), row.get<ecash::Payee>(1)); },
+        "SELECT serial, earlier_payee, payee FROM charges WHERE account = ? AND number >= ? ORDER BY number LIMIT ?",
+        [&](store::Row const& row) {
+            listed.emplace_back(row.get<ecash::Serial>(0), row.get<ecash::Payee>(1), row.get<ecash::Payee>(2));
+        },
         account, first, limit);
+    auto const use = [&](ecash::Serial const& serial, ecash::Payee const& payee) {
+        return find_presentation("serial = ? AND payee = ?", serial, payee).value().coin;
+    };
     std::vector<community::DoubleSpend> evidence;
     evidence.reserve(listed.size());
-    for (auto const& [serial, payee] : listed) {
-        evidence.push_back(
-            {other_presentation(serial, payee).value().coin,
-             std::get<ecash::EndorsedCoin>(find_presentation("serial = ? AND payee = ?", serial, payee).value().coin)});
+    for (auto const& [serial, earlier, payee] : listed) {
+        evidence.push_back({use(serial, earlier), std::get<ecash::EndorsedCoin>(use(serial, payee))});
     }
     return evidence;
 }

@@ -11,6 +11,11 @@ Signed<Slip> Teller::conclude(Instant now, AccountNumber number, MemberRequest::
     outcome.evidence.resize(filings.size());
     for (std::size_t place = 0; place < filings.size(); ++place) {
         auto const [verdict, paid] = outcome.receipts[place];
+        if (verdict == Verdict::later && std::holds_alternative<Deposit>(order)) {
+            // Without it, a depositor could not tell its quota from an excuse.
+            auto const earlier = store_.other_presentation(filings[place].serial, filings[place].payee);
+            outcome.evidence[place] = earlier ? std::optional(earlier->coin) : std::nullopt;
+        }
         if (verdict != Verdict::double_spent && verdict != Verdict::spent_before &&
             verdict != Verdict::returned_before) {
             continue;
