@@ -1,4 +1,5 @@
-// `quid audit`: a member's audit by its daemon, or anyone's of the public ledger.
+// `quid audit`: a member's audit by its daemon, or anyone's of the public ledger and of a member's evidence.
+#include "quid/base/files.hpp"
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/node/settings/file.hpp"
@@ -30,7 +31,11 @@ Result<api::AuditReport> audit_as_member(Arguments const& arguments) {
     rpc::Client client(arguments.dir());
     AuditProgress show;
     for (bool first = true;; first = false) {
-        QUID_TRY(status, client.call(api::GetAudit{.refresh = first}));
+        QUID_TRY(status, client.call(api::GetAudit{.refresh = first, .all = first && arguments.has("--all")}));
+        if (!status.progress && !status.report.faults.empty() && arguments.has("--json")) {
+            QUID_TRY(whole, client.call(api::GetAudit{.slips = true}));
+            return whole.report;
+        }
         if (!status.progress) {
             return status.report;
         }
@@ -51,11 +56,47 @@ Result<http::Route> route_for_audit(Arguments const& arguments) {
     return node::bank_route_of(settings, false);
 }
 
+Result<community::Invite> link_to_audit(Arguments const& arguments) {
+    return community::parse_link(fmt::format("{}", fmt::join(arguments.all("LINK"), " ")));
+}
+
 Result<api::AuditReport> audit_as_anyone(Arguments const& arguments) {
-    QUID_TRY(link, community::parse_link(fmt::format("{}", fmt::join(arguments.all("LINK"), " "))));
+    QUID_TRY(link, link_to_audit(arguments));
     QUID_TRY(route, route_for_audit(arguments));
     AuditProgress show;
-    return services::audit_publicly(link, route, std::ref(show)).map(services::describe_audit);
+    QUID_TRY(report, services::audit_publicly(link, route, std::ref(show)));
+    return services::describe_audit(report, wallet::ReportDetail::with_slips);
+}
+
+/// The report's own words are never shown: its author could write anything.
+Result<> check_evidence_file(Arguments const& arguments, std::filesystem::path const& file) {
+    constexpr std::size_t largest_report = std::size_t{64} << 20U;
+    if (!arguments.has("LINK") || arguments.has("--json") || arguments.has("--all")) {
+        throw UsageError("--evidence needs a link of the community, and takes neither --json nor --all");
+    }
+    QUID_TRY(link, link_to_audit(arguments));
+    QUID_TRY(route, route_for_audit(arguments));
+    QUID_TRY(bytes, read_file(file, largest_report));
+    auto const report = api::parse_output<api::AuditReport>(as_text(bytes));
+    if (!report) {
+        return fail("{} is not the output of `quid audit --json`: {}", file.string(), report.error().message);
+    }
+    QUID_TRY(outcomes, services::check_report(link, route, *report));
+    for (int number = 1; auto const& outcome : outcomes) {
+        say("Fault {} {}: {}.", number++,
+            outcome                        ? "is proved"
+            : outcome.error().is_verdict() ? "is not proved"
+                                           : "could not be checked",
+            outcome ? *outcome : outcome.error().message);
+    }
+    if (std::ranges::any_of(outcomes, [](auto const& outcome) { return outcome.has_value(); })) {
+        return fail("the audit failed: the evidence proves a fault of the bank");
+    }
+    if (std::ranges::any_of(outcomes, [](auto const& outcome) { return !outcome.error().is_verdict(); })) {
+        return fail("the audit is incomplete: some evidence could not be checked");
+    }
+    print_line("The file proves no fault of the bank.");
+    return {};
 }
 
 void print_audit(api::AuditReport const& report) {
@@ -69,8 +110,15 @@ void print_audit(api::AuditReport const& report) {
         table.add({"Members", std::to_string(row->accounts), "accounts"});
         table.print();
     }
-    for (auto const& head : report.evidence) {
-        say("Evidence: the bank signed row {} as {}, with the signature {}", head.number, head.digest, head.signature);
+    for (auto const& fault : report.faults) {
+        say("Fault: {}.", fault.reason);
+        for (auto const& head : fault.evidence) {
+            say("Evidence: the bank signed row {} as {}, with the signature {}", head.number, head.digest,
+                head.signature);
+        }
+    }
+    if (!report.faults.empty()) {
+        print_line("With --json, this command prints all the evidence, for others to check.");
     }
 }
 
@@ -78,6 +126,9 @@ Result<> audit_community(Arguments const& arguments) {
     using enum api::AuditVerdict;
     if (arguments.has("--proxy") && !arguments.has("LINK")) {
         throw UsageError("--proxy needs a LINK. The daemon's own audit goes by the setting bank-proxy");
+    }
+    if (auto const file = arguments.path("--evidence")) {
+        return check_evidence_file(arguments, *file);
     }
     QUID_TRY(report, arguments.has("LINK") ? audit_as_anyone(arguments) : audit_as_member(arguments));
     arguments.has("--json") ? print_json(report) : print_audit(report);
@@ -100,6 +151,8 @@ void add_audit_command(Command& quid) {
         .with_dir()
         .with_json()
         .option("--proxy", "URL", "With LINK, the SOCKS5 proxy to the bank (default: as in the daemon's settings)")
+        .flag("--all", "Check every row anew, also those from before you joined")
+        .option("--evidence", "FILE", "With a LINK: check the faults in another member's `quid audit --json`")
         .argument("LINK", "Check all of this community's ledger instead, with no account and no daemon",
                   Given::repeated)
         .runs(audit_community);

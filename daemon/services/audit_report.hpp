@@ -10,6 +10,11 @@ namespace quid::services {
 [[nodiscard]] Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, http::Route const& route,
                                                           ledger::Progress const& progress);
 
-[[nodiscard]] api::AuditReport describe_audit(wallet::LedgerReport const& report);
+/// For each fault in another's report: what its evidence proves, or why it proves nothing.
+[[nodiscard]] Result<std::vector<Result<std::string>>>
+check_report(community::Invite const& link, http::Route const& route, api::AuditReport const& report);
+
+[[nodiscard]] api::AuditReport describe_audit(wallet::LedgerReport const& report,
+                                              wallet::ReportDetail detail = wallet::ReportDetail::brief);
 
 } // namespace quid::services

@@ -10,8 +10,9 @@ void Auditing::start() {
     thread_ = std::jthread([this](std::stop_token const& stop) { keep_auditing(stop); });
 }
 
-void Auditing::ask_the_bank() {
+void Auditing::start_audit(wallet::AuditEffort effort) {
     std::scoped_lock const lock(mutex_);
+    next_effort_ = std::max(next_effort_, effort);
     ++requests_;
     asked_.notify_all();
 }
@@ -25,8 +26,7 @@ void Auditing::keep_auditing(std::stop_token const& stop) {
     std::unique_lock lock(mutex_);
     while (!stop.stop_requested()) {
         auto const serving = requests_;
-        auto const effort =
-            serving > requests_served_ ? wallet::AuditEffort::ask_the_bank : wallet::AuditEffort::if_news;
+        auto const effort = std::exchange(next_effort_, wallet::AuditEffort::if_news);
         lock.unlock();
         auto const pause = audit(stop, effort);
         lock.lock();
@@ -44,9 +44,9 @@ Duration Auditing::audit(std::stop_token const& stop, wallet::AuditEffort effort
             std::scoped_lock const lock(mutex_);
             progress_ = done;
         });
-        auto const report = wallet_.ledger_report(wall_clock());
-        if (report.fault && !std::exchange(fault_is_logged_, true)) {
-            spdlog::error("The bank has failed its audit: {}. `quid audit` shows the evidence", report.fault->what);
+        for (auto const faults = wallet_.ledger_report(wall_clock()).faults(); faults_logged_ < faults.size();) {
+            spdlog::error("The bank has failed its audit: {}. `quid audit` shows the evidence",
+                          faults[faults_logged_++].what);
         }
         auto const parameters = wallet_.parameters();
         return parameters ? std::min(parameters->schedule.ledger_period / 2, usual_pause) : usual_pause;

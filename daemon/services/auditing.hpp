@@ -16,7 +16,7 @@ public:
     void stop() { thread_ = {}; }
 
     /// Audits now, whether or not the wallet has heard of a new row.
-    void ask_the_bank();
+    void start_audit(wallet::AuditEffort effort);
     /// From 0 to 1, while an audit that was asked for has not ended.
     [[nodiscard]] std::optional<double> progress();
 
@@ -30,8 +30,10 @@ private:
     std::condition_variable_any asked_;
     std::uint64_t requests_ = 0;
     std::uint64_t requests_served_ = 0;
+    /// The greatest that was asked for since the last audit began.
+    wallet::AuditEffort next_effort_ = wallet::AuditEffort::if_news;
     double progress_ = 0;
-    bool fault_is_logged_ = false;
+    std::size_t faults_logged_ = 0;
     std::jthread thread_;
 };
 

@@ -82,13 +82,15 @@ Result<api::WalletStatus> get_wallet(Membership& membership, api::GetWallet cons
 
 Result<api::AuditStatus> get_audit(Membership& membership, api::GetAudit const& request) {
     QUID_CHECK(membership.wallet().community_link());
-    if (request.refresh) {
+    if (request.refresh || request.all) {
         membership.refresh();
-        membership.auditing().ask_the_bank();
+        membership.auditing().start_audit(request.all ? wallet::AuditEffort::all_rows
+                                                      : wallet::AuditEffort::ask_the_bank);
     }
     // Read first, so that a reply which says that the audit has ended has its outcome.
     auto const progress = membership.auditing().progress();
-    return api::AuditStatus{describe_audit(membership.wallet().ledger_report(wall_clock())), progress};
+    auto const detail = request.slips ? wallet::ReportDetail::with_slips : wallet::ReportDetail::brief;
+    return api::AuditStatus{describe_audit(membership.wallet().ledger_report(wall_clock(), detail), detail), progress};
 }
 
 Result<api::Recovery> get_phrase(Membership& membership, api::GetPhrase const& /*request*/) {

@@ -1,12 +1,34 @@
 #include "quid/gui/wallet/audit_card.hpp"
 
+#include <QPushButton>
+
 namespace quid::gui {
 
-AuditCard::AuditCard() {
+AuditCard::AuditCard(DaemonMirror& daemon)
+    : daemon_(daemon), check_all_(button(tr("Check all"), [this] { follow_audit({.all = true}); })) {
+    check_all_->setToolTip(tr("Check all of the bank's books again, also those from before you joined"));
     supply_->setAlignment(Qt::AlignRight);
     supply_detail_->setAlignment(Qt::AlignRight);
-    setLayout(column(
-        {card(row({picture_, {column({verdict_, detail_}, 0), 1}, column({supply_, supply_detail_}, 0)}, 12), 12)}));
+    auto* const contents =
+        row({picture_, {column({verdict_, detail_}, 0), 1}, column({supply_, supply_detail_}, 0), check_all_}, 12);
+    setLayout(column({card(contents, 12)}));
+}
+
+void AuditCard::follow_audit(api::GetAudit const& request) {
+    check_all_->setEnabled(false);
+    daemon_.connection().order(request, this, [this](Result<api::AuditStatus> const& status) {
+        if (status && status->progress) {
+            check_all_->setText(tr("Checking… %1%").arg(static_cast<int>(*status->progress * 100)));
+            QTimer::singleShot(250, this, [this] { follow_audit({}); });
+            return;
+        }
+        check_all_->setText(tr("Check all"));
+        check_all_->setEnabled(true);
+        if (!status) {
+            Q_EMIT daemon_.refused(QString::fromStdString(status.error().message));
+        }
+        daemon_.refresh_soon();
+    });
 }
 
 void AuditCard::show_audit(api::AuditReport const& audit) {
@@ -19,10 +41,15 @@ void AuditCard::show_audit(api::AuditReport const& audit) {
     };
     if (audit.verdict == api::AuditVerdict::sound) {
         say(Glyph::done, Tone::earned, tr("The bank's books add up"),
-            tr("Checked against your history, up to %1.").arg(date_text(newest.time)));
+            (audit.first_row > 1 ? tr("Checked against your history, from when you joined up to %1.")
+                                 : tr("Checked against your history, from the start up to %1."))
+                .arg(date_text(newest.time)));
     } else if (audit.verdict == api::AuditVerdict::faulty) {
         say(Glyph::alert, Tone::danger, tr("The bank's books are wrong"),
-            tr("%1 Tell the bank's operator and the other members.").arg(reason));
+            audit.faults.size() > 1
+                ? tr("%1 This is the first of %2 faults. Tell the bank's operator and the other members.")
+                      .arg(reason, QString::number(audit.faults.size()))
+                : tr("%1 Tell the bank's operator and the other members.").arg(reason));
     } else if (audit.verdict != api::AuditVerdict::none) {
         say(Glyph::clock, Tone::warning, tr("The bank's books could not be checked"), reason);
     } else {

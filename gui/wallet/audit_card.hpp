@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/gui/link/daemon_mirror.hpp"
 #include "quid/gui/widgets/parts.hpp"
 
 namespace quid::gui {
@@ -9,10 +10,15 @@ class AuditCard : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(AuditCard)
 
 public:
-    AuditCard();
+    explicit AuditCard(DaemonMirror& daemon);
     void show_audit(api::AuditReport const& audit);
 
 private:
+    /// Sends the request, and shows the progress on the button until the audit has ended.
+    void follow_audit(api::GetAudit const& request);
+
+    DaemonMirror& daemon_;
+    QPushButton* check_all_;
     Picture* picture_ = new Picture({}, 24);
     QLabel* verdict_ = heading();
     QLabel* detail_ = paragraph({}, Tone::muted);

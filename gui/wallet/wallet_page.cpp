@@ -82,8 +82,8 @@ private:
 WalletPage::WalletPage(DaemonMirror& daemon, Preferences& preferences)
     : daemon_(daemon), preferences_(preferences), bank_(label({}, Tone::muted)), trouble_(new Notice),
       reminder_(new Notice), balance_(new BalanceCard(daemon)), turnover_(new TurnoverCard(daemon)),
-      audit_(new AuditCard), tabs_(new QTabWidget), history_(new HistoryTab(daemon)), disputes_(new DisputesTab),
-      bans_(new BansTab(daemon)) {
+      audit_(new AuditCard(daemon)), tabs_(new QTabWidget), history_(new HistoryTab(daemon)),
+      disputes_(new DisputesTab), bans_(new BansTab(daemon)) {
     auto const welcome = [this](Welcome purpose) {
         return [this, purpose] { open_welcome(window(), daemon_, preferences_, purpose); };
     };

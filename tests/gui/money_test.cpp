@@ -45,7 +45,7 @@ TEST_CASE("a newcomer joins, buys a torrent, sees the balance fall, and restores
         desktop.await_text("100 credits");
         desktop.await_text("has not published its books yet");
         community.quid({"bank", "ledger"});
-        buyer.quid({"audit"});
+        desktop.click("Check all");
         desktop.await_text("The bank's books add up");
         desktop.await_text("Money supply: 100 credits");
         desktop.await_text("You have not kept your recovery phrase");

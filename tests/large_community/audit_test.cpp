@@ -5,6 +5,8 @@
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
 
+#include <fstream>
+
 namespace quid::test {
 namespace {
 
@@ -62,6 +64,32 @@ TEST_CASE("An operator who prints money fails every audit, with the evidence") {
         CHECK_THAT(outcome.out, Contains("Evidence: the bank signed row 2"));
     }
     CHECK_THAT(member.quid({"wallet"}), Contains("The bank has failed its audit"));
+
+    // The operator takes the credit back, and a grant with it.
+    must(store::Database::open(bank.dir() / "bank.db", bank::schema))
+        ->execute("UPDATE accounts SET balance = 0, granted = 0");
+    auto report = Json::object();
+    REQUIRE(eventually([&] {
+        report = Json::parse(member.try_quid({"audit", "--all", "--json"}).out);
+        return report["faults"].size() > 1;
+    }));
+    CHECK(report["reason"] == report["faults"][0]["reason"]);
+    CHECK(report["faults"][1]["slips"].size() == 2);
+    CHECK_FALSE(audit_of(member)["faults"][1].contains("slips"));
+
+    auto const weigh = [&] {
+        auto const file = bank.dir() / "report.json";
+        std::ofstream(file) << report;
+        return run({quid_program(), "audit", link, "--evidence", file});
+    };
+    auto const proved = weigh();
+    CHECK(proved.status == 1);
+    CHECK_THAT(proved.out, Contains("Fault 1 is proved: row 2 is wrong") && Contains("Fault 2 is proved"));
+    report["faults"][0]["evidence"].erase(1);
+    report["faults"][1]["slips"].erase(1);
+    auto const unproved = weigh();
+    CHECK(unproved.status == 0);
+    CHECK_THAT(unproved.out, Contains("proves no fault"));
     bank.stop();
     CHECK_THAT(run({quid_program(), "audit", link}).err, Contains("cannot connect") || Contains("refused"));
 }

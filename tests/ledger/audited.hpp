@@ -3,6 +3,9 @@
 #include "quid/cashlib/bank/ledger_source.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/ledger/auditor.hpp"
+#include "quid/cashlib/wallet/bank_client.hpp"
+#include "quid/cashlib/wallet/evidence.hpp"
+#include "quid/cashlib/wallet/receipts.hpp"
 #include "quid/tests/market/market.hpp"
 
 namespace quid::test {
@@ -19,7 +22,7 @@ struct Audited : Economy {
     wallet::LedgerReport audit(Purser& member) {
         member.settle();
         member->audit(now, wallet::AuditEffort::ask_the_bank);
-        return member->ledger_report(now);
+        return member->ledger_report(now, wallet::ReportDetail::with_slips);
     }
 
     void require_sound(Purser& member, std::uint32_t rows) {
@@ -39,15 +42,59 @@ struct Audited : Economy {
         return *fault;
     }
 
-    /// The whole ledger, as someone with no account is shown it on this member's link.
+    /// The bank, as someone with no account is shown it on this member's link.
+    bank::Ask public_link(Purser& through) {
+        return [this, &through](bank::Request const& request) {
+            return through.ask_bank(settings.server.url, {}, encode(request), {}).and_then(decode<bank::Reply>);
+        };
+    }
+
+    community::Charter public_charter() {
+        community::Charter charter(bank->parameters().id());
+        must(wallet::extend_charter(charter, public_link(buyer)));
+        return charter;
+    }
+
+    /// What a stranger makes of a member's fault.
+    Result<std::string> weigh(wallet::LedgerFault const& fault) {
+        return wallet::check_evidence(scheme, public_charter(), public_link(buyer), fault);
+    }
+
+    /// Has the bank change its slips for orders of one kind, and sign them.
+    template <class Order>
+    void lie_to(Purser& member, std::function<void(Order const&, bank::Slip&)> const& lie) {
+        member.intercept = [=, this](ByteView request) {
+            auto const order = order_in<Order>(request);
+            auto const reply = bank->answer(now, request);
+            return order ? with_lie(*this, reply, [&](bank::Slip& slip) { lie(*order, slip); }) : reply;
+        };
+    }
+
+    /// Counts the requests that are passed on from now on.
+    void count_requests(Purser& member, int& count) {
+        member.intercept = [&count, this, inner = member.intercept](ByteView request) -> Result<Bytes> {
+            ++count;
+            return inner ? inner(request) : bank->answer(now, request);
+        };
+    }
+
+    /// A new wallet with the member's phrase, which has not yet visited the bank.
+    Purser& restore(Purser& member) {
+        auto& restored = add_wallet();
+        must(restored->restore(now, must(member->community_link()), must(member->recovery_phrase())));
+        return restored;
+    }
+
+    /// Coins of one credit that the member's wallet does not know of.
+    std::vector<wallet::StoredCoin> hidden_coins(Purser& member) {
+        must(bank->grant(now, number_of(member), Credits{4}));
+        return Cheat(*this, member).take_purse(4, 1);
+    }
+
     Result<> audit_publicly(Purser& through) {
         community::Charter charter(bank->parameters().id());
         must(charter.add(books->parameters_after(0, 1).at(0)));
-        ledger::Auditor auditor(
-            bank::ledger_source([&](bank::Request const& request) {
-                return through.ask_bank(settings.server.url, {}, encode(request), {}).and_then(decode<bank::Reply>);
-            }),
-            charter);
+        ledger::Auditor auditor(bank::ledger_source(public_link(through)), charter);
         while (true) {
             QUID_TRY(more, auditor.advance());
             if (!more) {

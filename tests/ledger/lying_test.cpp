@@ -24,7 +24,7 @@ struct Lying : Audited {
                 auto const request = must(decode<bank::Request>(bytes));
                 if (auto const* const asked = std::get_if<bank::RowRequest>(&request);
                     asked && asked->number == row.number) {
-                    return encode(bank::Reply(bank::RowReply{row.number, forged}));
+                    return encode(bank::Reply(bank::RowReply{books->rows_published(), forged}));
                 }
                 if (auto const* const asked = std::get_if<bank::SheetsRequest>(&request);
                     asked && asked->row == row.number) {
@@ -55,7 +55,9 @@ struct Lying : Audited {
 
     void require_public_fault(std::string const& words) {
         require_refused(audit_publicly(buyer), words);
-        CHECK(require_fault(buyer, words).evidence.back().value.number == 2);
+        auto const fault = require_fault(buyer, words);
+        CHECK(fault.evidence.back().value.number == 2);
+        CHECK_THAT(must(weigh(fault)), Catch::Matchers::Contains(words));
     }
 
     void edit_account(Purser& member, std::function<void(bank::Account&)> const& edit) {
@@ -177,11 +179,14 @@ TEST_CASE_METHOD(Lying, "a hidden debit adds up in public, and is caught by its 
             account.balance -= Credits{1};
             account.granted -= Credits{1};
         });
-        require_fault(seller, "and later 0 granted");
+        auto fault = require_fault(seller, "and later 0 granted");
+        CHECK_THAT(must(weigh(fault)), Catch::Matchers::Contains("took back figures"));
+        std::ranges::reverse(fault.slips);
+        require_refused(weigh(fault), "shows no fault");
     }
     SECTION("by stating more than the ledger will hold") {
         misstate(seller, [](auto& statement) { statement.balance += Credits{2}; });
-        require_fault(seller, "can explain only");
+        CHECK_THAT(must(weigh(require_fault(seller, "can explain only"))), Catch::Matchers::Contains("do not come to"));
     }
     must(audit_publicly(seller));
 }
@@ -202,6 +207,8 @@ TEST_CASE_METHOD(Lying, "a period that ends early for one member, or not at all,
 
 TEST_CASE_METHOD(Lying, "parameters that no row covers are caught, since members could not compare them") {
     must(bank->amend(settings));
+    // A visit and the reading of the parameters come in either order, and it takes a visit after the reading.
+    buyer.settle();
     buyer.settle();
     bank->close_period(now);
     forge({&buyer}, [&](ledger::Row& row, Holdings&) {
@@ -236,6 +243,7 @@ TEST_CASE_METHOD(Lying, "a rewritten row is caught, with both signatures, and st
     CHECK(fault.evidence[0].value.number == fault.evidence[1].value.number);
     CHECK(fault.evidence[0].value.row != fault.evidence[1].value.row);
     buyer.intercept = {};
+    CHECK(must(weigh(fault)) == "the bank has signed two versions of row 2");
     buyer.restart();
     require_fault(buyer, "has rewritten row 2");
 
@@ -267,6 +275,94 @@ TEST_CASE_METHOD(Lying, "members who were shown different rows find out from eac
     CHECK(require_fault(seller, "different versions of row 2").evidence.size() == 2);
     buyer->compare_ledger(*seller->standing().ledger_head);
     require_fault(buyer, "different versions of row 2");
+}
+
+TEST_CASE_METHOD(Lying, "the audit goes on after a fault, and the verdict stays") {
+    bank->close_period(now);
+    SECTION("a wrong row") {
+        forge({&buyer}, [](ledger::Row&, Holdings& holdings) { holdings[1].balance += Credits{1}; });
+    }
+    SECTION("a row that is withheld") {
+        alter<bank::RowReply>(
+            buyer, [](auto& reply) { reply.row = reply.row && reply.row->row.number == 2 ? std::nullopt : reply.row; });
+    }
+    auto const first = require_fault(buyer, "row 2");
+    CHECK(audit(buyer).newest.value().number == 1);
+
+    bank->close_period(now);
+    buyer.restart();
+    buyer.settle();
+    buyer->audit(now, wallet::AuditEffort::if_news);
+    CHECK(buyer->ledger_report(now).newest.value().number == 3);
+    CHECK(buyer->ledger_report(now).later_faults.empty());
+
+    edit_account(seller, [](bank::Account& account) { account.balance += Credits{1}; });
+    bank->close_period(now);
+    auto const report = audit(buyer);
+    CHECK(report.fault.value().what == first.what);
+    REQUIRE(report.later_faults.size() == 1);
+    CHECK_THAT(report.later_faults[0].what, Catch::Matchers::Contains("row 4 is wrong"));
+
+    int requests = 0;
+    count_requests(buyer, requests);
+    buyer->audit(now + 1h, wallet::AuditEffort::if_news);
+    CHECK(requests == 0);
+}
+
+TEST_CASE_METHOD(Lying, "a bank that claims endless rows neither floods the audit nor leads it astray") {
+    require_sound(buyer, 1);
+    misstate(buyer, [](auto& statement) { statement.periods_ended = 2; });
+    alter<bank::RowReply>(buyer, [](auto& reply) { reply.published = 4'000'000'000; });
+    buyer->compare_ledger(sign(books->signing_keys()->feed, ledger::Head{1'000'000}));
+    buyer.settle();
+    int requests = 0;
+    count_requests(buyer, requests);
+    for (auto waited = 0s; waited < 5min; waited += 10s) {
+        buyer->audit(now + waited, wallet::AuditEffort::if_news);
+    }
+    CHECK(requests == 9);
+    CHECK(buyer->ledger_report(now).faults().size() == 3);
+
+    buyer.intercept = {};
+    bank->close_period(now);
+    bank->close_period(now);
+    CHECK(audit(buyer).newest.value().number == 3);
+    // Faults of one kind have left room for another.
+    CHECK_THAT(audit(buyer).faults().back().what, Catch::Matchers::Contains("a row 1000000"));
+}
+
+TEST_CASE_METHOD(Lying, "a member can have the rows from before it joined checked") {
+    bool const is_honest = GENERATE(true, false);
+    bank->close_period(now);
+    auto& latecomer = add_wallet();
+    if (!is_honest) {
+        forge({&latecomer}, [](ledger::Row&, Holdings& holdings) { holdings[1].balance += Credits{1}; });
+    }
+    bank->close_period(now);
+    must(latecomer->join(now, invite(3)));
+    require_sound(latecomer, 3);
+    CHECK(latecomer->ledger_report(now).first_row == 3);
+
+    std::vector<double> progress;
+    latecomer->audit(now, wallet::AuditEffort::all_rows, [&](double done) { progress.push_back(done); });
+    auto const report = latecomer->ledger_report(now);
+    CHECK(report.first_row == 1);
+    CHECK(report.newest.value().number == 3);
+    CHECK(progress == std::vector{0.0, 1.0 / 3, 2.0 / 3});
+    REQUIRE(report.faults().size() == (is_honest ? 0 : 1));
+    CHECK((is_honest || report.fault->what.starts_with("row 2 is wrong")));
+}
+
+TEST_CASE_METHOD(Lying, "the fault that a wallet of the first release has stored stays on record") {
+    auto first_release = wallet::schema;
+    first_release.migrations = first_release.migrations.first(1);
+    auto const file = folder / "first-release.db";
+    wallet::LedgerFault const fault{"row 1 is wrong", {books->row(1)->head()}};
+    must(store::Database::open(file, first_release, store::IfMissing::create, store::Checking::none))
+        ->execute("UPDATE audit SET fault = ?", fault);
+    auto const faults = must(wallet::Wallet::open(file, buyer))->ledger_report(now).faults();
+    REQUIRE(faults.size() == 1);
+    CHECK(encode(faults[0]) == encode(fault));
 }
 
 } // namespace quid::test

@@ -1,35 +1,72 @@
 #include "quid/cashlib/wallet/audit.hpp"
 
-#include "quid/cashlib/bank/ledger_source.hpp"
+#include "quid/cashlib/community/pass.hpp"
 
 namespace quid::wallet {
 namespace {
 
 constexpr Duration longest_making = std::chrono::hours(1);
+constexpr Duration longest_rest = std::chrono::minutes(10);
 
 std::string in_words(ledger::Totals const& totals) {
     return fmt::format("{} granted, {} paid in, {} repaid, {} withdrawn and {} charged", totals.granted, totals.paid_in,
                        totals.repaid, totals.withdrawn, totals.charged);
 }
 
+/// A bank could otherwise put off returns for ever. It has some leeway, but cannot use a quota up.
+bool overstates_use_of_quota(bank::Slip const& earlier, bank::Slip const& slip) {
+    auto const used = [](bank::Slip const& any) { return std::int64_t{bank::daily_coins} - any.leeway.coins_today; };
+    auto const& before = earlier.statement;
+    auto const& after = slip.statement;
+    // A returned coin is paid or kept, and a purse of one credit counts the most for its value.
+    auto const returned =
+        (after.paid_in - before.paid_in) + (after.granted - before.granted) + slip.kept - earlier.kept;
+    auto const carried = community::day_at(slip.time) > community::day_at(earlier.time) ? 0 : used(earlier);
+    auto const withdrawn = std::clamp<std::int64_t>(count(after.withdrawn - before.withdrawn), 0, bank::daily_coins);
+    return used(slip) > bank::daily_coins / 2 &&
+           used(slip) - carried > std::max<std::int64_t>(count(returned), 0) + withdrawn * bank::quota_for({.size = 1});
+}
+
 } // namespace
 
-Audit::Audit(Context& context, Link& link) : context_(context), store_(context.store), bank_(context, link) {
+Audit::Audit(Context& context, Link& link)
+    : context_(context), store_(context.store), bank_(context, link), receipts_(context, bank_),
+      charges_(context, bank_) {
     if (auto const newest = store_.newest_row()) {
         context_.live()->ledger_head = newest->head();
     }
 }
 
-void Audit::begin(Instant now, Credentials const& member, bank::Statement const& first) {
+void Audit::begin(Instant now, Credentials const& member, Signed<bank::Slip> const& first) {
     store_.update_books([&](Books& books) {
-        books.paid_in = first.paid_in;
-        books.first_row = std::max(first.periods_ended, 1U);
+        books.paid_in = first.value.statement.paid_in;
+        books.first_row = std::max(first.value.statement.periods_ended, 1U);
     });
-    store_.note_statement(now, first, member.charter.version());
+    take_slip(now, member, first);
 }
 
-void Audit::check_statement(Instant now, Credentials const& member, bank::Statement const& statement,
+void Audit::take_slip(Instant now, Credentials const& member, Signed<bank::Slip> const& slip) {
+    auto const& statement = slip.value.statement;
+    store_.transact([&] {
+        // The first release kept no evidence of its charges, so those before a wallet's first slip are taken on trust.
+        if (!store_.last_slip()) {
+            store_.save(ChargeCover{liability_in(statement), slip.value.charges});
+        }
+        store_.save_last_slip(slip);
+        store_.note_statement(now, statement, member.charter.version());
+        if (slip.value.kept == Credits{}) {
+            store_.forget_coins_paid_by_grant(statement.granted);
+        }
+    });
+}
+
+void Audit::check_statement(Instant now, Credentials const& member, Signed<bank::Slip> const& slip,
                             ledger::Totals const& earlier, Credits unanswered) {
+    auto const& statement = slip.value.statement;
+    auto const last = store_.last_slip();
+    auto const complain = [&](std::string const& fault) {
+        record(fault, {}, last ? std::vector{exhibit_of(*last), exhibit_of(slip)} : std::vector{exhibit_of(slip)});
+    };
     auto books = store_.books();
     books.withdrawn += unanswered;
     auto const stated = statement.totals();
@@ -38,17 +75,18 @@ void Audit::check_statement(Instant now, Credentials const& member, bank::Statem
     own.paid_in = std::max(books.paid_in, stated.paid_in);
     own.withdrawn = std::min(books.withdrawn, stated.withdrawn);
     if (statement.balance < own.balance()) {
-        record(fmt::format("the bank says that the account holds {} credits, but this wallet's history leaves {}",
-                           statement.balance, own.balance()),
-               {});
+        complain(fmt::format("the bank says that the account holds {} credits, but this wallet's history leaves {}",
+                             statement.balance, own.balance()));
     } else if (statement.balance > stated.balance()) {
-        record(fmt::format("the bank says that the account holds {} credits, but can explain only {}",
-                           statement.balance, stated.balance()),
-               {});
+        complain(fmt::format("the bank says that the account holds {} credits, but can explain only {}",
+                             statement.balance, stated.balance()));
     } else if (!stated.could_follow(earlier)) {
-        record(fmt::format("the bank gave this account {}, and later {}", in_words(earlier), in_words(stated)), {});
+        complain(fmt::format("the bank gave this account {}, and later {}", in_words(earlier), in_words(stated)));
     }
-    store_.note_statement(now, statement, member.charter.version());
+    if (last && overstates_use_of_quota(last->value, slip.value)) {
+        complain("the bank counts more coins against this account's daily quota than it has withdrawn or returned");
+    }
+    take_slip(now, member, slip);
 }
 
 void Audit::compare(Signed<ledger::Head> const& head) {
@@ -63,70 +101,131 @@ void Audit::compare(Signed<ledger::Head> const& head) {
     }
 }
 
-void Audit::record(std::string const& fault, std::vector<Signed<ledger::Head>> const& evidence) {
-    store_.keep_first_fault({fault, evidence});
-    context_.changed();
+void Audit::record(std::string const& fault, std::vector<Signed<ledger::Head>> const& evidence,
+                   std::vector<Exhibit> const& slips) {
+    record_fault(context_, {fault, evidence, slips});
 }
 
 void Audit::run(Instant now, AuditEffort effort, ledger::Progress const& progress) {
     std::scoped_lock const lock(running_);
     auto const member = context_.member();
-    if (!member || store_.fault()) {
+    if (!member) {
         return;
     }
-    auto const books = store_.books();
-    auto const newest = store_.newest_row();
-    // Read before the bank is asked, so that an honest one has it.
-    auto const heard = store_.highest_head_heard();
-    auto const checked = newest ? newest->row.number : 0;
-    if (effort == AuditEffort::if_news && books.account.periods_ended == checked &&
-        (!heard || heard->value.number <= checked)) {
-        context_.live()->audit_problem.clear();
-        return;
+    // A bank that leaves one question unanswered is still asked the others.
+    std::string problem;
+    auto const check = [&](auto const& work) {
+        if (auto const outcome = attempt(work); !outcome && problem.empty()) {
+            problem = outcome.error().message;
+        }
+    };
+    check([&] { return charges_.check(*member); });
+    if (effort != AuditEffort::if_news || has_news(now)) {
+        check([&] { return check_new_rows(now, *member, progress); });
     }
-    ledger::Auditor auditor(
-        bank::ledger_source([&](bank::Request const& request) { return bank_.exchange(*member, request); }),
-        member->charter, newest ? std::optional(ledger::CheckedRow{*newest, store_.newest_cells()}) : std::nullopt,
-        books.first_row);
-    auto const outcome = attempt([&] { return check_new_rows(now, *member, auditor, progress); });
-    context_.live()->audit_problem = !outcome && !outcome.error().is_verdict() ? outcome.error().message : "";
-    if (!outcome && outcome.error().is_verdict()) {
-        record(outcome.error().message, auditor.evidence());
-    } else if (outcome && heard && heard->value.number > auditor.published()) {
-        record(fmt::format("the bank has shown another member a row {}, and shows only {} here", heard->value.number,
-                           auditor.published()),
-               {*heard});
-    } else if (outcome && store_.first_news_after(auditor.published()).value_or(now) + longest_making < now) {
-        // A bank that ends a period early for one member can leave that member's later income out of the row. Our
-        // own clock may be what is wrong, so this is never a fault.
-        context_.live()->audit_problem =
-            fmt::format("the bank has ended the period of row {}, but does not publish it", auditor.published() + 1);
+    check([&] { return receipts_.reclaim_kept_coins(now, *member); });
+    if (effort == AuditEffort::all_rows) {
+        check([&] { return check_all_rows(*member, progress); });
     }
+    context_.live()->audit_problem = problem;
 }
 
-Result<> Audit::check_new_rows(Instant now, Credentials const& member, ledger::Auditor& auditor,
-                               ledger::Progress const& progress) {
-    QUID_CHECK(auditor.confirm());
-    while (true) {
-        QUID_TRY(has_advanced, auditor.advance(progress));
-        if (!has_advanced) {
-            return {};
+bool Audit::has_news(Instant now) {
+    auto const periods_ended = store_.books().account.periods_ended;
+    if (rest_ && rest_->periods_ended == periods_ended && rest_->since <= now && now < rest_->since + longest_rest) {
+        return false;
+    }
+    auto const newest = store_.newest_row();
+    auto const checked = std::max(newest ? newest->row.number : 0, store_.last_wrong_row());
+    auto const heard = store_.highest_head_heard();
+    return periods_ended != checked || (heard && heard->value.number > checked);
+}
+
+bank::Ask Audit::asking_as(Credentials const& member) {
+    return [this, &member](bank::Request const& request) { return bank_.exchange(member, request); };
+}
+
+Result<> Audit::check_new_rows(Instant now, Credentials const& member, ledger::Progress const& progress) {
+    auto const books = store_.books();
+    // Read before the bank is asked, so that an honest one has it.
+    auto const heard = store_.highest_head_heard();
+    rest_.reset();
+    auto const complain = [&](LedgerFault const& fault) {
+        record_fault(context_, fault);
+        rest_ = {now, books.account.periods_ended};
+    };
+    std::optional<ledger::CheckedRow> last;
+    auto first = books.first_row;
+    if (auto const newest = store_.newest_row()) {
+        last = {*newest, store_.newest_cells()};
+        first = newest->row.number + 1;
+        ledger::Auditor auditor(bank::ledger_source(asking_as(member)), member.charter, last);
+        if (auto const confirmed = auditor.confirm(); !confirmed && confirmed.error().is_verdict()) {
+            complain({confirmed.error().message, auditor.evidence()});
+        } else {
+            QUID_CHECK(confirmed);
         }
-        auto const& checked = *auditor.last();
-        // Asked after the row, so that it is sure to be later.
-        auto const statement = bank_.slip_for(member, bank::StatementRequest{}).map([](Signed<bank::Slip> const& slip) {
-            return slip.value.statement;
-        });
-        if (!statement) {
-            return fail_for_now("{}", statement.error().message);
-        }
-        store_.note_statement(now, *statement, member.charter.version());
-        QUID_CHECK(check_own_cell(member, statement->number, checked));
-        compare(checked.published.head());
-        store_.save(checked.published, checked.cells);
-        context_.live()->ledger_head = checked.published.head();
+    }
+    if (auto const wrong = store_.last_wrong_row(); wrong >= first) {
+        last.reset();
+        first = wrong + 1;
+    }
+    RowWalk const walk{asking_as(member), member.charter,
+                       [&](ledger::CheckedRow const& checked) { return take_row(now, member, checked); },
+                       [&](std::uint32_t number, LedgerFault const& fault) {
+                           complain(fault);
+                           // Rows that the bank only claims to have must not lead the audit past the real ones.
+                           if (number <= books.account.periods_ended) {
+                               store_.save_wrong_row(number);
+                           }
+                       }};
+    QUID_TRY(end, walk.run(std::move(last), first, progress));
+    if (heard && heard->value.number > end.published && !rest_) {
+        complain({fmt::format("the bank has shown another member a row {}, and shows only {} here", heard->value.number,
+                              end.published),
+                  {*heard}});
+    } else if (store_.first_news_after(end.published).value_or(now) + longest_making < now) {
+        // A bank that ends a period early for one member can leave that member's later income out of the row. Our
+        // own clock may be what is wrong, so this is never a fault.
+        return fail_for_now("the bank has ended the period of row {}, but does not publish it", end.published + 1);
+    }
+    return {};
+}
+
+Result<> Audit::check_all_rows(Credentials const& member, ledger::Progress const& progress) {
+    RowWalk const walk{asking_as(member), member.charter,
+                       [&](ledger::CheckedRow const& checked) {
+                           compare(checked.published.head());
+                           return Result<>();
+                       },
+                       [&](std::uint32_t /*number*/, LedgerFault const& fault) { record_fault(context_, fault); }};
+    QUID_TRY(end, walk.run(std::nullopt, 1, progress));
+    if (auto const newest = store_.newest_row(); newest && end.is_complete && end.published >= newest->row.number) {
+        store_.update_books([](Books& books) { books.first_row = 1; });
         context_.changed();
     }
+    return {};
+}
+
+Result<> Audit::take_row(Instant now, Credentials const& member, ledger::CheckedRow const& checked) {
+    // Asked after the row, so that it is sure to be later.
+    auto const slip = bank_.slip_for(member, bank::StatementRequest{});
+    if (!slip) {
+        return fail_for_now("{}", slip.error().message);
+    }
+    auto const head = checked.published.head();
+    store_.note_statement(now, slip->value.statement, member.charter.version());
+    if (auto const own = check_own_cell(member, slip->value.statement.number, checked);
+        !own && own.error().is_verdict()) {
+        record(own.error().message, {head}, {exhibit_of(*slip)});
+    } else {
+        QUID_CHECK(own);
+    }
+    compare(head);
+    store_.save(checked.published, checked.cells);
+    context_.live()->ledger_head = head;
+    context_.changed();
+    return {};
 }
 
 Result<> Audit::check_own_cell(Credentials const& member, bank::AccountNumber account,
@@ -159,8 +258,11 @@ Result<> Audit::check_own_cell(Credentials const& member, bank::AccountNumber ac
     return {};
 }
 
-LedgerReport Audit::report(Instant now) {
-    LedgerReport report{.fault = store_.fault(), .first_row = store_.books().first_row};
+LedgerReport Audit::report(Instant now, ReportDetail detail) {
+    LedgerReport report{.first_row = store_.books().first_row};
+    for (auto const& fault : store_.faults(detail)) {
+        report.add(fault);
+    }
     if (auto const newest = store_.newest_row()) {
         report.newest = newest->row;
     }

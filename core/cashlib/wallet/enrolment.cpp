@@ -29,7 +29,7 @@ Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& s
         context_.store.save(community::FeedName::serials, current.era.serials);
         context_.store.save(community::FeedName::revocations, first_revocation);
         mover_.adopt(member->lineage);
-        audit_.begin(now, *member, statement);
+        audit_.begin(now, *member, slip);
         visits_.reconcile(now, statement);
         if (!std::holds_alternative<bank::JoinRequest>(asked)) {
             visits_.succeed(slip.value.generation);

@@ -35,8 +35,6 @@ private:
     /// Call `check_key` first.
     [[nodiscard]] Result<OpenedPurse> open_purse(Credentials const& member, bank::IssuedPurse const& issued);
     [[nodiscard]] Result<> check_key(Credentials const& member, ecash::PurseShape const& shape);
-    [[nodiscard]] Result<Signed<bank::Slip>> hand_in(Credentials const& member, bank::MemberRequest::Order const& order,
-                                                     std::size_t coins);
 
     Context& context_;
     WalletStore& store_;

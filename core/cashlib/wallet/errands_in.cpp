@@ -1,7 +1,6 @@
 // Deposits and returns.
 #include "quid/cashlib/community/timing.hpp"
 #include "quid/cashlib/wallet/errands.hpp"
-#include "quid/cashlib/wallet/receipts.hpp"
 
 namespace quid::wallet {
 namespace {
@@ -18,15 +17,6 @@ bool Errands::is_income_in_doubt(Instant now) {
            store_.value_in(CoinState::return_sent) > Credits{};
 }
 
-Result<Signed<bank::Slip>> Errands::hand_in(Credentials const& member, bank::MemberRequest::Order const& order,
-                                            std::size_t coins) {
-    QUID_TRY(slip, bank_.slip_for(member, order));
-    if (slip.value.outcome.receipts.size() != coins || slip.value.outcome.evidence.size() != coins) {
-        return fail("the bank answered for other coins than it was given");
-    }
-    return slip;
-}
-
 Result<bool> Errands::deposit(Instant now, Credentials const& member) {
     // In their own order, the coins would show which of them one buyer paid together.
     auto const queued = shuffled(context_.scheme, store_.oldest_payments(now, bank::max_batch));
@@ -38,18 +28,14 @@ Result<bool> Errands::deposit(Instant now, Credentials const& member) {
     for (auto const& item : queued) {
         deposit.payments.push_back(item.payment);
     }
-    QUID_TRY(slip, hand_in(member, deposit, queued.size()));
+    QUID_TRY(slip, bank_.slip_for(member, deposit));
+    QUID_TRY(findings, audit_.check_receipts(now, member, {deposit, slip}));
     auto const& receipts = slip.value.outcome.receipts;
     // Noted before the payments leave the standing, so that nobody sees them settled and not yet known as bad.
     for (std::size_t i = 0; i < queued.size(); ++i) {
         context_.live()->wants_news |= receipts[i].verdict != bank::Verdict::accepted;
-        QUID_TRY(finding,
-                 judge_deposit(context_.scheme, member.charter, queued[i].payment.coin, slip.value.outcome, i));
-        if (finding == Finding::unjust) {
-            audit_.record("the bank has not paid a good deposit in full, and shows no reason", {});
-        }
         auto const live = context_.live();
-        if (finding == Finding::double_spent) {
+        if (findings[i] == Finding::double_spent) {
             live->double_spent.push_back(queued[i].setup);
         }
         if (live->double_spent.size() > remembered_double_spends) {
@@ -102,19 +88,11 @@ Result<bool> Errands::return_coins(Instant now, Credentials const& member) {
         }
     });
 
-    QUID_TRY(slip, hand_in(member, request, coins.size()));
+    QUID_TRY(slip, bank_.slip_for(member, request));
+    QUID_TRY(findings, audit_.check_receipts(now, member, {request, slip}));
     auto const& receipts = slip.value.outcome.receipts;
     if (std::ranges::count(receipts, bank::Verdict::invalid, &bank::Receipt::verdict) > 0) {
         return fail("the bank does not take back this wallet's coins");
-    }
-    std::vector<Finding> findings;
-    findings.reserve(coins.size());
-    for (std::size_t i = 0; i < coins.size(); ++i) {
-        QUID_TRY(finding, judge_return(context_.scheme, member.charter, request.coins[i], slip.value.outcome, i));
-        findings.push_back(finding);
-    }
-    if (std::ranges::count(findings, Finding::unjust) > 0) {
-        audit_.record("the bank has not paid for a returned coin, and shows no payment of it", {});
     }
     bool has_moved = false;
     store_.update_books([&](Books& books) {

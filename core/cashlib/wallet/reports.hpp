@@ -114,22 +114,43 @@ struct Promise {
     std::optional<Instant> ends;
 };
 
+/// A slip that the bank signed and, if it matters, the order that the slip answers. Both are encoded.
+struct Exhibit {
+    Bytes slip;
+    Bytes order;
+};
+
 struct LedgerFault {
     /// One line for a user.
     std::string what;
     /// What the bank signed for the rows concerned.
     std::vector<Signed<ledger::Head>> evidence;
+    /// Oldest first. They are large, and so are stored apart and read only for ReportDetail::with_slips.
+    std::vector<Exhibit> slips;
 
     static auto fields(auto& self) { return std::tie(self.what, self.evidence); }
 };
 
+enum class ReportDetail : std::uint8_t { brief, with_slips };
+
 struct LedgerReport {
+    /// The first that was found, and those after it.
     std::optional<LedgerFault> fault;
+    std::vector<LedgerFault> later_faults;
     /// Why the audit is not up to date. Empty if it is.
     std::string problem;
     /// The rows from this number to `newest` have been checked.
     std::uint32_t first_row = 1;
     std::optional<ledger::Row> newest;
+
+    void add(LedgerFault const& found) { (fault ? later_faults.emplace_back() : fault.emplace()) = found; }
+    [[nodiscard]] std::vector<LedgerFault> faults() const {
+        auto all = later_faults;
+        if (fault) {
+            all.insert(all.begin(), *fault);
+        }
+        return all;
+    }
 };
 
 } // namespace quid::wallet

@@ -73,8 +73,31 @@ constexpr char const* wallet_seeds = R"(
     ALTER TABLE wallet ADD COLUMN lineage BLOB;
 )";
 
-constexpr auto wallet_migrations =
-    std::to_array<store::Migration>({wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps, wallet_seeds});
+constexpr char const* wallet_faults = R"(
+    CREATE TABLE faults (number INTEGER PRIMARY KEY, fault BLOB NOT NULL);
+    INSERT INTO faults SELECT 1, fault FROM audit WHERE fault IS NOT NULL;
+    ALTER TABLE audit DROP COLUMN fault;
+    CREATE TABLE exhibits (number INTEGER PRIMARY KEY, fault INTEGER NOT NULL, slip BLOB NOT NULL, request BLOB NOT NULL);
+    CREATE TABLE account_audit (
+        last_slip BLOB, last_wrong_row INTEGER NOT NULL, covered INTEGER NOT NULL, next_charge INTEGER NOT NULL);
+    INSERT INTO account_audit VALUES (NULL, 0, 0, 0);
+    CREATE TABLE coin_uses (serial BLOB NOT NULL, payee BLOB NOT NULL, PRIMARY KEY (serial, payee)) WITHOUT ROWID;
+
+    CREATE TABLE withholdings (
+        number INTEGER PRIMARY KEY AUTOINCREMENT, heard INTEGER NOT NULL, periods_ended INTEGER NOT NULL,
+        granted INTEGER NOT NULL, statement BLOB NOT NULL, slip BLOB NOT NULL, request BLOB NOT NULL);
+    CREATE TABLE withheld_coins (
+        id BLOB PRIMARY KEY, answer INTEGER NOT NULL, place INTEGER NOT NULL, key_id BLOB NOT NULL,
+        value INTEGER NOT NULL, is_kept INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE INDEX withheld_by_answer ON withheld_coins (answer);
+    CREATE TRIGGER drop_settled_withholding AFTER DELETE ON withheld_coins BEGIN
+        DELETE FROM withholdings WHERE number = old.answer
+            AND NOT EXISTS (SELECT 1 FROM withheld_coins WHERE answer = old.answer);
+    END;
+)";
+
+constexpr auto wallet_migrations = std::to_array<store::Migration>(
+    {wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps, wallet_seeds, wallet_faults});
 
 void check_stored_parameters(store::Row const& row) {
     if (auto const stored = row.get<Signed<community::Parameters>>(0); !stored.is_signed_by(stored.value.root_key)) {
@@ -97,7 +120,9 @@ constexpr std::array wallet_columns{
     store::column_of<Memo>("payments", "memo"),
     store::column_of<bank::Payment>("payments", "payment"),
     store::column_of<Memo>("history", "memo"),
-    store::column_of<LedgerFault>("audit", "fault"),
+    store::column_of<LedgerFault>("faults", "fault"),
+    store::column_of<Signed<bank::Slip>>("account_audit", "last_slip"),
+    store::column_of<bank::Statement>("withholdings", "statement"),
     store::column_of<ledger::SignedRow>("audit", "newest_row"),
     store::column_of<ledger::Cells>("audit", "cells"),
     store::column_of<Signed<ledger::Head>>("ledger_heads", "head"),

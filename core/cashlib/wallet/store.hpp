@@ -120,6 +120,23 @@ struct StatementsAround {
     std::uint32_t parameters_version = 0;
 };
 
+/// How much the bank has shown that it may charge the account, and where its list of charges goes on.
+struct ChargeCover {
+    Credits credits{};
+    std::uint64_t next = 0;
+};
+
+/// A good coin that the bank has neither paid nor refused for good.
+struct WithheldCoin {
+    Bytes id;
+    /// The number of the stored answer that said so, and the coin's place in that.
+    std::int64_t answer = 0;
+    std::size_t place = 0;
+    ecash::KeyId key;
+    Credits value{};
+    bool is_kept = false;
+};
+
 extern store::Schema const schema;
 
 class WalletStore {
@@ -280,8 +297,35 @@ public:
     void save(ledger::SignedRow const& row, ledger::Cells const& cells);
     [[nodiscard]] std::optional<ledger::SignedRow> newest_row();
     [[nodiscard]] ledger::Cells newest_cells();
-    void keep_first_fault(LedgerFault const& fault);
-    [[nodiscard]] std::optional<LedgerFault> fault();
+    /// The last row that the audit has stepped over, or 0.
+    [[nodiscard]] std::uint32_t last_wrong_row();
+    void save_wrong_row(std::uint32_t number);
+    void add_fault(LedgerFault const& fault);
+    /// Oldest first.
+    [[nodiscard]] std::vector<LedgerFault> faults(ReportDetail detail = ReportDetail::brief);
+
+    /// Of a visit, or the one with which this store began.
+    [[nodiscard]] std::optional<Signed<bank::Slip>> last_slip();
+    void save_last_slip(Signed<bank::Slip> const& slip);
+    [[nodiscard]] ChargeCover charge_cover();
+    void save(ChargeCover const& cover);
+    /// A use of one of our coins, as the evidence for a charge shows it. Returns whether it is new.
+    bool add_coin_use(ecash::Serial const& serial, ecash::Payee const& payee);
+    [[nodiscard]] bool has_coin_uses(ecash::Serial const& serial);
+    [[nodiscard]] std::uint64_t count_coin_uses();
+
+    /// Stores an answer that withholds coins, until the last of them is forgotten. Returns its number.
+    [[nodiscard]] std::int64_t add_withholding(Instant now, bank::Statement const& statement, Exhibit const& answer);
+    [[nodiscard]] Exhibit withholding(std::int64_t number);
+    [[nodiscard]] bank::Statement statement_with(std::int64_t withholding);
+    void save(WithheldCoin const& coin);
+    [[nodiscard]] std::optional<WithheldCoin> withheld_coin(ByteView id);
+    /// Those under a key that are worth no more than `room`, and were kept before the period of a row ended.
+    [[nodiscard]] std::vector<WithheldCoin> kept_coins(ecash::KeyId const& key, Credits room, std::uint32_t row_number);
+    void forget_withheld_coin(ByteView id);
+    void forget_unkept_coins(Instant withheld_before);
+    /// Forgets the kept coins, if the account's grants have risen by their value since the first was kept.
+    void forget_coins_paid_by_grant(Credits granted);
 
     /// Runs several queries with no change between them.
     template <class Work>
@@ -301,6 +345,8 @@ private:
     std::vector<StoredCoin> find_coins(char const* condition, Args const&... args);
     template <class... Args>
     std::vector<StoredSetup> find_setups(char const* condition, Args const&... args);
+    template <class... Args>
+    std::vector<WithheldCoin> find_withheld(char const* condition, Args const&... args);
 
     std::unique_ptr<store::Database> database_;
     /// The database's lock guards it.

@@ -22,7 +22,7 @@ Result<> Visits::visit(Instant now, Credentials const& member) {
     }
     QUID_TRY(slip, bank_.accept_slip(member, stored.visit, reply));
     store_.save(StoredVisit{stored.visit, true});
-    QUID_CHECK(take_statement(now, member, slip.value.statement));
+    QUID_CHECK(take_statement(now, member, slip));
     {
         auto const live = context_.live();
         live->has_visited = true;
@@ -33,7 +33,8 @@ Result<> Visits::visit(Instant now, Credentials const& member) {
     return {};
 }
 
-Result<> Visits::take_statement(Instant now, Credentials const& member, bank::Statement const& statement) {
+Result<> Visits::take_statement(Instant now, Credentials const& member, Signed<bank::Slip> const& slip) {
+    auto const& statement = slip.value.statement;
     auto const books = store_.books();
     auto adopted = statement;
     Credits unanswered{};
@@ -50,7 +51,7 @@ Result<> Visits::take_statement(Instant now, Credentials const& member, bank::St
         reconcile(now, adopted);
     }
     QUID_CHECK(errands_.fetch_missing_purses(now, member, adopted.next_withdrawal));
-    audit_.check_statement(now, member, statement, books.account.totals(), unanswered);
+    audit_.check_statement(now, member, slip, books.account.totals(), unanswered);
     if (adopted.next_withdrawal < books.next_withdrawal) {
         return fail("the bank has forgotten withdrawals of this account: tell its operator");
     }

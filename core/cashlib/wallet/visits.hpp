@@ -18,7 +18,7 @@ public:
     void reconcile(Instant now, bank::Statement const& statement);
 
 private:
-    [[nodiscard]] Result<> take_statement(Instant now, Credentials const& member, bank::Statement const& statement);
+    [[nodiscard]] Result<> take_statement(Instant now, Credentials const& member, Signed<bank::Slip> const& slip);
 
     Context& context_;
     WalletStore& store_;

@@ -94,8 +94,8 @@ void Wallet::audit(Instant now, AuditEffort effort, ledger::Progress const& prog
     parts_->audit.run(now, effort, progress);
 }
 
-LedgerReport Wallet::ledger_report(Instant now) {
-    return parts_->audit.report(now);
+LedgerReport Wallet::ledger_report(Instant now, ReportDetail detail) {
+    return parts_->audit.report(now, detail);
 }
 
 void Wallet::compare_ledger(Signed<ledger::Head> const& head) {

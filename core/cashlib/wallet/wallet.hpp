@@ -32,6 +32,8 @@ enum class AuditEffort : std::uint8_t {
     /// Only if a statement has told of a row that is not checked yet.
     if_news,
     ask_the_bank,
+    /// Checks every row anew, also those from before this wallet joined.
+    all_rows,
 };
 
 /// Safe to share between threads. Only `join`, `restore`, `take_over`, `begin_move`, `maintain` and `audit` use the
@@ -61,9 +63,10 @@ public:
     Instant maintain(Instant now);
     /// Makes the next `maintain` ask both servers for news.
     void refresh();
-    /// Checks the new rows of the bank's ledger, which takes seconds each. The outcome is in `ledger_report`.
+    /// Checks new charges, and the new rows of the bank's ledger, which take seconds each. The outcome is in
+    /// `ledger_report`.
     void audit(Instant now, AuditEffort effort, ledger::Progress const& progress = {});
-    [[nodiscard]] LedgerReport ledger_report(Instant now);
+    [[nodiscard]] LedgerReport ledger_report(Instant now, ReportDetail detail = ReportDetail::brief);
 
     /// The newest parameters; nothing until the wallet is a member.
     [[nodiscard]] std::optional<community::Parameters> parameters();

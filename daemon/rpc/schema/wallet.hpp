@@ -52,11 +52,41 @@ struct LedgerRow {
     }
 };
 
+/// The bank's signed answer to an order, and that order. Both are encoded, in base64.
+struct SignedSlip {
+    std::string slip;
+    std::optional<std::string> order;
+
+    bool operator==(SignedSlip const&) const = default;
+
+    static constexpr void keys(auto& key) {
+        key("slip", &SignedSlip::slip);
+        key("order", &SignedSlip::order, nullable);
+    }
+};
+
+struct AuditFault {
+    std::string reason;
+    std::vector<SignedRow> evidence;
+    /// Only if they were asked for.
+    std::optional<std::vector<SignedSlip>> slips;
+
+    bool operator==(AuditFault const&) const = default;
+
+    static constexpr void keys(auto& key) {
+        key("reason", &AuditFault::reason);
+        key("evidence", &AuditFault::evidence);
+        key("slips", &AuditFault::slips);
+    }
+};
+
 struct AuditReport {
     AuditVerdict verdict{};
     /// Why it is incomplete or faulty.
     std::optional<std::string> reason;
     std::vector<SignedRow> evidence;
+    /// Oldest first. `reason` and `evidence` are those of the first.
+    std::vector<AuditFault> faults;
     /// The rows from this number to `newest` have been checked.
     std::int64_t first_row = 0;
     std::optional<LedgerRow> newest;
@@ -67,6 +97,7 @@ struct AuditReport {
         key("verdict", &AuditReport::verdict);
         key("reason", &AuditReport::reason, nullable);
         key("evidence", &AuditReport::evidence);
+        key("faults", &AuditReport::faults);
         key("first_row", &AuditReport::first_row);
         key("row", &AuditReport::newest, nullable);
     }
@@ -87,8 +118,15 @@ struct GetAudit {
     static constexpr Method<AuditStatus> method{"wallet-audit", Reading::question};
     /// Starts an audit of the newest rows.
     bool refresh = false;
+    /// Starts an audit of all rows, from the first.
+    bool all = false;
+    bool slips = false;
 
-    static constexpr void keys(auto& key) { key("refresh", &GetAudit::refresh); }
+    static constexpr void keys(auto& key) {
+        key("refresh", &GetAudit::refresh);
+        key("all", &GetAudit::all);
+        key("slips", &GetAudit::slips);
+    }
 };
 
 enum class PhrasePlace { file, keyring, credential, unknown };
