@@ -44,6 +44,8 @@ TEST_CASE("running members go on by themselves after the arbiter is restored fro
 
     SECTION("when one of them has the new date, and the other not yet") {
         (GENERATE(false, true) ? buyer : seller).wallet.settle();
+        bazaar.run_for(1s);
+        REQUIRE(buyer.wallet->standing().arbiter_date != seller.wallet->standing().arbiter_date);
         bazaar.connect(buyer, seller);
         REQUIRE(bazaar.run_until([&] { return buyer.is_complete(); }, 1min));
     }
