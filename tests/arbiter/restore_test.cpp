@@ -2,6 +2,7 @@
 #include "court.hpp"
 
 #include "quid/cashlib/bank/parameters_source.hpp"
+#include "quid/cashlib/wallet/store.hpp"
 #include "quid/tests/postgres/postgres.hpp"
 
 #include <future>
@@ -359,6 +360,72 @@ TEST_CASE_METHOD(BackedUpCourt, "A wallet that was cut off in the middle of a lo
     REQUIRE(payer->status().arbiter_problem == "cut off");
     economy.arbiter_feed = served;
     recover();
+}
+
+TEST_CASE_METHOD(BackedUpCourt, "A gap that is admitted to one wallet must be in the feed, and in the past") {
+    back_up();
+    resolve(sign_for());
+    serve_for(10min);
+    auto const last_signed = payer->standing().arbiter_date.value();
+    restore();
+
+    bool const is_listed = GENERATE(false, true);
+    community::ClaimsGap const gap{last_signed + (is_listed ? 1000h : 1h)};
+    if (is_listed) {
+        must(arbiter::open_store(store_file()))->save(gap);
+    }
+    economy.arbiter_feed = [&](ByteView request) {
+        auto const& key = economy.arbiter_secrets.feed;
+        auto page = arbiter->feed(now, 0);
+        page.head.value.complete_at = last_signed + 24h;
+        page.head = sign(key, page.head.value);
+        return decode<community::FeedRequest>(request) ? encode(page) : encode(sign(key, gap));
+    };
+    for (int attempt = 0; attempt < 2; ++attempt) {
+        payer.settle();
+        REQUIRE_THAT(payer->status().arbiter_problem, Catch::Contains("does not continue"));
+        REQUIRE(payer->standing().arbiter_date == last_signed);
+    }
+}
+
+TEST_CASE_METHOD(BackedUpCourt, "A wallet that kept no head lets go of a claim that the arbiter has lost") {
+    back_up();
+    auto const lost = sign_for();
+    resolve(lost);
+    serve_for(1s);
+    payer.restart([&] {
+        must(store::Database::open(payer.file, wallet::schema))->execute("UPDATE claims_feed SET head = NULL");
+    });
+    online = {&payer};
+    recover();
+    REQUIRE_FALSE(arbiter->last_gap());
+    serve_for(2 * windows.claim);
+    REQUIRE(promised() == 0);
+}
+
+TEST_CASE_METHOD(BackedUpCourt, "A barter that was won in the backup is still listed after the gap") {
+    auto const trade = barter();
+    resolve(trade);
+    confirm(trade);
+    back_up();
+    serve_for(10min);
+    recover();
+    REQUIRE(seller->claim_news(trade.id()).state == ClaimState::open);
+    require_key(trade.collect(), trade.return_goods->key);
+}
+
+TEST_CASE_METHOD(BackedUpCourt, "New contracts are judged although the arbiter found its gap under shorter windows") {
+    back_up();
+    serve_for(10min);
+    recover();
+    economy.settings.windows.claim = 24h;
+    must(economy.bank->amend(economy.settings));
+    serve_for(1s);
+    auto const longer = setup([&](ecash::Setup& changed) {
+        changed.parameters_version = 2;
+        changed.windows = economy.settings.windows;
+    });
+    claim({longer, head().value.complete_at.value() + 24h, EncryptedLot()});
 }
 
 TEST_CASE("A gap ends the claims of the first release too") {

@@ -90,8 +90,12 @@ TEST_CASE("The arbiter settles a release's open trades, also after a long outage
     std::optional<Postgres> postgres;
     ReleasedVillage village(GENERATE(from_range(releases)));
     if (GENERATE(false, true)) {
-        village.use_database(postgres.emplace().new_database().text);
+        auto const url = postgres.emplace().new_database().text;
+        village.use_database(url);
         require_kept(village.facts.at("bank"), village.describe_bank());
+        // This spares the test the arbiter's wait for the wallets.
+        output_of(
+            {"psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--command", "DELETE FROM quid_dispute.last_served", url});
         // By the calendar, every deadline has passed.
         village.set_clock(village.stopped + 30h);
     }

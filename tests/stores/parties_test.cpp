@@ -183,6 +183,7 @@ TEST_CASE("the arbiter's store of the first release is upgraded, and its claims 
     }
     auto const upgraded = must(arbiter::open_store(place, store::IfMissing::refuse));
     CHECK(upgraded->clock() == stored);
+    CHECK(upgraded->last_served() == stored);
     auto const cut_off_from = upgraded->first_release_cutoff().value() - arbiter::first_release_grace;
     CHECK(cut_off_from >= std::max(stored, today));
     CHECK(cut_off_from <= std::max(stored, wall_clock()));

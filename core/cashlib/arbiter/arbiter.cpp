@@ -166,6 +166,10 @@ std::optional<Instant> Arbiter::stored_time() {
 
 void Arbiter::store_time(Instant now, Instant date) {
     auto& store = *parts_->docket.store;
+    if (auto const gap = store.last_gap()) {
+        // The arbiter may not have known the community's windows when it found the gap.
+        now = std::max(now, first_date_after(*gap, parts_->windows()));
+    }
     parts_->docket.decide(now, [&](Instant time) {
         // Every store begins at the calendar's date, and may have dated its feed before this is first called.
         if (!store.least_lag()) {

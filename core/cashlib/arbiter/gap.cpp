@@ -36,8 +36,7 @@ Result<community::ClaimsGap> explain(Docket const& docket, Instant now, Instant 
         auto const latest_possible = date - store.least_lag().value_or(Duration());
         community::ClaimsGap const gap{std::max({signed_at, latest_possible, now, store.clock().value_or(now)})};
         store.save(gap);
-        // The deadlines that members set by this date are later than all that they can have signed before.
-        auto const resumed = gap.lost_until + greatest_lead(windows) + Duration(1);
+        auto const resumed = first_date_after(gap, windows);
         store.set_clock(resumed);
         store.note_lag(resumed, date - resumed);
         store.erase_half_made();
@@ -45,6 +44,8 @@ Result<community::ClaimsGap> explain(Docket const& docket, Instant now, Instant 
             claim->make_void();
             store.save(*claim);
         }
+        // These are barters whose seller has won the pledger's key.
+        store.list_open_claims_again();
         while (auto claim = store.any_open_of_first_release()) {
             claim->state = ClaimState::voided;
             store.save(resumed, *claim);

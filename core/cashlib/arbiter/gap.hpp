@@ -19,6 +19,11 @@ namespace quid::arbiter {
     return deadline <= gap.lost_until + windows.claim + greatest_lead(windows);
 }
 
+/// The deadlines that members set by this date are later than all that they can have signed before the gap.
+[[nodiscard]] constexpr Instant first_date_after(community::ClaimsGap const& gap, DisputeWindows const& windows) {
+    return gap.lost_until + greatest_lead(windows) + Duration(1);
+}
+
 [[nodiscard]] inline tl::unexpected<Error> contract_precedes_gap() {
     return fail("the arbiter was restored from a backup, and no longer judges the contracts from before that");
 }

@@ -19,7 +19,7 @@ Result<> cut_off_first_release(store::Database& database) {
     return {};
 }
 
-// `claims` holds those of the first release, and `disputes` all later ones.
+// `claims` holds those of the first release, and `disputes` all later ones. That release's clock was the calendar.
 constexpr auto arbiter_migrations = std::to_array<store::Migration>({community::feed_log_schema,
                                                                      R"(
     CREATE TABLE arbiter_clock (latest BIGINT NOT NULL);
@@ -43,6 +43,7 @@ constexpr auto arbiter_migrations = std::to_array<store::Migration>({community::
                                                                       cut_off_first_release},
                                                                      R"(
     CREATE TABLE last_served (calendar BIGINT NOT NULL);
+    INSERT INTO last_served (calendar) SELECT latest FROM arbiter_clock;
     CREATE TABLE gaps (lost_until BIGINT NOT NULL PRIMARY KEY);
     CREATE TABLE first_release_days (day BIGINT NOT NULL PRIMARY KEY, bytes BIGINT NOT NULL);
 )"});
@@ -120,6 +121,13 @@ void ArbiterStore::save(community::ClaimsGap const& gap) {
         database_->execute("INSERT INTO gaps (lost_until) VALUES (?)", gap.lost_until);
         feed_.append(encode(community::ClaimsFeedEntry{gap}));
     });
+}
+
+void ArbiterStore::list_open_claims_again() {
+    for (auto const& contract : database_->list<ContractId>(
+             "SELECT contract FROM disputes WHERE state = ? ORDER BY contract", ClaimState::open)) {
+        publish_change(contract, std::nullopt, ClaimState::open);
+    }
 }
 
 void ArbiterStore::erase_half_made() {

@@ -44,6 +44,8 @@ public:
     [[nodiscard]] std::optional<community::ClaimsGap> last_gap();
     /// Also lists it in the feed.
     void save(community::ClaimsGap const& gap);
+    /// Wallets forget them at a gap.
+    void list_open_claims_again();
     /// Of both releases.
     void erase_half_made();
 

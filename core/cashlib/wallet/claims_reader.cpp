@@ -27,7 +27,13 @@ Result<> ClaimsReader::read(Instant now, Credentials const& member) {
     // The pages since the last dated head prove nothing to the arbiter, so they are just read again.
     if (auto const dated = head ? head->value.position : community::FeedPosition();
         store_.position(claims_feed) != dated) {
-        store_.save(claims_feed, dated);
+        store_.transact([&] {
+            store_.save(claims_feed, dated);
+            // A wallet of the first release kept no head, so perhaps nobody can make the arbiter list this gap.
+            if (!head) {
+                doubt_the_past();
+            }
+        });
         QUID_TRY(continues_from_there, read_on(now, member));
         if (continues_from_there) {
             return {};
@@ -69,6 +75,9 @@ Result<bool> ClaimsReader::read_on(Instant now, Credentials const& member) {
             QUID_TRY(entry, decode_from_arbiter<community::ClaimsFeedEntry>(encoded));
             entries.push_back(entry);
         }
+        if (date && !lists_its_gaps(entries, *date)) {
+            return false;
+        }
         take(now, entries, page.head);
         if (date) {
             context_.live()->claims_as_of = *date;
@@ -78,16 +87,34 @@ Result<bool> ClaimsReader::read_on(Instant now, Credentials const& member) {
     }
 }
 
+bool ClaimsReader::lists_its_gaps(std::vector<community::ClaimsFeedEntry> const& entries, Instant date) {
+    auto listed = store_.listed_claims_gap();
+    for (auto const& [news] : entries) {
+        if (auto const* const gap = std::get_if<community::ClaimsGap>(&news);
+            gap != nullptr && listed < gap->lost_until) {
+            listed = gap->lost_until;
+        }
+    }
+    // Otherwise an arbiter could show one wallet a feed of its own, and take it back with no trace in the public one.
+    return listed >= store_.admitted_claims_gap() && listed < date;
+}
+
+void ClaimsReader::doubt_the_past() {
+    store_.forget_open_claims();
+    store_.doubt_promised_setups();
+}
+
 void ClaimsReader::take(Instant now, std::vector<community::ClaimsFeedEntry> const& entries,
                         Signed<community::FeedHead> const& head) {
     store_.transact([&] {
         for (auto const& [news] : entries) {
             if (auto const* const claim = std::get_if<community::ClaimEntry>(&news)) {
                 store_.save(*claim);
-            } else if (store_.note_claims_gap(std::get<community::ClaimsGap>(news).lost_until)) {
+            } else if (auto const end = std::get<community::ClaimsGap>(news).lost_until;
+                       store_.listed_claims_gap() < end) {
+                store_.save_listed_claims_gap(end);
                 // The arbiter voids the open claims that it knows of, and will never speak of the others.
-                store_.forget_open_claims();
-                store_.doubt_promised_setups();
+                doubt_the_past();
             }
         }
         if (!entries.empty()) {
@@ -108,6 +135,7 @@ Result<> ClaimsReader::report_loss(Credentials const& member, Signed<community::
     if (!gap || !member.primitives.verify(arbiter.feed_key, *gap) || gap->value.lost_until < head.value.complete_at) {
         return fail("the feed does not continue what it showed before, and the arbiter admits no loss");
     }
+    store_.save_admitted_claims_gap(gap->value.lost_until);
     return {};
 }
 

@@ -19,6 +19,11 @@ public:
 private:
     /// False if the arbiter signs a feed that does not continue ours.
     [[nodiscard]] Result<bool> read_on(Instant now, Credentials const& member);
+    /// Whether the feed, with these entries, lists the gap that was admitted to us, and has none that ends after
+    /// `date`.
+    [[nodiscard]] bool lists_its_gaps(std::vector<community::ClaimsFeedEntry> const& entries, Instant date);
+    /// Stops counting on what the feed has said so far, unless that was final.
+    void doubt_the_past();
     void take(Instant now, std::vector<community::ClaimsFeedEntry> const& entries,
               Signed<community::FeedHead> const& head);
     [[nodiscard]] Result<> report_loss(Credentials const& member, Signed<community::FeedHead> const& head);

@@ -61,8 +61,8 @@ constexpr char const* wallet_visits = R"(
 )";
 
 constexpr char const* wallet_claims_gaps = R"(
-    CREATE TABLE claims_feed (head BLOB, lost_until INTEGER);
-    INSERT INTO claims_feed VALUES (NULL, NULL);
+    CREATE TABLE claims_feed (head BLOB, listed_gap INTEGER, admitted_gap INTEGER);
+    INSERT INTO claims_feed VALUES (NULL, NULL, NULL);
     CREATE TABLE doubted_setups (id BLOB PRIMARY KEY) WITHOUT ROWID;
 )";
 

@@ -203,8 +203,11 @@ public:
     /// The last one that had a date.
     [[nodiscard]] std::optional<Signed<community::FeedHead>> last_claims_head();
     void save_claims_head(Signed<community::FeedHead> const& head);
-    /// Whether this gap is later than all that were noted before.
-    [[nodiscard]] bool note_claims_gap(Instant lost_until);
+    /// The ends of the latest gap that the feed has listed, and of the last one that the arbiter admitted to us.
+    [[nodiscard]] std::optional<Instant> listed_claims_gap();
+    void save_listed_claims_gap(Instant lost_until);
+    [[nodiscard]] std::optional<Instant> admitted_claims_gap();
+    void save_admitted_claims_gap(Instant lost_until);
     /// The arbiter may have awarded their contracts in the time that it has lost.
     void doubt_promised_setups();
     [[nodiscard]] bool is_doubted(SetupId const& setup);

@@ -24,9 +24,20 @@ void WalletStore::save_claims_head(Signed<community::FeedHead> const& head) {
     database_->execute("UPDATE claims_feed SET head = ?1 WHERE head IS NOT ?1", head);
 }
 
-bool WalletStore::note_claims_gap(Instant lost_until) {
-    return database_->execute("UPDATE claims_feed SET lost_until = ?1 WHERE lost_until IS NULL OR lost_until < ?1",
-                              lost_until) > 0;
+std::optional<Instant> WalletStore::listed_claims_gap() {
+    return database_->find<Instant>("SELECT listed_gap FROM claims_feed");
+}
+
+void WalletStore::save_listed_claims_gap(Instant lost_until) {
+    database_->execute("UPDATE claims_feed SET listed_gap = ?", lost_until);
+}
+
+std::optional<Instant> WalletStore::admitted_claims_gap() {
+    return database_->find<Instant>("SELECT admitted_gap FROM claims_feed");
+}
+
+void WalletStore::save_admitted_claims_gap(Instant lost_until) {
+    database_->execute("UPDATE claims_feed SET admitted_gap = ?", lost_until);
 }
 
 void WalletStore::doubt_promised_setups() {
