@@ -67,8 +67,11 @@ public:
         return SecretBytes(text, text + size);
     }
 
-    Result<> remove() {
+    Result<> remove(std::string const& label) {
         QUID_TRY(item, find_unlocked());
+        if (GlibOwned<gchar, g_free> const given(secret_item_get_label(item.get())); !given || label != given.get()) {
+            return fail("it was put there for another folder");
+        }
         return secret_item_delete_sync(item.get(), cancel_.get(), error()) != FALSE
                    ? Result<>()
                    : failure("the keyring did not delete it");
@@ -164,8 +167,8 @@ Result<SecretBytes> KeyringEntry::read() const {
     return visit_keyring(id_, if_locked_, stop_, [](KeyringVisit& visit) { return visit.read(); });
 }
 
-Result<> KeyringEntry::remove() const {
-    return visit_keyring(id_, if_locked_, stop_, [](KeyringVisit& visit) { return visit.remove(); });
+Result<> KeyringEntry::remove(std::string const& label) const {
+    return visit_keyring(id_, if_locked_, stop_, [&](KeyringVisit& visit) { return visit.remove(label); });
 }
 
 } // namespace quid::services

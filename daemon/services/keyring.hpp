@@ -19,7 +19,8 @@ public:
     /// Into the default collection, unless that ends with the session. The user knows the entry by its label.
     [[nodiscard]] Result<> write(std::string const& label, std::string_view secret) const;
     [[nodiscard]] Result<SecretBytes> read() const;
-    [[nodiscard]] Result<> remove() const;
+    /// Refuses an entry with another label.
+    [[nodiscard]] Result<> remove(std::string const& label) const;
 
 private:
     std::string id_;

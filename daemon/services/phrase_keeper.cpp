@@ -27,6 +27,10 @@ Result<SecretBytes> read_credential() {
     return phrase;
 }
 
+Error unmoved(Error const& cause) {
+    return {"the phrase stays where it was: " + cause.message, cause.kind};
+}
+
 std::string_view words_for(SeedPlace place) {
     return place == SeedPlace::keyring ? "the desktop's keyring" : "a systemd credential";
 }
@@ -38,8 +42,8 @@ Result<SecretBytes> fetch_phrase(wallet::SeedKeeping const& keeping, IfLocked if
                                                    : KeyringEntry(to_hex(keeping.entry), if_locked, stop).read();
 }
 
-PhraseKeeper::PhraseKeeper(wallet::Wallet& wallet, std::filesystem::path folder)
-    : wallet_(wallet), folder_(std::move(folder)) {
+PhraseKeeper::PhraseKeeper(wallet::Wallet& wallet, std::filesystem::path const& folder)
+    : wallet_(wallet), folder_(folder), label_("Quid recovery phrase for " + printable(folder.string())) {
     if (wallet_.seed_keeping().is_locked && !try_to_unlock(IfLocked::fail)) {
         spdlog::warn("{}", why_locked());
     }
@@ -85,6 +89,7 @@ bool PhraseKeeper::try_to_unlock(IfLocked if_locked) {
 }
 
 void PhraseKeeper::follow_new_phrase() {
+    std::scoped_lock const lock(moving_);
     if (auto const keeping = wallet_.seed_keeping();
         keeping.chosen == SeedPlace::keyring && keeping.place == SeedPlace::store) {
         // Until this works, the wallet's notices say where the phrase is.
@@ -103,6 +108,16 @@ std::string PhraseKeeper::why_locked() {
                        words_for(keeping.place), lock_cause_);
 }
 
+std::optional<std::filesystem::path> PhraseKeeper::stray_copy() const {
+    std::error_code absent;
+    for (auto const& shelf : std::filesystem::directory_iterator(folder_ / "damaged", absent)) {
+        if (exists(shelf.path() / "wallet.db", absent) || exists(shelf.path() / "wallet.db-wal", absent)) {
+            return shelf.path();
+        }
+    }
+    return std::nullopt;
+}
+
 Result<> PhraseKeeper::keep_in(SeedPlace place, IfLocked if_locked) {
     std::scoped_lock const lock(moving_);
     QUID_TRY(phrase, wallet_.recovery_phrase());
@@ -110,28 +125,24 @@ Result<> PhraseKeeper::keep_in(SeedPlace place, IfLocked if_locked) {
     wipe(phrase.data(), phrase.size());
 
     auto const before = wallet_.seed_keeping();
+    // A copy of this folder may rely on the entry that we had, so that is never overwritten.
+    wallet::SeedKeeping const after{.chosen = place, .entry = random_value<wallet::SeedEntry>()};
     auto const stop = stopping_.get_token();
-    bool const has_entry = before.chosen == SeedPlace::keyring;
-    wallet::SeedKeeping const after{.chosen = place,
-                                    .entry = has_entry ? before.entry : random_value<wallet::SeedEntry>()};
-    auto const moved = [&]() -> Result<> {
-        if (place == SeedPlace::keyring) {
-            QUID_CHECK(KeyringEntry(to_hex(after.entry), if_locked, stop)
-                           .write("Quid recovery phrase for " + printable(folder_.string()), as_text(copy)));
-        }
+    if (place == SeedPlace::keyring) {
+        QUID_CHECK(KeyringEntry(to_hex(after.entry), if_locked, stop).write(label_, as_text(copy)).map_error(unmoved));
+    }
+    auto moved = attempt([&]() -> Result<> {
         QUID_TRY(read_back, place == SeedPlace::store ? copy : fetch_phrase(after, IfLocked::fail, stop));
         return wallet_.keep_seed_in(place, after.entry, as_text(read_back));
-    }();
-    if (!moved && (wallet_.seed_keeping().place != place || before.place == place)) {
-        return fail("the phrase stays where it was: {}", moved.error().message);
-    }
-    if (has_entry && place != SeedPlace::keyring) {
-        // Out of reach on another machine, for example.
-        if (auto const removed = KeyringEntry(to_hex(before.entry), IfLocked::fail, stop).remove(); !removed) {
-            spdlog::info("The keyring's copy of the recovery phrase was not deleted: {}", removed.error().message);
+    });
+    bool const has_moved = wallet_.seed_keeping().entry != before.entry;
+    if (auto const& unused = has_moved ? before : after; unused.chosen == SeedPlace::keyring) {
+        if (auto const removed = KeyringEntry(to_hex(unused.entry), IfLocked::fail, stop).remove(label_); !removed) {
+            spdlog::info("An unused copy of the recovery phrase may still be in a keyring: {}",
+                         removed.error().message);
         }
     }
-    return moved;
+    return has_moved ? moved : moved.map_error(unmoved);
 }
 
 } // namespace quid::services

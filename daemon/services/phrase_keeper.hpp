@@ -17,7 +17,7 @@ namespace quid::services {
 class PhraseKeeper {
 public:
     /// Unlocks the wallet if it can do so without asking the user.
-    PhraseKeeper(wallet::Wallet& wallet, std::filesystem::path folder);
+    PhraseKeeper(wallet::Wallet& wallet, std::filesystem::path const& folder);
 
     ~PhraseKeeper() { stop(); }
 
@@ -27,6 +27,8 @@ public:
 
     /// Why the wallet is locked, and the way out. Empty if it is not.
     [[nodiscard]] std::string why_locked();
+    /// The folder in which `quid repair` has left a copy of the wallet's file, if it has.
+    [[nodiscard]] std::optional<std::filesystem::path> stray_copy() const;
     /// The phrase leaves the wallet's file only once it has been read back from its new place.
     [[nodiscard]] Result<> keep_in(wallet::SeedPlace place, IfLocked if_locked);
 
@@ -37,9 +39,11 @@ private:
 
     wallet::Wallet& wallet_;
     std::filesystem::path folder_;
+    /// Of this folder's entries in the keyring.
+    std::string label_;
     std::stop_source stopping_;
     /// Held while the phrase changes its place.
-    std::mutex moving_;
+    std::recursive_mutex moving_;
     std::mutex mutex_;
     std::string lock_cause_;
     std::jthread watcher_;

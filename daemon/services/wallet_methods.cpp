@@ -51,6 +51,12 @@ api::WalletStatus describe_wallet(Membership& membership) {
         auto const keeping = wallet.seed_keeping();
         reply.notices = keeping.is_locked ? std::vector{membership.phrase_keeper().why_locked()}
                                           : notices_of(wall_clock(), status, keeping, audit);
+        if (auto const copy =
+                keeping.place != wallet::SeedPlace::store ? membership.phrase_keeper().stray_copy() : std::nullopt) {
+            reply.notices.push_back(
+                fmt::format("The damaged wallet in {} may still hold your phrase. Delete that folder once all is well.",
+                            copy->string()));
+        }
         reply.account = api::AccountFacts{
             .community = to_hex(parameters->id()),
             .bank = parameters->bank.url,

@@ -85,6 +85,10 @@ Notices notices_of(Instant now, wallet::AccountStatus const& status, wallet::See
                             ? "Run `quid keep-phrase keyring`"
                             : "Put it in the systemd credential, restart, and run `quid keep-phrase credential`"));
     }
+    if (keeping.has_traces) {
+        notices.emplace_back(
+            "The file wallet.db may still hold a trace of the phrase. Restart the daemon to erase it.");
+    }
     note_servers(notices, status);
     return notices;
 }

@@ -160,7 +160,7 @@ TEST_CASE("A phrase goes to the keyring by default, and a keyring in trouble onl
     std::string const next = member.quid_json({"new-phrase"}).at("new_phrase");
     REQUIRE(eventually([&] { return keyring.entries().find(next) != std::string::npos; }));
     REQUIRE(eventually([&] { return wallet_field(member, "phrase_place") == "keyring" && !file_has(member, next); }));
-    CHECK_THAT(keyring.entries(), !Contains(phrase));
+    REQUIRE(eventually([&] { return keyring.entries().find(phrase) == std::string::npos; }));
     member.stop();
     member.start(keyring.inside());
     CHECK(member.quid({"phrase", "--bare"}) == next + "\n");
@@ -211,14 +211,25 @@ TEST_CASE("A phrase stays in its file unless a keyring will keep it, and an isol
         CHECK(wallet_field(heir, "locked") == false);
         REQUIRE(eventually([&] { return heir.credits("account") == 100; }));
     }
+    SECTION("A copy of the folder leaves the original its phrase") {
+        MemberDaemon twin(Daemon::Start::later);
+        copy(heir.dir(), twin.dir(), std::filesystem::copy_options::recursive);
+        twin.start(keyring.inside());
+        twin.quid({"keep-phrase", "keyring"});
+        twin.quid({"keep-phrase", "file"});
+        heir.start(keyring.inside());
+        CHECK(wallet_field(heir, "locked") == false);
+    }
     SECTION("The folder is repaired") {
         auto const repair = keyring.inside({quid_program(), "repair", "--dir", heir.dir()});
         CHECK_THAT(output_of(repair), Contains("wallet.db is sound"));
         must(store::Database::open(heir.dir() / "wallet.db", wallet::schema))
             ->execute("UPDATE wallet SET books = x'00'");
         CHECK_THAT(output_of(repair), Contains("could still be read: " + phrase));
-        heir.start();
+        heir.start(keyring.inside());
         heir.quid({"restore", community.link(), "--phrase-file", phrase_file(heir, phrase)});
+        heir.quid({"keep-phrase", "keyring"});
+        CHECK_THAT(heir.quid({"wallet"}), Contains("damaged/1 may still hold your phrase"));
         REQUIRE(eventually([&] { return heir.credits("total") == 100; }));
     }
 }

@@ -52,14 +52,10 @@ TEST_CASE("A member takes its account back from a thief, and moves to a new phra
     MemberDaemon heir;
     require_one_line(heir.try_quid({"restore", community.link(), "--phrase-file", leaked}), "has been replaced");
 
-    // New credit is not held, and buys under the new key.
-    community.quid({"bank", "grant", "2", "--credit", "50"});
-    REQUIRE(progresses_to(member, "film.mkv", 1));
-    REQUIRE(payments_settle({&member, &seller}));
     member.stop();
     heir.quid({"restore", community.link(), "--phrase-file", write_text(heir / "phrase.txt", phrase)});
-    REQUIRE(eventually([&] { return heir.credits("account") == 148 && heir.credits("total") == 148; }));
-    CHECK(community.audit().at("granted") == 150);
+    REQUIRE(eventually([&] { return heir.credits("account") == 100 && heir.credits("total") == 100; }));
+    CHECK(community.audit().at("granted") == 100);
 }
 
 TEST_CASE("A bank whose root key is offline asks for a new key, and makes none by itself") {

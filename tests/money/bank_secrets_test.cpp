@@ -46,6 +46,11 @@ TEST_CASE_METHOD(ModelMarket, "The secrets that an earlier release kept are eras
     auto const kept = key_with_long_secret(0);
     must(store::Database::open(bank_file, bank::schema))
         ->execute("UPDATE bank_keys SET secret = ? WHERE id = ?", kept.secret, ecash::id_of(kept.key));
+    // While this is open, SQLite keeps its log.
+    auto const books = must(bank::BankStore::open(bank_file));
+    if (bool const was_cut_short = GENERATE(false, true); was_cut_short) {
+        books->erase_secret(ecash::id_of(kept.key));
+    }
     REQUIRE(has_part_of(bank_file, kept.secret));
 
     restart_bank();

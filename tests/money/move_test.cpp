@@ -125,7 +125,7 @@ TEST_CASE_METHOD(Leak, "Sellers refuse the coins of a key that was given up, als
     REQUIRE(fence.deposit(thief.payment(coin, fence)).verdict == bank::Verdict::double_spent);
     must(bank->pardon(number_of(buyer)));
     seller.settle();
-    REQUIRE_FALSE(offer_under(1));
+    REQUIRE_FALSE(offer_under(2));
 }
 
 TEST_CASE_METHOD(Leak, "A bank cannot list a key as given up without its owner's proof") {
@@ -162,6 +162,37 @@ TEST_CASE_METHOD(Leak, "A moved account answers for the old key's coins until th
     require_conserved(*this, {&buyer, &seller});
     REQUIRE(total(buyer) == before - (is_late ? 0 : 5));
     REQUIRE(fault_of(buyer, now).empty());
+}
+
+TEST_CASE_METHOD(Leak, "A double spender gets no purse under a new key, and is revoked") {
+    auto const coin = thief.free_coin(4);
+    auto const next = new_keys();
+    REQUIRE(std::holds_alternative<bank::MovesPage>(thief.order(order_by_hand(next))));
+    auto const as_moved = [&](bank::MemberRequest::Order const& order) {
+        return thief.ask(sign(next.request_key, bank::MemberRequest{next.charter.id(), next.account, order}));
+    };
+    auto const statement = slip_in(as_moved(bank::Deposit{{thief.payment(coin, thief)}})).statement;
+    REQUIRE(statement.balance >= Credits{4});
+    REQUIRE(statement.held == statement.balance);
+    auto const& key = next.charter.current().bank_keys.back();
+    bank::Withdrawal withdrawal{statement.next_withdrawal, {ecash::id_of(key), 1, Credits{1}}};
+    withdrawal.request = scheme.request_purse(key, withdrawal.shape, next.secret, next.purse_secret(withdrawal));
+    REQUIRE(is_refusal(as_moved(withdrawal), Refusal::too_little_credit));
+
+    REQUIRE(fence.deposit(thief.payment(coin, fence)).paid == Credits{4});
+    REQUIRE(account_of(*this, buyer).revoked);
+}
+
+TEST_CASE_METHOD(Leak, "A moved account does not answer for coins that it returned long before") {
+    must(bank->grant(now, number_of(buyer), Credits{1}));
+    auto const coin = thief.take_purse(1, 1).front();
+    auto const then = now;
+    REQUIRE(thief.give_back(thief.returned(coin)).paid == Credits{1});
+    pass_hold();
+    move();
+    REQUIRE(fence.deposit(thief.payment(coin, fence, [&](ecash::CoinTerms& terms) { terms.date = then; })).paid ==
+            Credits{});
+    REQUIRE(account_of(*this, buyer).debt == Credits{});
 }
 
 TEST_CASE_METHOD(Leak, "A move waits for promised coins, and takes back what a thief withdraws meanwhile") {

@@ -33,6 +33,18 @@ TEST_CASE_METHOD(Market, "A store whose seed is elsewhere holds nothing that can
     REQUIRE(count_traces() == 0);
 }
 
+TEST_CASE_METHOD(ModelMarket, "An erasure that a crash has cut short is finished at the next start") {
+    auto const phrase = must(buyer->recovery_phrase());
+    // While this is open, SQLite keeps its log.
+    auto const store = must(wallet::WalletStore::open(buyer.file));
+    buyer.restart([&] { store->keep_seed_in(SeedPlace::keyring, {}); });
+    REQUIRE(has_trace(buyer.file, must(wallet::parse_phrase(phrase))));
+    REQUIRE(buyer->seed_keeping().has_traces);
+    must(buyer->unlock(phrase));
+    REQUIRE_FALSE(has_trace(buyer.file, must(wallet::parse_phrase(phrase))));
+    REQUIRE_FALSE(buyer->seed_keeping().has_traces);
+}
+
 TEST_CASE_METHOD(ModelMarket, "A seed leaves the store only for a place that has given it back") {
     require_refused(buyer->keep_seed_in(SeedPlace::keyring, {}, must(seller->recovery_phrase())), "not that of this");
     require_refused(buyer->keep_seed_in(SeedPlace::credential, {}, ""), "has 0 letters");

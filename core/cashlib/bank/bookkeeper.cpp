@@ -87,7 +87,7 @@ Receipt Bookkeeper::deposit(community::Charter const& charter, AccountNumber sel
     if (!earlier) {
         return redeem(serial, presentation);
     }
-    presentation.receipt = community::return_date(earlier->coin) ? settle_returned(seller, *earlier, coin)
+    presentation.receipt = community::return_date(earlier->coin) ? settle_returned(charter, seller, *earlier, coin)
                                                                  : settle_double_spend(charter, *earlier, coin);
     store_.add_presentation(serial, presentation);
     pay_in(seller, presentation.receipt.paid);
@@ -107,11 +107,15 @@ Receipt Bookkeeper::settle_double_spend(community::Charter const& charter, Prese
     return {Verdict::double_spent, charge(*spender, coin.terms().shape.denomination, Reach::all)};
 }
 
-Receipt Bookkeeper::settle_returned(AccountNumber seller, Presentation const& returned, CheckedCoin const& coin) {
+Receipt Bookkeeper::settle_returned(community::Charter const& charter, AccountNumber seller,
+                                    Presentation const& returned, CheckedCoin const& coin) {
     auto const value = coin.terms().shape.denomination;
     auto const owner = owner_of(returned);
     community::DoubleSpend evidence{returned.coin, coin.endorsed};
-    if (!liable_for(owner)) {
+    // A thief of a former key has every coin that it ever returned, and no honest seller has the old ones.
+    auto const settled =
+        std::max(returned.time, *community::return_date(returned.coin)) + community::time_to_settle(charter);
+    if (!liable_for(owner) || (now_ >= settled && store_.former_key(owner))) {
         return {community::is_excused(evidence) ? Verdict::returned_before : Verdict::double_spent, Credits{}};
     }
     store_.add_charge(returned.account, coin.opened.serial, returned.payee, coin.opened.payee);
@@ -147,8 +151,8 @@ ecash::AccountKey Bookkeeper::owner_of(Presentation const& returned) {
 void Bookkeeper::revoke(AccountNumber number, ecash::AccountKey const& key, community::DoubleSpend evidence) {
     update(number, [&](Account& account) {
         account.frozen = true;
-        // A former key is on the list already, and a pardon must not take it off.
-        if (key == account.key && !std::exchange(account.revoked, true)) {
+        // A former key is on the list already. While that is liable, the new one can have no purse.
+        if (!std::exchange(account.revoked, true) && key == account.key) {
             store_.feed(community::FeedName::revocations)
                 .append(encode(community::RevocationEntry{account.key, std::move(evidence)}));
         }

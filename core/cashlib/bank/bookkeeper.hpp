@@ -41,7 +41,8 @@ private:
     /// Counts a serial against its key and lists it, or else keeps the coin. Returns the receipt.
     Receipt redeem(ecash::Serial const& serial, Presentation const& presentation);
     Receipt settle_double_spend(community::Charter const& charter, Presentation const& first, CheckedCoin const& coin);
-    Receipt settle_returned(AccountNumber seller, Presentation const& returned, CheckedCoin const& coin);
+    Receipt settle_returned(community::Charter const& charter, AccountNumber seller, Presentation const& returned,
+                            CheckedCoin const& coin);
     /// The account that has this key, or that had it and still pays for its coins.
     std::optional<AccountNumber> liable_for(ecash::AccountKey const& key);
     ecash::AccountKey owner_of(Presentation const& returned);

@@ -51,7 +51,14 @@ void Bank::erase_retired_secrets() {
             store_->erase_secret(key);
         }
     });
-    store_->forget_earlier_states();
+    // If a backup is in the way, the next opening of the store tries again.
+    if (store_->forget_earlier_states()) {
+        store_->transact([&] {
+            for (auto const& key : retired) {
+                store_->mark_secret_gone(key);
+            }
+        });
+    }
 }
 
 } // namespace quid::bank

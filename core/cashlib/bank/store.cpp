@@ -89,6 +89,8 @@ constexpr char const* bank_moves = R"(
         former_key BLOB PRIMARY KEY, account BIGINT NOT NULL REFERENCES accounts, former_request_key BLOB NOT NULL,
         liable_until BIGINT NOT NULL, record BLOB NOT NULL);
     CREATE INDEX moves_by_account ON moves (account, liable_until);
+    ALTER TABLE accounts ADD COLUMN all_held_until BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE bank_keys ADD COLUMN secret_in_log BIGINT NOT NULL DEFAULT 0;
 )";
 
 constexpr auto bank_migrations =
@@ -200,11 +202,12 @@ AccountNumber BankStore::add_account(Instant now, Digest const& invite, ecash::A
 
 template <class Key>
 std::optional<Account> BankStore::find_account(char const* condition, Key const& key) {
-    auto const sql = std::string("SELECT number, account_key, request_key, balance, granted, charged, repaid, held,"
-                                 " held_until, next_withdrawal, frozen, revoked, paid_in, withdrawn, usage_day,"
-                                 " coins_used, known_serials_used, unheld_returns, allowance_renewed, last_visit,"
-                                 " (SELECT COALESCE(MAX(number), 0) FROM periods) FROM accounts WHERE ") +
-                     condition;
+    auto const sql =
+        std::string("SELECT number, account_key, request_key, balance, granted, charged, repaid, held,"
+                    " held_until, next_withdrawal, frozen, revoked, paid_in, withdrawn, usage_day,"
+                    " coins_used, known_serials_used, unheld_returns, allowance_renewed, last_visit, all_held_until,"
+                    " (SELECT COALESCE(MAX(number), 0) FROM periods) FROM accounts WHERE ") +
+        condition;
     std::optional<Account> found;
     database_->for_each(
         sql.c_str(),
@@ -213,7 +216,7 @@ std::optional<Account> BankStore::find_account(char const* condition, Key const&
             row.read(a.number, a.key, a.request_key, a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until,
                      a.next_withdrawal, a.frozen, a.revoked, a.paid_in, a.withdrawn, a.usage.day, a.usage.coins,
                      a.usage.known_serials, a.usage.unheld_returns, a.usage.allowance_renewed, a.last_visit,
-                     a.periods_ended);
+                     a.all_held_until, a.periods_ended);
         },
         key);
     return found;

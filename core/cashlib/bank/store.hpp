@@ -44,10 +44,17 @@ struct Account {
     Usage usage;
     /// Nothing until the first visit.
     std::optional<Visit> last_visit;
+    /// After a move, new income is held too. Only `add_move` saves this.
+    Instant all_held_until;
     /// Read in one moment with the rest, and not saved.
     std::uint32_t periods_ended = 0;
 
-    [[nodiscard]] Credits held_at(Instant now) const { return now < held_until ? std::min(held, balance) : Credits{}; }
+    [[nodiscard]] Credits held_at(Instant now) const {
+        if (now < all_held_until) {
+            return balance;
+        }
+        return now < held_until ? std::min(held, balance) : Credits{};
+    }
     [[nodiscard]] Credits unheld_at(Instant now) const { return balance - held_at(now); }
 };
 
@@ -99,8 +106,10 @@ public:
     [[nodiscard]] std::optional<SigningKey> root_key();
     void save_root_key(std::optional<SigningKey> const& root);
     void add_key(ecash::BankKeyPair const& pair);
+    /// An erased secret counts until it is marked as gone from the store's earlier states too.
     [[nodiscard]] std::vector<ecash::KeyId> keys_with_secrets();
     void erase_secret(ecash::KeyId const& key);
+    void mark_secret_gone(ecash::KeyId const& key);
     bool forget_earlier_states() { return database_->forget_earlier_states(); }
     [[nodiscard]] std::optional<ecash::BankSecret> key_secret(ecash::KeyId const& key);
     [[nodiscard]] std::optional<ecash::KeyProof> key_proof(ecash::KeyId const& key);
@@ -123,7 +132,7 @@ public:
     void add_grant(Instant now, AccountNumber account, Credits credit);
     [[nodiscard]] std::vector<AccountSummary> summaries();
 
-    /// Gives the account its new keys, and drops the passes of the old.
+    /// Gives the account its new keys, drops the passes of the old, and holds its credit while it is liable.
     void add_move(PastMove const& move, FormerKey const& former);
     [[nodiscard]] MovesPage moves(AccountNumber account);
     [[nodiscard]] std::optional<FormerKey> former_key(ecash::AccountKey const& key);

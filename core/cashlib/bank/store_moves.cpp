@@ -7,8 +7,11 @@ void BankStore::add_move(PastMove const& move, FormerKey const& former) {
     database_->execute("INSERT INTO moves (former_key, account, former_request_key, liable_until, record)"
                        " VALUES (?, ?, ?, ?, ?)",
                        move.former, former.account, former.request_key, former.liable_until, move);
-    database_->execute("UPDATE accounts SET account_key = ?, request_key = ? WHERE number = ?", move.order.account,
-                       move.order.request_key, former.account);
+    database_->execute("UPDATE accounts SET account_key = ?, request_key = ?, all_held_until = ? WHERE number = ?",
+                       move.order.account, move.order.request_key, former.liable_until, former.account);
+    database_->execute(
+        "UPDATE accounts SET held_until = all_held_until WHERE number = ? AND held_until < all_held_until",
+        former.account);
     database_->execute("DELETE FROM passes WHERE account = ?", former.account);
 }
 

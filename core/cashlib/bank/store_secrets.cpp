@@ -14,11 +14,15 @@ std::optional<SigningKey> BankStore::root_key() {
 }
 
 std::vector<ecash::KeyId> BankStore::keys_with_secrets() {
-    return database_->list<ecash::KeyId>("SELECT id FROM bank_keys WHERE length(secret) > 0");
+    return database_->list<ecash::KeyId>("SELECT id FROM bank_keys WHERE length(secret) > 0 OR secret_in_log = 1");
 }
 
 void BankStore::erase_secret(ecash::KeyId const& key) {
-    database_->execute("UPDATE bank_keys SET secret = ? WHERE id = ?", ecash::BankSecret{}, key);
+    database_->execute("UPDATE bank_keys SET secret = ?, secret_in_log = 1 WHERE id = ?", ecash::BankSecret{}, key);
+}
+
+void BankStore::mark_secret_gone(ecash::KeyId const& key) {
+    database_->execute("UPDATE bank_keys SET secret_in_log = 0 WHERE id = ?", key);
 }
 
 } // namespace quid::bank

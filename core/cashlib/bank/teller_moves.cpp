@@ -57,12 +57,8 @@ Reply Teller::serve(Instant now, Account const& account, Move const& move) {
             return *refusal;
         }
         // Sellers take the old key's coins until they have read the list, and those payments must find the credit.
-        auto moved = store_.account(account.number).value();
-        moved.held = moved.balance;
-        moved.held_until = std::max(moved.held_until, now + community::lease(known->current().windows) +
-                                                          community::time_to_settle(*known));
-        store_.save(moved);
-        store_.add_move({account.key, move, now}, {account.number, account.request_key, moved.held_until});
+        auto const settled = now + community::lease(known->current().windows) + community::time_to_settle(*known);
+        store_.add_move({account.key, move, now}, {account.number, account.request_key, settled});
         store_.feed(community::FeedName::revocations)
             .append(encode(community::RevocationEntry{.account = account.key, .retirement = move.retirement}));
         return store_.moves(account.number);

@@ -55,6 +55,9 @@ Result<bool> Errands::deposit(Instant now, Credentials const& member) {
             store_.remove_payment(queued[i].number);
             context_.note(now, LineKind::unpaid, paid - value, queued[i].memo);
         }
+        // After a move, new income is held too.
+        books.account.held = slip.value.statement.held;
+        books.account.held_until = slip.value.statement.held_until;
     });
     deposit_unanswered_ = false;
     // The account has changed in another way too, as when the deposit has paid a debt.

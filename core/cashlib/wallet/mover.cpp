@@ -58,7 +58,8 @@ bank::Move Mover::order_for(Credentials const& member, Credentials const& next) 
 }
 
 Result<bool> Mover::go_on(Credentials const& member) {
-    if (!context_.live()->is_moving || has_coins()) {
+    bool const is_moving = context_.live()->is_moving;
+    if (!is_moving || has_coins()) {
         return false;
     }
     Credentials const next(store_.other_seed(SeedRole::next).value(), member.charter, context_.scheme);

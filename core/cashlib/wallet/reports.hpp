@@ -57,6 +57,8 @@ struct SeedKeeping {
     SeedEntry entry;
     /// The seed is elsewhere, and the wallet has not been given it since it was opened.
     bool is_locked = false;
+    /// The erasure of the seed from the store's files has not been finished. `unlock` tries again.
+    bool has_traces = false;
 };
 
 enum class LineKind : std::uint8_t {

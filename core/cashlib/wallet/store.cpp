@@ -68,7 +68,8 @@ constexpr char const* wallet_claims_gaps = R"(
 
 constexpr char const* wallet_seeds = R"(
     -- It has a row if the seed is to be kept outside. The witness is sealed under it.
-    CREATE TABLE seed_elsewhere (place INTEGER NOT NULL, entry BLOB NOT NULL, witness BLOB NOT NULL);
+    CREATE TABLE seed_elsewhere (
+        place INTEGER NOT NULL, entry BLOB NOT NULL, witness BLOB NOT NULL, has_traces INTEGER NOT NULL);
     CREATE TABLE other_seeds (role INTEGER PRIMARY KEY, seed BLOB NOT NULL);
     ALTER TABLE wallet ADD COLUMN lineage BLOB;
 )";

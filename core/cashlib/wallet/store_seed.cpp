@@ -54,8 +54,9 @@ void WalletStore::save(Seed const& seed) {
 SeedKeeping WalletStore::seed_keeping() {
     return read([&] {
         SeedKeeping keeping;
-        database_->for_each("SELECT place, entry FROM seed_elsewhere",
-                            [&](store::Row const& row) { row.read(keeping.chosen, keeping.entry); });
+        database_->for_each("SELECT place, entry, has_traces FROM seed_elsewhere", [&](store::Row const& row) {
+            row.read(keeping.chosen, keeping.entry, keeping.has_traces);
+        });
         keeping.place = stored_seed() ? SeedPlace::store : keeping.chosen;
         keeping.is_locked = keeping.place != SeedPlace::store && !outside_seed_;
         return keeping;
@@ -121,7 +122,7 @@ void WalletStore::keep_seed_in(SeedPlace place, SeedEntry const& entry) {
                 return;
             }
             outside_seed_ = kept;
-            database_->execute("INSERT INTO seed_elsewhere VALUES (?, ?, ?)", place, entry, seal_under(kept, {}));
+            database_->execute("INSERT INTO seed_elsewhere VALUES (?, ?, ?, 1)", place, entry, seal_under(kept, {}));
             database_->execute("UPDATE wallet SET seed = NULL");
         });
     });
@@ -130,7 +131,11 @@ void WalletStore::keep_seed_in(SeedPlace place, SeedEntry const& entry) {
 bool WalletStore::erase_traces() {
     // SQLite overwrites what is deleted, but may leave a copy behind when it moves a row between pages.
     database_->execute("VACUUM");
-    return database_->forget_earlier_states();
+    if (!database_->forget_earlier_states()) {
+        return false;
+    }
+    database_->execute("UPDATE seed_elsewhere SET has_traces = 0");
+    return true;
 }
 
 std::optional<Seed> WalletStore::other_seed(SeedRole role) {

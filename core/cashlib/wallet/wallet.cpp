@@ -141,6 +141,10 @@ Result<> Wallet::unlock(std::string_view phrase) {
         parts_->context.load_member();
         return {};
     }));
+    if (store.seed_keeping().has_traces) {
+        // A full disk must not keep the wallet locked, and `seed_keeping` tells of a failure.
+        std::ignore = attempt([&] { return Result<bool>(store.erase_traces()); });
+    }
     parts_->context.has_work();
     parts_->context.changed();
     return {};
