@@ -209,7 +209,7 @@ TEST_CASE("A phrase stays in its file unless a keyring will keep it, and an isol
         heir.quid({"keep-phrase", "file"});
         heir.restart();
         CHECK(wallet_field(heir, "locked") == false);
-        REQUIRE(eventually([&] { return heir.credits("account") == 100; }));
+        REQUIRE(eventually([&] { return heir.credits("total") == 100 && wallet_field(heir, "recovering") == false; }));
     }
     SECTION("A copy of the folder leaves the original its phrase") {
         MemberDaemon twin(Daemon::Start::later);
