@@ -141,6 +141,8 @@ Result<api::NewAccount> replace_phrase(Membership& membership, api::ReplacePhras
 }
 
 Result<api::WalletStatus> take_over_account(Membership& membership, api::TakeOverAccount const& /*request*/) {
+    // The wallet may not have heard yet that it is superseded.
+    membership.refresh();
     QUID_CHECK(membership.wallet().take_over());
     return get_wallet(membership, {.refresh = true});
 }
