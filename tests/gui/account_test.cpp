@@ -7,6 +7,7 @@ namespace quid::test {
 TEST_CASE("a member unlocks the wallet, takes the account back, and replaces its phrase") {
     LocalCommunity community;
     auto& member = community.add_member(100);
+    REQUIRE(eventually([&] { return member.credits("coins") > 0; }));
     auto const phrase = member.quid({"phrase", "--bare"});
     auto const file = write_text(member / "credentials" / "quid-phrase", phrase);
     member.stop();
@@ -15,6 +16,7 @@ TEST_CASE("a member unlocks the wallet, takes the account back, and replaces its
     member.restart();
     MemberDaemon thief;
     thief.quid({"restore", community.link(), "--phrase-file", file});
+    REQUIRE(eventually([&] { return thief.credits("held") > 0; }));
     thief.stop();
 
     Desktop desktop(member.dir(), Desktop::Visit::first);
@@ -22,10 +24,10 @@ TEST_CASE("a member unlocks the wallet, takes the account back, and replaces its
     desktop.press({"Ctrl+2"});
     desktop.await_text("The wallet is locked");
     desktop.click("Type the phrase");
-    desktop.type("Your recovery phrase", "not the phrase");
+    desktop.type("Unlock the wallet", "not the phrase");
     desktop.click("Unlock");
     desktop.await_text("has 10 words");
-    desktop.type("Your recovery phrase", QString::fromStdString(phrase).trimmed());
+    desktop.type("Unlock the wallet", QString::fromStdString(phrase).trimmed());
     desktop.click("Unlock");
 
     desktop.await_text("Another folder has taken this account over");
