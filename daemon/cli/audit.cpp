@@ -109,6 +109,12 @@ void print_audit(api::AuditReport const& report) {
         table.add({"  in coins", std::to_string(row->in_coins), "credits"});
         table.add({"Members", std::to_string(row->accounts), "accounts"});
         table.print();
+        for (auto const& gap : row->gaps) {
+            say("Gap: on {:%F %R} the bank found that it had lost a part of its history before row {}. It has granted "
+                "{} "
+                "credits to make up for that.",
+                fmt::localtime(gap.noticed), gap.row, gap.cost);
+        }
     }
     for (auto const& fault : report.faults) {
         say("Fault: {}.", fault.reason);

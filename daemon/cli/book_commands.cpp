@@ -43,6 +43,10 @@ Result<> show_supply(bank::Bank& bank, Arguments const& arguments) {
         char const* unit = "credits";
     };
     auto const supply = bank.supply(wall_clock());
+    Credits cost_of_gaps{};
+    for (auto const& listed : supply.gaps) {
+        cost_of_gaps += listed.cost;
+    }
     nlohmann::json figures;
     Table table({"", ">", ""});
     for (auto const& figure :
@@ -54,7 +58,9 @@ Result<> show_supply(bank::Bank& bank, Arguments const& arguments) {
                              {"paid_in", "Deposited or returned", count(supply.paid_in)},
                              {"accounts", "Members", supply.accounts, "accounts"},
                              {"frozen_accounts", "  frozen", supply.frozen_accounts, "accounts"},
-                             {"ledger_rows", "Ledger", supply.newest_row ? supply.newest_row->number : 0, "rows"}}) {
+                             {"ledger_rows", "Ledger", supply.newest_row ? supply.newest_row->number : 0, "rows"},
+                             {"gaps", "Gaps in its history", std::ssize(supply.gaps), "gaps"},
+                             {"cost_of_gaps", "  granted to cover them", count(cost_of_gaps)}}) {
         figures[figure.key] = figure.value;
         table.add({figure.label, std::to_string(figure.value), figure.unit});
     }

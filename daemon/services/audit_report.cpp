@@ -137,6 +137,9 @@ api::AuditReport describe_audit(wallet::LedgerReport const& report, wallet::Repo
                                           .granted = count(row->granted),
                                           .in_accounts = count(row->granted - row->outstanding()),
                                           .in_coins = count(row->outstanding())};
+        for (auto const& [gap, cost] : row->gaps()) {
+            described.newest->gaps.push_back({std::chrono::system_clock::to_time_t(gap.noticed), gap.row, count(cost)});
+        }
     }
     return described;
 }

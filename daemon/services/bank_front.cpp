@@ -19,10 +19,16 @@ std::uint64_t BankFront::feed_length(community::FeedName name) {
 
 std::optional<bank::AccountNumber> BankFront::sender_of(ByteView request) {
     auto const decoded = decode<bank::Request>(request);
+    auto const signer = [&](ecash::AccountKey const& key, auto const& message) {
+        auto const account = store_.account(key);
+        return account && real_primitives().verify(account->request_key, message) ? std::optional(account->number)
+                                                                                  : std::nullopt;
+    };
+    if (auto const* const replay = decoded ? std::get_if<Signed<bank::Replay>>(&*decoded) : nullptr) {
+        return signer(replay->value.latest.value.account, *replay);
+    }
     auto const* const named = decoded ? std::get_if<Signed<bank::MemberRequest>>(&*decoded) : nullptr;
-    auto const account = named != nullptr ? store_.account(named->value.account) : std::nullopt;
-    return account && real_primitives().verify(account->request_key, *named) ? std::optional(account->number)
-                                                                             : std::nullopt;
+    return named != nullptr ? signer(named->value.account, *named) : std::nullopt;
 }
 
 } // namespace quid::services

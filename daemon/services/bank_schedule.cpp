@@ -27,6 +27,14 @@ void do_what_is_due(Stores& stores, std::stop_token const& stop, Duration patien
     });
     if (row) {
         spdlog::info("Published row {} of the ledger", row->number);
+        for (auto const& listed : row->gaps()) {
+            if (listed.gap.row == row->number) {
+                spdlog::warn(
+                    "The bank has lost a part of its history, and row {} says so. Members' wallets are bringing "
+                    "back what it signed. `quid bank supply` shows what that costs.",
+                    row->number);
+            }
+        }
     }
     if (stores.use([&](OpenStores const& open) {
             return has_heard_from_wallets(*open.bank, started) && open.bank->needs_new_key(wall_clock()) &&

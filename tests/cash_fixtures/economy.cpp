@@ -47,6 +47,10 @@ Result<Bytes> Purser::ask_bank(std::string const& url, std::optional<community::
     if (economy_.bank_down || url != server.url || pin.value_or(server.pin) != server.pin) {
         return fail_for_now("cannot reach the bank");
     }
+    if (!economy_.bank_admits_gaps &&
+        std::holds_alternative<bank::Reminder>(or_throw(decode<bank::Request>(request)))) {
+        return encode(bank::Reply(bank::GapReply{}));
+    }
     return intercept ? intercept(request) : economy_.bank->answer(economy_.now, request);
 }
 

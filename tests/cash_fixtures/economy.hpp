@@ -93,6 +93,8 @@ public:
     Instant now = Instant(std::chrono::days(20'000));
     bool bank_down = false;
     bool arbiter_down = false;
+    /// Unset it for a bank that lies. The real one would take what a test has signed with its key for something lost.
+    bool bank_admits_gaps = true;
     /// If set, it answers for the arbiter's feed instead of what `publish` added.
     std::function<Result<Bytes>(ByteView request)> arbiter_feed;
 

@@ -13,6 +13,7 @@ namespace quid::test {
 /// A bank that has published one row, and two members who have traded since.
 struct Audited : Economy {
     Audited() {
+        bank_admits_gaps = false;
         bank->close_period(now);
         pay(buyer, seller, 5);
         seller.settle();

@@ -153,6 +153,9 @@ TEST_CASE_METHOD(KnownCommunity, "Known answers: from a phrase to an account") {
               .payee());
     check_known("order digest", bank::digest_of(bank::PursesRequest{5}));
     check_signature("slip signature", bank::Slip{member.account});
+    check_signature("gap signature", ledger::Gap{founding, 2, 18});
+    check_signature("replay signature", bank::Replay{});
+    check_known("sealed salt", bank::toggle_seal(real_primitives(), counting_from<SigningKey>(200), {}, {}));
     check_known("time to change coins", encode(member.time_to_change_coins()));
     auto const context = bank::JoinRequest{.request_key = verifying_key(member.request_key)}.context(charter.id());
     auto const proof = known("account proof", [&] { return scheme.prove_account(member.secret, context); });

@@ -155,7 +155,8 @@ void pin_bank(Formats& formats) {
     PIN(bank::ParametersRequest, v.after);
     PIN(bank::KeyProofRequest, v.key);
     PIN(bank::RowRequest, v.number);
-    PIN(bank::RowReply, v.published, v.row);
+    PIN_AS("bank::RowReply", ledger::RowReplyV1, v.published, v.row);
+    PIN_AS("bank::RowReply v2", bank::RowReply, v.published, v.row);
     PIN(bank::SheetsRequest, v.row, v.first);
     PIN(bank::TotalsRequest, v.row);
     PIN_AS("bank::JoinRequest v2", bank::JoinRequest, v.code, v.account, v.request_key, v.proof);
@@ -176,9 +177,16 @@ void pin_bank(Formats& formats) {
     PIN(bank::Move, v.account, v.request_key, v.next_withdrawal, v.withdrawn, v.succession, v.retirement);
     PIN(bank::PastMove, v.former, v.order, v.time);
     PIN(bank::MovesRequest, );
-    PIN(bank::Leeway, v.coins_today, v.unheld_returns, v.allowance_renewed, v.exhausted_keys);
-    PIN(bank::Outcome, v.purse, v.receipts, v.evidence);
-    PIN(bank::Slip, v.account, v.order, v.time, v.outcome, v.statement, v.generation, v.leeway, v.charges, v.kept);
+    PIN(bank::Leeway, v.coins_today, v.unheld_returns, v.allowance_renewed, v.exhausted_keys, v.newest_key_is_lost);
+    PIN(bank::Outcome, v.purse, v.receipts, v.evidence, v.sealed_salt);
+    PIN(bank::Slip, v.account, v.order, v.time, v.outcome, v.statement, v.generation, v.leeway, v.charges, v.kept,
+        v.provenance);
+    PIN(bank::Provenance, v.opened, v.invite, v.last_grant, v.last_purse, v.last_gap, v.recovered,
+        v.parameters_version);
+    PIN(bank::KeptOrder, v.order, v.slip);
+    PIN(bank::Reminder, v.gap, v.row, v.row_heads, v.feed_heads, v.parameters, v.order);
+    PIN(bank::GapReply, v.newest);
+    PIN(bank::Replay, v.latest, v.request_key, v.proof, v.move, v.orders, v.next_withdrawal);
     PIN_AS("bank::MemberRequest v2", bank::MemberRequest, v.community, v.account, v.order);
     PIN(bank::SigningKeys, v.root, v.feed);
 
@@ -187,9 +195,16 @@ void pin_bank(Formats& formats) {
     PIN(ledger::Cell, v.change, v.balance, v.token);
     PIN(ledger::Sheet, v.cells, v.proof);
     PIN(ledger::KeyTotals, v.key, v.withdrawn, v.redeemed);
-    PIN(ledger::Row, v.community, v.number, v.previous, v.time, v.parameters_version, v.parameters, v.granted, v.keys,
-        v.serials, v.accounts, v.sheets, v.sum_proof);
-    PIN(ledger::SignedRow, v.row, v.signature);
+    PIN(ledger::Gap, v.noticed, v.row, v.last_doubtful_row);
+    PIN(ledger::ListedGap, v.gap, v.cost);
+    PIN(ledger::Supplement, v.revocations, v.gaps);
+    PIN_AS("ledger::Row", ledger::RowV1, v.row.community, v.row.number, v.row.previous, v.row.time,
+           v.row.parameters_version, v.row.parameters, v.row.granted, v.row.keys, v.row.serials, v.row.accounts,
+           v.row.sheets, v.row.sum_proof);
+    PIN_AS("ledger::SignedRow", ledger::SignedRowV1, v.row, v.signature);
+    PIN_AS("ledger::Row v2", ledger::Row, v.community, v.number, v.previous, v.time, v.parameters_version, v.parameters,
+           v.granted, v.keys, v.serials, v.accounts, v.sheets, v.sum_proof, v.supplement);
+    PIN_AS("ledger::SignedRow v2", ledger::SignedRow, v.row, v.signature);
 }
 
 void pin_contracts(Formats& formats) {
@@ -382,10 +397,13 @@ TEST_CASE("Every kind of message keeps its released number") {
                   bank::Move, bank::MovesRequest>();
     check_choices<community::Redemption, ecash::EndorsedCoin, ecash::ReturnedCoin>();
     check_choices<bank::Request, bank::ParametersRequest, bank::KeyProofRequest, community::FeedRequest,
-                  bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest>();
+                  bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest, bank::Reminder,
+                  Signed<bank::Replay>>();
+    check_choices<decltype(bank::KeptOrder::order), bank::StatementRequest, bank::Withdrawal, bank::Deposit,
+                  bank::Return>();
     check_choices<bank::Reply, bank::Refusal, bank::ParametersPage, ecash::KeyProof, community::FeedPage,
                   Signed<bank::Slip>, bank::ChargesPage, bank::PursesPage, ecash::PassAnswer, bank::RowReply,
-                  bank::SheetsPage, ledger::Totals, bank::MovesPage>();
+                  bank::SheetsPage, ledger::Totals, bank::MovesPage, bank::GapReply>();
 }
 
 TEST_CASE("Every stored or sent enum keeps its released numbers") {

@@ -30,6 +30,17 @@ Result<> check_new_credit(BankStore& store, Credits credit) {
     return {};
 }
 
+bool has_coins_to_book(BankStore& store) {
+    return store.gaps().newest() && store.gaps().bookable_coin();
+}
+
+/// A row that has room for a coin which the bank keeps unpaid would be a fault.
+void book_all_kept(BankStore& store, Bookkeeper books, community::Charter const& charter) {
+    while (has_coins_to_book(store)) {
+        books.book_kept(charter);
+    }
+}
+
 Result<Account> numbered_account(BankStore& store, AccountNumber number) {
     if (auto account = store.account(number)) {
         return *account;
@@ -206,18 +217,26 @@ Supply Bank::supply(Instant now) {
 
 ledger::Row Bank::close_period(Instant now, ledger::Progress const& progress) {
     Publisher publisher(*store_, teller_->primitives());
-    store_->transact([&] { publisher.end_period(now, *teller_->charter()); });
+    store_->transact([&] {
+        book_all_kept(*store_, {*store_, scheme_, now}, *teller_->charter());
+        publisher.end_period(now, *teller_->charter());
+    });
     publisher.publish(Instant::max(), progress);
     return store_->row(store_->rows_published()).value().row;
 }
 
 std::optional<ledger::Row> Bank::close_period_if_due(Instant now, Duration patience, ledger::Progress const& progress) {
+    // One replay books only so many.
+    if (has_coins_to_book(*store_)) {
+        store_->transact([&] { Bookkeeper(*store_, scheme_, now).book_kept(*teller_->charter()); });
+    }
     Publisher publisher(*store_, teller_->primitives());
     auto const is_due = [&] { return publisher.is_due(now, *teller_->charter()); };
     bool const has_ended = is_due() && store_->transact([&] {
         if (!is_due()) {
             return false;
         }
+        book_all_kept(*store_, {*store_, scheme_, now}, *teller_->charter());
         publisher.end_period(now, *teller_->charter());
         return true;
     });
@@ -228,6 +247,7 @@ bool Bank::needs_new_key(Instant now) {
     auto const current = parameters();
     auto const exhausted = store_->exhausted_since(ecash::id_of(current.bank_keys.back()));
     return now >= current.era.since + current.schedule.key_lifetime ||
+           store_->gaps().is_lost(ecash::id_of(current.bank_keys.back())) ||
            (exhausted && now >= *exhausted + patience_with_exhausted_key);
 }
 

@@ -81,6 +81,8 @@ struct Supply {
     /// Coins deposited or returned.
     std::uint64_t serials = 0;
     std::optional<ledger::Row> newest_row;
+    /// Their cost is part of `granted`.
+    std::vector<ledger::ListedGap> gaps;
 };
 
 /// Each figure is summed from its own table.
@@ -141,7 +143,7 @@ public:
     std::optional<ledger::Row> close_period_if_due(Instant now, Duration patience,
                                                    ledger::Progress const& progress = {});
 
-    /// When the newest key is old or exhausted.
+    /// When the newest key is old, exhausted, or lost in a gap.
     [[nodiscard]] bool needs_new_key(Instant now);
     /// Signs with the key from now on, and erases the secrets of all but the one before it. Throws if `root_key`
     /// refuses.

@@ -35,6 +35,7 @@ void Bookkeeper::pay_in(AccountNumber number, Credits amount) {
 }
 
 void Bookkeeper::pay_debts(AccountNumber number) {
+    collect_for_gaps(number);
     for (auto const& debt : store_.payable_debts(now_, number, max_batch)) {
         auto const paid = charge(debt.debtor, debt.amount, Reach::unheld);
         store_.reduce_debt(debt, paid);
@@ -57,7 +58,7 @@ Credits Bookkeeper::charge(AccountNumber number, Credits amount, Reach reach) {
 
 Receipt Bookkeeper::redeem(ecash::Serial const& serial, Presentation const& presentation) {
     auto const& shape = community::shape_of(presentation.coin);
-    if (store_.room_under(shape.key) < shape.denomination) {
+    if (!make_room(shape)) {
         store_.keep(serial, presentation);
         return {Verdict::key_exhausted, Credits{}};
     }

@@ -28,6 +28,14 @@ public:
     /// Pays some of the debts from and to the account, in one pass. What its creditors then owe in turn waits for a
     /// request of their own, or one request could move the same credit round in a circle for ever.
     void pay_debts(AccountNumber number);
+    void revoke(AccountNumber number, ecash::AccountKey const& key, community::DoubleSpend evidence);
+
+    /// Pays some of the kept coins whose keys have room again, as they do when a lost purse is brought back.
+    void book_kept(community::Charter const& charter);
+    /// Takes back what gaps have paid for the account.
+    void collect_for_gaps(AccountNumber number);
+    /// The work is neither refused for the account's quota nor counted against it.
+    void beyond_quota(AccountNumber number, std::function<void()> const& work);
 
 private:
     /// Which credit a charge may take.
@@ -46,7 +54,8 @@ private:
     /// The account that has this key, or that had it and still pays for its coins.
     std::optional<AccountNumber> liable_for(ecash::AccountKey const& key);
     ecash::AccountKey owner_of(Presentation const& returned);
-    void revoke(AccountNumber number, ecash::AccountKey const& key, community::DoubleSpend evidence);
+    /// Whether the coin's key has room for it, if need be at the cost of a gap.
+    bool make_room(ecash::PurseShape const& shape);
 
     BankStore& store_;
     ecash::Scheme& scheme_;

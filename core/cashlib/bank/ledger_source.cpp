@@ -14,8 +14,8 @@ public:
     Result<std::vector<Signed<community::Parameters>>> parameters_after(std::uint32_t version) override {
         return fetch<ParametersPage>(ParametersRequest{version});
     }
-    Result<community::FeedPage> serials_after(std::uint64_t length) override {
-        return fetch<community::FeedPage>(community::FeedRequest{community::FeedName::serials, length});
+    Result<community::FeedPage> feed_after(community::FeedName feed, std::uint64_t length) override {
+        return fetch<community::FeedPage>(community::FeedRequest{feed, length});
     }
 
 private:

@@ -302,12 +302,15 @@ struct Leeway {
     Instant allowance_renewed;
     /// The listed keys under which more has come back than was withdrawn. Nobody takes or withdraws their coins.
     BoundedList<ecash::KeyId, 2> exhausted_keys;
+    /// It was made in a gap. Its coins are good, but nothing can be withdrawn until the bank has another.
+    bool newest_key_is_lost = false;
 
     [[nodiscard]] bool is_exhausted(ecash::KeyId const& key) const {
         return std::ranges::count(exhausted_keys, key) > 0;
     }
     static auto fields(auto& self) {
-        return std::tie(self.coins_today, self.unheld_returns, self.allowance_renewed, self.exhausted_keys);
+        return std::tie(self.coins_today, self.unheld_returns, self.allowance_renewed, self.exhausted_keys,
+                        self.newest_key_is_lost);
     }
 };
 
@@ -317,8 +320,30 @@ struct Outcome {
     Receipts receipts;
     /// For each receipt that finds its coin used before: that other use.
     BoundedList<std::optional<community::Redemption>, max_batch> evidence;
+    /// The purse's salt, in a form that only the bank can read.
+    std::optional<PurseSalt> sealed_salt;
 
-    static auto fields(auto& self) { return std::tie(self.purse, self.receipts, self.evidence); }
+    static auto fields(auto& self) { return std::tie(self.purse, self.receipts, self.evidence, self.sealed_salt); }
+};
+
+/// Where a slip stands in the bank's history. A bank that has lost the slip can tell from this what else it lacks.
+struct Provenance {
+    /// These two name the account, whatever its number and its key.
+    Instant opened;
+    Digest invite;
+    Instant last_grant;
+    Instant last_purse;
+    /// When the newest gap was noticed. The start of the epoch if there is none.
+    Instant last_gap;
+    /// The account's withdrawals that were booked from slips after a gap.
+    ledger::Flow recovered{};
+    std::uint32_t parameters_version = 0;
+
+    bool operator==(Provenance const&) const = default;
+    static auto fields(auto& self) {
+        return std::tie(self.opened, self.invite, self.last_grant, self.last_purse, self.last_gap, self.recovered,
+                        self.parameters_version);
+    }
 };
 
 /// The bank's answer to an order, and the account as it stood afterwards. A join counts as a StatementRequest.
@@ -336,18 +361,70 @@ struct Slip {
     std::uint64_t charges = 0;
     /// The value of the account's coins that are kept and unpaid.
     Credits kept{};
+    Provenance provenance;
 
     static auto fields(auto& self) {
         return std::tie(self.account, self.order, self.time, self.outcome, self.statement, self.generation, self.leeway,
-                        self.charges, self.kept);
+                        self.charges, self.kept, self.provenance);
+    }
+};
+
+/// A slip as a wallet keeps it. A withdrawal has no salt, and a StatementRequest stands for any other order.
+struct KeptOrder {
+    std::variant<StatementRequest, Withdrawal, Deposit, Return> order;
+    Signed<Slip> slip;
+
+    static auto fields(auto& self) { return std::tie(self.order, self.slip); }
+};
+
+/// Things that the bank has signed. If it does not know one of them, it admits a gap. Only `order` names an account.
+struct Reminder {
+    std::optional<Signed<ledger::Gap>> gap;
+    std::optional<ledger::SignedRow> row;
+    BoundedList<Signed<ledger::Head>, 2> row_heads;
+    BoundedList<Signed<community::FeedHead>, 3> feed_heads;
+    /// The bank takes back those that follow its own.
+    ParametersPage parameters;
+    std::optional<KeptOrder> order;
+
+    static auto fields(auto& self) {
+        return std::tie(self.gap, self.row, self.row_heads, self.feed_heads, self.parameters, self.order);
+    }
+};
+
+struct GapReply {
+    std::optional<Signed<ledger::Gap>> newest;
+
+    static auto fields(auto& self) { return std::tie(self.newest); }
+};
+
+constexpr std::size_t max_replayed_orders = 16;
+
+/// Has the bank book those of the orders that it has lost. The answer is a slip, as for a StatementRequest.
+struct Replay {
+    static constexpr std::string_view signing_label = "quid replay";
+
+    /// It names the account. With the next three, it opens the account again, or repeats its last move.
+    Signed<Slip> latest;
+    VerifyingKey request_key;
+    /// As in a JoinRequest.
+    ecash::AccountProof proof;
+    std::optional<PastMove> move;
+    /// With at most `max_batch` coins in all.
+    BoundedList<KeptOrder, max_replayed_orders> orders;
+    /// With the last orders: the first number under which the wallet has not withdrawn.
+    std::optional<std::uint64_t> next_withdrawal;
+
+    static auto fields(auto& self) {
+        return std::tie(self.latest, self.request_key, self.proof, self.move, self.orders, self.next_withdrawal);
     }
 };
 
 using Request = std::variant<ParametersRequest, KeyProofRequest, community::FeedRequest, JoinRequest,
-                             Signed<MemberRequest>, RowRequest, SheetsRequest>;
+                             Signed<MemberRequest>, RowRequest, SheetsRequest, Reminder, Signed<Replay>>;
 /// The answers to unnamed requests keep their places. Those to named ones go with `named_request_version`.
 using Reply = std::variant<Refusal, ParametersPage, ecash::KeyProof, community::FeedPage, Signed<Slip>, ChargesPage,
-                           PursesPage, ecash::PassAnswer, RowReply, SheetsPage, ledger::Totals, MovesPage>;
+                           PursesPage, ecash::PassAnswer, RowReply, SheetsPage, ledger::Totals, MovesPage, GapReply>;
 
 } // namespace quid::bank
 

@@ -7,7 +7,8 @@ namespace quid::bank {
 bool Publisher::is_due(Instant now, community::Charter const& charter) {
     auto const last = store_.draft(store_.periods_ended());
     auto const began = last ? last->time : (*charter.at(1))->era.since;
-    return now >= began + charter.current().schedule.ledger_period ||
+    auto const gap = store_.gaps().newest();
+    return now >= began + charter.current().schedule.ledger_period || (gap && gap->row > store_.periods_ended()) ||
            charter.version() > (last ? last->parameters_version : 1);
 }
 
@@ -20,6 +21,7 @@ void Publisher::end_period(Instant now, community::Charter const& charter) {
                     .parameters = charter.digest_at(charter.version()),
                     .granted = store_.granted(),
                     .serials = store_.feed(community::FeedName::serials).end()};
+    row.supplement = {store_.feed(community::FeedName::revocations).end(), store_.gaps().all()};
     for (auto const& key : charter.keys_up_to(charter.version())) {
         row.keys.push_back({key, store_.withdrawn_under(key)});
     }

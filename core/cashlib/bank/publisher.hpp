@@ -10,7 +10,7 @@ class Publisher {
 public:
     Publisher(BankStore& store, Primitives const& primitives) : store_(store), primitives_(primitives) {}
 
-    /// A change of the parameters ends a period too, so that members soon compare them.
+    /// A change of the parameters or a gap ends a period too, so that members soon compare them.
     [[nodiscard]] bool is_due(Instant now, community::Charter const& charter);
     /// It belongs in a transaction, in which `charter` was read.
     void end_period(Instant now, community::Charter const& charter);

@@ -93,8 +93,8 @@ constexpr char const* bank_moves = R"(
     ALTER TABLE bank_keys ADD COLUMN secret_in_log BIGINT NOT NULL DEFAULT 0;
 )";
 
-constexpr auto bank_migrations =
-    std::to_array<store::Migration>({community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves});
+constexpr auto bank_migrations = std::to_array<store::Migration>(
+    {community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves, gap_store_schema});
 
 } // namespace
 
@@ -139,7 +139,7 @@ std::optional<ecash::BankSecret> BankStore::key_secret(ecash::KeyId const& key) 
 }
 
 std::optional<ecash::KeyProof> BankStore::key_proof(ecash::KeyId const& key) {
-    return database_->find<ecash::KeyProof>("SELECT proof FROM bank_keys WHERE id = ?", key);
+    return database_->find<ecash::KeyProof>("SELECT proof FROM bank_keys WHERE id = ? AND lost = 0", key);
 }
 
 void BankStore::add_parameters(Signed<community::Parameters> const& parameters) {

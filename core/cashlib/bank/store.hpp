@@ -1,7 +1,7 @@
 // All the bank's SQL. It decides nothing.
 #pragma once
 
-#include "quid/cashlib/bank/messages.hpp"
+#include "quid/cashlib/bank/gap_store.hpp"
 #include "quid/cashlib/community/feed_log.hpp"
 
 namespace quid::bank {
@@ -100,6 +100,7 @@ public:
         return database_->transact(std::forward<Work>(work), access);
     }
     [[nodiscard]] community::FeedLog feed(community::FeedName name) { return {*database_, name}; }
+    [[nodiscard]] GapStore gaps() { return GapStore(*database_); }
 
     [[nodiscard]] std::optional<SigningKeys> signing_keys();
     void add_signing_keys(SigningKeys const& keys);

@@ -4,7 +4,9 @@
 namespace quid::bank {
 
 Credits BankStore::granted() {
-    return *database_->find<Credits>("SELECT CAST(COALESCE(SUM(credit), 0) AS BIGINT) FROM grants");
+    return *database_->find<Credits>(
+        "SELECT CAST(COALESCE(SUM(credit), 0) + (SELECT COALESCE(SUM(cost), 0) FROM gaps) AS BIGINT)"
+        " FROM grants");
 }
 
 ledger::Flow BankStore::withdrawn_under(ecash::KeyId const& key) {
@@ -81,6 +83,10 @@ Supply BankStore::supply(Instant now) {
                 row.read(supply.accounts, supply.frozen_accounts, supply.granted, supply.balances, supply.paid_in,
                          supply.debts);
             });
+        supply.gaps = gaps().all();
+        for (auto const& listed : supply.gaps) {
+            supply.granted += listed.cost;
+        }
         supply.invited = credit_in_invites(now);
         supply.serials = feed(community::FeedName::serials).end().length;
         if (auto const newest = row(rows_published())) {
@@ -95,9 +101,11 @@ Audit BankStore::audit() {
     Audit audit;
     // One statement sees one moment, and holds up no server.
     database_->for_each(
-        "SELECT (SELECT CAST(COALESCE(SUM(credit), 0) AS BIGINT) FROM grants),"
+        "SELECT CAST((SELECT COALESCE(SUM(credit), 0) FROM grants) + (SELECT COALESCE(SUM(cost), 0) FROM gaps) AS "
+        "BIGINT),"
         " (SELECT CAST(COALESCE(SUM(balance), 0) AS BIGINT) FROM accounts),"
-        " CAST((SELECT COALESCE(SUM(value), 0) FROM purses) - (SELECT COALESCE(SUM(value), 0) FROM serials) AS BIGINT),"
+        " CAST((SELECT COALESCE(SUM(value), 0) FROM purses) - (SELECT COALESCE(SUM(value), 0) FROM serials)"
+        " + (SELECT COALESCE(SUM(unlisted), 0) FROM recoveries) + (SELECT SUM(advanced) FROM bank_keys) AS BIGINT),"
         " (SELECT COUNT(*) FROM presentations WHERE is_return = 0),"
         " (SELECT COUNT(*) FROM presentations WHERE verdict = ?)",
         [&](store::Row const& row) {

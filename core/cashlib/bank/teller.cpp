@@ -139,9 +139,17 @@ Signed<Slip> Teller::slip(Instant now, AccountNumber number, MemberRequest::Orde
             leeway.exhausted_keys.push_back(id);
         }
     }
-    return primitives().sign(feed_key_, Slip{account.key, digest_of(order), now, std::move(outcome), statement,
+    auto provenance = store_.gaps().provenance(number);
+    provenance.parameters_version = known->version();
+    leeway.newest_key_is_lost =
+        provenance.last_gap != Instant() && store_.gaps().is_lost(ecash::id_of(known->current().bank_keys.back()));
+    auto const digest = digest_of(order);
+    if (auto const* const withdrawal = std::get_if<Withdrawal>(&order)) {
+        outcome.sealed_salt = toggle_seal(primitives(), feed_key_, withdrawal->salt, digest);
+    }
+    return primitives().sign(feed_key_, Slip{account.key, digest, now, std::move(outcome), statement,
                                              account.last_visit.value_or(Visit{}).generation, std::move(leeway),
-                                             store_.count_charges(number), store_.kept_value(number)});
+                                             store_.count_charges(number), store_.kept_value(number), provenance});
 }
 
 Reply Teller::serve(Instant now, Account const& account, StatementRequest const& request) {
@@ -185,7 +193,8 @@ std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber numbe
     if (account.frozen) {
         return refuse(Refusal::frozen);
     }
-    if (!charter()->current().key_for(withdrawal.shape) || store_.exhausted_since(withdrawal.shape.key)) {
+    if (!charter()->current().key_for(withdrawal.shape) || store_.exhausted_since(withdrawal.shape.key) ||
+        store_.gaps().is_lost(withdrawal.shape.key)) {
         return refuse(Refusal::retired_key);
     }
     if (store_.debt_of(number) > Credits{}) {

@@ -5,6 +5,8 @@
 
 namespace quid::bank {
 
+struct OldOrder;
+
 class Teller {
 public:
     Teller(BankStore& store, ecash::Scheme& scheme);
@@ -22,6 +24,8 @@ private:
     Reply serve(Instant now, SheetsRequest const& request);
     Reply serve(Instant now, JoinRequest const& request);
     Reply serve(Instant now, Signed<MemberRequest> const& request);
+    Reply serve(Instant now, Reminder const& reminder);
+    Reply serve(Instant now, Signed<Replay> const& request);
 
     Reply serve(Instant now, Account const& account, StatementRequest const& request);
     Reply serve(Instant now, Account const& account, Withdrawal const& withdrawal);
@@ -39,6 +43,12 @@ private:
     Refusal refuse_stranger(Signed<MemberRequest> const& request);
     bool is_ticket_of(Account const& account, ecash::Ticket const& ticket, ecash::TicketNonce const& nonce);
     std::optional<Refusal> objection_to(Instant now, Account const& asker, Move const& move);
+
+    /// Nothing unless the bank has signed the slip for this order.
+    std::optional<OldOrder> open_kept(community::Charter const& known, KeptOrder const& kept);
+    void restore_parameters(Instant now, ParametersPage const& versions);
+    std::optional<Refusal> objection_to(community::Charter const& known, Signed<Replay> const& request);
+    Result<AccountNumber> restore_account(Instant now, community::Charter const& known, Replay const& replay);
 
     /// It belongs in the transaction that carried the order out.
     Signed<Slip> slip(Instant now, AccountNumber number, MemberRequest::Order const& order, Outcome outcome = {});
@@ -61,6 +71,10 @@ private:
     std::mutex mutex_;
     std::shared_ptr<community::Charter const> charter_;
 };
+
+/// Seals a withdrawal's salt for its slip, or opens it again.
+[[nodiscard]] PurseSalt toggle_seal(Primitives const& primitives, SigningKey const& feed_key, PurseSalt salt,
+                                    Digest const& order);
 
 /// The store keeps only this, so a copy of it opens no accounts.
 [[nodiscard]] inline Digest hash_of_code(community::InviteCode const& code) {

@@ -7,6 +7,28 @@
 namespace quid::ledger {
 namespace {
 
+/// What the operator has granted by its own choice.
+Credits granted_beside_gaps(Row const& row) {
+    auto granted = row.granted;
+    for (auto const& listed : row.gaps()) {
+        granted -= listed.cost;
+    }
+    return granted;
+}
+
+Result<> check_gaps(Row const& previous, Row const& row) {
+    auto const before = previous.gaps();
+    auto const gaps = row.gaps();
+    auto const [lacking, added] = std::ranges::mismatch(before, gaps, {}, &ListedGap::gap, &ListedGap::gap);
+    if (lacking != before.end() || (previous.supplement && !row.supplement)) {
+        return fail("it leaves out gaps or revocations that the row before it covers");
+    }
+    if (std::any_of(added, gaps.end(), [&](ListedGap const& listed) { return listed.gap.row != row.number; })) {
+        return fail("it lists a gap that belongs in another row");
+    }
+    return {};
+}
+
 Result<> check_succession(Row const& previous, Row const& row) {
     if (row.previous != (previous.number == 0 ? Digest{} : previous.head().row)) {
         return fail("it continues another history than the row before it");
@@ -14,8 +36,9 @@ Result<> check_succession(Row const& previous, Row const& row) {
     auto const has_grown = [](KeyTotals const& before, KeyTotals const& now) {
         return now.key == before.key && now.withdrawn >= before.withdrawn;
     };
-    if (row.time < previous.time || row.granted < previous.granted || row.accounts < previous.accounts ||
-        row.serials.length < previous.serials.length || row.parameters_version < previous.parameters_version ||
+    if (row.time < previous.time || granted_beside_gaps(row) < granted_beside_gaps(previous) ||
+        row.accounts < previous.accounts || row.serials.length < previous.serials.length ||
+        row.parameters_version < previous.parameters_version ||
         std::ranges::mismatch(previous.keys, row.keys, has_grown).in1 != previous.keys.end()) {
         return fail("it takes back grants, withdrawals, accounts or time that the row before it shows");
     }
@@ -85,7 +108,9 @@ Result<Cells> Auditor::check(Row const& row, Progress const& progress) {
     auto const* const previous = last_ ? &*last_ : row.number == 1 ? &founding : nullptr;
     if (previous != nullptr) {
         QUID_CHECK(check_succession(previous->published.row, row));
+        QUID_CHECK(check_gaps(previous->published.row, row));
         QUID_CHECK(check_feed(previous->published.row, row));
+        QUID_CHECK(check_revocations(previous->published.row, row));
     }
     QUID_TRY(cells, read_sheets(row, progress));
     if (previous != nullptr) {
@@ -109,6 +134,9 @@ Result<> Auditor::check_figures(Row const& row) const {
             return fail("it has more credit in coins than was ever granted");
         }
     }
+    if (granted_beside_gaps(row) < Credits{}) {
+        return fail("its gaps cost more than was ever granted");
+    }
     if (row.accounts > max_accounts) {
         return fail("it has more than {} accounts", max_accounts);
     }
@@ -125,7 +153,7 @@ Result<> Auditor::check_feed(Row const& previous, Row const& row) {
     }
     auto position = previous.serials;
     while (position.length < row.serials.length) {
-        QUID_TRY(page, source_->serials_after(position.length));
+        QUID_TRY(page, source_->feed_after(community::FeedName::serials, position.length));
         if (page.entries.empty()) {
             return disagreement;
         }
@@ -144,6 +172,25 @@ Result<> Auditor::check_feed(Row const& previous, Row const& row) {
     }
     if (position != row.serials || std::ranges::any_of(unlisted, [](auto& key) { return key.second != Credits{}; })) {
         return disagreement;
+    }
+    return {};
+}
+
+Result<> Auditor::check_revocations(Row const& previous, Row const& row) {
+    auto position = previous.supplement.value_or(Supplement{}).revocations;
+    auto const end = row.supplement.value_or(Supplement{}).revocations;
+    while (position.length < end.length) {
+        QUID_TRY(page, source_->feed_after(community::FeedName::revocations, position.length));
+        if (page.entries.empty()) {
+            break;
+        }
+        page.entries.resize(std::min<std::uint64_t>(page.entries.size(), end.length - position.length));
+        for (auto const& entry : page.entries) {
+            position = position.after(entry);
+        }
+    }
+    if (position != end) {
+        return fail("it does not agree with the bank's list of revoked accounts");
     }
     return {};
 }

@@ -35,6 +35,7 @@ private:
     Result<Cells> check(Row const& row, Progress const& progress);
     Result<> check_figures(Row const& row) const;
     Result<> check_feed(Row const& previous, Row const& row);
+    Result<> check_revocations(Row const& previous, Row const& row);
     Result<Cells> read_sheets(Row const& row, Progress const& progress);
 
     std::unique_ptr<Source> source_;

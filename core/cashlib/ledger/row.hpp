@@ -3,6 +3,7 @@
 
 #include "quid/cashlib/community/feed.hpp"
 #include "quid/cashlib/ecash/values.hpp"
+#include "quid/cashlib/ledger/gap.hpp"
 #include "quid/cashlib/ledger/head.hpp"
 
 namespace quid::ledger {
@@ -87,8 +88,23 @@ struct KeyTotals {
     static auto fields(auto& self) { return std::tie(self.key, self.withdrawn, self.redeemed); }
 };
 
+/// What the first release's rows lack.
+struct Supplement {
+    community::FeedPosition revocations;
+    /// Oldest first. Their cost is part of the credit granted.
+    std::vector<ListedGap> gaps;
+
+    static auto fields(auto& self) { return std::tie(self.revocations, self.gaps); }
+};
+
+struct RowV1;
+
 /// Its figures count from the founding, so a period's are the difference of two rows.
 struct Row {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = RowV1;
+    [[nodiscard]] static Row upgrade(RowV1 old);
+
     CommunityId community;
     std::uint32_t number = 0;
     Digest previous;
@@ -104,8 +120,11 @@ struct Row {
     std::uint32_t accounts = 0;
     Digest sheets;
     Opaque<struct SumProofTag> sum_proof;
+    std::optional<Supplement> supplement;
 
-    [[nodiscard]] Head head() const { return {number, hash_of("quid ledger row", *this)}; }
+    /// A row without a supplement has the digest that the first release gave it.
+    [[nodiscard]] Head head() const;
+    [[nodiscard]] std::vector<ListedGap> gaps() const { return supplement.value_or(Supplement{}).gaps; }
     /// Check each key's first: hostile figures could overflow.
     [[nodiscard]] Credits outstanding() const {
         Credits sum{};
@@ -114,13 +133,32 @@ struct Row {
         }
         return sum;
     }
-    static auto fields(auto& self) {
+    static auto first_fields(auto& self) {
         return std::tie(self.community, self.number, self.previous, self.time, self.parameters_version, self.parameters,
                         self.granted, self.keys, self.serials, self.accounts, self.sheets, self.sum_proof);
     }
+    static auto fields(auto& self) { return std::tuple_cat(first_fields(self), std::tie(self.supplement)); }
+};
+
+/// As the first release stored and sent them.
+struct RowV1 {
+    Row row;
+
+    static auto fields(auto& self) { return Row::first_fields(self.row); }
+};
+
+struct SignedRowV1 {
+    RowV1 row;
+    Signature signature;
+
+    static auto fields(auto& self) { return std::tie(self.row, self.signature); }
 };
 
 struct SignedRow {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = SignedRowV1;
+    [[nodiscard]] static SignedRow upgrade(SignedRowV1 old) { return {std::move(old.row.row), old.signature}; }
+
     Row row;
     /// Of the row's head, by the key of the bank's feeds.
     Signature signature;

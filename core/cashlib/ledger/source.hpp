@@ -5,7 +5,20 @@
 
 namespace quid::ledger {
 
+struct RowReplyV1 {
+    std::uint32_t published = 0;
+    std::optional<SignedRowV1> row;
+
+    static auto fields(auto& self) { return std::tie(self.published, self.row); }
+};
+
 struct RowReply {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = RowReplyV1;
+    [[nodiscard]] static RowReply upgrade(RowReplyV1 old) {
+        return {old.published, old.row ? std::optional(SignedRow::upgrade(std::move(*old.row))) : std::nullopt};
+    }
+
     /// How many rows the ledger has.
     std::uint32_t published = 0;
     std::optional<SignedRow> row;
@@ -23,7 +36,7 @@ public:
     [[nodiscard]] virtual Result<std::vector<Sheet>> sheets(std::uint32_t row, std::uint32_t first) = 0;
     [[nodiscard]] virtual Result<std::vector<Signed<community::Parameters>>>
     parameters_after(std::uint32_t version) = 0;
-    [[nodiscard]] virtual Result<community::FeedPage> serials_after(std::uint64_t length) = 0;
+    [[nodiscard]] virtual Result<community::FeedPage> feed_after(community::FeedName feed, std::uint64_t length) = 0;
 };
 
 } // namespace quid::ledger

@@ -1,6 +1,7 @@
 #include "quid/cashlib/wallet/audit.hpp"
 
 #include "quid/cashlib/community/pass.hpp"
+#include "quid/cashlib/wallet/reminders.hpp"
 
 namespace quid::wallet {
 namespace {
@@ -91,13 +92,15 @@ void Audit::check_statement(Instant now, Credentials const& member, Signed<bank:
 
 void Audit::compare(Signed<ledger::Head> const& head) {
     auto const member = context_.member();
-    if (!member || !member->charter.is_signed_by_bank(head)) {
+    if (!member || !member->charter.is_signed_by_bank(head) ||
+        Reminders(context_, bank_).is_doubtful(head.value.number)) {
         return;
     }
     // The signature counts too: one of a member's own would mark that member in every session.
     if (auto const known = store_.first_head_heard(head); known != head) {
-        record(fmt::format("the bank has shown different members different versions of row {}", head.value.number),
-               {known, head});
+        doubt({{fmt::format("the bank has shown different members different versions of row {}", head.value.number),
+                {known, head}},
+               true});
     }
 }
 
@@ -109,7 +112,7 @@ void Audit::record(std::string const& fault, std::vector<Signed<ledger::Head>> c
 void Audit::run(Instant now, AuditEffort effort, ledger::Progress const& progress) {
     std::scoped_lock const lock(running_);
     auto const member = context_.member();
-    if (!member) {
+    if (!member || context_.live()->is_recovering) {
         return;
     }
     // A bank that leaves one question unanswered is still asked the others.
@@ -127,6 +130,7 @@ void Audit::run(Instant now, AuditEffort effort, ledger::Progress const& progres
     if (effort == AuditEffort::all_rows) {
         check([&] { return check_all_rows(*member, progress); });
     }
+    check([&] { return settle_doubts(*member); });
     context_.live()->audit_problem = problem;
 }
 
@@ -151,7 +155,7 @@ Result<> Audit::check_new_rows(Instant now, Credentials const& member, ledger::P
     auto const heard = store_.highest_head_heard();
     rest_.reset();
     auto const complain = [&](LedgerFault const& fault) {
-        record_fault(context_, fault);
+        doubt({fault});
         rest_ = {now, books.account.periods_ended};
     };
     std::optional<ledger::CheckedRow> last;
@@ -198,7 +202,7 @@ Result<> Audit::check_all_rows(Credentials const& member, ledger::Progress const
                            compare(checked.published.head());
                            return Result<>();
                        },
-                       [&](std::uint32_t /*number*/, LedgerFault const& fault) { record_fault(context_, fault); }};
+                       [&](std::uint32_t /*number*/, LedgerFault const& fault) { doubt({fault}); }};
     QUID_TRY(end, walk.run(std::nullopt, 1, progress));
     if (auto const newest = store_.newest_row(); newest && end.is_complete && end.published >= newest->row.number) {
         store_.update_books([](Books& books) { books.first_row = 1; });
@@ -217,9 +221,12 @@ Result<> Audit::take_row(Instant now, Credentials const& member, ledger::Checked
     store_.note_statement(now, slip->value.statement, member.charter.version());
     if (auto const own = check_own_cell(member, slip->value.statement.number, checked);
         !own && own.error().is_verdict()) {
-        record(own.error().message, {head}, {exhibit_of(*slip)});
+        doubt({{own.error().message, {head}, {exhibit_of(*slip)}}});
     } else {
         QUID_CHECK(own);
+    }
+    if (auto const listed = Reminders(context_, bank_).check_supplement(checked.published.row); !listed) {
+        doubt({{listed.error().message, {head}}});
     }
     compare(head);
     store_.save(checked.published, checked.cells);

@@ -1,6 +1,7 @@
 #include "quid/cashlib/wallet/bank_client.hpp"
 
 #include "quid/cashlib/community/newer.hpp"
+#include "quid/cashlib/wallet/reminders.hpp"
 
 namespace quid::wallet {
 namespace {
@@ -29,7 +30,9 @@ Result<bank::Reply> read_reply(std::string const& url, ByteView bytes) {
 
 Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<community::TlsPin> const& pin,
                                          bank::Request const& request) {
-    bool const names_account = std::holds_alternative<bank::JoinRequest>(request) ||
+    auto const* const reminder = std::get_if<bank::Reminder>(&request);
+    bool const names_account = std::holds_alternative<bank::JoinRequest>(request) || (reminder && reminder->order) ||
+                               std::holds_alternative<Signed<bank::Replay>>(request) ||
                                std::holds_alternative<Signed<bank::MemberRequest>>(request);
     auto reply = link_.ask_bank(url, pin, encode(request), names_account ? Asker::account : Asker::anyone)
                      .and_then([&](Bytes const& bytes) { return read_reply(url, bytes); });
@@ -56,11 +59,17 @@ bank::Request BankClient::signed_by(Credentials const& member, bank::MemberReque
 
 Result<Signed<bank::Slip>> BankClient::accept_slip(Credentials const& member, bank::MemberRequest::Order const& order,
                                                    Result<bank::Reply> reply) {
+    Reminders reminders(context_, *this);
+    if (auto const* const refusal = reply ? std::get_if<bank::Refusal>(&*reply) : nullptr;
+        refusal && *refusal == bank::Refusal::unknown_account) {
+        QUID_CHECK(reminders.take_denial(member));
+    }
     QUID_TRY(slip, expect<Signed<bank::Slip>>(std::move(reply)));
     if (slip.value.account != member.account || slip.value.order != bank::digest_of(order) ||
         !member.charter.is_signed_by_bank(slip)) {
         return fail("the bank has not signed its answer");
     }
+    QUID_CHECK(reminders.take(member, order, slip));
     auto const live = context_.live();
     live->leeway = slip.value.leeway;
     live->kept = slip.value.kept;

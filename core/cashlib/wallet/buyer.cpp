@@ -52,7 +52,7 @@ Buyer::Outcome<> Buyer::learn_revocations(Credentials const& member, Book const&
         return tl::unexpected(Shortage::bad_tickets);
     }
     if (!learnt && head.position.length <= context_.revocations.position().length) {
-        // The seller's list is from before ours begins, which no news would mend.
+        // The seller's list is from before ours begins, or the bank has signed two.
         return tl::unexpected(Shortage::preparing);
     }
     if (!learnt) {
@@ -201,6 +201,10 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
         endorsements.push_back(own.endorsement);
     }
 
+    // A gap at the bank may have taken the list away while the proofs were made.
+    if (!context_.revocations.holds(head.position)) {
+        return tl::unexpected(Shortage::preparing);
+    }
     EncodedSetup made{encode(setup)};
     auto const facts = setup.facts(id_of(made));
     auto const promised = promise({.id = facts.id,

@@ -53,6 +53,8 @@ struct Live {
     /// The bank has taken a visit since the start, and has not called this copy superseded since.
     bool has_visited = false;
     bool is_superseded = false;
+    /// The bank has admitted a gap, and has not been brought all kept orders yet.
+    bool is_recovering = false;
     /// The store has a next seed.
     bool is_moving = false;
     /// The bank's feed has been read since the start, and since the wallet last learnt of a purse that it did not know.

@@ -20,7 +20,11 @@ Result<> Errands::check_key(Credentials const& member, ecash::PurseShape const& 
         context_.live()->wants_news = true;
         return fail_for_now("the bank lists a purse under a key that this wallet has not seen");
     }
-    return bank_.check_key(member, *key);
+    auto checked = bank_.check_key(member, *key);
+    // The proof of a key that was made in a gap is lost. No purse opens unless this seed has checked its key before.
+    auto const gap = store_.recovery().gap();
+    bool const is_lost = gap && member.charter.era_of(shape.key).since <= gap->value.noticed;
+    return !checked && checked.error().is_verdict() && is_lost ? Result<>() : checked;
 }
 
 Result<Errands::OpenedPurse> Errands::open_purse(Credentials const& member, bank::IssuedPurse const& issued) {

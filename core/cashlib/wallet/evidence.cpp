@@ -123,6 +123,24 @@ Result<Charge> charge_in_row(community::Charter const& charter, bank::Ask const&
     return Charge();
 }
 
+/// Whether the evidence may be from a history that the bank has publicly given up.
+Result<bool> falls_into_gap(community::Charter const& charter, ledger::Source& source,
+                            std::vector<Signed<ledger::Head>> const& heads, std::vector<ShownSlip> const& slips) {
+    QUID_TRY(first, source.row(1));
+    QUID_TRY(newest, source.row(first.published));
+    if (!newest.row || !charter.is_signed_by_bank(newest.row->head()) || newest.row->row.gaps().empty()) {
+        return false;
+    }
+    auto const gap = newest.row->row.gaps().back().gap;
+    for (auto const& head : heads) {
+        QUID_TRY(shown, source.row(head.value.number));
+        if (head.value.number <= gap.last_doubtful_row && (!shown.row || shown.row->head() != head)) {
+            return true;
+        }
+    }
+    return slips.size() == 2 && std::min(slips[0].slip().time, slips[1].slip().time) <= gap.noticed;
+}
+
 } // namespace
 
 Result<std::string> check_evidence(ecash::Scheme& scheme, community::Charter const& charter, bank::Ask const& ask,
@@ -138,6 +156,10 @@ Result<std::string> check_evidence(ecash::Scheme& scheme, community::Charter con
             return *charge;
         }
         slips.push_back(std::move(shown));
+    }
+    QUID_TRY(is_excused, falls_into_gap(charter, *bank::ledger_source(ask), fault.evidence, slips));
+    if (is_excused) {
+        return fail("the evidence may be from before a gap that the ledger lists");
     }
     std::optional<ledger::Row> row;
     QUID_TRY(charge, charge_in_heads(charter, *bank::ledger_source(ask), fault.evidence, row));

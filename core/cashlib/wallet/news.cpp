@@ -1,6 +1,7 @@
 #include "quid/cashlib/wallet/news.hpp"
 
 #include "quid/cashlib/community/newer.hpp"
+#include "quid/cashlib/wallet/reminders.hpp"
 
 namespace quid::wallet {
 namespace {
@@ -14,12 +15,8 @@ Result<T> decode_from_bank(ByteView bytes) {
     return decoded;
 }
 
-/// The entries of a page that continues the feed from `from`.
 template <class Entry>
-Result<std::vector<Entry>> entries_of(community::FeedPage const& page, community::FeedName name,
-                                      VerifyingKey const& key, community::FeedPosition const& from,
-                                      Primitives const& primitives) {
-    QUID_CHECK(page.check(name, key, from, primitives));
+Result<std::vector<Entry>> entries_of(community::FeedPage const& page) {
     std::vector<Entry> entries;
     for (auto const& encoded : page.entries) {
         QUID_TRY(entry, decode_from_bank<Entry>(encoded));
@@ -30,15 +27,29 @@ Result<std::vector<Entry>> entries_of(community::FeedPage const& page, community
 
 } // namespace
 
+Result<community::FeedPage> News::next_page(Credentials const& member, community::FeedName feed) {
+    bool const is_serials = feed == community::FeedName::serials;
+    while (true) {
+        auto const from = is_serials ? store_.position(feed) : context_.revocations.position();
+        QUID_TRY(page, BankClient::expect<community::FeedPage>(
+                           bank_.exchange(member, community::FeedRequest{feed, from.length})));
+        auto const checked = page.check(feed, member.charter.current().bank_feed_key, from, member.primitives);
+        if (checked) {
+            return page;
+        }
+        if (!member.charter.is_signed_by_bank(page.head) || page.head.value.name != feed) {
+            return tl::unexpected(checked.error());
+        }
+        QUID_TRY(earlier, Reminders(context_, bank_).way_back(member, feed, from));
+        is_serials ? store_.save(feed, earlier) : context_.revocations.rewind(earlier);
+    }
+}
+
 Result<Instant> News::read_revocations(Credentials const& member) {
     while (true) {
-        auto const from = context_.revocations.position().length;
-        QUID_TRY(page, BankClient::expect<community::FeedPage>(
-                           bank_.exchange(member, community::FeedRequest{community::FeedName::revocations, from})));
-        if (page.head.value.position.length != from + page.entries.size()) {
-            return fail("the feed does not continue what it showed before");
-        }
+        QUID_TRY(page, next_page(member, community::FeedName::revocations));
         QUID_CHECK(context_.revocations.learn(member.charter, page, Revocations::Source::bank));
+        Reminders(context_, bank_).take(page.head);
         if (auto const date = page.head.value.complete_at) {
             return *date;
         }
@@ -71,11 +82,8 @@ void News::strike(Instant now, StoredCoin const& coin) {
 Result<Instant> News::read_serials(Instant now, Credentials const& member) {
     constexpr auto feed = community::FeedName::serials;
     while (true) {
-        auto const from = store_.position(feed);
-        QUID_TRY(page, BankClient::expect<community::FeedPage>(
-                           bank_.exchange(member, community::FeedRequest{feed, from.length})));
-        QUID_TRY(entries, entries_of<community::SerialEntry>(page, feed, member.charter.current().bank_feed_key, from,
-                                                             member.primitives));
+        QUID_TRY(page, next_page(member, feed));
+        QUID_TRY(entries, entries_of<community::SerialEntry>(page));
 
         bool may_be_awarded = false;
         std::erase_if(entries, [&](community::SerialEntry const& entry) {
@@ -95,8 +103,10 @@ Result<Instant> News::read_serials(Instant now, Credentials const& member) {
                     }
                 }
                 store_.save(feed, page.head.value.position);
+                store_.recovery().save(page.head);
             });
         }
+        Reminders(context_, bank_).take(page.head);
         if (auto const date = page.head.value.complete_at) {
             return *date;
         }

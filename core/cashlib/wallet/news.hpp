@@ -20,6 +20,8 @@ public:
     [[nodiscard]] Result<Instant> read_serials(Instant now, Credentials const& member);
 
 private:
+    /// A page that continues what we have read. After a gap at the bank, we go back until one does.
+    [[nodiscard]] Result<community::FeedPage> next_page(Credentials const& member, community::FeedName feed);
     /// The feed lists a coin that we have not recorded as spent.
     void strike(Instant now, StoredCoin const& coin);
 

@@ -1,6 +1,7 @@
 #include "quid/cashlib/wallet/pass_errand.hpp"
 
 #include "quid/cashlib/community/pass.hpp"
+#include "quid/cashlib/wallet/pass_holder.hpp"
 
 namespace quid::wallet {
 namespace {
@@ -20,7 +21,7 @@ Duration wait_after_midnight(Credentials const& member) {
 
 bool PassErrand::holds_pass(Credentials const& member, Day day) {
     auto const held = context_.store.pass(day);
-    return held && held->key == ecash::id_of(community::pass_key(member.charter.current(), day));
+    return held && held->key == ecash::id_of(key_for_pass(context_.store, member.charter, day));
 }
 
 std::vector<Day> PassErrand::missing_days(Credentials const& member, Instant bank_now, Days days) {
@@ -40,7 +41,7 @@ std::vector<Day> PassErrand::missing_days(Credentials const& member, Instant ban
 }
 
 Result<std::string_view> PassErrand::fetch(Credentials const& member, Day day) {
-    auto const& key = community::pass_key(member.charter.current(), day);
+    auto const& key = key_for_pass(context_.store, member.charter, day);
     QUID_CHECK(bank_.check_key(member, key));
     bank::PassOrder const order{ecash::id_of(key), day, context_.scheme.request_pass(key, day, member.secret)};
     QUID_TRY(reply, bank_.exchange(member, BankClient::signed_by(member, order)));

@@ -11,6 +11,14 @@ tl::unexpected<Error> day_is_unknown() {
 
 } // namespace
 
+ecash::BankKey const& key_for_pass(WalletStore& store, community::Charter const& charter, Day day) {
+    auto const& current = charter.current();
+    auto const gap = current.bank_keys.size() > 1 ? store.recovery().gap() : std::nullopt;
+    bool const follows_gap = gap && gap->value.noticed < current.era.since &&
+                             charter.era_of(ecash::id_of(current.bank_keys.front())).since <= gap->value.noticed;
+    return follows_gap ? current.bank_keys.back() : community::pass_key(current, day);
+}
+
 Result<ShownPass> PassHolder::show(Instant now, PassScope scope, Digest const& context,
                                    std::optional<Day> contract_day) {
     auto const member = context_.member();
@@ -31,7 +39,7 @@ Result<ShownPass> PassHolder::show(Instant now, PassScope scope, Digest const& c
         if (!held) {
             continue;
         }
-        auto const* const key = is_for_arbiter ? charter.key(held->key) : &community::pass_key(charter.current(), *day);
+        auto const* const key = is_for_arbiter ? charter.key(held->key) : &key_for_pass(context_.store, charter, *day);
         if (key != nullptr && ecash::id_of(*key) == held->key) {
             return context_.scheme.show_pass(*key, held->pass, {charter.id(), *day, scope, context});
         }

@@ -5,6 +5,9 @@
 
 namespace quid::wallet {
 
+/// As `pass_key`, except after the rotation that follows a gap: the bank may have lost the older key then.
+[[nodiscard]] ecash::BankKey const& key_for_pass(WalletStore& store, community::Charter const& charter, Day day);
+
 /// Safe to share between threads. `Passes` describes the calls.
 class PassHolder {
 public:

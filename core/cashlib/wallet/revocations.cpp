@@ -23,6 +23,7 @@ community::FeedPosition Revocations::position() const {
 std::vector<ecash::AccountKey> Revocations::listed_at(std::uint64_t version, community::KeyEra const& era) const {
     std::scoped_lock const lock(mutex_);
     std::set<ecash::AccountKey> listed;
+    version = std::min(version, start_.length + entries_.size());
     for (auto length = std::max(era.revocations.length, start_.length); length < version; ++length) {
         if (auto const& entry = entries_.at(length - start_.length); entry.account && entry.is_pardon) {
             listed.erase(*entry.account);
@@ -36,6 +37,59 @@ std::vector<ecash::AccountKey> Revocations::listed_at(std::uint64_t version, com
 std::optional<Signed<community::FeedHead>> Revocations::head() const {
     std::scoped_lock const lock(mutex_);
     return head_;
+}
+
+bool Revocations::holds(community::FeedPosition const& position) const {
+    return position_at(position.length) == position;
+}
+
+bool Revocations::contradicts(community::FeedPosition const& position) const {
+    auto const held = position_at(position.length);
+    return held.length == position.length && held != position;
+}
+
+void Revocations::rewind(community::FeedPosition const& earlier) {
+    std::scoped_lock const learning(learning_);
+    auto const first = position_at(0);
+    auto const start = earlier.length < first.length ? earlier : first;
+    store_.transact([&] {
+        store_.remove_revocations_after(earlier.length);
+        store_.save(community::FeedName::revocations, start);
+    });
+    std::scoped_lock const lock(mutex_);
+    start_ = start;
+    entries_.resize(std::min<std::uint64_t>(earlier.length - start.length, entries_.size()));
+    head_.reset();
+}
+
+std::optional<Signed<community::FeedHead>> Revocations::disputed() const {
+    std::scoped_lock const lock(mutex_);
+    return disputed_;
+}
+
+void Revocations::end_dispute() {
+    std::scoped_lock const lock(mutex_);
+    disputed_.reset();
+}
+
+Result<> Revocations::check(community::Charter const& charter, community::FeedPage const& page,
+                            community::FeedPosition const& from) {
+    auto const& head = page.head.value;
+    auto const checked =
+        page.check(community::FeedName::revocations, charter.current().bank_feed_key, from, scheme_.primitives());
+    bool const is_contradicted = contradicts(head.position);
+    if (checked && !is_contradicted) {
+        return {};
+    }
+    // The entries are forged if they fail to lead between two positions on which we agree with the head.
+    if (head.name != community::FeedName::revocations || !charter.is_signed_by_bank(page.head) ||
+        (!checked && (from.length == 0 || holds(head.position)))) {
+        return checked;
+    }
+    if (std::scoped_lock const lock(mutex_); is_contradicted) {
+        disputed_ = page.head;
+    }
+    return fail_for_now("the bank has signed two different revocation lists");
 }
 
 Result<Revocation> Revocations::judge(community::Charter const& charter, ByteView encoded) const {
@@ -76,20 +130,27 @@ Result<> Revocations::learn(community::Charter const& charter, community::FeedPa
                    ? fail_for_now("this wallet lacks earlier revocations")
                    : fail("the feed's signature is wrong");
     }
-    QUID_CHECK(
-        page.check(community::FeedName::revocations, charter.current().bank_feed_key, position, scheme_.primitives()));
+    QUID_CHECK(check(charter, page, position));
+    if (source == Source::seller && !holds(head.position)) {
+        if (auto const gap = store_.recovery().gap(); gap && head.complete_at <= gap->value.noticed) {
+            return fail_for_now("the bank has lost this revocation list");
+        }
+    }
 
     for (auto const& entry : page.entries) {
         position = position.after(entry);
         if (auto const held = position_at(position.length); held.length == position.length) {
             if (held != position) {
-                return fail("the bank has signed two different revocation lists");
+                return fail_for_now("the bank has signed two different revocation lists");
             }
             continue;
         }
         QUID_TRY(revocation, judge(charter, entry));
         revocation.position = position;
-        store_.add_revocation(revocation, entry);
+        store_.transact([&] {
+            store_.add_revocation(revocation, entry);
+            store_.recovery().save(page.head);
+        });
         std::scoped_lock const lock(mutex_);
         entries_.push_back(revocation);
     }

@@ -16,19 +16,31 @@ public:
     void start_at(community::FeedPosition const& start);
 
     [[nodiscard]] community::FeedPosition position() const;
-    /// The accounts that a version lists and that can have coins of this era, in an order that all wallets share. The
-    /// version must be one that we hold.
+    /// The accounts that a version lists and that can have coins of this era, in an order that all wallets share.
+    /// Ask `holds` afterwards: a gap at the bank may have taken the version away.
     [[nodiscard]] std::vector<ecash::AccountKey> listed_at(std::uint64_t version, community::KeyEra const& era) const;
     /// The newest head that the bank signed as complete. There is none after a start, until the bank has been asked.
     [[nodiscard]] std::optional<Signed<community::FeedHead>> head() const;
 
+    [[nodiscard]] bool holds(community::FeedPosition const& position) const;
+    /// Whether we hold another version of that length.
+    [[nodiscard]] bool contradicts(community::FeedPosition const& position) const;
+    /// Forgets all after an earlier position.
+    void rewind(community::FeedPosition const& earlier);
+    /// A signed head from a seller that contradicts our list, until `end_dispute`.
+    [[nodiscard]] std::optional<Signed<community::FeedHead>> disputed() const;
+    void end_dispute();
+
     enum class Source : std::uint8_t { bank, seller };
     /// Takes the entries that end at the page's head, and lists those accounts whose evidence holds. Refuses a forged
-    /// page or another history. The error is transient if we lack entries or parameters that come before.
+    /// page. The error is transient if we lack entries or parameters that come before, or the bank signed two lists.
     [[nodiscard]] Result<> learn(community::Charter const& charter, community::FeedPage const& page, Source source);
 
 private:
     [[nodiscard]] community::FeedPosition position_at(std::uint64_t version) const;
+    /// That the page leads from `from` to its head, and that we hold no other history.
+    [[nodiscard]] Result<> check(community::Charter const& charter, community::FeedPage const& page,
+                                 community::FeedPosition const& from);
     [[nodiscard]] Result<Revocation> judge(community::Charter const& charter, ByteView entry) const;
 
     WalletStore& store_;
@@ -39,6 +51,7 @@ private:
     community::FeedPosition start_;
     std::vector<Revocation> entries_;
     std::optional<Signed<community::FeedHead>> head_;
+    std::optional<Signed<community::FeedHead>> disputed_;
 };
 
 } // namespace quid::wallet

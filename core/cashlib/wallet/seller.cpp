@@ -129,7 +129,11 @@ Result<SetupFacts> Seller::check_setup(EncodedSetup const& encoded, TicketBookId
             return fail_for_now("the bank no longer pays for coins under this key");
         }
     }
-    QUID_CHECK(or_blame(check_proofs(*member, setup, book)));
+    auto const proofs = check_proofs(*member, setup, book);
+    if (!context_.revocations.holds(book.revocations.head.value.position)) {
+        return fail_for_now("the bank has lost the revocation list that these tickets name");
+    }
+    QUID_CHECK(or_blame(proofs));
     auto const facts = setup.facts(id_of(encoded));
     QUID_CHECK(take_book(id, facts.id));
     return facts;

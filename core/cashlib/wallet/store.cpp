@@ -97,8 +97,9 @@ constexpr char const* wallet_faults = R"(
     END;
 )";
 
-constexpr auto wallet_migrations = std::to_array<store::Migration>(
-    {wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps, wallet_seeds, wallet_faults});
+constexpr auto wallet_migrations =
+    std::to_array<store::Migration>({wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps, wallet_seeds,
+                                     wallet_faults, recovery_store_schema});
 
 void check_stored_parameters(store::Row const& row) {
     if (auto const stored = row.get<Signed<community::Parameters>>(0); !stored.is_signed_by(stored.value.root_key)) {
@@ -129,6 +130,9 @@ constexpr std::array wallet_columns{
     store::column_of<Signed<ledger::Head>>("ledger_heads", "head"),
     store::column_of<ledger::Totals>("statements", "earliest"),
     store::column_of<ledger::Totals>("statements", "latest"),
+    store::column_of<Signed<community::FeedHead>>("feed_heads", "head"),
+    store::column_of<Signed<ledger::Gap>>("recovery", "gap"),
+    store::column_of<Signed<bank::Slip>>("recovery", "latest_slip"),
 };
 
 } // namespace
@@ -191,6 +195,10 @@ std::vector<Revocation> WalletStore::revocations() {
 
 void WalletStore::add_revocation(Revocation const& revocation, ByteView entry) {
     database_->execute("INSERT INTO revocations VALUES (?, ?, ?)", revocation.position.length, revocation, entry);
+}
+
+void WalletStore::remove_revocations_after(std::uint64_t version) {
+    database_->execute("DELETE FROM revocations WHERE version > ?", version);
 }
 
 std::vector<Bytes> WalletStore::revocation_entries(std::uint64_t from, std::uint64_t to) {

@@ -3,6 +3,7 @@
 
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/cashlib/wallet/phrase.hpp"
+#include "quid/cashlib/wallet/recovery_store.hpp"
 #include "quid/cashlib/wallet/reports.hpp"
 #include "quid/store/database.hpp"
 
@@ -169,6 +170,8 @@ public:
     [[nodiscard]] Lineage lineage();
     void save(Lineage const& lineage);
 
+    [[nodiscard]] RecoveryStore recovery() { return RecoveryStore(*database_); }
+
     // Membership and feeds.
 
     [[nodiscard]] Books books();
@@ -191,6 +194,7 @@ public:
     void save(community::FeedName feed, community::FeedPosition const& position);
     [[nodiscard]] std::vector<Revocation> revocations();
     void add_revocation(Revocation const& revocation, ByteView entry);
+    void remove_revocations_after(std::uint64_t version);
     /// The entries that lead from version `from` to version `to`.
     [[nodiscard]] std::vector<Bytes> revocation_entries(std::uint64_t from, std::uint64_t to);
 
@@ -303,6 +307,8 @@ public:
     /// The last row that the audit has stepped over, or 0.
     [[nodiscard]] std::uint32_t last_wrong_row();
     void save_wrong_row(std::uint32_t number);
+    /// And the heads, statements and withheld coins that rows are held against. Faults stay.
+    void forget_rows();
     void add_fault(LedgerFault const& fault);
     /// Oldest first.
     [[nodiscard]] std::vector<LedgerFault> faults(ReportDetail detail = ReportDetail::brief);

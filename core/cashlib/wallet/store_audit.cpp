@@ -41,6 +41,14 @@ std::optional<ledger::SignedRow> WalletStore::newest_row() {
     return database_->find<ledger::SignedRow>("SELECT newest_row FROM audit");
 }
 
+void WalletStore::forget_rows() {
+    database_->execute("UPDATE audit SET newest_row = NULL, cells = NULL");
+    database_->execute("DELETE FROM ledger_heads");
+    database_->execute("DELETE FROM statements");
+    database_->execute("DELETE FROM withheld_coins");
+    save_wrong_row(0);
+}
+
 ledger::Cells WalletStore::newest_cells() {
     return database_->find<ledger::Cells>("SELECT cells FROM audit").value();
 }

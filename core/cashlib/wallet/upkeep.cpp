@@ -46,7 +46,8 @@ Instant Upkeep::maintain(Instant now) {
     auto const live = context_.live();
     live->bank_problem = problem;
     live->withdrawals_fail = chores_.withdraw.failures() > 0;
-    bool const is_wanted = live->wants_news || live->wants_visit;
+    bool const is_wanted =
+        live->wants_news || live->wants_visit || (live->is_recovering && chores_.recover.is_due(now));
     return round.is_busy || round.has_failed || is_wanted || arbiter_just_failed_ ? now : std::max(next, now);
 }
 
@@ -75,8 +76,27 @@ void Upkeep::run(Round& round, Chore& chore, std::function<Result<bool>()> const
     }
 }
 
+void Upkeep::recover(Round& round) {
+    run(round, chores_.recover, [&] { return recovery_.go_on(*context_.member()).map([] { return true; }); });
+    if (!context_.live()->is_recovering) {
+        wake_chores();
+        passes_.end_pause();
+        return;
+    }
+    {
+        auto const live = context_.live();
+        live->wants_news = live->wants_visit = false;
+    }
+    read_news(round);
+    // The bank may refuse this copy for a reason that only a visit brings out.
+    chores_.recover.failures() > 0 ? visit_bank(round) : chores_.visit.set_due(round.now + round.interval);
+}
+
 void Upkeep::run_bank_chores(Round& round) {
     auto const now = round.now;
+    if (context_.live()->is_recovering) {
+        return recover(round);
+    }
     // After a lost reply to a move, no other named request would be answered.
     run(round, chores_.move, [&] { return mover_.go_on(*context_.member()); });
     // Early, so that a statement seldom comes while the outcome of a deposit is unknown.
@@ -108,7 +128,7 @@ void Upkeep::visit_bank(Round& round) {
         is_fresh_from_visit_ = true;
         auto interval = std::max(community::visit_interval(member->charter.current().windows), shortest_pause);
         // After a restore from a backup, a key is good again as soon as the members have brought their purses.
-        if (!context_.live()->leeway.exhausted_keys.empty()) {
+        if (auto const leeway = context_.live()->leeway; !leeway.exhausted_keys.empty() || leeway.newest_key_is_lost) {
             interval = std::min(interval, round.interval);
         }
         chores_.visit.set_due(some_time_within(round.now, interval));
@@ -153,6 +173,7 @@ Result<> Upkeep::read_feeds(Instant now) {
     context_.live()->clock.take_date(now, date);
     QUID_CHECK(news_.read_serials(now, *member));
     context_.live()->has_read_serials = true;
+    QUID_CHECK(recovery_.settle_dispute(*member));
     if (context_.live()->is_caught_up()) {
         for (auto const& setup : lapsed) {
             promises_.free(now, setup);
@@ -166,7 +187,8 @@ void Upkeep::move_coins(Round& round) {
     auto const now = round.now;
     auto const member = context_.member();
     // A visit that is wanted will say why the books are out of date.
-    if (auto const live = context_.live(); !live->is_caught_up() || live->wants_visit || chores_.visit.failures() > 0) {
+    if (auto const live = context_.live();
+        !live->is_caught_up() || live->wants_visit || live->is_recovering || chores_.visit.failures() > 0) {
         return;
     }
     auto const check_clock = [&]() -> Result<> {
@@ -195,7 +217,7 @@ void Upkeep::move_coins(Round& round) {
             QUID_CHECK(errands_.finish_withdrawal(*member));
             return true;
         }
-        if (context_.live()->is_moving) {
+        if (auto const live = context_.live(); live->is_moving || live->leeway.newest_key_is_lost) {
             return false;
         }
         QUID_CHECK(check_clock());

@@ -5,6 +5,7 @@
 #include "quid/cashlib/wallet/mover.hpp"
 #include "quid/cashlib/wallet/news.hpp"
 #include "quid/cashlib/wallet/pass_errand.hpp"
+#include "quid/cashlib/wallet/recovery.hpp"
 #include "quid/cashlib/wallet/restocker.hpp"
 #include "quid/cashlib/wallet/visits.hpp"
 
@@ -15,7 +16,8 @@ public:
     Upkeep(Context& context, Link& link, Promises& promises, Audit& audit, Pace pace)
         : context_(context), promises_(promises), audit_(audit), pace_(pace), bank_(context, link),
           errands_(context, bank_, audit), restocker_(context, errands_), visits_(context, bank_, errands_, audit),
-          news_(context, link, bank_, promises), passes_(context, bank_), mover_(context, bank_) {}
+          news_(context, link, bank_, promises), passes_(context, bank_), mover_(context, bank_),
+          recovery_(context, bank_, audit) {}
 
     [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
@@ -26,6 +28,7 @@ public:
 private:
     /// In the order in which their problems are told.
     struct BankChores {
+        Chore recover;
         Chore move;
         Chore news;
         Chore visit;
@@ -33,7 +36,9 @@ private:
         Chore give_back;
         Chore withdraw;
 
-        [[nodiscard]] std::array<Chore*, 6> all() { return {&move, &news, &visit, &deposit, &give_back, &withdraw}; }
+        [[nodiscard]] std::array<Chore*, 7> all() {
+            return {&recover, &move, &news, &visit, &deposit, &give_back, &withdraw};
+        }
     };
 
     /// One call of `maintain`.
@@ -55,6 +60,8 @@ private:
     void run_bank_chores(Round& round);
     /// The work says whether it did something.
     void run(Round& round, Chore& chore, std::function<Result<bool>()> const& work);
+    /// In place of the other chores, while the bank is brought what it has lost.
+    void recover(Round& round);
     void visit_bank(Round& round);
     void read_news(Round& round);
     /// Reads the parameters and both feeds, and frees the coins of promises that have lapsed.
@@ -74,6 +81,7 @@ private:
     News news_;
     PassErrand passes_;
     Mover mover_;
+    Recovery recovery_;
 
     /// Lets one of the calls run at a time. Nothing else waits for it.
     std::mutex mutex_;

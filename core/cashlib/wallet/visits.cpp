@@ -13,6 +13,10 @@ Result<> Visits::visit(Instant now, Credentials const& member) {
     if (auto const* const refusal = std::get_if<bank::Refusal>(&reply);
         refusal && (*refusal == bank::Refusal::superseded ||
                     (*refusal == bank::Refusal::replaced && !context_.live()->is_moving))) {
+        if (*refusal == bank::Refusal::superseded) {
+            // This copy stays stopped even if the bank forgets the other.
+            store_.save(StoredVisit{{{}, stored.visit.token}, false});
+        }
         {
             auto const live = context_.live();
             live->has_visited = false;

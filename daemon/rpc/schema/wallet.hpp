@@ -29,6 +29,23 @@ struct SignedRow {
     }
 };
 
+/// The bank has lost a part of its history, as when it was restored from a backup.
+struct LedgerGap {
+    UnixTime noticed = 0;
+    /// The first that lists it.
+    std::int64_t row = 0;
+    /// The part of the credit granted that makes up for it.
+    std::int64_t cost = 0;
+
+    bool operator==(LedgerGap const&) const = default;
+
+    static constexpr void keys(auto& key) {
+        key("noticed", &LedgerGap::noticed);
+        key("row", &LedgerGap::row);
+        key("cost", &LedgerGap::cost);
+    }
+};
+
 struct LedgerRow {
     std::int64_t number = 0;
     UnixTime time = 0;
@@ -38,6 +55,7 @@ struct LedgerRow {
     std::int64_t granted = 0;
     std::int64_t in_accounts = 0;
     std::int64_t in_coins = 0;
+    std::vector<LedgerGap> gaps;
 
     bool operator==(LedgerRow const&) const = default;
 
@@ -49,6 +67,7 @@ struct LedgerRow {
         key("granted", &LedgerRow::granted);
         key("balances", &LedgerRow::in_accounts);
         key("outstanding", &LedgerRow::in_coins);
+        key("gaps", &LedgerRow::gaps);
     }
 };
 
