@@ -108,8 +108,8 @@ bool Torrent::needs_attention() const {
     using enum WaitReason;
     // Any other reason, also one that only a newer daemon knows, may need the user.
     constexpr std::array ends_by_itself{
-        none,          no_peers,         no_source,      sellers_busy,       pieces_in_dispute,
-        coins_tied_up, bank_unreachable, interface_down, arbiter_unreachable};
+        none,          no_peers,         no_source,      sellers_busy,        pieces_in_dispute,
+        coins_tied_up, bank_unreachable, interface_down, arbiter_unreachable, bank_limit};
     return state == TorrentState::waiting && std::ranges::count(ends_by_itself, wait_reason) == 0;
 }
 

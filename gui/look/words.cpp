@@ -29,6 +29,8 @@ constexpr WaitWords wait_words[] = {
                        "You have no credits to buy the rest. Earn some by seeding, and it goes on by itself.")},
     {WaitReason::coins_tied_up, QT_TRANSLATE_NOOP("Words", "Credits on hold"),
      QT_TRANSLATE_NOOP("Words", "Your credits are on hold for other trades. It goes on when they come free.")},
+    {WaitReason::bank_limit, QT_TRANSLATE_NOOP("Words", "Bank's limit reached"),
+     QT_TRANSLATE_NOOP("Words", "Your wallet needs other coins, and the bank allows none yet. It goes on by itself.")},
     {WaitReason::account_frozen, QT_TRANSLATE_NOOP("Words", "Account frozen"),
      QT_TRANSLATE_NOOP("Words", "Your account is frozen. Ask the person who runs your community's bank.")},
     {WaitReason::superseded, QT_TRANSLATE_NOOP("Words", "Account in use elsewhere"),

@@ -33,6 +33,10 @@ void LotPace::lot_arrived(std::int64_t bytes, Duration took) {
     }
 }
 
+std::size_t LotPace::enlarged_in_flight() const {
+    return last_took_ && *last_took_ <= std::chrono::seconds(5) ? std::min<std::size_t>(lots_in_flight_, 2) : 1;
+}
+
 void LotPace::shrink() {
     // Down to one piece, since the coins at hand may pay for no more.
     constexpr std::int64_t below_any_piece = 1 << 10;

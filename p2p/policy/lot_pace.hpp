@@ -7,7 +7,8 @@ namespace quid::p2p {
 
 /// The size of the lots that we order from one peer. A lot costs a proof, so large ones are cheaper; but its pieces are
 /// of no use until all have come, and a stranger should be trusted with little. So lots start small and grow until the
-/// ones in flight hold a second or two of the link. Sizes are powers of two, which at the standard price need one coin.
+/// ones in flight hold a second or two of the link. Sizes are powers of two, which at the standard price need few
+/// coins.
 class LotPace {
 public:
     static constexpr std::size_t most_in_flight = 3;
@@ -22,6 +23,10 @@ public:
     [[nodiscard]] std::int64_t next_lot(std::int64_t bytes_left, std::size_t sellers, std::int64_t proven_bytes) const;
     /// `took` runs from the order to the lot's last byte.
     void lot_arrived(std::int64_t bytes, Duration took);
+    /// A lot was given up after so long. The peer is no quicker than that.
+    void lot_abandoned(Duration took) { last_took_ = std::max(last_took_.value_or(took), took); }
+    /// The same as `lots_in_flight`, for lots that the coins have made larger than the link calls for.
+    [[nodiscard]] std::size_t enlarged_in_flight() const;
     void shrink();
 
 private:

@@ -210,6 +210,9 @@ void Buying::rest_after_failure(Instant now, Promise const& promise) {
         rest_ = {now + 500ms, WaitReason::bank_unreachable};
         buying_pace_.shrink();
         break;
+    case Shortage::bank_limit:
+        rest_ = {now + 2s, WaitReason::bank_limit};
+        break;
     case Shortage::frozen:
         rest_ = {now + 10s, WaitReason::account_frozen};
         break;
@@ -230,6 +233,9 @@ void Buying::rest_after_failure(Instant now, Promise const& promise) {
 
 void Buying::note_wait(Round& round, WaitReason reason) const {
     auto const& standing = view_.treasury.standing;
+    if (reason == WaitReason::bank_limit) {
+        return round.note(reason, standing.limit_ends);
+    }
     bool const is_any_promised =
         std::ranges::any_of(standing.promised, [](auto const& entry) { return entry.second > Credits{}; });
     if (reason != WaitReason::coins_tied_up &&
@@ -266,9 +272,14 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     if (limit == WaitReason::coins_tied_up && ceiling < target && !is_idle()) {
         return false;
     }
-    auto const pieces = view_.picker.pick(on_offer & round.open, {target, ceiling});
-    if (pieces.empty()) {
+    auto paced = view_.picker.pick(on_offer & round.open, {target, ceiling});
+    if (paced.empty()) {
         note_wait(round, on_offer.intersects(round.open) ? limit : WaitReason::none);
+        return false;
+    }
+    auto const [pieces, change] =
+        fit_to_coins(now, round, on_offer, {view_.picker, surplus, rate, least}, std::move(paced), ceiling);
+    if (pieces.empty()) {
         return false;
     }
     auto goods = view_.engine.describe(pieces);
@@ -280,7 +291,7 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     }
     round.allowance.left -= price;
     start(now, round, {{}, view_.memo(TradeKind::buy), std::move(goods), rate, price},
-          promise(now, price, TradeKind::buy), treasury.tied_up.hold(member(), bytes));
+          promise(now, price, TradeKind::buy, change), treasury.tied_up.hold(member(), bytes));
     return true;
 }
 
@@ -313,19 +324,13 @@ void Buying::order_barters(Instant now, Round& round, PieceSet const& on_offer, 
     }
 }
 
-void Buying::pledge(Instant now, Round const& round, Price rate) {
-    auto& treasury = view_.treasury;
-    auto const piece = view_.picker.longest_piece();
-    auto const amount = collateral_for(treasury.standing.spendable, piece, piece * round.open.count(), rate);
-    auto const bytes = std::min(Surplus().bytes_within(amount, rate), max_lot_bytes);
-    if (can_order(now) && bytes <= treasury.tied_up.room_for(member())) {
-        collateral_ = {promise(now, amount, TradeKind::barter), treasury.tied_up.hold(member(), bytes)};
+std::shared_ptr<Promise> Buying::promise(Instant now, Credits amount, TradeKind kind, ChangeWish const& change) {
+    view_.treasury.standing.coins.lend(amount);
+    if (!change.is_allowed) {
+        awaiting_coins_since_.reset();
     }
-}
-
-std::shared_ptr<Promise> Buying::promise(Instant now, Credits amount, TradeKind kind) {
-    auto made =
-        std::make_shared<Promise>(view_.services, peer_, session_, std::move(books_.front()), amount, view_.memo(kind));
+    auto made = std::make_shared<Promise>(view_.services, peer_, session_, std::move(books_.front()), amount,
+                                          view_.memo(kind), change);
     books_.pop_front();
     made->advance(now);
     return made;
@@ -333,6 +338,7 @@ std::shared_ptr<Promise> Buying::promise(Instant now, Credits amount, TradeKind 
 
 void Buying::start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold) {
     round.take(plan.goods);
+    round.has_orders = true;
     auto const id = plan.id = OrderId{++orders_made_};
     auto const ordering = std::make_shared<Ordering>(view_.services, peer_, std::move(plan), std::move(funding), now);
     orders_.emplace(id, HeldOrder{ordering, std::move(hold), view_.treasury.claims_as_buyer.hold(member(), 1)});
@@ -343,6 +349,9 @@ bool Buying::yield_slow_order(Instant now, Instant cutoff, PieceSet const& piece
     for (auto const& [id, order] : orders_) {
         auto& ordering = *order.ordering;
         if (is_live(ordering) && ordering.started() < cutoff && has_any_of(ordering.plan().goods, pieces)) {
+            if (!ordering.is_barter()) {
+                buying_pace_.lot_abandoned(now - ordering.started());
+            }
             ordering.withdraw(now);
             rest_.until = now + 5s;
             return true;
@@ -406,6 +415,7 @@ void Buying::close(Instant now) {
 void Buying::reserve_pieces(Round& round) const {
     for (auto const& [id, order] : orders_) {
         round.take(order.ordering->plan().goods);
+        round.has_orders = true;
     }
 }
 
@@ -438,7 +448,9 @@ std::size_t Buying::in_flight(TradeKind kind) const {
 }
 
 bool Buying::has_room_for(TradeKind kind) const {
-    return in_flight(kind) < (kind == TradeKind::buy ? buying_pace_ : barter_pace_).lots_in_flight() &&
+    auto const& pace = kind == TradeKind::buy ? buying_pace_ : barter_pace_;
+    return in_flight(kind) <
+               (kind == TradeKind::buy && enlarges_lots_ ? pace.enlarged_in_flight() : pace.lots_in_flight()) &&
            orders_.size() + view_.contracts.keys_owed_by(member()) < most_lots_without_key &&
            view_.treasury.claims_as_buyer.room_for(member()) > 0 && !view_.engine.is_behind();
 }

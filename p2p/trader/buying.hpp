@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/cashlib/exchange/ordering.hpp"
+#include "quid/p2p/policy/coin_fit.hpp"
 #include "quid/p2p/policy/lot_pace.hpp"
 #include "quid/p2p/policy/progress_watch.hpp"
 #include "quid/p2p/trader/swarm_view.hpp"
@@ -67,6 +68,11 @@ private:
         WaitReason reason = WaitReason::none;
     };
 
+    struct FittedLot {
+        PieceList pieces;
+        ChangeWish change{.is_allowed = false};
+    };
+
     [[nodiscard]] bool has_collateral() const { return collateral_.promise != nullptr; }
     [[nodiscard]] Pseudonym member() const { return member_of(*peer_); }
     [[nodiscard]] Ordering* live_order(OrderId id) const;
@@ -77,7 +83,16 @@ private:
     [[nodiscard]] std::int64_t least_paid_lot(Round const& round) const;
     [[nodiscard]] Surplus surplus_with_orders() const;
     [[nodiscard]] std::int64_t next_lot(LotPace const& pace, Round const& round) const;
-    [[nodiscard]] std::shared_ptr<Promise> promise(Instant now, Credits amount, TradeKind kind);
+    /// Makes `paced` larger or smaller to suit the coins. No pieces if it is better to wait.
+    [[nodiscard]] FittedLot fit_to_coins(Instant now, Round& round, PieceSet const& on_offer, LotQuote const& quote,
+                                         PieceList paced, std::int64_t ceiling);
+    /// The most bytes to which a lot may grow for the sake of the coins.
+    [[nodiscard]] std::int64_t trusted_lot() const;
+    [[nodiscard]] FittedLot lot_with_change(Round const& round, LotQuote const& quote, PieceList paced) const;
+    /// Whether to go on waiting for coins that other trades have borrowed, rather than make change.
+    [[nodiscard]] bool awaits_lent_coins(Instant now, Round& round);
+    [[nodiscard]] std::shared_ptr<Promise> promise(Instant now, Credits amount, TradeKind kind,
+                                                   ChangeWish const& change);
     void start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold);
     void watch_progress(Instant now);
     void place_and_sign_purchases(Instant now);
@@ -87,7 +102,7 @@ private:
     void conclude(Instant now, HeldOrder& order);
     void note_wait(Round& round, WaitReason reason) const;
     void rest_after_failure(Instant now, Promise const& promise);
-    void pledge(Instant now, Round const& round, Price rate);
+    void pledge(Instant now, Round& round, Price rate);
     void withdraw_barters(Instant now);
     void drop_collateral(Instant now);
 
@@ -100,12 +115,15 @@ private:
     /// Over the signed contracts.
     Surplus surplus_;
     LotPace buying_pace_;
+    /// The coins call for larger lots than `buying_pace_` does.
+    bool enlarges_lots_ = false;
     LotPace barter_pace_;
     Collateral collateral_;
     ProgressWatch progress_;
     Rest rest_;
     /// Since when we have wanted tickets and had none.
     std::optional<Instant> without_tickets_since_;
+    std::optional<Instant> awaiting_coins_since_;
     Instant next_barter_;
 };
 

@@ -26,6 +26,8 @@ std::string_view explain(WaitReason reason) {
         return "a trade was interrupted and no key has come; wait, or allow buying its pieces again";
     case WaitReason::coins_tied_up:
         return "your credit is on hold for other trades; buying goes on when it comes free";
+    case WaitReason::bank_limit:
+        return "the wallet needs other coins, and the bank's limits allow none yet; buying goes on when they do";
     case WaitReason::no_pass:
         return "the bank has not given this account today's pass; the wallet says why";
     case WaitReason::arbiter_unreachable:

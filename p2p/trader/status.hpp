@@ -29,6 +29,9 @@ enum class WaitReason : std::uint8_t {
     paid_before,
     /// What we could pay with is promised to sellers or held by the bank, or sellers hold as much as we allow.
     coins_tied_up,
+    /// The wallet needs other coins, and the account has used up its quota or allowance, or the bank's key is
+    /// exhausted.
+    bank_limit,
     budget_used,
     /// The daily cap, or that of one of the torrent's labels.
     spending_cap,

@@ -88,6 +88,8 @@ struct Round {
     /// What was paid beyond the price limit, by rounding, is half of what the budget has to spare.
     bool rounding_is_used_up = false;
     std::size_t sellers = 0;
+    /// One of our orders is under way, so a session can wait for a lot that suits the coins better.
+    bool has_orders = false;
     WaitReason waiting = WaitReason::none;
     /// By the calendar.
     std::optional<Instant> wait_ends;

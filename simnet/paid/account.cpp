@@ -146,8 +146,8 @@ Standing Account::standing() {
 }
 
 tl::expected<OwnSetup, Shortage> Account::make_setup(Instant now, SessionId const& session, TicketBook const& book,
-                                                     Credits amount, Memo const& memo) {
-    auto made = wallet_->make_setup(now, session, book, amount, memo);
+                                                     Credits amount, Memo const& memo, ChangeWish const& change) {
+    auto made = wallet_->make_setup(now, session, book, amount, memo, change);
     if (made && amount > Credits{}) {
         auto& totals = world_.totals;
         ++(memo.kind == TradeKind::buy ? totals.purchase_setups : totals.collateral_setups);

@@ -38,7 +38,7 @@ public:
     ClaimNews claim_news(ContractId const& contract) override { return wallet_->claim_news(contract); }
     void compare_ledger(Signed<ledger::Head> const& head) override { wallet_->compare_ledger(head); }
     tl::expected<OwnSetup, Shortage> make_setup(Instant now, SessionId const& session, TicketBook const& book,
-                                                Credits amount, Memo const& memo) override;
+                                                Credits amount, Memo const& memo, ChangeWish const& change) override;
     Result<> bind_contract(SetupId const& setup, ContractId const& contract, Instant deadline) override;
     void close_setup(Instant now, SetupId const& setup) override;
     Result<Endorsements> spend(Instant now, SetupId const& setup) override;

@@ -7,11 +7,11 @@ namespace quid::test {
 
 Bazaar::Bazaar(BazaarOptions const& options)
     : economy({options.crypto, options.windows, options.seed, std::nullopt, options.primitives}), random(options.seed),
-      options_(options), data_(options.pieces * options.piece_bytes) {
+      options_(options), data_(options.is_hollow ? 0 : options.pieces * options.piece_bytes) {
     std::ranges::generate(data_, [&] { return static_cast<std::uint8_t>(random()); });
     for (std::size_t index = 0; index < options.pieces; ++index) {
-        auto const bytes = piece(static_cast<PieceIndex>(index));
-        facts_.push_back({static_cast<PieceIndex>(index), static_cast<std::uint32_t>(bytes.size()),
+        auto const bytes = is_hollow() ? ByteView() : piece(static_cast<PieceIndex>(index));
+        facts_.push_back({static_cast<PieceIndex>(index), static_cast<std::uint32_t>(options.piece_bytes),
                           hash_piece(options.hash_kind, 0, bytes)});
     }
     restart_arbiter();
@@ -27,6 +27,9 @@ void Bazaar::restart_arbiter() {
 
 void Bazaar::skip(Duration time) {
     economy.now += time;
+    for (auto& pipe : pipes) {
+        pipe.carry(time);
+    }
     arbiter_downtime_ += economy.arbiter_down && arbiter_clock_stops ? time : Duration();
 }
 

@@ -174,7 +174,7 @@ public:
     void send(Message const& message) override;
     void send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) override;
     void receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) override;
-    void stop_sending(LotId /*id*/) override {}
+    void stop_sending(LotId id) override;
     void stop_receiving(LotId id) override { expected_.erase(id); }
     [[nodiscard]] LotTraffic traffic() const override { return traffic_; }
     void drop(std::string const& /*reason*/) override { is_open = false; }
@@ -183,6 +183,8 @@ public:
     void inject(Message const& message);
     /// That much of a lot reaches the receiver, and the rest does not.
     void trickle(std::int64_t bytes) const { back->traffic_.received += bytes; }
+    /// Moves the hollow lots on by what the link carries in `time`.
+    void carry(Duration time);
 
     Trader& from;
     Trader& to;
@@ -196,9 +198,17 @@ public:
     bool swallows_lots = false;
     /// A third party's hand on the ciphertext, which is not sealed.
     std::function<void(Bytes&)> garbles_lots;
+    /// For hollow lots, which otherwise take no time.
+    std::optional<std::int64_t> bytes_per_second;
     Queue in_flight;
 
 private:
+    struct HollowLot {
+        LotId id;
+        Manifest manifest;
+        Then<Manifest> then;
+        std::int64_t bytes_left = 0;
+    };
     struct Expected {
         LotContents contents;
         SpoolId spool;
@@ -208,6 +218,7 @@ private:
     void lot_arrived(LotId id, Bytes const& ciphertext);
 
     std::map<LotId, Expected> expected_;
+    std::deque<HollowLot> hollow_lots_;
     LotTraffic traffic_;
 };
 
@@ -220,6 +231,8 @@ struct BazaarOptions {
     DisputeWindows windows = bank::Settings().windows;
     /// For modelled coins.
     Primitives const* primitives = &real_primitives();
+    /// Pieces have a length and no bytes, so a torrent can be as large as a real one. No dispute can then be judged.
+    bool is_hollow = false;
 };
 
 /// A queue whose first event could happen now.
@@ -261,6 +274,7 @@ public:
     void run_as(Trader& trader, std::function<void()> const& event);
 
     [[nodiscard]] ByteView piece(PieceIndex index) const;
+    [[nodiscard]] bool is_hollow() const { return options_.is_hollow; }
     [[nodiscard]] std::size_t piece_count() const { return facts_.size(); }
     [[nodiscard]] Instant now() const { return economy.now; }
     /// It stands still while the arbiter is down.

@@ -194,19 +194,26 @@ void Trader::erase(ContractId const& id, std::optional<Outcome> const& outcome) 
 void Trader::reserve(std::int64_t bytes, Then<SpoolId> then) {
     auto allocate = [this, bytes] {
         SpoolId const spool{++spools_made_};
-        spools[spool].resize(bytes);
+        spools[spool].resize(bazaar_.is_hollow() ? 0 : bytes);
         return Result<SpoolId>(spool);
     };
     run(Lane::bulk, allocate, std::move(then));
 }
 
 void Trader::verify(ReceivedLot const& lot, Then<> then) {
-    run(Lane::bulk, [this, lot] { return check_ciphertext(lot.manifest, spools.at(lot.spool)); }, std::move(then));
+    run(
+        Lane::bulk,
+        [this, lot] { return bazaar_.is_hollow() ? Result<>() : check_ciphertext(lot.manifest, spools.at(lot.spool)); },
+        std::move(then));
 }
 
 void Trader::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) {
     run(
-        Lane::bulk, [this, lot, key] { return find_wrong_piece(lot.manifest, spools.at(lot.spool), key); },
+        Lane::bulk,
+        [this, lot, key] {
+            return bazaar_.is_hollow() ? std::optional<PieceEvidence>()
+                                       : find_wrong_piece(lot.manifest, spools.at(lot.spool), key);
+        },
         std::move(then));
 }
 
@@ -214,6 +221,10 @@ void Trader::deliver(TorrentId const& /*torrent*/, ReceivedLot const& lot, Then<
     auto write = [this, lot, then = std::move(then)](Instant now, Result<> const&) {
         ByteView ciphertext = spools.at(lot.spool);
         for (auto const& piece : lot.manifest.pieces) {
+            if (bazaar_.is_hollow()) {
+                gain(piece.index);
+                continue;
+            }
             Bytes plaintext(piece.length);
             transform_piece(*lot.key, piece, ciphertext.first(piece.length), plaintext);
             if (!std::ranges::equal(plaintext, bazaar_.piece(piece.index))) {
@@ -235,7 +246,8 @@ void Trader::gain(PieceIndex piece) {
     pieces.set(position(piece));
     swarm().edit_picker().mark_had(piece);
     for (auto& pipe : bazaar_.pipes) {
-        if (&pipe.from == this && pipe.is_open) {
+        // With hollow pieces, these notes would be most of the events.
+        if (&pipe.from == this && pipe.is_open && !(bazaar_.is_hollow() && pipe.to.is_complete())) {
             pipe.in_flight.emplace_back([&pipe, piece] { pipe.to.swarm().add_piece(*pipe.back->peer, piece); });
         }
     }
@@ -326,6 +338,11 @@ void Pipe::send_lot(LotId id, LotContents const& contents, StreamKey const& key,
             return then(now, fail("a piece is damaged on the disk"));
         }
         Manifest manifest{contents};
+        if (from.bazaar_.is_hollow()) {
+            manifest.ciphertext_hashes.resize(contents.pieces.size());
+            hollow_lots_.push_back({id, manifest, then, contents.bytes()});
+            return carry({});
+        }
         Bytes ciphertext;
         for (auto const& piece : contents.pieces) {
             auto const encrypted = from.encrypt(piece, key);
@@ -340,6 +357,31 @@ void Pipe::send_lot(LotId id, LotContents const& contents, StreamKey const& key,
         then(now, manifest);
     };
     from.run(Lane::bulk, [] { return Result<>(); }, std::move(transmit));
+}
+
+void Pipe::stop_sending(LotId id) {
+    std::erase_if(hollow_lots_, [&](HollowLot const& lot) { return lot.id == id; });
+}
+
+void Pipe::carry(Duration time) {
+    auto room = bytes_per_second ? *bytes_per_second * time.count() / 1000 : max_piece_bytes;
+    while (is_open && peer != nullptr && room > 0 && !hollow_lots_.empty()) {
+        auto const bytes = std::min(room, hollow_lots_.front().bytes_left);
+        room -= bytes;
+        traffic_.sent += bytes;
+        back->traffic_.received += bytes;
+        to.ciphertext_received += bytes;
+        hollow_lots_.front().bytes_left -= bytes;
+        if (auto const lot = hollow_lots_.front(); lot.bytes_left == 0) {
+            hollow_lots_.pop_front();
+            in_flight.emplace_back([this, lot] {
+                if (auto const awaited = back->expected_.extract(lot.id)) {
+                    awaited.mapped().then(to.bazaar_.now(), lot.manifest);
+                }
+            });
+            from.tasks_.emplace_back([this, lot] { lot.then(from.bazaar_.now(), lot.manifest); });
+        }
+    }
 }
 
 void Pipe::receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) {

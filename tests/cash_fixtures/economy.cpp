@@ -159,6 +159,21 @@ OfferedSetup Economy::pay(Purser& buyer, Purser& seller, std::int64_t amount) {
     return made;
 }
 
+void Economy::pay_in_lots(Purser& buyer, Purser& seller, std::int64_t amount) {
+    constexpr std::int64_t most_coins = 8;
+    while (amount > 0) {
+        std::int64_t lot = 0;
+        auto const free = buyer->standing().coins.free;
+        for (auto const& [coin, number] : free) {
+            auto const taken = std::min({static_cast<std::int64_t>(number), most_coins, amount / count(coin)});
+            lot = taken > 0 ? taken * count(coin) : lot;
+        }
+        lot = lot > 0 ? lot : std::min(amount, count(largest_standard_coin));
+        pay(buyer, seller, lot);
+        amount -= lot;
+    }
+}
+
 Award Economy::award(OfferedSetup const& offer) const {
     return {offer.setup.escrows, or_throw(keeper->release(offer.setup.encoded, offer.setup.escrows))};
 }

@@ -83,6 +83,8 @@ public:
     ContractId sign_contract(Purser& buyer, OfferedSetup const& offer);
     /// A whole purchase, which the seller has not yet deposited.
     OfferedSetup pay(Purser& buyer, Purser& seller, std::int64_t amount);
+    /// Pays as a trader would, in lots that suit the coins at hand.
+    void pay_in_lots(Purser& buyer, Purser& seller, std::int64_t amount);
     /// What the arbiter gives the seller whose claim has won.
     [[nodiscard]] Award award(OfferedSetup const& offer) const;
     /// Adds to the arbiter's feed.

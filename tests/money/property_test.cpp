@@ -194,32 +194,4 @@ TEST_CASE("whatever goes wrong, money is conserved and each honest member ends w
     chaos.finish();
 }
 
-TEST_CASE("the planner reaches any price that account and coins cover, in few steps") {
-    community::Parameters const parameters{.purse_sizes = {1, 4, 16, 64}, .largest_denomination = Credits{1 << 30}};
-    std::mt19937_64 random(1);
-    for (int round = 0; round < 2000; ++round) {
-        wallet::StockPlanner planner{
-            parameters, {}, {}, Credits{static_cast<std::int64_t>(random() % 2 * (random() % 300))}};
-        for (int kind = 0; kind < 3; ++kind) {
-            planner.free[Credits{1 << random() % 12}] += 1 + random() % 20;
-            planner.used[Credits{1 << random() % 12}] += random() % 40;
-        }
-        auto const wealth = planner.available + wallet::value_of(planner.free);
-        Credits const price{1 + static_cast<std::int64_t>(random() % count(wealth))};
-        wallet::Want const want{price, wallet::coins_in(wallet::ideal_coins(price, parameters.largest_denomination))};
-        std::size_t steps = 0;
-        for (; auto const step = planner.make_change(want); ++steps) {
-            REQUIRE(steps <= want.most_coins);
-            if (auto const* const order = std::get_if<wallet::PurseOrder>(&*step)) {
-                planner.free[order->denomination] += order->size;
-            } else {
-                planner.free = wallet::beyond(planner.free, std::get<wallet::Stock>(*step));
-            }
-            planner.available = wealth - wallet::value_of(planner.free);
-            REQUIRE(planner.available >= Credits{});
-        }
-        REQUIRE(want.is_met_by(planner.free));
-    }
-}
-
 } // namespace quid::test

@@ -3,6 +3,7 @@
 
 #include "quid/cashlib/ecash/encoded_setup.hpp"
 #include "quid/cashlib/exchange/passes.hpp"
+#include "quid/cashlib/exchange/stock.hpp"
 #include "quid/cashlib/ledger/head.hpp"
 
 #include <map>
@@ -35,6 +36,8 @@ enum class Shortage : std::uint8_t {
     /// The wallet is fetching the coins or the feed that it needs: ask again.
     preparing,
     bank_unreachable,
+    /// The wallet needs other coins, and the bank's limits allow none until `Standing::limit_ends`.
+    bank_limit,
     /// The account is frozen or revoked.
     frozen,
     /// Another copy of the wallet has the account now.
@@ -43,6 +46,13 @@ enum class Shortage : std::uint8_t {
     bad_tickets,
     /// The seller's ticket book is in the format of a newer Quid.
     newer_tickets,
+};
+
+/// What a wallet does if its coins do not add up to a price. Making change tells the bank who is buying.
+struct ChangeWish {
+    bool is_allowed = true;
+    /// What the rest of the download costs, if it will need change all along. That is then made in bulk.
+    Credits ahead{};
 };
 
 enum class TradeKind : std::uint8_t { buy, barter, last = barter };
@@ -60,6 +70,7 @@ struct Memo {
 struct Standing {
     /// The account and the free coins.
     Credits spendable{};
+    CoinsAtHand coins;
     /// Own setups whose coins are neither spent nor free again.
     std::map<SetupId, Credits> promised;
     /// Payments received that the bank has not finally answered.
@@ -78,6 +89,8 @@ struct Standing {
     std::optional<Instant> promises_end;
     /// Until when the bank holds a part of the account, if it does.
     std::optional<Instant> account_held_until;
+    /// When the last `Shortage::bank_limit` ends, if that is known.
+    std::optional<Instant> limit_ends;
     /// Today, if the wallet holds today's pass.
     std::optional<Day> pass_day;
     /// This machine's clock is over an hour from the bank's, so the wallet takes out no coins. Past 15 hours it has no
@@ -104,8 +117,10 @@ public:
     // The buyer's side.
 
     /// Promises coins that sum to exactly `amount`, which may be zero. The seller takes each book once.
-    [[nodiscard]] virtual tl::expected<OwnSetup, Shortage>
-    make_setup(Instant now, SessionId const& session, TicketBook const& book, Credits amount, Memo const& memo) = 0;
+    [[nodiscard]] virtual tl::expected<OwnSetup, Shortage> make_setup(Instant now, SessionId const& session,
+                                                                      TicketBook const& book, Credits amount,
+                                                                      Memo const& memo,
+                                                                      ChangeWish const& change = {}) = 0;
     /// Must succeed before a contract under the setup leaves. Refused once the setup is closed.
     [[nodiscard]] virtual Result<> bind_contract(SetupId const& setup, ContractId const& contract,
                                                  Instant deadline) = 0;

@@ -3,9 +3,9 @@
 namespace quid {
 
 Promise::Promise(Services const& services, std::shared_ptr<Counterpart> counterpart, SessionId const& session,
-                 Tickets tickets, Credits amount, Memo memo)
+                 Tickets tickets, Credits amount, Memo memo, ChangeWish const& change)
     : Exchange(services, memo.torrent, std::move(counterpart)), session_(session), tickets_(std::move(tickets)),
-      amount_(amount), memo_(std::move(memo)) {}
+      amount_(amount), memo_(std::move(memo)), change_(change) {}
 
 void Promise::close(Instant now) {
     closing_ = true;
@@ -31,7 +31,8 @@ void Promise::make(Instant now) {
     services_.jobs.run(
         Lane::proofs,
         [&funds = services_.funds, date = services_.clocks.calendar(now), session = session_, book = tickets_.book,
-         amount = amount_, memo = memo_] { return Made(funds.make_setup(date, session, book, amount, memo)); },
+         amount = amount_, memo = memo_,
+         change = change_] { return Made(funds.make_setup(date, session, book, amount, memo, change)); },
         await([this](Instant then, Made made) {
             if (made && *made) {
                 setup_ = std::make_shared<OwnSetup const>(std::move(**made));

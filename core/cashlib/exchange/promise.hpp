@@ -9,7 +9,7 @@ namespace quid {
 class Promise final : public Exchange {
 public:
     Promise(Services const& services, std::shared_ptr<Counterpart> counterpart, SessionId const& session,
-            Tickets tickets, Credits amount, Memo memo);
+            Tickets tickets, Credits amount, Memo memo, ChangeWish const& change);
 
     /// Null while the wallet works on it, and if it could not.
     [[nodiscard]] std::shared_ptr<OwnSetup const> const& setup() const { return setup_; }
@@ -31,6 +31,7 @@ private:
     Tickets tickets_;
     Credits amount_;
     Memo memo_;
+    ChangeWish change_;
     std::shared_ptr<OwnSetup const> setup_;
     std::optional<Shortage> shortage_;
     bool closing_ = false;

@@ -2,11 +2,17 @@
 
 #include "quid/cashlib/community/timing.hpp"
 
+#include <bit>
+
 namespace quid::wallet {
 namespace {
 
-/// Beyond this many more coins than needed, a withdrawal is quicker than their proofs.
-constexpr std::size_t tolerated_extra_coins = 3;
+/// Beyond a credit in this time, which is well over a gigabit at the standard price, proofs would slow a transfer down.
+constexpr Duration time_per_credit = std::chrono::milliseconds(6);
+/// For the lots that are ordered together.
+constexpr Duration most_time_saved = 64 * time_per_credit;
+/// So that the pauses of a fast transfer do not pass for a slow one.
+constexpr Duration most_time_owed = std::chrono::seconds(1);
 constexpr std::size_t max_wants = 16;
 
 } // namespace
@@ -86,46 +92,94 @@ Buyer::Outcome<> Buyer::check_lease(Instant date, DisputeWindows const& windows)
     return wait_for_bank();
 }
 
-Buyer::Outcome<> Buyer::choose_coins(Credentials const& member, Credits amount, std::size_t tickets,
-                                     Reservation& reservation) {
-    auto const ideal = ideal_coins(amount, member.charter.current().largest_denomination);
-    if (coins_in(ideal) > tickets) {
+CoinsAtHand Buyer::coins_at_hand() {
+    auto const member = context_.member();
+    if (!member) {
+        return {};
+    }
+    auto const lately = context_.live()->visited_at;
+    Holdings const holdings(context_, *member, lately);
+    return {holdings.all(), ample_part(holdings.preferred()), context_.store.lent_stock()};
+}
+
+Stock Buyer::pace_coins(Instant now, Stock fewest, Stock const& ample, std::size_t tickets) {
+    auto const booked = proofs_booked_.value_or(now) + count(value_of(fewest)) * time_per_credit;
+    proofs_booked_ = std::clamp(booked, now - most_time_saved, now + most_time_owed);
+    return booked <= now ? in_small_coins(std::move(fewest), ample, tickets) : fewest;
+}
+
+Buyer::Outcome<> Buyer::choose_coins(Instant now, Credentials const& member, Want const& want, TradeKind kind,
+                                     bool may_make_change, Reservation& reservation) {
+    auto const largest = count(member.charter.current().largest_denomination);
+    auto const fewest_possible =
+        count(want.amount) / largest + std::popcount(static_cast<std::uint64_t>(count(want.amount) % largest));
+    if (std::cmp_greater(fewest_possible, want.most_coins)) {
         // No offence: the book may be from before a rise in the price.
         return tl::unexpected(Shortage::preparing);
     }
     std::scoped_lock const lock(choosing_);
-    // Read before the store: a reservation ends only after its coins are promised there.
-    auto const reserved = context_.live()->reserved;
-    auto [books, free, returning] = context_.store.read(
-        [&store = context_.store] { return std::tuple(store.books(), store.free_coins(), store.value_in_change()); });
-    if (books.account.frozen) {
+    if (context_.store.books().account.frozen) {
         return tl::unexpected(Shortage::frozen);
     }
-    std::erase_if(free, [&](FreeCoin const& coin) { return reserved.contains(coin.id); });
-    Stock stock;
-    for (auto const& coin : free) {
-        ++stock[coin.denomination];
+    // Read before the store: a reservation ends only after its coins are promised there.
+    auto const reserved = context_.live()->reserved;
+    Holdings const holdings(context_, member, now);
+    auto const ample = ample_part(holdings.preferred());
+    std::optional<Stock> chosen;
+    for (auto const* const stock : {&ample, &holdings.preferred(), &holdings.all()}) {
+        chosen = chosen ? chosen : select_coins(*stock, want.amount, want.most_coins);
     }
+    if (!chosen && may_make_change) {
+        return ask_for_change(now, member, want, holdings);
+    }
+    if (chosen && kind == TradeKind::buy) {
+        chosen = pace_coins(now, std::move(*chosen), ample, want.most_coins);
+    }
+    auto const coins = holdings.next(chosen.value_or(Stock()), reserved);
+    if (!chosen || coins.size() < coins_in(*chosen)) {
+        // The caller's idea of the coins is out of date.
+        context_.changed();
+        return tl::unexpected(Shortage::preparing);
+    }
+    for (auto const coin : coins) {
+        reservation.add(coin);
+    }
+    return {};
+}
 
-    Want const want{amount, std::min(tickets, coins_in(ideal) + tolerated_extra_coins)};
-    bool const can_withdraw = context_.live()->bank_reachable;
-    bool const can_do_better =
-        can_withdraw && !context_.live()->withdrawals_fail && books.available() >= value_of(beyond(ideal, stock));
-    if (want.is_met_by(stock) || (!can_do_better && Want{amount, tickets}.is_met_by(stock))) {
-        auto chosen = *select_coins(stock, amount);
-        for (auto const& coin : free) {
-            if (auto& needed = chosen[coin.denomination]; needed > 0) {
-                --needed;
-                reservation.add(coin.id);
-            }
-        }
-        return {};
+tl::unexpected<Shortage> Buyer::ask_for_change(Instant now, Credentials const& member, Want const& want,
+                                               Holdings const& holdings) {
+    auto const leeway = context_.live()->leeway;
+    auto [books, in_coins, returning] = context_.store.read([&store = context_.store] {
+        return std::tuple(store.books(), store.value_in(CoinState::free), store.value_in_change());
+    });
+    if (!books.may_withdraw() || books.available() + in_coins + returning < want.amount) {
+        return tl::unexpected(Shortage::no_credit);
     }
-    if (!books.may_withdraw() || books.available() + value_of(stock) + returning < amount) {
+    auto const await_limit = [&](std::optional<Instant> ends) {
+        context_.live()->limit_ends = ends;
+        context_.changed();
+        return tl::unexpected(Shortage::bank_limit);
+    };
+    if (leeway.is_exhausted(member.listed_keys().back())) {
+        return await_limit(std::nullopt);
+    }
+    auto const step = plan_change(want, means_of(holdings, books, leeway), member.charter.current()).step;
+    if (step == Change::Step::await_quota || leeway.coins_today < standard_purse_size) {
+        return await_limit(std::chrono::floor<std::chrono::days>(now) + std::chrono::days(1));
+    }
+    // Coins that are on their way back, or soon will be, change the picture.
+    if (returning > Credits{} || in_coins != value_of(holdings.all())) {
+        return wait_for_bank();
+    }
+    if (step == Change::Step::await_allowance) {
+        return await_limit(leeway.allowance_renewed);
+    }
+    if (step == Change::Step::lack_credit) {
         return tl::unexpected(Shortage::no_credit);
     }
     if (auto const live = context_.live();
-        live->wants.size() < max_wants && std::ranges::count(live->wants, want) == 0) {
+        live->wants.size() < max_wants && std::ranges::count(live->wants, want.amount, &Want::amount) == 0) {
         live->wants.push_back(want);
     }
     return wait_for_bank();
@@ -147,7 +201,7 @@ Buyer::Outcome<> Buyer::promise(StoredSetup const& setup, std::vector<CoinId> co
 }
 
 tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const& session, TicketBook const& encoded,
-                                                   Credits amount, Memo const& memo) {
+                                                   Credits amount, Memo const& memo, ChangeWish const& change) {
     auto const member = context_.member();
     if (!member) {
         return tl::unexpected(Shortage::no_credit);
@@ -171,7 +225,8 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
     Reservation reservation(context_);
     if (amount > Credits{}) {
         QUID_CHECK(check_lease(date, parameters.windows));
-        QUID_CHECK(choose_coins(*member, amount, book->tickets.size(), reservation));
+        QUID_CHECK(choose_coins(now, *member, {amount, book->tickets.size(), change.ahead}, memo.kind,
+                                change.is_allowed, reservation));
     }
 
     auto& scheme = context_.scheme;
@@ -217,7 +272,7 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
     if (promised) {
         auto const live = context_.live();
         for (auto const& offered : setup.coins) {
-            ++live->used[offered.coin.terms.shape.denomination];
+            live->used.insert(offered.coin.terms.shape.denomination);
         }
     }
     context_.has_work();

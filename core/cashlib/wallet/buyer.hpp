@@ -2,7 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/wallet/book.hpp"
-#include "quid/cashlib/wallet/context.hpp"
+#include "quid/cashlib/wallet/holdings.hpp"
 
 namespace quid::wallet {
 
@@ -11,8 +11,10 @@ public:
     explicit Buyer(Context& context) : context_(context) {}
 
     /// Funds describes it.
-    [[nodiscard]] tl::expected<OwnSetup, Shortage>
-    make_setup(Instant now, SessionId const& session, TicketBook const& encoded, Credits amount, Memo const& memo);
+    [[nodiscard]] tl::expected<OwnSetup, Shortage> make_setup(Instant now, SessionId const& session,
+                                                              TicketBook const& encoded, Credits amount,
+                                                              Memo const& memo, ChangeWish const& change);
+    [[nodiscard]] CoinsAtHand coins_at_hand();
 
 private:
     class Reservation;
@@ -23,7 +25,13 @@ private:
     Outcome<> learn_revocations(Credentials const& member, Book const& book);
     /// Refuses a date by which another copy of the wallet may have returned our coins.
     Outcome<> check_lease(Instant date, DisputeWindows const& windows);
-    Outcome<> choose_coins(Credentials const& member, Credits amount, std::size_t tickets, Reservation& reservation);
+    Outcome<> choose_coins(Instant now, Credentials const& member, Want const& want, TradeKind kind,
+                           bool may_make_change, Reservation& reservation);
+    /// Pays with smaller coins than `fewest`, if there has been time for their proofs.
+    [[nodiscard]] Stock pace_coins(Instant now, Stock fewest, Stock const& ample, std::size_t tickets);
+    /// Passes the want to the upkeep, unless the bank would be of no help now.
+    tl::unexpected<Shortage> ask_for_change(Instant now, Credentials const& member, Want const& want,
+                                            Holdings const& holdings);
     /// Stores the setup, unless one of its coins has been taken meanwhile.
     Outcome<> promise(StoredSetup const& setup, std::vector<CoinId> const& coins);
     /// Wakes the upkeep, and says what the purchase waits for.
@@ -32,6 +40,8 @@ private:
     Context& context_;
     /// Makes choosing coins and reserving them one step.
     std::mutex choosing_;
+    /// The time up to which the coins of earlier setups have used the budget for proofs.
+    std::optional<Instant> proofs_booked_;
 };
 
 } // namespace quid::wallet

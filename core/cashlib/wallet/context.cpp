@@ -8,6 +8,11 @@ Credentials::Credentials(Seed const& wallet_seed, community::Charter community, 
       account(scheme.account_key(secret)),
       request_key(primitives.derive<SigningKey>(seed, "quid request key", charter.id())) {}
 
+std::vector<ecash::KeyId> Credentials::listed_keys() const {
+    auto const keys = charter.keys_up_to(charter.version());
+    return {keys.end() - std::min(std::ssize(keys), std::ssize(charter.current().bank_keys)), keys.end()};
+}
+
 ecash::PurseSecret Credentials::purse_secret(bank::Withdrawal const& withdrawal) const {
     return primitives.derive<ecash::PurseSecret>(seed, "quid purse", charter.id(), withdrawal.number, withdrawal.shape,
                                                  withdrawal.salt);
@@ -32,13 +37,6 @@ std::optional<ecash::TicketNonce> Credentials::nonce_of(ecash::Ticket const& giv
 
 bool Credentials::owns(ecash::AccountKey const& key) const {
     return key == account || std::ranges::count(lineage.moves, key, &bank::PastMove::former) > 0;
-}
-
-Instant Credentials::time_to_change_coins() const {
-    auto const& current = charter.current();
-    auto const spread = std::min<Duration>(current.schedule.key_lifetime / 100, std::chrono::hours(1));
-    auto const draw = primitives.derive<Digest>(seed, "quid change of coins", current.era);
-    return current.era.since + Duration(Reader(draw).read<std::uint32_t>() % spread.count());
 }
 
 std::uint64_t random_below(ecash::Scheme& scheme, std::uint64_t limit) {

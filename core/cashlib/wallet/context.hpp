@@ -2,8 +2,8 @@
 #pragma once
 
 #include "quid/cashlib/wallet/bank_clock.hpp"
+#include "quid/cashlib/wallet/change.hpp"
 #include "quid/cashlib/wallet/revocations.hpp"
-#include "quid/cashlib/wallet/stock.hpp"
 #include "quid/cashlib/wallet/wallet.hpp"
 
 #include <deque>
@@ -23,8 +23,8 @@ struct Credentials {
                                                              std::size_t index) const;
     /// Whether the account has this key, or had it before a move.
     [[nodiscard]] bool owns(ecash::AccountKey const& key) const;
-    /// When to give back the coins of the key before the newest. Members differ, so they do not all come at once.
-    [[nodiscard]] Instant time_to_change_coins() const;
+    /// The bank's keys in the current parameters, oldest first.
+    [[nodiscard]] std::vector<ecash::KeyId> listed_keys() const;
 
     Primitives const& primitives;
     Seed seed;
@@ -85,7 +85,10 @@ struct Live {
     std::optional<Day> pass_day;
     std::optional<Signed<ledger::Head>> ledger_head;
     std::deque<Want> wants;
-    Stock used;
+    /// When the bank's limits next allow the change that a purchase was last refused.
+    std::optional<Instant> limit_ends;
+    /// The denominations that have been paid with since the start.
+    std::set<Credits> used;
     /// Free in the store, while their proofs are being made.
     std::set<CoinId> reserved;
     std::deque<SetupId> double_spent;

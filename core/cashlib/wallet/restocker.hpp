@@ -1,4 +1,4 @@
-// Decides which coins to withdraw and to give back.
+// Decides which coins to withdraw and to give back. Only a want lets a purchase have a say in that.
 #pragma once
 
 #include "quid/cashlib/wallet/errands.hpp"
@@ -10,19 +10,27 @@ class Restocker {
 public:
     Restocker(Context& context, Errands& errands) : context_(context), store_(context.store), errands_(errands) {}
 
-    /// Queues for return the free coins whose key is retired, or soon will be. It follows each visit.
-    void give_up_old_coins(Instant now, Credentials const& member);
-    /// Takes one step towards the coins that purchases wait for, or else towards a good stock.
-    [[nodiscard]] Result<bool> restock(Credentials const& member);
+    /// Takes the steps that wait for a visit: it queues old coins for return, and allows a refill.
+    void after_visit(Instant now, Credentials const& member);
+    /// Takes one step towards the standard stock, or towards the coins that a purchase waits for.
+    [[nodiscard]] Result<bool> restock(Instant now, Credentials const& member);
     /// Does the proofs' work ahead for one of the coins that are next to be offered.
-    [[nodiscard]] bool prepare_offer(Credentials const& member);
+    [[nodiscard]] bool prepare_offer(Instant now, Credentials const& member);
 
 private:
-    [[nodiscard]] std::vector<FreeCoin> unreserved_coins();
+    void return_unusable_coins(Credentials const& member);
+    void follow_rotation(Instant now, Credentials const& member);
+    void queue_returns(std::vector<CoinId> const& coins);
+    /// The plan, if its next purse is to be withdrawn now.
+    [[nodiscard]] std::optional<StockPlan> plan_if_due(Credentials const& member, bool may_refill);
+    [[nodiscard]] Result<> make_change(Instant now, Credentials const& member, Want const& want);
+    /// False if the bank refused.
+    [[nodiscard]] Result<bool> withdraw(Credentials const& member, PurseOrder const& order);
 
     Context& context_;
     WalletStore& store_;
     Errands& errands_;
+    bool may_refill_ = false;
     std::set<CoinId> prepared_;
 };
 

@@ -3,17 +3,8 @@
 #include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/community/timing.hpp"
 
-#include <bit>
-
 namespace quid::wallet {
 namespace {
-
-/// One ticket for each bit of the price, and some for a buyer who has only small coins.
-std::size_t tickets_for(Credits largest) {
-    constexpr std::uint64_t spare = 8;
-    auto const amount = static_cast<std::uint64_t>(std::max(largest, Credits{}));
-    return std::min<std::uint64_t>(std::bit_width(amount) + spare, ecash::max_setup_coins);
-}
 
 /// All that takes no proof.
 Result<> check_terms(Credentials const& member, ecash::Setup const& setup, TicketBookId const& id, Book const& book) {
@@ -80,7 +71,7 @@ Result<TicketBook> Seller::issue_tickets(TicketBookId const& id, Credits largest
         return fail_for_now("the wallet has not yet read the bank's feeds");
     }
     Book book{member->charter.version(), {}, {{}, *head}};
-    for (std::size_t i = 0; i < tickets_for(largest); ++i) {
+    for (std::size_t i = 0; i < most_coins_for(largest); ++i) {
         book.tickets.push_back(member->ticket(id, i));
     }
     auto const version = head->value.position.length;

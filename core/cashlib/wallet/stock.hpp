@@ -1,57 +1,67 @@
-// Which coins to pay with, to withdraw and to return. Each coin costs both peers a proof, and each purse about five.
+// Which purses a wallet withdraws unasked, and which coins it spends first. docs/ecash.md gives the reasons.
 #pragma once
 
 #include "quid/cashlib/community/parameters.hpp"
-
-#include <map>
+#include "quid/cashlib/exchange/stock.hpp"
 
 namespace quid::wallet {
 
-/// How many coins of each denomination.
-using Stock = std::map<Credits, std::size_t>;
-
-[[nodiscard]] std::size_t coins_in(Stock const& stock);
-[[nodiscard]] Credits value_of(Stock const& stock);
-
-/// The fewest coins that any wallet could pay `amount` with.
-[[nodiscard]] Stock ideal_coins(Credits amount, Credits largest_denomination);
-/// The fewest coins of `stock` that sum to exactly `amount`.
-[[nodiscard]] std::optional<Stock> select_coins(Stock const& stock, Credits amount);
-/// What `stock` has that `other` has not.
-[[nodiscard]] Stock beyond(Stock const& stock, Stock const& other);
-
-/// A price that the wallet was asked to pay and had no good coins for.
-struct Want {
-    Credits amount{};
-    std::size_t most_coins = 0;
-
-    [[nodiscard]] bool is_met_by(Stock const& stock) const;
-    bool operator==(Want const&) const = default;
-};
+constexpr std::uint16_t standard_purse_size = 16;
+/// The most that a wallet keeps in coins. It then refills by a whole tranche, which is all that the bank sees of its
+/// spending.
+constexpr Credits stock_cap{8192};
+constexpr Credits stock_tranche{2048};
 
 struct PurseOrder {
     std::uint16_t size = 0;
     Credits denomination{};
+
+    [[nodiscard]] Credits value() const { return Credits{size * count(denomination)}; }
+    bool operator==(PurseOrder const&) const = default;
 };
 
-struct StockPlanner {
-    community::Parameters const& parameters;
-    Stock free;
-    /// What the wallet has paid with since it started.
-    Stock used;
-    /// What can be withdrawn now.
-    Credits available{};
+/// How far a wallet is through the one sequence of purses that all withdraw. It holds nothing that the bank does not
+/// know already, so what follows from it says nothing of purchases.
+struct StockPlan {
+    /// The sequence starts again under each key.
+    ecash::KeyId key;
+    std::uint32_t position = 0;
+    Credits withdrawn{};
+    /// Stays in the account, so that change can be made without a return.
+    Credits kept{};
+    /// Part of the coins of the key before has gone back, and the rest has not.
+    bool is_rotating = false;
 
-    /// The next step towards a want: a purse to withdraw, or coins to return first. Nothing if it is met or too dear.
-    [[nodiscard]] std::optional<std::variant<PurseOrder, Stock>> make_change(Want const& want) const;
-    /// The purse that is most worth having ahead of need.
-    [[nodiscard]] std::optional<PurseOrder> refill() const;
+    [[nodiscard]] PurseOrder next_purse() const;
+    /// Whether the account can pay for the next purse.
+    [[nodiscard]] bool is_covered_by(Credits available) const { return available - kept >= next_purse().value(); }
+    /// Whether the next purse has to wait until there is room for a tranche.
+    [[nodiscard]] bool starts_a_refill() const;
 
-private:
-    [[nodiscard]] bool is_in_demand(Credits denomination) const;
-    [[nodiscard]] std::size_t target(Credits denomination) const;
-    /// The largest purse within the target and a budget; one coin at the least.
-    [[nodiscard]] PurseOrder largest_purse(Credits denomination, Credits budget) const;
+    void note_next_purse();
+    /// Leaves out the small purses before the next large one.
+    void skip_to_large_purse();
+    /// `available` is what the account had afterwards.
+    void note_change(Credits value, Credits available);
+};
+
+/// All of `stock` but the small coins that are kept for first lots with strangers and the ends of downloads.
+[[nodiscard]] Stock ample_part(Stock const& stock);
+
+/// Replaces coins of `chosen` with smaller ones of `ample`, as far as `most_coins` allows. If all members spend their
+/// small coins first, the mix that one has spent follows from its total.
+[[nodiscard]] Stock in_small_coins(Stock chosen, Stock const& ample, std::size_t most_coins);
+
+/// When wallets move from the coins of the key before to those of the newest.
+struct Changeover {
+    explicit Changeover(community::Charter const& charter);
+
+    /// Each wallet returns its first part at a time of its own within `spread` of `start`, and the rest likewise after
+    /// `switch_time`.
+    Instant start;
+    Duration spread;
+    /// From then on all pay with new coins. Those who got theirs first would otherwise stand out.
+    Instant switch_time;
 };
 
 } // namespace quid::wallet

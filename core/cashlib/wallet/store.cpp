@@ -97,9 +97,39 @@ constexpr char const* wallet_faults = R"(
     END;
 )";
 
+constexpr char const* wallet_stock = R"(
+    CREATE TABLE stock_plan (
+        key_id BLOB NOT NULL, position INTEGER NOT NULL, withdrawn INTEGER NOT NULL, kept INTEGER NOT NULL,
+        is_rotating INTEGER NOT NULL);
+    DROP INDEX coins_by_state;
+    CREATE INDEX coins_by_state ON coins (state, denomination);
+    CREATE INDEX coins_by_purse ON coins (purse);
+
+    -- Counts of the coins, so that a purchase takes no longer with a large stock.
+    CREATE TABLE stock (
+        state INTEGER NOT NULL, key_id BLOB NOT NULL, denomination INTEGER NOT NULL, coins INTEGER NOT NULL,
+        PRIMARY KEY (state, key_id, denomination)) WITHOUT ROWID;
+    INSERT INTO stock SELECT state, key_id, denomination, COUNT(*) FROM coins JOIN purses ON number = coins.purse
+        GROUP BY state, key_id, denomination;
+    CREATE TRIGGER count_new_coin AFTER INSERT ON coins BEGIN
+        INSERT INTO stock SELECT new.state, key_id, new.denomination, 1 FROM purses WHERE number = new.purse
+            ON CONFLICT DO UPDATE SET coins = coins + 1;
+    END;
+    CREATE TRIGGER count_moved_coin AFTER UPDATE OF state ON coins BEGIN
+        UPDATE stock SET coins = coins - 1 WHERE state = old.state AND denomination = old.denomination
+            AND key_id = (SELECT key_id FROM purses WHERE number = old.purse);
+        INSERT INTO stock SELECT new.state, key_id, new.denomination, 1 FROM purses WHERE number = new.purse
+            ON CONFLICT DO UPDATE SET coins = coins + 1;
+    END;
+    CREATE TRIGGER count_gone_coin BEFORE DELETE ON coins BEGIN
+        UPDATE stock SET coins = coins - 1 WHERE state = old.state AND denomination = old.denomination
+            AND key_id = (SELECT key_id FROM purses WHERE number = old.purse);
+    END;
+)";
+
 constexpr auto wallet_migrations =
     std::to_array<store::Migration>({wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps, wallet_seeds,
-                                     wallet_faults, recovery_store_schema});
+                                     wallet_faults, recovery_store_schema, wallet_stock});
 
 void check_stored_parameters(store::Row const& row) {
     if (auto const stored = row.get<Signed<community::Parameters>>(0); !stored.is_signed_by(stored.value.root_key)) {

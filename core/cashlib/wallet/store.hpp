@@ -5,6 +5,7 @@
 #include "quid/cashlib/wallet/phrase.hpp"
 #include "quid/cashlib/wallet/recovery_store.hpp"
 #include "quid/cashlib/wallet/reports.hpp"
+#include "quid/cashlib/wallet/stock.hpp"
 #include "quid/store/database.hpp"
 
 namespace quid::wallet {
@@ -230,10 +231,17 @@ public:
     /// The coins get ascending ids in the order given.
     void add_purse(std::uint64_t number, ecash::PurseShape const& shape, ecash::Purse const& purse,
                    std::vector<std::pair<std::uint16_t, ecash::SerialHash>> const& coins);
-    /// Marks every purse, and queues its free coins for return.
+    /// Marks every purse, queues its free coins for return, and forgets the stock's plan.
     void suspect_all_purses();
-    /// Queues for return the free coins under all other keys.
-    void return_free_coins_except(ecash::KeyId const& key, ecash::KeyId const& other_key);
+    /// Queues them for return.
+    void return_free_coins(ecash::KeyId const& key);
+    [[nodiscard]] StockPlan stock_plan();
+    void save(StockPlan const& plan);
+    [[nodiscard]] std::map<ecash::KeyId, Stock> free_stock();
+    /// The coins of open setups that have no deadline: collateral, and orders that are not signed.
+    [[nodiscard]] Stock lent_stock();
+    [[nodiscard]] std::vector<CoinId> first_free_coins(ecash::KeyId const& key, Credits denomination,
+                                                       std::size_t limit);
     /// By id.
     [[nodiscard]] std::vector<FreeCoin> free_coins();
     [[nodiscard]] std::optional<StoredCoin> coin(CoinId id);

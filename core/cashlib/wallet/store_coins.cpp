@@ -24,12 +24,53 @@ void WalletStore::add_purse(std::uint64_t number, ecash::PurseShape const& shape
 void WalletStore::suspect_all_purses() {
     database_->execute("UPDATE purses SET suspect = 1");
     database_->execute("UPDATE coins SET state = ? WHERE state = ?", CoinState::to_return, CoinState::free);
+    database_->execute("DELETE FROM stock_plan");
 }
 
-void WalletStore::return_free_coins_except(ecash::KeyId const& key, ecash::KeyId const& other_key) {
+void WalletStore::return_free_coins(ecash::KeyId const& key) {
     database_->execute("UPDATE coins SET state = ? WHERE state = ?"
-                       " AND purse IN (SELECT number FROM purses WHERE key_id NOT IN (?, ?))",
-                       CoinState::to_return, CoinState::free, key, other_key);
+                       " AND purse IN (SELECT number FROM purses WHERE key_id = ?)",
+                       CoinState::to_return, CoinState::free, key);
+}
+
+StockPlan WalletStore::stock_plan() {
+    StockPlan plan;
+    database_->for_each("SELECT * FROM stock_plan", [&](store::Row const& row) {
+        row.read(plan.key, plan.position, plan.withdrawn, plan.kept, plan.is_rotating);
+    });
+    return plan;
+}
+
+void WalletStore::save(StockPlan const& plan) {
+    transact([&] {
+        database_->execute("DELETE FROM stock_plan");
+        database_->execute("INSERT INTO stock_plan VALUES (?, ?, ?, ?, ?)", plan.key, plan.position, plan.withdrawn,
+                           plan.kept, plan.is_rotating);
+    });
+}
+
+std::map<ecash::KeyId, Stock> WalletStore::free_stock() {
+    std::map<ecash::KeyId, Stock> free;
+    database_->for_each(
+        "SELECT key_id, denomination, coins FROM stock WHERE state = ? AND coins > 0",
+        [&](store::Row const& row) { free[row.get<ecash::KeyId>(0)][row.get<Credits>(1)] = row.get<std::size_t>(2); },
+        CoinState::free);
+    return free;
+}
+
+Stock WalletStore::lent_stock() {
+    Stock lent;
+    database_->for_each(
+        "SELECT denomination FROM coins CROSS JOIN setups ON setups.id = setup WHERE state = ? AND open AND ends IS "
+        "NULL",
+        [&](store::Row const& row) { ++lent[row.get<Credits>(0)]; }, CoinState::promised);
+    return lent;
+}
+
+std::vector<CoinId> WalletStore::first_free_coins(ecash::KeyId const& key, Credits denomination, std::size_t limit) {
+    return database_->list<CoinId>("SELECT id FROM coins CROSS JOIN purses ON number = coins.purse"
+                                   " WHERE state = ? AND denomination = ? AND key_id = ? ORDER BY id LIMIT ?",
+                                   CoinState::free, denomination, key, limit);
 }
 
 std::vector<FreeCoin> WalletStore::free_coins() {
@@ -82,7 +123,7 @@ std::vector<StoredCoin> WalletStore::coins_to_return(std::size_t limit) {
 }
 
 Credits WalletStore::value_in(CoinState state) {
-    return *database_->find<Credits>("SELECT COALESCE(SUM(denomination), 0) FROM coins WHERE state = ?", state);
+    return *database_->find<Credits>("SELECT COALESCE(SUM(denomination * coins), 0) FROM stock WHERE state = ?", state);
 }
 
 Credits WalletStore::value_in_change() {

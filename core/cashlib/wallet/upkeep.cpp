@@ -204,7 +204,7 @@ void Upkeep::move_coins(Round& round) {
     run(round, chores_.give_back, [&]() -> Result<bool> {
         QUID_CHECK(check_clock());
         if (std::exchange(is_fresh_from_visit_, false)) {
-            restocker_.give_up_old_coins(now, *member);
+            restocker_.after_visit(now, *member);
         }
         QUID_TRY(returned, errands_.return_coins(now, *member));
         return has_returned = returned;
@@ -221,8 +221,8 @@ void Upkeep::move_coins(Round& round) {
             return false;
         }
         QUID_CHECK(check_clock());
-        QUID_TRY(restocked, restocker_.restock(*member));
-        return restocked || (context_.scheme.prepares_offers() && restocker_.prepare_offer(*member));
+        QUID_TRY(restocked, restocker_.restock(now, *member));
+        return restocked || (context_.scheme.prepares_offers() && restocker_.prepare_offer(now, *member));
     });
 }
 

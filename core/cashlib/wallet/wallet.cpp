@@ -239,10 +239,11 @@ std::map<std::chrono::sys_days, Turnover> Wallet::turnover_by_day(Duration utc_o
 }
 
 Standing Wallet::standing() {
-    auto standing = parts_->store->read([&store = *parts_->store] {
+    auto standing = parts_->store->read([this, &store = *parts_->store] {
         auto const books = store.books();
         Standing found{.spendable = books.available() + store.value_in(CoinState::free) + store.value_in_change(),
                        .undeposited = store.undeposited()};
+        found.coins = parts_->buyer.coins_at_hand();
         found.promised = store.promised_values();
         found.promises_end = store.first_end_of_promises();
         if (books.account.held > Credits{}) {
@@ -256,6 +257,7 @@ Standing Wallet::standing() {
     standing.bank_reachable = live->bank_reachable;
     standing.parameters_version = live->member ? live->member->charter.version() : 0;
     standing.ledger_head = live->ledger_head;
+    standing.limit_ends = live->limit_ends;
     standing.pass_day = live->pass_day;
     standing.clock_is_wrong = live->clock.is_wrong();
     if (live->claims_as_of != Instant()) {
@@ -271,8 +273,8 @@ ClaimNews Wallet::claim_news(ContractId const& contract) {
 }
 
 tl::expected<OwnSetup, Shortage> Wallet::make_setup(Instant now, SessionId const& session, TicketBook const& book,
-                                                    Credits amount, Memo const& memo) {
-    return parts_->buyer.make_setup(now, session, book, amount, memo);
+                                                    Credits amount, Memo const& memo, ChangeWish const& change) {
+    return parts_->buyer.make_setup(now, session, book, amount, memo, change);
 }
 
 Result<> Wallet::bind_contract(SetupId const& setup, ContractId const& contract, Instant deadline) {

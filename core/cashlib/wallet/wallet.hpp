@@ -96,8 +96,8 @@ public:
     [[nodiscard]] ClaimNews claim_news(ContractId const& contract) override;
     void compare_ledger(Signed<ledger::Head> const& head) override;
     [[nodiscard]] tl::expected<OwnSetup, Shortage> make_setup(Instant now, SessionId const& session,
-                                                              TicketBook const& book, Credits amount,
-                                                              Memo const& memo) override;
+                                                              TicketBook const& book, Credits amount, Memo const& memo,
+                                                              ChangeWish const& change = {}) override;
     [[nodiscard]] Result<> bind_contract(SetupId const& setup, ContractId const& contract, Instant deadline) override;
     void close_setup(Instant now, SetupId const& setup) override;
     /// The error is transient for a setup from before a start, until the bank's feed has been read.

@@ -51,6 +51,7 @@ enum class WaitReason {
     no_pass,
     arbiter_unreachable,
     wrong_clock,
+    bank_limit,
     refused,
     unknown
 };
@@ -87,6 +88,7 @@ constexpr auto names_of(WaitReason /*any*/) {
                                              {no_pass, "no-pass"},
                                              {arbiter_unreachable, "arbiter-unreachable"},
                                              {wrong_clock, "wrong-clock"},
+                                             {bank_limit, "bank-limit"},
                                              {refused, "refused"}});
 }
 
