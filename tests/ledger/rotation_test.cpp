@@ -6,6 +6,14 @@
 namespace quid::test {
 namespace {
 
+/// The member takes the first step of a rotation, and then the time comes to pay with new coins.
+void switch_to_new_coins(Economy& economy, Purser& member) {
+    for (auto const wait : {1h, 4h}) {
+        economy.now += wait;
+        member.settle();
+    }
+}
+
 struct Rotating : ModelMarket {
     void rotate() {
         now += settings.schedule.key_lifetime;
@@ -31,9 +39,10 @@ TEST_CASE_METHOD(Rotating, "a key changes when it is due, once, and wallets chan
     CHECK(bank->parameters().id() == id);
     require_conserved(*this, {&buyer, &seller});
     CHECK(key_paid_with(buyer) == old_key);
-    now += 1h;
+    switch_to_new_coins(*this, buyer);
     require_conserved(*this, {&buyer, &seller});
     CHECK(key_paid_with(buyer) == newest_key());
+    switch_to_new_coins(*this, buyer);
     CHECK(total(buyer) == 998);
     CHECK(buyer->status().held == Credits{});
 }
@@ -71,7 +80,7 @@ TEST_CASE_METHOD(Rotating, "a member who was away for a year loses nothing") {
 TEST_CASE_METHOD(Rotating, "a phrase restores the coins of every key") {
     pay(buyer, seller, 10);
     rotate();
-    now += 1h;
+    switch_to_new_coins(*this, buyer);
     require_conserved(*this, {&buyer, &seller});
     pay(buyer, seller, 10);
     seller.settle();
@@ -102,8 +111,7 @@ TEST_CASE_METHOD(Rotating, "a seller refuses a retired key, also with tickets fr
 
 TEST_CASE_METHOD(Rotating, "a buyer waits for a seller who has not heard of the new key") {
     rotate();
-    now += 1h;
-    buyer.settle();
+    switch_to_new_coins(*this, buyer);
     CHECK(try_offer(buyer, seller, 1).error() == Shortage::preparing);
     seller.settle();
     CHECK(key_paid_with(buyer) == newest_key());
@@ -121,7 +129,7 @@ TEST_CASE_METHOD(Rotating, "a revocation lasts as long as its keys, and a newcom
     CHECK(early->standing().revocation_version == 1);
     // The villain pays under the old key, and proves nothing about the list.
     auto const dodge =
-        cheat.offer(cheat.free_coin(2), early, [](ecash::CoinTerms& terms) { terms.parameters_version = 2; });
+        cheat.offer(cheat.free_coin(1), early, [](ecash::CoinTerms& terms) { terms.parameters_version = 2; });
     auto setup = must(decode<ecash::Setup>(dodge.setup.encoded));
     setup.parameters_version = 2;
     require_refused(early->check_setup({encode(setup)}, dodge.id, dodge.book), "revo");
@@ -171,7 +179,7 @@ TEST_CASE("coins under a new key carry no proof against earlier revocations") {
     payee.deposit(cheat.payment(cheat.free_coin(1), payee));
     CHECK(size_of_a_setup() > plain);
     market.bank->rotate_key(market.now, ecash::make_bank_key(test_primes()));
-    market.now += 1h;
+    switch_to_new_coins(market, market.buyer);
     CHECK(size_of_a_setup() == plain);
 }
 

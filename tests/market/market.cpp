@@ -67,10 +67,20 @@ Bytes with_lie(Economy& economy, ByteView reply, std::function<void(bank::Slip&)
 }
 
 Cheat::Cheat(Economy& economy, Purser& member)
-    : economy_(economy), store_(must(wallet::WalletStore::open(member.file))),
+    : economy_(economy), member_(member), store_(must(wallet::WalletStore::open(member.file))),
       keys(store_->seed().value(), charter_in(*store_), economy.scheme) {}
 
 wallet::StoredCoin Cheat::free_coin(std::int64_t denomination) {
+    auto const is_held = [&] {
+        return std::ranges::count(store_->free_coins(), Credits{denomination}, &wallet::FreeCoin::denomination) > 0;
+    };
+    // A wallet gets a coin that its stock lacks when it is asked for that price with a single ticket.
+    for (int round = 0; round < 4 && !is_held(); ++round) {
+        auto book = must(decode<wallet::Book>(must(member_->issue_tickets({}, Credits{1}, 0))));
+        book.tickets.resize(1);
+        REQUIRE_FALSE(member_->make_setup(economy_.now, {}, {encode(book)}, Credits{denomination}, {}));
+        member_->maintain(economy_.now);
+    }
     auto const coins = store_->free_coins();
     auto const found = std::ranges::find(coins, Credits{denomination}, &wallet::FreeCoin::denomination);
     REQUIRE(found != coins.end());

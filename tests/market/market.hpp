@@ -53,7 +53,7 @@ class Cheat {
 public:
     Cheat(Economy& economy, Purser& member);
 
-    /// The coin that the wallet would spend next.
+    /// The coin that the wallet would spend next. It makes change if it has none.
     [[nodiscard]] wallet::StoredCoin free_coin(std::int64_t denomination);
     [[nodiscard]] ecash::CoinTerms terms(wallet::StoredCoin const& coin, ecash::Ticket const& ticket) const;
     [[nodiscard]] ecash::OwnCoin make(wallet::StoredCoin const& coin, ecash::CoinTerms const& terms) const;
@@ -77,6 +77,7 @@ public:
 
 private:
     Economy& economy_;
+    Purser& member_;
     std::unique_ptr<wallet::WalletStore> store_;
 
 public:

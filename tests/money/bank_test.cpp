@@ -79,7 +79,7 @@ TEST_CASE_METHOD(Counter, "the bank credits only a valid coin, and only to the a
 }
 
 TEST_CASE_METHOD(Counter, "a coin spent twice names its owner, who pays as far as the account goes") {
-    auto const left = GENERATE(100, 3, 0);
+    auto const left = GENERATE(50, 3, 0);
     drain(left);
     REQUIRE(payee.deposit(spender.payment(coin, payee)) == credited);
     auto const second = spender.payment(coin, payee);
@@ -244,7 +244,7 @@ TEST_CASE_METHOD(ModelMarket, "an operator freezes, pardons and grants from anot
     must(commands->pardon(number_of(buyer)));
     must(commands->grant(now, number_of(buyer), Credits{24}));
     buyer.settle();
-    pay(buyer, seller, 1024);
+    pay_in_lots(buyer, seller, 1024);
     REQUIRE(lines_of(buyer, LineKind::grant) == 1024);
 
     require_refused(commands->freeze(bank::AccountNumber{9}), "there is no account 9");

@@ -163,7 +163,7 @@ TEST_CASE_METHOD(ModelMarket, "a wallet uses no purse from a bad answer, and wit
     seller.settle();
     REQUIRE(seller->status().bank_problem == "the bank's signature is invalid");
     REQUIRE(seller->balance().coins == Credits{});
-    REQUIRE(account_of(*this, seller).balance == Credits{1000 - 64});
+    REQUIRE(account_of(*this, seller).balance == Credits{1000 - 16});
     seller.intercept = {};
     require_conserved(*this, {&buyer, &seller});
 }

@@ -63,7 +63,7 @@ TEST_CASE("a crash at any boundary of joining and withdrawing loses nothing") {
     at_each_boundary(Crypto::real, [](Crash& crash, int boundary) {
         auto& economy = crash.economy;
         auto& member = economy.add_wallet();
-        auto const invite = economy.invite(10);
+        auto const invite = economy.invite(20);
         bool const crashed = crash.interrupts(boundary, member, [&] {
             or_throw(member->join(economy.now, invite));
             member.settle();
@@ -72,8 +72,8 @@ TEST_CASE("a crash at any boundary of joining and withdrawing loses nothing") {
             must(member->join(economy.now, invite));
         }
         crash.require_whole({&member});
-        REQUIRE(total(member) == 10);
-        REQUIRE(member->balance().coins == Credits{4});
+        REQUIRE(total(member) == 20);
+        REQUIRE(member->balance().coins == Credits{16});
         REQUIRE(member->history().size() == 1);
         return crashed;
     });
@@ -104,9 +104,9 @@ TEST_CASE("a crash at any boundary of a deposit credits it once") {
 TEST_CASE("a crash at any boundary of making change and paying leaves the coins spent or free") {
     at_each_boundary(Crypto::modelled, [](Crash& crash, int boundary) {
         auto& economy = crash.economy;
-        auto& buyer = economy.add_member(2);
+        auto& buyer = economy.add_member(4);
         auto& seller = economy.add_member(0);
-        buyer->close_setup(economy.now, economy.offer(buyer, seller, 2).setup.facts.id);
+        buyer->close_setup(economy.now, economy.offer(buyer, seller, 4).setup.facts.id);
         std::optional<OfferedSetup> made;
         bool const crashed = crash.interrupts(boundary, buyer, [&] {
             made = economy.offer(buyer, seller, 1);

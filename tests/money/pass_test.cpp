@@ -297,7 +297,7 @@ TEST_CASE_METHOD(Gate, "a revoked account gets no pass until it is pardoned, and
     buyer.settle();
     REQUIRE(is_admitted(buyer));
 
-    auto const coin = cheat.free_coin(8);
+    auto const coin = cheat.free_coin(4);
     payee.deposit(cheat.payment(coin, payee));
     payee.deposit(cheat.payment(coin, payee));
     REQUIRE_FALSE(gets_pass(cheat, 0));
@@ -385,11 +385,12 @@ TEST_CASE_METHOD(Gate, "a bank that gives no good pass is named, asked once a mi
     REQUIRE_THAT(buyer->status().bank_problem, Catch::Contains(advice));
 
     seller.settle();
-    pay(buyer, seller, 1000);
+    // More than its coins can pay in one setup.
+    pay(buyer, seller, 560);
     seller.settle();
     pay(seller, buyer, 5);
     buyer.settle();
-    REQUIRE(total(buyer) == 5);
+    REQUIRE(total(buyer) == 445);
     REQUIRE(buyer->balance().undeposited == Credits{});
 
     buyer.intercept = {};

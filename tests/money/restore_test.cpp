@@ -35,7 +35,7 @@ TEST_CASE_METHOD(Market, "a phrase restores the account and all unspent coins fr
     REQUIRE(try_offer(fresh, seller, 979).error() == Shortage::no_credit);
     pass_windows();
     fresh.settle();
-    pay(fresh, seller, 979);
+    pay_in_lots(fresh, seller, 979);
     require_conserved(*this, {&fresh, &seller});
     require_unblamed(*this);
 }
@@ -62,13 +62,13 @@ TEST_CASE_METHOD(ModelMarket, "a restore never returns a serial that the feed li
 
 TEST_CASE_METHOD(ModelMarket, "payments that reach the bank after a restore are paid, and nobody is blamed") {
     pay(buyer, seller, 500);
-    auto const disputed = offer(buyer, seller, 400);
+    auto const disputed = offer(buyer, seller, 100);
     auto const contract = sign_contract(buyer, disputed);
     auto& fresh = restored(*this, buyer);
     REQUIRE(total(fresh) == 1000);
     // It spends all that it may.
     if (auto const free = count(fresh->standing().spendable); free > 0) {
-        pay(fresh, seller, free);
+        pay_in_lots(fresh, seller, free);
     }
 
     now += settings.windows.claim + 2 * settings.windows.complaint;
@@ -76,7 +76,7 @@ TEST_CASE_METHOD(ModelMarket, "payments that reach the bank after a restore are 
     publish(contract, ClaimState::awarded);
     must(seller->receive(now, disputed.setup.encoded, disputed.id, award(disputed), {}));
     require_conserved(*this, {&seller, &fresh});
-    REQUIRE(lines_of(fresh, LineKind::charge) == -900);
+    REQUIRE(lines_of(fresh, LineKind::charge) == -600);
     REQUIRE(lines_of(seller, LineKind::unpaid) == 0);
     REQUIRE(seller->standing().double_spent.empty());
     require_unblamed(*this);
@@ -118,7 +118,7 @@ TEST_CASE_METHOD(ModelMarket, "a copy from since the last visit finds out from t
     REQUIRE(total(old) == 1000 - spent);
     pass_windows();
     old.settle();
-    pay(old, seller, total(old));
+    pay_in_lots(old, seller, total(old));
     require_conserved(*this, {&old, &seller});
     require_unblamed(*this);
 }
@@ -131,7 +131,7 @@ TEST_CASE_METHOD(ModelMarket, "a backup that is started a day later stops, and c
     buyer.settle();
     seller.settle();
     // It frees the coins of that setup, and spends them. The bank has seen none of this when the backup starts.
-    pay(buyer, seller, 700);
+    pay_in_lots(buyer, seller, 700);
 
     old.settle();
     REQUIRE(old->status().superseded);
@@ -156,7 +156,7 @@ TEST_CASE_METHOD(ModelMarket, "a backup that is started a day later stops, and c
     pass_windows();
     old.settle();
     REQUIRE(total(old) == 300);
-    pay(old, seller, 300);
+    pay_in_lots(old, seller, 300);
     require_conserved(*this, {&old, &seller});
     require_unblamed(*this);
 }

@@ -51,7 +51,12 @@ TEST_CASE("the total is the size at the price plus at most a credit a seller, at
         seller.terms.price = price;
         bazaar.connect(buyer, seller.seeding());
     }
-    REQUIRE(bazaar.run_until([&] { return buyer.is_complete(); }, 100s));
+    if (!bazaar.run_until([&] { return buyer.is_complete(); }, 100s)) {
+        // The last small coins must go back to pay for such a piece, and the bank holds them.
+        REQUIRE(cost_of(static_cast<std::int64_t>(piece_bytes), price) > Credits{64});
+        bazaar.skip(buyer.swarm().status().wait_ends.value() - bazaar.now());
+        REQUIRE(bazaar.run_until([&] { return buyer.is_complete(); }, 100s));
+    }
     bazaar.close();
     auto const spent = count(buyer.wallet->balance().spent);
     CHECK(spent >= cost);
@@ -94,7 +99,7 @@ TEST_CASE("a member with no money gets nothing, and is told why") {
     CHECK(pauper.swarm().status().waiting == WaitReason::no_credit);
 
     must(bazaar.economy.bank->grant(bazaar.now(), bank::AccountNumber{2}, Credits{64}));
-    CHECK(bazaar.run_until([&] { return pauper.is_complete(); }));
+    CHECK(bazaar.run_until([&] { return pauper.is_complete(); }, 90s));
 }
 
 TEST_CASE("spending stops at the budget and at each cap, and goes on when it is raised") {

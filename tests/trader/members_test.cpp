@@ -54,7 +54,8 @@ TEST_CASE_METHOD(OneLot, "a pass whose key was retired just before it was shown 
     bazaar.connect(buyer, seller);
     REQUIRE(bazaar.run_until([&] { return !bazaar.are_connected(buyer, seller); }));
     trade();
-    CHECK(buyer.is_complete());
+    // Its coins are retired too, and go back at its next visit to the bank.
+    CHECK(bazaar.run_until([&] { return buyer.is_complete(); }, 90s));
     CHECK(buyer.bans.empty());
     CHECK(seller.bans.empty());
 }
