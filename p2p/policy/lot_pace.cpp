@@ -20,6 +20,8 @@ std::int64_t LotPace::next_lot(std::int64_t bytes_left, std::size_t sellers, std
 void LotPace::lot_arrived(std::int64_t bytes, Duration took) {
     using namespace std::chrono_literals;
     last_took_ = took;
+    // With three in flight, that is a gigabit and a half.
+    is_fast_ = took <= bytes * Duration(1s) / (56 * mebibyte);
     if (took <= 3s) {
         lots_in_flight_ = std::max<std::size_t>(lots_in_flight_, 2);
     }

@@ -27,6 +27,8 @@ public:
     void lot_abandoned(Duration took) { last_took_ = std::max(last_took_.value_or(took), took); }
     /// The same as `lots_in_flight`, for lots that the coins have made larger than the link calls for.
     [[nodiscard]] std::size_t enlarged_in_flight() const;
+    /// The last lot came so fast that the proofs of small coins would have slowed it down.
+    [[nodiscard]] bool is_fast() const { return is_fast_; }
     void shrink();
 
 private:
@@ -35,6 +37,7 @@ private:
     std::int64_t lot_bytes_ = smallest_lot;
     std::size_t lots_in_flight_ = 1;
     std::optional<Duration> last_took_;
+    bool is_fast_ = false;
 };
 
 /// What a seller has on its way to a stranger before any offer. A lot up to this size is always accepted.

@@ -267,7 +267,7 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
                   std::pair(treasury.tied_up.room_for(member()), WaitReason::coins_tied_up)});
     auto const covered = surplus.bytes_within({}, rate);
     auto const least = covered < view_.picker.longest_piece() ? least_paid_lot(round) : 0;
-    auto const target = std::max(next_lot(buying_pace_, round), least);
+    auto const target = std::max(std::min(next_lot(buying_pace_, round), lot_for_small_coins(rate)), least);
     // The cap makes room by itself within moments, and a full lot then is cheaper than a scrap now.
     if (limit == WaitReason::coins_tied_up && ceiling < target && !is_idle()) {
         return false;

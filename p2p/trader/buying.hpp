@@ -83,6 +83,8 @@ private:
     [[nodiscard]] std::int64_t least_paid_lot(Round const& round) const;
     [[nodiscard]] Surplus surplus_with_orders() const;
     [[nodiscard]] std::int64_t next_lot(LotPace const& pace, Round const& round) const;
+    /// The largest lot that lets the wallet spend its small coins first.
+    [[nodiscard]] std::int64_t lot_for_small_coins(Price rate) const;
     /// Makes `paced` larger or smaller to suit the coins. No pieces if it is better to wait.
     [[nodiscard]] FittedLot fit_to_coins(Instant now, Round& round, PieceSet const& on_offer, LotQuote const& quote,
                                          PieceList paced, std::int64_t ceiling);

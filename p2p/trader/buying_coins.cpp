@@ -32,6 +32,13 @@ std::int64_t Buying::trusted_lot() const {
     return std::min({32 * proven, trusted_in_flight(proven, 0), max_lot_bytes});
 }
 
+// A seller's tickets pay for no more in ones. The fours in a larger lot would mark this member's mix as a fast one's.
+std::int64_t Buying::lot_for_small_coins(Price rate) const {
+    auto const bytes = Surplus().bytes_within(Credits{8}, rate);
+    bool const has_ones = count_in(view_.treasury.standing.coins.ample, Credits{1}) >= 4;
+    return has_ones && !buying_pace_.is_fast() && bytes >= 4 * mebibyte ? bytes : max_lot_bytes;
+}
+
 Buying::FittedLot Buying::fit_to_coins(Instant now, Round& round, PieceSet const& on_offer, LotQuote const& quote,
                                        PieceList paced, std::int64_t ceiling) {
     auto const& coins = view_.treasury.standing.coins;

@@ -178,16 +178,15 @@ TEST_CASE_METHOD(Stockroom, "a rotation takes two returns, and everybody switche
     for (auto const& of_member : heard) {
         REQUIRE(of_member.returns.size() == 2);
         auto const& first = of_member.returns.front();
-        for (auto const& [denomination, number] : stock) {
-            CHECK(3 * count_in(first.coins, denomination) + 1 >= number);
-            CHECK(3 * count_in(first.coins, denomination) <= 2 * number + 1);
-        }
+        CHECK(first.coins.size() == 1);
+        CHECK(3 * count(value_of(first.coins)) >= count(value_of(stock)));
+        CHECK(2 * count(value_of(first.coins) - largest_standard_coin) <= count(value_of(stock)));
         CHECK(together(first.coins, of_member.returns.back().coins) == stock);
         times.insert(first.time);
         first_parts.insert(first.coins);
     }
     CHECK(times.size() > 1);
-    CHECK(first_parts.size() == members.size());
+    CHECK(first_parts.size() > 1);
     for (auto* const member : members) {
         CHECK(stock_of(*member) == stock);
     }
@@ -200,7 +199,7 @@ TEST_CASE_METHOD(Stockroom, "a wallet that was away over a rotation can always p
     now += 48h;
     for (int step = 0; step < 24; ++step) {
         run_for(20min, {&member});
-        REQUIRE(value_of(stock_of(member)) >= Credits{900});
+        REQUIRE(value_of(stock_of(member)) >= Credits{800});
     }
     CHECK(heard.returns.size() == 2);
     CHECK(member->status().held == Credits{});

@@ -62,10 +62,16 @@ void Restocker::follow_rotation(Instant now, Credentials const& member) {
     }
     store_.transact([&] {
         auto free = store_.free_stock();
-        for (auto const& [denomination, number] : keys.size() > 1 ? free[keys.front()] : Stock()) {
-            // An exact half would tell the bank already now what this member has spent.
-            auto const part = (number + 1) / 3 + random_below(context_.scheme, number - 2 * ((number + 1) / 3) + 1);
-            queue_returns(store_.first_free_coins(keys.front(), denomination, part));
+        auto const old = keys.size() > 1 ? free[keys.front()] : Stock();
+        // An exact share would tell the bank already now what this member has spent.
+        auto const value = static_cast<std::uint64_t>(count(value_of(old)));
+        auto left = static_cast<std::int64_t>(value / 3 + random_below(context_.scheme, value / 6 + 1));
+        // The small coins stay, so that they are still spent first.
+        for (auto coin = old.rbegin(); coin != old.rend() && left > 0; ++coin) {
+            auto const each = count(coin->first);
+            auto const part = store_.first_free_coins(keys.front(), coin->first, (left + each - 1) / each);
+            queue_returns(part);
+            left -= each * std::ssize(part);
         }
         store_.save(StockPlan{.key = keys.back(), .kept = plan.kept, .is_rotating = keys.size() > 1});
     });
