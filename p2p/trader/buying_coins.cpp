@@ -7,8 +7,6 @@ namespace {
 constexpr Duration patience_for_lent_coins = std::chrono::seconds(20);
 /// So many of each small coin are spent only when the download cannot go on without them.
 constexpr std::size_t last_small_coins = 16;
-/// Up to this, tickets are enough to pay for a piece in fours.
-constexpr Credits dearest_usual_piece{128};
 
 /// Change for so much needs no return.
 Credits in_account(Standing const& standing) {
@@ -90,7 +88,7 @@ Buying::FittedLot Buying::lot_with_change(Round const& round, LotQuote const& qu
     }
     auto const piece = view_.picker.longest_piece();
     bool const suits_the_stock = cost_of(max_lot_bytes, quote.rate) >= largest_standard_coin &&
-                                 cost_of(piece, quote.rate) <= dearest_usual_piece;
+                                 cost_of(piece, quote.rate) <= largest_standard_coin;
     auto const rest =
         std::min(cost_of(piece * static_cast<std::int64_t>(round.open.count()), quote.rate), round.allowance.left);
     return {std::move(paced), {.ahead = suits_the_stock ? Credits{} : rest}};

@@ -212,6 +212,7 @@ TEST_CASE_METHOD(ModelMarket, "a wallet pays any price that its account and coin
         } else {
             // Change takes a hold, or a new allowance.
             REQUIRE(made.error() == (buyer->status().held > Credits{} ? Shortage::no_credit : Shortage::bank_limit));
+            buyer.settle();
             pass_windows();
             buyer.settle();
             seller.settle();

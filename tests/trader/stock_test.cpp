@@ -206,7 +206,10 @@ TEST_CASE("buying goes on without a pause while the coins of a key are exchanged
     Shopping shopping(mebibyte * 64, mebibyte);
     auto& bazaar = shopping.bazaar;
     bazaar.economy.bank->rotate_key(bazaar.now(), model_bank_key(1));
+    // Until the buyer has read of the new key, as its sellers have.
+    bazaar.run_for(20s);
     for (int torrent = 0; torrent < 20; ++torrent) {
+        CAPTURE(torrent);
         shopping.add_seller();
         REQUIRE(shopping.finishes_within(5s));
         shopping.start_next_torrent();
@@ -234,7 +237,7 @@ TEST_CASE("pieces that no coins of the stock can pay for cost one hold, and the 
 }
 
 TEST_CASE("a wait for the allowance says so, and when it ends") {
-    Shopping shopping(8 * mebibyte, mebibyte, 1000);
+    Shopping shopping(2 * mebibyte, mebibyte, 1000);
     auto& economy = shopping.bazaar.economy;
     auto& seller = shopping.add_stranger().seeding();
     auto& wallet = shopping.buyer.wallet;

@@ -85,7 +85,11 @@ std::vector<PurseOrder> purses_for(Stock const& lacking, Want const& want, Credi
         auto const needed = static_cast<std::int64_t>(number);
         auto const later_uses = denomination <= largest_standard_coin ? standard_purse_size : needed * later_lots;
         for (auto left = needed; left > 0; left -= purses.back().size) {
-            auto const affordable = count(slack) / count(denomination) / (denomination == Credits{1} ? 1 : 2);
+            // Credit that the download will need stays in the account, or it could end up in coins that take a hold to
+            // break.
+            auto const unneeded = std::max(slack - std::max(want.ahead - want.amount, Credits{}), Credits{});
+            auto const affordable =
+                denomination == Credits{1} ? count(slack) : count(unneeded) / count(denomination) / 2;
             auto const most = std::min<std::int64_t>(left + std::min(affordable, later_uses), standard_purse_size);
             auto const size = *std::prev(std::ranges::upper_bound(parameters.purse_sizes, most));
             purses.push_back({size, denomination});

@@ -39,6 +39,12 @@ bool Credentials::owns(ecash::AccountKey const& key) const {
     return key == account || std::ranges::count(lineage.moves, key, &bank::PastMove::former) > 0;
 }
 
+Instant Credentials::time_to_change_coins() const {
+    Changeover const changeover(charter);
+    auto const draw = primitives.derive<Digest>(seed, "quid change of coins", charter.current().era);
+    return changeover.start + Duration(Reader(draw).read<std::uint32_t>() % changeover.spread.count());
+}
+
 std::uint64_t random_below(ecash::Scheme& scheme, std::uint64_t limit) {
     auto const draw = scheme.random<Digest>();
     return Reader(draw).read<std::uint64_t>() % limit;

@@ -23,6 +23,8 @@ struct Credentials {
                                                              std::size_t index) const;
     /// Whether the account has this key, or had it before a move.
     [[nodiscard]] bool owns(ecash::AccountKey const& key) const;
+    /// When to give back the first coins of the key before the newest. Members differ, so they do not all come at once.
+    [[nodiscard]] Instant time_to_change_coins() const;
     /// The bank's keys in the current parameters, oldest first.
     [[nodiscard]] std::vector<ecash::KeyId> listed_keys() const;
 

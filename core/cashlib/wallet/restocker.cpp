@@ -8,11 +8,12 @@ namespace {
 /// Lots of one price come in bursts, as many as are in flight.
 constexpr std::size_t prepared_when_used = 4;
 
-/// The same after a restart, and unrelated between members, keys and `part`s.
-Duration own_delay(Credentials const& member, Duration spread, std::uint8_t part) {
-    auto const draw =
-        member.primitives.derive<Digest>(member.seed, "quid change of coins", member.charter.current().era, part);
-    return Duration(Reader(draw).read<std::uint32_t>() % spread.count());
+/// The same after a restart, and unrelated to the time of the first part.
+Instant time_to_return_the_rest(Credentials const& member) {
+    Changeover const changeover(member.charter);
+    auto const draw = member.primitives.derive<Digest>(member.seed, "quid change of coins",
+                                                       member.charter.current().era, changeover.switch_time);
+    return changeover.switch_time + Duration(Reader(draw).read<std::uint32_t>() % changeover.spread.count());
 }
 
 } // namespace
@@ -40,10 +41,9 @@ void Restocker::follow_rotation(Instant now, Credentials const& member) {
     if ((plan.key == keys.back() && !plan.is_rotating) || leeway.is_exhausted(keys.back())) {
         return;
     }
-    Changeover const changeover(member.charter);
     if (plan.key == keys.back()) {
         // The first part must have become new coins, or nothing would be left to pay with.
-        if (now >= changeover.switch_time + own_delay(member, changeover.spread, 1) && !store_.has_coins_to_return() &&
+        if (now >= time_to_return_the_rest(member) && !store_.has_coins_to_return() &&
             store_.books().account.held == Credits{} && !plan_if_due(member, true)) {
             auto done = plan;
             done.is_rotating = false;
@@ -57,7 +57,7 @@ void Restocker::follow_rotation(Instant now, Credentials const& member) {
         return;
     }
     bool const can_wait = plan.key == keys.front() && !leeway.is_exhausted(plan.key);
-    if (can_wait && now < changeover.start + own_delay(member, changeover.spread, 0)) {
+    if (can_wait && now < member.time_to_change_coins()) {
         return;
     }
     store_.transact([&] {
