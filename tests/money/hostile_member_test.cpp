@@ -189,6 +189,15 @@ TEST_CASE_METHOD(ModelMarket, "no more is redeemed under a key than was withdraw
     REQUIRE_FALSE(bank->needs_new_key(now));
     REQUIRE(bank->needs_new_key(now + 10min));
 
+    // One coin is worth one grant, to however many payees it is made out.
+    auto const coin = forger.free_coin(1);
+    for (int copy = 0; copy < 3; ++copy) {
+        REQUIRE(fencing.deposit(forger.payment(coin, fencing)).verdict == bank::Verdict::key_exhausted);
+    }
+    REQUIRE(forger.give_back(forger.returned(coin)).verdict == bank::Verdict::key_exhausted);
+    REQUIRE(bank->kept().size() == 2);
+    REQUIRE(must(bank->pay_kept(now, number_of(fence))) == Credits{1});
+
     REQUIRE(bank->kept().at(0).value == Credits{4});
     REQUIRE(must(bank->pay_kept(now, number_of(seller))) == Credits{4});
     require_refused(bank->pay_kept(now, number_of(seller)), "no kept coins");

@@ -33,6 +33,33 @@ TEST_CASE_METHOD(Swap, "a member who barters garbage loses its collateral, once"
     require_at_rest(bazaar, seller);
 }
 
+TEST_CASE("a pledge covers no barter after ten minutes, when its coins may have been returned") {
+    Bazaar bazaar({.pieces = 16});
+    auto& buyer = bazaar.add(1000).holding(0, 8).start();
+    auto& seller = bazaar.add(0).holding(8, 16).start();
+    std::optional<Order> kept_back;
+    buyer.filter_messages = [&](Message const& message) {
+        auto const* const order = std::get_if<Order>(&message);
+        if (order != nullptr && !order->funding && !kept_back) {
+            kept_back = *order;
+        }
+        return !kept_back;
+    };
+    std::optional<RefusalReason> refused;
+    seller.filter_messages = [&](Message const& message) {
+        if (auto const* const refusal = std::get_if<Refusal>(&message)) {
+            refused = refusal->reason;
+        }
+        return true;
+    };
+    auto& pipe = bazaar.connect(buyer, seller);
+    auto const is_late = GENERATE(false, true);
+    bazaar.run_for(is_late ? 11min : 9min);
+    pipe.inject(kept_back.value());
+    bazaar.run_for(1s);
+    CHECK((refused == RefusalReason::no_collateral) == is_late);
+}
+
 TEST_CASE_METHOD(Swap, "the arbiter hands over a barter key that was withheld or wrong, and no money moves") {
     bool const lies = GENERATE(true, false);
     buyer.filter_messages =

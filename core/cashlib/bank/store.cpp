@@ -80,8 +80,8 @@ constexpr char const* bank_limits = R"(
     CREATE TABLE kept_coins (
         serial BLOB NOT NULL, payee BLOB NOT NULL, account BIGINT NOT NULL REFERENCES accounts, time BIGINT NOT NULL,
         key_id BLOB NOT NULL REFERENCES bank_keys, value BIGINT NOT NULL, coin BLOB NOT NULL,
-        paid BIGINT NOT NULL DEFAULT 0, PRIMARY KEY (serial, payee));
-    CREATE INDEX unpaid_kept_coins ON kept_coins (account, value) WHERE paid = 0;
+        is_first BIGINT NOT NULL, paid BIGINT NOT NULL DEFAULT 0, PRIMARY KEY (serial, payee));
+    CREATE INDEX unpaid_kept_coins ON kept_coins (account, value) WHERE paid = 0 AND is_first = 1;
 )";
 
 constexpr char const* bank_moves = R"(

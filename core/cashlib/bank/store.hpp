@@ -160,7 +160,7 @@ public:
     void keep(ecash::Serial const& serial, Presentation const& presentation);
     [[nodiscard]] bool is_kept(ecash::Serial const& serial);
     [[nodiscard]] std::optional<Instant> exhausted_since(ecash::KeyId const& key);
-    /// These leave out the coins that the operator has paid.
+    /// These leave out the coins that the operator has paid, and any later use of a serial.
     [[nodiscard]] Credits kept_value(AccountNumber account);
     [[nodiscard]] std::vector<KeptSummary> kept_summaries();
     void mark_kept_paid(AccountNumber account);

@@ -71,9 +71,9 @@ Credits BankStore::room_under(ecash::KeyId const& key) {
 
 void BankStore::keep(ecash::Serial const& serial, Presentation const& p) {
     auto const& shape = community::shape_of(p.coin);
-    database_->execute("INSERT INTO kept_coins (serial, payee, account, time, key_id, value, coin)"
-                       " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                       serial, p.payee, p.account, p.time, shape.key, shape.denomination, p.coin);
+    database_->execute("INSERT INTO kept_coins (serial, payee, account, time, key_id, value, coin, is_first)"
+                       " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                       serial, p.payee, p.account, p.time, shape.key, shape.denomination, p.coin, !is_kept(serial));
     database_->execute("UPDATE bank_keys SET exhausted_since = ? WHERE id = ? AND exhausted_since IS NULL", p.time,
                        shape.key);
 }
@@ -87,14 +87,15 @@ std::optional<Instant> BankStore::exhausted_since(ecash::KeyId const& key) {
 }
 
 Credits BankStore::kept_value(AccountNumber account) {
-    return *database_->find<Credits>(
-        "SELECT CAST(COALESCE(SUM(value), 0) AS BIGINT) FROM kept_coins WHERE account = ? AND paid = 0", account);
+    return *database_->find<Credits>("SELECT CAST(COALESCE(SUM(value), 0) AS BIGINT) FROM kept_coins"
+                                     " WHERE account = ? AND paid = 0 AND is_first = 1",
+                                     account);
 }
 
 std::vector<KeptSummary> BankStore::kept_summaries() {
     std::vector<KeptSummary> summaries;
-    database_->for_each("SELECT account, COUNT(*), CAST(SUM(value) AS BIGINT) FROM kept_coins WHERE paid = 0"
-                        " GROUP BY account ORDER BY account",
+    database_->for_each("SELECT account, COUNT(*), CAST(SUM(value) AS BIGINT) FROM kept_coins"
+                        " WHERE paid = 0 AND is_first = 1 GROUP BY account ORDER BY account",
                         [&](store::Row const& row) {
                             auto& kept = summaries.emplace_back();
                             row.read(kept.account, kept.coins, kept.value);
@@ -103,7 +104,7 @@ std::vector<KeptSummary> BankStore::kept_summaries() {
 }
 
 void BankStore::mark_kept_paid(AccountNumber account) {
-    database_->execute("UPDATE kept_coins SET paid = 1 WHERE account = ? AND paid = 0", account);
+    database_->execute("UPDATE kept_coins SET paid = 1 WHERE account = ? AND paid = 0 AND is_first = 1", account);
 }
 
 void BankStore::add_charge(AccountNumber account, ecash::Serial const& serial, ecash::Payee const& earlier,

@@ -30,6 +30,7 @@ Duration time_to_settle(Charter const& charter) {
     for (std::uint32_t version = 1; version <= charter.version(); ++version) {
         auto const& windows = (*charter.at(version))->windows;
         auto const time_to_deposit = std::min<Duration>(windows.claim, std::chrono::minutes(10));
+        // An award takes one complaint window. The other is for the age of tickets and pledges, and for the lot's way.
         longest = std::max(longest, date_step(windows) + windows.claim + 2 * windows.complaint + time_to_deposit);
     }
     return longest;

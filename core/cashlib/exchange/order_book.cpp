@@ -6,6 +6,9 @@ namespace {
 /// A buyer's pipelines of purchases and barters, with room for as many again that are being signed.
 constexpr int most_open_orders = 12;
 
+/// Its owner may return the coins meanwhile, and the bank holds their credit only so long.
+constexpr Duration collateral_lifetime = std::chrono::minutes(10);
+
 } // namespace
 
 OrderBook::OrderBook(Services const& services, TorrentId const& torrent, Offering& offering,
@@ -37,6 +40,7 @@ std::shared_ptr<SetupCheck> OrderBook::check(Instant now, Funding funding) {
 void OrderBook::take(Instant now, Pledge pledge, std::uint64_t revocation_version) {
     collateral_ = check(now, std::move(pledge.funding));
     collateral_revocation_version_ = revocation_version;
+    pledged_ = now;
     if (collateral_ && offering_.allows_work(now)) {
         collateral_->advance(now);
     } else {
@@ -56,6 +60,9 @@ void OrderBook::take(Instant now, Order order) {
     if ((!goods && goods.error().kind == ErrorKind::peer_fault) ||
         (is_barter && order.pieces.size() > max_barter_pieces)) {
         return caught(now, "it ordered pieces that make no lot");
+    }
+    if (now >= pledged_ + collateral_lifetime) {
+        collateral_.reset();
     }
     auto setup = is_barter ? collateral_ : check(now, std::move(*order.funding));
     if (auto const reason =

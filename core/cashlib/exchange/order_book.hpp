@@ -63,6 +63,7 @@ private:
     std::shared_ptr<TicketOffice> tickets_;
     std::shared_ptr<SetupCheck> collateral_;
     std::uint64_t collateral_revocation_version_ = 0;
+    Instant pledged_;
     std::map<OrderId, std::shared_ptr<Supplying>> orders_;
 };
 
