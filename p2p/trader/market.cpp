@@ -169,7 +169,7 @@ void Market::follow_deposits(Instant now, Standing const& standing) {
         }
         if (standing.double_spent.contains(*stake.setup)) {
             ban(now, stake.member, {}, "it paid with a coin that was already spent");
-        } else {
+        } else if (!standing.short_paid.contains(*stake.setup)) {
             treasury_.reputation.deposit_confirmed(stake.member, stake.amount);
         }
     }

@@ -63,6 +63,48 @@ TEST_CASE_METHOD(ModelMarket, "visits and unnamed reads keep neither a time nor 
     REQUIRE(orders_when_asked == std::set<std::string>{"rv", "vr"});
 }
 
+TEST_CASE_METHOD(ModelMarket, "a bank that denies a withdrawal and then lists it sees no coin come back") {
+    bool has_denied = false;
+    buyer.intercept = [&](ByteView request) {
+        CHECK_FALSE(order_in<bank::Return>(request));
+        auto reply = bank->answer(now, request);
+        bool const denies = order_in<bank::Withdrawal>(request) && !std::exchange(has_denied, true);
+        return denies ? encode(bank::Reply(bank::Refusal::out_of_turn)) : reply;
+    };
+    must(bank->grant(now, number_of(buyer), Credits{1000}));
+    buyer.settle();
+    REQUIRE_THAT(buyer->ledger_report(now).fault.value().what, Catch::Contains("refused a withdrawal"));
+    REQUIRE(buyer->status().held == Credits{});
+    require_conserved(*this, {&buyer, &seller});
+}
+
+TEST_CASE_METHOD(ModelMarket, "a bank that refuses every withdrawal is not asked without a pause") {
+    int asked = 0;
+    buyer.intercept = [&](ByteView request) {
+        bool const refuses = order_in<bank::Withdrawal>(request).has_value();
+        asked += refuses ? 1 : 0;
+        return refuses ? encode(bank::Reply(bank::Refusal::out_of_turn)) : bank->answer(now, request);
+    };
+    must(bank->grant(now, number_of(buyer), Credits{1000}));
+    buyer.settle();
+    REQUIRE(asked == 2);
+}
+
+TEST_CASE_METHOD(ModelMarket, "a member is told if the bank stops its payments by dating its visits back") {
+    buyer.intercept = [&](ByteView request) {
+        return with_lie(*this, bank->answer(now, request), [](bank::Slip& slip) { slip.time -= 15min; });
+    };
+    now += 1h;
+    buyer.settle();
+    seller.settle();
+    REQUIRE(try_offer(buyer, seller, 1).error() == Shortage::bank_unreachable);
+    REQUIRE_THAT(buyer->status().bank_problem, Catch::Contains("later dates"));
+    buyer.intercept = {};
+    buyer.settle();
+    pay(buyer, seller, 1);
+    REQUIRE(buyer->status().bank_problem.empty());
+}
+
 TEST_CASE_METHOD(ModelMarket, "a bad answer to a withdrawal leaves the feeds, trade and a restore working") {
     bool const is_lost = GENERATE(true, false);
     auto const spoil = [&](ByteView request) -> Result<Bytes> {

@@ -183,6 +183,7 @@ TEST_CASE_METHOD(ModelMarket, "no more is redeemed under a key than was withdraw
     REQUIRE(total(seller) == 0);
     REQUIRE(seller->status().kept == Credits{4});
     REQUIRE(seller->standing().double_spent.empty());
+    REQUIRE(seller->standing().short_paid.size() == 1);
     REQUIRE(seller->check_setup(next.setup.encoded, next.id, next.book).error().kind == ErrorKind::try_again);
     REQUIRE(bank->audit().outstanding == Credits{});
     REQUIRE(is_refusal(forger.order(forger.withdrawal(1, 1)), bank::Refusal::retired_key));

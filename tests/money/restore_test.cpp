@@ -161,6 +161,37 @@ TEST_CASE_METHOD(ModelMarket, "a backup that is started a day later stops, and c
     require_unblamed(*this);
 }
 
+TEST_CASE_METHOD(ModelMarket, "a copy from the middle of a withdrawal does not spend that purse again") {
+    auto& member = add_member(0);
+    must(bank->grant(now, number_of(member), Credits{16}));
+    auto const cut_off = [&](ByteView request) {
+        return order_in<bank::Withdrawal>(request) ? fail_for_now("cut off")
+                                                   : Result<Bytes>(bank->answer(now, request));
+    };
+    member.intercept = cut_off;
+    member.settle();
+    member.intercept = {};
+    auto& old = add_copy(member);
+    member.settle();
+    pay(member, seller, 10);
+    seller.settle();
+
+    if (GENERATE(true, false)) {
+        old.intercept = cut_off;
+    }
+    old.settle();
+    must(old->take_over());
+    old.intercept = {};
+    old.settle();
+    pass_windows();
+    old.settle();
+    seller.settle();
+    REQUIRE(total(old) == 6);
+    pay(old, seller, 6);
+    require_conserved(*this, {&old, &seller, &buyer});
+    require_unblamed(*this);
+}
+
 TEST_CASE_METHOD(ModelMarket, "a machine that misses its visit makes no payment dated after a restore's returns") {
     // Just before the dates of payments move on.
     now += 10min - 30s;

@@ -77,6 +77,8 @@ struct Standing {
     std::map<SetupId, Credits> undeposited;
     /// Payments lately found to be double spends, so that their sender can be dropped.
     std::set<SetupId> double_spent;
+    /// Others that the bank has lately not paid in full. They blame nobody, and earn no trust.
+    std::set<SetupId> short_paid;
     /// The newest version of the revocation list that this wallet holds.
     std::uint64_t revocation_version = 0;
     bool bank_reachable = true;

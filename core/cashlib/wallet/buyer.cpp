@@ -78,16 +78,24 @@ Buyer::Outcome<> Buyer::learn_revocations(Credentials const& member, Book const&
     return {};
 }
 
-Buyer::Outcome<> Buyer::check_lease(Instant date, DisputeWindows const& windows) {
+Buyer::Outcome<> Buyer::check_lease(Instant now, Instant date, DisputeWindows const& windows) {
     if (context_.live()->is_superseded) {
         return tl::unexpected(Shortage::superseded);
     }
     if (context_.live()->is_moving) {
         return tl::unexpected(Shortage::no_credit);
     }
-    if (auto const live = context_.live();
-        live->is_caught_up() && date <= live->visited_at + community::lease(windows)) {
-        return {};
+    if (auto const live = context_.live(); live->is_caught_up()) {
+        auto const lease = community::lease(windows);
+        bool const has_run_out = date > live->visited_at + lease;
+        // A bank could stop one account in this way, to see which pseudonym goes quiet. So the user is told.
+        live->dates_conflict = has_run_out && now < live->visited_by_own_clock + lease / 2;
+        if (!has_run_out) {
+            return {};
+        }
+        if (live->dates_conflict) {
+            return tl::unexpected(Shortage::bank_unreachable);
+        }
     }
     return wait_for_bank();
 }
@@ -224,7 +232,7 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
     auto const date = community::payment_date(*head.complete_at, parameters.windows);
     Reservation reservation(context_);
     if (amount > Credits{}) {
-        QUID_CHECK(check_lease(date, parameters.windows));
+        QUID_CHECK(check_lease(now, date, parameters.windows));
         QUID_CHECK(choose_coins(now, *member, {amount, book->tickets.size(), change.ahead}, memo.kind,
                                 change.is_allowed, reservation));
     }

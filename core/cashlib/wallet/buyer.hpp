@@ -24,7 +24,7 @@ private:
     /// Takes the book's version of the revocation list, if it is one that we can pay under.
     Outcome<> learn_revocations(Credentials const& member, Book const& book);
     /// Refuses a date by which another copy of the wallet may have returned our coins.
-    Outcome<> check_lease(Instant date, DisputeWindows const& windows);
+    Outcome<> check_lease(Instant now, Instant date, DisputeWindows const& windows);
     Outcome<> choose_coins(Instant now, Credentials const& member, Want const& want, TradeKind kind,
                            bool may_make_change, Reservation& reservation);
     /// Pays with smaller coins than `fewest`, if there has been time for their proofs.

@@ -63,6 +63,9 @@ struct Live {
     bool has_read_serials = false;
     /// The bank's time at the last visit.
     Instant visited_at;
+    /// Our own, and whether a seller has since shown a date by which a visit that is not due would be overdue.
+    Instant visited_by_own_clock;
+    bool dates_conflict = false;
     /// From the last slip.
     bank::Leeway leeway;
     Credits kept{};
@@ -94,6 +97,7 @@ struct Live {
     /// Free in the store, while their proofs are being made.
     std::set<CoinId> reserved;
     std::deque<SetupId> double_spent;
+    std::deque<SetupId> short_paid;
 
     /// No coin that looks free was spent by another copy, as far as the bank can tell.
     [[nodiscard]] bool is_caught_up() const { return has_visited && has_read_serials; }

@@ -42,6 +42,8 @@ private:
     Audit& audit_;
     /// True after a start, until the queue has been answered or found empty.
     bool deposit_unanswered_ = true;
+    /// The last withdrawal, unless it got its purse.
+    std::optional<bank::Withdrawal> refused_;
 };
 
 } // namespace quid::wallet

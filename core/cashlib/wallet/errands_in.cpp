@@ -7,8 +7,15 @@ namespace {
 
 /// Each returned coin takes a proof, and deposits wait meanwhile.
 constexpr std::size_t returns_at_once = 32;
-constexpr std::size_t remembered_double_spends = 256;
 constexpr Duration postponement = std::chrono::minutes(10);
+
+void remember(std::deque<SetupId>& latest, SetupId const& setup) {
+    constexpr std::size_t most = 256;
+    latest.push_back(setup);
+    if (latest.size() > most) {
+        latest.pop_front();
+    }
+}
 
 } // namespace
 
@@ -36,10 +43,9 @@ Result<bool> Errands::deposit(Instant now, Credentials const& member) {
         context_.live()->wants_news |= receipts[i].verdict != bank::Verdict::accepted;
         auto const live = context_.live();
         if (findings[i] == Finding::double_spent) {
-            live->double_spent.push_back(queued[i].setup);
-        }
-        if (live->double_spent.size() > remembered_double_spends) {
-            live->double_spent.pop_front();
+            remember(live->double_spent, queued[i].setup);
+        } else if (receipts[i].paid < queued[i].payment.coin.coin.terms.shape.denomination) {
+            remember(live->short_paid, queued[i].setup);
         }
     }
     store_.update_books([&](Books& books) {

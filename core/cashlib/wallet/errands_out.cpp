@@ -71,7 +71,9 @@ Result<> Errands::finish_withdrawal(Credentials const& member) {
         // Our books are out of date, and the statement will say how.
         auto const live = context_.live();
         live->wants_visit = live->wants_news = true;
-        return {};
+        // If it has not, the next try must wait.
+        bool const is_again = std::exchange(refused_, withdrawal).has_value();
+        return is_again ? Result<>(fail_for_now("{}", bank::explain(*refusal))) : Result<>();
     }
     // An answer that could mark the purse is never used, and the wallet withdraws nothing else until it gets a good
     // one.
@@ -84,6 +86,7 @@ Result<> Errands::finish_withdrawal(Credentials const& member) {
         books.withdrawing.reset();
         ++books.next_withdrawal;
     });
+    refused_.reset();
     context_.changed();
     return {};
 }
@@ -104,10 +107,17 @@ Result<> Errands::fetch_missing_purses(Instant now, Credentials const& member, s
                     fmt::format("the bank lists a purse that this wallet cannot use: {}", opened.error().message), {});
                 continue;
             }
+            // A bank that denies a withdrawal and then lists it would see all our unspent coins come back by name.
+            bool const is_ours = refused_ && refused_->salt == salt;
+            if (is_ours) {
+                audit_.record("the bank refused a withdrawal, and has charged the account for it", {});
+            }
             context_.live()->has_read_serials = false;
             store_.update_books([&](Books& books) {
                 store_.add_purse(number, shape, opened->purse, opened->coins);
-                store_.suspect_all_purses();
+                if (!is_ours) {
+                    store_.suspect_all_purses();
+                }
                 // Its coins may be anywhere in the feed since its key came in.
                 store_.save(community::FeedName::serials,
                             std::ranges::min(store_.position(community::FeedName::serials),

@@ -101,6 +101,11 @@ void Upkeep::run_bank_chores(Round& round) {
     run(round, chores_.move, [&] { return mover_.go_on(*context_.member()); });
     // Early, so that a statement seldom comes while the outcome of a deposit is unknown.
     run(round, chores_.deposit, [&] { return errands_.deposit(now, *context_.member()); });
+    // Before the feed is read, which may list the purse's coins if another copy has got it too.
+    if (bool const has_read = context_.live()->has_read_serials; !has_read) {
+        run(round, chores_.withdraw,
+            [&] { return errands_.finish_withdrawal(*context_.member()).map([] { return false; }); });
+    }
     if (std::exchange(context_.live()->wants_visit, false)) {
         chores_.visit.hasten(now);
     }

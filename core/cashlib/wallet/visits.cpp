@@ -32,6 +32,7 @@ Result<> Visits::visit(Instant now, Credentials const& member) {
         live->has_visited = true;
         live->is_superseded = false;
         live->visited_at = slip.value.time;
+        live->visited_by_own_clock = now;
     }
     context_.changed();
     return {};
@@ -53,6 +54,11 @@ Result<> Visits::take_statement(Instant now, Credentials const& member, Signed<b
     }
     if (!errands_.is_income_in_doubt(now)) {
         reconcile(now, adopted);
+    } else {
+        store_.update_books([&](Books& changed) {
+            changed.account.frozen = statement.frozen;
+            changed.account.debt = statement.debt;
+        });
     }
     QUID_CHECK(errands_.fetch_missing_purses(now, member, adopted.next_withdrawal));
     audit_.check_statement(now, member, slip, books.account.totals(), unanswered);
@@ -68,6 +74,8 @@ void Visits::succeed(bank::Generation const& last) {
     store_.suspect_all_purses();
     store_.close_all_setups();
     store_.erase_endorsements();
+    // If it got a purse, that is fetched with the other copy's, and is as suspect as they are.
+    store_.update_books([](Books& books) { books.withdrawing.reset(); });
 }
 
 void Visits::reconcile(Instant now, bank::Statement const& statement) {

@@ -204,6 +204,10 @@ AccountStatus Wallet::status() {
     });
     auto const live = parts_->context.live();
     status.bank_problem = live->bank_problem.empty() ? live->pass_problem : live->bank_problem;
+    if (status.bank_problem.empty() && live->dates_conflict) {
+        status.bank_problem =
+            "the bank gives sellers later dates than it gives this account, which therefore cannot pay";
+    }
     status.superseded = live->is_superseded;
     status.moving = live->is_moving;
     status.kept = live->kept;
@@ -254,6 +258,7 @@ Standing Wallet::standing() {
     standing.revocation_version = parts_->context.revocations.position().length;
     auto const live = parts_->context.live();
     standing.double_spent.insert(live->double_spent.begin(), live->double_spent.end());
+    standing.short_paid.insert(live->short_paid.begin(), live->short_paid.end());
     standing.bank_reachable = live->bank_reachable;
     standing.parameters_version = live->member ? live->member->charter.version() : 0;
     standing.ledger_head = live->ledger_head;
