@@ -179,6 +179,10 @@ TEST_CASE_METHOD(Gapped, "an auditor refuses a row that drops a gap, hides a gra
         row.supplement->gaps.push_back({{now, last.number, 20}});
         expected = "belongs in another row";
     }
+    SECTION("a gap of the future") {
+        row.supplement->gaps.push_back({{now + 1h, row.number, 20}});
+        expected = "later than itself";
+    }
     SECTION("a cost that was a grant") {
         row.supplement->gaps[0].cost = Credits{1};
         expected = "takes back grants";
@@ -212,6 +216,78 @@ TEST_CASE_METHOD(Gapped, "the longest deposit fits into a replay, with evidence 
     outcome.evidence.assign(bank::max_batch, community::Redemption(payments[0].coin));
     auto const latest = kept_by(buyer).front().slip;
     CHECK(encode(bank::Replay{.latest = latest, .orders = {kept}}).size() + 4096 < bank::max_request_bytes);
+}
+
+TEST_CASE_METHOD(Gapped, "a gap that is slipped to one member for a row that never comes hides no fork") {
+    REQUIRE(audited_fault_of(buyer).empty());
+    auto const noticed = now;
+    bank::GapReply answer;
+    buyer.intercept = [&](ByteView request) {
+        return is_request<bank::Reminder>(request) ? encode(bank::Reply(answer))
+                                                   : with_lie(*this, bank->answer(now, request), [&](bank::Slip& slip) {
+                                                         slip.provenance.last_gap = noticed;
+                                                     });
+    };
+    buyer.settle();
+    answer.newest = sign(feed_key(), ledger::Gap{noticed, 4'000'000'000, 4'000'000'000});
+    buyer.settle();
+    buyer->compare_ledger(sign(feed_key(), ledger::Head{1}));
+    CHECK_THAT(audited_fault_of(buyer), Catch::Matchers::Contains("different versions of row 1"));
+}
+
+TEST_CASE_METHOD(Gapped, "a gap is not sound before a row lists it, and excuses only rows that there was time for") {
+    answer_reminders(buyer, {sign(feed_key(), ledger::Gap{now, 2, 4'000'000'000})});
+    buyer->compare_ledger(sign(feed_key(), ledger::Head{2}));
+    CHECK(audited_fault_of(buyer).empty());
+    CHECK(audited_fault_of(buyer).empty());
+    CHECK_THAT(buyer->ledger_report(now).problem, Catch::Matchers::Contains("no checked row lists"));
+
+    buyer->compare_ledger(sign(feed_key(), ledger::Head{1000}));
+    CHECK_THAT(audited_fault_of(buyer), Catch::Matchers::Contains("another member a row 1000"));
+}
+
+TEST_CASE_METHOD(Gapped, "a bank does not escape a fault by leaving reminders unanswered") {
+    REQUIRE(audited_fault_of(buyer).empty());
+    buyer.intercept = [&](ByteView request) -> Result<Bytes> {
+        if (is_request<bank::Reminder>(request)) {
+            return fail_for_now("dropped");
+        }
+        return bank->answer(now, request);
+    };
+    buyer->compare_ledger(sign(feed_key(), ledger::Head{1}));
+    CHECK(audited_fault_of(buyer).empty());
+    CHECK_FALSE(buyer->ledger_report(now).problem.empty());
+
+    buyer.restart();
+    now += 25h;
+    bank_down = true;
+    buyer->audit(now, wallet::AuditEffort::ask_the_bank);
+    CHECK(fault_of(buyer).empty());
+    bank_down = false;
+    CHECK_THAT(audited_fault_of(buyer), Catch::Matchers::Contains("different versions of row 1"));
+    CHECK(buyer->ledger_report(now).fault.value().evidence.size() == 2);
+}
+
+TEST_CASE_METHOD(Gapped, "a wrong slip draws out nothing that a wallet has fetched without its name") {
+    trade(buyer, seller, 5);
+    require_content({&buyer});
+    REQUIRE(open_store(buyer)->recovery().head(community::FeedName::serials));
+    std::vector<bank::Reminder> shown;
+    buyer.intercept = [&](ByteView request) {
+        if (is_request<bank::Reminder>(request)) {
+            shown.push_back(std::get<bank::Reminder>(must(decode<bank::Request>(request))));
+        }
+        return with_lie(*this, bank->answer(now, request),
+                        [](bank::Slip& slip) { slip.provenance.parameters_version = 0; });
+    };
+    buyer.settle();
+    REQUIRE_FALSE(shown.empty());
+    for (auto const& reminder : shown) {
+        CHECK(reminder.feed_heads.empty());
+        CHECK_FALSE(reminder.row.has_value());
+        // So it takes the way of the requests that name the account.
+        CHECK(reminder.order.has_value());
+    }
 }
 
 } // namespace quid::test

@@ -21,6 +21,19 @@ struct Abused : BackedUp {
         return {order, std::get<Signed<bank::Slip>>(member.order(order))};
     }
 
+    /// Moves the member to a new phrase. The replay repeats that, and brings no orders.
+    bank::Replay make_move(Purser& member) {
+        std::ignore = must(member->begin_move(now));
+        member.settle();
+        Cheat const moved(*this, member);
+        auto replay = replay_of(moved, {place(moved, bank::StatementRequest{})});
+        replay.orders.clear();
+        replay.proof = scheme.prove_account(
+            moved.keys.secret, bank::JoinRequest{.request_key = replay.request_key}.context(moved.keys.charter.id()));
+        replay.move = std::get<bank::MovesPage>(moved.order(bank::MovesRequest{})).at(0);
+        return replay;
+    }
+
     Cheat spender{*this, buyer};
     Cheat fence{*this, seller};
 };
@@ -189,6 +202,83 @@ TEST_CASE_METHOD(Abused, "a replay holds no more coins than a deposit") {
     auto const kept = place(fence, deposit);
     CHECK(is_refusal(send(fence, replay_of(fence, {kept, kept})), Refusal::invalid));
     bring(fence, kept);
+}
+
+TEST_CASE_METHOD(Abused, "a purse that is brought after it was paid for makes no further gap") {
+    must(bank->grant(now, number_of(seller), Credits{3}));
+    back_up();
+    std::vector<bank::KeptOrder> withdrawals;
+    withdrawals.reserve(3);
+    for (int i = 0; i < 3; ++i) {
+        now += 1s;
+        auto withdrawal = fence.withdrawal(1, 1);
+        auto const slip = place(fence, withdrawal).slip;
+        withdrawal.salt = {};
+        withdrawals.push_back({withdrawal, slip});
+    }
+    auto const latest = place(fence, bank::StatementRequest{});
+    restore_bank();
+    bring(fence, latest);
+    for (auto const& kept : withdrawals) {
+        now += 1s;
+        auto const fresh = place(fence, bank::StatementRequest{});
+        bring(fence, kept);
+        now += 1s;
+        fence.ask(bank::Reminder{.order = fresh});
+        CHECK(gaps().size() == 1);
+    }
+    CHECK(fence.statement().balance == Credits{});
+    CHECK(cost_of_gaps() == 0);
+    CHECK(bank->audit().is_balanced());
+}
+
+TEST_CASE_METHOD(Abused, "an account that was opened and moved in the gap comes back only with its move") {
+    auto& joiner = add_member(5);
+    auto const replay = make_move(joiner);
+    restore_bank();
+    Cheat const moved(*this, joiner);
+    auto without_move = replay;
+    without_move.move.reset();
+    CHECK(is_refusal(send(moved, without_move), Refusal::invalid));
+    CHECK(bank->accounts().size() == 2);
+
+    CHECK(std::holds_alternative<Signed<bank::Slip>>(send(moved, replay)));
+    CHECK(must(bank::BankStore::open(bank_file))->former_key(replay.move.value().former).has_value());
+}
+
+TEST_CASE_METHOD(Abused, "a move that is made again holds the account, whatever slips come with it") {
+    must(bank->grant(now, number_of(seller), Credits{50}));
+    back_up();
+    auto const replay = make_move(seller);
+    restore_bank();
+    Cheat moved(*this, seller);
+    CHECK(slip_in(send(moved, replay)).statement.held == Credits{50});
+    CHECK_FALSE(has_purse(moved.order(moved.withdrawal(1, 1))));
+}
+
+TEST_CASE_METHOD(Restorable, "kept coins that the operator paid in the gap are not paid again, in any order") {
+    auto& seller = add_member(0);
+    back_up();
+    auto& buyer = add_member(1000);
+    seller.settle();
+    pay(buyer, seller, 5);
+    restore_bank();
+    seller.settle();
+    auto kept = kept_by(seller);
+    back_up("kept");
+    REQUIRE(must(bank->pay_kept(now, number_of(seller))) == Credits{5});
+    Cheat const member(*this, seller);
+    kept.push_back(Abused::place(member, bank::StatementRequest{}));
+    if (GENERATE(false, true)) {
+        std::ranges::reverse(kept);
+    }
+    restore_bank(GENERATE(false, true) ? "kept" : "backup");
+    for (auto const& order : kept) {
+        Abused::bring(member, order);
+    }
+    CHECK(member.statement().balance == Credits{5});
+    CHECK(bank->kept().empty());
+    require_refused(bank->pay_kept(now, number_of(seller)), "no kept coins");
 }
 
 } // namespace quid::test

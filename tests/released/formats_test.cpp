@@ -181,8 +181,8 @@ void pin_bank(Formats& formats) {
     PIN(bank::Outcome, v.purse, v.receipts, v.evidence, v.sealed_salt);
     PIN(bank::Slip, v.account, v.order, v.time, v.outcome, v.statement, v.generation, v.leeway, v.charges, v.kept,
         v.provenance);
-    PIN(bank::Provenance, v.opened, v.invite, v.last_grant, v.last_purse, v.last_gap, v.recovered,
-        v.parameters_version);
+    PIN(bank::Provenance, v.opened, v.invite, v.last_grant, v.last_purse, v.last_gap, v.recovered, v.parameters_version,
+        v.former);
     PIN(bank::KeptOrder, v.order, v.slip);
     PIN(bank::Reminder, v.gap, v.row, v.row_heads, v.feed_heads, v.parameters, v.order);
     PIN(bank::GapReply, v.newest);

@@ -81,14 +81,19 @@ Credits GapStore::granted_until(AccountNumber account, Instant time) {
                                     account, time);
 }
 
-void GapStore::add_recovered_grant(Instant time, AccountNumber account, Credits credit) {
-    database_.execute("INSERT INTO grants (account, time, credit, recovered) VALUES (?, ?, ?, 1)", account, time,
-                      credit);
+void GapStore::add_recovered_grant(Instant time, AccountNumber account, Credits credit, bool pays_kept) {
+    database_.execute("INSERT INTO grants (account, time, credit, recovered, pays_kept) VALUES (?, ?, ?, 1, ?)",
+                      account, time, credit, pays_kept);
 }
 
 Credits GapStore::withdrawn_after(AccountNumber account, Instant time) {
     return *database_.find<Credits>(
-        "SELECT CAST(COALESCE(SUM(value), 0) AS BIGINT) FROM purses WHERE account = ? AND time > ?", account, time);
+        "SELECT CAST(COALESCE(SUM(value - paid_before), 0) AS BIGINT) FROM purses WHERE account = ? AND time > ?",
+        account, time);
+}
+
+void GapStore::note_paid_before(AccountNumber account, std::uint64_t purse, Credits amount) {
+    database_.execute("UPDATE purses SET paid_before = ? WHERE account = ? AND number = ?", amount, account, purse);
 }
 
 bool GapStore::has_recovered(Digest const& withdrawal) {
@@ -142,6 +147,16 @@ void GapStore::remove(KeptCoin const& kept) {
     database_.execute("UPDATE bank_keys SET exhausted_since = NULL WHERE id = ?"
                       " AND NOT EXISTS (SELECT 1 FROM kept_coins WHERE paid = 0 AND key_id = bank_keys.id)",
                       community::shape_of(kept.coin).key);
+}
+
+void GapStore::backdate_kept(ecash::Serial const& serial, ecash::Payee const& payee, Instant time) {
+    database_.execute("UPDATE kept_coins SET time = ? WHERE serial = ? AND payee = ?", time, serial, payee);
+}
+
+void GapStore::mark_paid_by_recovered_grants(AccountNumber account) {
+    database_.execute("UPDATE kept_coins SET paid = 1 WHERE account = ? AND paid = 0 AND is_first = 1"
+                      " AND time <= (SELECT MAX(g.time) FROM grants g WHERE g.account = ? AND g.pays_kept = 1)",
+                      account, account);
 }
 
 void GapStore::pay_in_full(ecash::Serial const& serial, ecash::Payee const& payee, Credits value) {

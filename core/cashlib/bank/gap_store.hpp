@@ -14,6 +14,8 @@ inline constexpr char const* gap_store_schema = R"(
         unitemised BIGINT NOT NULL, owed_for_purses BIGINT NOT NULL, owed_for_charges BIGINT NOT NULL);
     CREATE TABLE recovered_purses (withdrawal BLOB PRIMARY KEY) WITHOUT ROWID;
     ALTER TABLE grants ADD COLUMN recovered BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE grants ADD COLUMN pays_kept BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE purses ADD COLUMN paid_before BIGINT NOT NULL DEFAULT 0;
     ALTER TABLE bank_keys ADD COLUMN advanced BIGINT NOT NULL DEFAULT 0;
     ALTER TABLE bank_keys ADD COLUMN recovered BIGINT NOT NULL DEFAULT 0;
     ALTER TABLE bank_keys ADD COLUMN lost BIGINT NOT NULL DEFAULT 0;
@@ -62,7 +64,7 @@ public:
     /// From the newest gaps that have any.
     void reduce_cost(Credits amount);
 
-    /// All but the version of the parameters.
+    /// All but the version of the parameters and the former key.
     [[nodiscard]] Provenance provenance(AccountNumber account);
     [[nodiscard]] std::optional<AccountNumber> account_opened(Instant time, Digest const& invite);
     [[nodiscard]] AccountRecovery recovery(AccountNumber account);
@@ -70,8 +72,11 @@ public:
 
     /// With all recovered grants, whatever their time.
     [[nodiscard]] Credits granted_until(AccountNumber account, Instant time);
-    void add_recovered_grant(Instant time, AccountNumber account, Credits credit);
+    /// `pays_kept` says that the operator had paid all coins that were kept for the account until then.
+    void add_recovered_grant(Instant time, AccountNumber account, Credits credit, bool pays_kept);
+    /// Without what had been paid before its purse was brought.
     [[nodiscard]] Credits withdrawn_after(AccountNumber account, Instant time);
+    void note_paid_before(AccountNumber account, std::uint64_t purse, Credits amount);
     [[nodiscard]] bool has_recovered(Digest const& withdrawal);
     void add_recovered(Digest const& withdrawal);
 
@@ -87,6 +92,9 @@ public:
     [[nodiscard]] std::optional<KeptCoin> bookable_coin();
     /// Its key is no longer exhausted if it was the last.
     void remove(KeptCoin const& kept);
+    /// If the coin is kept.
+    void backdate_kept(ecash::Serial const& serial, ecash::Payee const& payee, Instant time);
+    void mark_paid_by_recovered_grants(AccountNumber account);
     void pay_in_full(ecash::Serial const& serial, ecash::Payee const& payee, Credits value);
 
 private:

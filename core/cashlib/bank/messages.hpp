@@ -338,11 +338,13 @@ struct Provenance {
     /// The account's withdrawals that were booked from slips after a gap.
     ledger::Flow recovered{};
     std::uint32_t parameters_version = 0;
+    /// The account's key before its last move.
+    std::optional<ecash::AccountKey> former;
 
     bool operator==(Provenance const&) const = default;
     static auto fields(auto& self) {
         return std::tie(self.opened, self.invite, self.last_grant, self.last_purse, self.last_gap, self.recovered,
-                        self.parameters_version);
+                        self.parameters_version, self.former);
     }
 };
 

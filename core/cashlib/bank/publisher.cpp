@@ -16,7 +16,7 @@ void Publisher::end_period(Instant now, community::Charter const& charter) {
     auto const last = store_.draft(store_.periods_ended()).value_or(ledger::Row{});
     ledger::Row row{.community = charter.id(),
                     .number = last.number + 1,
-                    .time = std::max(now, last.time),
+                    .time = std::max({now, last.time, store_.gaps().newest().value_or(ledger::Gap{}).noticed}),
                     .parameters_version = charter.version(),
                     .parameters = charter.digest_at(charter.version()),
                     .granted = store_.granted(),

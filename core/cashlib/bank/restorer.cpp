@@ -107,8 +107,10 @@ AccountNumber Restorer::reopen(Slip const& slip, ecash::AccountKey const& key, V
 
 void Restorer::restore_grants(AccountNumber number, Slip const& slip) {
     if (auto const lost = lost_grants(number, slip); lost > Credits{}) {
-        gaps_.add_recovered_grant(slip.provenance.last_grant, number, lost);
         auto account = store_.account(number).value();
+        // After an earlier gap, kept coins may have been booked instead, which raised the account's income.
+        bool const may_be_booked = slip.provenance.last_gap != Instant() && slip.statement.paid_in > account.paid_in;
+        gaps_.add_recovered_grant(slip.provenance.last_grant, number, lost, slip.kept == Credits{} && !may_be_booked);
         account.granted += lost;
         account.balance += lost;
         store_.save(account);
@@ -136,6 +138,7 @@ void Restorer::restore(AccountNumber number, OldOrder const& old) {
             }
         }
     });
+    gaps_.mark_paid_by_recovered_grants(number);
     if (slip.statement.held_until > now_) {
         auto account = store_.account(number).value();
         account.held = std::max(account.held_at(now_), slip.statement.held);
@@ -166,6 +169,7 @@ void Restorer::restore_purse(AccountNumber number, OldOrder const& old) {
     if (auto const stored = store_.purses(number, withdrawal.number, 1);
         stored.empty() || stored[0].withdrawal.number != withdrawal.number) {
         store_.add_purse(old.slip.provenance.last_purse, number, {withdrawal, old.slip.outcome.purse.value()});
+        gaps_.note_paid_before(number, withdrawal.number, paid_before);
         gaps_.raise_cap(shape.key, -shape.value());
     } else {
         recovery.unlisted += shape.value();
@@ -211,6 +215,9 @@ void Restorer::restore_payment(AccountNumber seller, OldOrder const& old, OldOrd
     auto const debt = [&] { return earlier ? store_.debt_of(earlier->account) : Credits{}; };
     auto const debt_before = debt();
     auto const receipt = books_.deposit(charter_, seller, {coin, *lost.opened});
+    if (promised.verdict == Verdict::key_exhausted) {
+        gaps_.backdate_kept(lost.serial, lost.payee, old.slip.time);
+    }
 
     if (auto const spender = lost.double_spender ? store_.account(*lost.double_spender) : std::nullopt) {
         books_.revoke(spender->number, spender->key, {outcome.evidence.at(lost.place).value(), coin});

@@ -141,6 +141,9 @@ Signed<Slip> Teller::slip(Instant now, AccountNumber number, MemberRequest::Orde
     }
     auto provenance = store_.gaps().provenance(number);
     provenance.parameters_version = known->version();
+    if (auto const moves = store_.moves(number); !moves.empty()) {
+        provenance.former = moves.front().former;
+    }
     leeway.newest_key_is_lost =
         provenance.last_gap != Instant() && store_.gaps().is_lost(ecash::id_of(known->current().bank_keys.back()));
     auto const digest = digest_of(order);

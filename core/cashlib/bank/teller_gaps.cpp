@@ -155,7 +155,10 @@ Result<AccountNumber> Teller::restore_account(Instant now, community::Charter co
     Restorer restorer(store_, scheme_, known, now);
     auto number = restorer.account_of(slip);
     auto const& move = replay.move;
-    bool const may_open = !move || (!store_.account(move->former) && !store_.former_key(move->former));
+    // Without its move, nobody would answer for the purses of the former key.
+    auto const& former = slip.provenance.former;
+    bool const may_open =
+        move ? former == move->former && !store_.account(*former) && !store_.former_key(*former) : !former;
     bool const fits = number ? move && store_.account(*number).value().key == move->former : may_open;
     if (!fits || !restorer.admit(slip.time)) {
         return fail("the slip is that of an account which has another key");

@@ -4,8 +4,13 @@
 #include "quid/cashlib/community/newer.hpp"
 #include "quid/cashlib/community/revocation.hpp"
 
+#include <map>
+
 namespace quid::ledger {
 namespace {
+
+/// Far more than an operator publishes beside the schedule, between a backup and its use.
+constexpr std::int64_t most_unscheduled_rows = 100;
 
 /// What the operator has granted by its own choice.
 Credits granted_beside_gaps(Row const& row) {
@@ -137,6 +142,9 @@ Result<> Auditor::check_figures(Row const& row) const {
     if (granted_beside_gaps(row) < Credits{}) {
         return fail("its gaps cost more than was ever granted");
     }
+    if (std::ranges::any_of(row.gaps(), [&](ListedGap const& listed) { return listed.gap.noticed > row.time; })) {
+        return fail("it lists a gap that is later than itself");
+    }
     if (row.accounts > max_accounts) {
         return fail("it has more than {} accounts", max_accounts);
     }
@@ -221,6 +229,12 @@ Result<Cells> Auditor::read_sheets(Row const& row, Progress const& progress) {
         return mismatch;
     }
     return cells;
+}
+
+bool may_be_lost(std::uint32_t row, Gap const& gap, community::Charter const& charter) {
+    auto const founded = (*charter.at(1))->era.since;
+    auto const scheduled = (std::max(gap.noticed, founded) - founded) / charter.current().schedule.ledger_period;
+    return row <= gap.last_doubtful_row && std::int64_t{row} - gap.row - most_unscheduled_rows <= scheduled;
 }
 
 Result<> check_current(Instant now, community::Charter const& charter, std::optional<Instant> newest) {

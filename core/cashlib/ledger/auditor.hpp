@@ -49,4 +49,7 @@ private:
 /// Refuses a ledger whose newest row, if it has one, is so old that the bank has missed two.
 [[nodiscard]] Result<> check_current(Instant now, community::Charter const& charter, std::optional<Instant> newest);
 
+/// Whatever the gap claims, it cannot have lost more rows than the community has had the time for.
+[[nodiscard]] bool may_be_lost(std::uint32_t row, Gap const& gap, community::Charter const& charter);
+
 } // namespace quid::ledger

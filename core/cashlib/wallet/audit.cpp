@@ -130,7 +130,7 @@ void Audit::run(Instant now, AuditEffort effort, ledger::Progress const& progres
     if (effort == AuditEffort::all_rows) {
         check([&] { return check_all_rows(*member, progress); });
     }
-    check([&] { return settle_doubts(*member); });
+    check([&] { return settle_doubts(now, *member); });
     context_.live()->audit_problem = problem;
 }
 
@@ -274,6 +274,12 @@ LedgerReport Audit::report(Instant now, ReportDetail detail) {
         report.newest = newest->row;
     }
     report.problem = context_.live()->audit_problem;
+    // Until then, the bank may have told only this member of it.
+    if (auto const gap = store_.recovery().gap();
+        gap && report.problem.empty() &&
+        (!report.newest || std::ranges::count(report.newest->gaps(), gap->value, &ledger::ListedGap::gap) == 0)) {
+        report.problem = "the bank has admitted a gap in its history, which no checked row lists yet";
+    }
     if (auto const member = context_.member(); member && report.problem.empty()) {
         auto const current = ledger::check_current(now, member->charter,
                                                    report.newest ? std::optional(report.newest->time) : std::nullopt);

@@ -41,16 +41,9 @@ private:
         std::uint32_t periods_ended = 0;
     };
 
-    /// What would be a fault, unless the bank admits a gap.
-    struct Doubt {
-        LedgerFault fault;
-        /// The bank is not asked by name for it, or a peer could choose when the member is heard.
-        bool is_from_peer = false;
-    };
-
     void doubt(Doubt const& doubt);
-    /// Shows the bank the evidence, and records the faults if it admits no gap.
-    [[nodiscard]] Result<> settle_doubts(Credentials const& member);
+    /// Shows the bank the evidence, and records the faults if it admits no gap, or will not answer.
+    [[nodiscard]] Result<> settle_doubts(Instant now, Credentials const& member);
     void take_slip(Instant now, Credentials const& member, Signed<bank::Slip> const& slip);
     [[nodiscard]] bool has_news(Instant now);
     [[nodiscard]] bank::Ask asking_as(Credentials const& member);
@@ -67,8 +60,6 @@ private:
     ChargeAudit charges_;
     std::mutex running_;
     std::optional<Rest> rest_;
-    std::mutex doubting_;
-    std::vector<Doubt> doubts_;
 };
 
 } // namespace quid::wallet

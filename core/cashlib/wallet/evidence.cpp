@@ -134,7 +134,7 @@ Result<bool> falls_into_gap(community::Charter const& charter, ledger::Source& s
     auto const gap = newest.row->row.gaps().back().gap;
     for (auto const& head : heads) {
         QUID_TRY(shown, source.row(head.value.number));
-        if (head.value.number <= gap.last_doubtful_row && (!shown.row || shown.row->head() != head)) {
+        if (ledger::may_be_lost(head.value.number, gap, charter) && (!shown.row || shown.row->head() != head)) {
             return true;
         }
     }

@@ -28,7 +28,7 @@ Result<> Recovery::go_on(Credentials const& member) {
     auto replayed = store_.replayed().value_or(0);
     if (replayed == 0) {
         // The orders may need parameters that are lost.
-        QUID_CHECK(reminders_.show_public(member));
+        QUID_CHECK(reminders_.show_by_name(member));
     }
     auto const latest = store_.latest_slip();
     if (!latest) {
@@ -60,7 +60,7 @@ Result<> Recovery::go_on(Credentials const& member) {
     QUID_TRY(slip, send(member, std::move(replay)));
     if (slip.value.provenance.last_gap != gap) {
         // It has been restored once more, and the recovery begins anew if it says so.
-        QUID_CHECK(reminders_.show_public(member));
+        QUID_CHECK(reminders_.show_by_name(member));
     }
     if (reminders_.last_gap() != gap) {
         return {};

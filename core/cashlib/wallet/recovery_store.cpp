@@ -70,4 +70,38 @@ Credits RecoveryStore::note_recovered(ledger::Flow total) {
     return std::max(total - before, Credits{});
 }
 
+void RecoveryStore::add(Doubt const& doubt, std::size_t limit) {
+    auto const& fault = doubt.fault;
+    auto const slip = fault.slips.empty() ? ByteView() : ByteView(fault.slips.front().slip);
+    database_.execute("INSERT OR IGNORE INTO doubts (what, fault, slip, is_from_peer)"
+                      " SELECT ?, ?, ?, ? WHERE (SELECT COUNT(*) FROM doubts) < ?",
+                      fault.what, fault, slip, doubt.is_from_peer, limit);
+}
+
+std::optional<Doubt> RecoveryStore::oldest_doubt() {
+    std::optional<Doubt> found;
+    database_.for_each("SELECT fault, is_from_peer, slip FROM doubts ORDER BY number LIMIT 1",
+                       [&](store::Row const& row) {
+                           found = Doubt{row.get<LedgerFault>(0), row.get<bool>(1)};
+                           if (auto const slip = row.get<std::optional<Bytes>>(2); slip && !slip->empty()) {
+                               found->fault.slips.push_back({*slip, {}});
+                           }
+                       });
+    return found;
+}
+
+Instant RecoveryStore::note_ignored(Doubt const& doubt, Instant now) {
+    auto const& what = doubt.fault.what;
+    database_.execute("UPDATE doubts SET ignored_since = ? WHERE what = ? AND ignored_since IS NULL", now, what);
+    return database_.find<Instant>("SELECT ignored_since FROM doubts WHERE what = ?", what).value_or(now);
+}
+
+void RecoveryStore::remove(Doubt const& doubt) {
+    database_.execute("DELETE FROM doubts WHERE what = ?", doubt.fault.what);
+}
+
+void RecoveryStore::forget_doubts() {
+    database_.execute("DELETE FROM doubts");
+}
+
 } // namespace quid::wallet

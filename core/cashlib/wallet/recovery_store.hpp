@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/bank/messages.hpp"
+#include "quid/cashlib/wallet/reports.hpp"
 #include "quid/store/database.hpp"
 
 namespace quid::wallet {
@@ -14,12 +15,22 @@ inline constexpr char const* recovery_store_schema = R"(
     CREATE TABLE feed_heads (feed INTEGER PRIMARY KEY, head BLOB NOT NULL);
     CREATE TABLE recovery (
         gap BLOB, replayed INTEGER, finished INTEGER NOT NULL, recovered INTEGER NOT NULL, latest_slip BLOB);
+    CREATE TABLE doubts (number INTEGER PRIMARY KEY, what TEXT NOT NULL UNIQUE, fault BLOB NOT NULL, slip BLOB,
+        is_from_peer INTEGER NOT NULL, ignored_since INTEGER);
     INSERT INTO recovery VALUES (NULL, NULL, 0, 0, NULL);
 )";
 
 struct NumberedOrder {
     std::int64_t number = 0;
     bank::KeptOrder kept;
+};
+
+/// What would be a fault, unless the bank admits a gap.
+struct Doubt {
+    /// With at most one slip, and no order.
+    LedgerFault fault;
+    /// The bank is not asked by name for it, or a peer could choose when the member is heard.
+    bool is_from_peer = false;
 };
 
 class RecoveryStore {
@@ -48,6 +59,14 @@ public:
     void finish(Instant time);
     /// Keeps the highest total of recovered withdrawals that a slip has stated, and returns by how much that rose.
     [[nodiscard]] Credits note_recovered(ledger::Flow total);
+
+    /// Unless it is there already, or `limit` others are.
+    void add(Doubt const& doubt, std::size_t limit);
+    [[nodiscard]] std::optional<Doubt> oldest_doubt();
+    /// Keeps the first time at which the bank left the doubt unanswered, and returns that.
+    [[nodiscard]] Instant note_ignored(Doubt const& doubt, Instant now);
+    void remove(Doubt const& doubt);
+    void forget_doubts();
 
 private:
     store::Database& database_;

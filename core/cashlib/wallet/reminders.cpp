@@ -1,5 +1,7 @@
 #include "quid/cashlib/wallet/reminders.hpp"
 
+#include "quid/cashlib/ledger/auditor.hpp"
+
 namespace quid::wallet {
 namespace {
 
@@ -40,7 +42,8 @@ Instant Reminders::last_gap() {
 
 bool Reminders::is_doubtful(std::uint32_t row) {
     auto const gap = store_.gap();
-    return gap && row <= gap->value.last_doubtful_row;
+    auto const member = context_.member();
+    return gap && member && ledger::may_be_lost(row, gap->value, member->charter);
 }
 
 Result<> Reminders::take(Credentials const& member, bank::MemberRequest::Order const& order,
@@ -86,7 +89,7 @@ Result<> Reminders::look_for_gap(Credentials const& member, bank::MemberRequest:
                                  bank::Slip const& slip, std::optional<Signed<bank::Slip>> const& latest) {
     QUID_CHECK(unless_recovering(context_.live()->is_recovering));
     if (slip.provenance.last_gap != last_gap() || slip.provenance.parameters_version < member.charter.version()) {
-        QUID_CHECK(show_public(member).and_then(unless_recovering));
+        QUID_CHECK(show_by_name(member).and_then(unless_recovering));
     }
     // A new deposit may be worth more than those that are lost.
     auto const paid = std::holds_alternative<bank::Deposit>(order) || std::holds_alternative<bank::Return>(order)
@@ -138,11 +141,14 @@ Result<bool> Reminders::show(Credentials const& member, bank::Reminder const& re
             if (noticed <= last_gap()) {
                 return false;
             }
-            store_.save(*answer->newest);
-            // A wallet that has joined since has nothing to bring.
+            // A wallet that has joined since has nothing to bring. A slip that names a gap is from its period or later.
             if (auto const latest = store_.latest_slip(); latest && latest->value.provenance.last_gap == noticed) {
+                if (answer->newest->value.row <= std::uint64_t{latest->value.statement.periods_ended} + 1) {
+                    store_.save(*answer->newest);
+                }
                 return false;
             }
+            store_.save(*answer->newest);
             store_.save_replayed(0);
             return true;
         });
@@ -156,13 +162,25 @@ Result<bool> Reminders::show(Credentials const& member, bank::Reminder const& re
 }
 
 Result<bool> Reminders::show_public(Credentials const& member, bank::Reminder reminder) {
-    reminder.gap = store_.gap();
     reminder.row = context_.store.newest_row();
     for (auto const feed : {community::FeedName::serials, community::FeedName::revocations}) {
         if (auto const head = store_.head(feed)) {
             reminder.feed_heads.push_back(*head);
         }
     }
+    return show_with_charter(member, std::move(reminder));
+}
+
+Result<bool> Reminders::show_by_name(Credentials const& member) {
+    bank::Reminder reminder;
+    if (auto const latest = store_.latest_slip()) {
+        reminder.order = bank::KeptOrder{bank::StatementRequest{}, *latest};
+    }
+    return show_with_charter(member, std::move(reminder));
+}
+
+Result<bool> Reminders::show_with_charter(Credentials const& member, bank::Reminder reminder) {
+    reminder.gap = store_.gap();
     auto const versions = context_.store.parameters();
     auto const newest = static_cast<std::ptrdiff_t>(std::min(versions.size(), bank::max_parameters_page));
     reminder.parameters.assign(versions.end() - newest, versions.end());

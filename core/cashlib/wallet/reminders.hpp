@@ -24,6 +24,8 @@ public:
 
     /// Shows what names no account, with anything that is in `reminder` already.
     [[nodiscard]] Result<bool> show_public(Credentials const& member, bank::Reminder reminder = {});
+    /// For when the bank knows who asks. The date of a feed's head would tell it which nameless request fetched that.
+    [[nodiscard]] Result<bool> show_by_name(Credentials const& member);
     [[nodiscard]] Result<bool> show_slips(Credentials const& member);
 
     /// An earlier place from which to read a feed that does not continue `from`. Refuses unless a gap explains that.
@@ -38,6 +40,8 @@ public:
 
 private:
     [[nodiscard]] Result<bool> show(Credentials const& member, bank::Reminder const& reminder);
+    /// Adds the newest parameters and gap.
+    [[nodiscard]] Result<bool> show_with_charter(Credentials const& member, bank::Reminder reminder);
     [[nodiscard]] Result<> look_for_gap(Credentials const& member, bank::MemberRequest::Order const& order,
                                         bank::Slip const& slip, std::optional<Signed<bank::Slip>> const& latest);
     void keep_order(bank::MemberRequest::Order const& order, Signed<bank::Slip> const& slip);
