@@ -175,6 +175,37 @@ std::vector<Spending> left_out_of_returns(BankRecord const& record) {
     return count_spending(record.members.size(), coins);
 }
 
+std::vector<Spending> with_likely_coins(BankRecord const& record, Spending const& totals) {
+    std::map<CoinKind, std::int64_t> deposited;
+    for (auto const& coin : record.deposits) {
+        if (coin.kind.is_under_first_key) {
+            ++deposited[coin.kind];
+        }
+    }
+    std::vector known{totals};
+    auto rest = totals.by_member;
+    for (auto kind = deposited.begin(); kind != deposited.end(); ++kind) {
+        auto const value = kind->first.denomination;
+        auto const next_value = std::next(kind) == deposited.end() ? value : std::next(kind)->first.denomination;
+        auto coins = rest;
+        // The fewest that anyone can have had of them, if so many were deposited.
+        for (std::int64_t level = 0; level <= kind->second; ++level) {
+            std::ranges::transform(rest, coins.begin(), [&](std::int64_t credits) {
+                auto const in_larger =
+                    (std::max<std::int64_t>(credits - level * value, 0) + next_value - 1) / next_value * next_value;
+                return std::max(credits - in_larger, credits % next_value) / value;
+            });
+            if (std::accumulate(coins.begin(), coins.end(), std::int64_t{0}) >= kind->second) {
+                break;
+            }
+        }
+        std::ranges::transform(rest, coins, rest.begin(),
+                               [&](std::int64_t credits, std::int64_t number) { return credits - number * value; });
+        known.push_back({kind->first, std::move(coins)});
+    }
+    return known;
+}
+
 Suspicion by_holdings(BankRecord const& record) {
     struct Holding {
         Duration since = Duration::max();

@@ -20,6 +20,8 @@ struct Spending {
                                                    std::vector<std::pair<SeenPurse, std::int64_t>> const& coins);
 /// What was withdrawn and did not come back after the rotation. Nothing, before it.
 [[nodiscard]] std::vector<Spending> left_out_of_returns(BankRecord const& record);
+/// The totals, and the coins that they were paid in if everybody had the same stock and spent its smallest coins first.
+[[nodiscard]] std::vector<Spending> with_likely_coins(BankRecord const& record, Spending const& totals);
 
 /// Only those who had a purse of the coin's kind by then, and did not return the coin with that number.
 [[nodiscard]] Suspicion by_holdings(BankRecord const& record);

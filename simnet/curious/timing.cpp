@@ -63,6 +63,8 @@ bool is_under_newest_key(BankRecord const& record, SeenCoin const& coin) {
 
 /// Those that neither joining, nor a publisher's income, nor the rotation explains.
 std::vector<SeenPurse> odd_withdrawals(BankRecord const& record) {
+    // Credit that was too little for a purse is withdrawn along with the next that arrives.
+    constexpr std::int64_t leftover = 256;
     std::vector<SeenPurse> odd;
     std::vector<std::int64_t> arrived(record.members.size());
     auto deposit = record.deposits.begin();
@@ -72,13 +74,20 @@ std::vector<SeenPurse> odd_withdrawals(BankRecord const& record) {
             arrived[deposit->member] += record.members[deposit->member].publishes ? deposit->kind.denomination : 0;
         }
         for (; returned != record.returns.end() && returned->time <= purse.time; ++returned) {
-            arrived[returned->member] += is_under_newest_key(record, *returned) ? 0 : returned->kind.denomination;
+            if (!is_under_newest_key(record, *returned)) {
+                arrived[returned->member] =
+                    std::max<std::int64_t>(arrived[returned->member], -leftover) + returned->kind.denomination;
+            }
         }
         auto const value = purse.kind.denomination * purse.kind.purse_size;
-        if (purse.time > record.members[purse.member].joined && arrived[purse.member] <= 0) {
-            odd.push_back(purse);
+        auto const& member = record.members[purse.member];
+        if (purse.time > member.joined) {
+            arrived[purse.member] -= value;
+            bool const had_income = member.publishes || !purse.kind.is_under_first_key;
+            if (arrived[purse.member] < (had_income ? -leftover : 0)) {
+                odd.push_back(purse);
+            }
         }
-        arrived[purse.member] = std::max<std::int64_t>(arrived[purse.member] - value, 0);
     }
     return odd;
 }

@@ -49,7 +49,8 @@ Guesses guess(SolvedRecord const& record) {
     score("last_withdrawal", by_last_withdrawal(seen));
     score("last_request", by_last_request(seen));
     auto clues = score("odd_requests", by_odd_requests(seen));
-    clues *= score("sales", by_sales(seen));
+    auto const sales = score("sales", by_sales(seen));
+    clues *= sales;
 
     auto const left_out = left_out_of_returns(seen);
     auto held = by_holdings(seen);
@@ -61,8 +62,9 @@ Guesses guess(SolvedRecord const& record) {
     note("buyers_by_chance", blind.payers_found(payers));
     if (seen.rotation) {
         auto const told = true_spending(record);
-        score("told_totals", with_amounts(blind, seen, std::span(told).first(1)));
-        score("told_denominations", with_amounts(blind, seen, told));
+        score("told_totals", with_amounts(sales, seen, std::span(told).first(1)));
+        score("told_policy", with_amounts(sales, seen, with_likely_coins(seen, told.front())));
+        score("told_denominations", with_amounts(sales, seen, told));
     }
     return guesses;
 }
