@@ -147,5 +147,31 @@ TEST_CASE("a curious bank is refused where it could see nothing") {
     require_refused(sim::check_playable(or_throw(sim::parse_scenario(text, "s.toml"))), "curious_bank");
 }
 
+TEST_CASE("a curious bank traces the first release's wallets, and not today's") {
+    auto const scenario = or_throw(sim::load_scenario(std::filesystem::path(QUID_SCENARIOS) / "curious-bank.toml",
+                                                      {{"class.slow.count", "4"},
+                                                       {"class.medium.count", "4"},
+                                                       {"class.fast.count", "4"},
+                                                       {"curious_bank.buyers", "3"},
+                                                       {"curious_bank.begin_over", "3m"},
+                                                       {"curious_bank.rotate_at", "8m"},
+                                                       {"duration", "16m"}}));
+    auto const results = or_throw(sim::simulate(scenario, 1));
+    auto const summary = sim::summarise(scenario, results);
+    auto const chance = figure(summary, "traced/before/chance");
+    REQUIRE(figure(summary, "traced/before/coins") > 100);
+    CHECK(std::abs(chance - 1.0 / 15) < 1e-6);
+    for (std::string const guesser : {"last_withdrawal", "last_request", "odd_requests", "returns", "combined"}) {
+        CHECK(figure(summary, "traced/before/" + guesser) <= 2 * chance);
+    }
+    CHECK(figure(summary, "traced/after/combined") <= figure(summary, "traced/after/told_totals"));
+    // Returns tell the bank as much as this, so it has seen all of them.
+    CHECK(figure(summary, "traced/after/amounts") == figure(summary, "traced/after/told_denominations"));
+
+    CHECK(figure(summary, "traced_first_release/before/combined") > 0.6);
+    CHECK(figure(summary, "traced_first_release/after/buyers_found") == 1);
+    CHECK(sim::run_report(scenario, results, summary).find("last_withdrawal") != std::string::npos);
+}
+
 } // namespace
 } // namespace quid::test
