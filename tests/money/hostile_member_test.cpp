@@ -163,6 +163,36 @@ TEST_CASE_METHOD(Den, "one coin made out to ever new payees adds only so many ro
     REQUIRE(accomplice.deposit(thief.payment(coins[1], accomplice)).verdict == bank::Verdict::accepted);
 }
 
+TEST_CASE("a day's quota of the largest coins adds less than 200 MB to the bank's store") {
+    Economy economy;
+    auto& member = economy.add_wallet();
+    must(member->join(economy.now, economy.invite(64)));
+    Cheat hostile(economy, member);
+    auto const store_bytes = [&] {
+        auto const store = must(store::Database::open(economy.bank_place, bank::schema));
+        return *store->find<std::int64_t>("PRAGMA page_count") * *store->find<std::int64_t>("PRAGMA page_size");
+    };
+    auto const before = store_bytes();
+    auto const is_returned = GENERATE(true, false);
+    constexpr int coins = 64;
+    for (int purse = 0; purse < coins / 16; ++purse) {
+        for (auto const& coin : hostile.take_purse(16, 1)) {
+            if (is_returned) {
+                REQUIRE(hostile.give_back(hostile.returned(coin)).paid == Credits{1});
+                continue;
+            }
+            // A coin that the arbiter has released is the longest.
+            auto const nonce = economy.scheme.random<ecash::TicketNonce>();
+            auto const own = hostile.make(coin, hostile.terms(coin, ecash::ticket_for(hostile.keys.account, nonce)));
+            auto const escrow = economy.scheme.make_escrow(economy.settings.arbiter.escrow_key, own, {});
+            auto const release = must(economy.scheme.release(economy.arbiter_secrets.escrow, own.coin, {}, escrow));
+            REQUIRE(hostile.deposit({{own.coin, ecash::ReleasedEscrow{{}, escrow, release}}, nonce}).paid ==
+                    Credits{1});
+        }
+    }
+    REQUIRE((store_bytes() - before) / coins * (bank::daily_coins + bank::daily_known_serials) < 200'000'000);
+}
+
 TEST_CASE_METHOD(ModelMarket, "no more is redeemed under a key than was withdrawn, and the rest is kept") {
     // The model lets a purse pass for one of another value, as a stolen key would.
     Cheat forger(*this, buyer);
