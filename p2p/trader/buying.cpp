@@ -147,6 +147,7 @@ void Buying::place_and_sign_barters(Instant now) {
 
 void Buying::place(Instant now, HeldOrder& order) {
     order.placed = now;
+    preparing_since_.reset();
     order.ordering->place(now);
 }
 
@@ -198,9 +199,14 @@ void Buying::rest_after_failure(Instant now, Promise const& promise) {
         return;
     }
     switch (*promise.shortage()) {
-    case Shortage::preparing:
-        rest_ = {now + 20ms, WaitReason::none};
+    case Shortage::preparing: {
+        // That is over in moments, unless the seller's tickets are too few or out of date.
+        preparing_since_ = preparing_since_.value_or(now);
+        auto const waited = now - *preparing_since_;
+        rest_ = {now + std::clamp<Duration>(waited / 10, 20ms, 2s),
+                 waited < 20s ? WaitReason::none : WaitReason::sellers_busy};
         break;
+    }
     case Shortage::no_credit:
         rest_ = {now + 250ms, WaitReason::no_credit};
         buying_pace_.shrink();

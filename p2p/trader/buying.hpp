@@ -126,6 +126,8 @@ private:
     /// Since when we have wanted tickets and had none.
     std::optional<Instant> without_tickets_since_;
     std::optional<Instant> awaiting_coins_since_;
+    /// Since when the wallet has put off every setup for this seller's tickets.
+    std::optional<Instant> preparing_since_;
     Instant next_barter_;
 };
 

@@ -13,6 +13,19 @@ Credits in_account(Standing const& standing) {
     return standing.spendable - value_of(standing.coins.free);
 }
 
+/// Whether the largest coins alone can pay for some lot.
+bool suits_large_coins(std::int64_t piece, Price rate) {
+    if (cost_of(max_lot_bytes, rate) < largest_standard_coin || cost_of(piece, rate) > largest_standard_coin) {
+        return false;
+    }
+    for (auto bytes = piece; bytes <= max_lot_bytes; bytes += piece) {
+        if (count(cost_of(bytes, rate)) % count(largest_standard_coin) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool takes_last_coins(Fit const& fit, Stock const& free) {
     return std::ranges::any_of(fit.scarce,
                                [&](auto const& entry) { return count_in(free, entry.first) <= last_small_coins; });
@@ -62,7 +75,8 @@ Buying::FittedLot Buying::fit_to_coins(Instant now, Round& round, PieceSet const
         if ((needs_lent_coins && awaits_lent_coins(now, round)) || round.has_orders) {
             return {};
         }
-        return lot_with_change(round, quote, std::move(paced));
+        round.lacks_coins = true;
+        return round.may_make_change ? lot_with_change(round, quote, std::move(paced)) : FittedLot();
     }
     if (round.has_orders && !fit->scarce.empty() && fit->pieces < round.open.count()) {
         auto const offered_bytes = static_cast<std::int64_t>(offered.count()) * view_.picker.longest_piece();
@@ -87,11 +101,9 @@ Buying::FittedLot Buying::lot_with_change(Round const& round, LotQuote const& qu
         bytes -= view_.picker.length(paced.back());
     }
     auto const piece = view_.picker.longest_piece();
-    bool const suits_the_stock = cost_of(max_lot_bytes, quote.rate) >= largest_standard_coin &&
-                                 cost_of(piece, quote.rate) <= largest_standard_coin;
     auto const rest =
         std::min(cost_of(piece * static_cast<std::int64_t>(round.open.count()), quote.rate), round.allowance.left);
-    return {std::move(paced), {.ahead = suits_the_stock ? Credits{} : rest}};
+    return {std::move(paced), {.ahead = suits_large_coins(piece, quote.rate) ? Credits{} : rest}};
 }
 
 bool Buying::awaits_lent_coins(Instant now, Round& round) {

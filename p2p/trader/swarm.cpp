@@ -246,8 +246,15 @@ void Swarm::order_purchases(Instant now, Round& round) {
         willing.push_back({{session->turn(), session->price(), session->buying().delivery_time()}, session});
     }
     std::ranges::stable_sort(willing, std::less(), &Seller::rank);
-    while (!willing.empty()) {
-        std::erase_if(willing, [&](Seller const& seller) { return !seller.session->order_purchase(now, round); });
+    auto const order_from = [&](std::vector<Seller> sellers) {
+        while (!sellers.empty()) {
+            std::erase_if(sellers, [&](Seller const& seller) { return !seller.session->order_purchase(now, round); });
+        }
+    };
+    order_from(willing);
+    if (round.lacks_coins && !round.has_orders) {
+        round.may_make_change = true;
+        order_from(willing);
     }
     if (round.waiting == WaitReason::coins_tied_up) {
         for (auto* const session : sessions_) {

@@ -90,6 +90,9 @@ struct Round {
     std::size_t sellers = 0;
     /// One of our orders is under way, so a session can wait for a lot that suits the coins better.
     bool has_orders = false;
+    /// Change is made only after every seller has been tried with the coins at hand.
+    bool lacks_coins = false;
+    bool may_make_change = false;
     WaitReason waiting = WaitReason::none;
     /// By the calendar.
     std::optional<Instant> wait_ends;

@@ -72,6 +72,42 @@ TEST_CASE_METHOD(Stockroom, "new credit becomes the same purses whatever has bee
     CHECK(of_spender.lines == of_saver.lines);
 }
 
+TEST_CASE_METHOD(Stockroom, "a bank that understates the quota changes no member's stock") {
+    auto& member = add_member(0);
+    member.intercept = [&](ByteView request) {
+        return with_lie(*this, bank->answer(now, request), [](bank::Slip& slip) { slip.leeway.coins_today = 16'000; });
+    };
+    grant(member, 3072);
+    CHECK(stock_of(member) == stock_of(add_member(3072)));
+}
+
+TEST_CASE_METHOD(Stockroom, "a seller's short book of tickets makes no buyer withdraw a rare coin") {
+    auto& member = add_member(3072);
+    NamedRequests const heard(*this, member);
+    TicketBookId const id{scheme.random<SessionId>(), 0};
+    auto book = must(decode<wallet::Book>(must(seller->issue_tickets(id, Credits{2}, 0))));
+    book.tickets.resize(1);
+    for (int attempt = 0; attempt < 3; ++attempt) {
+        CHECK_FALSE(member->make_setup(now, id.session, {encode(book)}, Credits{2}, {}));
+        member.settle();
+    }
+    CHECK(heard.purses.empty());
+}
+
+TEST_CASE_METHOD(Stockroom, "credit that was returned for a download which is given up becomes stock again") {
+    auto& member = add_member(3072);
+    auto const before = member->balance().coins;
+    CHECK_FALSE(try_offer(member, seller, 2500));
+    member.settle();
+    REQUIRE(member->status().held > Credits{1000});
+    now += 4h;
+    member.settle();
+    CHECK(member->balance().coins < before - Credits{1000});
+    now += 24h;
+    member.settle();
+    CHECK(member->balance().coins > before - Credits{400});
+}
+
 TEST_CASE_METHOD(Stockroom, "a full stock is refilled only at a visit, and only by a whole tranche") {
     auto& rich = add_member(100'000);
     auto const full = rich->balance().coins;

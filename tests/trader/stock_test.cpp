@@ -236,6 +236,12 @@ TEST_CASE("pieces that no coins of the stock can pay for cost one hold, and the 
     CHECK(shopping.finishes_within(3min));
 }
 
+TEST_CASE("a price at which no lot can be paid in large coins alone costs one hold") {
+    Shopping shop(8 * gibibyte, 16 * mebibyte, default_grant, Price{320});
+    shop.add_seller();
+    CHECK(shop.finishes_within(4h));
+}
+
 TEST_CASE("a wait for the allowance says so, and when it ends") {
     Shopping shopping(2 * mebibyte, mebibyte, 1000);
     auto& economy = shopping.bazaar.economy;

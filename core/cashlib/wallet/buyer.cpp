@@ -137,7 +137,8 @@ Buyer::Outcome<> Buyer::choose_coins(Instant now, Credentials const& member, Wan
     for (auto const* const stock : {&ample, &holdings.preferred(), &holdings.all()}) {
         chosen = chosen ? chosen : select_coins(*stock, want.amount, want.most_coins);
     }
-    if (!chosen && may_make_change) {
+    // With too few tickets, a seller could have us withdraw a rare coin that marks the account.
+    if (!chosen && may_make_change && want.most_coins >= most_coins_for(want.amount)) {
         return ask_for_change(now, member, want, holdings);
     }
     if (chosen && kind == TradeKind::buy) {

@@ -1,5 +1,6 @@
 #include "quid/cashlib/wallet/restocker.hpp"
 
+#include "quid/cashlib/community/timing.hpp"
 #include "quid/cashlib/wallet/holdings.hpp"
 
 namespace quid::wallet {
@@ -22,6 +23,15 @@ void Restocker::after_visit(Instant now, Credentials const& member) {
     may_refill_ = true;
     return_unusable_coins(member);
     follow_rotation(now, member);
+    // A download that has made no change for so long was given up. Its credit would else be withdrawn as it is spent.
+    if (auto plan = store_.stock_plan();
+        now >= plan.changed + community::time_to_settle(member.charter) + std::chrono::days(1)) {
+        auto const kept = plan.kept;
+        plan.end_change();
+        if (plan.kept != kept) {
+            store_.save(plan);
+        }
+    }
 }
 
 void Restocker::return_unusable_coins(Credentials const& member) {
@@ -73,7 +83,8 @@ void Restocker::follow_rotation(Instant now, Credentials const& member) {
             queue_returns(part);
             left -= each * std::ssize(part);
         }
-        store_.save(StockPlan{.key = keys.back(), .kept = plan.kept, .is_rotating = keys.size() > 1});
+        store_.save(
+            StockPlan{.key = keys.back(), .kept = plan.kept, .is_rotating = keys.size() > 1, .changed = plan.changed});
     });
 }
 
@@ -86,7 +97,8 @@ void Restocker::queue_returns(std::vector<CoinId> const& coins) {
 std::optional<StockPlan> Restocker::plan_if_due(Credentials const& member, bool may_refill) {
     auto const quota = context_.live()->leeway.coins_today;
     auto plan = store_.stock_plan();
-    if (quota < bank::daily_coins / 2) {
+    // A bank that understates the quota must not leave one member without small coins.
+    if (quota < bank::daily_coins / 2 && plan.withdrawn > stock_cap) {
         plan.skip_to_large_purse();
     }
     if (quota < standard_purse_size || !plan.is_covered_by(store_.books().available()) ||
@@ -141,6 +153,7 @@ Result<> Restocker::make_change(Instant now, Credentials const& member, Want con
     auto const leeway = context_.live()->leeway;
     auto const change = plan_change(want, means_of(holdings, books, leeway), member.charter.current());
     auto plan = store_.stock_plan();
+    plan.changed = now;
     if (change.step == Change::Step::give_back) {
         // Or it would be withdrawn again in the same coins.
         plan.kept = std::max(plan.kept, books.available()) + value_of(change.returns);

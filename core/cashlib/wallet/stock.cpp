@@ -31,6 +31,10 @@ void StockPlan::note_next_purse() {
     ++position;
 }
 
+void StockPlan::end_change() {
+    kept = std::min(kept, most_kept);
+}
+
 void StockPlan::skip_to_large_purse() {
     while (next_purse().denomination != largest_standard_coin) {
         ++position;

@@ -31,6 +31,8 @@ struct StockPlan {
     Credits kept{};
     /// Part of the coins of the key before has gone back, and the rest has not.
     bool is_rotating = false;
+    /// When change was last made.
+    Instant changed;
 
     [[nodiscard]] PurseOrder next_purse() const;
     /// Whether the account can pay for the next purse.
@@ -39,6 +41,8 @@ struct StockPlan {
     [[nodiscard]] bool starts_a_refill() const;
 
     void note_next_purse();
+    /// Lets the credit that was set aside for a download's change become stock again.
+    void end_change();
     /// Leaves out the small purses before the next large one.
     void skip_to_large_purse();
     /// `available` is what the account had afterwards.

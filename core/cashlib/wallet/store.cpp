@@ -100,7 +100,7 @@ constexpr char const* wallet_faults = R"(
 constexpr char const* wallet_stock = R"(
     CREATE TABLE stock_plan (
         key_id BLOB NOT NULL, position INTEGER NOT NULL, withdrawn INTEGER NOT NULL, kept INTEGER NOT NULL,
-        is_rotating INTEGER NOT NULL);
+        is_rotating INTEGER NOT NULL, changed INTEGER NOT NULL);
     DROP INDEX coins_by_state;
     CREATE INDEX coins_by_state ON coins (state, denomination);
     CREATE INDEX coins_by_purse ON coins (purse);

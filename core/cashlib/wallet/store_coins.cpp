@@ -36,7 +36,7 @@ void WalletStore::return_free_coins(ecash::KeyId const& key) {
 StockPlan WalletStore::stock_plan() {
     StockPlan plan;
     database_->for_each("SELECT * FROM stock_plan", [&](store::Row const& row) {
-        row.read(plan.key, plan.position, plan.withdrawn, plan.kept, plan.is_rotating);
+        row.read(plan.key, plan.position, plan.withdrawn, plan.kept, plan.is_rotating, plan.changed);
     });
     return plan;
 }
@@ -44,8 +44,8 @@ StockPlan WalletStore::stock_plan() {
 void WalletStore::save(StockPlan const& plan) {
     transact([&] {
         database_->execute("DELETE FROM stock_plan");
-        database_->execute("INSERT INTO stock_plan VALUES (?, ?, ?, ?, ?)", plan.key, plan.position, plan.withdrawn,
-                           plan.kept, plan.is_rotating);
+        database_->execute("INSERT INTO stock_plan VALUES (?, ?, ?, ?, ?, ?)", plan.key, plan.position, plan.withdrawn,
+                           plan.kept, plan.is_rotating, plan.changed);
     });
 }
 
