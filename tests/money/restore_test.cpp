@@ -240,6 +240,8 @@ TEST_CASE_METHOD(ModelMarket, "an old copy that deposits its payments again coun
     pay(buyer, seller, 50);
     auto& old = add_copy(seller);
     seller.settle();
+    old.settle();
+    must(old->take_over());
     require_conserved(*this, {&old, &buyer});
     REQUIRE(total(old) == 50);
 }

@@ -47,7 +47,8 @@ TEST_CASE_METHOD(ModelMarket, "a wallet stops at an error of its own, and goes o
         throw Failure({"it broke", is_own ? ErrorKind::ours : ErrorKind::try_again});
     };
     for (int minute = 0; minute < 10; ++minute) {
-        buyer->maintain(now += 1min);
+        for (now += 1min; buyer->maintain(now) <= now;) {
+        }
     }
     CHECK(tries == (is_own ? 3 : 10));
     CHECK_THAT(buyer->status().bank_problem, Catch::EndsWith(is_own ? "to try again: it broke" : "it broke"));

@@ -1,4 +1,5 @@
 #include "quid/base/random.hpp"
+#include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
 #include "quid/tests/support/catch.hpp"
 
@@ -428,11 +429,16 @@ TEST_CASE("a double spender with an empty account costs a seller no more than it
     auto& second = bazaar.add(0);
     second.sold_cap.per_peer = 128 << 10;
     second.seeding();
-    cheat.start();
     twin.start();
     bazaar.run_for(std::chrono::seconds(1));
-    // An honest wallet would learn from the bank's feed that it is a copy.
+    // An honest wallet would learn from the bank that it is a copy. A changed one needs no visit to pay.
     twin.wallet.intercept = [](ByteView) -> Result<Bytes> { return fail_for_now("not listening"); };
+    auto const books = must(bank::BankStore::open(bazaar.economy.bank_place));
+    auto account = books->account(bank::AccountNumber{1}).value();
+    account.last_visit.reset();
+    books->save(account);
+    cheat.start();
+    bazaar.run_for(std::chrono::seconds(1));
     bazaar.connect(cheat, first);
     REQUIRE(bazaar.run_until([&] { return first.total() == 256 && first.wallet->standing().undeposited.empty(); }));
 
