@@ -137,8 +137,10 @@ void Upkeep::visit_bank(Round& round) {
             interval = std::min(interval, round.interval);
         }
         chores_.visit.set_due(some_time_within(round.now, interval));
+        // Coins are freed only by a wallet that has visited.
+        bool const has_lapsed = !promises_.lapsed().empty();
         auto const live = context_.live();
-        live->wants_news |= !live->has_read_serials;
+        live->wants_news |= has_lapsed || !live->has_read_serials;
         return false;
     });
 }
@@ -155,6 +157,7 @@ void Upkeep::read_news(Round& round) {
             // The bank may have a new TLS key, which its root key vouches for.
             std::ignore = bank_.update_parameters(context_.member()->charter.current().bank.url, std::nullopt);
         }
+        context_.live()->wants_news = false;
         QUID_CHECK(read_feeds(round.now));
         if (chore.failures() > 0) {
             // The bank is back.
