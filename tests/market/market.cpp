@@ -71,14 +71,10 @@ Cheat::Cheat(Economy& economy, Purser& member)
       keys(store_->seed().value(), charter_in(*store_), economy.scheme) {}
 
 wallet::StoredCoin Cheat::free_coin(std::int64_t denomination) {
-    auto const is_held = [&] {
-        return std::ranges::count(store_->free_coins(), Credits{denomination}, &wallet::FreeCoin::denomination) > 0;
-    };
-    // A wallet gets a coin that its stock lacks when it is asked for that price with a single ticket.
-    for (int round = 0; round < 4 && !is_held(); ++round) {
-        auto book = must(decode<wallet::Book>(must(member_->issue_tickets({}, Credits{1}, 0))));
-        book.tickets.resize(1);
-        REQUIRE_FALSE(member_->make_setup(economy_.now, {}, {encode(book)}, Credits{denomination}, {}));
+    // A wallet finishes the withdrawal that it finds in its store.
+    if (std::ranges::count(store_->free_coins(), Credits{denomination}, &wallet::FreeCoin::denomination) == 0) {
+        store_->update_books(
+            [asked = withdrawal(1, denomination)](wallet::Books& books) { books.withdrawing = asked; });
         member_->maintain(economy_.now);
     }
     auto const coins = store_->free_coins();

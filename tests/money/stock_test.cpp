@@ -168,21 +168,29 @@ TEST_CASE_METHOD(Stockroom, "a setup that may not make change tells the bank not
 
 TEST_CASE_METHOD(Stockroom,
                  "a wallet that is short of quota withdraws large coins, and without any it says why it waits") {
-    auto& member = add_member(0);
+    auto& member = add_member(20'000);
+    spend(member, 2560, 16);
+    member.settle();
+    auto const before = stock_of(member);
     std::uint32_t quota = bank::daily_coins / 4;
     member.intercept = [&](ByteView request) {
         return with_lie(*this, bank->answer(now, request), [&](bank::Slip& slip) { slip.leeway.coins_today = quota; });
     };
-    grant(member, 600);
-    CHECK(stock_of(member) == Stock{{Credits{16}, 32}});
+    spend(member, 2048, 128);
+    auto const left = stock_of(member);
+    member.settle();
+    auto const added = beyond(stock_of(member), left);
+    CHECK(value_of(left) == value_of(before) - Credits{2048});
+    CHECK(added.size() == 1);
+    CHECK(count_in(added, Credits{16}) >= 64);
 
     quota = 0;
     member.settle();
-    CHECK(try_offer(member, seller, 1).error() == Shortage::bank_limit);
+    CHECK(try_offer(member, seller, 2048).error() == Shortage::bank_limit);
     CHECK(member->standing().limit_ends == now + 24h);
     member.intercept = {};
     member.settle();
-    CHECK(try_offer(member, seller, 1).has_value());
+    CHECK(try_offer(member, seller, 2048).has_value());
 }
 
 TEST_CASE_METHOD(Stockroom, "a rotation takes two returns, and everybody switches keys at one time") {

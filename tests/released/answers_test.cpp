@@ -148,9 +148,10 @@ TEST_CASE_METHOD(KnownCommunity, "Known answers: from a phrase to an account") {
     check_known("phrase", as_bytes(phrase));
     check_known("account key", member.account);
     check_known("request key", verifying_key(member.request_key));
+    auto const ticket = hash_of<ecash::Ticket>("quid return ticket", member.account);
+    check_known("return ticket", ticket);
     CHECK(bank::return_payee(charter.id(), member.account) ==
-          ecash::CoinTerms{.community = charter.id(), .ticket = known("return ticket", [] { return ecash::Ticket(); })}
-              .payee());
+          ecash::CoinTerms{.community = charter.id(), .ticket = ticket}.payee());
     check_known("order digest", bank::digest_of(bank::PursesRequest{5}));
     check_signature("slip signature", bank::Slip{member.account});
     check_signature("gap signature", ledger::Gap{founding, 2, 18});

@@ -53,6 +53,10 @@ TEST_CASE("a pledge covers no barter after ten minutes, when its coins may have 
         return true;
     };
     auto& pipe = bazaar.connect(buyer, seller);
+    REQUIRE(bazaar.run_until([&] { return kept_back.has_value(); }));
+    bazaar.run_for(1s);
+    // Or it would end the connection, on which nothing moves.
+    buyer.is_frozen = true;
     auto const is_late = GENERATE(false, true);
     bazaar.run_for(is_late ? 11min : 9min);
     pipe.inject(kept_back.value());
