@@ -85,28 +85,32 @@ TEST_CASE("A separate arbiter awards the coins of a buyer who never pays") {
 TEST_CASE("A double spender is revoked until the operator pardons it") {
     LocalCommunity community({.windows = {std::chrono::seconds(8), std::chrono::seconds(1)}});
     auto& seller = community.add_member(0);
-    auto& cheat = community.add_member(8);
-    REQUIRE(eventually([&] { return cheat.credits("coins") == 4; }));
+    auto& cheat = community.add_member(20);
+    REQUIRE(eventually([&] { return cheat.credits("coins") == 16; }));
     auto const first = seller.seed(write_noise(seller / "first.bin", 3 * mib));
     auto const second = seller.seed(write_noise(seller / "second.bin", 3 * mib));
     auto const third = seller.seed(write_noise(seller / "third.bin", mib));
 
-    cheat.stop();
+    // A copy from since the last visit looks like the original, as long as the original's coins are not deposited.
+    cheat.quid({"wallet"});
+    community.stop();
+    cheat.quid({"wallet"});
     MemberDaemon twin(Daemon::Start::later);
     copy(cheat.dir(), twin.dir(), std::filesystem::copy_options::recursive);
-    for (auto* const spender : {&cheat, &twin}) {
-        spender->start();
-        // The first refresh may end before the wallet has read the bank's feed.
-        spender->quid({"wallet"});
-        spender->quid({"wallet"});
-    }
-    // With the bank away, neither copy learns what the other spends. Three coins of four, twice, must overlap.
-    community.stop();
     cheat.add(first, seller, {"--wait"});
+    REQUIRE(eventually([&] { return seller.credits("undeposited") == 3; }));
+    cheat.stop();
+
+    seller.process().signal(SIGSTOP);
+    community.start();
+    twin.start();
+    // The first refresh may end before the wallet has read the bank's feed.
+    twin.quid({"wallet"});
+    twin.quid({"wallet"});
+    community.stop();
+    seller.process().signal(SIGCONT);
     twin.add(second, seller, {"--wait"});
     REQUIRE(eventually([&] { return seller.credits("undeposited") == 6; }));
-    // Neither gets to empty the account before the seller is paid from it.
-    cheat.stop();
     twin.stop();
     community.start();
 
@@ -115,21 +119,21 @@ TEST_CASE("A double spender is revoked until the operator pardons it") {
     REQUIRE(community.audit().at("double_spends") >= 2);
     REQUIRE(community.quid_json({"bank", "accounts"})[1].at("state") == "revoked");
     community.quid({"bank", "grant", "2", "--credit", "50"});
-    cheat.start();
-    REQUIRE(eventually([&] { return cheat.quid_json({"wallet"}).at("frozen") == true; }));
+    twin.start();
+    REQUIRE(eventually([&] { return twin.quid_json({"wallet"}).at("frozen") == true; }));
 
     // The seller forgives the cheat, so that only the revocation is left.
     REQUIRE(eventually([&] { return !seller.call("bans-get").at("bans").empty(); }));
     seller.quid({"unban", "all"});
-    cheat.add(third, seller);
-    REQUIRE(eventually([&] { return cheat.quid({"list"}).find("frozen") != std::string::npos; }));
-    REQUIRE(cheat.torrent("third.bin").at("progress") == 0);
+    twin.add(third, seller);
+    REQUIRE(eventually([&] { return twin.quid({"list"}).find("frozen") != std::string::npos; }));
+    REQUIRE(twin.torrent("third.bin").at("progress") == 0);
 
     community.quid({"bank", "pardon", "2"});
-    REQUIRE(progresses_to(cheat, "third.bin", 1));
+    REQUIRE(progresses_to(twin, "third.bin", 1));
     REQUIRE(eventually([&] { return seller.credits("total") == 7 && seller.credits("undeposited") == 0; }));
-    REQUIRE(eventually([&] { return cheat.credits("total") == 8 + 50 - 7; }));
-    require_total(cheat, 8 + 50 - 7);
+    REQUIRE(eventually([&] { return twin.credits("total") == 20 + 50 - 7; }));
+    require_total(twin, 20 + 50 - 7);
 }
 
 } // namespace quid::test

@@ -95,7 +95,7 @@ TEST_CASE("The phrase restores the account and its coins on a new machine") {
 }
 
 TEST_CASE("Starting from an old copy of the folder gets nobody frozen") {
-    LocalCommunity community;
+    LocalCommunity community({.windows = {std::chrono::seconds(5), std::chrono::seconds(2)}});
     auto& seller = community.add_member(0);
     auto& member = community.add_member(200);
     REQUIRE(eventually([&] { return member.credits("coins") > 0; }));
@@ -109,6 +109,8 @@ TEST_CASE("Starting from an old copy of the folder gets nobody frozen") {
     member.stop();
 
     old_copy.start();
+    REQUIRE(eventually([&] { return old_copy.quid_json({"wallet"}).at("superseded") == true; }));
+    old_copy.quid({"take-over"});
     old_copy.add(seller.seed(write_noise(seller / "second.bin", 20 * mib)), seller, {"--wait"});
     REQUIRE(eventually([&] { return seller.credits("total") == 35 && seller.credits("undeposited") == 0; }));
     require_total(old_copy, 165);

@@ -315,7 +315,6 @@ TEST_CASE_METHOD(Gate, "a revoked account gets no pass until it is pardoned, and
 
 TEST_CASE_METHOD(Gate, "a debtor gets passes for a week, and again once it has paid") {
     auto& poor = add_member(8);
-    poor->close_setup(now, offer(poor, seller, 8).setup.facts.id);
     Cheat cheat(*this, poor);
     Cheat const payee(*this, seller);
     auto const coin = cheat.free_coin(8);

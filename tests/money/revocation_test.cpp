@@ -86,11 +86,10 @@ TEST_CASE_METHOD(Caught, "a buyer whom the seller tells too little asks the bank
 
 TEST_CASE_METHOD(ModelMarket, "a seller's history shows what a double spender with an empty account cost it") {
     auto& poor = add_member(8);
-    poor->close_setup(now, offer(poor, seller, 8).setup.facts.id);
-    REQUIRE(poor->balance().account == Credits{});
     Cheat twin(*this, poor);
     Cheat const other(*this, buyer);
     other.deposit(twin.payment(twin.free_coin(8), other));
+    REQUIRE(poor->balance().account == Credits{});
     pay(poor, seller, 8);
     require_conserved(*this, {&buyer, &seller, &poor});
     REQUIRE(lines_of(seller, LineKind::unpaid) == -8);

@@ -29,7 +29,7 @@ TEST_CASE("Members of 0.1.0 get passes under their bank's old key, unless they a
     REQUIRE_FALSE(has_three_passes("mallory"));
 }
 
-TEST_CASE("A debt of 0.1.0 counts from the bank's last deposit") {
+TEST_CASE("A debt of 0.1.0 counts from the bank's last deposit, unless an account owes it to itself") {
     TempFolder const folder;
     std::optional<Postgres> postgres;
     store::Place const place =
@@ -44,7 +44,10 @@ TEST_CASE("A debt of 0.1.0 counts from the bank's last deposit") {
         old->execute("INSERT INTO accounts (number, account_key, request_key, opened) VALUES (1, ?, ?, 0)", any, any);
         old->execute("INSERT INTO serials VALUES (?, ?, 8)", any, any);
         old->execute("INSERT INTO presentations VALUES (?, ?, 1, ?, 0, 3, 0, ?)", any, any, last_deposit, any);
-        old->execute("INSERT INTO debts VALUES (1, 1, 1, 8)");
+        old->execute("INSERT INTO accounts (number, account_key, request_key, opened) VALUES (2, ?, ?, 0)", Digest{{1}},
+                     any);
+        old->execute("INSERT INTO debts VALUES (1, 1, 1, 5)");
+        old->execute("INSERT INTO debts VALUES (2, 1, 2, 8)");
     }
     auto const debt = must(bank::BankStore::open(place))->oldest_debt(bank::AccountNumber{1}).value();
     REQUIRE(debt.amount == Credits{8});

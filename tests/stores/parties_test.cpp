@@ -97,8 +97,11 @@ TEST_CASE("rows are published and audited across a change of key") {
     economy.bank->close_period(economy.now);
     economy.pay(buyer, seller, 3);
     economy.bank->rotate_key(economy.now, ecash::make_bank_key(test_primes()));
-    economy.now += 1h;
-    require_conserved(economy, {&buyer, &seller});
+    // The old coins come back in two parts, with a hold between them.
+    for (int step = 0; step < 4; ++step) {
+        economy.now += 4h;
+        require_conserved(economy, {&buyer, &seller});
+    }
     auto const row = economy.bank->close_period(economy.now);
     CHECK(row.keys.at(0).outstanding() == Credits{});
     CHECK(row.outstanding() == economy.bank->audit().outstanding);

@@ -70,7 +70,8 @@ public:
     }
 
 private:
-    static constexpr std::int64_t credit = 8;
+    /// One purse, so that no trade waits for change.
+    static constexpr std::int64_t credit = 16;
 
     std::size_t byte() {
         if (input_.empty()) {
