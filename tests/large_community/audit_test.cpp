@@ -94,7 +94,7 @@ TEST_CASE("An operator who prints money fails every audit, with the evidence") {
     CHECK_THAT(run({quid_program(), "audit", link}).err, Contains("cannot connect") || Contains("refused"));
 }
 
-TEST_CASE("Peers find out that the bank has shown them different rows") {
+TEST_CASE("Peers find out that the bank has shown them different rows, and it must admit that in public") {
     LocalCommunity bank;
     auto& one = bank.add_member(0);
     auto& other = bank.add_member(0);
@@ -115,10 +115,9 @@ TEST_CASE("Peers find out that the bank has shown them different rows") {
 
     other.add(one.seed(write_noise(one / "film", 1 << 20)), one);
     for (auto const* const member : {&one, &other}) {
-        REQUIRE(eventually([&] { return audit_of(*member)["verdict"] == "faulty"; }));
-        CHECK_THAT(audit_of(*member)["reason"], Contains("different versions of row 1"));
-        CHECK(audit_of(*member)["evidence"].size() == 2);
+        REQUIRE(eventually([&] { return audit_of(*member)["row"]["gaps"].size() == 1; }));
     }
+    CHECK(bank.quid_json({"bank", "supply"})["gaps"] == 1);
 }
 
 TEST_CASE("An operator lists and withdraws invites, and watches the supply") {
