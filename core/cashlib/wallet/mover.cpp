@@ -25,7 +25,7 @@ Result<Seed> Mover::begin(Instant now, Credentials const& member) {
     }
     // Or a folder whose phrase has been replaced, or whose bank is gone, would show a phrase that never works.
     QUID_CHECK(bank_.slip_for(member, bank::StatementRequest{}));
-    auto const next = context_.scheme.random<Seed>();
+    auto next = context_.scheme.random<Seed>();
     store_.transact([&] {
         store_.save(SeedRole::next, next);
         // Whoever has the phrase may have paid with any of them.

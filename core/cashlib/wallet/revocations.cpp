@@ -75,7 +75,7 @@ void Revocations::end_dispute() {
 Result<> Revocations::check(community::Charter const& charter, community::FeedPage const& page,
                             community::FeedPosition const& from) {
     auto const& head = page.head.value;
-    auto const checked =
+    auto checked =
         page.check(community::FeedName::revocations, charter.current().bank_feed_key, from, scheme_.primitives());
     bool const is_contradicted = contradicts(head.position);
     if (checked && !is_contradicted) {
