@@ -8,8 +8,13 @@
 namespace quid::services {
 namespace {
 
+template <class T, auto Release>
+struct GlibRelease {
+    void operator()(T* object) const { Release(object); }
+};
+
 template <class T, auto Release = g_object_unref>
-using GlibOwned = std::unique_ptr<T, decltype([](T* object) { Release(object); })>;
+using GlibOwned = std::unique_ptr<T, GlibRelease<T, Release>>;
 
 /// One connection to the keyring, whose calls are all cut off when its time is up.
 class KeyringVisit {

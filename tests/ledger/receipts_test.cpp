@@ -51,7 +51,7 @@ TEST_CASE_METHOD(Stingy, "a deposit that is refused or cut without proof is the 
         INFO("without evidence: " << static_cast<int>(verdict));
         try_lie(verdict, [](auto const&) { return Evidence(); });
     }
-    try_lie(Verdict::double_spent, [&](auto const&) { return unrelated; });
+    try_lie(Verdict::double_spent, [&](auto const&) { return Evidence(unrelated); });
     try_lie(Verdict::double_spent, [](auto const& itself) { return itself; });
     try_lie(Verdict::double_spent, [](ecash::EndorsedCoin redirected) {
         redirected.coin.terms.ticket.bytes[0] ^= 1U;

@@ -196,7 +196,8 @@ TEST_CASE_METHOD(Restorable, "a recovery survives a lost reply, a restart and an
     seller.intercept = [&](ByteView request) -> Result<Bytes> {
         auto reply = bank->answer(now, request);
         bool const counts = is_request<bank::Reminder>(request) || is_request<Signed<bank::Replay>>(request);
-        return asked > failing || (counts && asked++ == failing) ? fail_for_now("lost") : Result<Bytes>(reply);
+        asked += counts && asked <= failing ? 1 : 0;
+        return asked > failing ? fail_for_now("lost") : Result<Bytes>(reply);
     };
     seller.settle();
     seller.intercept = {};
@@ -215,7 +216,9 @@ TEST_CASE_METHOD(BackedUp, "a backup from the middle of a recovery loses nothing
     restore_bank();
     int replays = 0;
     seller.intercept = [&](ByteView request) -> Result<Bytes> {
-        if (is_request<Signed<bank::Replay>>(request) && ++replays > 1 && replays < 4) {
+        bool const is_replay = is_request<Signed<bank::Replay>>(request);
+        replays += is_replay ? 1 : 0;
+        if (is_replay && replays > 1 && replays < 4) {
             replays == 2 ? back_up("midway") : restore_bank("midway");
         }
         return bank->answer(now, request);

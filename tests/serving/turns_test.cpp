@@ -24,8 +24,9 @@ struct RecordedTurns : http::Turns {
     using Turns::Turns;
 
     void add_jobs(int count, std::string const& address, std::string const& line, void const* owner = nullptr) {
+        auto const name = address + '/' + line;
         for (; count > 0; --count) {
-            add(address, {owner, line, [this, name = address + '/' + line] { started.push_back(name); }});
+            add(address, {owner, line, [this, name] { started.push_back(name); }});
         }
     }
     /// In the order in which they started.
