@@ -122,6 +122,73 @@ TEST_CASE_METHOD(Stingy, "a return that is refused without its payment is the ba
     CHECK_THAT(must(weigh(require_fault(restored, "refused or cut a return"))), Contains("showed no reason"));
 }
 
+TEST_CASE_METHOD(Stingy, "a bank cannot take returned coins by having them dated too late") {
+    auto& restored = restore(buyer);
+    withhold<bank::Return>(restored, Verdict::spent_before);
+    restored.intercept = [&, inner = restored.intercept](ByteView request) {
+        return with_lie(*this, must(inner(request)),
+                        [&](bank::Slip& slip) { slip.time += order_in<bank::Visit>(request) ? 2h : 0h; });
+    };
+    require_fault(restored, "refused or cut a return");
+}
+
+TEST_CASE_METHOD(Stingy, "a return that was refused as spent is no evidence for a charge") {
+    Cheat payer(*this, buyer);
+    Cheat const payee(*this, seller);
+    auto const payment = payer.payment(payer.free_coin(1), payee);
+    auto const serial = must(scheme.open_coin({}, payment.coin)).serial;
+    auto& restored = restore(buyer);
+    std::optional<ecash::ReturnedCoin> refused;
+    restored.intercept = [&](ByteView request) {
+        for (auto const& coin : order_in<bank::Return>(request).value_or(bank::Return{}).coins) {
+            if (coin.terms.serial == serial) {
+                refused = coin;
+                payee.deposit(payment);
+            }
+        }
+        return bank->answer(now, request);
+    };
+    require_sound(restored, 1);
+
+    auto account = *books->account(number_of(restored));
+    account.balance -= Credits{1};
+    account.charged += Credits{1};
+    books->save(account);
+    restored.intercept = [&](ByteView request) {
+        return order_in<bank::ChargesRequest>(request)
+                   ? encode(bank::Reply(bank::ChargesPage{{refused.value(), payment.coin}}))
+                   : with_lie(*this, bank->answer(now, request), [](bank::Slip& slip) { slip.charges = 1; });
+    };
+    require_fault(restored, "charged this account 1 more");
+}
+
+TEST_CASE_METHOD(Stingy, "a kept coin that is said to be paid must show in the statement") {
+    withhold<bank::Deposit>(seller, Verdict::key_exhausted);
+    pay(buyer, seller, 1);
+    seller.settle();
+    bank->close_period(now);
+    withhold<bank::Deposit>(seller, Verdict::accepted);
+    seller.intercept = [&, inner = seller.intercept](ByteView request) {
+        return with_lie(*this, must(inner(request)), [](bank::Slip& slip) {
+            std::ranges::fill(slip.outcome.receipts, bank::Receipt{Verdict::accepted, Credits{1}});
+        });
+    };
+    std::ignore = audit(seller);
+    require_fault(seller, "this wallet's history leaves 7");
+}
+
+TEST_CASE_METHOD(Stingy, "one grant does not pay for two deposits of kept coins") {
+    withhold<bank::Deposit>(seller, Verdict::key_exhausted);
+    for (int deposit = 0; deposit < 2; ++deposit) {
+        pay(buyer, seller, 2);
+        seller.settle();
+    }
+    auto const granted = GENERATE(2, 4);
+    must(bank->grant(now, number_of(seller), Credits{granted}));
+    bank->close_period(now);
+    CHECK(audit(seller).fault.has_value() == (granted == 2));
+}
+
 TEST_CASE_METHOD(Stingy, "coins cannot be withheld past a row that shows room for them") {
     auto* victim = &seller;
     auto const withhold_deposit = [&](Verdict verdict) {
@@ -208,6 +275,15 @@ TEST_CASE_METHOD(Stingy, "a quota that is not used up is no excuse") {
     SECTION("for putting off a return") {
         withhold<bank::Return>(restored, Verdict::later);
         must(weigh(require_fault(restored, "refused or cut a return")));
+    }
+    SECTION("even if only that answer says so") {
+        withhold<bank::Return>(restored, Verdict::later);
+        restored.intercept = [&, inner = restored.intercept](ByteView request) {
+            return with_lie(*this, must(inner(request)), [](bank::Slip& slip) {
+                slip.leeway.coins_today = slip.outcome.receipts.empty() ? slip.leeway.coins_today : 0;
+            });
+        };
+        require_fault(restored, "daily quota");
     }
     SECTION("nor can the bank say that it is") {
         lie_to<bank::Visit>(restored, [](bank::Visit const&, bank::Slip& slip) { slip.leeway.coins_today = 0; });

@@ -14,20 +14,6 @@ std::string in_words(ledger::Totals const& totals) {
                        totals.repaid, totals.withdrawn, totals.charged);
 }
 
-/// A bank could otherwise put off returns for ever. It has some leeway, but cannot use a quota up.
-bool overstates_use_of_quota(bank::Slip const& earlier, bank::Slip const& slip) {
-    auto const used = [](bank::Slip const& any) { return std::int64_t{bank::daily_coins} - any.leeway.coins_today; };
-    auto const& before = earlier.statement;
-    auto const& after = slip.statement;
-    // A returned coin is paid or kept, and a purse of one credit counts the most for its value.
-    auto const returned =
-        (after.paid_in - before.paid_in) + (after.granted - before.granted) + slip.kept - earlier.kept;
-    auto const carried = community::day_at(slip.time) > community::day_at(earlier.time) ? 0 : used(earlier);
-    auto const withdrawn = std::clamp<std::int64_t>(count(after.withdrawn - before.withdrawn), 0, bank::daily_coins);
-    return used(slip) > bank::daily_coins / 2 &&
-           used(slip) - carried > std::max<std::int64_t>(count(returned), 0) + withdrawn * bank::quota_for({.size = 1});
-}
-
 } // namespace
 
 Audit::Audit(Context& context, Link& link)

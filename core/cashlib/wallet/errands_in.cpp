@@ -83,7 +83,7 @@ Result<bool> Errands::return_coins(Instant now, Credentials const& member) {
     bank::Return request{.hold = coins.front().suspect};
     std::erase_if(coins, [&](StoredCoin const& coin) { return coin.suspect != request.hold; });
     // No payment of ours may look later than this, and another copy may pay until its next visit is overdue.
-    auto const date = std::max(now, context_.live()->visited_at) +
+    auto const date = std::clamp(context_.live()->visited_at, now, now + community::clock_tolerance) +
                       (request.hold ? community::lease(member.charter.current().windows) : Duration());
     for (auto const& coin : coins) {
         ecash::ReturnTerms const terms{member.charter.id(), coin.shape, member.account,

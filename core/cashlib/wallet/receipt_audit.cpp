@@ -19,6 +19,32 @@ bank::MemberRequest::Order narrowed(bank::MemberRequest::Order const& order, std
     return bank::Deposit{pick(std::get<bank::Deposit>(order).payments)};
 }
 
+/// What the receipts of a return mean for the account's other figures.
+void check_return(Context& context, bank::Return const& returned, AnsweredOrder const& answer,
+                  std::vector<Finding> const& findings) {
+    auto const& slip = answer.slip.value;
+    auto& store = context.store;
+    if (std::ranges::count(slip.outcome.receipts, bank::Verdict::later, &bank::Receipt::verdict) > 0) {
+        if (auto const last = store.last_slip(); last && overstates_use_of_quota(last->value, slip)) {
+            record_fault(context, {"the bank puts off a return for a daily quota that the account has not used",
+                                   {},
+                                   {exhibit_of(*last), exhibit_of(answer)}});
+        }
+    }
+    for (std::size_t place = 0; place < findings.size(); ++place) {
+        auto const& other = slip.outcome.evidence[place];
+        auto const* const payment = other ? std::get_if<ecash::EndorsedCoin>(&*other) : nullptr;
+        // A return that was not paid is no ground for a charge, although it looks like one.
+        if (payment != nullptr && findings[place] == Finding::in_order &&
+            slip.outcome.receipts[place].paid == Credits{}) {
+            store.transact([&, &serial = returned.coins[place].terms.serial] {
+                std::ignore = store.add_coin_use(serial, {});
+                std::ignore = store.add_coin_use(serial, payment->coin.terms.payee());
+            });
+        }
+    }
+}
+
 } // namespace
 
 Result<std::vector<Finding>> ReceiptAudit::check(Instant now, Credentials const& member, AnsweredOrder const& answer) {
@@ -46,6 +72,9 @@ Result<std::vector<Finding>> ReceiptAudit::check(Instant now, Credentials const&
                                   std::holds_alternative<bank::Deposit>(answer.order) ? "deposit" : "return", disputed),
                       {},
                       {exhibit_of(answer)}});
+    }
+    if (auto const* const returned = std::get_if<bank::Return>(&answer.order)) {
+        check_return(context_, *returned, answer, findings);
     }
     if (std::ranges::count(findings, Finding::withheld) > 0) {
         store_.transact([&] { watch(now, answer, coins); });
@@ -106,6 +135,12 @@ Result<> ReceiptAudit::reclaim_kept_coins(Instant now, Credentials const& member
             by_answer[coin.answer].push_back(coin);
         }
     }
+    if (by_answer.empty()) {
+        return {};
+    }
+    // One grant must not pass for the payment of several answers' coins.
+    auto const granted_before = store_.statement_with(by_answer.begin()->first).granted;
+    Credits unpaid{};
     for (auto const& [number, coins] : by_answer) {
         std::vector<std::size_t> places;
         std::ranges::transform(coins, std::back_inserter(places), &WithheldCoin::place);
@@ -123,8 +158,27 @@ Result<> ReceiptAudit::reclaim_kept_coins(Instant now, Credentials const& member
         if (auto const checked = check(now, member, answer); !checked && !checked.error().is_verdict()) {
             return tl::unexpected(checked.error());
         }
-        for (auto const& coin : coins) {
-            store_.forget_withheld_coin(coin.id);
+        auto const& receipts = slip.value.outcome.receipts;
+        auto const unpaid_before = unpaid;
+        store_.update_books([&](Books& books) {
+            for (std::size_t place = 0; place < coins.size(); ++place) {
+                auto const receipt = place < receipts.size() ? receipts[place] : bank::Receipt{};
+                if (receipt.verdict == bank::Verdict::later) {
+                    continue;
+                }
+                // The statements must show it from now on.
+                books.paid_in += std::min(receipt.paid, coins[place].value);
+                unpaid += receipt.verdict == bank::Verdict::key_exhausted ? coins[place].value : Credits{};
+                store_.forget_withheld_coin(coins[place].id);
+            }
+        });
+        if (unpaid_before > Credits{} && unpaid > slip.value.statement.granted - granted_before) {
+            record_fault(context_,
+                         {fmt::format("the bank has granted less than the coins that it keeps are worth, though "
+                                      "row {} shows room for them",
+                                      newest->row.number),
+                          {newest->head()},
+                          {exhibit_of(answer)}});
         }
     }
     return {};

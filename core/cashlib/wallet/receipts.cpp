@@ -1,5 +1,7 @@
 #include "quid/cashlib/wallet/receipts.hpp"
 
+#include "quid/cashlib/community/pass.hpp"
+
 namespace quid::wallet {
 namespace {
 
@@ -48,7 +50,8 @@ struct ReceiptJudge {
         }
         auto const& other = slip.outcome.evidence.at(place);
         auto const* const payment = other ? std::get_if<ecash::EndorsedCoin>(&*other) : nullptr;
-        if ((payment != nullptr && community::find_owner(scheme, charter, {coin, *payment})) || !is_good(coin)) {
+        if ((payment != nullptr && community::find_owner(scheme, charter, {coin, *payment})) ||
+            !is_good(coin, verdict)) {
             return {Finding::in_order, shape};
         }
         // A bank that was restored from a backup finds a coin invalid until it has the coin's key again.
@@ -66,11 +69,12 @@ struct ReceiptJudge {
         return is_for(slip.account) || std::ranges::any_of(moves, is_for, &bank::PastMove::former);
     }
 
-    [[nodiscard]] bool is_good(ecash::ReturnedCoin const& coin) const {
+    [[nodiscard]] bool is_good(ecash::ReturnedCoin const& coin, bank::Verdict verdict) const {
         auto const key = community::key_for(charter, coin.terms);
         auto const latest = std::max(sent, slip.time) + community::clock_tolerance;
-        return key && coin.terms.account == slip.account && coin.terms.date <= latest &&
-               scheme.check_return(**key, coin);
+        // A date excuses only the verdict on which a wallet keeps its coin.
+        bool const is_too_late = coin.terms.date > latest && verdict == bank::Verdict::invalid;
+        return key && coin.terms.account == slip.account && !is_too_late && scheme.check_return(**key, coin);
     }
 };
 
@@ -104,6 +108,19 @@ std::vector<JudgedCoin> judge_receipts(ecash::Scheme& scheme, community::Charter
                                : bench.judge(std::get<bank::Return>(answer.order).coins[place], place);
     }
     return coins;
+}
+
+bool overstates_use_of_quota(bank::Slip const& earlier, bank::Slip const& slip) {
+    auto const used = [](bank::Slip const& any) { return std::int64_t{bank::daily_coins} - any.leeway.coins_today; };
+    auto const& before = earlier.statement;
+    auto const& after = slip.statement;
+    // A returned coin is paid or kept, and a purse of one credit counts the most for its value.
+    auto const returned =
+        (after.paid_in - before.paid_in) + (after.granted - before.granted) + slip.kept - earlier.kept;
+    auto const carried = community::day_at(slip.time) > community::day_at(earlier.time) ? 0 : used(earlier);
+    auto const withdrawn = std::clamp<std::int64_t>(count(after.withdrawn - before.withdrawn), 0, bank::daily_coins);
+    return used(slip) > bank::daily_coins / 2 &&
+           used(slip) - carried > std::max<std::int64_t>(count(returned), 0) + withdrawn * bank::quota_for({.size = 1});
 }
 
 bool refutes(ledger::Row const& row, bank::Statement const& before, bank::Statement const& after,

@@ -47,4 +47,7 @@ struct JudgedCoin {
 [[nodiscard]] bool refutes(ledger::Row const& row, bank::Statement const& before, bank::Statement const& after,
                            JudgedCoin const& coin);
 
+/// A bank could otherwise put off returns for ever. It has some leeway, but cannot use a quota up.
+[[nodiscard]] bool overstates_use_of_quota(bank::Slip const& earlier, bank::Slip const& slip);
+
 } // namespace quid::wallet
