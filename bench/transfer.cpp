@@ -92,6 +92,8 @@ void on_loopback_at_full_speed(benchmark::State& state, std::string const& forma
     state.counters["plain_MB/s"] = megabytes / plain_seconds;
     state.counters["paid_MB/s"] = megabytes / paid_seconds;
     state.counters["of_plain"] = plain_seconds / paid_seconds;
+    state.counters["coins_a_GiB"] =
+        shop.community.audit().at("deposits").get<double>() / static_cast<double>(state.iterations());
 }
 
 void over_a_real_link(benchmark::State& state) {
