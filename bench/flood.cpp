@@ -32,6 +32,7 @@ struct FloodSource {
     std::uint32_t first_host;
     std::uint32_t hosts;
     std::uint32_t connections;
+    std::uint32_t honest_host = first_host;
 };
 
 class FloodedCommunity : test::RemoteEconomy {
@@ -237,7 +238,7 @@ private:
         FloodClock::duration worst{};
         auto const timed = [&](std::string_view path, ByteView body) {
             auto const start = FloodClock::now();
-            auto answer = ask_until_answered(source.first_host, path, body);
+            auto answer = ask_until_answered(source.honest_host, path, body);
             worst = std::max(worst, FloodClock::now() - start);
             return answer;
         };
@@ -296,6 +297,7 @@ void as_one_flood(benchmark::internal::Benchmark* benchmark) {
 }
 
 BENCHMARK_CAPTURE(wait_in_floods, own, {2, 1, 64})->Name("flood/own-address")->Apply(as_one_flood);
+BENCHMARK_CAPTURE(wait_in_floods, others, {2, 8, 512, 10})->Name("flood/other-addresses")->Apply(as_one_flood);
 BENCHMARK_CAPTURE(wait_in_floods, eight, {2, 8, 512})->Name("flood/eight-addresses")->Apply(as_one_flood);
 BENCHMARK_CAPTURE(wait_in_floods, onion, {1, 1, 512})->Name("flood/onion-service")->Apply(as_one_flood);
 
