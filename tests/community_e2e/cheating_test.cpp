@@ -83,7 +83,8 @@ TEST_CASE("A separate arbiter awards the coins of a buyer who never pays") {
 }
 
 TEST_CASE("A double spender is revoked until the operator pardons it") {
-    LocalCommunity community({.windows = {std::chrono::seconds(8), std::chrono::seconds(1)}});
+    // Seller and copy read the arbiter's clock on either side of an outage, and must still agree on a deadline.
+    LocalCommunity community({.windows = {std::chrono::minutes(10), std::chrono::seconds(1)}});
     auto& seller = community.add_member(0);
     auto& cheat = community.add_member(20);
     REQUIRE(eventually([&] { return cheat.credits("coins") == 16; }));

@@ -85,8 +85,11 @@ TEST_CASE("Two processes that get every request at once credit each coin once, w
         }
         return reply ? reply : other;
     };
-    busy.trade_through([] {});
-    CHECK(races >= 4);
+    // Until the seller has earned a purse, so that a withdrawal is raced too.
+    while (busy.paid < 16) {
+        busy.trade_through([] {});
+    }
+    CHECK(races >= 7);
     for (auto const pause : {10ms, 40ms, 90ms}) {
         busy.trade_through([&] {
             std::this_thread::sleep_for(pause);
