@@ -1,5 +1,8 @@
 add_subdirectory(http)
 add_subdirectory(rpc)
+add_subdirectory(guests)
+add_subdirectory(tracker)
+add_subdirectory(catalogue)
 add_subdirectory(services)
 add_subdirectory(node)
 add_subdirectory(cli)

@@ -1,11 +1,16 @@
 #pragma once
 
+#include "quid/base/time.hpp"
+
+#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
 namespace quid::http {
+
+class Bell;
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
@@ -28,6 +33,11 @@ struct Response {
     int status = 200;
     Headers headers;
     std::string body;
+    /// With a bell, a server holds the answer back until that rings, for `longest_hold` at most. Meanwhile the
+    /// connection needs no worker, and has a place apart from those that `max_connections` counts. The server lets go
+    /// of the bell when it answers, and when the client hangs up.
+    std::shared_ptr<Bell> bell;
+    Duration longest_hold{};
 };
 
 [[nodiscard]] Response plain_text(int status, std::string text);

@@ -1,7 +1,7 @@
 #include "quid/daemon/node/inspection.hpp"
 
-#include "quid/p2p/plugin/catalogue.hpp"
 #include "quid/p2p/plugin/paid_mark.hpp"
+#include "quid/p2p/plugin/piece_facts.hpp"
 
 #include <libtorrent/torrent_info.hpp>
 

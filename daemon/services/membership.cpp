@@ -224,6 +224,13 @@ std::optional<CommunityId> Membership::community() {
     return parameters ? std::optional(parameters->id()) : std::nullopt;
 }
 
+guests::Credentials Membership::credentials() {
+    return {[this] { return wallet().parameters(); },
+            [this](PassScope scope, Digest const& context) {
+                return attempt([&] { return wallet().show_pass(wall_clock(), scope, context, std::nullopt); });
+            }};
+}
+
 std::vector<p2p::DisputeStatus> Membership::disputes() {
     std::vector<p2p::DisputeStatus> pending;
     parts_->with_trading([&](p2p::Trading& trading) { pending = trading.disputes(); });

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "quid/cashlib/wallet/wallet.hpp"
+#include "quid/daemon/guests/guest.hpp"
 #include "quid/daemon/http/route.hpp"
 
 namespace quid::p2p {
@@ -40,6 +41,8 @@ public:
 
     /// Nothing until the wallet is a member.
     [[nodiscard]] std::optional<CommunityId> community();
+    /// For the tracker and the catalogue. They must not outlive this.
+    [[nodiscard]] guests::Credentials credentials();
     [[nodiscard]] std::vector<p2p::DisputeStatus> disputes();
     /// See Trading.
     [[nodiscard]] Duration arbiter_lag();

@@ -1,9 +1,9 @@
 #include "quid/p2p/plugin/torrent_extension.hpp"
 
 #include "quid/base/random.hpp"
-#include "quid/p2p/plugin/catalogue.hpp"
 #include "quid/p2p/plugin/paid_mark.hpp"
 #include "quid/p2p/plugin/peer_extension.hpp"
+#include "quid/p2p/plugin/piece_facts.hpp"
 
 #include <libtorrent/torrent_info.hpp>
 

@@ -1,5 +1,5 @@
 // The pieces that a seller shows the arbiter.
-#include "quid/p2p/plugin/catalogue.hpp"
+#include "quid/p2p/plugin/piece_facts.hpp"
 #include "quid/p2p/plugin/spool_warehouse.hpp"
 #include "quid/p2p/plugin/torrent_extension.hpp"
 #include "quid/tests/harness/sample_data.hpp"

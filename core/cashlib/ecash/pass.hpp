@@ -6,7 +6,16 @@
 namespace quid {
 
 /// A member has another pseudonym for each.
-enum class PassScope : std::uint8_t { peer, tracker, buyer_at_arbiter, seller_at_arbiter, last = seller_at_arbiter };
+enum class PassScope : std::uint8_t {
+    peer,
+    tracker,
+    buyer_at_arbiter,
+    seller_at_arbiter,
+    catalogue_reader,
+    /// The only pseudonym that never changes, so that an operator can stop a publisher for good.
+    publisher,
+    last = publisher
+};
 
 using PassProof = Opaque<struct PassProofTag>;
 

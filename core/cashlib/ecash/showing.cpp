@@ -4,7 +4,7 @@ namespace quid::ecash {
 
 Digest Showing::pseudonym_scope() const {
     // Day 0 was a Thursday.
-    std::uint64_t const week = (static_cast<std::uint64_t>(day) + 3) / 7;
+    std::uint64_t const week = scope == PassScope::publisher ? 0 : (static_cast<std::uint64_t>(day) + 3) / 7;
     return hash_of("quid pseudonym", community, week, scope);
 }
 

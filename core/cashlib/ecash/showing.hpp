@@ -17,7 +17,7 @@ struct Showing {
     PassScope scope = PassScope::peer;
     Digest context;
 
-    /// An account has one pseudonym for each of these. It changes on Mondays, at midnight UTC.
+    /// An account has one pseudonym for each of these. All but a publisher's change on Mondays, at midnight UTC.
     [[nodiscard]] Digest pseudonym_scope() const;
     [[nodiscard]] Digest digest() const;
 };

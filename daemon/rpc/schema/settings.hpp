@@ -32,7 +32,9 @@ struct Settings {
     std::string proxy;
     std::string bank_proxy;
     bool port_forwarding = true;
+    bool member_tracker = true;
     bool dht = true;
+    bool community_torrents_in_dht = false;
     bool local_discovery = true;
     bool peer_exchange = true;
     bool utp = true;

@@ -1,4 +1,4 @@
-#include "quid/p2p/plugin/catalogue.hpp"
+#include "quid/p2p/plugin/piece_facts.hpp"
 
 #include <libtorrent/torrent_info.hpp>
 

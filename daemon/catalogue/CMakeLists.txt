@@ -1,0 +1,1 @@
+quid_library(catalogue PUBLIC quid::tracker PRIVATE quid::store SQLiteCpp ICU::uc spdlog::spdlog Threads::Threads)

@@ -1,0 +1,1 @@
+quid_library(guests PUBLIC quid::cashlib)
