@@ -10,6 +10,7 @@
 #include "quid/tests/support/disputed_trade.hpp"
 
 #include <benchmark/benchmark.h>
+#include <sched.h>
 
 #include <cmath>
 #include <thread>
@@ -33,6 +34,31 @@ struct FloodSource {
     std::uint32_t hosts;
     std::uint32_t connections;
     std::uint32_t honest_host = first_host;
+    /// Each request comes on a new connection.
+    bool reconnects = false;
+};
+
+/// A flood comes from other machines, so it gets a core of its own, and the server and the honest member share one.
+class OnOneCore {
+public:
+    enum class Core { first, last };
+
+    /// For this thread, and the threads and processes that it starts.
+    OnOneCore(cpu_set_t const& allowed, Core core) : allowed_(allowed) {
+        int chosen = -1;
+        for (int each = 0; each < CPU_SETSIZE && (chosen < 0 || core == Core::last); ++each) {
+            chosen = CPU_ISSET(each, &allowed) ? each : chosen;
+        }
+        cpu_set_t one{};
+        CPU_SET(chosen, &one);
+        sched_setaffinity(0, sizeof one, &one);
+    }
+    OnOneCore(OnOneCore const&) = delete;
+    OnOneCore& operator=(OnOneCore const&) = delete;
+    ~OnOneCore() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+
+private:
+    cpu_set_t allowed_;
 };
 
 class FloodedCommunity : test::RemoteEconomy {
@@ -48,6 +74,9 @@ public:
 
     /// In seconds, for each kind of flood.
     std::map<std::string, double> worst_delays(FloodSource const& source) {
+        sched_getaffinity(0, sizeof cores_, &cores_);
+        OnOneCore const server(cores_, OnOneCore::Core::first);
+        restart_server();
         std::map<std::string, double> delays;
         for (auto const& [name, flood] : floods_) {
             delays[name] = std::chrono::duration<double>(worst_delay(flood, source)).count();
@@ -219,13 +248,15 @@ private:
         }
     }
 
-    void pour(Flood const& flood, std::uint32_t host, std::atomic<std::size_t>& sent,
+    void pour(Flood const& flood, std::uint32_t host, bool reconnects, std::atomic<std::size_t>& sent,
               std::stop_token const& stop) const {
+        OnOneCore const elsewhere(cores_, OnOneCore::Core::last);
         try {
             while (!stop.stop_requested()) {
                 test::RawClient client(community.port(), host);
                 for (bool open = true; open && !stop.stop_requested();) {
-                    open = client.post(flood.path, flood.bodies[sent++ % flood.bodies.size()]) && client.status() != 0;
+                    open = client.post(flood.path, flood.bodies[sent++ % flood.bodies.size()]) &&
+                           client.status() != 0 && !reconnects;
                 }
             }
         } catch (std::system_error const&) {
@@ -249,7 +280,8 @@ private:
         std::vector<std::jthread> flooders;
         while (flooders.size() < source.connections) {
             auto const host = source.first_host + static_cast<std::uint32_t>(flooders.size()) % source.hosts;
-            flooders.emplace_back([&, host](std::stop_token const& stop) { pour(flood, host, sent, stop); });
+            flooders.emplace_back(
+                [&, host](std::stop_token const& stop) { pour(flood, host, source.reconnects, sent, stop); });
         }
         for (auto const end = FloodClock::now() + flood_time; FloodClock::now() < end;) {
             timed(services::bank_path, encode(bank::Request(news(community::FeedName::serials))));
@@ -258,14 +290,14 @@ private:
             require_answer(timed(services::dispute_path, opening(trade_with(honest_setup_), honest_, true)));
         }
         // The server still has a backlog, which must not count towards the next flood.
-        community.stop(SIGKILL);
-        flooders.clear();
-        start_server();
+        restart_server(std::move(flooders));
         return worst;
     }
 
     /// The first requests build its tables.
-    void start_server() {
+    void restart_server(std::vector<std::jthread> flooders = {}) {
+        community.stop(SIGKILL);
+        flooders.clear();
         community.start();
         ask_until_answered(1, services::bank_path, floods_.at("bad-deposit").bodies.at(0));
         ask_until_answered(1, services::dispute_path, opening(trade_with(honest_setup_), honest_, true));
@@ -275,6 +307,7 @@ private:
     test::Purser& hostile_ = add_remote_member(0);
     test::Purser& honest_ = add_remote_member(0);
     std::unique_ptr<bank::BankStore> bank_store_ = or_throw(bank::BankStore::open(community.dir() / "bank.db"));
+    cpu_set_t cores_{};
     Bytes honest_deposit_;
     OwnSetup honest_setup_;
     std::map<std::string, Flood> floods_;
@@ -300,6 +333,12 @@ BENCHMARK_CAPTURE(wait_in_floods, own, {2, 1, 64})->Name("flood/own-address")->A
 BENCHMARK_CAPTURE(wait_in_floods, others, {2, 8, 512, 10})->Name("flood/other-addresses")->Apply(as_one_flood);
 BENCHMARK_CAPTURE(wait_in_floods, eight, {2, 8, 512})->Name("flood/eight-addresses")->Apply(as_one_flood);
 BENCHMARK_CAPTURE(wait_in_floods, onion, {1, 1, 512})->Name("flood/onion-service")->Apply(as_one_flood);
+BENCHMARK_CAPTURE(wait_in_floods, others_anew, {2, 8, 512, 10, true})
+    ->Name("flood/other-addresses-reconnecting")
+    ->Apply(as_one_flood);
+BENCHMARK_CAPTURE(wait_in_floods, onion_anew, {1, 1, 512, 1, true})
+    ->Name("flood/onion-service-reconnecting")
+    ->Apply(as_one_flood);
 
 } // namespace
 } // namespace quid::bench

@@ -12,18 +12,9 @@
 #include "quid/p2p/plugin/trading.hpp"
 
 #include <spdlog/spdlog.h>
-#include <sys/resource.h>
 
 namespace quid::cli {
 namespace {
-
-/// libtorrent fits its connections and open files to this limit, whose default is 1024.
-void allow_many_descriptors() {
-    rlimit limit{};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    limit.rlim_cur = limit.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &limit);
-}
 
 std::string wallet_metrics(services::Membership& membership) {
     auto const balance = membership.wallet().balance();

@@ -124,6 +124,7 @@ Result<> print_community_link(bank::Bank& bank, Arguments const& /*arguments*/) 
 
 Result<> serve_community(ServerRole role, Arguments const& arguments) {
     catch_stop_signals();
+    allow_many_descriptors();
     start_logging();
     auto const chosen = endpoint_option(arguments, "--listen");
     auto const metrics = endpoint_option(arguments, "--metrics");

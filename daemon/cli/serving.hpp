@@ -10,6 +10,9 @@ namespace quid::cli {
 /// Sends spdlog's output to stderr, one harmless line a message. The levels are debug, info, warning and error.
 void start_logging(std::string const& level = "info");
 
+/// libtorrent and the HTTP server fit their connections to this limit, whose default is 1024.
+void allow_many_descriptors();
+
 /// Call this before any thread starts. From then on SIGTERM and SIGINT only end `wait_for_stop`.
 void catch_stop_signals();
 void wait_for_stop();

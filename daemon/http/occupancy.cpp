@@ -11,12 +11,15 @@ constexpr int most_protected_seats = 16;
 
 } // namespace
 
+bool Occupancy::is_proxy(std::string const& subscriber) const {
+    return options_.expects_local_proxy && (subscriber == "127.0.0.1" || subscriber == "::");
+}
+
 bool Occupancy::make_room_for(std::string const& subscriber) {
     auto const share = shares_.find(subscriber);
     int const own = share == shares_.end() ? 0 : share->second.connections;
     bool const is_full = std::ssize(seats_) >= options_.max_connections;
-    bool const is_proxy = options_.expects_local_proxy && (subscriber == "127.0.0.1" || subscriber == "::");
-    if (own >= options_.max_connections_per_address && (is_full || !is_proxy)) {
+    if (own >= options_.max_connections_per_address && (is_full || !is_proxy(subscriber))) {
         // Many may share the address, and one of them must not keep out the rest with connections that do nothing.
         auto const oldest = std::ranges::find_if(seats_, [&](Seat const& seat) {
             return seat.subscriber == subscriber && !seat.being_served && !seat.is_vouched_for;

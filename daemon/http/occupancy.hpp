@@ -29,6 +29,8 @@ public:
 
     explicit Occupancy(ServerOptions const& options) : options_(options) {}
 
+    /// Whether it stands for all the clients of a local proxy.
+    [[nodiscard]] bool is_proxy(std::string const& subscriber) const;
     /// Whether the subscriber may have one more connection, for which another may be evicted.
     [[nodiscard]] bool make_room_for(std::string const& subscriber);
     [[nodiscard]] Place enter(Seat seat);

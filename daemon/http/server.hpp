@@ -49,13 +49,17 @@ struct ServerOptions {
     Duration timeout = std::chrono::seconds(30);
     /// Bytes a second. If set, a request earns more time as its body arrives.
     std::size_t min_body_rate = 0;
-    /// Further connections are closed at once, or replace one of an address that has more. IPv6 counts by its /64.
+    /// That have a request under way, or have made none yet. Further ones are closed at once, or replace one of an
+    /// address that has more. IPv6 counts by its /64.
     int max_connections = 512;
     /// A further one replaces that address's oldest, but none that is with a worker, and none of the first few that
     /// wait for one or are with a reader.
     int max_connections_per_address = 64;
-    /// If set, that limit holds for 127.0.0.1 and ::1 only while the server is full. All the clients of an onion
-    /// service come from there.
+    /// Connections between two requests, or whose answer is held back. There are fewer if descriptors are short.
+    std::size_t max_resting = 32'768;
+    std::size_t max_resting_per_address = 2048;
+    /// If set, the limits for an address hold for 127.0.0.1 and ::1 only while the server is full. All the clients of
+    /// an onion service come from there.
     bool expects_local_proxy = false;
     /// Sees each request before its body is read, on the network thread. If it answers, the body is thrown away.
     std::function<std::optional<Response>(Request const&)> screen;
@@ -82,7 +86,6 @@ public:
 
 private:
     struct State;
-    class Connection;
     explicit Server(std::unique_ptr<State> state);
 
     std::unique_ptr<State> state_;

@@ -27,6 +27,15 @@ void Turns::withdraw(void const* owner) {
     waiting_.remove_if([](Address const& address) { return address.lines.empty(); });
 }
 
+std::size_t Turns::waiting(std::string const& address, std::string const& line) const {
+    auto const known = std::ranges::find(waiting_, address, &Address::name);
+    if (known == waiting_.end()) {
+        return 0;
+    }
+    auto const jobs = std::ranges::find_if(known->lines, [&](Line const& each) { return each.front().line == line; });
+    return jobs == known->lines.end() ? 0 : jobs->size();
+}
+
 std::optional<Turns::Job> Turns::take_next() {
     for (auto address = waiting_.begin(); address != waiting_.end(); ++address) {
         auto& lines = address->lines;

@@ -30,6 +30,7 @@ public:
     void finish(std::string const& line);
     /// Drops a job, unless it has been started.
     void withdraw(void const* owner);
+    [[nodiscard]] std::size_t waiting(std::string const& address, std::string const& line) const;
 
 private:
     using Line = std::list<Job>;

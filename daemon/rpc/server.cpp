@@ -82,6 +82,7 @@ Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options) {
                                  .timeout = std::chrono::seconds(60),
                                  .max_connections = 256,
                                  .max_connections_per_address = 128,
+                                 .max_resting = 256,
                                  .screen = Doorkeeper(options)};
     auto handler = [answer = options.answer,
                     metrics = options.metrics](http::Request const& request) -> http::Response {
