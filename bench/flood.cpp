@@ -124,9 +124,22 @@ private:
         return returned;
     }
 
+    /// The bank has lost nothing, and must look at each coin to know that.
+    void prepare_recoveries(bank::Deposit const& deposit) {
+        auto const reply = ask_until_answered(1, services::bank_path, signed_by(hostile_, deposit));
+        bank::KeptOrder const kept{deposit,
+                                   std::get<Signed<bank::Slip>>(or_throw(decode<bank::Reply>(as_bytes(reply))))};
+        floods_["reminder"] = {services::bank_path, {encode(bank::Request(bank::Reminder{.order = kept}))}};
+        auto const key = keys_of(hostile_).request_key;
+        bank::Replay const replay{.latest = kept.slip, .request_key = verifying_key(key), .orders = {kept}};
+        floods_["replay"] = {services::bank_path, {encode(bank::Request(sign(key, replay)))}};
+        floods_["move"] = {services::bank_path, {signed_by(hostile_, bank::Move{})}};
+    }
+
     void prepare_orders() {
         auto deposit = deposit_for(hostile_);
         floods_["deposit"] = {services::bank_path, {signed_by(hostile_, deposit)}};
+        prepare_recoveries(deposit);
         // The bank remembers none of these coins, so they cost it the same each time.
         deposit = deposit_for(hostile_);
         for (auto& payment : deposit.payments) {

@@ -10,7 +10,7 @@ namespace {
 /// What one connection reads or writes before the others have their turn.
 constexpr std::size_t bytes_at_a_stretch = 256 << 10;
 /// A request of a party that has this many waiting from the same address gives up its seat.
-constexpr std::size_t most_waiting_of_a_party = 32;
+constexpr std::size_t most_waiting_of_a_party = 48;
 
 std::string response_head(Response const& response, bool keep_alive) {
     auto const reason = boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(response.status));

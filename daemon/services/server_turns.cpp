@@ -41,8 +41,12 @@ std::string party_at_bank(BankFront& bank, ByteView request) {
         auto const* const read = asked ? std::get_if<community::FeedRequest>(&*asked) : nullptr;
         return read != nullptr ? party_of_reader(read->from, bank.feed_length(read->name)) : "";
     }
-    auto const account = bank.sender_of(request);
-    return account ? fmt::format("account {}", static_cast<std::uint32_t>(*account)) : "strangers";
+    if (auto const account = bank.sender_of(request)) {
+        return fmt::format("account {}", static_cast<std::uint32_t>(*account));
+    }
+    // One can cost as much as a deposit, and must not hold up a join.
+    auto const asked = decode<bank::Request>(request);
+    return asked && std::holds_alternative<bank::Reminder>(*asked) ? "senders of reminders" : "strangers";
 }
 
 std::string party_at_claims_feed(arbiter::Arbiter& arbiter, ByteView request) {

@@ -156,6 +156,16 @@ TEST_CASE("The members behind an onion service can use all connections, and stil
     REQUIRE(gated.open() == 29);
 }
 
+TEST_CASE("A party with many requests waiting gives up the seats of further ones") {
+    GatedServer gated;
+    gated.flood(100, 2);
+    CHECK(gated.ask_honestly(2) == 200);
+    // They were told to come back, and none was thrown out.
+    CHECK(gated.flooders.back().status() == 429);
+    gated.flooders.pop_back();
+    REQUIRE(gated.open() == 49);
+}
+
 TEST_CASE("Only an account's own signature takes its turn at the bank") {
     RemoteEconomy economy({});
     Cheat const first(economy, economy.add_remote_member(0));
