@@ -20,4 +20,12 @@ Command::Action on_bank(Result<> (*action)(bank::Bank&, Arguments const&)) {
     });
 }
 
+Command::Action on_catalogue(Result<> (*action)(catalogue::server::Keeper&, Arguments const&)) {
+    return [action](Arguments const& arguments) -> Result<> {
+        QUID_TRY(folder, services::ServerFolder::open(arguments.dir(), services::ServerRole::bank));
+        return services::ServerCatalogue(folder).use(
+            [&](catalogue::server::Keeper& keeper) { return action(keeper, arguments); });
+    };
+}
+
 } // namespace quid::cli

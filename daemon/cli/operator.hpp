@@ -2,14 +2,17 @@
 #pragma once
 
 #include "quid/daemon/cli/command.hpp"
-#include "quid/daemon/services/server_folder.hpp"
+#include "quid/daemon/services/server_catalogue.hpp"
 
 namespace quid::cli {
 
 [[nodiscard]] Command::Action on_stores(std::function<Result<>(services::OpenStores const&, Arguments const&)> action);
 [[nodiscard]] Command::Action on_bank(Result<> (*action)(bank::Bank&, Arguments const&));
+[[nodiscard]] Command::Action on_catalogue(Result<> (*action)(catalogue::server::Keeper&, Arguments const&));
 
 void add_account_commands(Command& bank);
 void add_book_commands(Command& bank);
+void add_profile_commands(Command& bank);
+void add_moderation_commands(Command& bank);
 
 } // namespace quid::cli

@@ -31,18 +31,22 @@ void declare_command(CLI::App& parser, Command const& command) {
     }
 }
 
-Result<> run_parsed(CLI::App const& parser, Command const& command) {
+/// `values` are those that were typed before the command's name, for its parent.
+Result<> run_parsed(CLI::App const& parser, Command const& command,
+                    std::map<std::string, std::vector<std::string>> values = {}) {
+    for (auto const& parameter : command.parameters) {
+        auto const& typed = parser.get_option(parameter.key())->results();
+        if (auto& value = values[parameter.key()]; !typed.empty()) {
+            value = typed;
+        }
+    }
     for (auto const& subcommand : command.subcommands) {
         if (parser.got_subcommand(subcommand.name)) {
-            return run_parsed(*parser.get_subcommand(subcommand.name), subcommand);
+            return run_parsed(*parser.get_subcommand(subcommand.name), subcommand, std::move(values));
         }
     }
     if (!command.action) {
         throw UsageError("a command is missing");
-    }
-    std::map<std::string, std::vector<std::string>> values;
-    for (auto const& parameter : command.parameters) {
-        values[parameter.key()] = parser.get_option(parameter.key())->results();
     }
     return command.action(Arguments(std::move(values)));
 }

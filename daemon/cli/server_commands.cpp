@@ -82,6 +82,8 @@ Result<> init_bank(Arguments const& arguments) {
     services::BankPlan plan{server_plan(arguments)};
     plan.windows = chosen_windows(arguments, plan.windows);
     plan.schedule = chosen_schedule(arguments, plan.schedule);
+    plan.name = arguments.text("--name").value_or("");
+    plan.contact = arguments.text("--contact").value_or("");
     if (auto const file = arguments.path("--arbiter")) {
         QUID_TRY(text, read_file(*file, 1 << 16));
         QUID_TRY(arbiter, community::parse_arbiter_description(as_text(text)));
@@ -190,6 +192,9 @@ Result<> back_up_stores(ServerRole role, Arguments const& arguments) {
     auto const target = arguments.path("--output").value();
     QUID_TRY(folder, ServerFolder::open(arguments.dir(), role));
     QUID_CHECK(folder.back_up(target));
+    if (auto const added = folder.has_bank() ? services::ServerCatalogue(folder).back_up(target) : Result<>(); !added) {
+        return fail("copied the bank to {}, but without its catalogue: {}", target.string(), added.error().message);
+    }
     say("Copied the {} to {}. The copy holds its secret keys.", name_of(role), target.string());
     return {};
 }
@@ -234,6 +239,8 @@ void add_serving_commands(Command& group, ServerRole role, std::string summary) 
 void add_bank_commands(Command& quid) {
     auto& bank = quid.subcommand("bank", "Run a community's bank");
     add_init_command(bank, "Found a community: make its keys and stores")
+        .option("--name", "TEXT", "The community's name, which members see")
+        .option("--contact", "TEXT", "How members reach you, such as an e-mail address")
         .option("--claim-window", "TIME", "How long an unpaid seller has to claim (default: 1h)")
         .option("--complaint-window", "TIME", "How long a buyer then has to complain (default: 1h)")
         .option("--ledger-period", "TIME", "How often to publish a row of the ledger (default: 1d)")
@@ -261,6 +268,8 @@ void add_bank_commands(Command& quid) {
         .runs(on_bank(print_community_link));
     add_account_commands(bank);
     add_book_commands(bank);
+    add_profile_commands(bank);
+    add_moderation_commands(bank);
 
     auto& arbiter = quid.subcommand("arbiter", "Run an arbiter apart from its bank");
     add_init_command(arbiter, "Make an arbiter's keys and store, and describe it for a bank").runs(init_arbiter);

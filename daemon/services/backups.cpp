@@ -3,6 +3,7 @@
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
 #include "quid/daemon/http/metrics.hpp"
+#include "quid/daemon/services/server_catalogue.hpp"
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
@@ -75,6 +76,9 @@ std::vector<Backup> backups_of(std::string const& server, std::filesystem::path 
 Result<> fill_backup(ServerFolder const& source, Backup const& backup, std::filesystem::path const& draft) {
     auto const filled = attempt([&]() -> Result<> {
         QUID_CHECK(source.back_up(draft));
+        if (auto const added = source.has_bank() ? ServerCatalogue(source).back_up(draft) : Result<>(); !added) {
+            spdlog::error("The backup {} lacks the catalogue: {}", backup.name, added.error().message);
+        }
         return write_file(draft / backup_label_file, as_bytes(backup.label(draft)), Readers::owner);
     });
     if (!filled) {
@@ -148,13 +152,22 @@ Result<> Backups::catch_up(Instant now, std::uint32_t parameters_version) {
             return file_error("write to", plan_.folder);
         }
         spdlog::info("Made the backup {}", (plan_.folder / next.name).string());
+        failures_ += source.has_bank() && !exists(plan_.folder / next.name / catalogue_file) ? 1 : 0;
         backups.push_back(next);
         made_ = now;
     }
     parameters_version_ = parameters_version;
+    std::optional<std::size_t> last_with_catalogue;
+    for (std::size_t index = 0; index < backups.size(); ++index) {
+        if (exists(plan_.folder / backups[index].name / catalogue_file)) {
+            last_with_catalogue = index;
+        }
+    }
     for (std::size_t oldest = 0; oldest + plan_.kept < backups.size(); ++oldest) {
-        rename(plan_.folder / backups[oldest].name, draft);
-        remove_all(draft);
+        if (oldest != last_with_catalogue) {
+            rename(plan_.folder / backups[oldest].name, draft);
+            remove_all(draft);
+        }
     }
     return {};
 }

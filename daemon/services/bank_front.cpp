@@ -17,6 +17,14 @@ std::uint64_t BankFront::feed_length(community::FeedName name) {
     return store_.feed(name).end().length;
 }
 
+SigningKey BankFront::feed_key() {
+    return store_.signing_keys().value().feed;
+}
+
+std::vector<Signed<community::Parameters>> BankFront::parameters_after(std::uint32_t version) {
+    return store_.parameters_after(version, bank::max_parameters_page);
+}
+
 std::optional<bank::AccountNumber> BankFront::sender_of(ByteView request) {
     auto const decoded = decode<bank::Request>(request);
     auto const signer = [&](ecash::AccountKey const& key, auto const& message) {

@@ -13,6 +13,9 @@ public:
 
     [[nodiscard]] Bytes answer(Instant now, ByteView request) { return bank_->answer(now, request); }
     [[nodiscard]] std::uint64_t feed_length(community::FeedName name);
+    [[nodiscard]] SigningKey feed_key();
+    /// As a `community::ParametersSource`.
+    [[nodiscard]] std::vector<Signed<community::Parameters>> parameters_after(std::uint32_t version);
     /// Nothing unless the request is signed by the account that it names.
     [[nodiscard]] std::optional<bank::AccountNumber> sender_of(ByteView request);
 

@@ -25,7 +25,8 @@ bool is_for_arbiter(http::Request const& request) {
 CommunityServer::CommunityServer(ServerFolder const& folder, OpenStores stores, ServerLimits const& limits,
                                  http::Route const& route_to_bank)
     : stores_(folder, std::move(stores)), health_(stores_, limits.health_interval),
-      arbiter_(folder.has_arbiter() ? std::make_unique<ArbiterDesk>(stores_, limits, route_to_bank) : nullptr) {}
+      arbiter_(folder.has_arbiter() ? std::make_unique<ArbiterDesk>(stores_, limits, route_to_bank) : nullptr),
+      catalogue_(folder.has_bank() ? std::make_unique<CatalogueDesk>(stores_, limits.health_interval) : nullptr) {}
 
 template <class Work>
 auto CommunityServer::watching(Work const& work) -> decltype(work()) {
@@ -93,6 +94,7 @@ Result<> CommunityServer::serve_metrics(http::Endpoint const& listen) {
     QUID_TRY(server,
              http::Server::start({.listen = listen, .workers = 1, .max_body = 0}, [this](http::Request const& request) {
                  return request.target == "/metrics" ? http::metrics_page(server_metrics(stores_, counts_) +
+                                                                          (catalogue_ ? catalogue_->metrics() : "") +
                                                                           (backups_ ? backups_->metrics() : ""))
                         : request.target == health_path
                             ? health()
@@ -105,6 +107,9 @@ Result<> CommunityServer::serve_metrics(http::Endpoint const& listen) {
 std::optional<std::size_t> CommunityServer::longest_body(std::string_view target) const {
     if (stores_.folder().has_bank() && target.ends_with(bank_path)) {
         return bank::max_request_bytes;
+    }
+    if (catalogue_ && target.ends_with(catalogue_path)) {
+        return longest_catalogue_request;
     }
     if (stores_.folder().has_arbiter() && target.ends_with(claims_path)) {
         return longest_feed_request;
@@ -137,6 +142,9 @@ std::string CommunityServer::party_of(http::Request const& request) {
     if (request.target == health_path) {
         return "monitors"; // a trial write may have to wait for the store
     }
+    if (request.target.ends_with(catalogue_path)) {
+        return catalogue_->party_of(request);
+    }
     auto const body = as_bytes(request.body);
     return stores_.use([&](OpenStores const& open) {
         if (request.target.ends_with(claims_path)) {
@@ -156,6 +164,9 @@ http::Response CommunityServer::answer(http::Request const& request) {
     if (is_dispute(request)) {
         return arbiter_->settle_dispute(request);
     }
+    if (request.target.ends_with(catalogue_path)) {
+        return catalogue_->answer(request);
+    }
     if (bank::is_too_old(as_bytes(request.body))) {
         return http::plain_text(status_member_too_old, "this bank no longer serves Quid 0.1.0: upgrade Quid");
     }
@@ -174,6 +185,10 @@ http::Response CommunityServer::health() {
     auto response = health_.check();
     if (response.status == 200 && arbiter_ && !arbiter_->time().runs()) {
         return http::plain_text(503, "the arbiter cannot judge, and its clock stands still; the log says why");
+    }
+    // Still 200, or a load balancer would take the bank away too.
+    if (response.status == 200 && catalogue_ && !catalogue_->works()) {
+        return http::plain_text(200, "the bank works, but its catalogue does not; the log says why");
     }
     return response;
 }

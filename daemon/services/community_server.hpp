@@ -2,6 +2,7 @@
 
 #include "quid/daemon/services/arbiter_desk.hpp"
 #include "quid/daemon/services/backups.hpp"
+#include "quid/daemon/services/catalogue_desk.hpp"
 #include "quid/daemon/services/server_health.hpp"
 #include "quid/daemon/services/server_status.hpp"
 #include "quid/daemon/services/stores.hpp"
@@ -46,6 +47,8 @@ private:
     std::jthread backup_ticks_;
     /// Null if the arbiter runs elsewhere.
     std::unique_ptr<ArbiterDesk> arbiter_;
+    /// Null without a bank.
+    std::unique_ptr<CatalogueDesk> catalogue_;
     std::unique_ptr<http::Server> server_;
     std::unique_ptr<http::Server> metrics_server_;
 };

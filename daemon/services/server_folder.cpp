@@ -5,6 +5,8 @@
 #include "quid/base/text.hpp"
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/cashlib/bank/store.hpp"
+#include "quid/daemon/catalogue/server/schema.hpp"
+#include "quid/daemon/services/server_catalogue.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -32,12 +34,13 @@ Result<Descriptor> claim_unused(std::filesystem::path const& folder) {
     if (flock(claim.get(), LOCK_EX | LOCK_NB) != 0) {
         return fail("another command is setting up {}: wait for it, or choose another --dir", folder.string());
     }
-    for (auto const* const name : {bank_file, arbiter_file, keys_file}) {
+    for (auto const* const name : {bank_file, arbiter_file, catalogue_file, keys_file}) {
         if (exists(folder / name)) {
             return fail("{} already holds {}: serve it, or choose another --dir", folder.string(),
-                        name == bank_file      ? "a bank"
-                        : name == arbiter_file ? "an arbiter"
-                                               : "a server's keys");
+                        name == bank_file        ? "a bank"
+                        : name == arbiter_file   ? "an arbiter"
+                        : name == catalogue_file ? "a catalogue"
+                                                 : "a server's keys");
         }
     }
     return claim;
@@ -97,7 +100,8 @@ Result<> ServerFolder::create(std::optional<store::PostgresUrl> const& database,
         }
     }();
     if (!made) {
-        for (std::error_code ignored; auto const* const name : {bank_file, arbiter_file, database_file}) {
+        for (std::error_code ignored;
+             auto const* const name : {bank_file, arbiter_file, catalogue_file, catalogue_mark_file, database_file}) {
             remove(folder_ / name, ignored);
         }
     }
@@ -114,9 +118,13 @@ Result<> ServerFolder::create_bank(std::filesystem::path const& folder, BankPlan
     bank::Settings const settings{server, plan.arbiter ? *plan.arbiter : made.keys_.arbiter->describe(server),
                                   plan.windows, plan.schedule};
     QUID_CHECK(settings.check());
+    catalogue::Profile profile;
+    catalogue::server::Description const description{plan.name, plan.contact};
+    QUID_CHECK(description.apply_to(profile));
     return made.create(plan.server.database, [&]() -> Result<> {
         auto const key = make_key();
         QUID_CHECK(bank::Bank::create(wall_clock(), made.place(plan.server.database, bank_file), settings, key));
+        QUID_CHECK(make_catalogue(folder, made.place(plan.server.database, catalogue_file), profile));
         return {};
     });
 }
@@ -170,6 +178,19 @@ std::vector<ServerFolder::StoreKind> ServerFolder::store_kinds() const {
     return kinds;
 }
 
+std::vector<ServerFolder::StoreKind> ServerFolder::store_kinds_with_catalogue() const {
+    auto kinds = store_kinds();
+    if (has_bank()) {
+        kinds.push_back({catalogue_file, catalogue::server::schema});
+    }
+    return kinds;
+}
+
+Result<store::Place> ServerFolder::place_of(char const* file) const {
+    QUID_TRY(url, database());
+    return place(url, file);
+}
+
 Result<std::optional<store::PostgresUrl>> ServerFolder::database() const {
     auto const file = folder_ / database_file;
     if (!exists(file)) {
@@ -188,7 +209,7 @@ store::Place ServerFolder::place(std::optional<store::PostgresUrl> const& databa
 }
 
 Result<> ServerFolder::check_empty(store::PostgresUrl const& database) const {
-    for (auto const& kind : store_kinds()) {
+    for (auto const& kind : store_kinds_with_catalogue()) {
         QUID_TRY(opened, store::Database::open(database, kind.schema));
         if (!opened->is_empty()) {
             return fail("the database already holds a {0} store: name an empty one, or drop the schema quid_{0} if an "
@@ -272,9 +293,12 @@ Result<> ServerFolder::migrate(store::PostgresUrl const& target) const {
         return fail("the stores of {} are in PostgreSQL already", folder_.string());
     }
     QUID_CHECK(check_empty(target));
+    if (has_bank() && !exists(folder_ / catalogue_mark_file)) {
+        QUID_CHECK(make_catalogue(folder_, folder_ / catalogue_file, {}));
+    }
     // Each store stays locked until the URL is written, which is the moment of the move. A server that then gets to
     // write to an old store sees the URL before it answers.
-    auto const kinds = store_kinds();
+    auto const kinds = store_kinds_with_catalogue();
     std::function<Result<>(std::size_t)> const move_from = [&](std::size_t next) -> Result<> {
         if (next == kinds.size()) {
             return write_database_url(folder_, target);
@@ -287,6 +311,10 @@ Result<> ServerFolder::migrate(store::PostgresUrl const& target) const {
             return move_from(next + 1);
         });
     };
+    // Found out before anything is copied, since a copy would be in the way of the next attempt.
+    for (auto const& kind : kinds) {
+        QUID_CHECK(store::Database::open(folder_ / kind.file, kind.schema, store::IfMissing::refuse));
+    }
     QUID_CHECK(move_from(0));
     // Out of the way, so that they are never served again by mistake.
     QUID_CHECK(make_private_folder(folder_ / former_stores));

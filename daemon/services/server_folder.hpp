@@ -32,6 +32,9 @@ struct BankPlan {
     community::Schedule schedule;
     /// Without one, the bank's server is the arbiter too.
     std::optional<community::ArbiterDescription> arbiter;
+    /// The community's, as typed.
+    std::string name;
+    std::string contact;
 };
 
 /// Each part is null where the server has none.
@@ -52,6 +55,9 @@ public:
                                                                       ServerPlan const& plan);
     [[nodiscard]] static Result<ServerFolder> open(std::filesystem::path const& folder, ServerRole role);
 
+    [[nodiscard]] std::filesystem::path const& path() const { return folder_; }
+    /// Where the store is now that has this name as a file.
+    [[nodiscard]] Result<store::Place> place_of(char const* file) const;
     [[nodiscard]] Result<http::Endpoint> listen() const { return http::Endpoint::parse(keys_.listen); }
     [[nodiscard]] http::TlsIdentity const& tls() const { return keys_.tls; }
 
@@ -69,6 +75,7 @@ public:
     [[nodiscard]] Result<> migrate(store::PostgresUrl const& target) const;
     [[nodiscard]] bool is_migrating() const;
     /// Makes a new folder that could be served, with each store as it stood at one moment. It holds up no server.
+    /// `ServerCatalogue::back_up` adds a bank's catalogue.
     [[nodiscard]] Result<> back_up(std::filesystem::path const& target) const;
 
 private:
@@ -96,7 +103,9 @@ private:
     [[nodiscard]] Result<> check_empty(store::PostgresUrl const& database) const;
     /// That they are the ones that the community knows.
     [[nodiscard]] Result<> check_keys(community::Parameters const& parameters) const;
+    /// Those without which the server cannot run.
     [[nodiscard]] std::vector<StoreKind> store_kinds() const;
+    [[nodiscard]] std::vector<StoreKind> store_kinds_with_catalogue() const;
     [[nodiscard]] Result<std::optional<store::PostgresUrl>> database() const;
     [[nodiscard]] store::Place place(std::optional<store::PostgresUrl> const& database, char const* file) const;
 

@@ -28,6 +28,9 @@ ShownPass const* pass_in(DisputeRequest const& request) {
 } // namespace
 
 std::string line_by_size(http::Request const& request) {
+    if (request.target.ends_with(catalogue_path)) {
+        return "catalogue";
+    }
     auto const bytes = request.body.size();
     if (bytes <= longest_public_read || request.target.ends_with(claims_path)) {
         return "public";
