@@ -1,6 +1,8 @@
-// What the operator says of the community: its name, its contact and its notices.
+// What the operator says of the community: its name, its contact, its notices and its tracker.
+#include "quid/base/files.hpp"
 #include "quid/daemon/cli/operator.hpp"
 #include "quid/daemon/cli/terminal.hpp"
+#include "quid/daemon/tracker/description.hpp"
 
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
@@ -59,6 +61,24 @@ Result<> manage_notices(catalogue::server::Keeper& keeper, Arguments const& argu
     return {};
 }
 
+Result<> name_member_tracker(catalogue::server::Keeper& keeper, Arguments const& arguments) {
+    if (auto const typed = arguments.text("FILE")) {
+        std::optional<community::Server> chosen;
+        if (*typed != "here") {
+            QUID_TRY(text, read_file(arguments.path("FILE").value(), 1 << 16));
+            QUID_TRY(described, tracker::parse_description(as_text(text)));
+            chosen = described;
+        }
+        QUID_CHECK(keeper.change_profile([&](catalogue::Profile& profile) {
+            profile.tracker = chosen;
+            return Result<>();
+        }));
+    }
+    auto const named = keeper.profile().tracker;
+    say("Members use the tracker {}.", named ? "at " + named->url : "in the bank's server");
+    return {};
+}
+
 } // namespace
 
 void add_profile_commands(Command& bank) {
@@ -74,6 +94,10 @@ void add_profile_commands(Command& bank) {
         .argument("TEXT", "What to tell them", Given::repeated)
         .option("--remove", "N", "Remove the notice with this number")
         .runs(on_catalogue(manage_notices));
+    bank.subcommand("tracker", "Show or choose where the community's tracker runs")
+        .with_dir()
+        .argument("FILE", "The file from `quid tracker init`, or `here` for the bank's server", Given::optional)
+        .runs(on_catalogue(name_member_tracker));
 }
 
 } // namespace quid::cli
