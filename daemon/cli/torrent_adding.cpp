@@ -1,4 +1,4 @@
-// `quid add`, `quid create` and `quid inspect`.
+// `quid add`, `quid create`, `quid export` and `quid inspect`.
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/cli/torrents.hpp"
@@ -121,15 +121,20 @@ api::CreateTorrent creation_request(Arguments const& arguments) {
     return request;
 }
 
+bool lies_in(std::filesystem::path const& file, std::filesystem::path const& shared) {
+    return *weakly_canonical(file).lexically_relative(weakly_canonical(shared)).begin() != "..";
+}
+
+/// Only another .torrent file gives way to one.
+bool may_replace(std::filesystem::path const& file) {
+    return !exists(file) || (is_regular_file(file) && (file_size(file) == 0 || node::read_source(file)));
+}
+
 Result<> check_torrent_output(std::filesystem::path const& output, std::filesystem::path const& shared) {
     if (access(output.parent_path().c_str(), W_OK) != 0) {
         return file_error("write", output);
     }
-    if (!exists(output)) {
-        return {};
-    }
-    bool const is_shared = *canonical(output).lexically_relative(weakly_canonical(shared)).begin() != "..";
-    if (is_shared || !is_regular_file(output) || (file_size(output) > 0 && !node::read_source(output))) {
+    if (exists(output) && (lies_in(output, shared) || !may_replace(output))) {
         return fail("{} exists, and is part of what you share or no .torrent file: choose another name",
                     output.string());
     }
@@ -161,27 +166,67 @@ void print_left_out(std::span<api::LeftOut const> left_out) {
     }
 }
 
+/// Nobody has asked for the default file, so a folder that cannot take it is no reason to fail.
+std::optional<std::filesystem::path> creation_output(Arguments const& arguments) {
+    auto const named = arguments.path("--output");
+    if (named || access(".", W_OK) != 0) {
+        return named;
+    }
+    auto const shared = *arguments.path("PATH");
+    auto const usual = std::filesystem::absolute(shared.filename().string() + ".torrent");
+    return lies_in(usual, shared) ? std::nullopt : std::optional(usual);
+}
+
+std::string asking_text(std::optional<std::int64_t> price) {
+    if (!price) {
+        return "for free";
+    }
+    return *price == 0 ? "for members only, for free" : fmt::format("at {} credits per GiB", *price);
+}
+
 Result<> create_a_torrent(Arguments const& arguments) {
     auto const request = creation_request(arguments);
-    auto const shared = *arguments.path("PATH");
-    auto const output =
-        arguments.path("--output").value_or(std::filesystem::absolute(shared.filename().string() + ".torrent"));
-    QUID_CHECK(check_torrent_output(output, shared));
+    auto const output = creation_output(arguments);
+    if (output) {
+        QUID_CHECK(check_torrent_output(*output, request.path));
+    }
     rpc::Client const daemon(arguments.dir());
     QUID_TRY(job, daemon.call(request));
     QUID_TRY(made, wait_for_creation(daemon, job));
-    QUID_TRY(metainfo, from_base64(made.metainfo));
-    QUID_CHECK(write_file(output, metainfo, Readers::everyone));
+    if (output) {
+        QUID_TRY(metainfo, from_base64(made.metainfo));
+        QUID_CHECK(write_file(*output, metainfo, Readers::everyone));
+    }
     print_left_out(made.left_out);
 
     QUID_TRY(seeded, get_torrents(daemon, made.summary.id, {&api::TorrentFields::price}));
     auto const& price = seeded.at(0).price;
-    say("Wrote {}. Seeding it as torrent {}, {}.", output.string(), made.summary.id,
-        price ? fmt::format("at {} credits per GiB", *price) : "for free");
-    if (price && !node::inspect(or_throw(node::parse_metainfo(metainfo))).facts->paid) {
-        say("Nobody can buy it until this daemon has joined a community, with `quid join`.");
+    say("{}Seeding it as torrent {}, {}.", output ? fmt::format("Wrote {}. ", output->string()) : "", made.summary.id,
+        asking_text(price));
+    if (made.notice) {
+        say("{}", *made.notice);
+    }
+    if (price && !request.free) {
+        say("To list it in your community's catalogue, run `quid publish {}`. Or give members this link:",
+            made.summary.id);
     }
     say("{}", made.magnet_link);
+    return {};
+}
+
+Result<> export_a_torrent(Arguments const& arguments) {
+    rpc::Client const daemon(arguments.dir());
+    QUID_TRY(named, named_torrents(daemon, arguments));
+    QUID_TRY(exported, daemon.call(api::ExportTorrent{named}));
+    QUID_TRY(metainfo, from_base64(exported.metainfo));
+    auto const output =
+        arguments.path("--output")
+            .value_or(std::filesystem::current_path() / std::filesystem::path(exported.name + ".torrent").filename());
+    if (!may_replace(output)) {
+        return fail("{} exists, and is no .torrent file: choose another name", output.string());
+    }
+    QUID_CHECK(write_file(output, metainfo, Readers::everyone));
+    say("Wrote {}.", output.string());
     return {};
 }
 
@@ -194,13 +239,20 @@ void print_inspection(api::Inspection const& torrent) {
         table.add({"Size", fmt::format("{} in {} pieces of {}", format_size(torrent.size), facts->pieces,
                                        format_size(facts->piece_size))});
         table.add({"Private", facts->is_private ? "yes" : "no"});
-        table.add({"Price", sale ? fmt::format("{} credits per GiB, {} in all", sale->price, sale->cost) : "free"});
+        table.add({"Price", !sale ? "free"
+                            : sale->price == 0
+                                ? "free for members"
+                                : fmt::format("{} credits per GiB, {} in all", sale->price, sale->cost)});
         if (sale) {
             table.add({"Community", sale->community});
         }
         if (!facts->comment.empty()) {
             table.add({"Comment", facts->comment});
         }
+    }
+    if (auto const& terms = torrent.link_terms) {
+        table.add({"Price", terms->price == 0 ? "free for members" : fmt::format("{} credits per GiB", terms->price)});
+        table.add({"Community", terms->community});
     }
     table.add({"Magnet", torrent.magnet});
     for (auto const& url : torrent.trackers) {
@@ -240,10 +292,10 @@ void add_adding_commands(Command& quid) {
         .argument("PATH", "What to share")
         .with_dir()
         .option("-o,--output", "FILE", "The .torrent file to write (default: NAME.torrent)")
-        .option("--price", "PER_GIB", "Credits to ask (default for a member: 1024)")
+        .option("--price", "PER_GIB", "Credits to ask; 0 is free for members only (default for a member: 1024)")
         .flag("--free", "Make an ordinary torrent, which any client can download")
         .option("--tracker", "URL", "A tracker", Given::repeated)
-        .flag("--private", "Find peers only through the trackers")
+        .flag("--private", "Find peers only through trackers, such as your community's")
         .option("--comment", "TEXT", "A comment for the .torrent file")
         .option("--label", "LABEL", "A label", Given::repeated)
         .option("--piece-size", "BYTES", "A power of two, such as 1M (default: by the size)")
@@ -251,6 +303,10 @@ void add_adding_commands(Command& quid) {
         .flag("--v2", "BitTorrent v2")
         .flag("--hybrid", "Both v1 and v2 (default for a paid torrent)")
         .runs(create_a_torrent);
+    takes_torrents(quid.subcommand("export", "Save a .torrent file, with the trackers and price as they are now"),
+                   Given::required)
+        .option("-o,--output", "FILE", "The file to write (default: NAME.torrent)")
+        .runs(export_a_torrent);
     quid.subcommand("inspect", "Show what a .torrent file or magnet link holds, without a daemon")
         .argument("SOURCE", "A .torrent file or a magnet link")
         .with_json()

@@ -171,9 +171,11 @@ void print_overview(api::TorrentFields const& torrent) {
     table.add({"Uploaded", fmt::format("{}, of which {} sold; ratio {}", format_size(torrent.uploaded),
                                        format_size(torrent.sold_bytes), ratio_text(torrent.ratio))});
     table.add({"Selling", !torrent.price ? "no, it is shared for free"
-                                         : fmt::format("{}at {} credits per GiB; earned {}",
-                                                       torrent.mode == api::SaleMode::priority ? "full speed " : "",
-                                                       *torrent.price, torrent.earned)});
+                          : *torrent.price == 0
+                              ? "no, it is shared with members only, for free"
+                              : fmt::format("{}at {} credits per GiB; earned {}",
+                                            torrent.mode == api::SaleMode::priority ? "full speed " : "",
+                                            *torrent.price, torrent.earned)});
     table.add({"Buying", fmt::format("at up to {} credits per GiB; spent {} of a budget of {}", torrent.max_price,
                                      torrent.spent, torrent.budget)});
     table.add({"Magnet", torrent.magnet_link});

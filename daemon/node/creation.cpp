@@ -76,7 +76,28 @@ Placement placement_of(lt::file_storage const& on_disk, lt::torrent_info const& 
 
 } // namespace
 
+Result<> Creations::check_reach(Recipe const& recipe) {
+    bool const is_for_members = !recipe.free && community_ && community_();
+    if (recipe.price && !is_for_members) {
+        return fail("a price is for the members of a community, and this daemon has joined none: run `quid join` "
+                    "first, or name no price");
+    }
+    if (!recipe.is_private || !recipe.trackers.empty()) {
+        return {};
+    }
+    if (!is_for_members) {
+        return fail(
+            "nobody could find a private torrent that has no tracker: name a tracker, or do not make it private");
+    }
+    if (!library_.snapshot().settings.member_tracker) {
+        return fail("nobody could find a private torrent that has no tracker: name a tracker, or turn on the setting "
+                    "member-tracker-enabled");
+    }
+    return {};
+}
+
 Result<std::int64_t> Creations::start(Recipe recipe) {
+    QUID_CHECK(check_reach(recipe));
     std::scoped_lock const lock(mutex_);
     if (jobs_.size() == max_creation_jobs) {
         auto const ended =

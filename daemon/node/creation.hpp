@@ -48,6 +48,8 @@ private:
         std::jthread thread;
     };
 
+    /// Refuses what nobody could fetch.
+    [[nodiscard]] Result<> check_reach(Recipe const& recipe);
     Result<std::int64_t> make(Recipe const& recipe, Creation& creation, std::stop_token const& stop);
 
     Library& library_;

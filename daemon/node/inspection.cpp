@@ -23,55 +23,10 @@ std::vector<bool> pieces_of_wanted_files(lt::torrent_info const& info, std::span
     return pieces;
 }
 
-} // namespace
-
-api::Inspection inspect(Source const& source) {
-    auto const& record = source.record;
-    auto const& info = source.info;
-    auto const hash = record.hashes.names().front();
-    auto const given_name = info ? info->name() : record.link_name.empty() ? hash : record.link_name;
-    auto const name = record.placement.name.empty() ? given_name : record.placement.name;
-    api::Inspection found{.name = name,
-                          .size = info ? real_size(*info) : 0,
-                          .hash = hash,
-                          .hash_v2 = to_hex(record.hashes.v2),
-                          .magnet = magnet_link(record, name)};
-    std::ranges::transform(record.trackers, std::back_inserter(found.trackers), &Tracker::url);
-    if (!info) {
-        return found;
-    }
-    auto files = info->files();
-    for (auto const& [index, path] : record.placement.renamed) {
-        files.rename_file(lt::file_index_t(index), path);
-    }
-    for (lt::file_index_t const file : real_files(*info)) {
-        found.files.push_back({files.file_path(file), files.file_size(file)});
-    }
-    auto const mark = p2p::read_paid_mark(*info);
-    found.facts = api::MetainfoFacts{.pieces = info->num_pieces(),
-                                     .piece_size = info->piece_length(),
-                                     .is_private = info->priv(),
-                                     .comment = source.imprint.comment,
-                                     .paid = mark.has_value()};
-    if (mark) {
-        found.facts->sale = {to_hex(mark->community), count(mark->price), cost_to_finish(*info, {}, {}, {}).cost};
-    }
-    return found;
-}
-
-api::Cost cost_to_finish(lt::torrent_info const& info, std::span<FileChoice const> files,
-                         lt::typed_bitfield<lt::piece_index_t> const& held, p2p::TorrentTerms terms) {
-    auto const wanted = pieces_of_wanted_files(info, files);
-    auto const lengths = p2p::piece_lengths(info);
-    api::Cost cost;
-    std::size_t pieces = 0;
-    for (int piece = 0; piece < info.num_pieces(); ++piece) {
-        if (wanted[piece] && (held.empty() || !held[lt::piece_index_t(piece)])) {
-            cost.bytes += lengths[piece];
-            ++pieces;
-        }
-    }
-    auto const mark = p2p::read_paid_mark(info);
+api::Cost priced(std::int64_t bytes, std::size_t pieces, std::optional<p2p::PaidMark> const& inner,
+                 p2p::TorrentTerms terms) {
+    api::Cost cost{.bytes = bytes};
+    auto const mark = combined(inner, terms.outer_mark);
     auto const stance = p2p::stance_of(terms, mark);
     if (stance.mode == p2p::TradeMode::paid) {
         // What this daemon asks says nothing of what others do, unless the torrent names no price.
@@ -82,6 +37,67 @@ api::Cost cost_to_finish(lt::torrent_info const& info, std::span<FileChoice cons
     terms.budget.reset();
     cost.budget = count(p2p::budget_of(terms, stance.mode, cost.bytes, pieces));
     return cost;
+}
+
+} // namespace
+
+api::Inspection inspect(Source const& source) {
+    auto const& record = source.record;
+    auto const& info = source.info;
+    auto const hash = record.hashes.names().front();
+    auto const given_name = info ? info->name() : record.link_name.empty() ? hash : record.link_name;
+    auto const name = record.placement.name.empty() ? given_name : record.placement.name;
+    auto const mark = combined(info ? p2p::read_paid_mark(*info) : std::nullopt, record.outer_mark);
+    auto const outer = info && mark ? p2p::OuterMark{mark->community, mark->price} : record.outer_mark;
+    api::Inspection found{.name = name,
+                          .size = info ? real_size(*info) : 0,
+                          .hash = hash,
+                          .hash_v2 = to_hex(record.hashes.v2),
+                          .magnet = magnet_link(record, name, outer)};
+    std::ranges::transform(record.trackers, std::back_inserter(found.trackers), &Tracker::url);
+    if (!info) {
+        if (mark) {
+            found.link_terms = {to_hex(mark->community), count(mark->price)};
+        }
+        return found;
+    }
+    auto files = info->files();
+    for (auto const& [index, path] : record.placement.renamed) {
+        files.rename_file(lt::file_index_t(index), path);
+    }
+    for (lt::file_index_t const file : real_files(*info)) {
+        found.files.push_back({files.file_path(file), files.file_size(file)});
+    }
+    found.facts = api::MetainfoFacts{.pieces = info->num_pieces(),
+                                     .piece_size = info->piece_length(),
+                                     .is_private = info->priv(),
+                                     .comment = source.imprint.comment,
+                                     .paid = mark.has_value()};
+    if (mark) {
+        found.facts->sale = {to_hex(mark->community), count(mark->price),
+                             cost_to_finish(*info, {}, {}, {.outer_mark = outer}).cost};
+    }
+    return found;
+}
+
+api::Cost cost_to_finish(lt::torrent_info const& info, std::span<FileChoice const> files,
+                         lt::typed_bitfield<lt::piece_index_t> const& held, p2p::TorrentTerms terms) {
+    auto const wanted = pieces_of_wanted_files(info, files);
+    auto const lengths = p2p::piece_lengths(info);
+    std::int64_t bytes = 0;
+    std::size_t pieces = 0;
+    for (int piece = 0; piece < info.num_pieces(); ++piece) {
+        if (wanted[piece] && (held.empty() || !held[lt::piece_index_t(piece)])) {
+            bytes += lengths[piece];
+            ++pieces;
+        }
+    }
+    return priced(bytes, pieces, p2p::read_paid_mark(info), std::move(terms));
+}
+
+api::Cost cost_of_link(std::int64_t size, p2p::TorrentTerms terms) {
+    constexpr std::int64_t smallest_piece = 16 << 10;
+    return priced(size, size / smallest_piece + 1, std::nullopt, std::move(terms));
 }
 
 } // namespace quid::node

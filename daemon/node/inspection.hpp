@@ -16,5 +16,7 @@ namespace quid::node {
 /// `held` is none. The budget is the default one, whatever `terms` has chosen.
 [[nodiscard]] api::Cost cost_to_finish(lt::torrent_info const& info, std::span<FileChoice const> files,
                                        lt::typed_bitfield<lt::piece_index_t> const& held, p2p::TorrentTerms terms);
+/// The same for a magnet link of that size.
+[[nodiscard]] api::Cost cost_of_link(std::int64_t size, p2p::TorrentTerms terms);
 
 } // namespace quid::node

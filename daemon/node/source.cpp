@@ -109,6 +109,7 @@ Source source_as_given(lt::bdecode_node const& root) {
         std::make_shared<lt::torrent_info>(lt::span<char const>(without_hosts(root)), metainfo_limits, lt::from_span);
     auto record = record_for(info->info_hashes());
     read_hosts(root, record);
+    record.outer_mark = p2p::read_outer_mark(root);
     Imprint imprint{info->comment(), info->creator(), info->creation_date()};
     return {.record = std::move(record), .info = std::move(info), .imprint = std::move(imprint)};
 }
@@ -202,6 +203,29 @@ std::string take_selection(std::string& link) {
     return selection;
 }
 
+/// A link that is damaged here must not pass for an ordinary one.
+Result<p2p::OuterMark> mark_in_link(std::string const& tidy) {
+    p2p::OuterMark mark;
+    for (auto const& parameter : split(lower_case(tidy.substr(tidy.find('?') + 1)), '&')) {
+        auto const value = parameter.substr(parameter.find('=') + 1);
+        if (parameter.starts_with("x.quid=")) {
+            auto& community = mark.community.emplace().bytes;
+            if (!is_hex(value, 2 * community.size())) {
+                return fail("the magnet link's community is cut short or mistyped: copy the whole link again");
+            }
+            std::ranges::copy(or_throw(from_hex(value)), community.begin());
+        } else if (parameter.starts_with("x.price=")) {
+            auto const price = parse_integer(value, 0, count(Price::last));
+            if (!price) {
+                return fail("the magnet link's price is no number from 0 to {}: copy the whole link again",
+                            count(Price::last));
+            }
+            mark.price = Price{*price};
+        }
+    }
+    return mark;
+}
+
 std::string percent_encoded(std::string_view text) {
     std::string encoded;
     for (auto const byte : as_bytes(text)) {
@@ -269,6 +293,8 @@ Result<Source> parse_magnet(std::string_view text) {
         return fail("the magnet link names no torrent: copy the whole link again");
     }
     auto record = record_for(params.info_hashes);
+    QUID_TRY(mark, mark_in_link(link));
+    record.outer_mark = mark;
     record.link_name = params.name;
     record.web_seeds = params.url_seeds;
     for (auto const& url : params.trackers) {
@@ -331,18 +357,24 @@ Bytes bare_metainfo(lt::torrent_info const& info) {
     return to_bytes(as_bytes("d4:info" + std::string(section.begin(), section.end()) + 'e'));
 }
 
-std::string magnet_link(Record const& record, std::string const& name) {
+std::string magnet_link(Record const& record, std::string const& name, p2p::OuterMark const& mark) {
     std::string link = "magnet:?";
     link += record.hashes.v1.empty() ? "" : "xt=urn:btih:" + to_hex(record.hashes.v1) + '&';
     link += record.hashes.v2.empty() ? "" : "xt=urn:btmh:1220" + to_hex(record.hashes.v2) + '&';
     link += "dn=" + percent_encoded(name);
-    for (auto const& tracker : record.trackers) {
+    for (auto const& tracker : record.trackers_by_tier()) {
         link += "&tr=" + percent_encoded(tracker.url);
     }
     for (auto const& url : record.web_seeds) {
         link += "&ws=" + percent_encoded(url);
     }
+    link += mark.community ? "&x.quid=" + to_hex(*mark.community) : "";
+    link += mark.price ? fmt::format("&x.price={}", count(*mark.price)) : "";
     return link;
+}
+
+std::string community_link(InfoHashes const& hashes, std::string const& name, p2p::PaidMark const& mark) {
+    return magnet_link({.hashes = hashes}, name, {mark.community, mark.price});
 }
 
 std::vector<int> real_files(lt::torrent_info const& info) {

@@ -51,7 +51,9 @@ struct Source {
 
 /// A .torrent file with nothing but the info dictionary.
 [[nodiscard]] Bytes bare_metainfo(lt::torrent_info const& info);
-[[nodiscard]] std::string magnet_link(Record const& record, std::string const& name);
+[[nodiscard]] std::string magnet_link(Record const& record, std::string const& name, p2p::OuterMark const& mark);
+/// A link that names nothing but the torrent, its community and a price.
+[[nodiscard]] std::string community_link(InfoHashes const& hashes, std::string const& name, p2p::PaidMark const& mark);
 /// libtorrent's indices of the files that are not padding.
 [[nodiscard]] std::vector<int> real_files(lt::torrent_info const& info);
 [[nodiscard]] std::int64_t real_size(lt::torrent_info const& info);

@@ -257,7 +257,7 @@ Result<std::unique_ptr<TorrentEngine>> TorrentEngine::open(std::filesystem::path
     std::unique_ptr<State> state(
         new State{dht_file, std::move(listener), lt::session(starting_params(dht_file, settings, network, disk))});
     state->settings = pack_of(settings, network);
-    // libtorrent's usual extensions, but for the one that `metadata_extension` stands in for.
+    // libtorrent's usual extensions, but for the one that `add_metadata_extensions` stands in for.
     state->session.add_extension(lt::create_ut_pex_plugin);
     state->session.add_extension(lt::create_smart_ban_plugin);
     // By default, speed limits skip peers on the local network.

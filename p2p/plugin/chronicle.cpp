@@ -26,7 +26,7 @@ void Chronicle::entered(TorrentId const& torrent, ContractId const& contract, st
 
 void Chronicle::settled(Outcome const& outcome, Counterpart const& counterpart) {
     // A loss has no bytes, and has been told already.
-    if (outcome.tally.bought_bytes + outcome.tally.sold_bytes + outcome.tally.bartered_in_bytes > 0) {
+    if (outcome.tally.received_bytes() + outcome.tally.sent_bytes() > 0) {
         logs_[outcome.torrent].add_trade(outcome.time, counterpart.address, outcome.tally);
     }
 }

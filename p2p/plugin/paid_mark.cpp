@@ -7,11 +7,31 @@
 namespace quid::p2p {
 
 void write_paid_mark(lt::entry& torrent, PaidMark const& mark) {
-    auto& entry = torrent["info"]["quid"];
+    torrent["info"]["quid"]["community"] = std::string(as_text(mark.community));
+    torrent["quid"] = outer_mark_entry(mark);
+}
+
+lt::entry outer_mark_entry(PaidMark const& mark) {
+    lt::entry entry;
     entry["community"] = std::string(as_text(mark.community));
-    if (mark.price != Price::standard) {
-        entry["price"] = count(mark.price);
+    entry["price"] = count(mark.price);
+    return entry;
+}
+
+OuterMark read_outer_mark(lt::bdecode_node const& root) {
+    OuterMark mark;
+    auto const entry = root.dict_find_dict("quid");
+    if (!entry) {
+        return mark;
     }
+    if (auto const community = entry.dict_find_string_value("community");
+        community.size() == CommunityId().bytes.size()) {
+        std::ranges::copy(community, mark.community.emplace().bytes.begin());
+    }
+    if (auto const price = entry.dict_find_int_value("price", -1); price >= 0 && price <= count(Price::last)) {
+        mark.price = Price{price};
+    }
+    return mark;
 }
 
 std::optional<PaidMark> read_paid_mark(lt::torrent_info const& torrent) {

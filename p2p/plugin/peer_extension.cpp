@@ -20,20 +20,6 @@ constexpr Duration hash_patience = std::chrono::seconds(1);
 /// Time for a buyer that came back to be shown its keys and to pay.
 constexpr Duration shortest_connection = std::chrono::seconds(2);
 
-/// One subscriber has one IPv4 address or one IPv6 /64. Programs on our own machine share both, and differ by port.
-std::string subscriber_address(lt::tcp::endpoint const& endpoint) {
-    auto const address = endpoint.address();
-    if (address == lt::address_v4::loopback() || address == lt::address_v6::loopback()) {
-        return fmt::format("localhost:{}", endpoint.port());
-    }
-    if (address.is_v4()) {
-        return address.to_string();
-    }
-    auto network = address.to_v6().to_bytes();
-    std::fill(network.begin() + 8, network.end(), 0);
-    return lt::address_v6(network).to_string() + "/64";
-}
-
 } // namespace
 
 PeerExtension::PeerExtension(std::shared_ptr<TorrentExtension> torrent, lt::peer_connection_handle const& connection)

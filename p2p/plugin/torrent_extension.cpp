@@ -12,6 +12,8 @@ namespace {
 
 /// How long the first orders wait for the other peers that were dialled at the same time.
 constexpr Duration longest_opening_hold = std::chrono::seconds(1);
+/// A peer repeats its demand for a pass more often than this.
+constexpr Duration demand_memory = std::chrono::seconds(20);
 constexpr Duration read_patience = std::chrono::seconds(60);
 
 } // namespace
@@ -38,8 +40,12 @@ std::optional<PaidMark> const& TorrentExtension::mark() {
     return mark_;
 }
 
+std::optional<CommunityId> TorrentExtension::community() {
+    return mark() ? mark()->community : terms_.outer_mark.community;
+}
+
 bool TorrentExtension::is_foreign() {
-    return mark() && mark()->community != thread_->community;
+    return community() && community() != thread_->community;
 }
 
 bool TorrentExtension::wants_trade() {
@@ -296,6 +302,9 @@ void TorrentExtension::complete_status(Instant now, TradeReport& status) {
             status.peers_receiving += link->is_sending() ? 1 : 0;
         }
     }
+    if (!torrent_) {
+        status.waiting = wait_for_metadata(now);
+    }
     if (is_finished_ || !is_checked() || status.peers_sending > 0) {
         return;
     }
@@ -304,8 +313,7 @@ void TorrentExtension::complete_status(Instant now, TradeReport& status) {
         status.waiting = WaitReason::pieces_too_large;
     } else if (is_foreign() ||
                (status.waiting == WaitReason::none && std::ranges::any_of(peers_, &PeerExtension::is_foreign_seller))) {
-        status.waiting =
-            thread_->awaits_wallet && !thread_->community ? WaitReason::wallet_locked : WaitReason::not_a_member;
+        status.waiting = wait_for_membership();
     } else if (swarm_ != nullptr && disk_is_failing_) {
         status.waiting = WaitReason::disk;
     } else if (status.waiting == WaitReason::none) {
@@ -319,6 +327,29 @@ void TorrentExtension::complete_status(Instant now, TradeReport& status) {
     if (status.waiting != in_swarm) {
         status.wait_ends.reset();
     }
+}
+
+void TorrentExtension::note_demand(Instant now, bool is_of_our_community) {
+    (is_of_our_community ? own_pass_wanted_until_ : foreign_pass_wanted_until_) = now + demand_memory;
+}
+
+WaitReason TorrentExtension::wait_for_metadata(Instant now) {
+    bool const needs_own_pass = now < own_pass_wanted_until_ || (community() && !is_foreign());
+    if (!needs_own_pass) {
+        return is_foreign() || now < foreign_pass_wanted_until_ ? wait_for_membership() : WaitReason::none;
+    }
+    auto const& market = *thread_->market;
+    if (!market.knows_standing() || market.clocks().pass_day) {
+        return WaitReason::none;
+    }
+    if (market.standing().clock_is_wrong) {
+        return WaitReason::wrong_clock;
+    }
+    return market.standing().bank_reachable ? WaitReason::no_pass : WaitReason::bank_unreachable;
+}
+
+WaitReason TorrentExtension::wait_for_membership() const {
+    return thread_->awaits_wallet && !thread_->community ? WaitReason::wallet_locked : WaitReason::not_a_member;
 }
 
 WaitReason TorrentExtension::wait_for_versions() const {

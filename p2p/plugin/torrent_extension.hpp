@@ -58,6 +58,8 @@ public:
     [[nodiscard]] Crowd crowd(Instant now) const;
     /// Makes room for peers that have not been tried, if the torrent or the session has none.
     void turn_over_peers(Instant now, bool session_is_full);
+    /// See Doorkeeper.
+    void note_demand(Instant now, bool is_of_our_community);
     void review_hold(Instant now);
     void remove_peer(Instant now, PeerExtension& peer);
 
@@ -66,7 +68,11 @@ public:
     /// Null unless it is open.
     [[nodiscard]] Swarm* swarm() const { return swarm_; }
     [[nodiscard]] TradeMode mode() { return stance_of(terms_, mark()).mode; }
+    /// The one in its info dictionary.
     [[nodiscard]] std::optional<PaidMark> const& mark();
+    /// Set for a community torrent.
+    [[nodiscard]] std::optional<CommunityId> community();
+    [[nodiscard]] bool is_foreign();
     [[nodiscard]] bool wants_trade();
     [[nodiscard]] bool is_checked() const { return writer_ != nullptr; }
     [[nodiscard]] bool has_hashes() const { return piece_layers_.has_value(); }
@@ -82,7 +88,8 @@ public:
     [[nodiscard]] std::vector<PeerTradeStatus> peer_statuses(Instant now) const;
 
 private:
-    [[nodiscard]] bool is_foreign();
+    [[nodiscard]] WaitReason wait_for_metadata(Instant now);
+    [[nodiscard]] WaitReason wait_for_membership() const;
     [[nodiscard]] WaitReason wait_for_versions() const;
     void withdraw(PieceFacts const& piece);
     void open_swarm();
@@ -107,6 +114,9 @@ private:
     std::vector<lt::download_priority_t> priorities_;
     Instant first_connection_;
     Instant next_look_for_hashes_;
+    /// Until when we count on a peer that has asked for a pass before it gives the metadata.
+    Instant own_pass_wanted_until_;
+    Instant foreign_pass_wanted_until_;
     std::set<lt::tcp::endpoint> redialled_;
     std::set<lt::address> told_of_version_;
     bool awaits_hashes_ = false;

@@ -1,6 +1,7 @@
 #include "quid/p2p/plugin/trading.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/p2p/plugin/doorkeeper.hpp"
 #include "quid/p2p/plugin/paid_resume.hpp"
 #include "quid/p2p/plugin/session_places.hpp"
 #include "quid/p2p/plugin/spool_warehouse.hpp"
@@ -322,7 +323,8 @@ void Trading::set_caps(SpendingCaps const& caps) {
     });
 }
 
-void Trading::prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params) {
+std::shared_ptr<Doorkeeper const> Trading::prepare(TorrentId const& id, TorrentTerms const& terms,
+                                                   lt::add_torrent_params& params) {
     check_paid_pieces_on_loading(params, id, *plugin_->store);
     Plugin::Torrent const stored{terms, plugin_->store->tally(id), plugin_->store->paid_record(id)};
     plugin_->call([&](Instant now) {
@@ -333,9 +335,14 @@ void Trading::prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_to
         }
         plugin_->set_terms(now, id, terms);
     });
-    params.extensions.emplace_back([plugin = plugin_, id, terms](lt::torrent_handle const& handle, lt::client_data_t) {
-        return plugin->attach(id, handle, terms);
-    });
+    auto doorkeeper = std::make_shared<Doorkeeper>();
+    params.extensions.emplace_back(
+        [plugin = plugin_, id, terms, doorkeeper](lt::torrent_handle const& handle, lt::client_data_t) {
+            auto extension = plugin->attach(id, handle, terms);
+            doorkeeper->serve(extension);
+            return extension;
+        });
+    return doorkeeper;
 }
 
 void Trading::set_terms(TorrentId const& id, TorrentTerms const& terms) {

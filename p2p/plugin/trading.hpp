@@ -10,6 +10,7 @@
 
 namespace quid::p2p {
 
+class Doorkeeper;
 class FreshHashes;
 
 /// Both must outlive the Trading that is given them.
@@ -59,7 +60,8 @@ public:
 
     /// Call for every torrent, each time just before adding it, so that it is guarded from its first moment. `id` stays
     /// the same across restarts. Adds to `params` the pieces that were paid for after its resume data was saved.
-    void prepare(TorrentId const& id, TorrentTerms const& terms, lt::add_torrent_params& params);
+    std::shared_ptr<Doorkeeper const> prepare(TorrentId const& id, TorrentTerms const& terms,
+                                              lt::add_torrent_params& params);
     void set_terms(TorrentId const& id, TorrentTerms const& terms);
     /// For a torrent in the session, as it is given its files.
     void rely_on(TorrentId const& id, std::shared_ptr<FreshHashes> hashes);

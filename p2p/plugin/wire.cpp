@@ -7,6 +7,19 @@
 
 namespace quid::p2p {
 
+std::string subscriber_address(lt::tcp::endpoint const& endpoint) {
+    auto const address = endpoint.address();
+    if (address == lt::address_v4::loopback() || address == lt::address_v6::loopback()) {
+        return fmt::format("localhost:{}", endpoint.port());
+    }
+    if (address.is_v4()) {
+        return address.to_string();
+    }
+    auto network = address.to_v6().to_bytes();
+    std::fill(network.begin() + 8, network.end(), 0);
+    return lt::address_v6(network).to_string() + "/64";
+}
+
 void Wire::send(ByteView bytes) {
     if (!bytes.empty() && is_open()) {
         connection_.send_buffer(reinterpret_cast<char const*>(bytes.data()), static_cast<int>(bytes.size()));

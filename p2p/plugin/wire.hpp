@@ -6,6 +6,9 @@
 
 namespace quid::p2p {
 
+/// One subscriber has one IPv4 address or one IPv6 /64. Programs on our own machine share both, and differ by port.
+[[nodiscard]] std::string subscriber_address(lt::tcp::endpoint const& endpoint);
+
 /// Our messages on one BitTorrent connection. It is safe to use after libtorrent has closed that connection.
 class Wire {
 public:

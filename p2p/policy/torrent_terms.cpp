@@ -2,9 +2,17 @@
 
 namespace quid::p2p {
 
+std::optional<PaidMark> combined(std::optional<PaidMark> const& inner, OuterMark const& outer) {
+    if (inner) {
+        return PaidMark{inner->community, outer.price.value_or(inner->price)};
+    }
+    return outer.community ? std::optional(PaidMark{*outer.community, outer.price.value_or(Price::standard)})
+                           : std::nullopt;
+}
+
 Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark) {
-    if (mark) {
-        return {TradeMode::paid, terms.price.value_or(mark->price)};
+    if (auto const whole = combined(mark, terms.outer_mark)) {
+        return {TradeMode::paid, terms.price.value_or(whole->price)};
     }
     if (terms.free_rate) {
         return {TradeMode::priority, terms.price.value_or(Price::standard)};
@@ -13,7 +21,7 @@ Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark)
 }
 
 Credits budget_of(TorrentTerms const& terms, TradeMode mode, std::int64_t wanted_bytes, std::size_t wanted_pieces) {
-    if (terms.budget || mode != TradeMode::paid) {
+    if (terms.budget || mode != TradeMode::paid || terms.max_price == Price::free) {
         return terms.budget.value_or(Credits{});
     }
     // Each session with a seller can round up by a credit, and buys at least a piece.

@@ -8,11 +8,27 @@
 
 namespace quid::p2p {
 
-/// What the info dictionary of a paid torrent says.
+/// The community that a torrent belongs to, and the price that it suggests.
 struct PaidMark {
     CommunityId community;
     Price price = Price::standard;
+
+    bool operator==(PaidMark const&) const = default;
 };
+
+/// What a magnet link says of the same, or a .torrent file outside its info dictionary. No info hash covers it, so the
+/// same data is one swarm at every price.
+struct OuterMark {
+    std::optional<CommunityId> community;
+    std::optional<Price> price;
+
+    bool operator==(OuterMark const&) const = default;
+    static auto fields(auto& self) { return std::tie(self.community, self.price); }
+};
+
+/// Nothing unless it is a community torrent. The info dictionary has the last word on the community, and the outer mark
+/// on the price.
+[[nodiscard]] std::optional<PaidMark> combined(std::optional<PaidMark> const& inner, OuterMark const& outer);
 
 /// The user's choices for one torrent.
 struct TorrentTerms {
@@ -30,6 +46,7 @@ struct TorrentTerms {
     std::vector<std::string> labels;
     /// Only the simulator turns it off, to measure what barter saves.
     bool barters = true;
+    OuterMark outer_mark;
 };
 
 /// Limits on what all torrents spend together.
@@ -48,6 +65,7 @@ struct Stance {
     std::optional<Price> price;
 };
 
+/// `mark` is the one in the info dictionary.
 [[nodiscard]] Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark);
 
 /// The most that a torrent may spend.

@@ -254,11 +254,15 @@ void Buying::note_wait(Round& round, WaitReason reason) const {
     }
 }
 
+bool Buying::lacks_tickets(Instant now) const {
+    return without_tickets_since_ && now >= *without_tickets_since_ + ticket_patience;
+}
+
 bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer, Price rate) {
     note_wait(round, rest_.reason);
     if (books_.empty() && orders_.empty()) {
         without_tickets_since_ = without_tickets_since_.value_or(now);
-        round.note(now >= *without_tickets_since_ + ticket_patience ? WaitReason::sellers_busy : WaitReason::none);
+        round.note(lacks_tickets(now) ? WaitReason::sellers_busy : WaitReason::none);
     }
     if (!has_room_for(TradeKind::buy) || !can_order(now)) {
         return false;
@@ -297,7 +301,8 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     }
     round.allowance.left -= price;
     start(now, round, {{}, view_.memo(TradeKind::buy), std::move(goods), rate, price},
-          promise(now, price, TradeKind::buy, change), treasury.tied_up.hold(member(), bytes));
+          promise(now, price, TradeKind::buy, change),
+          treasury.tied_up.hold(member(), rate == Price::free ? 0 : bytes));
     return true;
 }
 

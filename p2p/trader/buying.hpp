@@ -41,6 +41,8 @@ public:
     [[nodiscard]] bool is_stalled(Instant now) const { return progress_.silence(now) >= ProgressWatch::patience; }
     [[nodiscard]] bool is_idle() const { return orders_.empty(); }
     [[nodiscard]] bool can_order(Instant now) const { return now >= rest_.until && !books_.empty(); }
+    /// We have wanted to order for some seconds, and the seller has sent no tickets.
+    [[nodiscard]] bool lacks_tickets(Instant now) const;
     /// The seller has accepted an order of this kind that is not signed yet.
     [[nodiscard]] bool is_receiving(TradeKind kind) const;
     /// How long the last lot that we bought here took to come. An untried seller counts as a middling one.

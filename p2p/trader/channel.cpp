@@ -77,12 +77,11 @@ Result<Channel> Channel::establish(AgreementSecret const& ours, AgreementKey con
 }
 
 Bytes Channel::frame(Message const& message) {
-    return framed(FrameKind::sealed, seal(sending_key_, sent_++, encode_secret(message)));
+    return framed(FrameKind::sealed, seal_other(message));
 }
 
 Result<Message> Channel::open(SealedMessage const& message) {
-    QUID_TRY(plaintext, unseal(receiving_key_, received_++, message.sealed));
-    return decode<Message>(plaintext);
+    return open_other<Message>(message.sealed);
 }
 
 } // namespace quid::p2p

@@ -60,6 +60,17 @@ public:
     /// The error is `incompatible` for a message of a later version, after which the channel goes on.
     [[nodiscard]] Result<Message> open(SealedMessage const& message);
 
+    // The same for an extension that has messages and frames of its own.
+    template <class Other>
+    [[nodiscard]] Bytes seal_other(Other const& message) {
+        return seal(sending_key_, sent_++, encode_secret(message));
+    }
+    template <class Other>
+    [[nodiscard]] Result<Other> open_other(ByteView sealed) {
+        QUID_TRY(plaintext, unseal(receiving_key_, received_++, sealed));
+        return decode<Other>(plaintext);
+    }
+
 private:
     Channel() = default;
 

@@ -10,7 +10,8 @@ void Contracts::adopt(Instant now, ExchangeRecord record, std::shared_ptr<Counte
         return;
     }
     auto const sale = std::make_shared<Sale>(services_, std::move(std::get<SaleRecord>(record)), counterpart, now);
-    auto& held = sales_.emplace_back(HeldSale{sale, treasury_.sold.hold(member, sale->record().goods.bytes())});
+    auto const at_stake = sale->record().is_free ? 0 : sale->record().goods.bytes();
+    auto& held = sales_.emplace_back(HeldSale{sale, treasury_.sold.hold(member, at_stake)});
     if (sale->may_claim()) {
         held.claim = treasury_.claims_as_seller.hold(member, 1);
     }

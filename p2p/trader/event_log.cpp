@@ -18,6 +18,12 @@ std::vector<std::string> trades_in_words(std::string const& name, Tally const& t
         sentences.push_back(fmt::format("Bought {} from {} for {}.", format_size(tally.bought_bytes), peer,
                                         credits_in_words(tally.spent)));
     }
+    if (tally.free_in_bytes > 0) {
+        sentences.push_back(fmt::format("Got {} from {} for free.", format_size(tally.free_in_bytes), peer));
+    }
+    if (tally.free_out_bytes > 0) {
+        sentences.push_back(fmt::format("Gave {} to {} for free.", format_size(tally.free_out_bytes), peer));
+    }
     if (tally.sold_bytes > 0) {
         sentences.push_back(
             fmt::format("Sold {} to {} for {}.", format_size(tally.sold_bytes), peer, credits_in_words(tally.earned)));

@@ -175,6 +175,42 @@ void Market::follow_deposits(Instant now, Standing const& standing) {
     }
 }
 
+bool Market::show_pass(Instant now, std::string const& address, Digest const& context, Then<ShownPass> then) {
+    if (!treasury_.doorway.admits(now, address)) {
+        return false;
+    }
+    auto show = [&funds = services_.funds, date = clocks_.calendar(now), context] {
+        return funds.show_pass(date, PassScope::peer, context, std::nullopt);
+    };
+    services_.jobs.run(Lane::proofs, show, std::move(then));
+    return true;
+}
+
+bool Market::check_pass(Instant now, std::string const& address, ShownPass pass, Digest const& context, Then<> then) {
+    if (!treasury_.doorway.admits(now, address)) {
+        return false;
+    }
+    auto conclude = [this, address, member = pass.pseudonym, then = std::move(then)](Instant later, Result<> checked) {
+        auto& reputation = treasury_.reputation;
+        if (checked && reputation.banned_until(clocks_.calendar(later), member)) {
+            checked = fail("it is banned");
+        } else if (checked) {
+            reputation.met(clocks_.calendar(later), member, address);
+            if (reputation.allows_session(later, member)) {
+                treasury_.doorway.pass_was_valid(address);
+            }
+        }
+        then(later, std::move(checked));
+    };
+    services_.jobs.run(
+        Lane::proofs,
+        [&funds = services_.funds, date = clocks_.calendar(now), pass = std::move(pass), context] {
+            return funds.check_pass(date, pass, context);
+        },
+        std::move(conclude));
+    return true;
+}
+
 Allowance Market::allowance(Swarm const& swarm) const {
     Allowance allowance{swarm.budget() - swarm.spent_or_committed(), WaitReason::budget_used};
     auto const lower_to = [&](Credits left) {
@@ -270,14 +306,14 @@ void Market::settled(Outcome const& outcome, Counterpart const& counterpart) {
 void Market::credit_member(Pseudonym const& member, Outcome const& outcome) {
     auto& reputation = treasury_.reputation;
     auto const& tally = outcome.tally;
-    if (auto const received = tally.bought_bytes + tally.bartered_in_bytes; received > 0) {
+    if (auto const received = tally.received_bytes(); received > 0) {
         if (auto const conduct = reputation.delivered(member, received)) {
             driver_.remember(*conduct);
         }
     }
     if (outcome.kind == TradeKind::barter && tally.sold_bytes > 0 && tally.earned == Credits{}) {
         driver_.remember(reputation.kept_a_piece(outcome.time, member));
-    } else if (tally.sold_bytes + tally.bartered_out_bytes > 0) {
+    } else if (tally.sent_bytes() > 0) {
         // Its own order and one more, so that a buyer which ran into our caps soon has a full pipeline again.
         reputation.forgive_orders(member, 2);
     }

@@ -64,6 +64,12 @@ public:
     /// Acts on the passing of time. Call it a few times a second.
     void tick(Instant now);
 
+    // Passes outside a session. See Doorkeeper.
+    [[nodiscard]] bool show_pass(Instant now, std::string const& address, Digest const& context, Then<ShownPass> then);
+    [[nodiscard]] bool check_pass(Instant now, std::string const& address, ShownPass pass, Digest const& context,
+                                  Then<> then);
+    void pass_was_honoured(std::string const& address) { treasury_.doorway.pass_was_valid(address); }
+
     [[nodiscard]] bool knows_standing() const { return knows_standing_; }
     [[nodiscard]] Standing const& standing() const { return treasury_.standing; }
     [[nodiscard]] Clocks const& clocks() const { return clocks_; }

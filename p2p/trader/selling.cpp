@@ -103,8 +103,8 @@ bool Selling::has_room_for(Supplying const& order) const {
     auto const piece = view_.picker.longest_piece();
     auto const trust = treasury.reputation.trust(member());
     // What it has paid in this session counts before the bank has confirmed it, since ciphertext risks no money.
-    auto const paid_for = trust + peer_->tally.sold_bytes + peer_->tally.bartered_out_bytes;
-    return bytes <= treasury.sold.room_to_sell(member(), trusted_on_credit(trust, piece)) &&
+    auto const paid_for = trust + peer_->tally.sent_bytes();
+    return (order.is_free() || bytes <= treasury.sold.room_to_sell(member(), trusted_on_credit(trust, piece))) &&
            bytes + treasury.transit.bytes_to(member()) <= trusted_in_flight(paid_for, piece) &&
            admitted_.size() + view_.contracts.payments_owed_by(member()) < most_unpaid_contracts &&
            treasury.sold.open_stakes(member()) < most_open_lots && treasury.claims_as_seller.room_for(member()) > 0 &&
@@ -116,7 +116,7 @@ void Selling::accept(Instant now, OrderId id, LotContents in_return) {
     auto const& order = book_.orders().at(id);
     treasury.transit.add(now, order);
     order->accept(now, std::move(in_return));
-    admitted_[id] = {order, now, treasury.sold.hold(member(), order->goods().bytes()),
+    admitted_[id] = {order, now, treasury.sold.hold(member(), order->is_free() ? 0 : order->goods().bytes()),
                      is_unsecured(*order) ? treasury.unsecured.hold(member(), 1) : Exposure::Hold()};
 }
 

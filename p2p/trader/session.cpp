@@ -25,9 +25,6 @@ Session::Session(SwarmView const& view, PieceSet const& on_offer, SessionStart c
 void Session::take(Instant now, Message message) {
     if (auto* const terms = std::get_if<Terms>(&message)) {
         theirs_ = *terms;
-        if (theirs_.price == Price{}) {
-            theirs_.price.reset();
-        }
     } else if (auto* const tickets = std::get_if<Tickets>(&message)) {
         buying_.take(std::move(*tickets));
     } else if (auto* const introduction = std::get_if<Introduction>(&message)) {
@@ -64,11 +61,12 @@ void Session::advance(Instant now, bool may_buy) {
     selling_.advance(now, theirs_);
     compare_ledgers(now);
     watch_barter(now);
+    watch_giving();
     if (!barter_.is_possible()) {
         buying_.release_idle_collateral(now, may_buy ? now - idle_collateral_lifetime : now);
     }
-    last_bought_ = buying_.is_receiving(TradeKind::buy) ? now : last_bought_;
-    last_sold_ = selling_.is_sending(TradeKind::buy) ? now : last_sold_;
+    last_bought_ = buying_.is_receiving(TradeKind::buy) && !asks_nothing() ? now : last_bought_;
+    last_sold_ = selling_.is_sending(TradeKind::buy) && view_.stance.price != Price::free ? now : last_sold_;
     last_bartered_ = is_bartering() ? now : last_bartered_;
 }
 
@@ -107,7 +105,7 @@ void Session::announce_terms(bool may_buy) {
     auto const price = theirs_.price.value_or(Price::standard);
     auto pledging = Pledging::none;
     if (may_buy && view_.terms.barters && features_.contains(Feature::barter) && view_.stance.mode == TradeMode::paid &&
-        price <= view_.terms.max_price) {
+        price > Price::free && price <= view_.terms.max_price) {
         bool const can_cover_a_piece = standing.spendable >= cost_of(view_.picker.longest_piece(), price);
         pledging = buying_.is_secured() || can_cover_a_piece ? Pledging::with_collateral : Pledging::without_collateral;
     }
@@ -141,10 +139,11 @@ void Session::compare_ledgers(Instant now) {
 }
 
 void Session::watch_barter(Instant now) {
-    bool const is_possible =
-        view_.terms.barters && features_.contains(Feature::barter) && ours_->price && theirs_.price && ours_->buying &&
-        theirs_.buying && std::max(ours_->pledging, theirs_.pledging) != Pledging::none &&
-        on_offer_.intersects(view_.picker.needed()) && !view_.picker.have().is_subset_of(on_offer_);
+    bool const is_possible = view_.terms.barters && features_.contains(Feature::barter) && ours_->price > Price::free &&
+                             theirs_.price > Price::free && ours_->buying && theirs_.buying &&
+                             std::max(ours_->pledging, theirs_.pledging) != Pledging::none &&
+                             on_offer_.intersects(view_.picker.needed()) &&
+                             !view_.picker.have().is_subset_of(on_offer_);
     bool const was_promising = barter_.is_promising(now);
     barter_.observe(now, {is_possible, is_bartering(), buying_.owes_a_lot() || selling_.owes_a_lot(),
                           peer_->tally.bartered_in_bytes});
@@ -152,6 +151,19 @@ void Session::watch_barter(Instant now) {
     if (!was_promising && barter_.is_promising(now) && peer_->tally.bartered_in_bytes == 0) {
         view_.treasury.reputation.set_back(*peer_->member, Setback::failed);
     }
+}
+
+// Pieces are kept for it as for a barter, and that counts against it in the same way until it delivers.
+void Session::watch_giving() {
+    if (asks_nothing() && ours_->buying && on_offer_.intersects(view_.picker.needed()) &&
+        !std::exchange(was_counted_on_, true)) {
+        view_.treasury.reputation.set_back(*peer_->member, Setback::failed);
+    }
+}
+
+bool Session::is_giving(Instant now, bool awaits_passes) const {
+    return asks_nothing() &&
+           (peer_->member ? is_trading_ && !is_doubtful() && !buying_.lacks_tickets(now) : awaits_passes);
 }
 
 bool Session::is_bartering() const {

@@ -40,6 +40,10 @@ public:
     bool order_purchase(Instant now, Round& round);
 
     [[nodiscard]] std::optional<Price> price() const { return theirs_.price; }
+    [[nodiscard]] bool asks_nothing() const { return theirs_.price == Price::free; }
+    /// It asks nothing and is likely to deliver, so its pieces are not paid for elsewhere. Anybody can name that price,
+    /// so a peer that has shown no pass counts only while `awaits_passes`.
+    [[nodiscard]] bool is_giving(Instant now, bool awaits_passes) const;
     [[nodiscard]] bool is_affordable() const {
         return is_trading_ && theirs_.price && *theirs_.price <= view_.terms.max_price;
     }
@@ -67,6 +71,7 @@ private:
     void announce_terms(bool may_buy);
     void compare_ledgers(Instant now);
     void watch_barter(Instant now);
+    void watch_giving();
     [[nodiscard]] bool is_bartering() const;
     /// How many of the peer's pieces we could get for ours, if barter is going well.
     [[nodiscard]] std::size_t pieces_to_swap(Instant now) const;
@@ -83,6 +88,7 @@ private:
     std::optional<Day> met_on_;
     /// It has shown its pass, and is not banned.
     bool is_trading_ = false;
+    bool was_counted_on_ = false;
     std::optional<Terms> ours_;
     Terms theirs_;
     Buying buying_;

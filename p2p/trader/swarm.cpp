@@ -8,6 +8,9 @@ namespace {
 /// When we are about to stop, a seller gets this long before its contracts go to the arbiter.
 constexpr Duration patience_when_stopping = std::chrono::seconds(2);
 
+/// How long the first orders wait for the pass of a peer that asks nothing.
+constexpr Duration patience_for_givers = std::chrono::seconds(5);
+
 /// A wrong clock keeps passes and new coins from us, but the coins in hand can often still be spent.
 bool wrong_clock_explains(Round const& round) {
     using enum WaitReason;
@@ -127,13 +130,14 @@ void Swarm::advance(Instant now) {
     }
     contracts_.advance(now);
     waiting_ = WaitReason::none;
+    in_company_since_ = sessions_.empty() ? std::nullopt : std::optional(in_company_since_.value_or(now));
     if (!is_open() || !market_.knows_standing()) {
         return;
     }
     bool const is_downloading = picker_->needed().any() && view_->engine.can_store();
     bool const may_buy = is_downloading && (stance_.mode == TradeMode::paid || budget() > Credits{});
     for (auto* const session : sessions_) {
-        session->advance(now, may_buy);
+        session->advance(now, may_buy || (is_downloading && session->asks_nothing()));
         if (winding_down_since_) {
             session->wind_down(now);
         }
@@ -145,6 +149,9 @@ void Swarm::advance(Instant now) {
 
 void Swarm::trade(Instant now, bool is_downloading) {
     auto round = start_round(now, is_downloading);
+    if (is_downloading) {
+        order_free_lots(now, round);
+    }
     // A doubtful member barters only for what nobody sells.
     auto in_turn = sessions_;
     auto const doubtful =
@@ -195,7 +202,7 @@ void Swarm::replace_overdue_lots(Instant now, Round const& round) {
         });
         // The seller of a first-release contract can claim it for an hour, and is likely to.
         bool const may_pay_twice = cost <= spare && !purchase->record().is_of_first_release();
-        if (purchase->terms().kind() == TradeKind::barter || (is_sold && may_pay_twice)) {
+        if (purchase->terms().kind() == TradeKind::barter || purchase->record().is_free || (is_sold && may_pay_twice)) {
             spare -= cost;
             purchase->replace(now);
             changed();
@@ -227,6 +234,19 @@ Round Swarm::start_round(Instant now, bool is_downloading) const {
         round.sellers += session->is_affordable() && session->on_offer().intersects(picker_->needed()) ? 1 : 0;
     }
     return round;
+}
+
+void Swarm::order_free_lots(Instant now, Round& round) {
+    auto givers = sessions_;
+    std::erase_if(givers, [&](Session const* session) {
+        return !session->is_giving(now, now < *in_company_since_ + patience_for_givers);
+    });
+    for (auto willing = givers; !willing.empty();) {
+        std::erase_if(willing, [&](Session* session) { return !session->order_purchase(now, round); });
+    }
+    for (auto const* const giver : givers) {
+        round.open -= giver->on_offer();
+    }
 }
 
 void Swarm::order_purchases(Instant now, Round& round) {
@@ -269,10 +289,14 @@ void Swarm::relieve_slow_sellers(Instant now) {
     constexpr Duration patience_beside_quick_seller = std::chrono::seconds(10);
     PieceSet from_idle_sellers(picker_->piece_count());
     auto from_quick_sellers = from_idle_sellers;
+    auto from_idle_givers = from_idle_sellers;
     for (auto const* const session : sessions_) {
         auto const& buying = session->buying();
         if (buying.is_idle() && session->is_affordable() && buying.can_order(now)) {
             (buying.delivery_time() <= quick_delivery ? from_quick_sellers : from_idle_sellers) |= session->on_offer();
+            if (session->asks_nothing()) {
+                from_idle_givers |= session->on_offer();
+            }
         }
     }
     bool relieved = false;
@@ -284,10 +308,15 @@ void Swarm::relieve_slow_sellers(Instant now) {
                session->buying().yield_slow_order(now, now, from_idle_sellers | from_quick_sellers)) {
         }
         session->selling().yield_slow_barters(now, now - patience_beside_quick_seller, from_quick_sellers);
-        while (session->buying().yield_slow_order(now, now - patience_beside_quick_seller, from_quick_sellers)) {
+        // Being slow is no reason to pay for what a member gives.
+        auto const takers = [&](PieceSet const& pieces) {
+            return session->asks_nothing() ? pieces & from_idle_givers : pieces;
+        };
+        while (
+            session->buying().yield_slow_order(now, now - patience_beside_quick_seller, takers(from_quick_sellers))) {
         }
         relieved |= session->selling().yield_slow_barters(now, now - order_patience_, from_idle_sellers);
-        while (session->buying().yield_slow_order(now, now - order_patience_, from_idle_sellers)) {
+        while (session->buying().yield_slow_order(now, now - order_patience_, takers(from_idle_sellers))) {
             relieved = true;
         }
     }

@@ -78,6 +78,8 @@ private:
     void give_up_needless_lots(Instant now);
     /// Gives up waiting for keys, as far as that costs no more than the budget has to spare.
     void replace_overdue_lots(Instant now, Round const& round);
+    /// Orders from the members that ask nothing, and takes all that they offer out of the round.
+    void order_free_lots(Instant now, Round& round);
     void order_purchases(Instant now, Round& round);
     void relieve_slow_sellers(Instant now);
     /// With what the user allowed to be bought twice.
@@ -104,6 +106,8 @@ private:
     Duration order_patience_ = std::chrono::seconds(20);
     std::optional<Instant> winding_down_since_;
     Instant last_advanced_;
+    /// Since when there have been sessions without a break.
+    std::optional<Instant> in_company_since_;
     WaitReason waiting_ = WaitReason::none;
     std::optional<Instant> wait_ends_;
 };

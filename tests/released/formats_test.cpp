@@ -268,14 +268,17 @@ void pin_stored_records(Formats& formats) {
     PIN(CheckedSetup, v.encoded, v.book, v.facts);
     PIN(Meeting, v.peer, v.day);
     PIN_AS("PurchaseRecord v2", PurchaseRecord, v.memo, v.meeting, v.papers, v.windows, v.signing_key, v.goods,
-           v.return_key, v.return_bytes, v.is_replaced);
+           v.return_key, v.return_bytes, v.is_replaced, v.is_free);
     PIN_AS("SaleRecord v2", SaleRecord, v.memo, v.meeting, v.setup, v.contract, v.commitment, v.signing_key, v.key,
-           v.goods, v.return_goods);
+           v.goods, v.return_goods, v.is_free);
     PIN(p2p::Conduct, v.member, v.address, v.offences, v.banned_until, v.reason, v.owes_a_piece, v.claim_bytes,
         v.forgotten, v.claims);
     PIN(p2p::ForcedClaim, v.contract, v.open_until);
     PIN_AS("SaleRecord", SaleRecordV1, v.memo, v.setup, v.agreement, v.signing_key, v.key, v.goods, v.return_goods);
-    PIN(Tally, v.bought_bytes, v.sold_bytes, v.bartered_in_bytes, v.bartered_out_bytes, v.spent, v.earned);
+    PIN_AS("Tally", TallyV1, v.bought_bytes, v.sold_bytes, v.bartered_in_bytes, v.bartered_out_bytes, v.spent,
+           v.earned);
+    PIN_AS("Tally v2", Tally, v.bought_bytes, v.sold_bytes, v.bartered_in_bytes, v.bartered_out_bytes, v.spent,
+           v.earned, v.free_in_bytes, v.free_out_bytes);
 
     PIN(wallet::Books, v.account, v.next_withdrawal, v.withdrawing, v.paid_in, v.withdrawn, v.first_row);
     PIN(wallet::StoredVisit, v.visit, v.is_answered);
@@ -296,9 +299,13 @@ void pin_stored_records(Formats& formats) {
     PIN(node::Limits, v.download, v.download_enabled, v.upload, v.upload_enabled, v.peers, v.ratio_mode,
         v.ratio_thousandths, v.idle_mode, v.idle_minutes, v.time_mode, v.time_minutes);
     PIN(node::MoneyChoices, v.price, v.max_price, v.budget, v.free_rate);
-    PIN(node::Record, v.key, v.hashes, v.link_name, v.link_files, v.trackers, v.web_seeds, v.peers, v.placement,
-        v.destination, v.has_data, v.must_verify, v.run, v.sequential, v.files, v.labels, v.limits, v.money, v.added,
-        v.edited, v.completed);
+    PIN_AS("node::Record", node::RecordV1, v.key, v.hashes, v.link_name, v.link_files, v.trackers, v.web_seeds, v.peers,
+           v.placement, v.destination, v.has_data, v.must_verify, v.run, v.sequential, v.files, v.labels, v.limits,
+           v.money, v.added, v.edited, v.completed);
+    PIN(p2p::OuterMark, v.community, v.price);
+    PIN_AS("node::Record v2", node::Record, v.key, v.hashes, v.link_name, v.link_files, v.trackers, v.web_seeds,
+           v.peers, v.placement, v.destination, v.has_data, v.must_verify, v.run, v.sequential, v.files, v.labels,
+           v.limits, v.money, v.added, v.edited, v.completed, v.outer_mark);
     PIN(node::Totals, v.free_downloaded, v.free_uploaded, v.corrupt, v.wanted, v.wanted_done, v.downloading, v.seeding,
         v.last_active);
     PIN(node::Stamp, v.device, v.inode, v.born, v.modified, v.touched, v.size);

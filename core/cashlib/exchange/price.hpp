@@ -7,7 +7,7 @@
 namespace quid {
 
 /// Credits per GiB. At `last` a byte costs almost a credit, and the cost of the largest lot still fits 64 bits.
-enum class Price : std::int64_t { standard = 1024, last = 1'000'000'000 };
+enum class Price : std::int64_t { free = 0, standard = 1024, last = 1'000'000'000 };
 
 constexpr std::int64_t count(Price price) {
     return static_cast<std::int64_t>(price);
@@ -39,6 +39,9 @@ public:
 
     /// The most bytes, up to a GiB, that a further lot can have without more than `limit` being due.
     [[nodiscard]] constexpr std::int64_t bytes_within(Credits limit, Price price) const {
+        if (price == Price::free) {
+            return gibibyte;
+        }
         auto const usable = std::clamp<std::int64_t>(count(limit), 0, count(price));
         return std::max<std::int64_t>(usable * gibibyte + billionths_, 0) / count(price);
     }

@@ -37,4 +37,8 @@ ContractId SaleRecord::id() const {
     return is_of_first_release() ? first_release::id_of(terms()) : std::get<Signed<Contract>>(contract).value.id();
 }
 
+Tally Tally::upgrade(TallyV1 const& old) {
+    return {old.bought_bytes, old.sold_bytes, old.bartered_in_bytes, old.bartered_out_bytes, old.spent, old.earned};
+}
+
 } // namespace quid

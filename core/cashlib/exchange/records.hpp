@@ -82,13 +82,15 @@ struct PurchaseRecord {
     std::int64_t return_bytes = 0;
     /// The pieces were ordered again, so we open no claim for them.
     bool is_replaced = false;
+    /// The seller's price was 0. A lot that is sold can cost nothing too, through rounding.
+    bool is_free = false;
 
     [[nodiscard]] bool is_of_first_release() const { return !std::holds_alternative<ClaimPapers>(papers); }
     [[nodiscard]] ContractTerms const& terms() const;
     [[nodiscard]] ContractId id() const;
     static auto fields(auto& self) {
         return std::tie(self.memo, self.meeting, self.papers, self.windows, self.signing_key, self.goods,
-                        self.return_key, self.return_bytes, self.is_replaced);
+                        self.return_key, self.return_bytes, self.is_replaced, self.is_free);
     }
 };
 
@@ -107,6 +109,8 @@ struct SaleRecord {
     StreamKey key;
     Manifest goods;
     std::optional<ReceivedLot> return_goods;
+    /// Our price was 0.
+    bool is_free = false;
 
     [[nodiscard]] bool is_of_first_release() const { return !std::holds_alternative<Signed<Contract>>(contract); }
     [[nodiscard]] bool is_signed() const { return commitment || is_of_first_release(); }
@@ -114,7 +118,7 @@ struct SaleRecord {
     [[nodiscard]] ContractId id() const;
     static auto fields(auto& self) {
         return std::tie(self.memo, self.meeting, self.setup, self.contract, self.commitment, self.signing_key, self.key,
-                        self.goods, self.return_goods);
+                        self.goods, self.return_goods, self.is_free);
     }
 };
 
@@ -125,8 +129,7 @@ using ExchangeRecord = std::variant<PurchaseRecord, SaleRecord>;
     return purchase != nullptr ? purchase->goods : std::get<SaleRecord>(record).return_goods;
 }
 
-/// Running totals of a torrent or a peer.
-struct Tally {
+struct TallyV1 {
     std::int64_t bought_bytes = 0;
     std::int64_t sold_bytes = 0;
     std::int64_t bartered_in_bytes = 0;
@@ -134,6 +137,30 @@ struct Tally {
     Credits spent{};
     Credits earned{};
 
+    static auto fields(auto& self) {
+        return std::tie(self.bought_bytes, self.sold_bytes, self.bartered_in_bytes, self.bartered_out_bytes, self.spent,
+                        self.earned);
+    }
+};
+
+/// Running totals of a torrent or a peer.
+struct Tally {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = TallyV1;
+    [[nodiscard]] static Tally upgrade(TallyV1 const& old);
+
+    std::int64_t bought_bytes = 0;
+    std::int64_t sold_bytes = 0;
+    std::int64_t bartered_in_bytes = 0;
+    std::int64_t bartered_out_bytes = 0;
+    Credits spent{};
+    Credits earned{};
+    /// At a price of 0.
+    std::int64_t free_in_bytes = 0;
+    std::int64_t free_out_bytes = 0;
+
+    [[nodiscard]] std::int64_t received_bytes() const { return bought_bytes + bartered_in_bytes + free_in_bytes; }
+    [[nodiscard]] std::int64_t sent_bytes() const { return sold_bytes + bartered_out_bytes + free_out_bytes; }
     Tally& operator+=(Tally const& more) {
         bought_bytes += more.bought_bytes;
         sold_bytes += more.sold_bytes;
@@ -141,11 +168,13 @@ struct Tally {
         bartered_out_bytes += more.bartered_out_bytes;
         spent += more.spent;
         earned += more.earned;
+        free_in_bytes += more.free_in_bytes;
+        free_out_bytes += more.free_out_bytes;
         return *this;
     }
     static auto fields(auto& self) {
         return std::tie(self.bought_bytes, self.sold_bytes, self.bartered_in_bytes, self.bartered_out_bytes, self.spent,
-                        self.earned);
+                        self.earned, self.free_in_bytes, self.free_out_bytes);
     }
 };
 

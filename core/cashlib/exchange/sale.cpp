@@ -136,7 +136,9 @@ void Sale::act(Instant /*now*/, AskingWallet& /*state*/) {
 
 void Sale::act(Instant now, AwaitingPayment& /*state*/) {
     is_buyer_late_ = now >= waiting_since_ + signature_patience;
-    if (is_time_to_claim(now)) {
+    if (is_time_to_claim(now) && record_.is_free) {
+        enter(Banked());
+    } else if (is_time_to_claim(now)) {
         services_.observer.let_down(*counterpart_);
         begin_claim(now);
     } else if (counterpart_->link == nullptr || now >= waiting_since_ + contract_patience(windows_)) {
@@ -223,7 +225,9 @@ void Sale::acknowledge(Instant now, Tender const& tender) {
 }
 
 void Sale::act(Instant now, Banked& /*state*/) {
-    finish(outcome(now, {.sold_bytes = record_.goods.bytes(), .earned = terms().price}));
+    auto const bytes = record_.goods.bytes();
+    finish(outcome(now, record_.is_free ? Tally{.free_out_bytes = bytes}
+                                        : Tally{.sold_bytes = bytes, .earned = terms().price}));
 }
 
 void Sale::act(Instant now, KeepingKey& state) {

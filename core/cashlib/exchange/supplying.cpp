@@ -126,6 +126,7 @@ void Supplying::offer(Instant now) {
     if (is_barter()) {
         draft.return_goods = ReceivedLot{*spool_, std::move(*received_)};
     }
+    draft.is_free = is_free();
     ContractTerms const known{setup.facts.id, keys_.verifying, price_,
                               services_.clocks.arbiter(now).value() + setup.facts.windows.claim};
     auto sign_and_store = [&services = services_, record = std::move(draft), terms = ContractTerms(known),

@@ -47,6 +47,7 @@ public:
     [[nodiscard]] bool awaits_a_lot() const { return stage_ == Stage::travelling && is_barter() && !received_; }
     [[nodiscard]] bool was_offered() const { return offered_.has_value(); }
     [[nodiscard]] Price rate() const { return rate_; }
+    [[nodiscard]] bool is_free() const { return !is_barter() && rate_ == Price::free; }
     [[nodiscard]] Surplus surplus() const { return is_barter() ? Surplus() : Surplus(price_, goods_.bytes(), rate_); }
     [[nodiscard]] SetupCheck const& check() const { return *check_; }
 

@@ -1,14 +1,12 @@
 #include "quid/daemon/node/metadata/extension.hpp"
 
 #include "quid/base/codec.hpp"
-#include "quid/daemon/node/metadata/fetch.hpp"
-#include "quid/daemon/node/source.hpp"
+#include "quid/daemon/node/metadata/sealed_peer.hpp"
 
+#include <libtorrent/add_torrent_params.hpp>
 #include <libtorrent/bdecode.hpp>
 #include <libtorrent/entry.hpp>
 #include <libtorrent/extensions.hpp>
-#include <libtorrent/extensions/ut_metadata.hpp>
-#include <libtorrent/hasher.hpp>
 #include <libtorrent/peer_connection_handle.hpp>
 #include <libtorrent/torrent_handle.hpp>
 
@@ -23,66 +21,17 @@ constexpr int most_unsent_refusal_bytes = 64 << 10;
 
 enum class MetadataMessage : std::int64_t { request, part, refusal };
 
-/// In the place of a v1 hash, a link may have the start of the v2 hash.
-bool has_hashes(lt::info_hash_t const& hashes, std::string_view metadata) {
-    auto const v2 = lt::hasher256(metadata).final();
-    return (!hashes.has_v2() || hashes.v2 == v2) &&
-           (!hashes.has_v1() || hashes.v1 == lt::sha1_hash(v2.data()) || hashes.v1 == lt::hasher(metadata).final());
-}
-
-/// A torrent that was added without its metadata.
-class LinkedTorrent final : public lt::torrent_plugin, public std::enable_shared_from_this<LinkedTorrent> {
-public:
-    LinkedTorrent(lt::torrent_handle const& handle, OnMetadata on_metadata)
-        : handle_(handle), on_metadata_(std::move(on_metadata)),
-          fetch_(
-              std::make_unique<MetadataFetch>(max_metainfo_size, std::bind_front(has_hashes, handle.info_hashes()))) {}
-
-    std::shared_ptr<lt::peer_plugin> new_connection(lt::peer_connection_handle const& connection) override;
-
-    void tick() override {
-        if (fetch_) {
-            fetch_->tick(MetadataFetch::Clock::now());
-        }
-    }
-
-    /// Null once the metadata has come.
-    [[nodiscard]] MetadataFetch* fetch() { return fetch_.get(); }
-
-    void deliver(std::string metadata) {
-        fetch_.reset();
-        on_metadata_(handle_, std::move(metadata));
-    }
-
-    /// Null until libtorrent has the metadata, and for a private torrent.
-    [[nodiscard]] lt::torrent_plugin* server() {
-        if (!is_read_ && !fetch_ && handle_.is_valid() && handle_.torrent_file()) {
-            is_read_ = true;
-            server_ = lt::create_ut_metadata_plugin(handle_, {});
-        }
-        return server_.get();
-    }
-
-private:
-    lt::torrent_handle handle_;
-    OnMetadata on_metadata_;
-    std::unique_ptr<MetadataFetch> fetch_;
-    bool is_read_ = false;
-    std::shared_ptr<lt::torrent_plugin> server_;
-    std::uint64_t connections_ = 0;
-};
-
 /// Fetches from one peer, and hands the connection over to libtorrent's extension once there is something to serve.
 class MetadataPeer final : public lt::peer_plugin {
 public:
-    MetadataPeer(std::shared_ptr<LinkedTorrent> torrent, lt::peer_connection_handle connection,
-                 MetadataFetch::Peer peer)
-        : torrent_(std::move(torrent)), connection_(std::move(connection)), peer_(peer) {}
+    MetadataPeer(std::shared_ptr<HeldMetadata> torrent, lt::peer_connection_handle connection)
+        : torrent_(std::move(torrent)), connection_(std::move(connection)), peer_(torrent_->new_supplier()) {}
 
     void add_handshake(lt::entry& handshake) override {
-        handshake["m"]["ut_metadata"] = metadata_extension_id;
         if (auto* const serving = server()) {
             serving->add_handshake(handshake);
+        } else if (torrent_->bytes().empty()) {
+            handshake["m"]["ut_metadata"] = metadata_extension_id;
         }
     }
 
@@ -148,10 +97,7 @@ private:
             fetch->take_refusal(now, peer_);
         } else if (kind == MetadataMessage::part && fetch != nullptr) {
             auto const bytes = body.subspan(head.data_section().size());
-            if (auto whole = fetch->take_part(now, peer_, part, head.dict_find_int_value("total_size"),
-                                              {bytes.begin(), bytes.end()})) {
-                torrent_->deliver(std::move(*whole));
-            }
+            torrent_->take_part(peer_, part, head.dict_find_int_value("total_size"), {bytes.begin(), bytes.end()});
             ask();
         }
         return true;
@@ -184,8 +130,11 @@ private:
         connection_.send_buffer(reinterpret_cast<char const*>(message.data()), static_cast<int>(message.size()));
     }
 
+    /// Asked anew each time, since a torrent can become a community torrent while it runs.
     lt::peer_plugin* server() {
-        if (auto* const torrent = server_ ? nullptr : torrent_->server()) {
+        if (auto* const torrent = torrent_->public_server(); torrent == nullptr) {
+            server_.reset();
+        } else if (!server_) {
             server_ = torrent->new_connection(connection_);
             introduce_to_server();
         }
@@ -199,7 +148,7 @@ private:
         }
     }
 
-    std::shared_ptr<LinkedTorrent> torrent_;
+    std::shared_ptr<HeldMetadata> torrent_;
     lt::peer_connection_handle connection_;
     MetadataFetch::Peer peer_;
     std::uint8_t their_id_ = 0;
@@ -207,23 +156,35 @@ private:
     std::shared_ptr<lt::peer_plugin> server_;
 };
 
-std::shared_ptr<lt::peer_plugin> LinkedTorrent::new_connection(lt::peer_connection_handle const& connection) {
-    if (auto* const serving = server()) {
-        return serving->new_connection(connection);
+/// libtorrent takes one plugin for a connection from each plugin of its torrent, so there are two of these.
+template <class Peer>
+class MetadataPlugin final : public lt::torrent_plugin {
+public:
+    explicit MetadataPlugin(std::shared_ptr<HeldMetadata> metadata) : metadata_(std::move(metadata)) {}
+
+    std::shared_ptr<lt::peer_plugin> new_connection(lt::peer_connection_handle const& connection) override {
+        return connection.type() == lt::connection_type::bittorrent ? std::make_shared<Peer>(metadata_, connection)
+                                                                    : nullptr;
     }
-    if (is_read_ || connection.type() != lt::connection_type::bittorrent) {
-        return nullptr;
-    }
-    return std::make_shared<MetadataPeer>(shared_from_this(), connection, MetadataFetch::Peer{++connections_});
-}
+    void tick() override { metadata_->tick(); }
+
+private:
+    std::shared_ptr<HeldMetadata> metadata_;
+};
 
 } // namespace
 
-std::shared_ptr<lt::torrent_plugin> metadata_extension(lt::torrent_handle const& torrent, OnMetadata on_metadata) {
-    if (torrent.torrent_file()) {
-        return lt::create_ut_metadata_plugin(torrent, {});
-    }
-    return std::make_shared<LinkedTorrent>(torrent, std::move(on_metadata));
+void add_metadata_extensions(lt::add_torrent_params& params, std::shared_ptr<p2p::Doorkeeper const> doorkeeper,
+                             OnMetadata on_metadata) {
+    auto const shared = std::make_shared<std::shared_ptr<HeldMetadata>>();
+    params.extensions.emplace_back([shared, doorkeeper = std::move(doorkeeper), on_metadata = std::move(on_metadata)](
+                                       lt::torrent_handle const& handle, lt::client_data_t) {
+        *shared = std::make_shared<HeldMetadata>(handle, doorkeeper, on_metadata);
+        return std::make_shared<MetadataPlugin<MetadataPeer>>(*shared);
+    });
+    params.extensions.emplace_back([shared](lt::torrent_handle const&, lt::client_data_t) {
+        return std::make_shared<MetadataPlugin<SealedMetadataPeer>>(std::move(*shared));
+    });
 }
 
 } // namespace quid::node

@@ -1,9 +1,11 @@
-// torrent-add, torrent-inspect, torrent-cost and torrent-create.
+// torrent-add, torrent-inspect, torrent-cost, torrent-create and torrent-export.
+#include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
 #include "quid/cashlib/exchange/lot.hpp"
 #include "quid/daemon/node/creation.hpp"
 #include "quid/daemon/node/inspection.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
+#include "quid/daemon/node/sharing.hpp"
 
 #include <bit>
 
@@ -76,13 +78,16 @@ Result<api::Inspection> inspect_torrent(Library& library, http::Client& web, api
 }
 
 Result<api::Cost> cost_with_choices(Torrent const& torrent, api::GetCost const& request, Settings const& settings) {
+    auto terms = torrent.terms(settings);
+    terms.max_price = request.max_price ? Price{*request.max_price} : terms.max_price;
+    if (!torrent.info && request.size) {
+        return cost_of_link(*request.size, terms);
+    }
     if (!torrent.info) {
         return fail("the cost is known only once a peer has sent the torrent's list of files");
     }
     auto record = torrent.record;
     apply_file_choices(request.files, torrent, record);
-    auto terms = torrent.terms(settings);
-    terms.max_price = request.max_price ? Price{*request.max_price} : terms.max_price;
     return cost_to_finish(*torrent.info, record.files, pieces_held(torrent), terms);
 }
 
@@ -90,6 +95,7 @@ Result<api::Cost> get_cost(Library& library, http::Client& web, api::GetCost con
     if (request.source.filename || request.source.metainfo) {
         QUID_TRY(source, source_named(request.source, web));
         Torrent draft;
+        draft.record.outer_mark = source.record.outer_mark;
         if (source.info) {
             draft.set_info(source.info);
         }
@@ -143,16 +149,31 @@ Result<api::CreationStatus> creation_status(Library& library, Creations& creatio
         return reply;
     }
     QUID_TRY(id, *creation.outcome);
+    QUID_TRY(made, parse_stored_metainfo(std::move(creation.metainfo)));
     auto const lock = library.enter();
     auto const* const torrent = library.torrents().find(id);
     if (torrent == nullptr) {
         return fail("the new torrent has been removed");
     }
-    reply.torrent = {summary_of(*torrent), magnet_link(torrent->record, torrent->name()), to_base64(creation.metainfo)};
+    reply.torrent = {summary_of(*torrent), torrent->link(), to_base64(brought_up_to_date(made, *torrent))};
+    reply.torrent->notice = reach_notice(*torrent, library.settings());
     for (auto const& [path, reason] : creation.left_out) {
         reply.torrent->left_out.push_back({path, reason});
     }
     return reply;
+}
+
+Result<api::ExportedTorrent> export_torrent(Library& library, api::ExportTorrent const& request) {
+    auto const torrents = library.snapshot(selecting(request.torrents)).torrents;
+    if (torrents.size() != 1) {
+        return fail("name exactly one torrent to export");
+    }
+    auto const& torrent = torrents.front();
+    if (!torrent.info) {
+        return fail("there is no .torrent file until a peer has sent the list of files of {}", torrent.name());
+    }
+    QUID_TRY(stored, read_file(library.metainfo_file(torrent), max_metainfo_size).and_then(parse_stored_metainfo));
+    return api::ExportedTorrent{torrent.name(), to_base64(brought_up_to_date(stored, torrent))};
 }
 
 } // namespace
@@ -165,6 +186,7 @@ void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& w
     methods.add<api::CreateTorrent>([&](auto const& request) { return start_creation(creations, request); });
     methods.add<api::GetCreation>(
         [&](auto const& request) { return creation_status(library, creations, request.job); });
+    methods.add<api::ExportTorrent>([&](auto const& request) { return export_torrent(library, request); });
     methods.add<api::CancelCreation>([&](auto const& request) {
         creations.cancel(request.job.number);
         return api::Nothing();

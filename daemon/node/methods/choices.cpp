@@ -1,7 +1,6 @@
 // The arguments that torrent-add and torrent-set share.
 #include "quid/base/text.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
-#include "quid/p2p/plugin/paid_mark.hpp"
 
 #include <netdb.h>
 
@@ -100,7 +99,7 @@ void apply_amount(api::Resettable<std::int64_t> const& choice, std::optional<Amo
 }
 
 void apply_money(Choices const& choices, Torrent const& torrent, MoneyChoices& money) {
-    if (choices.free_rate && *choices.free_rate && torrent.info && p2p::read_paid_mark(*torrent.info)) {
+    if (choices.free_rate && *choices.free_rate && torrent.community_mark()) {
         api::refuse(&Choices::free_rate, "is only for ordinary torrents, and this one was made to be sold");
     }
     apply_amount(choices.price, money.price);

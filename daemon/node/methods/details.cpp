@@ -76,10 +76,10 @@ api::Peer describe_peer(lt::peer_info const& peer, p2p::PeerTradeStatus const& t
             .price = as_number(trade.price),
             .spent = count(tally.spent),
             .earned = count(tally.earned),
-            .free_bytes = peer.total_download,
+            .free_bytes = peer.total_download + tally.free_in_bytes,
             .bought_bytes = tally.bought_bytes,
             .bartered_bytes = tally.bartered_in_bytes,
-            .given_bytes = peer.total_upload,
+            .given_bytes = peer.total_upload + tally.free_out_bytes,
             .sold_bytes = tally.sold_bytes,
             .bartered_away_bytes = tally.bartered_out_bytes};
 }

@@ -111,7 +111,7 @@ Getters identity_fields() {
                         : "";
          }},
         {&Shown::is_private, [](Listed& t) { return t->info && t->info->priv(); }},
-        {&Shown::magnet_link, [](Listed& t) { return magnet_link(t->record, t->name()); }},
+        {&Shown::magnet_link, [](Listed& t) { return t->link(); }},
         {&Shown::torrent_file, [](Listed& t) { return t->info ? t.library.metainfo_file(t).string() : ""; }},
         {&Shown::folder, [](Listed& t) { return t->record.placement.folder; }},
         {&Shown::total_size, [](Listed& t) { return t->size; }},
@@ -207,8 +207,7 @@ Getters money_fields() {
     return {
         {&Shown::mode, [](Listed& t) { return sale_mode(t->trade.stance.mode); }},
         {&Shown::price, [](Listed& t) { return as_number(t->trade.stance.price); }},
-        {&Shown::max_price,
-         [](Listed& t) { return count(t->record.money.max_price.value_or(Price{t.snapshot.settings.max_price})); }},
+        {&Shown::max_price, [](Listed& t) { return count(t->terms(t.snapshot.settings).max_price); }},
         {&Shown::budget, [](Listed& t) { return count(t->trade.budget); }},
         {&Shown::own_price, [](Listed& t) { return as_number(t->record.money.price); }},
         {&Shown::own_max_price, [](Listed& t) { return as_number(t->record.money.max_price); }},
@@ -219,7 +218,7 @@ Getters money_fields() {
         {&Shown::free_bytes, [](Listed& t) { return t->free_bytes(); }},
         {&Shown::bought_bytes, [](Listed& t) { return t->trade.tally.bought_bytes; }},
         {&Shown::bartered_bytes, [](Listed& t) { return t->trade.tally.bartered_in_bytes; }},
-        {&Shown::given_bytes, [](Listed& t) { return t->totals.free_uploaded; }},
+        {&Shown::given_bytes, [](Listed& t) { return t->totals.free_uploaded + t->trade.tally.free_out_bytes; }},
         {&Shown::sold_bytes, [](Listed& t) { return t->trade.tally.sold_bytes; }},
         {&Shown::bartered_away_bytes, [](Listed& t) { return t->trade.tally.bartered_out_bytes; }},
     };

@@ -55,6 +55,19 @@ std::vector<lt::tcp::endpoint> peers_to_remember(Torrent const& torrent, std::ve
     return peers;
 }
 
+constexpr auto no_public_discovery =
+    lt::torrent_flags::disable_dht | lt::torrent_flags::disable_lsd | lt::torrent_flags::disable_pex;
+
+/// Those of `no_public_discovery` that hold for the torrent.
+lt::torrent_flags_t discovery_flags(Torrent const& torrent, Settings const& settings) {
+    if (torrent.stays_among_members(settings)) {
+        return no_public_discovery;
+    }
+    // libtorrent sees to this only for a torrent that was private when it was added.
+    bool const exchanges_peers = settings.peer_exchange && !(torrent.info && torrent.info->priv());
+    return exchanges_peers ? lt::torrent_flags_t() : lt::torrent_flags::disable_pex;
+}
+
 /// libtorrent would count a paid piece whose file is gone as corrupt data.
 bool is_on_disk(Torrent const& torrent, lt::piece_index_t piece) {
     auto const& info = *torrent.info;
@@ -91,17 +104,16 @@ void Attachments::attach(Torrent& torrent) {
     params.name = record.link_name;
     params.save_path = record.placement.folder;
     params.flags = lt::torrent_flags::paused | lt::torrent_flags::update_subscribe |
-                   lt::torrent_flags::apply_ip_filter | lt::torrent_flags::duplicate_is_error;
+                   lt::torrent_flags::apply_ip_filter | lt::torrent_flags::duplicate_is_error |
+                   discovery_flags(torrent, settings_);
     if (torrent.info && !record.files.empty()) {
         params.file_priorities = file_priorities(torrent);
     }
     std::ranges::copy_if(record.web_seeds, std::back_inserter(params.url_seeds),
                          [&](std::string const& url) { return route_allows(network_.route, url); });
     params.peers = torrent.known_peers;
-    params.extensions.emplace_back([this](lt::torrent_handle const& handle, lt::client_data_t) {
-        return metadata_extension(handle, std::bind_front(&Attachments::post_metadata, this));
-    });
-    engine_->trading().prepare(record.key, torrent.terms(settings_), params);
+    auto doorkeeper = engine_->trading().prepare(record.key, torrent.terms(settings_), params);
+    add_metadata_extensions(params, std::move(doorkeeper), std::bind_front(&Attachments::post_metadata, this));
     if (!torrent.info) {
         params.have_pieces.clear();
         params.unfinished_pieces.clear();
@@ -177,12 +189,9 @@ void Attachments::push_options(Torrent const& torrent) const {
     torrent.handle->set_max_connections(static_cast<int>(limits.peers.value_or(settings_.peer_limit_per_torrent)));
 
     auto const in_order = lt::torrent_flags::sequential_download;
-    auto const no_exchange = lt::torrent_flags::disable_pex;
-    // libtorrent sees to this only for a torrent that was private when it was added.
-    bool const exchanges_peers = settings_.peer_exchange && !(torrent.info && torrent.info->priv());
     torrent.handle->set_flags((torrent.record.sequential ? in_order : lt::torrent_flags_t()) |
-                                  (exchanges_peers ? lt::torrent_flags_t() : no_exchange),
-                              in_order | no_exchange);
+                                  discovery_flags(torrent, settings_),
+                              in_order | no_public_discovery);
 }
 
 void Attachments::push_trackers(Torrent const& torrent) const {

@@ -1,6 +1,7 @@
 #include "quid/daemon/node/torrents/bookkeeper.hpp"
 
 #include "quid/base/files.hpp"
+#include "quid/daemon/node/sharing.hpp"
 
 #include <libtorrent/torrent_info.hpp>
 #include <spdlog/spdlog.h>
@@ -97,7 +98,30 @@ void Bookkeeper::read_info(Torrent& torrent) const {
     }
     torrent.set_info(std::move(info));
     if (source) {
+        update_metainfo(torrent, *source);
         torrent.imprint = std::move(source->imprint);
+    }
+}
+
+void Bookkeeper::update_metainfo(Torrent const& torrent) const {
+    if (auto const source =
+            read_file(store.metainfo_file(torrent.record.key), max_metainfo_size).and_then(parse_stored_metainfo)) {
+        update_metainfo(torrent, *source);
+    }
+}
+
+// The record has the last word, so a failure loses nothing and is made up for at the next start.
+void Bookkeeper::update_metainfo(Torrent const& torrent, Source const& stored) const {
+    if (is_up_to_date(stored, torrent)) {
+        return;
+    }
+    auto const metainfo = brought_up_to_date(stored, torrent);
+    auto const written = metainfo.size() > max_metainfo_size
+                             ? fail("it would be too large")
+                             : write_file(store.metainfo_file(torrent.record.key), metainfo, Readers::owner);
+    if (!written) {
+        spdlog::warn("The .torrent file of {} keeps its old trackers and price: {}", torrent.name(),
+                     written.error().message);
     }
 }
 

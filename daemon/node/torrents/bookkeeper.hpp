@@ -25,6 +25,8 @@ public:
     /// Reads the torrent's metainfo, with the paths that its files have on disk. Without it, peers supply it, as for a
     /// magnet link.
     void read_info(Torrent& torrent) const;
+    /// Gives its stored .torrent file, which programs may copy, today's trackers and price. `read_info` does so too.
+    void update_metainfo(Torrent const& torrent) const;
     [[nodiscard]] Lifetime lifetime_with(std::vector<Torrent*> const& torrents) const;
 
     TorrentStore store;
@@ -32,6 +34,8 @@ public:
     Lifetime lifetime;
 
 private:
+    void update_metainfo(Torrent const& torrent, Source const& stored) const;
+
     std::filesystem::path folder_;
     std::string store_error_;
 };

@@ -19,6 +19,19 @@ bool wants_another_file(Torrent const& torrent, Record const& before) {
     return false;
 }
 
+/// A download follows a source that names its community. What is being seeded, or belongs to a private tracker, does
+/// not become a paid torrent through a link.
+void merge_marks(Torrent const& torrent, Source const& source, bool was_made_again, Record& record) {
+    auto const& named = source.record;
+    bool const is_private_elsewhere = torrent.info && torrent.info->priv() && !torrent.mark;
+    if (was_made_again && named.money.price) {
+        record.outer_mark = named.outer_mark;
+        record.money.price = named.money.price;
+    } else if (record.outer_mark == p2p::OuterMark() && !record.completed && !is_private_elsewhere) {
+        record.outer_mark = named.outer_mark;
+    }
+}
+
 Result<> can_move(Torrent const& torrent) {
     auto const& files = torrent.files;
     if (torrent.is_moving()) {
@@ -105,6 +118,7 @@ Library::Added Library::merge(Torrent& torrent, Source const& source, bool has_i
                 record.add_tracker(tracker.url);
             }
         }
+        merge_marks(torrent, source, has_its_data, record);
         if (has_its_data && !record.destination && record.placement.folder != source.record.placement.folder) {
             record.placement = source.record.placement;
             record.has_data = record.must_verify = true;
@@ -171,6 +185,10 @@ void Library::apply(Torrent& torrent, Record const& before) {
         files.mismatches.clear();
         files.answers.clear();
         torrent.totals.wanted_done = 0;
+    }
+    if (record.trackers != before.trackers || record.money.price != before.money.price ||
+        record.outer_mark != before.outer_mark) {
+        books_.update_metainfo(torrent);
     }
     if (!torrent.handle) {
         return;

@@ -12,6 +12,10 @@ std::vector<std::string> InfoHashes::names() const {
     return names;
 }
 
+Record Record::upgrade(RecordV1 old) {
+    return std::apply([](auto&... field) { return Record{std::move(field)...}; }, RecordV1::fields(old));
+}
+
 void Record::add_tracker(std::string const& url, std::optional<std::int32_t> tier) {
     if (trackers.size() >= max_trackers || std::ranges::count(trackers, url, &Tracker::url) > 0) {
         return;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "quid/base/codec.hpp"
-#include "quid/cashlib/exchange/price.hpp"
+#include "quid/p2p/policy/torrent_terms.hpp"
 
 namespace quid::node {
 
@@ -95,8 +95,42 @@ struct MoneyChoices {
 
 enum class RunChoice : std::uint8_t { paused, queued, forced, seeded_enough, last = seeded_enough };
 
+struct RecordV1 {
+    TorrentId key;
+    InfoHashes hashes;
+    std::string link_name;
+    std::vector<std::int32_t> link_files;
+    std::vector<Tracker> trackers;
+    std::vector<std::string> web_seeds;
+    std::vector<std::string> peers;
+    Placement placement;
+    std::optional<Placement> destination;
+    bool has_data = false;
+    bool must_verify = false;
+    RunChoice run = RunChoice::queued;
+    bool sequential = false;
+    BoundedList<FileChoice, max_files> files;
+    std::vector<std::string> labels;
+    Limits limits;
+    MoneyChoices money;
+    Instant added;
+    Instant edited;
+    std::optional<Instant> completed;
+
+    static auto fields(auto& self) {
+        return std::tie(self.key, self.hashes, self.link_name, self.link_files, self.trackers, self.web_seeds,
+                        self.peers, self.placement, self.destination, self.has_data, self.must_verify, self.run,
+                        self.sequential, self.files, self.labels, self.limits, self.money, self.added, self.edited,
+                        self.completed);
+    }
+};
+
 /// It changes rarely, and is stored durably before a change takes effect.
 struct Record {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = RecordV1;
+    [[nodiscard]] static Record upgrade(RecordV1 old);
+
     /// What trading calls the torrent. Once it has its metadata, that never changes.
     TorrentId key;
     InfoHashes hashes;
@@ -126,6 +160,7 @@ struct Record {
     Instant added;
     Instant edited;
     std::optional<Instant> completed;
+    p2p::OuterMark outer_mark;
 
     /// Adds the tracker in a tier of its own, unless it is there.
     void add_tracker(std::string const& url, std::optional<std::int32_t> tier = {});
@@ -136,7 +171,7 @@ struct Record {
         return std::tie(self.key, self.hashes, self.link_name, self.link_files, self.trackers, self.web_seeds,
                         self.peers, self.placement, self.destination, self.has_data, self.must_verify, self.run,
                         self.sequential, self.files, self.labels, self.limits, self.money, self.added, self.edited,
-                        self.completed);
+                        self.completed, self.outer_mark);
     }
 };
 

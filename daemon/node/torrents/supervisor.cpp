@@ -185,7 +185,7 @@ void Supervisor::adopt_metadata(Torrent& torrent, Source const& source) {
     parts_.books.read_info(torrent);
     torrent.totals.wanted = torrent.wanted_bytes();
     if (torrent.handle) {
-        parts_.attachments.push_options(torrent); // it may have turned out to be private
+        parts_.attachments.push_options(torrent); // it may have turned out to be private, or a community's
     }
     parts_.custody.announce(torrent);
     torrent.files.survey_again();
@@ -200,6 +200,9 @@ void Supervisor::merge_duplicates(Torrent& one, Torrent& other, lt::torrent_info
         }
         for (auto const& tracker : dropped.record.trackers) {
             record.add_tracker(tracker.url);
+        }
+        if (record.outer_mark == p2p::OuterMark() && !record.completed) {
+            record.outer_mark = dropped.record.outer_mark;
         }
     });
     detach(kept);

@@ -38,6 +38,23 @@ std::string Torrent::name() const {
     return info ? info->name() : record.link_name.empty() ? hash() : record.link_name;
 }
 
+std::optional<p2p::PaidMark> Torrent::community_mark() const {
+    auto whole = combined(mark, record.outer_mark);
+    if (whole && record.money.price) {
+        whole->price = *record.money.price;
+    }
+    return whole;
+}
+
+std::string Torrent::link() const {
+    auto const whole = community_mark();
+    return magnet_link(record, name(), whole ? p2p::OuterMark{whole->community, whole->price} : p2p::OuterMark());
+}
+
+bool Torrent::stays_among_members(Settings const& settings) const {
+    return community_mark() && !settings.community_torrents_in_dht;
+}
+
 FileChoice Torrent::file_choice(std::size_t file) const {
     return file < record.files.size() ? record.files[file] : FileChoice();
 }
@@ -118,15 +135,15 @@ double Torrent::progress() const {
 
 std::int64_t Torrent::free_bytes() const {
     auto const traded = trade.tally.bought_bytes + trade.tally.bartered_in_bytes;
-    return std::min(totals.free_downloaded, std::max<std::int64_t>(have() - traded, 0));
+    return std::min(totals.free_downloaded + trade.tally.free_in_bytes, std::max<std::int64_t>(have() - traded, 0));
 }
 
 std::int64_t Torrent::downloaded() const {
-    return totals.free_downloaded + trade.tally.bought_bytes + trade.tally.bartered_in_bytes;
+    return totals.free_downloaded + trade.tally.received_bytes();
 }
 
 std::int64_t Torrent::uploaded() const {
-    return totals.free_uploaded + trade.tally.sold_bytes + trade.tally.bartered_out_bytes;
+    return totals.free_uploaded + trade.tally.sent_bytes();
 }
 
 std::int64_t Torrent::download_rate() const {
@@ -166,10 +183,15 @@ std::optional<Duration> Torrent::time_limit(Settings const& settings) const {
 
 p2p::TorrentTerms Torrent::terms(Settings const& settings) const {
     auto const& money = record.money;
+    auto const suggested = combined(mark, record.outer_mark);
+    // Whoever takes what is offered for free has not agreed to pay for it.
+    bool const is_offered_free = suggested && suggested->price == Price::free;
     p2p::TorrentTerms terms{.price = money.price,
-                            .max_price = money.max_price.value_or(Price{settings.max_price}),
+                            .max_price =
+                                money.max_price.value_or(is_offered_free ? Price::free : Price{settings.max_price}),
                             .budget = money.budget,
-                            .labels = record.labels};
+                            .labels = record.labels,
+                            .outer_mark = record.outer_mark};
     if (settings.default_budget) {
         terms.default_budget_cap = Credits{*settings.default_budget};
     }

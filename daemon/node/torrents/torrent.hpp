@@ -38,6 +38,7 @@ struct Torrent : StoredTorrent {
     /// Both without padding files.
     std::int64_t size = 0;
     std::size_t file_count = 0;
+    /// The one in its info dictionary.
     std::optional<p2p::PaidMark> mark;
 
     FileState files;
@@ -81,6 +82,12 @@ struct Torrent : StoredTorrent {
 
     [[nodiscard]] std::string hash() const { return record.hashes.names().front(); }
     [[nodiscard]] std::string name() const;
+    /// Set for a community torrent, also while it is only a link: its community, and the price that we ask now.
+    [[nodiscard]] std::optional<p2p::PaidMark> community_mark() const;
+    /// With its trackers, web seeds and price as they are now.
+    [[nodiscard]] std::string link() const;
+    /// Whether it stays out of the DHT, local discovery and the exchange of peers.
+    [[nodiscard]] bool stays_among_members(Settings const& settings) const;
     [[nodiscard]] FileChoice file_choice(std::size_t file) const;
     /// By libtorrent's file index.
     [[nodiscard]] std::vector<bool> wanted_files() const;

@@ -84,6 +84,17 @@ struct SaleTerms {
     }
 };
 
+/// What a magnet link that names a community says.
+struct LinkTerms {
+    std::string community;
+    std::int64_t price = 0;
+
+    static constexpr void keys(auto& key) {
+        key("community", &LinkTerms::community);
+        key("price", &LinkTerms::price);
+    }
+};
+
 /// What a .torrent file tells and a magnet link does not.
 struct MetainfoFacts {
     std::int64_t pieces = 0;
@@ -112,6 +123,7 @@ struct Inspection {
     std::vector<InspectedFile> files;
     std::vector<std::string> trackers;
     std::optional<MetainfoFacts> facts;
+    std::optional<LinkTerms> link_terms;
     /// Whether the daemon has the torrent already. `quid inspect` asks none.
     std::optional<bool> duplicate;
     /// The .torrent file that a URL gave, in base64. Later requests can send it, since a URL may work only once.
@@ -126,6 +138,7 @@ struct Inspection {
         key("files", &Inspection::files);
         key("trackers", &Inspection::trackers);
         key.merge(&Inspection::facts);
+        key("link", &Inspection::link_terms);
         key("duplicate", &Inspection::duplicate);
         key("metainfo", &Inspection::metainfo);
     }
@@ -141,7 +154,7 @@ struct InspectTorrent {
 struct Cost {
     /// Of the missing pieces that the wanted files need. Pieces are sold whole.
     std::int64_t bytes = 0;
-    /// What the torrent says, or nothing if it is free.
+    /// What the torrent says, or nothing if it is an ordinary one.
     std::optional<std::int64_t> price;
     /// Of those bytes at that price.
     std::int64_t cost = 0;
@@ -164,12 +177,15 @@ struct GetCost {
     Selection torrents;
     FileChoices files;
     std::optional<std::int64_t> max_price;
+    /// For a magnet link, whose size only a catalogue knows yet.
+    std::optional<std::int64_t> size;
 
     static constexpr void keys(auto& key) {
         key.merge(&GetCost::source);
         key.merge(&GetCost::torrents);
         key.merge(&GetCost::files);
         key("maxPrice", &GetCost::max_price, price_range);
+        key("size", &GetCost::size, Rule{.most = std::int64_t{1} << 60});
     }
 };
 
@@ -228,12 +244,15 @@ struct CreatedTorrent {
     /// In base64.
     std::string metainfo;
     std::vector<LeftOut> left_out;
+    /// A sentence for the user, if others can reach the torrent only by this daemon's address.
+    std::optional<std::string> notice;
 
     static constexpr void keys(auto& key) {
         key.merge(&CreatedTorrent::summary);
         key("magnetLink", &CreatedTorrent::magnet_link);
         key("metainfo", &CreatedTorrent::metainfo);
         key("leftOut", &CreatedTorrent::left_out);
+        key("notice", &CreatedTorrent::notice);
     }
 };
 
@@ -262,6 +281,25 @@ struct CancelCreation {
     CreationJob job;
 
     static constexpr void keys(auto& key) { key.merge(&CancelCreation::job); }
+};
+
+struct ExportedTorrent {
+    std::string name;
+    /// The .torrent file in base64, with the trackers, web seeds and price as they are now.
+    std::string metainfo;
+
+    static constexpr void keys(auto& key) {
+        key("name", &ExportedTorrent::name);
+        key("metainfo", &ExportedTorrent::metainfo);
+    }
+};
+
+struct ExportTorrent {
+    static constexpr Method<ExportedTorrent> method{"torrent-export", Reading::question};
+    /// Exactly one.
+    Selection torrents;
+
+    static constexpr void keys(auto& key) { key.merge(&ExportTorrent::torrents); }
 };
 
 } // namespace quid::api

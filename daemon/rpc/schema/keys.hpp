@@ -48,7 +48,7 @@ constexpr Rule nullable{.is_nullable = true};
 constexpr Rule alias{.is_alias = true};
 
 /// Credits per GiB.
-constexpr Rule price_range{1, 1'000'000'000};
+constexpr Rule price_range{0, 1'000'000'000};
 constexpr Rule credits_range{0, std::int64_t{1} << 44};
 /// Speed limits are in kB/s, as in Transmission.
 constexpr std::int64_t bytes_per_kb = 1000;
