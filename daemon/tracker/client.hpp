@@ -17,7 +17,7 @@ using Locator = std::function<std::optional<community::Server>()>;
 class Client {
 public:
     /// `route` is the one for peers. `peer` must outlive this.
-    Client(guests::Credentials credentials, http::RouteSource route, Locator named_tracker, LocalPeer& peer);
+    Client(guests::Credentials const& credentials, http::RouteSource route, Locator named_tracker, LocalPeer& peer);
     ~Client();
 
     /// The counts of all swarms. If the copy is older than `max_age`, it has the changes read, and waits for them for

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "quid/cashlib/community/parameters_source.hpp"
+#include "quid/cashlib/ecash/scheme.hpp"
+#include "quid/daemon/http/message.hpp"
+#include "quid/daemon/http/url.hpp"
+
+namespace quid::tracker {
+
+struct ServiceOptions {
+    /// That of the HTTPS server. The service takes the same port for UDP.
+    http::Endpoint listen;
+    community::TlsPin pin;
+    community::ParametersSource parameters;
+    /// The tracker to which members are sent instead. It is asked once a second. If it throws, its last answer holds.
+    std::function<std::optional<community::Server>()> elsewhere;
+    ecash::Scheme* scheme = &ecash::cl_scheme();
+};
+
+/// The tracker's part of a server. It writes nothing to the disk, and nothing of a member to the log. Safe to share
+/// between threads.
+class Service {
+public:
+    explicit Service(ServiceOptions options);
+    ~Service();
+
+    /// For http::ServerOptions.
+    [[nodiscard]] std::string party_of(http::Request const& request);
+    [[nodiscard]] http::Response answer(http::Request const& request);
+    /// Totals, in Prometheus's text format.
+    [[nodiscard]] std::string metrics();
+
+private:
+    class Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+} // namespace quid::tracker
