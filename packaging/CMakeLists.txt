@@ -12,7 +12,7 @@ install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/quid)
 install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${data}/doc/quid OPTIONAL)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${data}/doc/quid RENAME copyright)
 
-foreach(role bank arbiter)
+foreach(role bank arbiter tracker)
   configure_file(systemd/server.service.in quid-${role}.service @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/quid-${role}.service DESTINATION lib/systemd/system)
 endforeach()

@@ -8,6 +8,7 @@ namespace quid::cli {
 void add_wallet_commands(Command& quid);
 void add_audit_command(Command& quid);
 void add_bank_commands(Command& quid);
+void add_tracker_commands(Command& quid);
 void add_demo_command(Command& quid);
 void add_sim_commands(Command& quid);
 void add_daemon_command(Command& quid);

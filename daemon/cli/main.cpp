@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     add_repair_command(quid);
     add_audit_command(quid);
     add_bank_commands(quid);
+    add_tracker_commands(quid);
     add_demo_command(quid);
     add_zkp_commands(quid);
     add_sim_commands(quid);

@@ -50,6 +50,9 @@ Result<std::unique_ptr<CommunityServer>> CommunityServer::start(ServerFolder con
     QUID_TRY(stores, folder.open_stores());
     std::unique_ptr<CommunityServer> made(new CommunityServer(folder, std::move(stores), limits, route_to_bank));
     auto& self = *made;
+    if (folder.has_bank()) {
+        self.tracker_ = std::make_unique<TrackerDesk>(self.stores_, *self.catalogue_, listen);
+    }
     http::ServerOptions options{.listen = listen, .tls = folder.tls()};
     options.line_of = line_by_size;
     options.party_of = [&self](http::Request const& request) {
@@ -93,9 +96,11 @@ void CommunityServer::make_backups(BackupPlan plan) {
 Result<> CommunityServer::serve_metrics(http::Endpoint const& listen) {
     QUID_TRY(server,
              http::Server::start({.listen = listen, .workers = 1, .max_body = 0}, [this](http::Request const& request) {
-                 return request.target == "/metrics" ? http::metrics_page(server_metrics(stores_, counts_) +
-                                                                          (catalogue_ ? catalogue_->metrics() : "") +
-                                                                          (backups_ ? backups_->metrics() : ""))
+                 return request.target == "/metrics"
+                            ? http::metrics_page(server_metrics(stores_, counts_) +
+                                                 (catalogue_ ? catalogue_->metrics() : "") +
+                                                 (tracker_ ? tracker_->service().metrics() : "") +
+                                                 (backups_ ? backups_->metrics() : ""))
                         : request.target == health_path
                             ? health()
                             : http::plain_text(404, "this address has /metrics and /health");
@@ -107,6 +112,9 @@ Result<> CommunityServer::serve_metrics(http::Endpoint const& listen) {
 std::optional<std::size_t> CommunityServer::longest_body(std::string_view target) const {
     if (stores_.folder().has_bank() && target.ends_with(bank_path)) {
         return bank::max_request_bytes;
+    }
+    if (tracker_ && target.ends_with(tracker::request_path)) {
+        return tracker::max_request_bytes;
     }
     if (catalogue_ && target.ends_with(catalogue_path)) {
         return longest_catalogue_request;
@@ -142,6 +150,9 @@ std::string CommunityServer::party_of(http::Request const& request) {
     if (request.target == health_path) {
         return "monitors"; // a trial write may have to wait for the store
     }
+    if (request.target.ends_with(tracker::request_path)) {
+        return tracker_->service().party_of(request);
+    }
     if (request.target.ends_with(catalogue_path)) {
         return catalogue_->party_of(request);
     }
@@ -163,6 +174,9 @@ http::Response CommunityServer::answer(http::Request const& request) {
     }
     if (is_dispute(request)) {
         return arbiter_->settle_dispute(request);
+    }
+    if (request.target.ends_with(tracker::request_path)) {
+        return tracker_->service().answer(request);
     }
     if (request.target.ends_with(catalogue_path)) {
         return catalogue_->answer(request);

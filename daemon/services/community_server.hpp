@@ -6,6 +6,7 @@
 #include "quid/daemon/services/server_health.hpp"
 #include "quid/daemon/services/server_status.hpp"
 #include "quid/daemon/services/stores.hpp"
+#include "quid/daemon/services/tracker_desk.hpp"
 
 namespace quid::services {
 
@@ -49,6 +50,7 @@ private:
     std::unique_ptr<ArbiterDesk> arbiter_;
     /// Null without a bank.
     std::unique_ptr<CatalogueDesk> catalogue_;
+    std::unique_ptr<TrackerDesk> tracker_;
     std::unique_ptr<http::Server> server_;
     std::unique_ptr<http::Server> metrics_server_;
 };

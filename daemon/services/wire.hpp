@@ -11,8 +11,7 @@ constexpr std::string_view bank_path = "/bank";
 constexpr std::string_view claims_path = "/claims";
 /// A DisputeRequest, answered with a DisputeReply.
 constexpr std::string_view dispute_path = "/dispute";
-/// These two carry a guest's envelope, and its reply.
-constexpr std::string_view tracker_path = "/tracker";
+/// Carries a guest's envelope, and its reply. So does `tracker::request_path`.
 constexpr std::string_view catalogue_path = "/catalogue";
 
 /// A server answers with the first to a request in a format that it has dropped, and with the second to one in a format

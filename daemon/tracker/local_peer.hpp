@@ -30,6 +30,8 @@ struct Presence {
     std::map<TorrentId, Role> torrents;
     /// Those of them that want peers now: they have none, or the user has asked.
     std::vector<TorrentId> lonely;
+    /// Grows each time that the user asks, which may be for a torrent that was lonely already.
+    std::uint64_t reannounces = 0;
 };
 
 enum class Way : std::uint8_t { tcp, utp, last = utp };

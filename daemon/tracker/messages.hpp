@@ -12,6 +12,7 @@ namespace quid::tracker {
 
 using BeaconId = decltype(Beacon::id);
 
+/// Carries a guest's envelope, and its reply.
 constexpr std::string_view request_path = "/tracker";
 
 /// For one daemon. They fit one request.

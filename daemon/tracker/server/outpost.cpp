@@ -106,7 +106,10 @@ struct Outpost::State {
 
 Outpost::Outpost(http::Endpoint const& listen, Duties duties) : state_(std::make_unique<State>()) {
     state_->duties = std::move(duties);
-    state_->listen(listen);
+    // The HTTPS server refuses such a host, and no name server may hear of it.
+    if (!http::is_onion(listen.host)) {
+        state_->listen(listen);
+    }
     state_->tick();
     state_->thread = std::thread([&io = state_->io] { io.run(); });
 }

@@ -13,7 +13,6 @@ class Service::Parts {
 public:
     explicit Parts(ServiceOptions options)
         : guestbook({PassScope::tracker}, options.pin, std::move(options.parameters), *options.scheme),
-          find_elsewhere_(std::move(options.elsewhere)), elsewhere_(ask_elsewhere().value_or(std::nullopt)),
           outpost_(options.listen, {[this](Socket const& source, ByteView packet) {
                                         return desk_.answer(Uptime::now(), source, packet);
                                     },
@@ -40,6 +39,14 @@ public:
         return reply;
     }
 
+    void defer_to(std::optional<community::Server> const& elsewhere) {
+        std::scoped_lock const lock(mutex_);
+        if (std::exchange(elsewhere_, elsewhere) != elsewhere) {
+            registry_.emplace(SecureGenerator()());
+            std::ranges::for_each(std::exchange(bells_, {}), [](auto const& held) { ring(held.second); });
+        }
+    }
+
     std::string metrics() {
         std::scoped_lock const lock(mutex_);
         auto const totals = registry_->totals();
@@ -58,12 +65,6 @@ public:
     guests::Guestbook guestbook;
 
 private:
-    Result<std::optional<community::Server>> ask_elsewhere() {
-        return attempt([&]() -> Result<std::optional<community::Server>> {
-            return find_elsewhere_ ? find_elsewhere_() : std::nullopt;
-        });
-    }
-
     bool hear_beacon(BeaconId const& beacon, Socket const& source, bool source_is_proven) {
         std::scoped_lock const lock(mutex_);
         bool const is_known = registry_->hear_beacon(Uptime::now(), beacon, source, source_is_proven);
@@ -73,12 +74,7 @@ private:
     }
 
     void tick() {
-        auto const elsewhere = ask_elsewhere();
         std::scoped_lock const lock(mutex_);
-        if (elsewhere && std::exchange(elsewhere_, *elsewhere) != *elsewhere) {
-            registry_.emplace(SecureGenerator()());
-            std::ranges::for_each(std::exchange(bells_, {}), [](auto const& held) { ring(held.second); });
-        }
         auto const now = Uptime::now();
         std::erase_if(bells_, [&](auto const& held) {
             bool const has_ended = held.second.expired();
@@ -105,7 +101,6 @@ private:
         }
     }
 
-    std::function<std::optional<community::Server>()> find_elsewhere_;
     BeaconDesk desk_{std::bind_front(&Parts::hear_beacon, this)};
 
     std::mutex mutex_;
@@ -143,6 +138,10 @@ http::Response Service::answer(http::Request const& request) {
     auto const guest = parts_->guestbook.admit(wall_clock(), as_bytes(request.body));
     response.body = as_text(guest ? guests::reply_with(serve(*guest)) : guest.error());
     return response;
+}
+
+void Service::defer_to(std::optional<community::Server> const& elsewhere) {
+    parts_->defer_to(elsewhere);
 }
 
 std::string Service::metrics() {

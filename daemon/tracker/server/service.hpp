@@ -4,6 +4,7 @@
 #include "quid/cashlib/ecash/scheme.hpp"
 #include "quid/daemon/http/message.hpp"
 #include "quid/daemon/http/url.hpp"
+#include "quid/daemon/tracker/messages.hpp"
 
 namespace quid::tracker {
 
@@ -12,8 +13,6 @@ struct ServiceOptions {
     http::Endpoint listen;
     community::TlsPin pin;
     community::ParametersSource parameters;
-    /// The tracker to which members are sent instead. It is asked once a second. If it throws, its last answer holds.
-    std::function<std::optional<community::Server>()> elsewhere;
     ecash::Scheme* scheme = &ecash::cl_scheme();
 };
 
@@ -27,6 +26,8 @@ public:
     /// For http::ServerOptions.
     [[nodiscard]] std::string party_of(http::Request const& request);
     [[nodiscard]] http::Response answer(http::Request const& request);
+    /// While another tracker is named, this one forgets all visits and sends members there.
+    void defer_to(std::optional<community::Server> const& elsewhere);
     /// Totals, in Prometheus's text format.
     [[nodiscard]] std::string metrics();
 
