@@ -40,6 +40,28 @@ Result<> print_remote(Arguments const& arguments) {
     return {};
 }
 
+Result<> print_network(Arguments const& arguments) {
+    rpc::Client const daemon(arguments.dir());
+    QUID_TRY(stats, daemon.call(api::GetStats()));
+    QUID_TRY(facts, daemon.call(api::GetSettings()));
+    auto const port = facts.settings.peer_port.value_or(0);
+    if (arguments.has("--json")) {
+        print_json(rpc::Json{{"port", port},
+                             {"reach", name_of(stats.reach)},
+                             {"message", stats.reach_message},
+                             {"tracker", stats.member_tracker},
+                             {"tracker_error", stats.member_tracker_error}});
+        return {};
+    }
+    say("{}", stats.reach_message);
+    if (!stats.member_tracker_error.empty()) {
+        say("The community's tracker cannot be used: {}", stats.member_tracker_error);
+    } else if (!stats.member_tracker.empty()) {
+        say("The community's tracker is at {}", stats.member_tracker);
+    }
+    return {};
+}
+
 /// What a user types for a setting of that type, as JSON. The daemon judges it.
 rpc::Json typed_setting(api::Setting const& setting, std::string const& text) {
     auto const current = setting.read(api::Settings());
@@ -123,6 +145,10 @@ void add_operation_commands(Command& quid) {
         .with_dir()
         .with_json()
         .runs(show_or_change_settings);
+    quid.subcommand("network", "Show whether other members can connect to you, and what to do if not")
+        .with_dir()
+        .with_json()
+        .runs(print_network);
     quid.subcommand("remote", "Print the address and password for other programs")
         .with_dir()
         .with_json()

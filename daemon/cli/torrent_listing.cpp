@@ -228,8 +228,10 @@ void print_details(ShownTorrent const& torrent) {
                   });
     print_section(torrent.tracker_stats, {">TRACKER", ">SEEDS", ">LEECHERS", "URL", "LAST ANSWER"},
                   [](api::TrackerStats const& tracker) -> Cells {
-                      return {std::to_string(tracker.address.id), number_or_dash(tracker.seeders),
-                              number_or_dash(tracker.leechers), tracker.address.announce, tracker.announce_result};
+                      auto const counted = [](std::int64_t peers) { return peers < 0 ? "-" : std::to_string(peers); };
+                      return {tracker.is_member_tracker ? "members" : std::to_string(tracker.address.id),
+                              counted(tracker.seeders), counted(tracker.leechers), tracker.address.announce,
+                              tracker.announce_result};
                   });
     print_section(torrent.events, {"TIME", "WHAT HAPPENED"}, [](api::TorrentEvent const& event) -> Cells {
         return {fmt::format("{:%F %T}", fmt::localtime(event.time)),

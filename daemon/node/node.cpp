@@ -55,4 +55,8 @@ p2p::Trading& Node::trading() {
     return parts_->library->trading();
 }
 
+tracker::LocalPeer& Node::local_peer() {
+    return parts_->library->finder();
+}
+
 } // namespace quid::node

@@ -15,6 +15,10 @@ namespace quid::rpc {
 class Methods;
 }
 
+namespace quid::tracker {
+class LocalPeer;
+}
+
 namespace quid::node {
 
 /// The route that the settings ask for at each moment. Copies share it, and any thread may use them.
@@ -64,6 +68,8 @@ public:
     [[nodiscard]] std::string metrics();
     [[nodiscard]] std::uint16_t peer_port();
     [[nodiscard]] p2p::Trading& trading();
+    /// For the client of the community's tracker, which must stop before the node does.
+    [[nodiscard]] tracker::LocalPeer& local_peer();
 
 private:
     struct Parts;

@@ -2,6 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
+#include "quid/daemon/node/dialling/dialler.hpp"
 #include "quid/daemon/node/files/libtorrent_disk.hpp"
 #include "quid/daemon/node/port_rest.hpp"
 #include "quid/daemon/node/source.hpp"
@@ -86,7 +87,7 @@ Pack pack_of(Settings const& settings, Network const& network) {
     pack.set_str(Pack::peer_fingerprint, lt::generate_fingerprint("Qd", QUID_VERSION_NUMBERS));
     pack.set_int(Pack::alert_mask, lt::alert_category::error | lt::alert_category::status |
                                        lt::alert_category::storage | lt::alert_category::tracker |
-                                       lt::alert_category::port_mapping);
+                                       lt::alert_category::port_mapping | lt::alert_category::peer);
     // A dropped alert would stall a lot, and thousands of torrents start at once.
     pack.set_int(Pack::alert_queue_size, 1'000'000);
     pack.set_int(Pack::max_retry_port_bind, 0);
@@ -100,7 +101,8 @@ Pack pack_of(Settings const& settings, Network const& network) {
     pack.set_int(Pack::metadata_token_limit, max_metainfo_tokens);
 
     pack.set_bool(Pack::enable_incoming_utp, settings.utp);
-    pack.set_bool(Pack::enable_outgoing_utp, settings.utp);
+    pack.set_bool(Pack::enable_outgoing_utp, dials_by_utp(settings, network));
+    pack.set_int(Pack::utp_connect_timeout, network.route.loopback_only ? 1000 : 3000);
     bool const encrypt_all = settings.encryption == api::Encryption::required;
     pack.set_int(Pack::in_enc_policy, encrypt_all ? Pack::pe_forced : Pack::pe_enabled);
     pack.set_int(Pack::out_enc_policy, encrypt_all ? Pack::pe_forced : Pack::pe_enabled);
@@ -240,6 +242,7 @@ struct TorrentEngine::State {
     std::filesystem::path dht_file;
     Listener listener;
     lt::session session;
+    Dialler dialler{session};
     std::unique_ptr<p2p::Trading> trading;
     std::mutex mutex;
     std::condition_variable arrived;
@@ -257,6 +260,7 @@ Result<std::unique_ptr<TorrentEngine>> TorrentEngine::open(std::filesystem::path
     std::unique_ptr<State> state(
         new State{dht_file, std::move(listener), lt::session(starting_params(dht_file, settings, network, disk))});
     state->settings = pack_of(settings, network);
+    state->dialler.allow_utp(dials_by_utp(settings, network));
     // libtorrent's usual extensions, but for the one that `add_metadata_extensions` stands in for.
     state->session.add_extension(lt::create_ut_pex_plugin);
     state->session.add_extension(lt::create_smart_ban_plugin);
@@ -285,6 +289,7 @@ TorrentEngine::~TorrentEngine() {
 void TorrentEngine::configure(Settings const& settings, Network const& network) {
     std::scoped_lock const lock(state_->settings_mutex);
     state_->settings = pack_of(settings, network);
+    state_->dialler.allow_utp(dials_by_utp(settings, network));
     state_->apply_settings();
 }
 
@@ -294,6 +299,10 @@ void TorrentEngine::reopen_sockets() {
 
 p2p::Trading& TorrentEngine::trading() {
     return *state_->trading;
+}
+
+Dialler& TorrentEngine::dialler() {
+    return state_->dialler;
 }
 
 Result<lt::torrent_handle> TorrentEngine::add(lt::add_torrent_params params) {

@@ -14,6 +14,7 @@ class Trading;
 
 namespace quid::node {
 
+class Dialler;
 class LibtorrentDisk;
 
 /// What the session does on the network: the settings, as the command line and the clock modify them.
@@ -31,7 +32,12 @@ struct Network {
 /// Whether libtorrent can use a tracker or web seed without leaving the route, even for a name lookup.
 [[nodiscard]] bool route_allows(http::Route const& route, std::string const& url);
 
-/// One thread at a time may call it.
+/// Few proxies carry UDP.
+[[nodiscard]] inline bool dials_by_utp(Settings const& settings, Network const& network) {
+    return settings.utp && !network.route.proxy;
+}
+
+/// Any thread may call `dialler`, `add` and `remove`, and one at a time the rest.
 class TorrentEngine {
 public:
     /// Sees each alert on a thread that trading waits for, so it must be quick.
@@ -45,6 +51,7 @@ public:
     void configure(Settings const& settings, Network const& network);
     void reopen_sockets();
     [[nodiscard]] p2p::Trading& trading();
+    [[nodiscard]] Dialler& dialler();
 
     [[nodiscard]] Result<lt::torrent_handle> add(lt::add_torrent_params params);
     void remove(lt::torrent_handle const& torrent);

@@ -240,8 +240,6 @@ private:
 
 void Trading::adjust_settings(lt::settings_pack& settings) {
     settings.set_bool(lt::settings_pack::close_redundant_connections, false);
-    // libtorrent would try uTP first, which is many times slower on a fast link. Peers can still reach us by it.
-    settings.set_bool(lt::settings_pack::enable_outgoing_utp, false);
     // Under a speed limit, each message of an exchange waits for the next tick to get its quota.
     settings.set_int(lt::settings_pack::tick_interval, 100);
     // By default TCP gets a share of the link by its number of busy peers, and a peer that trades never counts as busy.

@@ -36,8 +36,7 @@ struct TradeDetails {
 /// itself.
 class Trading {
 public:
-    /// Sets what trading depends on: redundant connections and trading peers stay, and TCP is tried first and
-    /// never throttled.
+    /// Sets what trading depends on: redundant connections and trading peers stay, and TCP is never throttled.
     static void adjust_settings(lt::settings_pack& settings);
 
     /// Keeps `trades.db` and `spool/` in `folder`.

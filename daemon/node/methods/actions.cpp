@@ -41,10 +41,11 @@ Done stop_torrents(Library& library, Act<Action::stop> const& request) {
 }
 
 Done reannounce_torrents(Library& library, Act<Action::reannounce> const& request) {
-    for (auto const* const torrent : select_torrents(library.torrents(), request.torrents)) {
+    for (auto* const torrent : select_torrents(library.torrents(), request.torrents)) {
         if (torrent->is_running()) {
             torrent->handle->force_reannounce(0, -1, lt::torrent_handle::ignore_min_interval);
             torrent->handle->force_dht_announce();
+            library.finder().reannounce(*torrent);
         }
     }
     return {};

@@ -50,6 +50,20 @@ api::TransferTotals totals_since(Lifetime const& now, Lifetime const& start) {
             .seconds_running = (now.running - start.running) / std::chrono::seconds(1)};
 }
 
+api::Reach public_reach(tracker::Reach reach) {
+    switch (reach) {
+    case tracker::Reach::direct:
+        return api::Reach::direct;
+    case tracker::Reach::through_nat:
+        return api::Reach::through_nat;
+    case tracker::Reach::outgoing_only:
+        return api::Reach::outgoing_only;
+    case tracker::Reach::unknown:
+        break;
+    }
+    return api::Reach::unknown;
+}
+
 api::DaemonStats get_stats(Library& library) {
     auto const snapshot = library.snapshot(&TorrentList::queue);
     auto const running = std::ranges::count_if(snapshot.torrents, &Torrent::is_running);
@@ -60,6 +74,13 @@ api::DaemonStats get_stats(Library& library) {
                            .spent_today = count(library.trading().spent_today()),
                            .since_start = totals_since(lifetime, snapshot.lifetime_at_start),
                            .ever = totals_since(lifetime, {})};
+    auto const& connectivity = snapshot.connectivity;
+    stats.reach = public_reach(connectivity.reach());
+    stats.reach_message = connectivity.explain(snapshot.has_had_incoming_peer);
+    if (connectivity.tracker) {
+        stats.member_tracker = connectivity.tracker->url;
+        stats.member_tracker_error = connectivity.tracker->problem;
+    }
     for (auto const& torrent : snapshot.torrents) {
         stats.download_rate += torrent.download_rate();
         stats.upload_rate += torrent.upload_rate();
@@ -74,7 +95,9 @@ api::FreeSpace free_space(api::GetFreeSpace const& request) {
 
 /// It asks no outside service, which would learn the user's address.
 api::PortStatus test_port(Library& library) {
-    return {library.snapshot().has_had_incoming_peer};
+    auto const snapshot = library.snapshot();
+    auto const reach = snapshot.connectivity.reach();
+    return {reach == tracker::Reach::unknown ? snapshot.has_had_incoming_peer : reach == tracker::Reach::direct};
 }
 
 } // namespace

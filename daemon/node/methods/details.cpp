@@ -170,6 +170,26 @@ api::TrackerStats tracker_stats(Torrent const& torrent, Tracker const& tracker, 
             .downloads = announce.downloads};
 }
 
+/// Its id is past those of a torrent's own trackers, so that no request can edit or remove it.
+api::TrackerStats member_tracker_stats(Torrent const& torrent, tracker::Status const& status) {
+    Tracker listed{.id = std::numeric_limits<std::int32_t>::max(), .url = status.url};
+    for (auto const& other : torrent.record.trackers) {
+        listed.tier = std::max(listed.tier, other.tier + 1);
+    }
+    auto const counted = torrent.members->headcount();
+    bool const has_announced = counted || !status.problem.empty();
+    auto const last_time = has_announced ? api::unix_time(status.last_announce.value_or(Instant())) : 0;
+    return {.address = describe_tracker(listed),
+            .is_member_tracker = true,
+            .has_announced = has_announced,
+            .announce_succeeded = counted.has_value(),
+            .announce_result = counted ? "Success" : status.problem,
+            .announced = last_time,
+            .announce_started = last_time,
+            .seeders = counted ? std::int64_t{counted->seeding} : -1,
+            .leechers = counted ? std::int64_t{counted->wanting} : -1};
+}
+
 } // namespace
 
 std::vector<api::TorrentFile> files_field(Torrent const& torrent) {
@@ -253,6 +273,10 @@ std::vector<api::TrackerStats> tracker_stats_field(Torrent const& torrent, http:
             entry.announce_result =
                 route.loopback_only ? "Not used: the daemon is isolated" : "Not used: an HTTP proxy cannot carry UDP";
         }
+    }
+    if (auto const status = torrent.members ? torrent.members->connectivity.tracker : nullptr;
+        status && !status->url.empty()) {
+        stats.push_back(member_tracker_stats(torrent, *status));
     }
     return stats;
 }

@@ -45,7 +45,8 @@ std::vector<lt::tcp::endpoint> peers_to_remember(Torrent const& torrent, std::ve
     std::vector<lt::peer_info> connected;
     torrent.handle->get_peer_info(connected);
     for (auto const& peer : connected) {
-        if (peer.flags & lt::peer_info::outgoing_connection &&
+        // uTP comes from the port on which the peer listens.
+        if (peer.flags & (lt::peer_info::outgoing_connection | lt::peer_info::utp_socket) &&
             peer.connection_type == lt::peer_info::standard_bittorrent) {
             remember(peer.ip);
         }

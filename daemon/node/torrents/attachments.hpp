@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/daemon/node/files/libtorrent_disk.hpp"
+#include "quid/daemon/node/members/finder.hpp"
 #include "quid/daemon/node/torrent_engine.hpp"
 #include "quid/daemon/node/torrents/inbox.hpp"
 #include "quid/daemon/node/torrents/torrent.hpp"
@@ -16,14 +17,15 @@ public:
     /// Peers have sent metadata that has a magnet link's hash. libtorrent has not seen it.
     using OnMetadata = std::function<void(Torrent&, std::string_view)>;
 
-    /// All three must outlive it.
-    Attachments(Settings const& settings, Network const& network, Inbox& inbox)
-        : settings_(settings), network_(network), inbox_(inbox) {}
+    /// All four must outlive it.
+    Attachments(Settings const& settings, Network const& network, Inbox& inbox, MemberFinder& finder)
+        : settings_(settings), network_(network), inbox_(inbox), finder_(finder) {}
     [[nodiscard]] Result<> start(std::filesystem::path const& folder, OnDuplicate on_duplicate, OnMetadata on_metadata);
 
     [[nodiscard]] TorrentEngine& engine() { return *engine_; }
     [[nodiscard]] Torrent* find(lt::torrent_handle const& handle) const;
-    [[nodiscard]] bool has_had_incoming_peer() const { return incoming_peer_seen_; }
+    /// By TCP, since uTP may have come through a hole that we made.
+    [[nodiscard]] bool has_had_incoming_peer() const { return incoming_peer_seen_ && finder_.has_heard_connection(); }
 
     /// It starts paused, and without its files.
     void attach(Torrent& torrent);
@@ -58,6 +60,7 @@ private:
     Settings const& settings_;
     Network const& network_;
     Inbox& inbox_;
+    MemberFinder& finder_;
     OnDuplicate on_duplicate_;
     OnMetadata on_metadata_;
     std::map<lt::torrent_handle, Torrent*> by_handle_;

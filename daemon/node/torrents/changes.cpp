@@ -3,6 +3,7 @@
 #include "quid/daemon/node/torrents/library.hpp"
 #include "quid/daemon/node/torrents/placement.hpp"
 
+#include <libtorrent/add_torrent_params.hpp>
 #include <libtorrent/torrent_info.hpp>
 #include <spdlog/spdlog.h>
 

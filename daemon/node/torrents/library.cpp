@@ -31,6 +31,7 @@ Result<std::unique_ptr<Library>> Library::open(Options const& options) {
     QUID_CHECK(library->attachments_.start(options.folder,
                                            std::bind_front(&Supervisor::merge_duplicates, &library->supervisor_),
                                            std::bind_front(&Supervisor::take_metadata, &library->supervisor_)));
+    library->finder_.start(library->attachments_.engine());
     library->load();
     library->upkeep_ = std::jthread([raw = library.get()](std::stop_token const& stop) { raw->run(stop); });
     return library;
@@ -61,12 +62,13 @@ Library::~Library() {
     }
     upkeep_ = {};
     refresh();
+    finder_.stop();
     std::ranges::for_each(torrents_.queue(), [](Torrent* torrent) { torrent->files.stop.request_stop(); });
     books_.despite_store([&] {
         books_.store.durably([&] {
             for (auto* const torrent : torrents_.queue()) {
                 books_.store.save(torrent->id, torrent->totals);
-                if (torrent->status.need_save_resume || !torrent->is_complete()) {
+                if (torrent->status.need_save_resume || torrent->status.num_peers > 0 || !torrent->is_complete()) {
                     supervisor_.save_resume_data(*torrent);
                 }
             }
@@ -99,6 +101,7 @@ void Library::run(std::stop_token const& stop) {
 
 void Library::refresh() {
     supervisor_.refresh();
+    finder_.observe(torrents_.queue(), settings(), network_, supervisor_.offline);
     refreshed_ = std::chrono::steady_clock::now();
     std::erase_if(awaited_, [&](auto const& entry) {
         auto const* const torrent = torrents_.find(entry.first);
@@ -163,7 +166,8 @@ Snapshot Library::snapshot(Select const& select) {
                       .lifetime = books_.lifetime_with(torrents_.queue()),
                       .lifetime_at_start = lifetime_at_start_,
                       .store_error = books_.store_error(),
-                      .has_had_incoming_peer = attachments_.has_had_incoming_peer()};
+                      .has_had_incoming_peer = attachments_.has_had_incoming_peer(),
+                      .connectivity = finder_.connectivity()};
     auto const selected = select ? select(torrents_) : Selection();
     snapshot.torrents.reserve(selected.size());
     std::ranges::transform(selected, std::back_inserter(snapshot.torrents),

@@ -18,6 +18,7 @@ struct Snapshot {
     /// Why the store cannot be written, if it cannot.
     std::string store_error;
     bool has_had_incoming_peer = false;
+    Connectivity connectivity;
 };
 
 /// Its lock is never held while a data drive is at work. A failing store throws.
@@ -36,6 +37,7 @@ public:
     [[nodiscard]] std::filesystem::path const& folder() const { return options_.folder; }
     [[nodiscard]] std::filesystem::path metainfo_file(Torrent const& torrent) const;
     [[nodiscard]] p2p::Trading& trading() { return attachments_.engine().trading(); }
+    [[nodiscard]] MemberFinder& finder() { return finder_; }
     [[nodiscard]] http::Route route() const { return options_.route.get(); }
 
     // These take the lock themselves, and let go of it while they wait for a drive.
@@ -101,8 +103,9 @@ private:
     Inbox inbox_;
     TorrentList torrents_;
     Custody custody_{books_, inbox_};
+    MemberFinder finder_{options_.community};
     /// After `custody_`, as libtorrent waits for the drives when it stops.
-    Attachments attachments_{options_.settings, network_, inbox_};
+    Attachments attachments_{options_.settings, network_, inbox_, finder_};
     Supervisor supervisor_{{options_.settings, network_, torrents_, books_, inbox_, custody_, attachments_, hooks_}};
 
     std::mutex mutex_;

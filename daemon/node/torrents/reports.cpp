@@ -75,6 +75,10 @@ void Attachments::listen(lt::alert const& alert) {
         });
     } else if (auto const* const change = lt::alert_cast<lt::state_changed_alert>(&alert)) {
         post(change->handle, [](Torrent&) {});
+    } else if (auto const* const incoming = lt::alert_cast<lt::incoming_connection_alert>(&alert)) {
+        if (incoming->socket_type == lt::socket_type_t::tcp) {
+            finder_.hear_connection(incoming->endpoint.address());
+        }
     } else if (alert.type() == lt::listen_failed_alert::alert_type) {
         spdlog::warn(alert.message());
     } else if (alert.type() == lt::portmap_alert::alert_type) {

@@ -254,11 +254,17 @@ Wait Torrent::wait() const {
         return {public_reason(trade.waiting), std::string(explain(trade.waiting)), trade.wait_ends};
     }
     if (status.num_peers == 0) {
+        if (auto why = members ? members->why_alone(wall_clock()) : ""; !why.empty()) {
+            return {api::WaitReason::no_peers, std::move(why)};
+        }
         return {api::WaitReason::no_peers, tracker_error.empty()
                                                ? "no peers have been found yet"
                                                : "no peers have been found, and the tracker says: " + tracker_error};
     }
     if (trade.peers_sending == 0 && idle_for(wall_clock()) > std::chrono::seconds(20)) {
+        if (auto why = members ? members->want_of_seeds() : ""; !why.empty()) {
+            return {api::WaitReason::no_source, std::move(why)};
+        }
         return {api::WaitReason::no_source, info ? "the connected peers lack the missing pieces, or do not send them"
                                                  : "no connected peer has sent the torrent's list of files"};
     }

@@ -1,6 +1,7 @@
 // One torrent: what is stored of it, what libtorrent and trading last said, and what follows for users.
 #pragma once
 
+#include "quid/daemon/node/members/member_swarm.hpp"
 #include "quid/daemon/node/settings/settings.hpp"
 #include "quid/daemon/node/source.hpp"
 #include "quid/daemon/node/torrents/file_state.hpp"
@@ -70,6 +71,7 @@ struct Torrent : StoredTorrent {
     std::string awaited_drive;
     std::string tracker_error;
     std::map<std::string, TrackerReply> tracker_replies;
+    std::optional<MemberSwarm> members;
     Instant started;
     Instant touched;
     Instant resume_saved;

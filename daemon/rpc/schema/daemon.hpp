@@ -148,6 +148,15 @@ struct TransferTotals {
     }
 };
 
+/// Whether other members can connect to this daemon. `through_nat` needs the tracker to have both sides dial.
+enum class Reach { direct, through_nat, outgoing_only, unknown };
+
+constexpr auto names_of(Reach /*any*/) {
+    using enum Reach;
+    return std::to_array<Named<Reach>>(
+        {{direct, "direct"}, {through_nat, "through-nat"}, {outgoing_only, "outgoing-only"}});
+}
+
 struct DaemonStats {
     std::int64_t torrents = 0;
     std::int64_t running_torrents = 0;
@@ -157,6 +166,12 @@ struct DaemonStats {
     std::int64_t spent_today = 0;
     TransferTotals since_start;
     TransferTotals ever;
+    Reach reach = Reach::unknown;
+    /// The same in sentences, with what the user can do.
+    std::string reach_message;
+    /// Its URL. Empty while none is used.
+    std::string member_tracker;
+    std::string member_tracker_error;
 
     static constexpr void keys(auto& key) {
         key("torrentCount", &DaemonStats::torrents);
@@ -167,6 +182,10 @@ struct DaemonStats {
         key("spentToday", &DaemonStats::spent_today);
         key("current-stats", &DaemonStats::since_start);
         key("cumulative-stats", &DaemonStats::ever);
+        key("reach", &DaemonStats::reach);
+        key("reachMessage", &DaemonStats::reach_message);
+        key("memberTracker", &DaemonStats::member_tracker);
+        key("memberTrackerError", &DaemonStats::member_tracker_error);
     }
 };
 
@@ -179,7 +198,7 @@ struct Shutdown : Nothing {
 };
 
 struct PortStatus {
-    /// Whether a peer has connected in since the start.
+    /// What the community's tracker has found, or else whether a peer has connected in since the start.
     bool is_open = false;
 
     static constexpr void keys(auto& key) { key("port-is-open", &PortStatus::is_open); }

@@ -136,6 +136,8 @@ struct TrackerAddress {
 
 struct TrackerStats {
     TrackerAddress address;
+    /// The community's. It is not among the torrent's own trackers, and cannot be edited.
+    bool is_member_tracker = false;
     AnnounceState announce_state{};
     bool has_announced = false;
     bool is_backup = false;
@@ -163,6 +165,7 @@ struct TrackerStats {
 
     static constexpr void keys(auto& key) {
         key.merge(&TrackerStats::address);
+        key("isMemberTracker", &TrackerStats::is_member_tracker);
         key("announceState", &TrackerStats::announce_state);
         key("hasAnnounced", &TrackerStats::has_announced);
         key("isBackup", &TrackerStats::is_backup);

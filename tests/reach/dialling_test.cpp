@@ -1,0 +1,156 @@
+#include "quid/daemon/node/dialling/dialler.hpp"
+#include "quid/tests/harness/daemon.hpp"
+#include "quid/tests/harness/sample_data.hpp"
+#include "quid/tests/support/catch.hpp"
+
+#include <libtorrent/peer_info.hpp>
+#include <libtorrent/session.hpp>
+#include <libtorrent/session_params.hpp>
+#include <libtorrent/torrent_info.hpp>
+#include <libtorrent/torrent_status.hpp>
+
+#include <thread>
+
+namespace quid::test {
+namespace {
+
+using Pack = lt::settings_pack;
+
+Pack quiet_settings(std::string const& host, std::uint16_t port) {
+    Pack settings;
+    settings.set_str(Pack::listen_interfaces, fmt::format("{}:{}", host, port));
+    settings.set_str(Pack::outgoing_interfaces, host);
+    settings.set_str(Pack::dht_bootstrap_nodes, "");
+    for (auto const feature : {Pack::enable_dht, Pack::enable_lsd, Pack::enable_upnp, Pack::enable_natpmp}) {
+        settings.set_bool(feature, false);
+    }
+    settings.set_bool(Pack::allow_multiple_connections_per_ip, true);
+    // No later dial makes up for one that went wrong.
+    settings.set_int(Pack::min_reconnect_time, 600);
+    return settings;
+}
+
+lt::add_torrent_params running_in(std::filesystem::path const& folder) {
+    lt::add_torrent_params params;
+    params.save_path = folder.string();
+    params.flags &= ~(lt::torrent_flags::paused | lt::torrent_flags::auto_managed);
+    return params;
+}
+
+/// A session with the dialler, and torrents that never get their metadata and so keep their peers.
+struct DiallingPeer {
+    DiallingPeer(std::string const& host, std::uint16_t port, std::size_t count)
+        : endpoint(lt::make_address(host), port), session(quiet_settings(host, port)) {
+        dialler.allow_utp(true);
+        torrents.reserve(count);
+        for (std::size_t number = 1; number <= count; ++number) {
+            auto params = running_in(folder.path());
+            params.info_hashes.v1[0] = static_cast<std::uint8_t>(number);
+            torrents.push_back(session.add_torrent(std::move(params)));
+        }
+    }
+
+    /// For each torrent, a letter for each connection: t for TCP, u for uTP, and ? before its handshake.
+    [[nodiscard]] std::string connections() const {
+        std::string letters;
+        for (auto const& torrent : torrents) {
+            std::vector<lt::peer_info> peers;
+            torrent.get_peer_info(peers);
+            for (auto const& peer : peers) {
+                letters += peer.flags & (lt::peer_info::connecting | lt::peer_info::handshake) ? '?'
+                           : peer.flags & lt::peer_info::utp_socket                            ? 'u'
+                                                                                               : 't';
+            }
+            letters += ',';
+        }
+        return letters;
+    }
+
+    TempFolder folder;
+    lt::tcp::endpoint endpoint;
+    lt::session session;
+    node::Dialler dialler{session};
+    std::vector<lt::torrent_handle> torrents;
+};
+
+bool both_keep(DiallingPeer const& one, DiallingPeer const& other, std::string const& expected) {
+    auto const hold = [&] { return one.connections() == expected && other.connections() == expected; };
+    return eventually(hold, std::chrono::seconds(30)) && !eventually([&] { return !hold(); }, Duration(500));
+}
+
+} // namespace
+
+TEST_CASE("Two peers that dial each other at once keep one connection") {
+    auto const way = GENERATE(tracker::Way::tcp, tracker::Way::utp);
+    constexpr std::size_t count = 20;
+    auto const port = free_port();
+    DiallingPeer one("127.0.0.1", port, count);
+    DiallingPeer other("127.0.0.2", port, count);
+    // libtorrent dials once a second. Both are held up until they are due to.
+    auto const start = std::chrono::steady_clock::now() + Duration(1500);
+    for (auto const& [from, to] : {std::pair(&one, &other), std::pair(&other, &one)}) {
+        for (auto const& torrent : from->torrents) {
+            from->dialler.dial(torrent, to->endpoint, way);
+        }
+        post(from->session.get_context(), [start] { std::this_thread::sleep_until(start); });
+    }
+    std::string expected;
+    for (std::size_t torrent = 0; torrent < count; ++torrent) {
+        expected += way == tracker::Way::tcp ? "t," : "u,";
+    }
+    bool const kept = both_keep(one, other, expected);
+    INFO(one.connections() << " and " << other.connections());
+    CHECK(kept);
+}
+
+TEST_CASE("A peer is dialled by TCP, even if it is said to speak uTP") {
+    DiallingPeer const one("127.0.0.1", free_port(), 1);
+    DiallingPeer const other("127.0.0.1", free_port(), 1);
+    one.torrents[0].connect_peer(other.endpoint, lt::peer_info::pex, lt::pex_utp);
+    CHECK(both_keep(one, other, "t,"));
+}
+
+TEST_CASE("Where TCP is refused, uTP follows without the usual pause") {
+    DiallingPeer const one("127.0.0.1", free_port(), 1);
+    DiallingPeer other("127.0.0.1", free_port(), 1);
+    Pack only_utp;
+    only_utp.set_bool(Pack::enable_incoming_tcp, false);
+    other.session.apply_settings(only_utp);
+    // A plain handshake would be followed by an encrypted one first.
+    one.torrents[0].connect_peer(other.endpoint, {}, lt::pex_encryption);
+    CHECK(both_keep(one, other, "u,"));
+}
+
+TEST_CASE("A peer that has failed is dialled again when the tracker names it") {
+    auto const way = GENERATE(tracker::Way::tcp, tracker::Way::utp);
+    DiallingPeer const one("127.0.0.1", free_port(), 1);
+    lt::tcp::endpoint const absent(lt::address_v4::loopback(), free_port());
+    one.torrents[0].connect_peer(absent);
+    REQUIRE(eventually([&] { return one.connections() == "?,"; }));
+    DiallingPeer const other("127.0.0.1", absent.port(), 1);
+    one.dialler.dial(one.torrents[0], absent, way);
+    CHECK(eventually([&] { return one.connections() == (way == tracker::Way::tcp ? "t," : "u,"); }));
+}
+
+TEST_CASE("A daemon fetches from a seeder that takes only uTP, unless uTP is switched off") {
+    Daemon maker;
+    auto const film = write_noise(maker / "data/film", 1 << 20);
+    auto const torrent = maker.create(film, {"--free"});
+    auto const port = free_port();
+    auto settings = quiet_settings("127.0.0.1", port);
+    settings.set_bool(Pack::enable_incoming_tcp, false);
+    lt::session seeder(settings);
+    auto params = running_in(film.parent_path());
+    params.ti = std::make_shared<lt::torrent_info>(torrent.string());
+    seeder.add_torrent(std::move(params));
+
+    Daemon const daemon;
+    daemon.quid({"settings", "utp-enabled", "off"});
+    daemon.quid({"add", torrent, "--peer", fmt::format("127.0.0.1:{}", port)});
+    CHECK_FALSE(eventually([&] { return daemon.field(1, "downloadedEver") > 0; }, std::chrono::seconds(6)));
+    daemon.quid({"settings", "utp-enabled", "on"});
+    daemon.await(1, "state", "seeding");
+    CHECK(contents_of(daemon.downloads() / "film") == contents_of(film));
+}
+
+} // namespace quid::test
