@@ -1,4 +1,5 @@
-#include "backends.hpp"
+#include "quid/tests/market/market.hpp"
+#include "quid/tests/postgres/backends.hpp"
 
 #include <thread>
 

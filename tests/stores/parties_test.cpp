@@ -1,10 +1,10 @@
 // Every query of the bank and the arbiter, on both kinds of database.
-#include "backends.hpp"
-
 #include "quid/cashlib/arbiter/limits.hpp"
 #include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/tests/cash_fixtures/bank_key.hpp"
+#include "quid/tests/market/market.hpp"
+#include "quid/tests/postgres/backends.hpp"
 
 #include <future>
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quid/tests/market/market.hpp"
 #include "quid/tests/postgres/postgres.hpp"
+#include "quid/tests/support/catch.hpp"
 
 namespace quid::test {
 
