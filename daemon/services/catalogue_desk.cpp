@@ -32,7 +32,7 @@ CatalogueDesk::CatalogueDesk(Stores& stores, Duration interval)
 
 void CatalogueDesk::note_failure(std::exception const& error) {
     if (works_.exchange(false)) {
-        spdlog::error("The catalogue is out of order, and the bank goes on without it: {}", error.what());
+        spdlog::error("The catalogue is out of order: {}", error.what());
     }
 }
 
@@ -41,14 +41,16 @@ void CatalogueDesk::look_after_store() {
         return;
     }
     try {
-        bool const is_recovering = catalogue_.use([this](Keeper& keeper) {
+        bool const is_recovering = !works_;
+        auto const totals = catalogue_.use([&](Keeper& keeper) {
             keeper.tidy(wall_clock());
-            bool const has_failed = !works_;
-            if (has_failed) {
+            if (is_recovering) {
                 keeper.try_writing();
             }
-            return has_failed;
+            return keeper.totals();
         });
+        std::scoped_lock const lock(totals_mutex_);
+        totals_ = totals;
         if (is_recovering) {
             works_ = true;
             spdlog::info("The catalogue works again");
@@ -94,19 +96,14 @@ Result<Bytes> CatalogueDesk::serve(guests::Admitted const& guest) {
     }
 }
 
-std::string CatalogueDesk::metrics() {
-    std::string counts;
-    try {
-        auto const totals = catalogue_.use([](Keeper& keeper) { return keeper.totals(); });
-        counts = http::metric("catalogue_entries", "Entries by state.", "state",
-                              {{"listed", totals.entries}, {"pending", totals.submissions}}) +
-                 http::metric("catalogue_reports", "Reports that await the operator.", totals.reports) +
-                 http::metric("catalogue_wishes", "Requests for torrents that have not expired.", totals.wishes) +
-                 http::metric("catalogue_feed_items_total", "Items of the feed.", totals.feed_length);
-    } catch (std::exception const& error) {
-        note_failure(error);
-    }
-    return http::metric("catalogue_up", "1 while the catalogue's store works.", works_ ? 1 : 0) + counts;
+std::string CatalogueDesk::metrics() const {
+    std::scoped_lock const lock(totals_mutex_);
+    return http::metric("catalogue_up", "1 while the catalogue's store works.", works_ ? 1 : 0) +
+           http::metric("catalogue_entries", "Entries by state.", "state",
+                        {{"listed", totals_.entries}, {"pending", totals_.submissions}}) +
+           http::metric("catalogue_reports", "Reports that await the operator.", totals_.reports) +
+           http::metric("catalogue_wishes", "Requests for torrents that have not expired.", totals_.wishes) +
+           http::metric("catalogue_feed_items_total", "Items of the feed.", totals_.feed_length);
 }
 
 } // namespace quid::services

@@ -26,8 +26,8 @@ public:
     [[nodiscard]] ServerCatalogue& catalogue() { return catalogue_; }
     /// False from a failure of the store until it can be written again. It never waits for the store.
     [[nodiscard]] bool works() const { return works_; }
-    /// In Prometheus's text format.
-    [[nodiscard]] std::string metrics();
+    /// In Prometheus's text format. The counts are those of the last look, so it never waits for the store.
+    [[nodiscard]] std::string metrics() const;
 
 private:
     [[nodiscard]] Result<Bytes> serve(guests::Admitted const& guest);
@@ -39,6 +39,8 @@ private:
     SigningKey const feed_key_;
     guests::Guestbook guestbook_;
     std::atomic<bool> works_ = true;
+    mutable std::mutex totals_mutex_;
+    catalogue::server::Totals totals_;
     std::jthread chores_;
 };
 

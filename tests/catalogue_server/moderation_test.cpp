@@ -26,6 +26,17 @@ TEST_CASE_METHOD(KeptAnywhere, "A removed torrent stays out, or goes to another 
     must(publish(ann, 1));
 }
 
+TEST_CASE_METHOD(KeptAnywhere, "Reports about a withdrawn entry do not take down the next publisher's") {
+    must(publish(ann, 1, "A squatter's words"));
+    must(report(bob, 1));
+    must(keeper->withdraw(ann, first));
+    must(publish(bob, 1, "Right words"));
+    require_refused(keeper->remove(now, first, Barred::everyone), "another member has published it since");
+    REQUIRE(read().name_of(1) == "Right words");
+    keeper->dismiss(first);
+    REQUIRE(must(keeper->remove(now, first, Barred::everyone)) == bob);
+}
+
 TEST_CASE_METHOD(KeptAnywhere, "A stopped publisher can only withdraw, until it is reinstated") {
     for (int number = 1; number <= 3; ++number) {
         must(publish(ann, number));

@@ -144,7 +144,8 @@ public:
     std::size_t approve_shown(Instant now);
     /// The publisher can send other words, but not these again.
     [[nodiscard]] Result<> reject(TorrentId const& torrent);
-    /// Also takes a torrent that only waits, or that was withdrawn after a report. Returns its publisher.
+    /// Also takes a torrent that only waits, or that was withdrawn after a report. Returns its publisher. Refuses
+    /// an entry whose reports are all about an earlier publisher's.
     [[nodiscard]] Result<Pseudonym> remove(Instant now, TorrentId const& torrent, Barred barred);
     /// Forgets the torrent's bars and rejections.
     [[nodiscard]] Result<> unbar(TorrentId const& torrent);
@@ -197,6 +198,7 @@ private:
     /// Frees the torrent for others, unless it is listed.
     void drop_submission(TorrentId const& torrent);
     void take_down(Holding const& held);
+    void take_down_and_bar(Instant now, Holding const& held, Barred barred);
 
     std::unique_ptr<store::Database> database_;
     Feed feed_{*database_};

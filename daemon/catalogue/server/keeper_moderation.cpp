@@ -53,20 +53,30 @@ Result<Pseudonym> Keeper::remove(Instant now, TorrentId const& torrent, Barred b
     return at_once([&]() -> Result<Pseudonym> {
         auto held = holding(torrent);
         if (!held) {
-            auto const reported = database_->find<Pseudonym>(
+            auto const former = database_->find<Pseudonym>(
                 "SELECT publisher FROM reports WHERE torrent = ? ORDER BY date DESC", torrent);
-            if (!reported) {
+            if (!former) {
                 return fail("{} is not in the catalogue", to_hex(torrent));
             }
-            held = Holding{torrent, torrent, *reported};
+            held = Holding{torrent, torrent, *former};
         }
-        take_down(*held);
-        dismiss(torrent);
-        database_->execute("INSERT INTO bars (torrent, second_name, publisher, date) VALUES (?, ?, ?, ?)", torrent,
-                           held->second_name,
-                           barred == Barred::everyone ? std::nullopt : std::optional(held->publisher), date_at(now));
+        auto const reported = database_->list<Pseudonym>("SELECT publisher FROM reports WHERE torrent = ?", torrent);
+        if (!reported.empty() && std::ranges::count(reported, held->publisher) == 0) {
+            return fail("the reports of {} are about an entry that was withdrawn, and another member has published it "
+                        "since: to remove that entry too, dismiss them first",
+                        to_hex(torrent));
+        }
+        take_down_and_bar(now, *held, barred);
         return held->publisher;
     });
+}
+
+void Keeper::take_down_and_bar(Instant now, Holding const& held, Barred barred) {
+    take_down(held);
+    dismiss(held.torrent);
+    database_->execute("INSERT INTO bars (torrent, second_name, publisher, date) VALUES (?, ?, ?, ?)", held.torrent,
+                       held.second_name, barred == Barred::everyone ? std::nullopt : std::optional(held.publisher),
+                       date_at(now));
 }
 
 Result<> Keeper::unbar(TorrentId const& torrent) {
@@ -102,7 +112,7 @@ std::size_t Keeper::remove_all_of(Instant now, Pseudonym const& publisher, Barre
     return at_once([&] {
         auto const own = database_->list<TorrentId>("SELECT torrent FROM entries WHERE publisher = ?", publisher);
         for (auto const& torrent : own) {
-            or_throw(remove(now, torrent, barred));
+            take_down_and_bar(now, holding(torrent).value(), barred);
         }
         return own.size();
     });
