@@ -13,6 +13,7 @@
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
 #include "quid/cashlib/wallet/book.hpp"
 #include "quid/cashlib/wallet/store.hpp"
+#include "quid/daemon/catalogue/messages.hpp"
 #include "quid/daemon/node/files/holding.hpp"
 #include "quid/daemon/node/torrents/record.hpp"
 #include "quid/daemon/services/server_folder.hpp"
@@ -261,6 +262,23 @@ void pin_messages(Formats& formats) {
     PIN(services::DisputeRefusal, v.message, v.transient);
 }
 
+void pin_catalogue(Formats& formats) {
+    PIN(catalogue::Listing, v.torrent, v.has_v1, v.v2_hash, v.name, v.description, v.tags, v.size, v.price);
+    PIN(catalogue::Entry, v.listing, v.date);
+    PIN(catalogue::Removal, v.torrent);
+    PIN(catalogue::Wish, v.swarm, v.date);
+    PIN(catalogue::Notice, v.number, v.date, v.text);
+    PIN(catalogue::Profile, v.name, v.contact, v.notices, v.tracker, v.approves_first);
+    PIN(catalogue::Head, v.position, v.length, v.profile_digest);
+    PIN(catalogue::Read, v.from, v.profile_digest);
+    PIN(catalogue::Report, v.torrent, v.reason);
+    PIN(catalogue::AskFor, v.swarm);
+    PIN(catalogue::Publish, v.listing);
+    PIN(catalogue::Withdraw, v.torrent);
+    PIN(catalogue::Page, v.items, v.head, v.profile);
+    PIN(catalogue::Done, );
+}
+
 void pin_stored_records(Formats& formats) {
     PIN(ReceivedLot, v.spool, v.manifest, v.key);
     PIN_AS("PurchaseRecord", PurchaseRecordV1, v.memo, v.agreement, v.windows, v.signing_key, v.goods, v.return_key,
@@ -317,8 +335,9 @@ void pin_stored_records(Formats& formats) {
 std::multiset<std::string> encoded_structs() {
     std::regex const opening(R"(^( *)(?:struct|class) (\w+).*\{$)");
     std::multiset<std::string> names;
-    for (auto const& source : sources_in({"core/base", "core/zkp", "core/cashlib", "p2p", "daemon/http",
-                                          "daemon/services", "daemon/node/files", "daemon/node/torrents"})) {
+    for (auto const& source :
+         sources_in({"core/base", "core/zkp", "core/cashlib", "p2p", "daemon/http", "daemon/catalogue",
+                     "daemon/services", "daemon/node/files", "daemon/node/torrents"})) {
         std::map<std::size_t, std::string> by_indent;
         for (auto const& line : split(source, '\n')) {
             if (std::smatch parts; line.ends_with('{') && std::regex_match(line, parts, opening)) {
@@ -352,7 +371,8 @@ void check_numbers(std::initializer_list<Enum> released) {
 
 TEST_CASE("Every record and message keeps its released layout") {
     Formats formats;
-    for (auto const pin : {pin_community, pin_ecash, pin_bank, pin_contracts, pin_messages, pin_stored_records}) {
+    for (auto const pin :
+         {pin_community, pin_ecash, pin_bank, pin_contracts, pin_messages, pin_catalogue, pin_stored_records}) {
         pin(formats);
     }
     // The wrappers are part of the samples above. The last two are private: see the vector "invite link", and
@@ -402,6 +422,11 @@ TEST_CASE("Every kind of message keeps its released number") {
     check_choices<bank::MemberRequest::Order, bank::StatementRequest, bank::Withdrawal, bank::PursesRequest,
                   bank::Deposit, bank::Return, bank::TotalsRequest, bank::PassOrder, bank::Visit, bank::ChargesRequest,
                   bank::Move, bank::MovesRequest>();
+    check_choices<catalogue::Record, catalogue::Entry, catalogue::Removal, catalogue::Wish>();
+    check_choices<catalogue::Item, Bytes, Digest>();
+    check_choices<catalogue::Request, catalogue::Read, catalogue::Report, catalogue::AskFor, catalogue::Publish,
+                  catalogue::Withdraw>();
+    check_choices<catalogue::Reply, catalogue::Page, catalogue::Publication, catalogue::Done>();
     check_choices<community::Redemption, ecash::EndorsedCoin, ecash::ReturnedCoin>();
     check_choices<bank::Request, bank::ParametersRequest, bank::KeyProofRequest, community::FeedRequest,
                   bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest, bank::Reminder,
@@ -435,6 +460,7 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
                        too_soon});
     }
     check_numbers({wallet::SeedPlace::store, wallet::SeedPlace::keyring, wallet::SeedPlace::credential});
+    check_numbers({catalogue::Publication::listed, catalogue::Publication::awaits_approval});
     check_numbers({wallet::SeedRole::next, wallet::SeedRole::former});
     {
         using enum bank::Verdict;
