@@ -1,7 +1,9 @@
 #include "quid/daemon/cli/control_api.hpp"
 
 #include "quid/base/random.hpp"
+#include "quid/daemon/catalogue/feeds/feeds.hpp"
 #include "quid/daemon/rpc/access.hpp"
+#include "quid/daemon/rpc/schema/catalogue.hpp"
 #include "quid/daemon/rpc/server.hpp"
 
 namespace quid::cli {
@@ -41,6 +43,13 @@ std::string control_password(std::filesystem::path const& folder, node::Settings
                                                      : to_hex(random_value<FixedSecret<struct PasswordTag, 16>>());
 }
 
+/// So does this.
+std::string feed_key_for(std::filesystem::path const& folder) {
+    auto const published = rpc::read_access(folder);
+    return published && !published->feed_key.empty() ? published->feed_key
+                                                     : to_hex(random_value<FixedSecret<struct FeedKeyTag, 16>>());
+}
+
 Result<std::unique_ptr<http::Server>> serve_on_a_port(rpc::ServerOptions options, std::optional<std::int64_t> chosen) {
     constexpr int usual = 9091;
     for (int attempt = 0;; ++attempt) {
@@ -59,6 +68,7 @@ Result<std::unique_ptr<ControlApi>> ControlApi::listen(std::filesystem::path con
     auto const handlers = api->opening_.get_future().share();
     QUID_TRY(identity, control_identity(folder, settings));
     rpc::Access access{.user = settings.rpc_user, .password = control_password(folder, settings)};
+    api->feed_key_ = access.feed_key = feed_key_for(folder);
     rpc::ServerOptions options{
         .listen = {settings.rpc_address},
         .tls = identity,
@@ -66,7 +76,10 @@ Result<std::unique_ptr<ControlApi>> ControlApi::listen(std::filesystem::path con
         .password = access.password,
         .hosts = settings.rpc_hosts,
         .answer = [handlers](std::string_view request) { return handlers.get().methods->answer(request); },
-        .metrics = [handlers] { return handlers.get().metrics(); }};
+        .metrics = [handlers] { return handlers.get().metrics(); },
+        .feed_key = access.feed_key,
+        .torznab = [handlers](http::Query const& query) { return handlers.get().feeds->torznab(query); },
+        .rss = [handlers](http::Query const& query) { return handlers.get().feeds->rss(query); }};
     QUID_TRY(server, serve_on_a_port(std::move(options), settings.rpc_port));
     api->server_ = std::move(server);
 
@@ -88,8 +101,11 @@ ControlApi::~ControlApi() {
     opening_ = {}; // if the daemon never got ready, this fails the requests that wait
 }
 
-void ControlApi::open(rpc::Methods const& methods, std::function<std::string()> metrics) {
-    opening_.set_value({&methods, std::move(metrics)});
+void ControlApi::open(rpc::Methods& methods, std::function<std::string()> metrics, catalogue::Feeds const& feeds) {
+    methods.add<api::GetFeeds>([key = feed_key_](auto const&) {
+        return api::FeedAccess{key, std::string(rpc::torznab_path), fmt::format("{}?apikey={}", rpc::rss_path, key)};
+    });
+    opening_.set_value({&methods, std::move(metrics), &feeds});
 }
 
 } // namespace quid::cli

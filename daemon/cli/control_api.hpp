@@ -7,6 +7,10 @@
 #include <filesystem>
 #include <future>
 
+namespace quid::catalogue {
+class Feeds;
+}
+
 namespace quid::cli {
 
 /// The daemon's control API. It has its port from the start, and holds back requests until `open`.
@@ -17,20 +21,22 @@ public:
                                                                     node::Settings const& settings);
     ~ControlApi();
 
-    /// `methods` must outlive this.
-    void open(rpc::Methods const& methods, std::function<std::string()> metrics);
+    /// `methods` and `feeds` must outlive this. It adds the method that tells where the feeds are.
+    void open(rpc::Methods& methods, std::function<std::string()> metrics, catalogue::Feeds const& feeds);
     [[nodiscard]] std::string const& url() const { return url_; }
 
 private:
     struct Handlers {
         rpc::Methods const* methods = nullptr;
         std::function<std::string()> metrics;
+        catalogue::Feeds const* feeds = nullptr;
     };
 
     ControlApi() = default;
 
     std::promise<Handlers> opening_;
     std::string url_;
+    std::string feed_key_;
     std::unique_ptr<http::Server> server_;
 };
 

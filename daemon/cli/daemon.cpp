@@ -1,10 +1,13 @@
 // `quid daemon`
 #include "quid/daemon/rpc/schema/daemon.hpp"
+#include "quid/daemon/catalogue/copy/copy.hpp"
+#include "quid/daemon/catalogue/feeds/feeds.hpp"
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/control_api.hpp"
 #include "quid/daemon/cli/daemon_folder.hpp"
 #include "quid/daemon/cli/serving.hpp"
 #include "quid/daemon/http/metrics.hpp"
+#include "quid/daemon/node/catalogue/links.hpp"
 #include "quid/daemon/node/node.hpp"
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/rpc/access.hpp"
@@ -55,7 +58,7 @@ Result<> run_daemon(Arguments const& arguments) {
     QUID_TRY(membership,
              services::Membership::open(options.folder, [route = options.bank_route] { return route.get(); }, keyring));
     options.community = [&] { return membership->community(); };
-    QUID_TRY(node, node::Node::open(options));
+    QUID_TRY(node, node::Node::open(options, membership->catalogue()));
     membership->start(node->trading());
 
     rpc::Methods methods;
@@ -65,7 +68,8 @@ Result<> run_daemon(Arguments const& arguments) {
         request_stop();
         return api::Nothing();
     });
-    control->open(methods, [&] { return node->metrics() + wallet_metrics(*membership); });
+    catalogue::Feeds const feeds(membership->catalogue(), node::link_to_listing);
+    control->open(methods, [&] { return node->metrics() + wallet_metrics(*membership); }, feeds);
     spdlog::info("Quid {} is ready: peers on port {}, control API at {}{}", QUID_VERSION, node->peer_port(),
                  control->url(), options.isolated ? " (isolated)" : "");
 

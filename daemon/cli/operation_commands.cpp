@@ -1,6 +1,8 @@
 // The commands about a running daemon as a whole.
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
+#include "quid/daemon/rpc/schema/catalogue.hpp"
+#include "quid/daemon/rpc/server.hpp"
 #include "quid/daemon/rpc/client.hpp"
 #include "quid/daemon/rpc/schema/daemon.hpp"
 
@@ -20,9 +22,13 @@ Result<> stop_daemon(Arguments const& arguments) {
 }
 
 Result<> print_remote(Arguments const& arguments) {
-    QUID_CHECK(rpc::Client(arguments.dir()).call(api::TestPort()));
+    QUID_TRY(feeds, rpc::Client(arguments.dir()).call(api::GetFeeds()));
     QUID_TRY(access, rpc::read_access(arguments.dir()));
+    auto const base = access.url.substr(0, access.url.rfind(rpc::rpc_path));
     rpc::Json facts{{"url", access.url}, {"user", access.user}, {"password", access.password}};
+    facts["torznab"] = base + feeds.torznab;
+    facts["apikey"] = feeds.key;
+    facts["rss"] = base + feeds.rss;
     if (access.pin) {
         facts["pin"] = to_hex(*access.pin);
     }
@@ -31,7 +37,7 @@ Result<> print_remote(Arguments const& arguments) {
         return {};
     }
     Table table({"", ""});
-    for (auto const* const key : {"url", "user", "password", "pin"}) {
+    for (auto const* const key : {"url", "user", "password", "pin", "torznab", "apikey", "rss"}) {
         if (facts.contains(key)) {
             table.add({key, facts[key]});
         }
@@ -149,7 +155,7 @@ void add_operation_commands(Command& quid) {
         .with_dir()
         .with_json()
         .runs(print_network);
-    quid.subcommand("remote", "Print the address and password for other programs")
+    quid.subcommand("remote", "Print the addresses, password and key for other programs")
         .with_dir()
         .with_json()
         .runs(print_remote);

@@ -2,6 +2,7 @@
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/cli/torrents.hpp"
+#include "quid/daemon/node/catalogue/links.hpp"
 #include "quid/daemon/node/inspection.hpp"
 
 #include <unistd.h>
@@ -22,7 +23,9 @@ Result<node::Source> local_source(std::string const& typed) {
 
 /// A file is read here, since the daemon may be another user's.
 Result<api::TorrentSource> source_argument(std::string const& typed) {
-    if (node::is_web_address(typed)) {
+    if (std::error_code absent;
+        node::is_web_address(typed) ||
+        (node::is_link_or_hash(typed) && !node::is_magnet(typed) && !std::filesystem::exists(typed, absent))) {
         return api::TorrentSource{.filename = typed};
     }
     QUID_TRY(source, local_source(typed));
@@ -282,7 +285,7 @@ Result<> inspect_a_torrent(Arguments const& arguments) {
 
 void add_adding_commands(Command& quid) {
     auto& add = quid.subcommand("add", "Download a torrent, or seed data that you have")
-                    .argument("SOURCE", "A .torrent file, a URL of one, or a magnet link")
+                    .argument("SOURCE", "A hash from the catalogue, a magnet link, or a .torrent file or its URL")
                     .with_dir()
                     .option("--save", "FOLDER", "Where the data goes or lies (default: the setting download-dir)")
                     .flag("--wait", "Show a progress bar, and return when the data is complete")

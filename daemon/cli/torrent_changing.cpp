@@ -1,4 +1,5 @@
 // The commands that change torrents.
+#include "quid/daemon/cli/catalogue_commands.hpp"
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/cli/torrents.hpp"
@@ -44,7 +45,9 @@ Result<> remove_named(Arguments const& arguments) {
     constexpr std::size_t most_listed = 20;
     rpc::Client const daemon(arguments.dir());
     QUID_TRY(named, named_torrents(daemon, arguments));
+    auto const stale_before = stale_entries(daemon);
     QUID_TRY(reply, daemon.call(api::RemoveTorrents{named, arguments.has("--data")}));
+    print_newly_stale(daemon, stale_before);
     if (auto const& kept = reply.kept_files) {
         say("These files were kept, because they are not the torrent's own, have been changed, or another torrent uses "
             "them:");

@@ -1,4 +1,5 @@
 // `quid list` and `quid show`.
+#include "quid/daemon/cli/catalogue_commands.hpp"
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/cli/torrents.hpp"
@@ -147,10 +148,14 @@ Result<> list_all(Arguments const& arguments) {
     if (arguments.has("--json")) {
         print_json(rows);
     } else if (rows.empty()) {
-        say("{}", none_at_all ? "No torrents yet. `quid add` downloads one, and `quid create` shares your files."
+        say("{}", none_at_all ? "No torrents yet. `quid search` finds some, `quid add` downloads one, and `quid "
+                                "create` shares your files."
                               : "No torrent matches.");
     } else {
         print_listing(rows);
+    }
+    if (!arguments.has("--json")) {
+        print_community_news(rpc::Client(arguments.dir()));
     }
     return {};
 }

@@ -1,6 +1,7 @@
 #include "quid/daemon/node/node.hpp"
 
 #include "quid/daemon/http/client.hpp"
+#include "quid/daemon/node/catalogue/steward.hpp"
 #include "quid/daemon/node/creation.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/metrics.hpp"
@@ -9,20 +10,22 @@
 namespace quid::node {
 
 struct Node::Parts {
-    Parts(std::unique_ptr<Library> opened, Options const& options)
+    Parts(std::unique_ptr<Library> opened, Options const& options, catalogue::Copy& copy)
         : library(std::move(opened)),
           web({.route = [route = options.route] { return route.get(); }, .max_body = max_metainfo_size}),
-          creations(*library, options.community), watch_folder(*library) {}
+          creations(*library, options.community), watch_folder(*library), catalogue(copy), steward(*library, copy) {}
 
     std::unique_ptr<Library> library;
     http::Client web;
     Creations creations;
     WatchFolder watch_folder;
+    catalogue::Copy& catalogue;
+    Steward steward;
 };
 
-Result<std::unique_ptr<Node>> Node::open(Options const& options) {
+Result<std::unique_ptr<Node>> Node::open(Options const& options, catalogue::Copy& catalogue) {
     QUID_TRY(library, Library::open(options));
-    return std::unique_ptr<Node>(new Node(std::make_unique<Parts>(std::move(library), options)));
+    return std::unique_ptr<Node>(new Node(std::make_unique<Parts>(std::move(library), options, catalogue)));
 }
 
 Node::Node(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -32,7 +35,8 @@ Node::~Node() = default;
 void Node::add_methods(rpc::Methods& methods) {
     add_daemon_methods(methods, *parts_->library);
     add_listing_method(methods, *parts_->library);
-    add_adding_methods(methods, *parts_->library, parts_->web, parts_->creations);
+    add_adding_methods(methods, *parts_->library, parts_->web, parts_->creations, parts_->catalogue);
+    add_catalogue_methods(methods, *parts_->library, parts_->catalogue, parts_->steward);
     add_action_methods(methods, *parts_->library);
     add_file_methods(methods, *parts_->library);
     add_ban_methods(methods, *parts_->library);

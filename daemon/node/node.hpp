@@ -7,6 +7,10 @@
 #include <filesystem>
 #include <mutex>
 
+namespace quid::catalogue {
+class Copy;
+}
+
 namespace quid::p2p {
 class Trading;
 }
@@ -57,7 +61,8 @@ struct Options {
 
 class Node {
 public:
-    [[nodiscard]] static Result<std::unique_ptr<Node>> open(Options const& options);
+    /// `catalogue` must outlive it.
+    [[nodiscard]] static Result<std::unique_ptr<Node>> open(Options const& options, catalogue::Copy& catalogue);
     /// Saves all torrents. No method may be running.
     ~Node();
 

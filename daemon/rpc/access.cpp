@@ -32,6 +32,9 @@ Result<Access> read_access(std::filesystem::path const& folder) {
             QUID_TRY(pin, parse_pin(hex->text()));
             access.pin = pin;
         }
+        if (auto const key = saved.find("feed_key")) {
+            access.feed_key = key->text();
+        }
         return access;
     } catch (BadArgument const& error) {
         return fail("{} is damaged ({}): restart the daemon", (folder / access_file).string(), error.what());
@@ -39,7 +42,7 @@ Result<Access> read_access(std::filesystem::path const& folder) {
 }
 
 Result<> write_access(std::filesystem::path const& folder, Access const& access) {
-    Json json{{"url", access.url}, {"user", access.user}, {"password", access.password}};
+    Json json{{"url", access.url}, {"user", access.user}, {"password", access.password}, {"feed_key", access.feed_key}};
     if (access.pin) {
         json["pin"] = to_hex(*access.pin);
     }

@@ -15,6 +15,8 @@ struct Access {
     std::string password;
     /// For a daemon with a self-signed certificate.
     std::optional<http::KeyPin> pin;
+    /// Opens the catalogue's feeds, and nothing else.
+    std::string feed_key;
 };
 
 /// $XDG_DATA_HOME/quid, or ~/.local/share/quid.

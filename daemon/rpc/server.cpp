@@ -15,16 +15,23 @@ std::string_view path_of(http::Request const& request) {
     return path.substr(0, path.find_last_not_of('/') + 1);
 }
 
+bool is_for_torznab(http::Request const& request) {
+    return path_of(request) == torznab_path || path_of(request) == fmt::format("{}/api", torznab_path);
+}
+
 /// Decides from its headers whether a request may reach a method.
 class Doorkeeper {
 public:
     explicit Doorkeeper(ServerOptions const& options)
         : hosts_(options.hosts), login_(sha256(as_bytes(options.user + ':' + options.password))),
-          session_(to_hex(random_value<Digest>())) {}
+          session_(to_hex(random_value<Digest>())), feed_key_(options.feed_key) {}
 
     std::optional<http::Response> operator()(http::Request const& request) const {
         if (!knows_host(http::header(request.headers, "Host"))) {
             return http::plain_text(421, "this host name is not allowed: use the IP address, or add it to rpc-hosts");
+        }
+        if (!feed_key_.empty() && (is_for_torznab(request) || path_of(request) == rss_path)) {
+            return screen_feed(request);
         }
         if (!knows_login(http::header(request.headers, "Authorization"))) {
             auto response = http::plain_text(401, "a user and password are needed: `quid remote` prints them");
@@ -48,6 +55,19 @@ public:
     }
 
 private:
+    [[nodiscard]] std::optional<http::Response> screen_feed(http::Request const& request) const {
+        if (!equal_secrets(as_bytes(trim(http::query_of(request.target)["apikey"])), as_bytes(feed_key_))) {
+            constexpr std::string_view wrong_key = "the apikey is wrong: `quid remote` prints it";
+            // Torznab's clients read the code only from an answer with status 200.
+            return is_for_torznab(request)
+                       ? http::Response{200,
+                                        {{"Content-Type", "application/xml"}},
+                                        fmt::format(R"(<error code="100" description="{}"/>)", wrong_key)}
+                       : http::plain_text(403, std::string(wrong_key));
+        }
+        return request.method == "GET" ? std::nullopt : std::optional(http::plain_text(405, "use GET"));
+    }
+
     /// A web page can point its own name at this machine, but the header then holds that name.
     [[nodiscard]] bool knows_host(std::string_view header) const {
         auto const named = http::Endpoint::parse(header, 80);
@@ -67,6 +87,7 @@ private:
     std::vector<std::string> hosts_;
     Digest login_;
     std::string session_;
+    std::string feed_key_;
 };
 
 } // namespace
@@ -84,12 +105,14 @@ Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options) {
                                  .max_connections_per_address = 128,
                                  .max_resting = 256,
                                  .screen = Doorkeeper(options)};
-    auto handler = [answer = options.answer,
-                    metrics = options.metrics](http::Request const& request) -> http::Response {
+    auto handler = [options](http::Request const& request) -> http::Response {
         if (path_of(request) == metrics_path) {
-            return http::metrics_page(metrics());
+            return http::metrics_page(options.metrics());
         }
-        return {200, {{"Content-Type", "application/json; charset=UTF-8"}}, answer(request.body)};
+        if (path_of(request) != rpc_path) {
+            return (is_for_torznab(request) ? options.torznab : options.rss)(http::query_of(request.target));
+        }
+        return {200, {{"Content-Type", "application/json; charset=UTF-8"}}, options.answer(request.body)};
     };
     return http::Server::start(std::move(listener), std::move(handler));
 }

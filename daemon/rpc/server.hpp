@@ -1,11 +1,15 @@
 // The control API's HTTP side: who may call, and from where.
 #pragma once
 
+#include "quid/daemon/http/query.hpp"
 #include "quid/daemon/http/server.hpp"
 
 namespace quid::rpc {
 
 constexpr char const* rpc_path = "/transmission/rpc";
+/// Programs add "/api" to the first.
+constexpr std::string_view torznab_path = "/torznab";
+constexpr std::string_view rss_path = "/rss";
 constexpr char const* session_header = "X-Transmission-Session-Id";
 
 struct ServerOptions {
@@ -20,6 +24,10 @@ struct ServerOptions {
     std::function<std::string(std::string_view request)> answer;
     /// The page at /metrics.
     std::function<std::string()> metrics;
+    /// A request for a feed needs this as its `apikey`, and no login. There are no feeds without one.
+    std::string feed_key;
+    std::function<http::Response(http::Query const&)> torznab;
+    std::function<http::Response(http::Query const&)> rss;
 };
 
 [[nodiscard]] Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options);

@@ -4,6 +4,7 @@
 #include "quid/base/text.hpp"
 #include "quid/cashlib/bank/bank.hpp"
 #include "quid/cashlib/community/newer.hpp"
+#include "quid/daemon/catalogue/messages.hpp"
 #include "quid/daemon/services/wire.hpp"
 
 namespace quid::services {
@@ -14,15 +15,15 @@ std::string quoted_from_server(std::string_view text) {
     return printable(trim(text.substr(0, longest)));
 }
 
-Result<Bytes> read_server_response(std::string const& server, Result<http::Response> const& response) {
+Result<Bytes> read_server_response(std::string const& server, std::string_view path, Result<http::Response> const& response) {
     if (!response) {
         return fail_for_now("{}", response.error().message);
     }
     if (response->status == status_member_too_old) {
         return fail_as_incompatible("{} no longer serves this version of Quid: upgrade Quid to go on trading", server);
     }
-    // Quid 0.1.0 takes a request that it does not know for a malformed one.
-    if (response->status == status_server_too_old ||
+    // Quid 0.1.0 takes a request that it does not know for a malformed one, and has no catalogue.
+    if (response->status == status_server_too_old || (response->status == 404 && path == catalogue_path) ||
         (response->status == 400 && response->body.starts_with("malformed data"))) {
         return fail_as_incompatible("{} runs an older version of Quid: ask its operator to upgrade", server);
     }
@@ -48,7 +49,7 @@ Result<Bytes> ServerLinks::post(http::Client& client, std::string const& server,
         }
         return client.post(url / path, std::move(body));
     };
-    return read_server_response(server, http::Url::parse(server).and_then(send));
+    return read_server_response(server, path, http::Url::parse(server).and_then(send));
 }
 
 Result<Bytes> ServerLinks::ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
@@ -64,7 +65,7 @@ Result<Bytes> ServerLinks::read_arbiter_feed(community::Server const& arbiter, B
 
 Result<DisputeAnswer> ServerLinks::ask_arbiter(community::Server const& arbiter, DisputeRequest const& request) {
     std::string body(as_text(encode_secret(request)));
-    QUID_TRY(bytes, post_anonymously(arbiter.url, arbiter.pin, dispute_path, std::move(body)));
+    QUID_TRY(bytes, post_anonymously(arbiter.url, arbiter.pin, dispute_path, std::move(body), "disputes"));
     auto reply = decode<DisputeReply>(bytes);
     if (!reply && reply.error().kind == ErrorKind::incompatible) {
         return community::runs_newer_quid("arbiter", "settle this dispute");
@@ -77,6 +78,14 @@ Result<DisputeAnswer> ServerLinks::ask_arbiter(community::Server const& arbiter,
                                     refusal->transient ? ErrorKind::try_again : ErrorKind::refused});
     }
     return std::get<DisputeAnswer>(std::move(*reply));
+}
+
+Result<Bytes> ServerLinks::ask_catalogue(community::Server const& bank, ByteView envelope) {
+    return post_anonymously(bank.url, bank.pin, catalogue_path, std::string(as_text(envelope)));
+}
+
+Result<Bytes> ServerLinks::ask_as_publisher(community::Server const& bank, ByteView envelope) {
+    return post_anonymously(bank.url, bank.pin, catalogue_path, std::string(as_text(envelope)), "publishing");
 }
 
 http::Route ServerLinks::route_for(std::string_view circuit) const {
@@ -109,12 +118,13 @@ http::Client& ServerLinks::account_connection(community::TlsPin const& pin) {
 }
 
 Result<Bytes> ServerLinks::post_anonymously(std::string const& server, std::optional<community::TlsPin> const& pin,
-                                            std::string_view path, std::string body) {
+                                            std::string_view path, std::string body, std::string_view circuit) {
+    auto const bytes = body.size() + (path == catalogue_path ? catalogue::page_bytes : 0);
     // Declared first, so that the client goes outside the lock: a name lookup may hold that up.
     std::list<http::Client> done;
     std::unique_lock lock(mutex_);
     auto const client = anonymous_connections_.emplace(
-        anonymous_connections_.end(), options_for(path == dispute_path ? "disputes" : "reads", pin, body.size()));
+        anonymous_connections_.end(), options_for(circuit, pin, bytes));
     if (cancelled_) {
         client->cancel();
     }

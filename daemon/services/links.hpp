@@ -13,7 +13,7 @@ namespace quid::services {
 ///
 /// Requests that name the account share a connection, and each other request has one of its own. A bank often hosts the
 /// arbiter, and sharing would tie an account to a disputed torrent or to a feed read, even through a proxy. For the
-/// same reason, Tor is asked for one circuit for named requests, one for reads, and one for disputes.
+/// same reason, Tor is asked for one circuit each for named requests, reads, disputes and publishing.
 class ServerLinks final : public wallet::Link {
 public:
     explicit ServerLinks(http::RouteSource route = {});
@@ -23,6 +23,9 @@ public:
     [[nodiscard]] Result<Bytes> read_arbiter_feed(community::Server const& arbiter, ByteView request) override;
     /// Only the arbiter's own refusal can be final.
     [[nodiscard]] Result<DisputeAnswer> ask_arbiter(community::Server const& arbiter, DisputeRequest const& request);
+    /// These two carry a guest's envelope to the catalogue.
+    [[nodiscard]] Result<Bytes> ask_catalogue(community::Server const& bank, ByteView envelope);
+    [[nodiscard]] Result<Bytes> ask_as_publisher(community::Server const& bank, ByteView envelope);
 
     /// Makes the requests under way, and all later ones, fail.
     void cancel();
@@ -34,7 +37,7 @@ private:
     Result<Bytes> post(http::Client& client, std::string const& server, std::string_view path, std::string body) const;
     [[nodiscard]] http::Client& account_connection(community::TlsPin const& pin);
     Result<Bytes> post_anonymously(std::string const& server, std::optional<community::TlsPin> const& pin,
-                                   std::string_view path, std::string body);
+                                   std::string_view path, std::string body, std::string_view circuit = "reads");
 
     http::RouteSource route_;
     /// Keeps our circuits from those of other programs that use the same Tor.

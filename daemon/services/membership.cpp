@@ -1,5 +1,6 @@
 #include "quid/daemon/services/membership.hpp"
 
+#include "quid/daemon/catalogue/copy/copy.hpp"
 #include "quid/daemon/services/auditing.hpp"
 #include "quid/daemon/services/links.hpp"
 #include "quid/daemon/services/phrase_keeper.hpp"
@@ -39,12 +40,23 @@ public:
         wallet_ = std::move(opened);
         auditing_.emplace(*wallet_);
         phrase_keeper_.emplace(*wallet_, file.parent_path());
+        catalogue_.emplace(file.parent_path(), credentials(),
+                           catalogue::Couriers{std::bind_front(&ServerLinks::ask_catalogue, &links_),
+                                               std::bind_front(&ServerLinks::ask_as_publisher, &links_)});
         return {};
     }
 
     wallet::Wallet& wallet() { return *wallet_; }
     Auditing& auditing() { return *auditing_; }
     PhraseKeeper& phrase_keeper() { return *phrase_keeper_; }
+    catalogue::Copy& catalogue() { return *catalogue_; }
+
+    guests::Credentials credentials() {
+        return {[this] { return wallet_->parameters(); },
+                [this](PassScope scope, Digest const& context) {
+                    return attempt([&] { return wallet_->show_pass(wall_clock(), scope, context, std::nullopt); });
+                }};
+    }
 
     Result<DisputeAnswer> ask(DisputeRequest const& request) override {
         return links_.ask_arbiter(wallet_->parameters().value().arbiter.server, request);
@@ -59,6 +71,7 @@ public:
         phrase_keeper_->start([this] { hand_over(); });
         upkeep_ = std::thread([this] { keep_up(); });
         auditing_->start();
+        catalogue_->start();
     }
 
     void stop() {
@@ -68,6 +81,7 @@ public:
         }
         changed_.notify_all();
         links_.cancel();
+        catalogue_->stop();
         auditing_->stop();
         phrase_keeper_->stop();
         if (upkeep_.joinable()) {
@@ -85,6 +99,7 @@ public:
                 }
             });
             wake();
+            catalogue_->read({});
         }
     }
 
@@ -177,6 +192,7 @@ private:
     std::unique_ptr<wallet::Wallet> wallet_;
     std::optional<Auditing> auditing_;
     std::optional<PhraseKeeper> phrase_keeper_;
+    std::optional<catalogue::Copy> catalogue_;
     std::thread upkeep_;
 };
 
@@ -225,10 +241,7 @@ std::optional<CommunityId> Membership::community() {
 }
 
 guests::Credentials Membership::credentials() {
-    return {[this] { return wallet().parameters(); },
-            [this](PassScope scope, Digest const& context) {
-                return attempt([&] { return wallet().show_pass(wall_clock(), scope, context, std::nullopt); });
-            }};
+    return parts_->credentials();
 }
 
 std::vector<p2p::DisputeStatus> Membership::disputes() {
@@ -245,6 +258,10 @@ Duration Membership::arbiter_lag() {
 
 wallet::Wallet& Membership::wallet() {
     return parts_->wallet();
+}
+
+catalogue::Copy& Membership::catalogue() {
+    return parts_->catalogue();
 }
 
 Auditing& Membership::auditing() {

@@ -1,10 +1,14 @@
-// A daemon's place in a community: its wallet, the threads that keep it up and audit the bank, and its ways to bank and
-// arbiter.
+// A daemon's place in a community: its wallet, the threads that keep it up and audit the bank, its copy of the
+// catalogue, and its ways to bank and arbiter.
 #pragma once
 
 #include "quid/cashlib/wallet/wallet.hpp"
 #include "quid/daemon/guests/guest.hpp"
 #include "quid/daemon/http/route.hpp"
+
+namespace quid::catalogue {
+class Copy;
+}
 
 namespace quid::p2p {
 class Trading;
@@ -23,7 +27,7 @@ enum class KeyringUse : std::uint8_t { by_default, if_asked };
 /// It must outlive the Trading that it is started with.
 class Membership {
 public:
-    /// Keeps `wallet.db` in `folder`, which the caller has claimed. Every connection takes `route`.
+    /// Keeps `wallet.db` and the catalogue in `folder`, which the caller has claimed. Every connection takes `route`.
     [[nodiscard]] static Result<std::unique_ptr<Membership>> open(std::filesystem::path const& folder,
                                                                   http::RouteSource route, KeyringUse keyring);
     ~Membership();
@@ -47,6 +51,7 @@ public:
     /// See Trading.
     [[nodiscard]] Duration arbiter_lag();
     [[nodiscard]] wallet::Wallet& wallet();
+    [[nodiscard]] catalogue::Copy& catalogue();
     [[nodiscard]] Auditing& auditing();
     [[nodiscard]] PhraseKeeper& phrase_keeper();
 

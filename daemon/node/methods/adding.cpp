@@ -2,6 +2,7 @@
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
 #include "quid/cashlib/exchange/lot.hpp"
+#include "quid/daemon/node/catalogue/links.hpp"
 #include "quid/daemon/node/creation.hpp"
 #include "quid/daemon/node/inspection.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
@@ -12,7 +13,13 @@
 namespace quid::node {
 namespace {
 
-Result<Source> source_named(api::TorrentSource const& named, http::Client& web) {
+/// Where a source that is only named comes from.
+struct Origins {
+    http::Client& web;
+    catalogue::Copy& catalogue;
+};
+
+Result<Source> source_named(api::TorrentSource const& named, Origins const& origins) {
     if (named.metainfo) {
         auto bytes = from_base64(*named.metainfo);
         if (!bytes) {
@@ -24,26 +31,28 @@ Result<Source> source_named(api::TorrentSource const& named, http::Client& web) 
         api::refuse(&api::TorrentSource::filename, "is missing");
     }
     auto const& filename = *named.filename;
-    if (is_magnet(filename)) {
-        return parse_magnet(filename);
+    if (is_link_or_hash(filename)) {
+        return source_as_listed(origins.catalogue, filename);
     }
     if (is_web_address(filename)) {
-        return fetch_source(web, filename, named.cookies.value_or(""));
+        QUID_TRY(fetched, fetch_source(origins.web, filename, named.cookies.value_or("")));
+        return source_as_listed(origins.catalogue, std::move(fetched));
     }
     std::error_code absent;
     if (!filename.starts_with('/') || !std::filesystem::is_regular_file(filename, absent)) {
         return fail("{} is not a magnet link, a URL or the absolute path of a file", filename.substr(0, 200));
     }
-    return read_source(filename);
+    QUID_TRY(read, read_source(filename));
+    return source_as_listed(origins.catalogue, std::move(read));
 }
 
 api::TorrentSummary summary_of(Torrent const& torrent) {
     return {torrent.id, torrent.name(), torrent.hash()};
 }
 
-Result<api::AddedTorrent> add_torrent(Library& library, http::Client& web, api::AddTorrent const& request) {
+Result<api::AddedTorrent> add_torrent(Library& library, Origins const& origins, api::AddTorrent const& request) {
     auto const choices = checked(request.choices, library.route());
-    QUID_TRY(source, source_named(request.source, web));
+    QUID_TRY(source, source_named(request.source, origins));
     auto const choose = [&](Torrent const& torrent, Record& record) {
         apply_choices(choices, torrent, record);
         if (request.folder && !request.folder->empty()) {
@@ -65,9 +74,12 @@ Result<api::AddedTorrent> add_torrent(Library& library, http::Client& web, api::
     return reply;
 }
 
-Result<api::Inspection> inspect_torrent(Library& library, http::Client& web, api::TorrentSource const& named) {
-    QUID_TRY(source, source_named(named, web));
+Result<api::Inspection> inspect_torrent(Library& library, Origins const& origins, api::TorrentSource const& named) {
+    QUID_TRY(source, source_named(named, origins));
     auto found = inspect(source);
+    if (!source.info) {
+        found.size = listed_size(origins.catalogue, source.record).value_or(0);
+    }
     if (source.info && !named.metainfo && is_web_address(*named.filename)) {
         found.metainfo = to_base64(source.metainfo);
     }
@@ -77,13 +89,14 @@ Result<api::Inspection> inspect_torrent(Library& library, http::Client& web, api
     return found;
 }
 
-Result<api::Cost> cost_with_choices(Torrent const& torrent, api::GetCost const& request, Settings const& settings) {
+Result<api::Cost> cost_with_choices(Torrent const& torrent, api::GetCost const& request, Settings const& settings,
+                                    catalogue::Copy& catalogue) {
     auto terms = torrent.terms(settings);
     terms.max_price = request.max_price ? Price{*request.max_price} : terms.max_price;
-    if (!torrent.info && request.size) {
-        return cost_of_link(*request.size, terms);
-    }
     if (!torrent.info) {
+        if (auto const size = request.size ? request.size : listed_size(catalogue, torrent.record)) {
+            return cost_of_link(*size, terms);
+        }
         return fail("the cost is known only once a peer has sent the torrent's list of files");
     }
     auto record = torrent.record;
@@ -91,10 +104,11 @@ Result<api::Cost> cost_with_choices(Torrent const& torrent, api::GetCost const& 
     return cost_to_finish(*torrent.info, record.files, pieces_held(torrent), terms);
 }
 
-Result<api::Cost> get_cost(Library& library, http::Client& web, api::GetCost const& request) {
+Result<api::Cost> get_cost(Library& library, Origins const& origins, api::GetCost const& request) {
     if (request.source.filename || request.source.metainfo) {
-        QUID_TRY(source, source_named(request.source, web));
+        QUID_TRY(source, source_named(request.source, origins));
         Torrent draft;
+        draft.record.hashes = source.record.hashes;
         draft.record.outer_mark = source.record.outer_mark;
         if (source.info) {
             draft.set_info(source.info);
@@ -103,14 +117,14 @@ Result<api::Cost> get_cost(Library& library, http::Client& web, api::GetCost con
             auto const lock = library.enter();
             return library.settings();
         }();
-        return cost_with_choices(draft, request, settings);
+        return cost_with_choices(draft, request, settings, origins.catalogue);
     }
     auto const lock = library.enter();
     auto const torrents = select_torrents(library.torrents(), request.torrents);
     if (torrents.size() != 1) {
         return fail("{} needs exactly one torrent", api::GetCost::method.name);
     }
-    return cost_with_choices(*torrents.front(), request, library.settings());
+    return cost_with_choices(*torrents.front(), request, library.settings(), origins.catalogue);
 }
 
 int checked_piece_size(std::int64_t size) {
@@ -178,11 +192,13 @@ Result<api::ExportedTorrent> export_torrent(Library& library, api::ExportTorrent
 
 } // namespace
 
-void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& web, Creations& creations) {
-    methods.add<api::AddTorrent>([&](auto const& request) { return add_torrent(library, web, request); });
+void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& web, Creations& creations,
+                        catalogue::Copy& catalogue) {
+    Origins const origins{web, catalogue};
+    methods.add<api::AddTorrent>([&, origins](auto const& request) { return add_torrent(library, origins, request); });
     methods.add<api::InspectTorrent>(
-        [&](auto const& request) { return inspect_torrent(library, web, request.source); });
-    methods.add<api::GetCost>([&](auto const& request) { return get_cost(library, web, request); });
+        [&, origins](auto const& request) { return inspect_torrent(library, origins, request.source); });
+    methods.add<api::GetCost>([&, origins](auto const& request) { return get_cost(library, origins, request); });
     methods.add<api::CreateTorrent>([&](auto const& request) { return start_creation(creations, request); });
     methods.add<api::GetCreation>(
         [&](auto const& request) { return creation_status(library, creations, request.job); });

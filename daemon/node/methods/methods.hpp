@@ -8,10 +8,13 @@
 namespace quid::node {
 
 class Creations;
+class Steward;
 
 void add_daemon_methods(rpc::Methods& methods, Library& library);
 void add_listing_method(rpc::Methods& methods, Library& library);
-void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& web, Creations& creations);
+void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& web, Creations& creations,
+                        catalogue::Copy& catalogue);
+void add_catalogue_methods(rpc::Methods& methods, Library& library, catalogue::Copy& copy, Steward& steward);
 void add_action_methods(rpc::Methods& methods, Library& library);
 void add_file_methods(rpc::Methods& methods, Library& library);
 void add_ban_methods(rpc::Methods& methods, Library& library);

@@ -92,13 +92,16 @@ struct SearchResults {
     }
 };
 
-/// Looks only at this daemon's copy, and sends nothing.
+/// Looks only at this daemon's copy. Nothing that is sent depends on it.
 struct SearchCatalogue {
     static constexpr Method<SearchResults> method{"catalogue-search", Reading::question};
     /// An entry must have each, or a word that starts so, in its name, description or tags. A hash finds its entry.
+    /// A word of one or two letters matches only whole.
     std::string words;
     /// An entry must have each.
     std::vector<std::string> tags;
+    /// Only what was published from this daemon.
+    bool only_ours = false;
     CatalogueOrder order = CatalogueOrder::best;
     bool reversed = false;
     std::int64_t offset = 0;
@@ -107,6 +110,7 @@ struct SearchCatalogue {
     static constexpr void keys(auto& key) {
         key("words", &SearchCatalogue::words);
         key("tags", &SearchCatalogue::tags, Rule{.most_items = 16});
+        key("ours", &SearchCatalogue::only_ours);
         key("order", &SearchCatalogue::order);
         key("reversed", &SearchCatalogue::reversed);
         key("offset", &SearchCatalogue::offset);
@@ -178,6 +182,8 @@ struct OperatorNotice {
     std::int64_t number = 0;
     UnixTime date = 0;
     std::string text;
+    /// No client has marked it as read.
+    bool is_new = false;
 
     bool operator==(OperatorNotice const&) const = default;
 
@@ -185,7 +191,15 @@ struct OperatorNotice {
         key("number", &OperatorNotice::number);
         key("date", &OperatorNotice::date);
         key("text", &OperatorNotice::text);
+        key("new", &OperatorNotice::is_new);
     }
+};
+
+struct MarkNoticesRead {
+    static constexpr Method<> method{"community-mark-read"};
+    std::vector<std::int64_t> numbers;
+
+    static constexpr void keys(auto& key) { key("numbers", &MarkNoticesRead::numbers, mandatory); }
 };
 
 /// Members have asked for a torrent that this daemon has, and does not seed.
@@ -196,6 +210,8 @@ struct WantedTorrent {
     std::int64_t requests = 0;
     /// In credits, if each of them buys all of it here.
     std::int64_t earnings = 0;
+    /// What it takes to seed it.
+    std::string advice;
 
     bool operator==(WantedTorrent const&) const = default;
 
@@ -205,6 +221,25 @@ struct WantedTorrent {
         key("name", &WantedTorrent::name);
         key("requests", &WantedTorrent::requests);
         key("earnings", &WantedTorrent::earnings);
+        key("advice", &WantedTorrent::advice);
+    }
+};
+
+/// An entry that was published from this daemon, and no longer says what the daemon offers.
+struct StaleEntry {
+    std::string hash;
+    std::string name;
+    /// Of its torrent, unless that has been removed.
+    std::optional<std::int64_t> id;
+    std::string problem;
+
+    bool operator==(StaleEntry const&) const = default;
+
+    static constexpr void keys(auto& key) {
+        key("hash", &StaleEntry::hash);
+        key("name", &StaleEntry::name);
+        key("id", &StaleEntry::id, nullable);
+        key("problem", &StaleEntry::problem);
     }
 };
 
@@ -218,6 +253,7 @@ struct CommunityFacts {
     bool approves_first = false;
     CatalogueState catalogue;
     std::vector<WantedTorrent> wanted;
+    std::vector<StaleEntry> stale;
 
     bool operator==(CommunityFacts const&) const = default;
 
@@ -229,11 +265,31 @@ struct CommunityFacts {
         key("approves_first", &CommunityFacts::approves_first);
         key("catalogue", &CommunityFacts::catalogue);
         key("wanted", &CommunityFacts::wanted);
+        key("stale", &CommunityFacts::stale);
     }
 };
 
 struct GetCommunity : Nothing {
     static constexpr Method<CommunityFacts> method{"community-get", Reading::question};
+};
+
+/// The catalogue as Torznab and RSS, on the control API's port.
+struct FeedAccess {
+    /// It opens the feeds, and nothing else.
+    std::string key;
+    /// Paths. The second has the key in its query.
+    std::string torznab;
+    std::string rss;
+
+    static constexpr void keys(auto& name) {
+        name("key", &FeedAccess::key);
+        name("torznab", &FeedAccess::torznab);
+        name("rss", &FeedAccess::rss);
+    }
+};
+
+struct GetFeeds : Nothing {
+    static constexpr Method<FeedAccess> method{"catalogue-feeds", Reading::question};
 };
 
 } // namespace quid::api

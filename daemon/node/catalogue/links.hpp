@@ -1,0 +1,25 @@
+// Between the catalogue's entries and magnet links.
+#pragma once
+
+#include "quid/daemon/catalogue/messages.hpp"
+#include "quid/daemon/node/source.hpp"
+
+namespace quid::catalogue {
+class Copy;
+}
+
+namespace quid::node {
+
+[[nodiscard]] std::string link_to_listing(catalogue::Listing const& listing, CommunityId const& community);
+
+/// Whether the text is meant as a magnet link, a hash, or the start of a hash.
+[[nodiscard]] bool is_link_or_hash(std::string_view text);
+/// Reads such text. What is in the catalogue, and names no community, gets ours and the listed price. A hash that is
+/// not found is looked up again after a reading of the feed.
+[[nodiscard]] Result<Source> source_as_listed(catalogue::Copy& copy, std::string_view text);
+/// The same for a link that has been read.
+[[nodiscard]] Result<Source> source_as_listed(catalogue::Copy& copy, Source source);
+/// If the record names our community, and the catalogue has it.
+[[nodiscard]] std::optional<std::int64_t> listed_size(catalogue::Copy& copy, Record const& record);
+
+} // namespace quid::node
