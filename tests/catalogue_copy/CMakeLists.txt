@@ -1,0 +1,2 @@
+find_package(EXPAT REQUIRED)
+quid_test(catalogue_copy quid::local_community EXPAT::EXPAT)
