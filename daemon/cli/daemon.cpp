@@ -12,6 +12,7 @@
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/rpc/access.hpp"
 #include "quid/daemon/services/wallet_methods.hpp"
+#include "quid/daemon/tracker/client.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
 #include <spdlog/spdlog.h>
@@ -60,6 +61,11 @@ Result<> run_daemon(Arguments const& arguments) {
     options.community = [&] { return membership->community(); };
     QUID_TRY(node, node::Node::open(options, membership->catalogue()));
     membership->start(node->trading());
+    auto& copy = membership->catalogue();
+    tracker::Client tracker(
+        membership->credentials(), [route = options.route] { return route.get(); },
+        [&] { return copy.index().profile().value_or(catalogue::Profile()).tracker; }, node->local_peer());
+    copy.count_with(std::bind_front(&tracker::Client::census, &tracker));
 
     rpc::Methods methods;
     node->add_methods(methods);
@@ -68,13 +74,14 @@ Result<> run_daemon(Arguments const& arguments) {
         request_stop();
         return api::Nothing();
     });
-    catalogue::Feeds const feeds(membership->catalogue(), node::link_to_listing);
+    catalogue::Feeds const feeds(copy, node::link_to_listing);
     control->open(methods, [&] { return node->metrics() + wallet_metrics(*membership); }, feeds);
     spdlog::info("Quid {} is ready: peers on port {}, control API at {}{}", QUID_VERSION, node->peer_port(),
                  control->url(), options.isolated ? " (isolated)" : "");
 
     wait_for_stop();
     spdlog::info("Stopping");
+    tracker.stop();
     node->trading().close(); // while the arbiter can still be asked
     membership->stop();
     node->cancel_requests();

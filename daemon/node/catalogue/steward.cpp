@@ -9,6 +9,8 @@ namespace quid::node {
 namespace {
 
 constexpr Duration steward_pause = std::chrono::seconds(2);
+/// Each further pause is twice as long.
+constexpr Duration first_tracker_look = std::chrono::seconds(10);
 constexpr Duration price_retry = std::chrono::minutes(1);
 constexpr Duration refused_price_retry = std::chrono::hours(1);
 
@@ -23,11 +25,26 @@ void Steward::run(std::stop_token const& stop) {
     std::condition_variable_any sleep;
     while (!sleep.wait_for(lock, stop, steward_pause, [&] { return stop.stop_requested(); })) {
         try {
+            look_for_new_tracker();
             log_wanted();
             follow_prices();
         } catch (std::exception const& error) {
             spdlog::error("The upkeep of the catalogue failed: {}", error.what());
         }
+    }
+}
+
+void Steward::look_for_new_tracker() {
+    auto const status = library_.finder().connectivity().tracker;
+    // The bank's own tracker sends members on by itself.
+    if (!status || status->problem.empty() || !copy_.index().profile().value_or(catalogue::Profile()).tracker) {
+        tracker_failed_.reset();
+        return;
+    }
+    if (auto const now = std::chrono::steady_clock::now(); !tracker_failed_ || now >= next_look_) {
+        tracker_failed_ = tracker_failed_.value_or(now);
+        next_look_ = now + first_tracker_look + (now - *tracker_failed_);
+        copy_.read({});
     }
 }
 

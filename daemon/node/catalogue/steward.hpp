@@ -7,7 +7,7 @@
 namespace quid::node {
 
 /// Holds the daemon's torrents against the catalogue, on a thread of its own. It keeps the prices of published ones
-/// right, and logs what members ask for. Safe to share between threads.
+/// right, logs what members ask for, and looks whether a failing tracker has moved. Safe to share between threads.
 class Steward {
 public:
     Steward(Library& library, catalogue::Copy& copy);
@@ -35,6 +35,7 @@ private:
     [[nodiscard]] std::vector<Asking> askings();
     void follow_prices();
     void log_wanted();
+    void look_for_new_tracker();
 
     Library& library_;
     catalogue::Copy& copy_;
@@ -42,6 +43,9 @@ private:
     std::map<TorrentId, Setback> setbacks_;
     /// By hash.
     std::map<std::string, std::int64_t> logged_requests_;
+    /// Nothing while the tracker answers.
+    std::optional<std::chrono::steady_clock::time_point> tracker_failed_;
+    std::chrono::steady_clock::time_point next_look_;
     std::jthread thread_;
 };
 
