@@ -7,8 +7,8 @@
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/http/client.hpp"
 #include "quid/daemon/rpc/client.hpp"
-#include "quid/daemon/rpc/schema/adding.hpp"
 #include "quid/daemon/rpc/schema/books.hpp"
+#include "quid/daemon/rpc/schema/catalogue.hpp"
 #include "quid/daemon/rpc/schema/daemon.hpp"
 #include "quid/daemon/rpc/schema/wallet.hpp"
 
@@ -22,14 +22,13 @@ constexpr Credits demo_grant{2048};
 struct DemoMember {
     std::string name;
     std::string folder;
-    std::string address;
     Credits grant{};
 
     [[nodiscard]] Result<api::WalletStatus> wallet() const { return rpc::Client(folder).call(api::GetWallet()); }
 };
 
 struct DemoTorrent {
-    std::string file;
+    std::string hash;
     std::string name;
     Credits cost{};
 };
@@ -75,8 +74,9 @@ public:
         QUID_TRY(seeder, start_member("Seeder", demo_grant));
         QUID_TRY(torrent, share(seeder, goods));
         QUID_TRY(buyer, start_member("Buyer", demo_grant + torrent.cost));
-        say("The buyer pays for it lot by lot, with coins that the bank cannot trace.");
-        auto words = download_command(buyer, torrent, seeder);
+        QUID_CHECK(search(buyer));
+        say("The buyer adds it by its hash, meets the seeder through the community's tracker, and pays lot by lot.");
+        auto words = download_command(buyer, torrent);
         words.emplace_back("--wait");
         QUID_CHECK(stage_.run_visibly(words));
         QUID_CHECK(compare_download(std::filesystem::path(buyer.folder) / "downloads" / torrent.name, goods));
@@ -97,11 +97,11 @@ public:
             QUID_CHECK(rpc::Client(member.folder)
                            .call(api::ChangeSettings().set(&api::Settings::speed_limit_down, kilobytes_a_second)));
         }
-        QUID_CHECK(stage_.run(download_command(buyer_, lectures, seeder_)));
-        QUID_CHECK(stage_.run(download_command(neighbour, sold_, buyer_)));
-        auto from_both = download_command(neighbour, lectures, seeder_);
-        from_both.insert(from_both.end(), {"--peer", buyer_.address});
-        QUID_CHECK(stage_.run(from_both));
+        QUID_CHECK(stage_.run(download_command(buyer_, lectures)));
+        QUID_CHECK(stage_.run(download_command(neighbour, lectures)));
+        // So that the neighbour buys this one from the buyer.
+        QUID_CHECK(stage_.run({"pause", "--dir", seeder_.folder, sold_.hash}));
+        QUID_CHECK(stage_.run(download_command(neighbour, sold_)));
         return buyer_.folder;
     }
 
@@ -109,8 +109,9 @@ private:
     Result<> start_bank() {
         QUID_TRY(port, stage_.free_port());
         http::Url const url{true, {"127.0.0.1", port}};
-        say("Founding a community, with its bank and arbiter at {}.", url.text());
-        QUID_CHECK(stage_.run_visibly({"bank", "init", "--dir", bank_, "--listen", url.endpoint.text()}));
+        say("Founding a community, with its bank, arbiter, tracker and catalogue at {}.", url.text());
+        QUID_CHECK(stage_.run_visibly(
+            {"bank", "init", "--dir", bank_, "--listen", url.endpoint.text(), "--name", "Demo community"}));
         QUID_CHECK(stage_.serve({"bank", "serve", "--dir", bank_}));
         return stage_.wait_until([&] { return http::Client({.any_key = true}).get(url).has_value(); });
     }
@@ -118,7 +119,7 @@ private:
     Result<DemoMember> start_member(std::string const& name, Credits grant) {
         QUID_TRY(peer_port, stage_.free_port());
         QUID_TRY(rpc_port, stage_.free_port());
-        DemoMember member{name, stage_ / lower_case(name), fmt::format("127.0.0.1:{}", peer_port), grant};
+        DemoMember member{name, stage_ / lower_case(name), grant};
         QUID_CHECK(stage_.serve({"daemon", "--dir", member.folder, "--isolated", "--peer-port",
                                  std::to_string(peer_port), "--rpc-port", std::to_string(rpc_port)}));
         QUID_TRY(link, stage_.run({"bank", "invite", "--dir", bank_, "--credit", fmt::format("{}", grant)}));
@@ -129,21 +130,31 @@ private:
     }
 
     Result<DemoTorrent> share(DemoMember const& seeder, std::filesystem::path const& goods) {
-        auto const file = stage_ / fmt::format("{}.torrent", ++torrents_);
-        QUID_CHECK(stage_.run({"create", "--dir", seeder.folder, goods, "-o", file}));
-        QUID_TRY(facts, stage_.run({"inspect", file, "--json"}));
-        QUID_TRY(found, api::parse_output<api::Inspection>(facts));
-        auto const& sale = found.facts.value().sale.value();
-        DemoTorrent torrent{file, found.name, Credits{sale.cost}};
-        QUID_CHECK(stage_.run({"add", "--dir", seeder.folder, file, "--save", goods.parent_path(), "--wait"}));
-        say("The seeder offers {} ({}) at {} credits per GiB.", torrent.name, format_size(found.size), sale.price);
-        return torrent;
+        // The seeder's torrents are numbered from 1.
+        auto const id = std::to_string(++torrents_);
+        QUID_CHECK(stage_.run({"create", "--dir", seeder.folder, goods}));
+        QUID_CHECK(stage_.run({"publish", "--dir", seeder.folder, id, "--tag", "demo"}));
+        QUID_TRY(listed, stage_.run({"search", "--dir", seeder.folder, "--mine", "--json"}));
+        QUID_TRY(entries, api::parse_output<std::vector<api::CatalogueEntry>>(listed));
+        auto const entry = std::ranges::find_if(entries, [&](auto const& each) { return each.hash != sold_.hash; });
+        if (entry == entries.end()) {
+            return fail("the catalogue does not list {}", goods.string());
+        }
+        say("The seeder publishes {} ({}) at {} credits per GiB.", entry->name, format_size(entry->size), entry->price);
+        return DemoTorrent{entry->hash, entry->name, Credits{entry->cost}};
     }
 
-    static DemoStage::Words download_command(DemoMember const& buyer, DemoTorrent const& torrent,
-                                             DemoMember const& seller) {
-        return {"add",    "--dir",       buyer.folder, torrent.file, "--save", buyer.folder + "/downloads",
-                "--peer", seller.address};
+    Result<> search(DemoMember const& buyer) {
+        QUID_TRY(table, stage_.run({"search", "--dir", buyer.folder, "demo"}));
+        say("The buyer searches the catalogue:");
+        say("");
+        std::ranges::for_each(split(table, '\n'), [](std::string const& line) { say("{}", line); });
+        say("");
+        return {};
+    }
+
+    static DemoStage::Words download_command(DemoMember const& buyer, DemoTorrent const& torrent) {
+        return {"add", "--dir", buyer.folder, torrent.hash, "--save", buyer.folder + "/downloads"};
     }
 
     Result<> report_payments() {
@@ -213,7 +224,7 @@ Result<> run_demo(Arguments const& arguments) {
 } // namespace
 
 void add_demo_command(Command& quid) {
-    quid.subcommand("demo", "Sell a file between two members on loopback, and show who paid what")
+    quid.subcommand("demo", "Have one member publish a file and another find and buy it, on loopback")
         .argument("PATH", "The file or folder to sell (default: 64 MiB of random bytes)", Given::optional)
         .flag("--live", "Then keep a small swarm trading until Ctrl-C")
         .flag("--gui", "Like --live, and open the desktop client on it")

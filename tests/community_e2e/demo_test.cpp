@@ -28,6 +28,7 @@ TEST_CASE("The demo sells the user's file, trades on, and leaves nothing behind"
     INFO(story << demo.err());
     REQUIRE(demo.running());
     REQUIRE(std::regex_search(story, std::regex("Buyer +2053 +5 +0 +2048\nSeeder +2048 +0 +5 +2053\n")));
+    REQUIRE(std::regex_search(story, std::regex("\n[0-9a-f]{12} +5.0 MiB +5 .*my holiday.bin\n")));
     REQUIRE(demo.err().find("primes found") != std::string::npos);
 
     std::smatch folder;
