@@ -118,19 +118,20 @@ Result<> list_submissions(Keeper& keeper, Arguments const& arguments) {
 Result<> list_open_reports(Keeper& keeper, Arguments const& arguments) {
     auto listed = nlohmann::json::array();
     for (auto const& report : keeper.reports()) {
-        auto const published = keeper.entry(report.torrent);
+        auto const& then = report.words;
+        auto const now = keeper.entry(then.entry.listing.torrent);
         // Another member may have published the torrent since.
-        bool const is_listed = published && published->publisher == report.publisher;
-        listed.push_back({{"hash", to_hex(report.torrent)},
-                          {"name", is_listed ? nlohmann::json(published->entry.listing.name) : nlohmann::json()},
-                          {"publisher", to_hex(report.publisher)},
-                          {"date", stored_seconds(report.date)},
-                          {"reason", report.reason}});
+        bool const is_listed = now && now->publisher == then.publisher;
+        auto const* const fate = !is_listed                                 ? "withdrawn"
+                                 : now->entry.listing != then.entry.listing ? "changed"
+                                                                            : "listed";
+        listed.push_back(published_json(then));
+        listed.back().update({{"date", stored_seconds(report.date)}, {"reason", report.reason}, {"entry", fate}});
         if (!arguments.has("--json")) {
-            say("{}", to_hex(report.torrent));
-            is_listed ? say("  Name:       {}", published->entry.listing.name)
-                      : say("  Its publisher has withdrawn the entry.");
-            say("  Publisher:  {}", publisher_label(report.publisher));
+            print_published(then);
+            if (fate != std::string_view("listed")) {
+                say("  Its publisher has {} the entry since.", fate);
+            }
             say("  Reported:   {}", stored_day(report.date));
             say("  Reason:     {}", report.reason);
             say("");
@@ -142,13 +143,15 @@ Result<> list_open_reports(Keeper& keeper, Arguments const& arguments) {
 
 Result<> list_barred(Keeper& keeper, Arguments const& arguments) {
     auto listed = nlohmann::json::array();
-    Table table({"Hash", "Removed", "Barred for"});
+    Table table({"Hash", "Removed", "Barred for", "Also as"});
     for (auto const& bar : keeper.bars()) {
         listed.push_back({{"hash", to_hex(bar.torrent)},
+                          {"second_hash", to_hex(bar.second_name)},
                           {"date", stored_seconds(bar.date)},
                           {"publisher", bar.publisher ? nlohmann::json(to_hex(*bar.publisher)) : nlohmann::json()}});
-        table.add(
-            {to_hex(bar.torrent), stored_day(bar.date), bar.publisher ? publisher_label(*bar.publisher) : "everyone"});
+        table.add({to_hex(bar.torrent), stored_day(bar.date),
+                   bar.publisher ? publisher_label(*bar.publisher) : "everyone",
+                   bar.second_name == bar.torrent ? "" : to_hex(bar.second_name)});
     }
     print_operator_list(arguments, listed, table, "No torrent is barred.");
     return {};

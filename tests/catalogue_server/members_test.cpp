@@ -41,6 +41,18 @@ TEST_CASE_METHOD(KeptAnywhere, "A hybrid torrent is the same under either of its
     must(keeper->remove(now, first, Barred::everyone));
     require_refused(keeper->publish(now, bob, only_v2), "has removed");
     require_refused(publish(bob, 1), "has removed");
+
+    // Nothing proves that the two names belong together.
+    must(keeper->unbar(must(keeper->find_torrent(to_hex(only_v2.torrent)))));
+    must(keeper->publish(now, bob, only_v2));
+    require_refused(publish(bob, 1), "has removed");
+}
+
+TEST_CASE_METHOD(KeptAnywhere, "A report keeps the words that it was about") {
+    must(publish(ann, 1, "Abuse"));
+    must(report(bob, 1));
+    must(publish(ann, 1, "Harmless"));
+    REQUIRE(keeper->reports().at(0).words.entry.listing.name == "Abuse");
 }
 
 TEST_CASE_METHOD(Kept, "Each request needs the pass of its own scope") {
@@ -226,7 +238,7 @@ TEST_CASE_METHOD(Kept, "Words that are withdrawn, removed, rejected or replaced 
     }
     auto kept = read().all_bytes;
     for (auto const& open : keeper->reports()) {
-        kept += open.reason;
+        kept += open.reason + open.words.entry.listing.description;
     }
     for (auto const& submission : keeper->show_submissions()) {
         kept += submission.words.entry.listing.description;

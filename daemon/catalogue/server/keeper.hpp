@@ -30,15 +30,16 @@ struct Submission {
 };
 
 struct OpenReport {
-    TorrentId torrent;
-    /// Whose entry it was about.
-    Pseudonym publisher;
+    /// As it was then, so that its publisher cannot hide it by an edit.
+    Published words;
     Instant date;
     std::string reason;
 };
 
 struct Bar {
     TorrentId torrent;
+    /// The start of its v2 hash, by the word of its publisher. Without one, the same as `torrent`.
+    TorrentId second_name;
     /// Nothing if it holds for all.
     std::optional<Pseudonym> publisher;
     Instant date;

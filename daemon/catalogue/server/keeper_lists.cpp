@@ -48,7 +48,8 @@ Result<TorrentId> Keeper::find_torrent(std::string_view typed) {
                                       "SELECT torrent FROM entries WHERE second_name BETWEEN ? AND ?",
                                       "SELECT torrent FROM reports WHERE torrent BETWEEN ? AND ?",
                                       "SELECT torrent FROM rejections WHERE torrent BETWEEN ? AND ?",
-                                      "SELECT torrent FROM bars WHERE torrent BETWEEN ? AND ?"});
+                                      "SELECT torrent FROM bars WHERE torrent BETWEEN ? AND ?",
+                                      "SELECT second_name FROM bars WHERE second_name BETWEEN ? AND ?"});
 }
 
 Result<Pseudonym> Keeper::find_publisher(std::string_view typed) {
@@ -96,20 +97,21 @@ std::vector<Submission> Keeper::show_submissions() {
 
 std::vector<OpenReport> Keeper::reports() {
     std::vector<OpenReport> open;
-    database_->for_each("SELECT torrent, publisher, date, reason FROM reports ORDER BY date, torrent, mark",
+    database_->for_each("SELECT entry, publisher, date, reason FROM reports ORDER BY date, torrent, mark",
                         [&](store::Row const& row) {
                             auto& next = open.emplace_back();
-                            row.read(next.torrent, next.publisher, next.date, next.reason);
+                            row.read(next.words.entry, next.words.publisher, next.date, next.reason);
                         });
     return open;
 }
 
 std::vector<Bar> Keeper::bars() {
     std::vector<Bar> all;
-    database_->for_each("SELECT torrent, publisher, date FROM bars ORDER BY date, torrent", [&](store::Row const& row) {
-        auto& next = all.emplace_back();
-        row.read(next.torrent, next.publisher, next.date);
-    });
+    database_->for_each("SELECT torrent, second_name, publisher, date FROM bars ORDER BY date, torrent",
+                        [&](store::Row const& row) {
+                            auto& next = all.emplace_back();
+                            row.read(next.torrent, next.second_name, next.publisher, next.date);
+                        });
     return all;
 }
 

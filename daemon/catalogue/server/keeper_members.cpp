@@ -166,8 +166,9 @@ Result<> Keeper::report(Instant now, Pseudonym const& reader, Report const& repo
         if (number("SELECT COUNT(*) FROM reports") >= max_open_reports) {
             return fail_for_now("too many reports await the operator: try again later, or use the community's contact");
         }
-        database_->execute("INSERT INTO reports (mark, torrent, publisher, date, reason) VALUES (?, ?, ?, ?, ?)", mark,
-                           report.torrent, held->publisher, date_at(now), report.reason);
+        database_->execute(
+            "INSERT INTO reports (mark, torrent, publisher, date, reason, entry) VALUES (?, ?, ?, ?, ?, ?)", mark,
+            report.torrent, held->publisher, date_at(now), report.reason, feed_.entry(*held->item));
         return {};
     });
 }

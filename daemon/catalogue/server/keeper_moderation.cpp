@@ -81,7 +81,9 @@ void Keeper::take_down_and_bar(Instant now, Holding const& held, Barred barred) 
 
 Result<> Keeper::unbar(TorrentId const& torrent) {
     return at_once([&]() -> Result<> {
-        auto const bars = database_->execute("DELETE FROM bars WHERE torrent = ?", torrent);
+        // A publisher may have given another's torrent as the second name of its own.
+        auto const bars = database_->execute("DELETE FROM bars WHERE torrent = ?", torrent) +
+                          database_->execute("UPDATE bars SET second_name = torrent WHERE second_name = ?", torrent);
         if (bars + database_->execute("DELETE FROM rejections WHERE torrent = ?", torrent) == 0) {
             return fail("{} is not barred: `quid bank catalogue barred` lists what is", to_hex(torrent));
         }

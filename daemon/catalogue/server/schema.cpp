@@ -26,7 +26,7 @@ constexpr auto server_migrations = std::to_array<store::Migration>({R"(
     CREATE TABLE stopped_publishers (publisher BLOB PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE reports (
         mark BLOB PRIMARY KEY, torrent BLOB NOT NULL, publisher BLOB NOT NULL, date BIGINT NOT NULL,
-        reason TEXT NOT NULL);
+        reason TEXT NOT NULL, entry BLOB NOT NULL);
     CREATE TABLE wishes (mark BLOB PRIMARY KEY, item BIGINT NOT NULL, date BIGINT NOT NULL) WITHOUT ROWID;
     CREATE INDEX wishes_by_date ON wishes (date);
     CREATE TABLE quotas (
@@ -35,7 +35,8 @@ constexpr auto server_migrations = std::to_array<store::Migration>({R"(
 )"});
 
 constexpr std::array server_columns{store::column_of<Profile>("settings", "profile"),
-                                    store::column_of<Listing>("submissions", "listing")};
+                                    store::column_of<Listing>("submissions", "listing"),
+                                    store::column_of<Entry>("reports", "entry")};
 
 constexpr std::string_view restore_the_catalogue =
     "stop the server, move the file away with its -wal and -shm files, and put back only this file from a backup. "
