@@ -9,8 +9,8 @@ namespace {
 
 /// What one connection reads or writes before the others have their turn.
 constexpr std::size_t bytes_at_a_stretch = 256 << 10;
-/// A request of a party that has this many waiting from the same address gives up its seat.
-constexpr std::size_t most_waiting_of_a_party = 48;
+/// Beast limits a request's head, and not the lines between its chunks.
+constexpr std::size_t longest_chunk_line = 16 << 10;
 
 std::string response_head(Response const& response, bool keep_alive) {
     auto const reason = boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(response.status));
@@ -106,7 +106,7 @@ bool Connection::parse() {
     ErrorCode error;
     auto const taken = unparsed_.empty() ? 0 : parser_.value().put(asio::buffer(unparsed_), error);
     unparsed_.erase(0, taken);
-    if (error && error != Problem::need_more) {
+    if (error && (error != Problem::need_more || unparsed_.size() > longest_chunk_line)) {
         keep_alive_ = false;
         response_ = error == Problem::body_limit
                         ? plain_text(413, fmt::format("a request can have {} bytes", house_.options.max_body))
@@ -226,7 +226,7 @@ void Connection::receive() {
 
 void Connection::follow_reception() {
     auto& pool = staff().for_parties;
-    if (!response_ && pool.turns.waiting(subscriber_, party_) >= most_waiting_of_a_party) {
+    if (!response_ && pool.turns.waiting(subscriber_, party_) >= house_.occupancy.seats_for_a_party(subscriber_)) {
         free_memory(request_.body);
         response_ = too_many_waiting();
     }
@@ -294,6 +294,7 @@ void Connection::write() {
         }
         auto const written = socket_.write(std::string_view(outgoing_).substr(sent_));
         if (!written) {
+            earn_time(sent_);
             return await(written.error(), &Connection::write);
         }
         sent_ += *written;

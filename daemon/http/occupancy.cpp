@@ -15,6 +15,11 @@ bool Occupancy::is_proxy(std::string const& subscriber) const {
     return options_.expects_local_proxy && (subscriber == "127.0.0.1" || subscriber == "::");
 }
 
+std::size_t Occupancy::seats_for_a_party(std::string const& subscriber) const {
+    constexpr int usual = 48;
+    return is_proxy(subscriber) ? std::max(usual, options_.max_connections / 4 * 3) : usual;
+}
+
 bool Occupancy::make_room_for(std::string const& subscriber) {
     auto const share = shares_.find(subscriber);
     int const own = share == shares_.end() ? 0 : share->second.connections;

@@ -31,6 +31,8 @@ public:
 
     /// Whether it stands for all the clients of a local proxy.
     [[nodiscard]] bool is_proxy(std::string const& subscriber) const;
+    /// How many of the subscriber's seats one party may wait in. The rest are left, so that it evicts nobody.
+    [[nodiscard]] std::size_t seats_for_a_party(std::string const& subscriber) const;
     /// Whether the subscriber may have one more connection, for which another may be evicted.
     [[nodiscard]] bool make_room_for(std::string const& subscriber);
     [[nodiscard]] Place enter(Seat seat);

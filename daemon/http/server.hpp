@@ -47,7 +47,7 @@ struct ServerOptions {
     std::size_t max_body = 1 << 20;
     /// For a whole request to arrive, counted from the last answer, and again for the answer to leave.
     Duration timeout = std::chrono::seconds(30);
-    /// Bytes a second. If set, a request earns more time as its body arrives.
+    /// Bytes a second. If set, a request earns more time as its body arrives, and an answer as it leaves.
     std::size_t min_body_rate = 0;
     /// That have a request under way, or have made none yet. Further ones are closed at once, or replace one of an
     /// address that has more. IPv6 counts by its /64.

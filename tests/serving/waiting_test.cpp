@@ -109,6 +109,13 @@ TEST_CASE("An address that holds too many connections loses its own oldest") {
     REQUIRE(modest.status() == 200);
 }
 
+TEST_CASE("A line between chunks that has no end is refused") {
+    HoldingServer const server({.timeout = std::chrono::hours(1)});
+    RawClient client(server.port());
+    REQUIRE(client.send("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1;" + std::string(40'000, 'x')));
+    REQUIRE(client.status() == 400);
+}
+
 TEST_CASE("Requests that arrive together are answered in order") {
     HoldingServer const server;
     RawClient client(server.port());
