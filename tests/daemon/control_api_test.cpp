@@ -98,7 +98,7 @@ TEST_CASE("What cannot be honoured is refused, and the rest of the request with 
     CHECK(daemon.field(1, "wanted") == Json{1, 1});
     auto const refused_choices = Json::parse(R"({
         "bandwidthPriority": 1, "honorsSessionLimits": false, "group": "fast", "nonsense": 1, "files-wanted": [2],
-        "price": 0, "budget": -1, "maxPrice": 1.5, "uploadLimit": "fast", "trackerAdd": ["file:///etc/passwd"],
+        "price": -1, "budget": -1, "maxPrice": 1.5, "uploadLimit": "fast", "trackerAdd": ["file:///etc/passwd"],
         "trackerRemove": [7], "location": "relative", "seedRatioMode": 3})");
     for (auto const& choice : refused_choices.items()) {
         require_refused(daemon.try_call("torrent-set", {{"labels", {"changed"}}, {choice.key(), choice.value()}}),
