@@ -4,7 +4,7 @@
 #include "quid/tests/plain_client/plain_client.hpp"
 #include "quid/tests/support/catch.hpp"
 
-#include "raw_peer.hpp"
+#include "quid/tests/harness/raw_peer.hpp"
 
 namespace quid::test {
 namespace {

@@ -3,7 +3,7 @@
 #include "quid/cashlib/values.hpp"
 #include "quid/tests/harness/daemon.hpp"
 
-#include "raw_peer.hpp"
+#include "quid/tests/harness/raw_peer.hpp"
 
 namespace quid::test {
 

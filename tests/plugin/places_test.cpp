@@ -6,7 +6,7 @@
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
 
-#include "raw_peer.hpp"
+#include "quid/tests/harness/raw_peer.hpp"
 #include "relay.hpp"
 
 #include <libtorrent/extensions.hpp>

@@ -11,6 +11,7 @@
 #include "quid/cashlib/primitives/cl_signature.hpp"
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
 #include "quid/cashlib/wallet/context.hpp"
+#include "quid/daemon/node/metadata/messages.hpp"
 #include "quid/p2p/trader/channel.hpp"
 #include "quid/tests/cash_fixtures/bank_key.hpp"
 #include "quid/zkp/math/generate.hpp"
@@ -302,6 +303,7 @@ TEST_CASE("Known answers: a session between peers") {
     auto sender = must(p2p::Channel::establish(ours, agreement_key(theirs), community));
     auto receiver = must(p2p::Channel::establish(theirs, agreement_key(ours), community));
     check_known("session id", sender.session());
+    check_known("metadata pass context", node::sealed_metadata::pass_context(sender));
     for (auto const* const name : {"first sealed frame", "second sealed frame"}) {
         auto const frame = sender.frame(Cancellation{OrderId{9}});
         check_known(name, frame);

@@ -15,6 +15,7 @@
 #include "quid/cashlib/wallet/store.hpp"
 #include "quid/daemon/catalogue/messages.hpp"
 #include "quid/daemon/node/files/holding.hpp"
+#include "quid/daemon/node/metadata/messages.hpp"
 #include "quid/daemon/node/torrents/record.hpp"
 #include "quid/daemon/services/server_folder.hpp"
 #include "quid/daemon/services/wire.hpp"
@@ -227,6 +228,14 @@ void pin_contracts(Formats& formats) {
 void pin_messages(Formats& formats) {
     PIN(p2p::Greeting, v.key, v.community_tag);
     PIN(p2p::Hello, v.charges, v.greeting);
+    PIN(node::sealed_metadata::Knock);
+    PIN(node::sealed_metadata::Challenge, v.greeting);
+    PIN(node::sealed_metadata::Answer, v.key, v.sealed_pass);
+    PIN(node::sealed_metadata::Denial);
+    PIN(node::sealed_metadata::Wish, v.sealed);
+    PIN(node::sealed_metadata::Gift, v.sealed);
+    PIN(node::sealed_metadata::Request, v.part);
+    PIN(node::sealed_metadata::Part, v.part, v.total_size, v.bytes);
     PIN(LotId, v.order, v.is_return);
     PIN(Introduction, v.pass);
     PIN_AS("Terms v2", Terms, v.price, v.buying, v.pledging, v.revocation_version, v.ledger_head);
@@ -337,7 +346,7 @@ std::multiset<std::string> encoded_structs() {
     std::multiset<std::string> names;
     for (auto const& source :
          sources_in({"core/base", "core/zkp", "core/cashlib", "p2p", "daemon/http", "daemon/catalogue",
-                     "daemon/services", "daemon/node/files", "daemon/node/torrents"})) {
+                     "daemon/services", "daemon/node/files", "daemon/node/metadata", "daemon/node/torrents"})) {
         std::map<std::size_t, std::string> by_indent;
         for (auto const& line : split(source, '\n')) {
             if (std::smatch parts; line.ends_with('{') && std::regex_match(line, parts, opening)) {
@@ -409,6 +418,10 @@ TEST_CASE("The first release's named requests to the bank are known to be too ol
 TEST_CASE("Every kind of message keeps its released number") {
     check_choices<Message, Terms, Tickets, Pledge, Order, Acceptance, Refusal, Cancellation, Commitment, Reveal,
                   Payment, Receipt, Introduction, quid::Offer>();
+    {
+        using namespace node::sealed_metadata;
+        check_choices<Frame, Knock, Challenge, Answer, Denial, Wish, Gift>();
+    }
     check_choices<decltype(Payment::value), Endorsements, StreamKey>();
     check_choices<ExchangeRecord, PurchaseRecord, SaleRecord>();
     check_choices<decltype(ecash::EndorsedCoin::opening), ecash::Endorsement, ecash::ReleasedEscrow>();

@@ -1,4 +1,4 @@
-#include "raw_peer.hpp"
+#include "quid/tests/harness/raw_peer.hpp"
 
 #include "quid/base/codec.hpp"
 #include "quid/base/random.hpp"
