@@ -64,6 +64,7 @@ Result<> run_daemon(Arguments const& arguments) {
     auto& copy = membership->catalogue();
     tracker::Client tracker(
         membership->credentials(), [route = options.route] { return route.get(); },
+        [route = options.bank_route] { return route.get(); },
         [&] { return copy.index().profile().value_or(catalogue::Profile()).tracker; }, node->local_peer());
     copy.count_with(std::bind_front(&tracker::Client::census, &tracker));
 

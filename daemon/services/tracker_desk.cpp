@@ -3,13 +3,21 @@
 #include "quid/daemon/services/ticker.hpp"
 
 namespace quid::services {
+namespace {
+
+tracker::ServiceOptions bank_tracker_options(Stores& stores, http::Endpoint const& listen) {
+    return {listen,
+            {or_throw(http::key_pin(stores.folder().tls().certificate)).bytes},
+            [&stores](std::uint32_t after) {
+                return stores.use([&](OpenStores const& open) { return open.bank_front->parameters_after(after); });
+            },
+            [&stores] { return stores.use([](OpenStores const& open) { return open.bank->parameters().bank.url; }); }};
+}
+
+} // namespace
 
 TrackerDesk::TrackerDesk(Stores& stores, CatalogueDesk& catalogue, http::Endpoint const& listen)
-    : catalogue_(catalogue),
-      service_(
-          {listen, {or_throw(http::key_pin(stores.folder().tls().certificate)).bytes}, [&stores](std::uint32_t after) {
-               return stores.use([&](OpenStores const& open) { return open.bank_front->parameters_after(after); });
-           }}) {
+    : catalogue_(catalogue), service_(bank_tracker_options(stores, listen)) {
     follow_profile();
     ticks_ = repeat(std::chrono::seconds(1), [this] { follow_profile(); });
 }

@@ -23,7 +23,7 @@ Result<std::filesystem::path> TrackerFolder::create(std::filesystem::path const&
     if (exists(folder / tracker_keys_file)) {
         return fail("{} already holds a tracker: serve it, or choose another --dir", folder.string());
     }
-    TrackerKeys const keys{listen.text(), http::make_tls_identity(host)};
+    TrackerKeys const keys{listen.text(), clean, http::make_tls_identity(host)};
     QUID_TRY(pin, http::key_pin(keys.tls.certificate));
     QUID_CHECK(make_private_folder(folder));
     // The keys come last, so that the command can be run again if it fails.

@@ -13,6 +13,14 @@ namespace quid::services {
 /// Every version, from the first.
 using ParametersHistory = std::vector<Signed<community::Parameters>>;
 
+struct TrackerKeys {
+    std::string listen;
+    std::string url;
+    http::TlsIdentity tls;
+
+    static auto fields(auto& self) { return std::tie(self.listen, self.url, self.tls); }
+};
+
 class TrackerFolder {
 public:
     /// Returns the file that describes the tracker to a bank. By default, members reach it at `listen`.
@@ -21,6 +29,7 @@ public:
     [[nodiscard]] static Result<TrackerFolder> open(std::filesystem::path const& folder);
 
     [[nodiscard]] Result<http::Endpoint> listen() const { return http::Endpoint::parse(keys_.listen); }
+    [[nodiscard]] std::string const& url() const { return keys_.url; }
     [[nodiscard]] http::TlsIdentity const& tls() const { return keys_.tls; }
 
     /// Empty until the tracker has joined a community. Their signatures have been checked.
@@ -28,13 +37,6 @@ public:
     [[nodiscard]] Result<> keep(ParametersHistory const& history) const;
 
 private:
-    struct TrackerKeys {
-        std::string listen;
-        http::TlsIdentity tls;
-
-        static auto fields(auto& self) { return std::tie(self.listen, self.tls); }
-    };
-
     TrackerFolder(std::filesystem::path folder, TrackerKeys keys)
         : folder_(std::move(folder)), keys_(std::move(keys)) {}
 

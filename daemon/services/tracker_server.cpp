@@ -53,8 +53,10 @@ Result<std::unique_ptr<TrackerServer>> TrackerServer::start(TrackerFolder const&
     QUID_TRY(pin, http::key_pin(folder.tls().certificate));
     std::unique_ptr<TrackerServer> made(new TrackerServer(folder, history, route_to_bank));
     auto& self = *made;
-    self.service_.emplace(
-        tracker::ServiceOptions{listen, {pin.bytes}, std::bind_front(&TrackerServer::parameters_after, &self)});
+    self.service_.emplace(tracker::ServiceOptions{
+        listen, {pin.bytes}, std::bind_front(&TrackerServer::parameters_after, &self), [url = folder.url()] {
+            return url;
+        }});
 
     http::ServerOptions options{.listen = listen, .tls = folder.tls()};
     options.party_of = [&self](http::Request const& request) { return self.service_->party_of(request); };

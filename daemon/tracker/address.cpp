@@ -1,8 +1,11 @@
 #include "quid/daemon/tracker/address.hpp"
 
 #include <arpa/inet.h>
+#include <netdb.h>
 
 #include <algorithm>
+#include <future>
+#include <thread>
 
 namespace quid::tracker {
 namespace {
@@ -18,6 +21,24 @@ Scope scope_of_v4(unsigned first, unsigned second) {
     bool const is_private = first == 10 || (first == 172 && second / 16 == 1) || (first == 192 && second == 168) ||
                             (first == 100 && second / 64 == 1);
     return first == 127 ? Scope::machine : is_private ? Scope::site : Scope::world;
+}
+
+std::vector<Address> ask_name_server(std::string const& host) {
+    addrinfo const hints{.ai_socktype = SOCK_STREAM};
+    addrinfo* first = nullptr;
+    if (getaddrinfo(host.c_str(), nullptr, &hints, &first) != 0) {
+        return {};
+    }
+    std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> const list(first, freeaddrinfo);
+    std::vector<Address> addresses;
+    for (auto const* entry = first; entry != nullptr; entry = entry->ai_next) {
+        std::array<char, NI_MAXHOST> text{};
+        getnameinfo(entry->ai_addr, entry->ai_addrlen, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+        if (auto const address = parse_address(text.data())) {
+            addresses.push_back(*address);
+        }
+    }
+    return addresses;
 }
 
 } // namespace
@@ -50,6 +71,21 @@ Scope scope_of(Address const& address) {
            : first / 2 == 0x7e   ? Scope::site
            : address == loopback ? Scope::machine
                                  : Scope::none;
+}
+
+std::vector<Address> look_up(std::string const& host, std::stop_token const& stop) {
+    if (auto const address = parse_address(host == "localhost" ? "127.0.0.1" : host)) {
+        return {*address};
+    }
+    std::packaged_task<std::vector<Address>()> task([host] { return ask_name_server(host); });
+    auto found = task.get_future();
+    std::thread(std::move(task)).detach(); // getaddrinfo cannot be cancelled
+    while (found.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
+        if (stop.stop_requested()) {
+            return {};
+        }
+    }
+    return found.get();
 }
 
 } // namespace quid::tracker

@@ -3,6 +3,7 @@
 #include "quid/base/bytes.hpp"
 
 #include <optional>
+#include <stop_token>
 
 namespace quid::tracker {
 
@@ -22,6 +23,9 @@ enum class Scope : std::uint8_t {
 [[nodiscard]] std::string text_of(Address const& address);
 [[nodiscard]] bool is_v4(Address const& address);
 [[nodiscard]] Scope scope_of(Address const& address);
+
+/// Empty if the name has none, or once `stop` is requested, however long the name server takes.
+[[nodiscard]] std::vector<Address> look_up(std::string const& host, std::stop_token const& stop);
 
 struct Socket {
     Address address;

@@ -6,17 +6,25 @@
 namespace quid::tracker {
 
 struct Client::Parts {
-    Parts(guests::Credentials const& credentials, http::RouteSource route, Locator named_tracker, LocalPeer& peer)
-        : outfit{{PassScope::tracker, credentials}, {credentials, std::move(named_tracker)}, std::move(route), peer} {}
+    Parts(guests::Credentials const& credentials, http::RouteSource peer_route, http::RouteSource bank_route,
+          Locator named_tracker, LocalPeer& peer)
+        : bearings(credentials, std::move(named_tracker)),
+          for_announces{{PassScope::tracker, credentials}, bearings, std::move(peer_route), peer},
+          for_census{{PassScope::catalogue_reader, credentials}, bearings, std::move(bank_route), peer} {}
 
-    Outfit outfit;
-    CensusReader reader{outfit};
-    std::optional<Announcer> announcer{std::in_place, outfit};
+    Bearings bearings;
+    /// Under two pseudonyms, so that the tracker cannot tell whose the reads are that come through Tor.
+    Outfit for_announces;
+    Outfit for_census;
+    CensusReader reader{for_census};
+    std::optional<Announcer> announcer{std::in_place, for_announces, for_census.route};
     std::once_flag stopped;
 };
 
-Client::Client(guests::Credentials const& credentials, http::RouteSource route, Locator named_tracker, LocalPeer& peer)
-    : parts_(std::make_unique<Parts>(credentials, std::move(route), std::move(named_tracker), peer)) {}
+Client::Client(guests::Credentials const& credentials, http::RouteSource peer_route, http::RouteSource bank_route,
+               Locator named_tracker, LocalPeer& peer)
+    : parts_(std::make_unique<Parts>(credentials, std::move(peer_route), std::move(bank_route),
+                                     std::move(named_tracker), peer)) {}
 
 Client::~Client() {
     stop();

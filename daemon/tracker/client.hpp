@@ -16,8 +16,10 @@ using Locator = std::function<std::optional<community::Server>()>;
 /// threads.
 class Client {
 public:
-    /// `route` is the one for peers. `peer` must outlive this.
-    Client(guests::Credentials const& credentials, http::RouteSource route, Locator named_tracker, LocalPeer& peer);
+    /// Announces take `peer_route`, since the tracker must see the address that peers will. The census needs no
+    /// address, and takes `bank_route`. `peer` must outlive this.
+    Client(guests::Credentials const& credentials, http::RouteSource peer_route, http::RouteSource bank_route,
+           Locator named_tracker, LocalPeer& peer);
     ~Client();
 
     /// The counts of all swarms. If the copy is older than `max_age`, it has the changes read, and waits for them for

@@ -89,7 +89,7 @@ struct Bookmark {
     static auto fields(auto& self) { return std::tie(self.run, self.began, self.version); }
 };
 
-/// Answered with a CensusPage. It needs no visit.
+/// Answered with a CensusPage. It needs no visit, and alone may come under PassScope::catalogue_reader.
 struct ReadCensus {
     Bookmark from;
 
@@ -103,8 +103,10 @@ struct Greeting {
     Address seen_at;
     /// The tracker is about to connect to the port. It never says what came of that.
     bool will_probe = false;
+    /// For a daemon without a port, which is behind a proxy and looks up no name.
+    std::optional<Address> tracker_at;
 
-    static auto fields(auto& self) { return std::tie(self.seen_at, self.will_probe); }
+    static auto fields(auto& self) { return std::tie(self.seen_at, self.will_probe, self.tracker_at); }
 };
 
 struct Dial {

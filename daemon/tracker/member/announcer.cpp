@@ -24,7 +24,9 @@ constexpr std::size_t most_contacts_per_torrent = 100;
 Announcer::Stay::Stay(Outfit& outfit, community::Server const& tracker, std::stop_token const& stop)
     : line(outfit, tracker, announce_timeout, stop) {}
 
-Announcer::Announcer(Outfit& outfit) : outfit_(outfit), thread_([this](std::stop_token const& stop) { run(stop); }) {}
+Announcer::Announcer(Outfit& outfit, http::RouteSource bank_route)
+    : outfit_(outfit), bank_route_(std::move(bank_route)), thread_([this](std::stop_token const& stop) { run(stop); }) {
+}
 
 void Announcer::run(std::stop_token const& stop) {
     while (!stop.stop_requested()) {
@@ -118,6 +120,11 @@ Result<> Announcer::begin_stay(std::stop_token const& stop) {
     if (may_look_up && addresses.empty()) {
         return fail_for_now("cannot reach {}: its name has no address", url.endpoint.text());
     }
+    if (bank_route_().proxy && !route.proxy && route.interface.empty() &&
+        !std::exchange(has_warned_of_address_, true)) {
+        spdlog::warn("The community's tracker sees this machine's address, since bank-proxy is not for peers. To hide "
+                     "it, set proxy or interface too, or switch off member-tracker-enabled");
+    }
     std::vector<std::string> texts(addresses.size());
     std::ranges::transform(addresses, texts.begin(), text_of);
     outfit_.peer.expect_probe(texts);
@@ -142,6 +149,9 @@ Result<> Announcer::greet() {
     QUID_TRY(greeting, stay_->line.ask_for<Greeting>(stay_->hello));
     reachability_.greeted(Uptime::now(), greeting, stay_->hello.port, presence_->probes_heard);
     std::scoped_lock const lock(mutex_);
+    if (surroundings_.tracker.empty() && greeting.tracker_at && scope_of(*greeting.tracker_at) == Scope::world) {
+        surroundings_.tracker = {*greeting.tracker_at};
+    }
     if (std::exchange(surroundings_.seen_at, greeting.seen_at) != greeting.seen_at) {
         stay_->is_reachable.reset();
         tracker_hears_beacon_ = false;
@@ -165,13 +175,22 @@ Result<> Announcer::announce(bool whole) {
         stay_->listener.emplace(outfit_, stay_->line.tracker(), hold_, [this](News const& more) { hear(more); });
     }
     status_.last_announce = wall_clock();
-    status_.problem = presence_->torrents.size() > max_torrents
-                          ? fmt::format("it takes only {} torrents of one daemon", max_torrents)
-                          : "";
+    status_.problem = caveat();
     if (std::exchange(has_warned_, false)) {
         spdlog::info("The community's tracker answers again");
     }
     return {};
+}
+
+std::string Announcer::caveat() const {
+    if (is_seen_from_inside(surroundings_)) {
+        return fmt::format("it sees this machine at the private address {}. Unless the two share a network, it is "
+                           "behind a proxy that hides where members are: tell its operator",
+                           text_of(surroundings_.seen_at));
+    }
+    return presence_->torrents.size() > max_torrents
+               ? fmt::format("it takes only {} torrents of one daemon", max_torrents)
+               : "";
 }
 
 void Announcer::hear(News const& news) {
@@ -242,7 +261,8 @@ void Announcer::say_goodbye() {
 
 void Announcer::report() {
     std::unique_lock lock(mutex_);
-    status_.reach = reachability_.reach(Uptime::now(), tracker_hears_beacon_);
+    status_.reach =
+        is_seen_from_inside(surroundings_) ? Reach::unknown : reachability_.reach(Uptime::now(), tracker_hears_beacon_);
     auto const essentials = [](Status const& status) {
         return std::tie(status.reach, status.url, status.problem, status.last_announce);
     };

@@ -11,7 +11,8 @@ namespace quid::tracker {
 /// begins another after a pause. It says goodbye when it goes.
 class Announcer {
 public:
-    explicit Announcer(Outfit& outfit);
+    /// `bank_route` is only looked at, to warn a user who hides from the bank.
+    Announcer(Outfit& outfit, http::RouteSource bank_route);
 
 private:
     /// A visit is good for as long as these stay the same.
@@ -43,6 +44,8 @@ private:
     [[nodiscard]] Result<> begin_stay(std::stop_token const& stop);
     [[nodiscard]] Result<> greet();
     [[nodiscard]] Result<> announce(bool whole);
+    /// What the user should know of a visit that works. Empty if there is nothing.
+    [[nodiscard]] std::string caveat() const;
     void hear(News const& news);
     void fail_stay(Error const& error);
     void end_stay();
@@ -50,6 +53,7 @@ private:
     void report();
 
     Outfit& outfit_;
+    http::RouteSource bank_route_;
     std::shared_ptr<Presence const> presence_;
     /// Nothing while there is nothing to announce.
     std::optional<Circumstances> circumstances_;
@@ -62,6 +66,7 @@ private:
     Status status_;
     std::optional<Status> reported_;
     bool has_warned_ = false;
+    bool has_warned_of_address_ = false;
 
     /// For what the listener's thread uses too.
     std::mutex mutex_;

@@ -3,23 +3,21 @@
 
 #include "quid/daemon/tracker/messages.hpp"
 
-#include <stop_token>
-
 namespace quid::tracker {
 
 struct Surroundings {
-    /// Empty behind a proxy, unless the tracker's URL has an IP address.
+    /// Behind a proxy we look up no name, and know only what the tracker says.
     std::vector<Address> tracker;
     /// Where the tracker sees us.
     Address seen_at;
     std::optional<Address> local_address;
 };
 
-/// Nothing for an address that no member can have. A tracker can name a private address only if it has one itself, or
-/// for a neighbour by TCP if we have one, and loopback only if it runs on this machine.
-[[nodiscard]] std::optional<Contact> contact_for(Dial const& dial, Surroundings const& surroundings);
+/// Whether a tracker on the internet sees us at a private address. Then its probes say nothing of other members' luck.
+[[nodiscard]] bool is_seen_from_inside(Surroundings const& surroundings);
 
-/// Empty if the name has none, or once `stop` is requested, however long the name server takes.
-[[nodiscard]] std::vector<Address> look_up(std::string const& host, std::stop_token const& stop);
+/// Nothing for an address that no member can have. A tracker can name loopback only if it runs on this machine. It can
+/// name a private address if it has one itself, or for a neighbour: by TCP, near our own, and at a port from 1024.
+[[nodiscard]] std::optional<Contact> contact_for(Dial const& dial, Surroundings const& surroundings);
 
 } // namespace quid::tracker

@@ -8,10 +8,10 @@
 
 namespace quid::tracker {
 
-/// What the threads of a Client share.
+/// What it takes to talk to the tracker under one pseudonym.
 struct Outfit {
     guests::Guest guest;
-    Bearings bearings;
+    Bearings& bearings;
     http::RouteSource route;
     LocalPeer& peer;
 };

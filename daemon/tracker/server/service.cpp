@@ -12,7 +12,9 @@ namespace quid::tracker {
 class Service::Parts {
 public:
     explicit Parts(ServiceOptions options)
-        : guestbook({PassScope::tracker}, options.pin, std::move(options.parameters), *options.scheme),
+        : guestbook({PassScope::tracker, PassScope::catalogue_reader}, options.pin, std::move(options.parameters),
+                    *options.scheme),
+          url_(std::move(options.url)),
           outpost_(options.listen, {[this](Socket const& source, ByteView packet) {
                                         return desk_.answer(Uptime::now(), source, packet);
                                     },
@@ -37,6 +39,20 @@ public:
             outpost_.probe({caller.address, std::get<Hello>(request).port});
         }
         return reply;
+    }
+
+    /// It never waits for another thread's lookup, so a slow name server holds up one worker at most.
+    std::optional<Address> own_address() {
+        if (std::unique_lock const looking(lookup_mutex_, std::try_to_lock); looking && Uptime::now() >= next_lookup_) {
+            auto const url = http::Url::parse(url_());
+            auto const found =
+                url && !http::is_onion(url->endpoint.host) ? look_up(url->endpoint.host, {}) : std::vector<Address>();
+            next_lookup_ = Uptime::now() + std::chrono::minutes(1);
+            std::scoped_lock const lock(mutex_);
+            own_address_ = found.empty() ? own_address_ : *std::ranges::max_element(found, {}, is_v4);
+        }
+        std::scoped_lock const lock(mutex_);
+        return own_address_;
     }
 
     void defer_to(std::optional<community::Server> const& elsewhere) {
@@ -101,10 +117,14 @@ private:
         }
     }
 
+    std::function<std::string()> url_;
+    std::mutex lookup_mutex_;
+    Moment next_lookup_;
     BeaconDesk desk_{std::bind_front(&Parts::hear_beacon, this)};
 
     std::mutex mutex_;
     std::optional<community::Server> elsewhere_;
+    std::optional<Address> own_address_;
     std::optional<Registry> registry_{std::in_place, SecureGenerator()()};
     /// The HTTP server owns each, for as long as it holds the answer.
     std::map<guests::GuestId, std::weak_ptr<http::Bell>> bells_;
@@ -131,8 +151,15 @@ http::Response Service::answer(http::Request const& request) {
                        ? fail_for_now("the tracker runs an older version of Quid: ask its operator to upgrade")
                        : fail("the tracker cannot read the request");
         }
+        if (guest.scope != PassScope::tracker && !std::holds_alternative<ReadCensus>(*asked)) {
+            return fail("a reader's pass is good only for the counts");
+        }
         Caller const caller{guest.member, guest.guest, parse_address(request.address).value_or(Address())};
         QUID_TRY(reply, parts_->answer(caller, *asked, response));
+        if (auto* const greeting = std::get_if<Greeting>(&reply);
+            greeting != nullptr && std::get<Hello>(*asked).port == 0) {
+            greeting->tracker_at = parts_->own_address();
+        }
         return encode(reply);
     };
     auto const guest = parts_->guestbook.admit(wall_clock(), as_bytes(request.body));

@@ -13,6 +13,8 @@ struct ServiceOptions {
     http::Endpoint listen;
     community::TlsPin pin;
     community::ParametersSource parameters;
+    /// Where members reach it.
+    std::function<std::string()> url;
     ecash::Scheme* scheme = &ecash::cl_scheme();
 };
 
