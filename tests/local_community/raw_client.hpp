@@ -64,6 +64,8 @@ public:
         return head.empty() ? 0 : std::stoi(head.substr(9));
     }
 
+    [[nodiscard]] int descriptor() const { return socket_.get(); }
+
     bool connected = false;
     /// The body of the last one.
     std::string answer;

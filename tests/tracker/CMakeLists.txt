@@ -1,0 +1,1 @@
+quid_test(tracker quid::local_community quid::tracker)
