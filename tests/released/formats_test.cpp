@@ -14,11 +14,14 @@
 #include "quid/cashlib/wallet/book.hpp"
 #include "quid/cashlib/wallet/store.hpp"
 #include "quid/daemon/catalogue/messages.hpp"
+#include "quid/daemon/guests/envelope.hpp"
 #include "quid/daemon/node/files/holding.hpp"
 #include "quid/daemon/node/metadata/messages.hpp"
 #include "quid/daemon/node/torrents/record.hpp"
 #include "quid/daemon/services/server_folder.hpp"
+#include "quid/daemon/services/tracker_folder.hpp"
 #include "quid/daemon/services/wire.hpp"
+#include "quid/daemon/tracker/messages.hpp"
 #include "quid/p2p/policy/reputation.hpp"
 #include "quid/p2p/trader/channel.hpp"
 
@@ -288,6 +291,31 @@ void pin_catalogue(Formats& formats) {
     PIN(catalogue::Done, );
 }
 
+void pin_tracker(Formats& formats) {
+    PIN(guests::Envelope, v.scope, v.token, v.pass, v.request);
+    PIN(guests::Answer, v.reply);
+    PIN(guests::PassWanted, );
+    PIN(guests::Refusal, v.message, v.transient);
+    PIN(tracker::Headcount, v.seeding, v.wanting);
+    PIN(tracker::CensusRow, v.swarm, v.count);
+    PIN(tracker::Hello, v.port, v.local_address, v.speaks_utp, v.beacon);
+    PIN(tracker::Item, v.swarm, v.role, v.need);
+    PIN(tracker::Announce, v.number, v.is_whole, v.is_reachable, v.items);
+    PIN(tracker::Listen, v.hold);
+    PIN(tracker::Goodbye, );
+    PIN(tracker::Bookmark, v.run, v.began, v.version);
+    PIN(tracker::ReadCensus, v.from);
+    PIN(tracker::Greeting, v.seen_at, v.will_probe, v.tracker_at);
+    PIN(tracker::Dial, v.address, v.port, v.way);
+    PIN(tracker::Introduction, v.swarm, v.dial);
+    PIN(tracker::News, v.introductions, v.counts, v.version, v.hears_beacon);
+    PIN(tracker::AskAgain, );
+    PIN(tracker::CensusPage, v.starts_anew, v.rows, v.next, v.has_more);
+    PIN(tracker::Forgotten, );
+    PIN(tracker::Elsewhere, v.tracker);
+    PIN(services::TrackerKeys, v.listen, v.url, v.tls);
+}
+
 void pin_stored_records(Formats& formats) {
     PIN(ReceivedLot, v.spool, v.manifest, v.key);
     PIN_AS("PurchaseRecord", PurchaseRecordV1, v.memo, v.agreement, v.windows, v.signing_key, v.goods, v.return_key,
@@ -344,9 +372,9 @@ void pin_stored_records(Formats& formats) {
 std::multiset<std::string> encoded_structs() {
     std::regex const opening(R"(^( *)(?:struct|class) (\w+).*\{$)");
     std::multiset<std::string> names;
-    for (auto const& source :
-         sources_in({"core/base", "core/zkp", "core/cashlib", "p2p", "daemon/http", "daemon/catalogue",
-                     "daemon/services", "daemon/node/files", "daemon/node/metadata", "daemon/node/torrents"})) {
+    for (auto const& source : sources_in({"core/base", "core/zkp", "core/cashlib", "p2p", "daemon/http",
+                                          "daemon/guests", "daemon/tracker", "daemon/catalogue", "daemon/services",
+                                          "daemon/node/files", "daemon/node/metadata", "daemon/node/torrents"})) {
         std::map<std::size_t, std::string> by_indent;
         for (auto const& line : split(source, '\n')) {
             if (std::smatch parts; line.ends_with('{') && std::regex_match(line, parts, opening)) {
@@ -380,8 +408,8 @@ void check_numbers(std::initializer_list<Enum> released) {
 
 TEST_CASE("Every record and message keeps its released layout") {
     Formats formats;
-    for (auto const pin :
-         {pin_community, pin_ecash, pin_bank, pin_contracts, pin_messages, pin_catalogue, pin_stored_records}) {
+    for (auto const pin : {pin_community, pin_ecash, pin_bank, pin_contracts, pin_messages, pin_catalogue, pin_tracker,
+                           pin_stored_records}) {
         pin(formats);
     }
     // The wrappers are part of the samples above. The last two are private: see the vector "invite link", and
@@ -440,6 +468,11 @@ TEST_CASE("Every kind of message keeps its released number") {
     check_choices<catalogue::Request, catalogue::Read, catalogue::Report, catalogue::AskFor, catalogue::Publish,
                   catalogue::Withdraw>();
     check_choices<catalogue::Reply, catalogue::Page, catalogue::Publication, catalogue::Done>();
+    check_choices<guests::Reply, guests::Answer, guests::PassWanted, guests::Refusal>();
+    check_choices<tracker::Request, tracker::Hello, tracker::Announce, tracker::Listen, tracker::Goodbye,
+                  tracker::ReadCensus>();
+    check_choices<tracker::Reply, tracker::Greeting, tracker::News, tracker::AskAgain, tracker::CensusPage,
+                  tracker::Forgotten, tracker::Elsewhere>();
     check_choices<community::Redemption, ecash::EndorsedCoin, ecash::ReturnedCoin>();
     check_choices<bank::Request, bank::ParametersRequest, bank::KeyProofRequest, community::FeedRequest,
                   bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest, bank::Reminder,
@@ -474,6 +507,9 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
     }
     check_numbers({wallet::SeedPlace::store, wallet::SeedPlace::keyring, wallet::SeedPlace::credential});
     check_numbers({catalogue::Publication::listed, catalogue::Publication::awaits_approval});
+    check_numbers({tracker::Role::wanting, tracker::Role::partial, tracker::Role::seeding});
+    check_numbers({tracker::Need::nothing, tracker::Need::peers, tracker::Need::peers_by_any_way});
+    check_numbers({tracker::Way::tcp, tracker::Way::utp});
     check_numbers({wallet::SeedRole::next, wallet::SeedRole::former});
     {
         using enum bank::Verdict;
