@@ -5,7 +5,7 @@
 #include "quid/cashlib/community/feed.hpp"
 #include "quid/cashlib/community/server.hpp"
 #include "quid/cashlib/exchange/price.hpp"
-#include "quid/daemon/tracker/swarm.hpp"
+#include "quid/daemon/tracker/census.hpp"
 
 namespace quid::catalogue {
 
@@ -56,9 +56,10 @@ struct Removal {
     static auto fields(auto& self) { return std::tie(self.torrent); }
 };
 
-/// One member asks for a torrent that nobody seeds.
+/// One member asks for a torrent that nobody seeds. All members read it, and the whole tag would let them join a swarm
+/// whose torrent they do not know.
 struct Wish {
-    tracker::SwarmTag swarm;
+    tracker::TagStart swarm{};
     Instant date;
 
     static auto fields(auto& self) { return std::tie(self.swarm, self.date); }
@@ -141,7 +142,7 @@ struct Report {
 
 /// Answered with Done.
 struct AskFor {
-    tracker::SwarmTag swarm;
+    tracker::TagStart swarm{};
 
     static auto fields(auto& self) { return std::tie(self.swarm); }
 };

@@ -26,6 +26,10 @@ std::string day_of(api::UnixTime time) {
     return fmt::format("{:%F}", fmt::localtime(time));
 }
 
+std::string credits_in_words(std::int64_t credits) {
+    return fmt::format("{} {}", credits, credits == 1 ? "credit" : "credits");
+}
+
 /// Waits for the first reading for as long as that makes progress.
 Result<> refresh_for_search(rpc::Client const& daemon) {
     using Clock = std::chrono::steady_clock;
@@ -81,9 +85,16 @@ Result<api::SearchResults> all_results(rpc::Client const& daemon, api::SearchCat
 }
 
 void print_results(api::SearchResults const& results) {
+    // A publisher can choose a hash that starts like another.
+    std::multiset<std::string> starts;
+    for (auto const& entry : results.entries) {
+        starts.insert(entry.hash.substr(0, shown_hash_digits));
+    }
     Table table({"HASH", ">SIZE", ">COST", ">SEEDERS", ">WANTED", "DATE", "NAME"});
     for (auto const& entry : results.entries) {
-        table.add({entry.hash.substr(0, shown_hash_digits), format_size(entry.size), std::to_string(entry.cost),
+        auto const start = entry.hash.substr(0, shown_hash_digits);
+        bool const is_alone = std::next(starts.lower_bound(start)) == starts.upper_bound(start);
+        table.add({is_alone ? start : entry.hash, format_size(entry.size), std::to_string(entry.cost),
                    results.catalogue.knows_seeders ? std::to_string(entry.seeders) : "?",
                    std::to_string(entry.downloaders + entry.requests), day_of(entry.date), entry.name});
     }
@@ -102,12 +113,12 @@ void print_results(api::SearchResults const& results) {
 
 Result<> search_the_catalogue(Arguments const& arguments) {
     constexpr std::int64_t most = std::numeric_limits<std::int32_t>::max();
-    api::SearchCatalogue const request{
-        .words = fmt::format("{}", fmt::join(arguments.all("WORDS"), " ")),
-        .tags = arguments.all("--tag"),
-        .only_ours = arguments.has("--mine"),
-        .order = arguments.parsed("--sort", parse_order).value_or(api::CatalogueOrder::best),
-        .reversed = arguments.has("--reverse")};
+    api::SearchCatalogue const request{.words = fmt::format("{}", fmt::join(arguments.all("WORDS"), " ")),
+                                       .tags = arguments.all("--tag"),
+                                       .only_ours = arguments.has("--mine"),
+                                       .order =
+                                           arguments.parsed("--sort", parse_order).value_or(api::CatalogueOrder::best),
+                                       .reversed = arguments.has("--reverse")};
     auto const limit = arguments.integer("--limit", 1, most).value_or(most);
     rpc::Client const daemon(arguments.dir());
     QUID_CHECK(refresh_for_search(daemon));
@@ -153,10 +164,17 @@ Result<> publish_a_torrent(Arguments const& arguments) {
         request.tags = arguments.all("--tag");
     }
     QUID_TRY(published, daemon.call(request));
-    published.awaits_approval
-        ? say("Sent {} to the operator. Members see it once it is approved, under the hash {}", published.name,
-              published.hash)
-        : say("Published {}. Members get it with `quid add {}`", published.name, published.hash);
+    if (published.awaits_approval) {
+        say("Sent {} to the operator. Members see it once it is approved, under the hash {}", published.name,
+            published.hash);
+    } else if (published.notice) {
+        say("Published {}, under the hash {}", published.name, published.hash);
+    } else {
+        say("Published {}. Members get it with `quid add {}`", published.name, published.hash);
+    }
+    if (published.notice) {
+        warn_user(*published.notice);
+    }
     return {};
 }
 
@@ -200,9 +218,9 @@ void print_facts(rpc::Client const& daemon, api::CommunityFacts const& facts) {
         say("");
     }
     for (auto const& torrent : facts.wanted) {
-        say("{} asked for {}, which nobody seeds. It would earn you {} {}, but {}.",
-            torrent.requests == 1 ? "A member has" : fmt::format("{} members have", torrent.requests), torrent.name,
-            torrent.earnings, torrent.earnings == 1 ? "credit" : "credits", torrent.advice);
+        say("Nobody seeds {}, and it has {} {}. Seeding it would earn you up to {}, but {}.", torrent.name,
+            torrent.requests, torrent.requests == 1 ? "request" : "requests", credits_in_words(torrent.earnings),
+            torrent.advice);
     }
     std::ranges::for_each(facts.stale, print_stale);
     api::MarkNoticesRead shown;
@@ -250,6 +268,25 @@ void print_community_news(rpc::Client const& daemon) {
     std::erase_if(facts.notices, [](api::OperatorNotice const& notice) { return !notice.is_new; });
     std::erase_if(facts.stale, [](api::StaleEntry const& entry) { return !entry.id; });
     print_facts(daemon, facts);
+}
+
+void print_listed_cost(rpc::Client const& daemon, api::TorrentSummary const& added) {
+    auto const found = daemon.call(api::SearchCatalogue{.words = added.hash}).value_or(api::SearchResults()).entries;
+    auto const entry = std::ranges::find(found, added.hash, &api::CatalogueEntry::hash);
+    if (entry == found.end()) {
+        return;
+    }
+    using Field = api::TorrentFields;
+    auto const torrents = get_torrents(daemon, added.id, {&Field::price, &Field::budget});
+    if (!torrents || torrents->empty()) {
+        return;
+    }
+    if (torrents->front().price) {
+        say("It is from the community's catalogue, and costs {}. It may spend {}.", credits_in_words(entry->cost),
+            credits_in_words(torrents->front().budget));
+    } else {
+        say("Members also offer it, for {}. To buy it from them, add its hash alone.", credits_in_words(entry->cost));
+    }
 }
 
 std::vector<api::StaleEntry> stale_entries(rpc::Client const& daemon) {

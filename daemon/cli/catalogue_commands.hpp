@@ -2,12 +2,15 @@
 #pragma once
 
 #include "quid/daemon/rpc/client.hpp"
+#include "quid/daemon/rpc/schema/adding.hpp"
 #include "quid/daemon/rpc/schema/catalogue.hpp"
 
 namespace quid::cli {
 
 /// What members have asked for, entries that have a wrong price, and each of the operator's notices once.
 void print_community_news(rpc::Client const& daemon);
+/// Nothing unless the catalogue has the torrent.
+void print_listed_cost(rpc::Client const& daemon, api::TorrentSummary const& added);
 
 [[nodiscard]] std::vector<api::StaleEntry> stale_entries(rpc::Client const& daemon);
 /// Those that are not among `before`.

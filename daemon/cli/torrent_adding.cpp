@@ -1,4 +1,5 @@
 // `quid add`, `quid create`, `quid export` and `quid inspect`.
+#include "quid/daemon/cli/catalogue_commands.hpp"
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/cli/torrents.hpp"
@@ -96,6 +97,9 @@ Result<> add_a_torrent(Arguments const& arguments) {
     auto const torrent = reply.torrent();
     if (reply.added) {
         say("Added {} as torrent {}", torrent.name, torrent.id);
+        if (source.filename) {
+            print_listed_cost(daemon, torrent);
+        }
     } else {
         QUID_CHECK(daemon.call(api::SetTorrents{torrent.id, choices}));
         QUID_TRY(known, get_torrents(daemon, torrent.id, {&api::TorrentFields::folder}));

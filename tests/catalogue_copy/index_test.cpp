@@ -25,7 +25,7 @@ struct Reading {
 
     void reopen() {
         index.reset();
-        index.emplace(file, [this] { ++losses; });
+        index.emplace(file, [this] { ++losses; }, limits);
     }
 
     [[nodiscard]] Bookmark bookmark() { return index->bookmark(community); }
@@ -74,8 +74,8 @@ struct Reading {
 
     [[nodiscard]] Names find(std::string const& words) { return names({.words = words}); }
 
-    [[nodiscard]] tracker::SwarmTag swarm_of(std::string const& name) const {
-        return tracker::swarm_tag(community, listing_named(name).torrent);
+    [[nodiscard]] tracker::TagStart swarm_of(std::string const& name) const {
+        return tracker::start_of(tracker::swarm_tag(community, listing_named(name).torrent));
     }
 
     TempFolder folder;
@@ -85,6 +85,7 @@ struct Reading {
     Instant now = wall_clock();
     Profile profile{.name = "Club"};
     std::shared_ptr<tracker::Census const> census;
+    CopyLimits limits;
     int losses = 0;
     std::optional<Index> index;
 };
@@ -173,8 +174,8 @@ TEST_CASE_METHOD(Reading, "results come in each order, and pages fit together") 
     list({cheap, dear, listing_named("Apple river")});
     must(take({Wish{swarm_of(cheap.name), now}, Wish{swarm_of(cheap.name), now},
                Wish{swarm_of("Apple river"), now - wish_lifetime - std::chrono::hours(1)}}));
-    census = std::make_shared<tracker::Census>(tracker::Census().with(
-        {{tracker::start_of(swarm_of("zebra")), {5, 1}}, {tracker::start_of(swarm_of(cheap.name)), {1, 0}}}));
+    census = std::make_shared<tracker::Census>(
+        tracker::Census().with({{swarm_of("zebra"), {5, 1}}, {swarm_of(cheap.name), {1, 0}}}));
     std::map<Order, Names> const expected{
         {Order::best, {cheap.name, "Apple river", "zebra"}},    {Order::newest, {"Apple river", "zebra", cheap.name}},
         {Order::seeders, {"zebra", cheap.name, "Apple river"}}, {Order::demand, {cheap.name, "zebra", "Apple river"}},
@@ -222,6 +223,7 @@ TEST_CASE_METHOD(Reading, "entries are replaced, removed, found by their hash, a
         CHECK(find("new") == Names{"first"});
         CHECK(find(to_hex(first.torrent).substr(0, 11)) == Names{"first"});
         CHECK(must(index->find(to_hex(*first.v2_hash))).value().listing == first);
+        CHECK_FALSE(must(index->find(to_hex(*first.v2_hash).substr(0, 40))));
         require_refused(index->find(to_hex(first.torrent).substr(0, 6)), "2 entries");
         CHECK(index->profile() == profile);
         CHECK(index->is_whole());
@@ -264,6 +266,14 @@ TEST_CASE_METHOD(Reading, "a signed entry that breaks the rules is left out") {
     huge.size = std::numeric_limits<std::int64_t>::max();
     list({listing_named("\x1b[2J"), huge, listing_named("bytes", "\xff"), listing_named("good")});
     CHECK(find("") == Names{"good"});
+}
+
+TEST_CASE_METHOD(Reading, "a server cannot make the copy grow past its limits") {
+    limits = GENERATE(CopyLimits{.records = 2}, CopyLimits{.bytes = 4096});
+    reopen();
+    must(take({Entry{listing_named("first"), now}, Wish{swarm_of("first"), now}}));
+    require_refused(take({Entry{listing_named("second"), now}}), "past Quid's limits");
+    CHECK(find("") == Names{"first"});
 }
 
 TEST_CASE_METHOD(Reading, "a damaged copy is begun anew") {

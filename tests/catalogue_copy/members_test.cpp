@@ -3,6 +3,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/daemon/catalogue/copy/copy.hpp"
+#include "quid/daemon/services/server_catalogue.hpp"
 
 namespace quid::test {
 
@@ -30,7 +31,7 @@ TEST_CASE("a member finds what another has published, and fetches it by its hash
     auto const digits = split(split(bob.quid({"search"}), '\n').at(1), ' ').front();
     CHECK(digits.size() < hash.size());
     check_refusal(bob.try_quid({"add", "0123456789ab"}), "no entry");
-    bob.quid({"add", digits, "--max-price", "2048", "--peer", alice.peer(), "--wait"});
+    CHECK_THAT(bob.quid({"add", digits, "--max-price", "2048", "--wait"}), Catch::Contains("costs 4 credits"));
     CHECK(contents_of(bob.downloads() / "Amélie.2001.mkv") == contents_of(alice / "Amélie.2001.mkv"));
 
     check_refusal(bob.try_quid({"unpublish", digits}), "");
@@ -45,6 +46,38 @@ TEST_CASE("a member finds what another has published, and fetches it by its hash
     CHECK(names_found(bob).size() == 1);
     alice.quid({"unpublish", digits});
     CHECK(comes_to_list(bob, {}));
+}
+
+TEST_CASE("a lying entry spends no more than it showed, and captures no public link") {
+    LocalCommunity community;
+    auto& mallory = community.add_member(0);
+    mallory.create(write_noise(mallory / "large", 40 << 20), {"--v1", "--piece-size", "1M"});
+    std::string const hash = mallory.torrent("large").at("hash");
+    catalogue::Listing lie{.name = "small", .size = 1 << 20};
+    std::ranges::copy(must(from_hex(hash)), lie.torrent.bytes.begin());
+    catalogue::Listing const cheap{.torrent = {{7}}, .name = "cheap", .size = gibibyte, .price = Price{100}};
+    services::ServerCatalogue(must(services::ServerFolder::open(community.dir(), services::ServerRole::bank)))
+        .use([&](catalogue::server::Keeper& keeper) {
+            must(keeper.publish(wall_clock(), Pseudonym(), cheap));
+            return must(keeper.publish(wall_clock(), Pseudonym(), lie));
+        });
+
+    auto& bob = community.add_member(100);
+    REQUIRE(comes_to_list(bob, {"cheap", "small"}));
+    for (auto const* const more : {"&dn=public", "&tr=http://127.0.0.1:1/announce"}) {
+        auto const link = bob.call("torrent-inspect", {{"filename", "magnet:?xt=urn:btih:" + hash + more}});
+        CHECK_THAT(link.at("magnet"), !Catch::Contains("x.quid"));
+    }
+
+    // As Sonarr adds it. One credit is listed, and 16 are for rounding.
+    bob.call("torrent-add", {{"filename", bob.quid_json({"search", "small"}).at(0).at("magnet")}});
+    CHECK(bob.field(1, "budget") == 17);
+    REQUIRE(eventually([&] { return bob.field(1, "spent") > 0 && bob.field(1, "waitReason") == "budget-used"; }));
+    CHECK(bob.field(1, "spent") <= 17);
+
+    bob.quid({"add", to_hex(cheap.torrent)});
+    CHECK(bob.field(2, "maxPrice") == 100);
+    CHECK(bob.field(2, "budget") == 118);
 }
 
 TEST_CASE("what nobody could fetch is not published") {
@@ -70,10 +103,33 @@ TEST_CASE("what nobody could fetch is not published") {
     check_refusal(alice.try_quid({"publish", "2"}), "not complete");
     alice.quid({"add", fmt::format("magnet:?xt=urn:btih:{}&x.quid={}", std::string(40, 'b'), std::string(64, 'c'))});
     check_refusal(alice.try_quid({"publish", "3"}), "another community");
+    share(alice, "private", {"--free", "--private", "--tracker", "http://127.0.0.1:1/announce"});
+    check_refusal(alice.try_quid({"publish", "private"}), "private tracker");
     CHECK(names_found(alice).empty());
 
     alice.quid({"publish", "ordinary"});
     CHECK(comes_to_list(alice, {"ordinary"}));
+
+    auto const name_tracker = [&](std::string const& url) {
+        must(services::ServerCatalogue(must(services::ServerFolder::open(community.dir(), services::ServerRole::bank)))
+                 .use([&](catalogue::server::Keeper& keeper) {
+                     return keeper.change_profile([&](catalogue::Profile& profile) {
+                         profile.tracker = quid::community::Server{url};
+                         return Result<>();
+                     });
+                 }));
+    };
+    auto const comes_to_say = [&](std::string const& words, int status) {
+        return eventually([&] {
+            alice.quid({"search"});
+            auto const outcome = alice.try_quid({"publish", "ordinary"});
+            return outcome.status == status && outcome.err.find(words) != std::string::npos;
+        });
+    };
+    name_tracker(fmt::format("https://127.0.0.1:{}", free_port()));
+    CHECK(comes_to_say("Members may not find this daemon", 0));
+    name_tracker("https://tracker.onion:1");
+    CHECK(comes_to_say("run one apart", 1));
 }
 
 TEST_CASE("whoever has a dead torrent hears of a request, and everyone of a notice once") {
@@ -93,7 +149,7 @@ TEST_CASE("whoever has a dead torrent hears of a request, and everyone of a noti
     CHECK(facts.at("name") == "Film club");
     CHECK(facts.at("wanted").at(0).at("earnings") == 2);
     CHECK(eventually([&] { return alice.process().err().find("would earn 2 credits") != std::string::npos; }));
-    CHECK_THAT(alice.quid({"list"}), Catch::Contains("earn you 2 credits") && Catch::Contains("on Monday"));
+    CHECK_THAT(alice.quid({"list"}), Catch::Contains("earn you up to 2 credits") && Catch::Contains("on Monday"));
     alice.restart();
     alice.quid({"resume", "1"});
     alice.await(1, "state", "seeding");
@@ -104,7 +160,7 @@ TEST_CASE("whoever has a dead torrent hears of a request, and everyone of a noti
 TEST_CASE("the copy outlives the bank's absence and its own damage, and mends a restored catalogue") {
     LocalCommunity community;
     auto& alice = community.add_member(100);
-    for (auto const* const name : {"kept", "withdrawn", "lost", "removed"}) {
+    for (auto const* const name : {"kept", "withdrawn", "lost", "removed", "pending"}) {
         share(alice, name);
     }
     alice.quid({"publish", "kept"});
@@ -114,7 +170,7 @@ TEST_CASE("the copy outlives the bank's absence and its own damage, and mends a 
         for (auto const* const file : {"catalogue.db", "catalogue.db-wal"}) {
             remove(to / file);
             if (exists(from / file)) {
-                copy_file(from / file, to / file);
+                std::filesystem::copy_file(from / file, to / file);
             }
         }
     };
@@ -142,12 +198,15 @@ TEST_CASE("the copy outlives the bank's absence and its own damage, and mends a 
     REQUIRE(comes_to_list(alice, {"kept", "lost"}));
     REQUIRE(eventually([&] { return alice.process().err().find("removed has been taken out") != std::string::npos; }));
 
+    community.quid({"bank", "catalogue", "approve-first", "on"});
+    CHECK_THAT(alice.quid({"publish", "pending"}), Catch::Contains("once it is approved"));
+
     community.stop();
     copy_catalogue(backup / "", community.dir());
     community.start();
     auto& bob = community.add_member(100);
     alice.quid({"search"});
-    CHECK(comes_to_list(bob, {"kept", "lost"}));
+    CHECK(comes_to_list(bob, {"kept", "lost", "pending"}));
     CHECK(names_found(bob, {"its words"}) == std::vector<std::string>{"lost"});
 }
 

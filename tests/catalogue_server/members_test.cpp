@@ -108,7 +108,7 @@ TEST_CASE_METHOD(KeptAnywhere, "Edits count towards the day's quota, and repeats
 }
 
 TEST_CASE_METHOD(KeptAnywhere, "A wish counts once for each pseudonym, within a quota, until it expires") {
-    auto const swarm = numbered<tracker::SwarmTag>;
+    auto const swarm = [](int number) { return static_cast<tracker::TagStart>(number); };
     for (int number = 0; number < 20; ++number) {
         must(keeper->ask_for(now, ann, swarm(number)));
         must(keeper->ask_for(now, ann, swarm(0)));
@@ -270,7 +270,7 @@ TEST_CASE_METHOD(Kept, "One member adds less than a MiB to the store in a day") 
     // At the turn of a week, a member has two pseudonyms as a reader.
     for (int number = 0; number < 40; ++number) {
         must(report(numbered<Pseudonym>(number % 2), number, std::string(catalogue::longest_reason, 'r')));
-        must(keeper->ask_for(now, numbered<Pseudonym>(number % 2), numbered<tracker::SwarmTag>(number)));
+        must(keeper->ask_for(now, numbered<Pseudonym>(number % 2), static_cast<tracker::TagStart>(number)));
     }
     REQUIRE(bytes() - before < 1 << 20);
 }

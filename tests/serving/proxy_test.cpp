@@ -62,6 +62,21 @@ TEST_CASE("Named requests, reads and disputes ask Tor for separate circuits, whi
     REQUIRE(logins.size() == 6);
 }
 
+TEST_CASE("Publishing has a circuit of its own, and the catalogue is read with other public lists") {
+    SocksServer tor;
+    CountingServer const bank;
+    services::ServerLinks links(through(tor.url()));
+    std::ignore = links.ask_as_publisher(bank.at(onion_host), {});
+    std::ignore = links.ask_catalogue(bank.at(onion_host), {});
+    ask_in_every_way(std::move(links), bank.at(onion_host));
+    auto const tunnels = tor.tunnels();
+    REQUIRE(tunnels.size() == 6);
+    REQUIRE(tunnels.at(1).login == tunnels.at(3).login);
+    for (std::size_t other = 1; other < tunnels.size(); ++other) {
+        REQUIRE(tunnels.at(other).login != tunnels.front().login);
+    }
+}
+
 TEST_CASE("A proxy that wants no login, or its user's own, works too") {
     bool const has_login = GENERATE(false, true);
     SocksServer proxy(has_login);

@@ -47,18 +47,22 @@ Result<> Author::reconcile(std::uint64_t changes_before) {
     if (!lock || changes_ != changes_before) {
         return {};
     }
+    auto const now = std::chrono::steady_clock::now();
+    bool const asks_again = now >= next_asking_;
+    next_asking_ = asks_again ? now + std::chrono::days(1) : next_asking_;
     Result<> outcome;
     for (auto const& [torrent, own] : index_.own_entries()) {
         // One request that must wait speaks for the others.
-        if (outcome || !own.is_in_doubt) {
-            auto const reconciled = reconcile(own);
-            outcome = outcome ? reconciled : outcome;
+        if (outcome) {
+            outcome = reconcile(own, asks_again);
+        } else if (!own.is_in_doubt) {
+            std::ignore = reconcile(own, false);
         }
     }
     return outcome;
 }
 
-Result<> Author::reconcile(OwnEntry own) {
+Result<> Author::reconcile(OwnEntry own, bool asks_again) {
     using enum OwnEntry::Stage;
     auto const torrent = own.listing.torrent;
     QUID_TRY(entry, index_.find(to_hex(torrent)));
@@ -68,16 +72,14 @@ Result<> Author::reconcile(OwnEntry own) {
     bool const is_as_we_left_it = own.stage == withdrawn ? !entry : entry && entry->listing == own.listing;
     if (is_as_we_left_it && (own.is_in_doubt || own.stage == sent)) {
         index_.keep_own({std::move(own.listing), own.stage == sent ? seen_in_feed : own.stage});
-    } else if (own.is_in_doubt) {
+    } else if (own.is_in_doubt || (own.stage == sent && asks_again)) {
         auto repeated = own.stage == withdrawn ? send_withdrawal(torrent) : send(own.listing).map([](Publication) {});
-        if (!repeated && !repeated.error().is_verdict()) {
+        if (repeated || !repeated.error().is_verdict()) {
             return repeated;
         }
-        if (!repeated) {
-            spdlog::warn("The catalogue was restored from a backup, and refuses our change to {}: {}", to_hex(torrent),
-                         repeated.error().message);
-            index_.forget_own(torrent);
-        }
+        spdlog::warn("The catalogue refuses what we sent about {}: {}", to_hex(torrent), repeated.error().message);
+        // The operator has rejected an edit, and the earlier words stand.
+        entry && !own.is_in_doubt ? index_.keep_own({entry->listing, seen_in_feed}) : index_.forget_own(torrent);
     } else if (own.stage == seen_in_feed && !entry) {
         spdlog::warn("{} has been taken out of the catalogue", own.listing.name);
         index_.forget_own(torrent);

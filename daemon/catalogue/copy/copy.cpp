@@ -15,6 +15,8 @@ constexpr Duration usual_reading_pause = std::chrono::minutes(4);
 /// A new member's first pass comes a moment after the join.
 constexpr Duration first_reading_retry = std::chrono::milliseconds(200);
 constexpr Duration longest_wait_for_echo = std::chrono::seconds(3);
+/// A server cannot keep a daemon reading for ever.
+constexpr int most_pages_at_once = 500;
 constexpr Duration oldest_census = std::chrono::minutes(2);
 
 /// So that the rhythm of its readings does not mark a member.
@@ -138,6 +140,7 @@ void Copy::keep_up() {
         retry = retries ? std::min(retry * 2, usual_reading_pause) : first_reading_retry;
         lock.lock();
         ++rounds_done_;
+        woken_ = woken_ || author_.changes() != changes;
         changed_.notify_all();
         changed_.wait_for(lock, pause, [&] { return stopping_ || woken_; });
     }
@@ -145,8 +148,11 @@ void Copy::keep_up() {
 
 Result<> Copy::read_to_the_end() {
     auto const parameters = reader_.parameters();
+    if (!parameters) {
+        return {};
+    }
     bool may_start_over = true;
-    for (bool is_done = !parameters; !is_done;) {
+    for (int pages = 0; pages < most_pages_at_once; ++pages) {
         if (stopping_) {
             return fail_for_now("the daemon is stopping");
         }
@@ -156,9 +162,11 @@ Result<> Copy::read_to_the_end() {
         }
         QUID_CHECK(index_.take(news, wall_clock()));
         set_problem({});
-        is_done = news.reaches_end;
+        if (news.reaches_end) {
+            return {};
+        }
     }
-    return {};
+    return fail("it is very long, so the rest is read in some minutes");
 }
 
 Result<News> Copy::next_news(community::Parameters const& parameters, bool& may_start_over) {
@@ -210,7 +218,7 @@ Result<> Copy::report(TorrentId const& torrent, std::string const& reason) {
 
 Result<> Copy::ask_for(TorrentId const& torrent) {
     QUID_TRY(known, parameters());
-    QUID_CHECK(reader_.ask<Done>(AskFor{tracker::swarm_tag(known.id(), torrent)}));
+    QUID_CHECK(reader_.ask<Done>(AskFor{tracker::start_of(tracker::swarm_tag(known.id(), torrent))}));
     read(longest_wait_for_echo);
     return {};
 }

@@ -19,8 +19,8 @@ auto Index::guarded(Work const& work) -> decltype(work()) {
     return outcome;
 }
 
-Index::Index(std::filesystem::path file, std::function<void()> on_loss)
-    : file_(std::move(file)), on_loss_(std::move(on_loss)) {
+Index::Index(std::filesystem::path file, std::function<void()> on_loss, CopyLimits limits)
+    : file_(std::move(file)), on_loss_(std::move(on_loss)), limits_(limits) {
     if (auto const loaded = load_file(); !loaded && loaded.error().kind == ErrorKind::ours) {
         begin_anew(loaded.error());
     } else if (!loaded) {
@@ -130,6 +130,11 @@ Result<> Index::take(News const& news, Instant now) {
         return fail_for_now("the copy of the catalogue was begun anew");
     }
     return guarded([&]() -> Result<> {
+        if (news.from.length > 0 && !news.records.empty() &&
+            (cards_.size() + wishes_.size() >= limits_.records || store_.bytes_in_use() >= limits_.bytes)) {
+            return fail("the catalogue is past Quid's limits, of {} entries and requests and {}", limits_.records,
+                        format_size(limits_.bytes));
+        }
         bool const has_old_wishes =
             std::ranges::any_of(std::views::values(wishes_), [&](Instant date) { return date < now - wish_lifetime; });
         // An idle daemon leaves its disk alone.
@@ -144,7 +149,7 @@ Result<> Index::take(News const& news, Instant now) {
 void Index::settle_doubts(News const& news) {
     if (news.from != state_.position) {
         for (auto& [torrent, own] : own_) {
-            own.is_in_doubt = own.stage != OwnEntry::Stage::sent;
+            own.is_in_doubt = true;
             unsaved_.insert(torrent);
         }
     }
@@ -152,7 +157,7 @@ void Index::settle_doubts(News const& news) {
     for (auto const& record : news.records) {
         auto const* const removal = std::get_if<Removal>(&record);
         auto const own = removal != nullptr ? own_.find(removal->torrent) : own_.end();
-        if (own != own_.end() && own->second.stage == OwnEntry::Stage::seen_in_feed) {
+        if (own != own_.end() && own->second.stage != OwnEntry::Stage::withdrawn) {
             own->second.is_in_doubt = false;
             unsaved_.insert(own->first);
         }
@@ -255,7 +260,8 @@ void Index::recount(std::shared_ptr<tracker::Census const> const& census) {
     }
     for (auto& card : cards_) {
         card.heads = census ? census->count(card.swarm) : tracker::Headcount();
-        card.wishes = counted_by_ ? card.wishes : static_cast<std::uint32_t>(wishes_.count(card.swarm));
+        card.wishes =
+            counted_by_ ? card.wishes : static_cast<std::uint32_t>(wishes_.count(tracker::start_of(card.swarm)));
     }
     counted_by_ = census;
 }
@@ -283,8 +289,8 @@ Result<std::optional<Entry>> Index::find(std::string_view digits) {
     return guarded([&]() -> Result<std::optional<Entry>> {
         auto const items = cards_.empty() ? std::vector<ItemNumber>() : store_.items_by_hash(digits);
         if (items.size() > 1) {
-            return fail("{} entries have a hash that starts with {}: `quid search --json` prints whole hashes",
-                        items.size(), digits);
+            return fail("{} entries have a hash that starts so: `quid search {}` tells them apart", items.size(),
+                        digits);
         }
         return items.empty() ? std::nullopt : std::optional(store_.entry(items.front()));
     });

@@ -9,11 +9,18 @@
 
 namespace quid::catalogue {
 
+/// No more is read once a copy has reached either, so that no server can fill its members' disks or memory.
+struct CopyLimits {
+    /// Entries and wishes.
+    std::size_t records = 1'000'000;
+    std::int64_t bytes = 4 * gibibyte;
+};
+
 /// Safe to share between threads. A damaged file is begun anew, and one that cannot be opened is done without.
 class Index {
 public:
     /// `on_loss` is called when damage has emptied the copy.
-    Index(std::filesystem::path file, std::function<void()> on_loss);
+    Index(std::filesystem::path file, std::function<void()> on_loss, CopyLimits limits = {});
 
     /// These two never wait for the disk.
     [[nodiscard]] std::optional<Profile> profile();
@@ -59,6 +66,7 @@ private:
 
     std::filesystem::path file_;
     std::function<void()> on_loss_;
+    CopyLimits limits_;
 
     std::mutex mutex_;
     CopyStore store_ = CopyStore::in_memory();

@@ -25,7 +25,7 @@ constexpr auto copy_migrations = std::to_array<store::Migration>({R"(
     CREATE VIRTUAL TABLE terms USING fts5 (
         name, other, tokenize = "ascii tokenchars '#='", prefix = '3 4', detail = column, columnsize = 0
     );
-    CREATE TABLE wishes (swarm BLOB NOT NULL, date INTEGER NOT NULL);
+    CREATE TABLE wishes (swarm INTEGER NOT NULL, date INTEGER NOT NULL);
 )"});
 
 store::Schema const copy_schema{"catalogue copy", 0x51436f70, copy_migrations,
@@ -132,9 +132,9 @@ std::vector<ItemNumber> CopyStore::items_by_hash(std::string_view digits) {
         };
         return database_->list<ItemNumber>(sql, filled('0'), filled('f'));
     };
-    auto const items = between("SELECT item FROM cards WHERE torrent BETWEEN ? AND ? ORDER BY item", sizeof(TorrentId));
-    return items.empty() ? between("SELECT item FROM cards WHERE v2_hash BETWEEN ? AND ? ORDER BY item", sizeof(Digest))
-                         : items;
+    return digits.size() > 2 * sizeof(TorrentId)
+               ? between("SELECT item FROM cards WHERE v2_hash BETWEEN ? AND ? ORDER BY item", sizeof(Digest))
+               : between("SELECT item FROM cards WHERE torrent BETWEEN ? AND ? ORDER BY item", sizeof(TorrentId));
 }
 
 std::vector<ItemNumber> CopyStore::items_matching(std::vector<std::string> const& patterns, bool in_name) {
@@ -145,7 +145,7 @@ std::vector<ItemNumber> CopyStore::items_matching(std::vector<std::string> const
 WishDates CopyStore::wishes() {
     WishDates wishes;
     database_->for_each("SELECT swarm, date FROM wishes", [&](store::Row const& row) {
-        wishes.emplace(row.get<tracker::SwarmTag>(0), row.get<Instant>(1));
+        wishes.emplace(row.get<tracker::TagStart>(0), row.get<Instant>(1));
     });
     return wishes;
 }
@@ -156,6 +156,13 @@ void CopyStore::add(Wish const& wish) {
 
 void CopyStore::forget_wishes_before(Instant date) {
     database_->execute("DELETE FROM wishes WHERE date < ?", date);
+}
+
+std::int64_t CopyStore::bytes_in_use() {
+    return database_
+        ->find<std::int64_t>("SELECT (page_count - freelist_count) * page_size "
+                             "FROM pragma_page_count, pragma_freelist_count, pragma_page_size")
+        .value_or(0);
 }
 
 void CopyStore::clear() {

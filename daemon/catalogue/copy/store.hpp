@@ -34,7 +34,7 @@ struct OwnEntry {
 };
 
 using OwnEntries = std::map<TorrentId, OwnEntry>;
-using WishDates = std::multimap<tracker::SwarmTag, Instant>;
+using WishDates = std::multimap<tracker::TagStart, Instant>;
 
 /// A call that fails throws, as those of store::Database do.
 class CopyStore {
@@ -58,7 +58,7 @@ public:
     std::optional<ItemNumber> remove(TorrentId const& torrent);
     [[nodiscard]] Entry entry(ItemNumber item);
     [[nodiscard]] std::optional<ItemNumber> item_of(TorrentId const& torrent);
-    /// Ascending. `digits` must pass `is_hash_start`. A v2 hash counts only if no entry's usual hash starts so.
+    /// Ascending. `digits` must pass `is_hash_start`. More than 40 of them are taken for a v2 hash.
     [[nodiscard]] std::vector<ItemNumber> items_by_hash(std::string_view digits);
     /// Ascending: those that match all the patterns.
     [[nodiscard]] std::vector<ItemNumber> items_matching(std::vector<std::string> const& patterns, bool in_name);
@@ -67,6 +67,7 @@ public:
     void add(Wish const& wish);
     void forget_wishes_before(Instant date);
 
+    [[nodiscard]] std::int64_t bytes_in_use();
     /// Of entries and wishes.
     void clear();
 

@@ -104,7 +104,7 @@ public:
     /// It is no error if the catalogue does not have the torrent.
     [[nodiscard]] Result<> withdraw(Pseudonym const& publisher, TorrentId const& torrent);
     [[nodiscard]] Result<> report(Instant now, Pseudonym const& reader, Report const& report);
-    [[nodiscard]] Result<> ask_for(Instant now, Pseudonym const& reader, tracker::SwarmTag const& swarm);
+    [[nodiscard]] Result<> ask_for(Instant now, Pseudonym const& reader, tracker::TagStart swarm);
 
     // The server's chores.
 

@@ -173,7 +173,7 @@ Result<> Keeper::report(Instant now, Pseudonym const& reader, Report const& repo
     });
 }
 
-Result<> Keeper::ask_for(Instant now, Pseudonym const& reader, tracker::SwarmTag const& swarm) {
+Result<> Keeper::ask_for(Instant now, Pseudonym const& reader, tracker::TagStart swarm) {
     return at_once([&]() -> Result<> {
         auto const mark = mark_of(reader, swarm);
         if (number("SELECT COUNT(*) FROM wishes WHERE mark = ?", mark) > 0) {

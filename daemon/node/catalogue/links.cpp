@@ -2,6 +2,8 @@
 
 #include "quid/base/text.hpp"
 #include "quid/daemon/catalogue/copy/copy.hpp"
+#include "quid/daemon/node/inspection.hpp"
+#include "quid/daemon/node/torrents/torrent.hpp"
 
 namespace quid::node {
 namespace {
@@ -11,6 +13,24 @@ constexpr Duration longest_wait_for_hash = std::chrono::seconds(5);
 InfoHashes hashes_in(catalogue::Listing const& listing) {
     return {listing.has_v1 ? to_bytes(listing.torrent) : Bytes(),
             listing.v2_hash ? to_bytes(*listing.v2_hash) : Bytes()};
+}
+
+/// Any member can list any hash, so a link that says more than its hashes stays what it says.
+Result<Source> link_as_listed(catalogue::Copy& copy, std::string_view link) {
+    QUID_TRY(source, parse_magnet(link));
+    auto& record = source.record;
+    bool const says_more = !record.link_name.empty() || !record.trackers.empty() || !record.web_seeds.empty() ||
+                           !record.peers.empty() || record.outer_mark != p2p::OuterMark();
+    auto const parameters = copy.parameters();
+    if (says_more || !parameters) {
+        return source;
+    }
+    QUID_TRY(entry, copy.index().find(record.hashes.names().front()));
+    if (entry) {
+        record.link_name = entry->listing.name;
+        record.outer_mark = {parameters->id(), entry->listing.price};
+    }
+    return source;
 }
 
 } // namespace
@@ -23,32 +43,10 @@ bool is_link_or_hash(std::string_view text) {
     return is_magnet(text) || catalogue::is_hash_start(trim(text));
 }
 
-Result<Source> source_as_listed(catalogue::Copy& copy, Source source) {
-    auto& record = source.record;
-    auto const parameters = copy.parameters();
-    if (source.info || record.outer_mark.community || !parameters) {
-        return source;
-    }
-    QUID_TRY(entry, copy.index().find(record.hashes.names().front()));
-    if (!entry) {
-        return source;
-    }
-    auto const& listing = entry->listing;
-    // The tracker knows a hybrid torrent by its v1 hash, which the link may lack.
-    if (auto listed = hashes_in(listing); record.hashes.v1.empty() || record.hashes.v2.empty()) {
-        record.hashes = std::move(listed);
-        record.key = listing.torrent;
-    }
-    record.link_name = record.link_name.empty() ? listing.name : record.link_name;
-    record.outer_mark = {parameters->id(), listing.price};
-    return source;
-}
-
 Result<Source> source_as_listed(catalogue::Copy& copy, std::string_view text) {
     text = trim(text);
     if (lower_case(text).starts_with("magnet:")) {
-        QUID_TRY(source, parse_magnet(text));
-        return source_as_listed(copy, std::move(source));
+        return link_as_listed(copy, text);
     }
     auto whole_hash =
         is_magnet(text) ? parse_magnet(text) : fail("no entry of the catalogue has a hash that starts with {}", text);
@@ -83,6 +81,25 @@ std::optional<std::int64_t> listed_size(catalogue::Copy& copy, Record const& rec
     }
     auto const entry = copy.index().find(record.hashes.names().front());
     return entry && *entry ? std::optional((*entry)->listing.size) : std::nullopt;
+}
+
+void bind_to_listed_cost(Record& record, std::int64_t size, Settings const& settings) {
+    auto& money = record.money;
+    auto const price = record.outer_mark.price.value_or(Price::standard);
+    // What is offered for free spends nothing anyway.
+    if (price == Price::free && !money.max_price) {
+        return;
+    }
+    if (!money.budget) {
+        Torrent draft;
+        draft.record.outer_mark = record.outer_mark;
+        draft.record.money.max_price = std::max(price, money.max_price.value_or(price));
+        money.budget = Credits{cost_of_link(size, draft.terms(settings)).budget};
+    }
+    // A dearer seller would use up that budget on a part.
+    if (!money.max_price && count(price) < settings.max_price) {
+        money.max_price = price;
+    }
 }
 
 } // namespace quid::node

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/daemon/catalogue/messages.hpp"
+#include "quid/daemon/node/settings/settings.hpp"
 #include "quid/daemon/node/source.hpp"
 
 namespace quid::catalogue {
@@ -14,12 +15,13 @@ namespace quid::node {
 
 /// Whether the text is meant as a magnet link, a hash, or the start of a hash.
 [[nodiscard]] bool is_link_or_hash(std::string_view text);
-/// Reads such text. What is in the catalogue, and names no community, gets ours and the listed price. A hash that is
-/// not found is looked up again after a reading of the feed.
+/// Reads such text. A listed hash, or a link that has nothing but that, gets our community and the listed price. A hash
+/// that is not found is looked up again after a reading of the feed.
 [[nodiscard]] Result<Source> source_as_listed(catalogue::Copy& copy, std::string_view text);
-/// The same for a link that has been read.
-[[nodiscard]] Result<Source> source_as_listed(catalogue::Copy& copy, Source source);
 /// If the record names our community, and the catalogue has it.
 [[nodiscard]] std::optional<std::int64_t> listed_size(catalogue::Copy& copy, Record const& record);
+/// Nobody checks an entry's size or price. So what the user has not chosen of a new link's budget and price limit is
+/// set to what they were shown.
+void bind_to_listed_cost(Record& record, std::int64_t size, Settings const& settings);
 
 } // namespace quid::node

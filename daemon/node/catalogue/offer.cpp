@@ -2,12 +2,18 @@
 
 #include "quid/base/text.hpp"
 
+#include <libtorrent/torrent_info.hpp>
+
 namespace quid::node {
 namespace {
 
 bool belongs_elsewhere(Torrent const& torrent, CommunityId const& community) {
     auto const mark = torrent.community_mark();
     return mark && mark->community != community;
+}
+
+bool belongs_to_a_private_tracker(Torrent const& torrent) {
+    return torrent.info && torrent.info->priv() && !torrent.community_mark();
 }
 
 } // namespace
@@ -25,6 +31,9 @@ Result<> check_offer(Torrent const& torrent, Settings const& settings, Community
     auto const id = torrent.id;
     if (belongs_elsewhere(torrent, community)) {
         return fail("it belongs to another community: make a new torrent of its files, with `quid create`");
+    }
+    if (belongs_to_a_private_tracker(torrent)) {
+        return fail("it belongs to a private tracker: make a new torrent of its files, with `quid create`");
     }
     if (torrent.is_checking() || torrent.is_moving()) {
         return fail_for_now("its files are being checked or moved: wait until `quid list` shows it seeding");

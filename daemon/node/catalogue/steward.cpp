@@ -66,7 +66,7 @@ std::vector<api::WantedTorrent> Steward::wanted() {
             continue;
         }
         auto const swarm = tracker::swarm_tag(community, catalogue_id(torrent->record.hashes));
-        if (auto const requests = static_cast<std::int64_t>(wishes.count(swarm)); requests > 0) {
+        if (auto const requests = static_cast<std::int64_t>(wishes.count(tracker::start_of(swarm))); requests > 0) {
             auto const price = price_for_members(*torrent, library_.settings(), community).value_or(Price::standard);
             wanted.push_back({torrent->id, torrent->hash(), torrent->name(), requests,
                               requests * count(cost_of(torrent->size, price)), offer.error().message});
@@ -78,8 +78,8 @@ std::vector<api::WantedTorrent> Steward::wanted() {
 void Steward::log_wanted() {
     for (auto const& torrent : wanted()) {
         if (std::exchange(logged_requests_[torrent.hash], torrent.requests) < torrent.requests) {
-            spdlog::info("Members have asked for {} (requests: {}), which would earn {} credits, but {}",
-                         printable(torrent.name), torrent.requests, torrent.earnings, printable(torrent.advice));
+            spdlog::info("{} is asked for (requests: {}), and would earn {} credits, but {}", printable(torrent.name),
+                         torrent.requests, torrent.earnings, printable(torrent.advice));
         }
     }
 }

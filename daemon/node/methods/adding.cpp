@@ -35,15 +35,13 @@ Result<Source> source_named(api::TorrentSource const& named, Origins const& orig
         return source_as_listed(origins.catalogue, filename);
     }
     if (is_web_address(filename)) {
-        QUID_TRY(fetched, fetch_source(origins.web, filename, named.cookies.value_or("")));
-        return source_as_listed(origins.catalogue, std::move(fetched));
+        return fetch_source(origins.web, filename, named.cookies.value_or(""));
     }
     std::error_code absent;
     if (!filename.starts_with('/') || !std::filesystem::is_regular_file(filename, absent)) {
         return fail("{} is not a magnet link, a URL or the absolute path of a file", filename.substr(0, 200));
     }
-    QUID_TRY(read, read_source(filename));
-    return source_as_listed(origins.catalogue, std::move(read));
+    return read_source(filename);
 }
 
 api::TorrentSummary summary_of(Torrent const& torrent) {
@@ -53,8 +51,12 @@ api::TorrentSummary summary_of(Torrent const& torrent) {
 Result<api::AddedTorrent> add_torrent(Library& library, Origins const& origins, api::AddTorrent const& request) {
     auto const choices = checked(request.choices, library.route());
     QUID_TRY(source, source_named(request.source, origins));
+    auto const size = source.info ? std::nullopt : listed_size(origins.catalogue, source.record);
     auto const choose = [&](Torrent const& torrent, Record& record) {
         apply_choices(choices, torrent, record);
+        if (size) {
+            bind_to_listed_cost(record, *size, library.settings());
+        }
         if (request.folder && !request.folder->empty()) {
             record.placement.folder = api::absolute_path(*request.folder, api::key_of(&api::AddTorrent::folder));
         }
@@ -117,6 +119,9 @@ Result<api::Cost> get_cost(Library& library, Origins const& origins, api::GetCos
             auto const lock = library.enter();
             return library.settings();
         }();
+        if (auto const size = source.info ? std::nullopt : listed_size(origins.catalogue, source.record)) {
+            bind_to_listed_cost(draft.record, *size, settings);
+        }
         return cost_with_choices(draft, request, settings, origins.catalogue);
     }
     auto const lock = library.enter();

@@ -113,6 +113,11 @@ Result<api::Published> publish_torrent(Library& library, catalogue::Copy& copy, 
     QUID_TRY(parameters, copy.parameters());
     QUID_TRY(listing, offered_listing(library, request.hash, parameters.id()));
     copy.await_first_reading();
+    auto const tracker = copy.index().profile().value_or(catalogue::Profile()).tracker.value_or(parameters.bank);
+    if (auto const url = http::Url::parse(tracker.url); url && http::is_onion(url->endpoint.host)) {
+        return fail("nobody could fetch it, since a tracker at a .onion address cannot see where members are: ask the "
+                    "community's operator to run one apart");
+    }
     auto const own_entries = copy.index().own_entries();
     auto const own = own_entries.find(listing.torrent);
     auto const entry = copy.index().find(to_hex(listing.torrent)).value_or(std::nullopt);
@@ -123,8 +128,13 @@ Result<api::Published> publish_torrent(Library& library, catalogue::Copy& copy, 
     QUID_TRY(tags, tidy_tags(request.tags.value_or(before.tags)));
     listing.tags = std::move(tags);
     QUID_TRY(publication, copy.publish(listing));
-    return api::Published{to_hex(listing.torrent), listing.name,
-                          publication == catalogue::Publication::awaits_approval};
+    api::Published published{to_hex(listing.torrent), listing.name,
+                             publication == catalogue::Publication::awaits_approval};
+    if (auto const status = library.finder().connectivity().tracker; status && !status->problem.empty()) {
+        published.notice = fmt::format("Members may not find this daemon, for trouble with the community's tracker: {}",
+                                       status->problem);
+    }
+    return published;
 }
 
 /// By a hash or a magnet link, or by the start of the hash of an entry, which may be ours and await approval.

@@ -18,7 +18,7 @@ struct CatalogueEntry {
     /// Members who are online. Both are zero while the tracker's counts are unknown.
     std::int64_t seeders = 0;
     std::int64_t downloaders = 0;
-    /// Members who have lately asked for it.
+    /// Of the last 30 days. A member can make one a week.
     std::int64_t requests = 0;
     std::string magnet;
     /// This daemon has the torrent in its list.
@@ -127,11 +127,14 @@ struct Published {
     std::string hash;
     std::string name;
     bool awaits_approval = false;
+    /// Why members may not find this daemon just now.
+    std::optional<std::string> notice;
 
     static constexpr void keys(auto& key) {
         key("hash", &Published::hash);
         key("name", &Published::name);
         key("awaits_approval", &Published::awaits_approval);
+        key("notice", &Published::notice);
     }
 };
 
@@ -208,7 +211,7 @@ struct WantedTorrent {
     std::string hash;
     std::string name;
     std::int64_t requests = 0;
-    /// In credits, if each of them buys all of it here.
+    /// In credits, if each request becomes a purchase of all of it here.
     std::int64_t earnings = 0;
     /// What it takes to seed it.
     std::string advice;
