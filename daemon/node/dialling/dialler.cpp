@@ -196,7 +196,8 @@ private:
 void dial_at_once(lt::torrent_handle const& torrent, lt::tcp::endpoint const& peer, bool by_utp) {
     auto* const known = peer_entry(torrent, peer);
     if (auto* const connection = connection_of(known)) {
-        if (!connection->is_connecting() || runs_on_utp(*connection) == by_utp) {
+        // TCP repeats its first packet, and uTP does not.
+        if (!connection->is_connecting() || (!by_utp && !runs_on_utp(*connection))) {
             return;
         }
         close_as_duplicate(*connection);

@@ -42,13 +42,13 @@ std::string Connectivity::explain(bool has_had_incoming_peer) const {
     }
     return fmt::format("No peer has connected to port {} yet. {}", port,
                        !tracker               ? "Turn on the setting member-tracker-enabled to have the port tested."
-                       : tracker->url.empty() ? "The tracker of your community tests it, once you use one."
+                       : tracker->url.empty() ? "Your community's tracker tests it while one of its torrents runs."
                                               : "The tracker has not tested it so far.");
 }
 
 std::optional<tracker::Headcount> MemberSwarm::headcount() const {
     auto const& status = connectivity.tracker;
-    if (!status || !status->problem.empty()) {
+    if (!status) {
         return std::nullopt;
     }
     auto const found = status->counts.find(id);
@@ -68,10 +68,10 @@ std::string MemberSwarm::why_alone(Instant now) const {
         return "no peers have been found, and the community's tracker is switched off; turn on the setting "
                "member-tracker-enabled, or name a peer";
     }
-    if (auto const& problem = connectivity.tracker->problem; !problem.empty()) {
+    auto const counted = headcount();
+    if (auto const& problem = connectivity.tracker->problem; !counted && !problem.empty()) {
         return "no peers have been found, and the community's tracker cannot be used: " + problem;
     }
-    auto const counted = headcount();
     if (!counted || counted->seeding == 0) {
         return want_of_seeds();
     }
