@@ -14,6 +14,16 @@ void await_wait_message(Daemon const& daemon, std::string const& part) {
     REQUIRE_THAT(message(), Contains(part));
 }
 
+class TrackerApart final : public OperatorServer {
+public:
+    explicit TrackerApart(LocalCommunity const& bank) : OperatorServer("tracker") {
+        quid({"tracker", "init", "--listen", address()});
+        quid({"tracker", "join", bank.link()});
+        start();
+        bank.quid({"bank", "tracker", dir() / "tracker.txt"});
+    }
+};
+
 } // namespace
 
 TEST_CASE("A torrent shows the member tracker, and says why it has no peers") {
@@ -37,10 +47,8 @@ TEST_CASE("A torrent shows the member tracker, and says why it has no peers") {
     buyer.call("torrent-set", {{"trackerList", ""}});
     CHECK(buyer.field(1, "trackerStats").size() == 1);
 
-    buyer.create(write_noise(buyer / "ordinary", 1 << 10), {"--free"});
-    CHECK(buyer.field(2, "trackerStats").empty());
-    CHECK(buyer.torrent_count() == 2);
-    CHECK(eventually([&] { return buyer.quid_json({"network"})["reach"] == "direct"; }));
+    CHECK(buyer.torrent_count() == 1);
+    CHECK_THAT(buyer.quid_json({"network"})["tracker"].get<std::string>(), Contains(bank.address()));
 
     buyer.quid({"settings", "member-tracker-enabled", "off"});
     await_wait_message(buyer, "member-tracker-enabled");
@@ -56,18 +64,39 @@ TEST_CASE("A torrent shows the member tracker, and says why it has no peers") {
     CHECK_THAT(buyer.quid({"network"}), Contains("tracker cannot be used"));
 }
 
+TEST_CASE("An ordinary torrent goes to the member tracker only while it is paid, and never if it is private") {
+    LocalCommunity bank;
+    auto& member = bank.add_member(0);
+    auto const is_announced = [&](int id) {
+        auto const rows = member.field(id, "trackerStats");
+        return !rows.empty() && rows.back()["isMemberTracker"] == true && rows.back()["seederCount"] == 1;
+    };
+    member.create(write_noise(member / "free", 1000), {"--free"});
+    member.create(write_noise(member / "priority", 1000), {"--free"});
+    member.quid({"set", "2", "--price", "10", "--free-rate", "10"});
+    member.create(write_noise(member / "private", 1000),
+                  {"--free", "--private", "--tracker", fmt::format("http://127.0.0.1:{}/announce", free_port())});
+    member.quid({"set", "3", "--price", "10"});
+    member.create(write_noise(member / "paid", 1000), {"--free"});
+    member.quid({"set", "4", "--price", "10"});
+    REQUIRE(eventually([&] { return is_announced(4); }));
+    CHECK(member.field(1, "trackerStats").empty());
+    CHECK(member.field(2, "trackerStats").empty());
+    CHECK(member.field(3, "trackerStats").size() == 1);
+}
+
 TEST_CASE("With the tracker down a swarm goes on, and remembered peers work after a restart") {
-    // Without an arbiter nobody trades, so it must not go down with the tracker.
-    SeparateArbiter const arbiter;
-    LocalCommunity bank({.arbiter = &arbiter});
+    // After a start a wallet must hear from its bank, so that must not go down with the tracker.
+    LocalCommunity bank;
+    TrackerApart tracker(bank);
     auto& seller = bank.add_member(0);
     auto& buyer = bank.add_member(1000);
     auto const film = write_noise(seller / "film", 12 << 20);
     buyer.quid({"add", seller.create(film, {"--price", "1024"}), "--budget", "4"});
     buyer.await(1, "spent", 4);
-    REQUIRE(payments_settle({&seller, &buyer}));
+    CHECK_THAT(buyer.quid({"network"}), Contains(tracker.address()));
 
-    bank.stop();
+    tracker.stop();
     buyer.call("torrent-set", {{"budget", 8}});
     buyer.await(1, "spent", 8);
 
@@ -76,6 +105,7 @@ TEST_CASE("With the tracker down a swarm goes on, and remembered peers work afte
     buyer.call("torrent-set", {{"budget", 20}});
     buyer.await(1, "state", "seeding");
     CHECK(contents_of(buyer.downloads() / "film") == contents_of(film));
+    CHECK(eventually([&] { return buyer.quid({"network"}).find("cannot be used") != std::string::npos; }));
 }
 
 } // namespace quid::test

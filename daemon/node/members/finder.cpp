@@ -4,6 +4,7 @@
 #include "quid/daemon/node/dialling/dialler.hpp"
 
 #include <boost/asio/io_context.hpp>
+#include <libtorrent/torrent_info.hpp>
 
 namespace quid::node {
 namespace {
@@ -17,7 +18,9 @@ bool belongs_on_tracker(Torrent const& torrent, CommunityId const& community) {
     if (auto const mark = torrent.community_mark()) {
         return mark->community == community;
     }
-    return torrent.record.money.price || torrent.record.money.free_rate;
+    // A private torrent takes peers from its own trackers alone.
+    auto const& money = torrent.record.money;
+    return money.price && !money.free_rate && !(torrent.info && torrent.info->priv());
 }
 
 TorrentId id_on_tracker(InfoHashes const& hashes) {

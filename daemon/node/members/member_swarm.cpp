@@ -43,7 +43,7 @@ std::string Connectivity::explain(bool has_had_incoming_peer) const {
     return fmt::format("No peer has connected to port {} yet. {}", port,
                        !tracker               ? "Turn on the setting member-tracker-enabled to have the port tested."
                        : tracker->url.empty() ? "Your community's tracker tests it while one of its torrents runs."
-                                              : "The tracker has not tested it so far.");
+                                              : "The tracker has not tested it from the internet.");
 }
 
 std::optional<tracker::Headcount> MemberSwarm::headcount() const {
