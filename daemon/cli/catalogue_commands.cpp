@@ -33,7 +33,7 @@ std::string credits_in_words(std::int64_t credits) {
 /// Waits for the first reading for as long as that makes progress.
 Result<> refresh_for_search(rpc::Client const& daemon) {
     using Clock = std::chrono::steady_clock;
-    // A new member's first readings fail, until the wallet has a pass.
+    // A new member's first readings fail if the pass is slow to come.
     constexpr auto longest_failing = std::chrono::seconds(4);
     auto const began = Clock::now();
     for (bool has_told = false;; std::this_thread::sleep_for(std::chrono::milliseconds(200))) {

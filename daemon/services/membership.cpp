@@ -19,6 +19,8 @@ namespace {
 /// The wallet names a time on the wall clock, which may be set or sleep meanwhile.
 constexpr Duration longest_pause = std::chrono::seconds(30);
 constexpr Duration longest_refresh = std::chrono::seconds(2);
+/// After a start or a join.
+constexpr Duration longest_wait_for_pass = std::chrono::seconds(5);
 
 void log_problem_change(std::string_view server, std::string const& before, std::string const& now) {
     if (now != before) {
@@ -53,9 +55,7 @@ public:
 
     guests::Credentials credentials() {
         return {[this] { return wallet_->parameters(); },
-                [this](PassScope scope, Digest const& context) {
-                    return attempt([&] { return wallet_->show_pass(wall_clock(), scope, context, std::nullopt); });
-                }};
+                [this](PassScope scope, Digest const& context) { return show_pass(scope, context); }};
     }
 
     Result<DisputeAnswer> ask(DisputeRequest const& request) override {
@@ -63,6 +63,7 @@ public:
     }
 
     void start(p2p::Trading& trading) {
+        pass_due_ = Clock::now() + longest_wait_for_pass;
         set_trading(&trading);
         if (wallet_->seed_keeping().is_locked) {
             trading.await_wallet();
@@ -106,7 +107,9 @@ public:
     /// For a join or a restore.
     Result<> enrol(std::function<Result<>()> const& step) {
         bool const was_member = wallet_->parameters().has_value();
+        pass_due_ = Clock::now() + longest_pause;
         auto enrolled = step();
+        pass_due_ = Clock::now() + longest_wait_for_pass;
         hand_over();
         if (enrolled && !was_member && keyring_ == KeyringUse::by_default) {
             if (auto const kept = phrase_keeper_->keep_in(wallet::SeedPlace::keyring, IfLocked::fail); !kept) {
@@ -134,6 +137,18 @@ public:
     }
 
 private:
+    using Clock = std::chrono::steady_clock;
+
+    /// A failure would make the caller pause for longer than the upkeep needs to fetch a pass.
+    Result<ShownPass> show_pass(PassScope scope, Digest const& context) {
+        for (;; std::this_thread::sleep_for(std::chrono::milliseconds(50))) {
+            auto pass = attempt([&] { return wallet_->show_pass(wall_clock(), scope, context, std::nullopt); });
+            if (pass || !pass.error().is_transient() || stopping_ || Clock::now() > pass_due_.load()) {
+                return pass;
+            }
+        }
+    }
+
     void set_trading(p2p::Trading* trading) {
         std::scoped_lock const lock(trading_mutex_);
         trading_ = trading;
@@ -180,6 +195,7 @@ private:
     std::shared_mutex trading_mutex_;
     p2p::Trading* trading_ = nullptr;
     std::atomic<bool> handed_over_ = false;
+    std::atomic<Clock::time_point> pass_due_;
 
     std::mutex mutex_;
     std::condition_variable changed_;

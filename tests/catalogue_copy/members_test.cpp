@@ -26,6 +26,7 @@ TEST_CASE("a member finds what another has published, and fetches it by its hash
     CHECK(entry.at("description") == "One line\nand a second");
     CHECK(entry.at("tags") == Json::array({"Film"}));
     CHECK(entry.at("ours") == false);
+    CHECK(eventually([&] { return bob.quid_json({"search"}).at(0).at("seeders") == 1; }));
     CHECK(names_found(alice, {"--mine"}).size() == 1);
 
     auto const digits = split(split(bob.quid({"search"}), '\n').at(1), ' ').front();

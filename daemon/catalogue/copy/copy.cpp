@@ -12,7 +12,6 @@ namespace quid::catalogue {
 namespace {
 
 constexpr Duration usual_reading_pause = std::chrono::minutes(4);
-/// A new member's first pass comes a moment after the join.
 constexpr Duration first_reading_retry = std::chrono::milliseconds(200);
 constexpr Duration longest_wait_for_echo = std::chrono::seconds(3);
 /// A server cannot keep a daemon reading for ever.

@@ -71,7 +71,12 @@ Result<api::SearchResults> search_catalogue(Library& library, catalogue::Copy& c
 
 Result<api::CatalogueState> refresh_catalogue(catalogue::Copy& copy) {
     QUID_CHECK(copy.parameters());
+    bool const was_whole = copy.index().is_whole();
     copy.refresh(longest_catalogue_refresh);
+    // The first counts come at about the same time as the first reading.
+    if (!was_whole && copy.index().is_whole() && !copy.census()) {
+        copy.refresh(longest_catalogue_refresh);
+    }
     return state_of_copy(copy, copy.census() != nullptr);
 }
 
