@@ -90,7 +90,9 @@ void Troupe::start_daemon(Actor& actor) {
 void Troupe::prepare(Actor const& actor) {
     auto const kilobytes = [](std::int64_t rate) { return (rate + 500) / 1000; };
     await("starting a daemon", [&] { return actor.daemon.call(api::GetStats()).has_value(); });
+    // The scenario says who meets whom, with or without a bank.
     or_throw(actor.daemon.call(api::ChangeSettings()
+                                   .set(&api::Settings::member_tracker, false)
                                    .set(&api::Settings::speed_limit_up, kilobytes(actor.plan->upload))
                                    .set(&api::Settings::speed_limit_down, kilobytes(actor.plan->download))));
     if (scenario_.is_paid()) {
