@@ -1,10 +1,10 @@
 // The commands about a running daemon as a whole.
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
-#include "quid/daemon/rpc/schema/catalogue.hpp"
-#include "quid/daemon/rpc/server.hpp"
 #include "quid/daemon/rpc/client.hpp"
+#include "quid/daemon/rpc/schema/catalogue.hpp"
 #include "quid/daemon/rpc/schema/daemon.hpp"
+#include "quid/daemon/rpc/server.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -61,7 +61,7 @@ Result<> print_network(Arguments const& arguments) {
     }
     say("{}", stats.reach_message);
     if (!stats.member_tracker_error.empty()) {
-        say("The community's tracker cannot be used: {}", stats.member_tracker_error);
+        say("Trouble with the community's tracker: {}", stats.member_tracker_error);
     } else if (!stats.member_tracker.empty()) {
         say("The community's tracker is at {}", stats.member_tracker);
     }

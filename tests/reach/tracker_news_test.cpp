@@ -61,7 +61,7 @@ TEST_CASE("A torrent shows the member tracker, and says why it has no peers") {
     buyer.quid({"settings", "member-tracker-enabled", "on"});
     await_wait_message(buyer, "tracker cannot be used");
     CHECK(buyer.field(1, "error") == 0);
-    CHECK_THAT(buyer.quid({"network"}), Contains("tracker cannot be used"));
+    CHECK_THAT(buyer.quid({"network"}), Contains("Trouble with the community's tracker"));
 }
 
 TEST_CASE("An ordinary torrent goes to the member tracker only while it is paid, and never if it is private") {
@@ -105,7 +105,7 @@ TEST_CASE("With the tracker down a swarm goes on, and remembered peers work afte
     buyer.call("torrent-set", {{"budget", 20}});
     buyer.await(1, "state", "seeding");
     CHECK(contents_of(buyer.downloads() / "film") == contents_of(film));
-    CHECK(eventually([&] { return buyer.quid({"network"}).find("cannot be used") != std::string::npos; }));
+    CHECK(eventually([&] { return buyer.quid({"network"}).find("Trouble") != std::string::npos; }));
 }
 
 } // namespace quid::test
