@@ -61,6 +61,14 @@ TEST_CASE_METHOD(Planner, "A download without peers asks ever more rarely, until
     SECTION("a seeder") {
         agenda.hear(now, {first_swarm, {1, 1}}, 2);
     }
+    SECTION("a member who comes and goes, to put the next try off") {
+        std::size_t asks = 0;
+        for (std::uint32_t second = 0; second < 20; ++second) {
+            agenda.hear(now, {first_swarm, {1 - second % 2, 1}}, 2 + second);
+            asks += run_for(1s).size();
+        }
+        CHECK(asks == 3);
+    }
     SECTION("the user") {
         ++presence.reannounces;
         agenda.update(now, presence);

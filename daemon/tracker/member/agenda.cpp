@@ -137,8 +137,8 @@ void Agenda::hear(Moment now, CensusRow const& row, std::uint64_t version) {
     // The newcomer has just been introduced. If that leads nowhere, the next try must not be far off.
     if (entry.count && (row.count.seeding > entry.count->seeding || row.count.wanting > entry.count->wanting) &&
         entry.is_lonely) {
+        entry.last_ask = std::min(next_ask(entry), now + first_lonely_pause) - first_lonely_pause;
         entry.pause = first_lonely_pause;
-        entry.last_ask = now;
     }
     entry.count = row.count;
     entry.count_version = version;
