@@ -103,14 +103,14 @@ TEST_CASE_METHOD(Lobby, "A buyer who came first is woken when a seeder behind a 
     auto buyer = arrive(1, false);
     auto seeder = arrive(2, false);
     REQUIRE(announce(buyer, items_from(0, 1, Role::wanting, Need::peers)).introductions.empty());
-    REQUIRE(registry.hear_beacon(now, seeder.hello.beacon, {seeder.caller.address, 40'001}, false));
+    REQUIRE(registry.hear_beacon(seeder.hello.beacon, {seeder.caller.address, 40'001}, false));
     listen(buyer);
 
     auto const news = announce(seeder, items_from(0, 1, Role::seeding, Need::peers));
     CHECK(news.counts.at(0).count == Headcount{1, 1});
     CHECK(news.hears_beacon);
     CHECK(news.introductions.at(0).dial == Dial{buyer.caller.address, 6881, Way::utp});
-    CHECK(registry.take_rings() == std::vector{buyer.caller.guest});
+    CHECK(registry.take_rings(now) == std::vector{buyer.caller.guest});
     CHECK(listen(buyer).at(0).dial == Dial{seeder.caller.address, 40'001, Way::utp});
 }
 
@@ -149,7 +149,7 @@ TEST_CASE_METHOD(Lobby, "A restarted daemon replaces itself, and a neighbour can
     ask<Greeting>(neighbour, neighbour.hello);
     CHECK(count(0) == Headcount{0, 1});
     // It has also named the other's beacon as its own.
-    registry.hear_beacon(now, killed.hello.beacon, {killed.caller.address, 5}, true);
+    registry.hear_beacon(killed.hello.beacon, {killed.caller.address, 5}, true);
     CHECK_FALSE(announce(neighbour, {}, true).hears_beacon);
 
     auto restarted = killed;
@@ -249,7 +249,7 @@ TEST_CASE_METHOD(Lobby, "One member can make others dial only so often, and only
     auto hostile = arrive(1);
     hostile.hello.local_address = ip("203.0.113.9");
     ask<Greeting>(hostile, hostile.hello);
-    CHECK_FALSE(registry.hear_beacon(now, hostile.hello.beacon, {ip("203.0.113.9"), 80}, false));
+    CHECK_FALSE(registry.hear_beacon(hostile.hello.beacon, {ip("203.0.113.9"), 80}, false));
     for (int request = 0; request < 1000; ++request) {
         announce(hostile, items_from(0, 1, Role::seeding, Need::peers_by_any_way));
     }
@@ -260,6 +260,25 @@ TEST_CASE_METHOD(Lobby, "One member can make others dial only so often, and only
         CHECK(std::ranges::all_of(told, [&](auto const& one) { return one.dial.address == hostile.caller.address; }));
     }
     CHECK(dials == 2000);
+}
+
+TEST_CASE_METHOD(Lobby, "Only so many daemons are awake at once, and the rest follow as those return or time out") {
+    std::map<guests::GuestId, Visitor> crowd;
+    for (int torrent = 0; torrent < 300; ++torrent) {
+        auto buyer = arrive(2 + torrent, false);
+        announce(buyer, items_from(torrent, 1, Role::wanting));
+        listen(buyer);
+        crowd.emplace(buyer.caller.guest, buyer);
+    }
+    auto seeder = arrive(1);
+    announce(seeder, items_from(0, 300, Role::seeding, Need::peers));
+    auto const first = registry.take_rings(now);
+    REQUIRE(first.size() == max_awake);
+    CHECK(registry.take_rings(now).empty());
+    CHECK(listen(crowd.at(first.front())).size() == 1);
+    CHECK(registry.take_rings(now).size() == 1);
+    CHECK(registry.take_rings(now + 2s).size() == max_awake);
+    CHECK(registry.take_rings(now + 4s).size() == 300 - 2 * max_awake - 1);
 }
 
 TEST_CASE_METHOD(Lobby, "A reply is bounded, and spread over all the torrents that ask") {
@@ -282,12 +301,12 @@ TEST_CASE_METHOD(Lobby, "A daemon hears of a count at once in a small swarm, and
     announce(seeder, items_from(0, 100, Role::seeding));
     listen(seeder);
     announce(buyer, items_from(0, 1, Role::wanting));
-    CHECK(registry.take_rings() == std::vector{seeder.caller.guest});
+    CHECK(registry.take_rings(now) == std::vector{seeder.caller.guest});
     CHECK(ask<News>(seeder, Listen{}).counts.at(0).count == Headcount{1, 1});
 
     listen(seeder);
     announce(buyer, items_from(1, 99, Role::wanting));
-    CHECK(registry.take_rings().empty());
+    CHECK(registry.take_rings(now).empty());
     now += longest_hold;
     CHECK(ask<News>(seeder, Listen{}).counts.size() == 100);
 }

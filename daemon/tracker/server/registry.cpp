@@ -10,6 +10,8 @@ constexpr Duration time_to_return = std::chrono::seconds(30);
 /// A daemon that hangs up has stopped, unless it is just beginning again on other connections.
 constexpr Duration time_after_hangup = std::chrono::seconds(2);
 constexpr Duration time_to_begin_again = std::chrono::seconds(10);
+/// A daemon that has been woken and takes longer than this makes way for the next.
+constexpr Duration time_awake = std::chrono::seconds(2);
 /// Looking at all the counts of a visit takes time in their number.
 constexpr Duration time_between_reviews = std::chrono::seconds(40);
 
@@ -17,6 +19,8 @@ constexpr Duration time_between_reviews = std::chrono::seconds(40);
 /// may be woken to dial.
 constexpr std::size_t largest_sample = 20;
 constexpr std::size_t most_woken = 8;
+/// A further daemon that offers a torrent wakes those who want it ever more rarely. They find it when they next ask.
+constexpr std::size_t few_offering = 4;
 
 /// A few changes in small swarms are told at once. All others wait for the next review.
 constexpr std::size_t few_changes = 8;
@@ -140,6 +144,7 @@ Result<Reply> Registry::handle(Moment now, Caller const& caller, Listen const& l
         visit->expires = now + time_to_return;
         return take_news(*visit);
     }
+    awake_.erase(caller.guest);
     visit->held_until = now + std::clamp(listen.hold, Duration(), longest_hold);
     visit->expires = *visit->held_until + time_to_return;
     return AskAgain{};
@@ -159,7 +164,7 @@ Result<Reply> Registry::handle(Moment now, Caller const& caller, ReadCensus cons
     return swarms_.tallies().read(read.from);
 }
 
-bool Registry::hear_beacon(Moment now, BeaconId const& beacon, Socket const& source, bool source_is_proven) {
+bool Registry::hear_beacon(BeaconId const& beacon, Socket const& source, bool source_is_proven) {
     auto const found = beacons_.find(beacon);
     if (found == beacons_.end() || source.port == 0 || scope_of(source.address) == Scope::none) {
         return false;
@@ -171,7 +176,7 @@ bool Registry::hear_beacon(Moment now, BeaconId const& beacon, Socket const& sou
     }
     if (!here.beacon_v4 && !here.beacon_v6) {
         visit.has_new_beacon = true;
-        ring(now, visit);
+        wake(visit);
     }
     // A machine with several ways out sends a beacon by each. The one that its requests take is the best.
     auto& known = is_v4(source.address) ? here.beacon_v4 : here.beacon_v6;
@@ -293,7 +298,7 @@ void Registry::tell_of_count(Moment now, Visit const& cause, SwarmTag const& tag
         for (auto* const other : *list) {
             if (other != &cause && cause.member->calls.take(now)) {
                 other->changed_counts.insert(start_of(tag));
-                ring(now, *other);
+                wake(*other);
             }
         }
     }
@@ -308,20 +313,21 @@ void Registry::introduce(Moment now, Visit& asker, Item const& item, std::size_t
     auto const pass_on = [&](Visit& visit, std::vector<Dial> const& dials) {
         std::ranges::for_each(dials, [&](Dial const& dial) { visit.introductions.push_back({start, dial}); });
     };
-    std::size_t woken = 0;
+    bool const is_needed = place.role == Role::wanting || dice_() % place.swarm->second.offering.size() < few_offering;
+    std::size_t may_wake = is_needed ? most_woken : 0;
     auto const meet = [&](Visit& other) {
         auto const meeting = arrange_meeting(asker.whereabouts, other.whereabouts, item.need);
         if (!has_room(asker, meeting.by_asker)) {
             return;
         }
         if (!meeting.by_other.empty()) {
-            if (woken == most_woken || !has_room(other, meeting.by_other) ||
+            if (may_wake == 0 || !has_room(other, meeting.by_other) ||
                 !asker.member->calls.take(now, meeting.by_other.size())) {
                 return;
             }
-            ++woken;
+            --may_wake;
             pass_on(other, meeting.by_other);
-            ring(now, other);
+            wake(other);
         }
         pass_on(asker, meeting.by_asker);
         ++introductions_;
@@ -341,7 +347,27 @@ void Registry::introduce(Moment now, Visit& asker, Item const& item, std::size_t
     meet_some_of(place.swarm->second.wanting);
 }
 
+void Registry::wake(Visit& visit) {
+    if (visit.held_until && !std::exchange(visit.awaits_waking, true)) {
+        to_wake_.push_back(visit.guest);
+    }
+}
+
+std::vector<guests::GuestId> Registry::take_rings(Moment now) {
+    if (!to_wake_.empty() && awake_.size() >= max_awake) {
+        std::erase_if(awake_, [&](auto const& woken) { return woken.second <= now; });
+    }
+    for (; !to_wake_.empty() && awake_.size() < max_awake; to_wake_.pop_front()) {
+        if (auto const found = visits_.find(to_wake_.front()); found != visits_.end() && found->second.awaits_waking) {
+            awake_[found->first] = now + time_awake;
+            ring(now, found->second);
+        }
+    }
+    return std::exchange(rings_, {});
+}
+
 void Registry::ring(Moment now, Visit& visit) {
+    visit.awaits_waking = false;
     if (std::exchange(visit.held_until, std::nullopt)) {
         visit.expires = now + time_to_return;
         rings_.push_back(visit.guest);

@@ -3,6 +3,7 @@
 
 #include "quid/daemon/tracker/server/swarms.hpp"
 
+#include <deque>
 #include <random>
 
 namespace quid::tracker {
@@ -10,6 +11,10 @@ namespace quid::tracker {
 /// Past either of these, the member's oldest visit ends.
 constexpr std::size_t max_visits_per_member = guests::max_tokens_per_member;
 constexpr std::size_t max_torrents_per_member = 2 * max_torrents;
+
+/// Daemons that have been woken and are not waiting again yet. The others' news gathers meanwhile, so a crowd that
+/// arrives at once cannot cause more requests than the server has room for.
+constexpr std::size_t max_awake = 128;
 
 struct Caller {
     Pseudonym member;
@@ -34,14 +39,14 @@ public:
     /// AskAgain must be held back until the guest is among `take_rings`, or for the time that Listen names.
     [[nodiscard]] Result<Reply> answer(Moment now, Caller const& caller, Request const& request);
     /// Says whether the beacon is a visit's. Unless its source is proven, it must be that of the visit's requests.
-    bool hear_beacon(Moment now, BeaconId const& beacon, Socket const& source, bool source_is_proven);
+    bool hear_beacon(BeaconId const& beacon, Socket const& source, bool source_is_proven);
     /// The answer to the guest's last Listen has left, or the guest has hung up.
     void end_hold(Moment now, guests::GuestId const& guest);
     /// Ends the visits of those who have gone. Call it about once a second.
     void expire(Moment now);
 
-    /// The guests whose held answer must leave now.
-    [[nodiscard]] std::vector<guests::GuestId> take_rings() { return std::exchange(rings_, {}); }
+    /// The guests whose held answer must leave now. Call it after each of the above.
+    [[nodiscard]] std::vector<guests::GuestId> take_rings(Moment now);
     [[nodiscard]] Totals totals() const;
 
 private:
@@ -59,6 +64,8 @@ private:
     void apply(Moment now, Visit& visit, std::vector<Item> const& items, bool is_whole);
     void tell_of_count(Moment now, Visit const& cause, SwarmTag const& tag);
     void introduce(Moment now, Visit& asker, Item const& item, std::size_t sample);
+    /// Rings when the visit has its turn.
+    void wake(Visit& visit);
     void ring(Moment now, Visit& visit);
     News take_news(Visit& visit);
 
@@ -69,6 +76,9 @@ private:
     std::map<Pseudonym, Member> members_;
     std::map<guests::GuestId, Visit> visits_;
     std::map<BeaconId, Visit*> beacons_;
+    std::deque<guests::GuestId> to_wake_;
+    /// Until when each is waited for.
+    std::map<guests::GuestId, Moment> awake_;
     std::vector<guests::GuestId> rings_;
     std::uint64_t introductions_ = 0;
 };

@@ -83,7 +83,7 @@ public:
 private:
     bool hear_beacon(BeaconId const& beacon, Socket const& source, bool source_is_proven) {
         std::scoped_lock const lock(mutex_);
-        bool const is_known = registry_->hear_beacon(Uptime::now(), beacon, source, source_is_proven);
+        bool const is_known = registry_->hear_beacon(beacon, source, source_is_proven);
         beacons_ += is_known ? 1 : 0;
         ring_bells();
         return is_known;
@@ -110,7 +110,7 @@ private:
     }
 
     void ring_bells() {
-        for (auto const& guest : registry_->take_rings()) {
+        for (auto const& guest : registry_->take_rings(Uptime::now())) {
             if (auto const held = bells_.extract(guest)) {
                 ring(held.mapped());
             }

@@ -50,6 +50,7 @@ struct Visit {
     Moment expires;
     /// Set while its Listen is held.
     std::optional<Moment> held_until;
+    bool awaits_waking = false;
 
     // What it has yet to be told.
 
