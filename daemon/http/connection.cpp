@@ -91,7 +91,10 @@ void Connection::resume() {
     }
     if (resting_place_ && house_.occupancy.make_room_for(subscriber_)) {
         take_seat();
+        allow_more_time({});
         read_head();
+    } else if (resting_place_) {
+        await_seat();
     }
 }
 

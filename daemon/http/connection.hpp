@@ -80,6 +80,7 @@ private:
     void work_then(WorkerPool& pool, std::string const& line, Step work, Step next);
     [[nodiscard]] Staff& staff();
     void take_seat();
+    void await_seat();
     void rest();
     void leave_lounge();
     void hold_answer();

@@ -85,6 +85,14 @@ void Connection::take_seat() {
     seat_ = house_.occupancy.enter({subscriber_, [this] { evict(); }});
 }
 
+// Thousands of resting connections may wake together, and closing one would lose its request.
+void Connection::await_seat() {
+    if (Timer::clock_type::now() < started_ + house_.options.timeout) {
+        deadline_.expires_after(std::chrono::milliseconds(100));
+        deadline_.async_wait([self = shared_from_this()](ErrorCode /*cancelled*/) { self->wake(); });
+    }
+}
+
 void Connection::rest() {
     if (seat_) {
         house_.occupancy.leave(*std::exchange(seat_, std::nullopt));

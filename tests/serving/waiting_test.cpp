@@ -96,6 +96,19 @@ TEST_CASE("Idle connections keep nobody out, and can be used again") {
     }
 }
 
+TEST_CASE("A connection that wakes while all seats are taken waits for one") {
+    HoldingServer const server({.max_connections = 1});
+    RawClient resting(server.port(), 2);
+    REQUIRE(HoldingServer::ask(resting) == 200);
+    RawClient seated(server.port(), 3);
+    REQUIRE(seated.announce("/", 3) == 100);
+    REQUIRE(resting.post("/", as_bytes("now")));
+    REQUIRE_FALSE(RawClient(server.port(), 4).connected);
+    REQUIRE(seated.send("now"));
+    REQUIRE(seated.status() == 200);
+    REQUIRE(resting.status() == 200);
+}
+
 TEST_CASE("An address that holds too many connections loses its own oldest") {
     auto const [in_all, per_address] = GENERATE(std::pair(8U, 100U), std::pair(100U, 5U));
     HoldingServer server({.workers = 1, .max_resting = in_all, .max_resting_per_address = per_address});
