@@ -41,7 +41,11 @@ public:
         body_->addWidget(files_, 1);
     }
 
-    void add_cost(Quote const& quote, qint64 spent) {
+    void add_price(Quote const& quote, qint64 spent) {
+        if (quote.answer.price == 0) {
+            add_remark(tr("It is free for members, and spends none of your credits."), Tone::earned);
+            return;
+        }
         cost_ = new CostPanel(daemon_, quote, spent, [this] { follow_files(); });
         body_->addWidget(cost_);
     }
@@ -53,10 +57,18 @@ public:
         body_->addWidget(remark);
     }
 
+    /// For a torrent whose files are not known yet.
+    void expect_size(qint64 bytes) { wanted_bytes_ = bytes; }
+
     /// Call it once the dialog is arranged.
     void follow_files() {
+        // Nobody agrees to a budget that is about to change.
+        bool const is_current = cost_ == nullptr || cost_->is_current();
         if (files_ == nullptr) {
-            summary_->setText(tr("Magnet link: its files and its size are not known yet"));
+            summary_->setText(wanted_bytes_ > 0 ? tr("%1, as the catalogue says").arg(size_text(wanted_bytes_))
+                                                : tr("Magnet link: its files and its size are not known yet"));
+            action_button()->setEnabled(is_current);
+            fit_height();
             return;
         }
         qint64 count = 0;
@@ -69,8 +81,7 @@ public:
         summary_->setText(
             all == 1 ? size_text(wanted_bytes_)
                      : tr("%1 in %2 of %3 files").arg(size_text(wanted_bytes_), number_text(count), number_text(all)));
-        // Nobody agrees to a budget that is about to change.
-        action_button()->setEnabled(count > 0 && (cost_ == nullptr || cost_->is_current()));
+        action_button()->setEnabled(count > 0 && is_current);
         wanted_changed();
         fit_height();
     }
@@ -103,10 +114,14 @@ class AddDialog : public ChoiceDialog {
 public:
     AddDialog(QWidget* parent, DaemonMirror& daemon, Candidate const& candidate,
               std::function<void(Addition const&)> added)
-        : ChoiceDialog(parent, daemon, tr("Add torrent"), one_line(candidate.inspection.name)),
+        : ChoiceDialog(parent, daemon, tr("Add torrent"),
+                       one_line(candidate.entry ? candidate.entry->name : candidate.inspection.name)),
           source_(candidate.source), is_blind_(!candidate.inspection.facts), added_(std::move(added)) {
         if (!is_blind_) {
             add_files(read_files(candidate.inspection));
+        } else if (candidate.entry) {
+            listed_size_ = candidate.entry->size;
+            expect_size(*listed_size_);
         }
         auto* const form = form_layout();
         folder_->setText(QString::fromStdString(daemon.settings().download_dir));
@@ -130,7 +145,9 @@ private:
     void add_money(Candidate const& candidate) {
         auto const& wallet = daemon().wallet();
         auto const& facts = candidate.inspection.facts;
-        if (is_blind_) {
+        if (candidate.entry) {
+            add_price(candidate.quote.value(), 0);
+        } else if (is_blind_) {
             add_remark(tr("If it turns out to cost credits, Quid shows you the cost before it spends any."),
                        Tone::accent);
         } else if (!facts->sale) {
@@ -138,11 +155,10 @@ private:
                 add_remark(tr("This torrent is free. It spends none of your credits."), Tone::earned);
             }
         } else if (wallet.member && facts->sale->community == wallet.community) {
-            add_cost(candidate.quote.value(), 0);
+            add_price(candidate.quote.value(), 0);
         } else {
-            add_remark(tr("This torrent is sold at %1 in a community that you have not joined. Without an invite, you "
-                          "get only the pieces that someone gives away.")
-                           .arg(price_text(facts->sale->price)),
+            add_remark(tr("This torrent belongs to a community that you have not joined. Without an invite, you get "
+                          "only the pieces that someone gives away."),
                        Tone::warning);
         }
     }
@@ -167,12 +183,7 @@ private:
 
     void add() {
         api::AddTorrent request{source_, choices(), folder(), !start_->isChecked()};
-        auto& labels = request.choices.labels.emplace();
-        for (auto const& name : labels_->text().split(',')) {
-            if (!name.trimmed().isEmpty()) {
-                labels.push_back(name.trimmed().toStdString());
-            }
-        }
+        request.choices.labels = comma_list(labels_->text());
         // Whatever the torrent turns out to be, it spends only a budget that this dialog has shown.
         if (!request.choices.budget) {
             request.choices.budget = 0;
@@ -184,7 +195,7 @@ private:
                 complain(sentence(reply.error()));
                 return;
             }
-            added_({static_cast<int>(reply->torrent().id), is_blind_, later_->isChecked()});
+            added_({static_cast<int>(reply->torrent().id), is_blind_, later_->isChecked(), listed_size_});
             daemon().refresh_soon();
             accept();
         });
@@ -192,6 +203,7 @@ private:
 
     api::TorrentSource source_;
     bool is_blind_;
+    std::optional<qint64> listed_size_;
     std::function<void(Addition const&)> added_;
     qint64 free_bytes_ = -1;
     QLineEdit* folder_ = new QLineEdit;
@@ -218,7 +230,7 @@ QDialog* show_approval(QWidget* parent, DaemonMirror& daemon, Torrent const& tor
     auto* const dialog = new ChoiceDialog(parent, daemon, Words::tr("Ready to download"), torrent.name);
     dialog->add_files(approval.files);
     if (approval.quote.answer.price && daemon.wallet().member) {
-        dialog->add_cost(approval.quote, torrent.spent);
+        dialog->add_price(approval.quote, torrent.spent);
     }
     auto const selection = torrent.selection();
     dialog->arrange(dialog->body(), Words::tr("Download"), [dialog, &daemon, selection] {

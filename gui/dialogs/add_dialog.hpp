@@ -1,6 +1,7 @@
 // The dialog in which files, the folder and the cost are chosen.
 #pragma once
 
+#include "quid/daemon/rpc/schema/catalogue.hpp"
 #include "quid/gui/dialogs/cost_panel.hpp"
 
 class QDialog;
@@ -13,13 +14,18 @@ struct Candidate {
     api::Inspection inspection;
     /// If it is paid.
     std::optional<Quote> quote;
+    /// For a link that the catalogue knows.
+    std::optional<api::CatalogueEntry> entry;
 };
 
 struct Addition {
     int id = 0;
-    /// It came by magnet link, and has a budget of nothing until the user has seen its cost.
+    /// It came by magnet link. Unless the catalogue told its cost, it has a budget of nothing until the user has seen
+    /// it.
     bool is_blind = false;
     bool choose_files_later = false;
+    /// What the catalogue said, which nobody has checked.
+    std::optional<qint64> listed_size;
 };
 
 QDialog* open_addition(QWidget* parent, DaemonMirror& daemon, Candidate const& candidate,

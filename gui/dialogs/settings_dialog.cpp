@@ -1,9 +1,12 @@
 #include "quid/gui/dialogs/settings_dialog.hpp"
 
+#include "quid/daemon/rpc/schema/catalogue.hpp"
 #include "quid/gui/widgets/form.hpp"
 
+#include <QLineEdit>
 #include <QSystemTrayIcon>
 #include <QTabWidget>
+#include <QUrl>
 
 #include <set>
 
@@ -59,7 +62,8 @@ QWidget* desktop_page(Form& form, Preferences& preferences) {
     form.choice(theme_choice(preferences), Words::tr("&Colours"),
                 {{Words::tr("As the desktop"), 0}, {Words::tr("Light"), 1}, {Words::tr("Dark"), 2}});
     form.section(Words::tr("In the background"));
-    form.flag(preference(Preferences::notifications), Words::tr("Tell me when a download finishes or needs me"));
+    form.flag(preference(Preferences::notifications),
+              Words::tr("Tell me of downloads that finish or need me, and of my community's news"));
     form.flag(preference(Preferences::close_to_tray), Words::tr("Keep Quid in the tray when I close the window"))
         ->setEnabled(QSystemTrayIcon::isSystemTrayAvailable());
     form.flag(preference(Preferences::keep_daemon), Words::tr("Go on sharing and earning after I quit"));
@@ -165,6 +169,44 @@ QWidget* network_page(Form& form, SettingsEdit& setting, DaemonMirror const& dae
     return page;
 }
 
+/// Where this window reaches the daemon, without a path.
+QString daemon_origin(DaemonMirror& daemon) {
+    auto const access =
+        daemon.remote() ? *daemon.remote() : rpc::read_access(daemon.local_daemon().folder()).value_or(rpc::Access());
+    return QUrl(QString::fromStdString(access.url)).toString(QUrl::RemovePath | QUrl::RemoveQuery);
+}
+
+QWidget* community_page(Form& form, SettingsEdit& setting, DaemonMirror& daemon) {
+    auto* const page = form.begin_page();
+    form.section(Words::tr("Finding members"));
+    form.flag(setting(&Settings::member_tracker), Words::tr("Use the community's tracker"));
+    form.flag(setting(&Settings::community_torrents_in_dht),
+              Words::tr("Announce the community's torrents in the DHT and on the local network too"))
+        ->setEnabled(!daemon.facts().isolated);
+    form.hint(Words::tr("If you announce them, outsiders who know a torrent's hash can see that you have it. They "
+                        "still get no file names or pieces."));
+    form.section(Words::tr("The catalogue in other programs"));
+    auto* const torznab = form.fact(Words::tr("Torznab address"));
+    auto* const key = form.fact(Words::tr("API key"));
+    auto* const rss = form.fact(Words::tr("RSS feed"));
+    form.hint(Words::tr("Prowlarr, Sonarr and Radarr take the address and the key as a Torznab indexer. Whoever has "
+                        "the key or the feed can read the catalogue through this daemon."));
+    daemon.connection().ask(api::GetFeeds(), page, [=, origin = daemon_origin(daemon)](auto const& feeds) {
+        auto const fill = [](QLineEdit* field, QString const& text) {
+            field->setText(text);
+            field->setCursorPosition(0);
+        };
+        if (feeds) {
+            fill(torznab, origin + QString::fromStdString(feeds->torznab));
+            fill(key, QString::fromStdString(feeds->key));
+            fill(rss, origin + QString::fromStdString(feeds->rss));
+        } else {
+            torznab->setPlaceholderText(sentence(feeds.error()));
+        }
+    });
+    return page;
+}
+
 } // namespace
 
 void open_settings(QWidget* parent, DaemonMirror& daemon, Preferences& preferences, SettingsPage page) {
@@ -178,6 +220,7 @@ void open_settings(QWidget* parent, DaemonMirror& daemon, Preferences& preferenc
         tabs->addTab(money_page(*form, *edit, daemon), Words::tr("Money"));
         tabs->addTab(speed_page(*form, *edit), Words::tr("Speed"));
         tabs->addTab(network_page(*form, *edit, daemon), Words::tr("Network"));
+        tabs->addTab(community_page(*form, *edit, daemon), Words::tr("Community"));
     }
     tabs->setCurrentIndex(static_cast<int>(page));
 

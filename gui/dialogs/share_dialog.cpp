@@ -1,6 +1,8 @@
 #include "quid/gui/dialogs/share_dialog.hpp"
 
 #include "quid/daemon/rpc/schema/adding.hpp"
+#include "quid/gui/dialogs/publish_dialog.hpp"
+#include "quid/gui/dialogs/torrent_dialogs.hpp"
 #include "quid/gui/widgets/form.hpp"
 
 #include <QCheckBox>
@@ -12,7 +14,6 @@
 #include <QPushButton>
 #include <QRadioButton>
 #include <QRegularExpression>
-#include <QStackedWidget>
 
 namespace quid::gui {
 namespace {
@@ -26,11 +27,11 @@ public:
           price_(number_box(tr("Price"), price_range(), static_cast<double>(daemon.facts().standard_price))) {
         set_width(88);
         path_->setText(path);
-        pages_->addWidget(recipe_page());
-        pages_->addWidget(hashing_page());
-        pages_->addWidget(result_page());
-        arrange(column({pages_}), tr("Share"),
-                [this] { pages_->currentIndex() == finished_page ? accept() : start(); });
+        pages_ = {recipe_page(), hashing_page(), result_page()};
+        arrange(column({pages_[first_page], pages_[working_page], pages_[finished_page]}), tr("Share"),
+                [this] { pages_[finished_page]->isHidden() ? start() : accept(); });
+        turn_to(first_page);
+        follow_choices();
         connect(this, &QDialog::rejected, this, [this] {
             if (job_) {
                 daemon_.change(api::CancelCreation{*job_});
@@ -51,27 +52,62 @@ private:
             source->addWidget(
                 button(tr("Folder…"), [=, this] { choose_folder(this, tr("Share a folder"), {}, take); }));
         }
+        auto* const contents = column({column({heading(tr("What to share")), source}), terms_section(),
+                                       catalogue_section(), public_section(), stretch},
+                                      16);
+        auto* const page = panel(contents);
+        (daemon_.wallet().member ? sell_ : give_)->setChecked(true);
+        for (auto* const choice : std::initializer_list<QAbstractButton*>{sell_, give_, publish_}) {
+            connect(choice, &QAbstractButton::toggled, this, [this] { follow_choices(); });
+        }
+        return page;
+    }
+
+    QLayout* terms_section() {
         bool const member = daemon_.wallet().member;
-        auto* const give = new QRadioButton(tr("&Give it to everyone for free"));
+        auto* const treat = new QRadioButton(tr("Give it to &members for free"));
+        sell_->setEnabled(member);
+        treat->setEnabled(member);
         auto const terms = member ? tr("The standard price is %1. Members who ask less sell more; those who ask more "
                                        "are over most buyers' limit.")
                                         .arg(price_text(daemon_.facts().standard_price))
-                                  : tr("To sell files, join a community in the wallet.");
+                                  : tr("To sell files, or keep them among members, join a community in the wallet.");
+        return column(
+            {heading(tr("Price")), row({sell_, price_, stretch}), treat, give_, paragraph(terms, Tone::muted)});
+    }
+
+    QWidget* catalogue_section() {
+        auto* const form = form_layout();
+        listing_.emplace(form);
+        listing_panel_ = panel(column({form, paragraph(publishing_terms(), Tone::muted)}));
+        catalogue_panel_ = panel(column({heading(tr("Catalogue")), publish_, listing_panel_}));
+        return catalogue_panel_;
+    }
+
+    /// Members find each other through their community, so only a public torrent has use for these.
+    QWidget* public_section() {
         auto* const form = form_layout();
         add_field(form, tr("&Trackers"), trackers_);
         add_field(form, tr("&Comment"), comment_);
         form->addRow(QString(), private_);
-        auto* const contents =
-            column({heading(tr("What to share")), source, heading(tr("Price")), row({sell_, price_, stretch}), give,
-                    paragraph(terms, Tone::muted), heading(tr("Optional")), form, stretch});
-        contents->insertSpacing(6, 8);
-        contents->insertSpacing(2, 8);
-        auto* const page = panel(contents);
-        connect(sell_, &QRadioButton::toggled, price_, &QWidget::setEnabled);
-        price_->setEnabled(member);
-        sell_->setEnabled(member);
-        (member ? sell_ : give)->setChecked(true);
-        return page;
+        public_panel_ = panel(column({heading(tr("Optional")), form}));
+        return public_panel_;
+    }
+
+    [[nodiscard]] bool is_public() const { return give_->isChecked(); }
+
+    void follow_choices() {
+        price_->setEnabled(sell_->isChecked());
+        listing_panel_->setVisible(publish_->isChecked());
+        catalogue_panel_->setVisible(!is_public());
+        public_panel_->setVisible(is_public());
+        fit_height(Fit::exactly);
+    }
+
+    void turn_to(Page page) {
+        for (int index = 0; auto* const each : pages_) {
+            each->setVisible(index++ == page);
+        }
     }
 
     QWidget* hashing_page() {
@@ -89,36 +125,40 @@ private:
 
     QWidget* result_page() {
         magnet_->setReadOnly(true);
+        magnet_->setFocusPolicy(Qt::ClickFocus);
         name_->setFont(scaled_font(1.2, QFont::DemiBold));
         name_->setAlignment(Qt::AlignCenter);
-        auto* const advice = paragraph(tr("Send people the magnet link or the torrent file. They can download while "
-                                          "Quid runs here, and your files stay in place."),
-                                       Tone::muted);
-        advice->setAlignment(Qt::AlignCenter);
+        advice_->setAlignment(Qt::AlignCenter);
         auto* const save = button(tr("Save torrent file…"), [this] { save_torrent(); });
         save->setIcon(icon(Glyph::file));
-        return panel(column({stretch, row({stretch, new Picture(icon(Glyph::done, Tone::earned), 48), stretch}), name_,
-                             advice, left_out_, magnet_,
-                             row({stretch, copy_button(tr("Copy magnet link"), [this] { return magnet_->text(); }),
-                                  save, stretch}),
-                             stretch},
-                            12),
-                     12);
+        return panel(
+            column(
+                {stretch, row({stretch, verdict_, stretch}), name_, advice_, left_out_, publication_, magnet_,
+                 row({stretch, copy_button(tr("Copy magnet link"), [this] { return magnet_->text(); }), save, stretch}),
+                 stretch},
+                12),
+            12);
     }
 
     [[nodiscard]] api::CreateTorrent recipe() const {
-        auto const trackers = trackers_->text().split(QRegularExpression("[\\s,]+"), Qt::SkipEmptyParts);
-        return {.path = path_->text().toStdString(),
-                .trackers = std_strings(trackers),
-                .comment = comment_->text().toStdString(),
-                .is_private = private_->isChecked(),
-                .free = !sell_->isChecked(),
-                .price = sell_->isChecked() ? std::optional<std::int64_t>(qRound64(price_->value())) : std::nullopt};
+        api::CreateTorrent made{.path = path_->text().toStdString(), .free = is_public()};
+        if (is_public()) {
+            made.trackers = std_strings(trackers_->text().split(QRegularExpression("[\\s,]+"), Qt::SkipEmptyParts));
+            made.comment = comment_->text().toStdString();
+            made.is_private = private_->isChecked();
+        } else {
+            made.price = sell_->isChecked() ? qRound64(price_->value()) : 0;
+        }
+        return made;
     }
 
     void start() {
         if (path_->text().trimmed().isEmpty()) {
             complain(tr("Choose a file or a folder to share."));
+            return;
+        }
+        if (auto const made = recipe(); made.is_private && made.trackers.empty()) {
+            complain(tr("Nobody could find a private torrent that has no tracker. Name one, or untick “Private”."));
             return;
         }
         complain({});
@@ -141,7 +181,7 @@ private:
         if (!status || status->torrent) {
             job_.reset();
             action_button()->setEnabled(true);
-            pages_->setCurrentIndex(status ? finished_page : first_page);
+            turn_to(status ? finished_page : first_page);
             status ? present(*status->torrent) : complain(sentence(status.error()));
             return;
         }
@@ -153,7 +193,7 @@ private:
     }
 
     void show_progress(double share) {
-        pages_->setCurrentIndex(working_page);
+        turn_to(working_page);
         bar_->setValue(qRound(share * bar_->maximum()));
         percent_->setText(percent_text(share));
     }
@@ -171,40 +211,93 @@ private:
     }
 
     void present(api::CreatedTorrent const& torrent) {
-        title_ = one_line(torrent.summary.name);
-        metainfo_ = QByteArray::fromBase64(QByteArray::fromStdString(torrent.metainfo));
-        name_->setText(tr("You are sharing %1").arg(title_));
+        created_ = torrent.summary;
+        auto const obstacle = sentence(QString::fromStdString(torrent.notice.value_or("")));
+        auto const title = one_line(created_.name);
+        verdict_->set_icon(obstacle.isEmpty() ? icon(Glyph::done, Tone::earned) : icon(Glyph::alert, Tone::warning));
+        name_->setText((obstacle.isEmpty() ? tr("You are sharing %1") : tr("Nobody can find %1 yet")).arg(title));
+        advice_->setText(!obstacle.isEmpty() ? obstacle
+                         : is_public()
+                             ? tr("Send people the magnet link or the torrent file. They can download while Quid runs "
+                                  "here, and your files stay in place.")
+                             : tr("Members who have the magnet link or the torrent file can download while Quid runs "
+                                  "here. Your files stay in place."));
         magnet_->setText(QString::fromStdString(torrent.magnet_link));
         magnet_->setCursorPosition(0);
         left_out_->say(left_out_text(torrent.left_out), Tone::warning);
-        fit_height();
         action_button()->setText(tr("Done"));
         cancel_button()->hide();
         daemon_.refresh_soon();
+        if (!is_public() && publish_->isChecked()) {
+            publish();
+        }
+        fit_height(Fit::exactly);
+    }
+
+    void publish() {
+        api::CatalogueEntry const draft{.hash = created_.hash,
+                                        .name = created_.name,
+                                        .description = listing_->description(),
+                                        .tags = listing_->tags()};
+        auto const answered = [dialog = QPointer(this), &daemon = daemon_, draft](Result<api::Published> const& reply) {
+            if (dialog && dialog->isVisible()) {
+                dialog->show_publication(draft, reply);
+            } else if (!reply) {
+                Q_EMIT daemon.refused(unpublished_text(reply.error()));
+            }
+        };
+        set_busy(true);
+        daemon_.connection().ask(
+            api::PublishTorrent{.hash = draft.hash, .description = draft.description, .tags = draft.tags}, &daemon_,
+            answered);
+    }
+
+    static QString unpublished_text(Error const& error) {
+        return tr("The torrent is shared, but it is not in the catalogue. %1").arg(sentence(error));
+    }
+
+    void show_publication(api::CatalogueEntry const& draft, Result<api::Published> const& reply) {
+        set_busy(false);
+        action_button()->setFocus();
+        if (reply) {
+            publication_->say(publication_text(*reply), reply->awaits_approval ? Tone::accent : Tone::earned);
+        } else {
+            publication_->say(unpublished_text(reply.error()), Tone::warning, tr("Try again…"), [this, draft] {
+                connect(open_entry_editor(this, daemon_, draft), &QDialog::accepted, publication_, &QWidget::hide);
+            });
+        }
+        fit_height();
     }
 
     void save_torrent() {
-        choose_new_file(this, tr("Save the torrent file"), title_ + ".torrent", [this](QString const& path) {
-            auto const saved = save_file(path, metainfo_, Readers::everyone);
-            complain(saved ? QString() : sentence(saved.error()));
-        });
+        open_torrent_saving(this, daemon_, created_.hash, one_line(created_.name),
+                            [this](Error const& error) { complain(sentence(error)); });
     }
 
     DaemonMirror& daemon_;
     std::optional<api::CreationJob> job_;
-    QString title_;
-    QByteArray metainfo_;
-    QStackedWidget* pages_ = new QStackedWidget;
+    api::TorrentSummary created_;
+    /// Not a stack, which would be as tall as its tallest page.
+    std::array<QWidget*, finished_page + 1> pages_{};
     QLineEdit* path_ = line_edit(tr("File or folder"), tr("A file or a folder"));
     QRadioButton* sell_ = new QRadioButton(tr("&Sell it to my community at"));
+    QRadioButton* give_ = new QRadioButton(tr("&Give it to everyone for free, as an ordinary torrent"));
     QDoubleSpinBox* price_;
+    QWidget* catalogue_panel_ = nullptr;
+    QCheckBox* publish_ = new QCheckBox(tr("P&ublish it in the catalogue"));
+    QWidget* listing_panel_ = nullptr;
+    std::optional<ListingFields> listing_;
+    QWidget* public_panel_ = nullptr;
     QLineEdit* trackers_ = line_edit({}, tr("Announce URLs, with spaces between them"));
     QLineEdit* comment_ = new QLineEdit;
     QCheckBox* private_ = new QCheckBox(tr("&Private: find peers only through these trackers"));
     QProgressBar* bar_ = new QProgressBar;
     QLabel* percent_ = label({}, Tone::muted);
     QLabel* name_ = new ElidedLabel;
+    Picture* verdict_ = new Picture({}, 48);
+    QLabel* advice_ = paragraph({}, Tone::muted);
     Notice* left_out_ = new Notice;
+    Notice* publication_ = new Notice;
     QLineEdit* magnet_ = line_edit(tr("Magnet link"));
 };
 

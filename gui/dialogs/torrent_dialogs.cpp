@@ -1,5 +1,7 @@
 #include "quid/gui/dialogs/torrent_dialogs.hpp"
 
+#include "quid/base/text.hpp"
+#include "quid/daemon/rpc/schema/adding.hpp"
 #include "quid/gui/widgets/form.hpp"
 
 #include <QCheckBox>
@@ -61,8 +63,9 @@ QWidget* money_options(Form& form, ChoicesEdit& choice, qint64 standard_price) {
                          torrent.price.value_or(standard_price));
     form.optional_number(choice(torrent.free_rate, &Choices::free_rate), Words::tr("Serve others free at"),
                          speed_range(), 100);
-    form.hint(Words::tr("A price makes a free torrent a paid one on this computer. With a free speed as well, everyone "
-                        "still gets it slowly, and members can pay for full speed."));
+    form.hint(Words::tr("A price makes a free torrent a paid one on this computer, and 0 makes it free for members "
+                        "only. With a free speed as well, everyone still gets it slowly, and members can pay for full "
+                        "speed."));
     return page;
 }
 
@@ -184,6 +187,26 @@ void open_move(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> co
     });
     (torrents.front()->wait_reason == WaitReason::data_missing ? find : move)->setChecked(true);
     dialog->open();
+}
+
+void open_torrent_saving(QWidget* parent, DaemonMirror& daemon, std::string const& hash, QString const& name,
+                         std::function<void(Error const&)> const& failed) {
+    auto const export_to = [hash](rpc::Client const& client, QString const& path) -> Result<> {
+        QUID_TRY(exported, client.call(api::ExportTorrent{hash}));
+        QUID_TRY(contents, from_base64(exported.metainfo));
+        return write_file(path.toStdString(), contents, Readers::everyone);
+    };
+    // A link's name may hold slashes, which would lead the chooser to another folder.
+    auto const file_name = QString(name).replace('/', '_') + ".torrent";
+    choose_new_file(parent, Words::tr("Save the torrent file"), file_name, [=, &daemon](QString const& path) {
+        daemon.connection().run(parent, [=](rpc::Client const& client) {
+            return [failed, saved = export_to(client, path)] {
+                if (!saved) {
+                    failed(saved.error());
+                }
+            };
+        });
+    });
 }
 
 void open_options(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents) {

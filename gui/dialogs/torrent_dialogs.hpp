@@ -15,6 +15,9 @@ void open_move(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> co
 /// These two ask before they overwrite a file of the user's, or pay for a second time.
 void open_replacement(QWidget* parent, DaemonMirror& daemon, TorrentPtr const& torrent);
 void open_second_purchase(QWidget* parent, DaemonMirror& daemon, TorrentPtr const& torrent);
+/// Asks where, and saves a .torrent file with the trackers and the price that the torrent has now.
+void open_torrent_saving(QWidget* parent, DaemonMirror& daemon, std::string const& hash, QString const& name,
+                         std::function<void(Error const&)> const& failed);
 /// Shows the first torrent's options, and gives the changed ones to all.
 void open_options(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents);
 

@@ -73,6 +73,8 @@ public:
 Q_SIGNALS:
     void refreshed();
     void link_changed();
+    /// The user has joined a community in this window.
+    void joined();
     void refused(QString const& reason);
     void completed(quid::gui::Torrent const& torrent);
     void stalled(quid::gui::Torrent const& torrent);

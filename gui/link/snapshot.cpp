@@ -38,12 +38,6 @@ api::FieldList listed_fields() {
             &Field::queue_position};
 }
 
-QStringList qt_strings(std::vector<std::string> const& texts) {
-    QStringList list;
-    std::ranges::transform(texts, std::back_inserter(list), QString::fromStdString);
-    return list;
-}
-
 TorrentPtr read_torrent(api::TorrentFields const& fields) {
     auto const name = one_line(fields.name);
     return std::make_shared<Torrent>(Torrent{
@@ -149,10 +143,34 @@ QString one_line(std::string const& text) {
     return QString::fromStdString(printable(text));
 }
 
+QString many_lines(std::string const& text) {
+    QStringList lines;
+    for (auto const& line : split(text, '\n')) {
+        lines.append(one_line(line));
+    }
+    return lines.join('\n');
+}
+
 std::vector<std::string> std_strings(QStringList const& texts) {
     std::vector<std::string> list;
     std::ranges::transform(texts, std::back_inserter(list), &QString::toStdString);
     return list;
+}
+
+QStringList qt_strings(std::vector<std::string> const& texts) {
+    QStringList list;
+    std::ranges::transform(texts, std::back_inserter(list), QString::fromStdString);
+    return list;
+}
+
+std::vector<std::string> comma_list(QString const& typed) {
+    std::vector<std::string> items;
+    for (auto const& item : typed.split(',')) {
+        if (!item.trimmed().isEmpty()) {
+            items.push_back(item.trimmed().toStdString());
+        }
+    }
+    return items;
 }
 
 QString search_key(QString const& text) {

@@ -53,7 +53,9 @@ struct Torrent {
 
     [[nodiscard]] bool is_complete() const { return has_metadata && progress >= 1; }
     [[nodiscard]] bool is_stopped() const { return state == TorrentState::paused || state == TorrentState::finished; }
-    [[nodiscard]] bool needs_approval() const { return paid && unapproved && has_metadata && !is_complete(); }
+    [[nodiscard]] bool needs_approval() const {
+        return paid && price > 0 && unapproved && has_metadata && !is_complete();
+    }
     /// By its hash, which unlike an id cannot name another torrent on another daemon.
     [[nodiscard]] api::Selection selection() const { return hash.toStdString(); }
     /// Only the user can end the wait.
@@ -107,7 +109,12 @@ struct Snapshot {
 /// A stranger's text on one line, without control characters or marks that reorder it.
 [[nodiscard]] QString one_line(QString const& text);
 [[nodiscard]] QString one_line(std::string const& text);
+/// The same, with its line breaks.
+[[nodiscard]] QString many_lines(std::string const& text);
 [[nodiscard]] std::vector<std::string> std_strings(QStringList const& texts);
+[[nodiscard]] QStringList qt_strings(std::vector<std::string> const& texts);
+/// What stands between commas, without blanks.
+[[nodiscard]] std::vector<std::string> comma_list(QString const& typed);
 /// Without case and accents, so that "cafe" finds "Café".
 [[nodiscard]] QString search_key(QString const& text);
 /// The same, in which "part 2" sorts before "part 10".

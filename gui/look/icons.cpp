@@ -24,6 +24,8 @@ char const* strokes_of(Glyph glyph) {
         return "O 12 12 9, L 12 7 12 12 15.5 14";
     case Glyph::close:
         return "L 7 7 17 17, L 17 7 7 17";
+    case Glyph::compass:
+        return "O 12 12 9.5, P 16.2 7.8 14 14 7.8 16.2 10 10";
     case Glyph::copy:
         return "R 9 9 11 12 2, L 5.5 15 4 15 4 3 15 3 15 5.5";
     case Glyph::dash:

@@ -13,6 +13,7 @@ enum class Glyph : std::uint8_t {
     barter,
     clock,
     close,
+    compass,
     copy,
     dash,
     done,

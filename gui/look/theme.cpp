@@ -65,12 +65,15 @@ QPushButton[danger=true] { background: @danger; border-color: @danger; color: @o
 QPushButton[primary=true]:focus, QPushButton[danger=true]:focus { border-color: @text; }
 QPushButton:flat { background: transparent; border-color: transparent; color: @accent; padding: 6px 8px; }
 QPushButton:flat:hover, QPushButton:flat:focus { background: @selection; }
+QPushButton[chip=true] { background: @selection; border-color: @selection; border-radius: 10px; padding: 2px 9px; }
+QPushButton[chip=true]:hover, QPushButton[chip=true]:focus { border-color: @accent; }
 QPushButton:disabled { background: @window; border-color: @line; color: @muted; }
 QLineEdit, QPlainTextEdit, QAbstractSpinBox {
     background: @card; border: 1px solid @line; border-radius: 6px; padding: 5px 6px; }
 QAbstractSpinBox { padding: 4px; }
 QLineEdit:focus, QPlainTextEdit:focus, QAbstractSpinBox:focus { border-color: @accent; }
 QLineEdit:disabled, QAbstractSpinBox:disabled { background: @window; }
+QPlainTextEdit[bare=true] { background: transparent; border: 0; padding: 0; }
 QTreeView, QListView { background: @card; border: 0; outline: 0; }
 QTreeView[framed=true] { border: 1px solid @line; }
 QHeaderView { background: @card; }
@@ -97,6 +100,7 @@ QProgressBar::chunk { background: @accent; border-radius: 3px; }
 QToolTip { background: @card; color: @text; border: 1px solid @line; padding: 4px; }
 QBalloonTip QLabel { color: black; }
 #card { background: @card; border: 1px solid @line; border-radius: 8px; }
+#rule { background: @line; }
 #sheet { background: @card; }
 #sidebar { background: @window; padding: 6px; }
 )";

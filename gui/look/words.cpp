@@ -2,6 +2,7 @@
 
 #include <QDateTime>
 #include <QLocale>
+#include <QTextBoundaryFinder>
 
 #include <cmath>
 
@@ -126,7 +127,7 @@ QString credits_text(qint64 credits) {
 }
 
 QString price_text(qint64 price) {
-    return Words::tr("%1 per GiB").arg(credits_text(price));
+    return price == 0 ? Words::tr("Free for members") : Words::tr("%1 per GiB").arg(credits_text(price));
 }
 
 QString size_text(qint64 bytes) {
@@ -166,6 +167,34 @@ QString duration_text(qint64 seconds) {
 
 QString date_text(qint64 unix_time) {
     return QLocale().toString(QDateTime::fromSecsSinceEpoch(unix_time), Words::tr("d MMM yyyy, HH:mm"));
+}
+
+QString day_text(qint64 unix_time) {
+    return QLocale().toString(QDateTime::fromSecsSinceEpoch(unix_time), Words::tr("d MMM yyyy"));
+}
+
+QString wish_text(qint64 requests, qint64 earnings) {
+    auto const wish = requests == 1 ? Words::tr("A member has asked for it.")
+                                    : Words::tr("%1 members have asked for it.").arg(number_text(requests));
+    return earnings > 0 ? Words::tr("%1 Seeding it would earn you up to %2.").arg(wish, credits_text(earnings)) : wish;
+}
+
+QString excerpt(std::string const& text, qsizetype longest) {
+    constexpr int longest_word = 16;
+    constexpr QChar may_break_here(0x200b);
+    auto const whole = many_lines(text).simplified();
+    QTextBoundaryFinder letter_ends(QTextBoundaryFinder::Grapheme, whole);
+    QString shown;
+    int word = 0;
+    for (qsizetype start = 0; start < whole.size(); start = letter_ends.position()) {
+        auto const letter = whole.mid(start, letter_ends.toNextBoundary() - start);
+        if (letter_ends.position() > longest) {
+            return shown + "…";
+        }
+        word = letter == " " ? 0 : word + 1;
+        shown += word > longest_word ? may_break_here + letter : letter;
+    }
+    return shown;
 }
 
 QString sentence(QString message) {

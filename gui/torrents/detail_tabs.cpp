@@ -134,16 +134,15 @@ public:
         };
         auto const remove_selected = [this, &daemon] {
             std::vector<std::int64_t> ids;
-            for (auto const& key : table_->selected_keys()) {
-                ids.push_back(key.toInt());
-            }
+            std::ranges::transform(own_selected(), std::back_inserter(ids),
+                                   [](auto const& key) { return key.toInt(); });
             daemon.change(api::SetTorrents{torrent_, {.remove_trackers = ids}});
         };
         auto* const remove = button(tr("Remove the tracker"), remove_selected, Emphasis::link);
         setLayout(above_buttons(table_, {button(tr("Add a tracker…"), add, Emphasis::link), remove}));
         remove->hide();
         connect(table_, &Table::itemSelectionChanged, remove,
-                [this, remove] { remove->setVisible(!table_->selectedItems().isEmpty()); });
+                [this, remove] { remove->setVisible(!own_selected().isEmpty()); });
     }
 
     [[nodiscard]] api::FieldList fields() const override { return {&api::TorrentFields::tracker_stats}; }
@@ -153,8 +152,9 @@ public:
         std::vector<Table::Row> rows;
         for (auto const& tracker : detail.fields.tracker_stats) {
             auto const wait = tracker.next_announce - QDateTime::currentSecsSinceEpoch();
-            rows.push_back({QString::number(tracker.address.id),
-                            {{one_line(tracker.address.announce)},
+            auto const url = one_line(tracker.address.announce);
+            rows.push_back({tracker.is_member_tracker ? community_key : QString::number(tracker.address.id),
+                            {{tracker.is_member_tracker ? tr("Your community's, at %1").arg(url) : url},
                              outcome_cell(tracker),
                              amount_cell(tracker.seeders, number_text),
                              amount_cell(tracker.leechers, number_text),
@@ -164,6 +164,15 @@ public:
     }
 
 private:
+    static constexpr char const* community_key = "community";
+
+    /// The community's tracker is not the torrent's to remove.
+    [[nodiscard]] QStringList own_selected() const {
+        auto keys = table_->selected_keys();
+        keys.removeAll(QString(community_key));
+        return keys;
+    }
+
     static Cell outcome_cell(api::TrackerStats const& tracker) {
         if (tracker.announce_succeeded) {
             return {tr("Working"), 0, Tone::earned, Glyph::done};

@@ -88,7 +88,7 @@ public:
                      details.sold_bytes > 0
                          ? tr("%1 for %2").arg(credits_text(torrent->earned), size_text(details.sold_bytes))
                          : credits_text(torrent->earned),
-                     torrent->price > 0 ? price_text(torrent->price) : tr("Free"),
+                     torrent->paid || torrent->price > 0 ? price_text(torrent->price) : tr("Free"),
                      budget > 0 ? price_text(details.max_price) : QString()});
         about_.fill({one_line(torrent->folder), date_text(torrent->added), torrent->hash,
                      one_line(QString::fromStdString(details.comment).left(1000).simplified())});

@@ -1,5 +1,6 @@
 #include "quid/gui/torrents/torrent_actions.hpp"
 
+#include "quid/gui/dialogs/publish_dialog.hpp"
 #include "quid/gui/dialogs/torrent_dialogs.hpp"
 #include "quid/gui/widgets/dialog.hpp"
 
@@ -34,6 +35,9 @@ TorrentActions::TorrentActions(DaemonMirror& daemon, TorrentList& list, QMenu& m
     open_->setIcon(icon(Glyph::folder));
     add(menu, tr("&Copy Magnet Link"), QKeySequence::Copy, [this] { copy_magnet_links(); })->setIcon(icon(Glyph::link));
     save_ = add(menu, tr("&Save Torrent File…"), {}, [this] { save_torrent_file(); });
+    publish_ = add(menu, tr("P&ublish in the Catalogue…"), {},
+                   [this] { open_publishing(list_.window(), daemon_, *list_.selected().front()); });
+    publish_->setIcon(icon(Glyph::compass));
     menu.addSeparator();
     add(menu, tr("&Budget, Price and Limits…"), tr("Alt+Return"), open_dialog(open_options))
         ->setIcon(icon(Glyph::settings));
@@ -77,13 +81,15 @@ QAction* TorrentActions::add(QMenu& menu, QString const& text, QKeySequence cons
 
 void TorrentActions::enable() {
     auto const chosen = daemon_.is_connected() ? list_.selected() : std::vector<TorrentPtr>();
+    bool const is_one_known = chosen.size() == 1 && chosen[0]->has_metadata;
     bool const is_local = !daemon_.remote();
     for (auto* const action : std::as_const(all_)) {
-        action->setEnabled(action == resume_  ? std::ranges::any_of(chosen, &Torrent::is_stopped)
-                           : action == pause_ ? !std::ranges::all_of(chosen, &Torrent::is_stopped)
-                           : action == open_  ? is_local && !chosen.empty()
-                           : action == save_  ? is_local && chosen.size() == 1 && chosen[0]->has_metadata
-                                              : !chosen.empty());
+        action->setEnabled(action == resume_    ? std::ranges::any_of(chosen, &Torrent::is_stopped)
+                           : action == pause_   ? !std::ranges::all_of(chosen, &Torrent::is_stopped)
+                           : action == open_    ? is_local && !chosen.empty()
+                           : action == save_    ? is_one_known
+                           : action == publish_ ? is_one_known && daemon_.wallet().member
+                                                : !chosen.empty());
     }
 }
 
@@ -160,21 +166,8 @@ void TorrentActions::copy_magnet_links() {
 
 void TorrentActions::save_torrent_file() {
     auto const torrent = list_.selected().front();
-    auto const copy_to = [torrent](rpc::Client const& client, QString const& path) -> Result<> {
-        QUID_TRY(fields, get_fields(client, *torrent, {&api::TorrentFields::torrent_file}));
-        QUID_TRY(contents, read_file(fields.torrent_file, max_torrent_file_bytes));
-        return write_file(path.toStdString(), contents, Readers::everyone);
-    };
-    auto const save = [this, copy_to](QString const& path) {
-        daemon_.connection().run(this, [this, copy_to, path](rpc::Client const& client) {
-            return [this, saved = copy_to(client, path)] {
-                if (!saved) {
-                    Q_EMIT daemon_.refused(sentence(saved.error()));
-                }
-            };
-        });
-    };
-    choose_new_file(list_.window(), tr("Save the torrent file"), torrent->name + ".torrent", save);
+    open_torrent_saving(list_.window(), daemon_, torrent->hash.toStdString(), torrent->name,
+                        [this](Error const& error) { Q_EMIT daemon_.refused(sentence(error)); });
 }
 
 } // namespace quid::gui

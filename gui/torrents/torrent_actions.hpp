@@ -35,6 +35,7 @@ private:
     QAction* pause_;
     QAction* open_;
     QAction* save_;
+    QAction* publish_;
 };
 
 } // namespace quid::gui

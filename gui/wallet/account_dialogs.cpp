@@ -23,11 +23,12 @@ void open_unlock(QWidget* parent, DaemonMirror& daemon) {
 void open_take_over(QWidget* parent, DaemonMirror& daemon) {
     auto* const dialog = new Dialog(parent, AccountDialogs::tr("Use the account here"));
     dialog->set_width(64);
-    dialog->arrange(column({paragraph(AccountDialogs::tr(
-                        "An account works on one computer at a time, so the one that has it now will stop paying. "
-                        "Your coins go back to the bank, which holds their credits for a few hours."))}),
-                    AccountDialogs::tr("Take over"),
-                    [dialog, &daemon] { dialog->submit(daemon, api::TakeOverAccount()); });
+    dialog->arrange(
+        column({paragraph(AccountDialogs::tr(
+            "An account works on one computer at a time, so the one that has it now will stop paying. "
+            "Your coins go back to the bank, which holds their credits for a few hours."))}),
+        AccountDialogs::tr("Take over"), [dialog, &daemon] { dialog->submit(daemon, api::TakeOverAccount()); },
+        Emphasis::danger);
     dialog->open();
 }
 
@@ -46,14 +47,17 @@ QList<Notice::Offer> wallet_remedies(QWidget* parent, DaemonMirror& daemon) {
 void open_new_phrase(QWidget* parent, DaemonMirror& daemon, Preferences& preferences) {
     auto* const dialog = new Dialog(parent, AccountDialogs::tr("Get a new recovery phrase"));
     dialog->set_width(64);
-    dialog->arrange(column({paragraph(AccountDialogs::tr(
-                        "Do this if somebody else may have seen your phrase. The old one will no longer open your "
-                        "account. The bank holds your credits for a few hours, and allows this once in 30 days."))}),
-                    AccountDialogs::tr("Replace the phrase"), [dialog, &daemon, &preferences] {
-                        // Set first, so that the wallet reminds a user who loses the reply.
-                        preferences.turn(Preferences::phrase_unsaved, true);
-                        dialog->submit(daemon, api::ReplacePhrase());
-                    });
+    dialog->arrange(
+        column({paragraph(AccountDialogs::tr(
+            "Do this if somebody else may have seen your phrase. The old one will no longer open your "
+            "account. The bank holds your credits for a few hours, and allows this once in 30 days."))}),
+        AccountDialogs::tr("Replace the phrase"),
+        [dialog, &daemon, &preferences] {
+            // Set first, so that the wallet reminds a user who loses the reply.
+            preferences.turn(Preferences::phrase_unsaved, true);
+            dialog->submit(daemon, api::ReplacePhrase());
+        },
+        Emphasis::danger);
     QObject::connect(dialog, &QDialog::accepted, parent,
                      [parent, &daemon, &preferences] { open_welcome(parent, daemon, preferences, Welcome::phrase); });
     dialog->open();

@@ -154,6 +154,7 @@ private:
             call(api::JoinCommunity{invite_->text().toStdString()}, [this](api::NewAccount const& account) {
                 turn_to(noting);
                 show_phrase(account.recovery);
+                Q_EMIT daemon_.joined();
             });
         } else if (pages_->currentIndex() == restoring) {
             call(api::RestoreAccount{community_->text().toStdString(), typed_phrase_->toPlainText().toStdString()},

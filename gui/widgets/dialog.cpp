@@ -58,10 +58,11 @@ void Dialog::complain(QString const& text) {
     fit_height();
 }
 
-void Dialog::fit_height() {
+void Dialog::fit_height(Fit fit) {
     if (isVisible()) {
         layout()->activate();
-        resize(width(), std::max(height(), layout()->totalHeightForWidth(width())));
+        auto const needed = layout()->totalHeightForWidth(width());
+        resize(width(), fit == Fit::exactly ? needed : std::max(height(), needed));
     }
 }
 

@@ -32,8 +32,9 @@ public:
     [[nodiscard]] QPushButton* cancel_button() const { return cancel_; }
     /// In letters.
     void set_width(int count);
-    /// Grows to hold wrapped text, which Qt does not do by itself.
-    void fit_height();
+    enum class Fit : std::uint8_t { at_least, exactly };
+    /// Makes room for wrapped text, which Qt does not do by itself.
+    void fit_height(Fit fit = Fit::at_least);
 
 private:
     void showEvent(QShowEvent* event) override;

@@ -5,6 +5,7 @@
 #include <QDoubleSpinBox>
 #include <QFormLayout>
 #include <QLineEdit>
+#include <QPushButton>
 #include <QTimeEdit>
 
 namespace quid::gui {
@@ -102,6 +103,14 @@ void Form::section(QString const& title) {
 
 void Form::hint(QString const& text) {
     page_->addRow(paragraph(text, Tone::muted));
+}
+
+QLineEdit* Form::fact(QString const& caption) {
+    auto* const field = new QLineEdit;
+    field->setReadOnly(true);
+    add_field(page_, caption, field,
+              row({{field, 1}, copy_button(Words::tr("Copy"), [field] { return field->text(); })}));
+    return field;
 }
 
 template <class Read, class Change>

@@ -50,6 +50,8 @@ public:
     [[nodiscard]] QWidget* begin_page();
     void section(QString const& title);
     void hint(QString const& text);
+    /// A line to read and copy.
+    [[nodiscard]] QLineEdit* fact(QString const& caption);
 
     QWidget* flag(Editable<bool> const& item, QString const& caption);
     void number(Editable<double> const& item, QString const& caption, Range const& range);

@@ -6,6 +6,7 @@
 #include <QLineEdit>
 #include <QPainter>
 #include <QPainterPath>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QScrollArea>
 #include <QStyle>
@@ -105,6 +106,17 @@ QLineEdit* search_box(QString const& name) {
     made->addAction(icon(Glyph::search, Tone::muted), QLineEdit::LeadingPosition)->setText(name);
     made->setClearButtonEnabled(true);
     made->setMaximumWidth(240);
+    return made;
+}
+
+QPlainTextEdit* reading_area(QString const& name) {
+    auto* const made = new QPlainTextEdit;
+    made->setAccessibleName(name);
+    made->setProperty("bare", true);
+    made->setReadOnly(true);
+    made->document()->setDocumentMargin(0);
+    made->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    made->setMinimumHeight(made->fontMetrics().height() * 5);
     return made;
 }
 

@@ -8,6 +8,7 @@
 #include <QLabel>
 
 class QLineEdit;
+class QPlainTextEdit;
 class QPushButton;
 
 namespace quid::gui {
@@ -26,6 +27,8 @@ enum class Emphasis : std::uint8_t { plain, primary, danger, link };
 [[nodiscard]] QPushButton* copy_button(QString const& text, std::function<QString()> const& contents);
 [[nodiscard]] QLineEdit* line_edit(QString const& name, QString const& placeholder = {});
 [[nodiscard]] QLineEdit* search_box(QString const& name);
+/// For long plain text, which can be scrolled and copied.
+[[nodiscard]] QPlainTextEdit* reading_area(QString const& name);
 
 /// A widget, a layout, or `stretch`.
 struct Item {

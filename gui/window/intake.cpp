@@ -1,6 +1,7 @@
 #include "quid/gui/window/intake.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/gui/dialogs/publish_dialog.hpp"
 #include "quid/gui/dialogs/share_dialog.hpp"
 #include "quid/gui/dialogs/torrent_dialogs.hpp"
 #include "quid/gui/wallet/welcome_dialog.hpp"
@@ -21,6 +22,18 @@ bool is_invite(QString const& text) {
     return text.left(10).contains("quid://", Qt::CaseInsensitive);
 }
 
+/// The catalogue knows the size of a community's link, and the link of a bare hash. A link that names no community
+/// stays an ordinary one, whoever has published its hash.
+void look_up(rpc::Client const& client, QString const& typed, Candidate& candidate) {
+    bool const is_hash = !typed.contains(':');
+    if (is_hash || candidate.inspection.link_terms) {
+        candidate.entry = find_entry(client, candidate.inspection.hash);
+    }
+    if (is_hash && candidate.entry) {
+        candidate.source.filename = candidate.entry->magnet;
+    }
+}
+
 /// A file is read here and sent whole, because the daemon may be on another machine.
 Result<Candidate> inspect_source(rpc::Client const& client, QString const& typed, std::int64_t max_price) {
     api::TorrentSource source{.filename = typed.toStdString()};
@@ -34,8 +47,14 @@ Result<Candidate> inspect_source(rpc::Client const& client, QString const& typed
         source = {.metainfo = std::exchange(inspection.metainfo, std::nullopt)};
     }
     Candidate candidate{source, inspection};
-    if (inspection.facts && inspection.facts->sale) {
-        api::GetCost const question{.source = source, .max_price = max_price};
+    if (!inspection.facts) {
+        look_up(client, typed, candidate);
+    }
+    if (candidate.entry || (inspection.facts && inspection.facts->sale)) {
+        api::GetCost question{.source = candidate.source, .max_price = max_price};
+        if (candidate.entry) {
+            question.size = candidate.entry->size;
+        }
         QUID_TRY(answer, client.call(question));
         candidate.quote = {question, answer};
     }
@@ -86,16 +105,18 @@ void Intake::ask_for_files() {
 }
 
 void Intake::ask_for_link() {
-    auto* const field = ask_text(&window_, tr("Add a link"), tr("A magnet link, or the web address of a torrent file"),
-                                 tr("Continue"), [this](Dialog& dialog, QString const& text) {
-                                     auto const sources = sources_in(text);
-                                     if (sources.isEmpty()) {
-                                         dialog.complain(tr("A link starts with magnet: or https://."));
-                                         return;
-                                     }
-                                     dialog.accept();
-                                     take(sources);
-                                 });
+    auto* const field = ask_text(
+        &window_, tr("Add a link"),
+        tr("A magnet link, a hash from the catalogue, or the web address of a torrent file"), tr("Continue"),
+        [this](Dialog& dialog, QString const& text) {
+            auto const sources = sources_in(text);
+            if (sources.isEmpty()) {
+                dialog.complain(tr("A link starts with magnet: or https://, and a hash has 40 letters and digits."));
+                return;
+            }
+            dialog.accept();
+            take(sources);
+        });
     field->setText(sources_in(QGuiApplication::clipboard()->text()).value(0));
     field->selectAll();
 }
@@ -181,11 +202,16 @@ void Intake::review_magnets() {
     }
     auto const torrent = daemon_.torrent(known->id);
     bool const choose_files = known->choose_files_later;
+    bool const is_larger = known->listed_size && torrent->size > *known->listed_size;
     blind_.erase(known);
-    if (choose_files) {
+    if (is_larger) {
+        Q_EMIT daemon_.refused(tr("“%1” is larger than the catalogue said, so it is paused until you agree.")
+                                   .arg(excerpt(torrent->name.toStdString(), 80)));
+    }
+    if (choose_files || is_larger) {
         daemon_.change(api::Act<api::Action::stop>{torrent->selection()});
     }
-    if (choose_files || (torrent->needs_approval() && daemon_.wallet().member)) {
+    if (choose_files || is_larger || (torrent->needs_approval() && daemon_.wallet().member)) {
         busy_ = true;
         open_approval(&window_, daemon_, *torrent, [this] { busy_ = false; });
     }

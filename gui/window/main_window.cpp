@@ -1,5 +1,6 @@
 #include "quid/gui/window/main_window.hpp"
 
+#include "quid/gui/browse/browse_page.hpp"
 #include "quid/gui/dialogs/settings_dialog.hpp"
 #include "quid/gui/dialogs/share_dialog.hpp"
 #include "quid/gui/torrents/torrent_actions.hpp"
@@ -40,13 +41,9 @@ void open_about(QWidget* parent) {
 } // namespace
 
 MainWindow::MainWindow(DaemonMirror& daemon, Preferences& preferences)
-    : daemon_(daemon), preferences_(preferences), intake_(new Intake(*this, daemon, preferences,
-                                                                     [this](int id) {
-                                                                         search_->clear();
-                                                                         sidebar_->show_group(StateGroup::all);
-                                                                         torrents_->reveal(id);
-                                                                     })),
-      sidebar_(new Sidebar(daemon)), search_(search_box(tr("Search torrents"))), link_notice_(new Notice),
+    : daemon_(daemon), preferences_(preferences), community_(new CommunityWatch(daemon, this)),
+      intake_(new Intake(*this, daemon, preferences, [this](int id) { reveal(id); })),
+      sidebar_(new Sidebar(daemon, *community_)), search_(search_box(tr("Search torrents"))), link_notice_(new Notice),
       refusal_(new Notice) {
     setWindowTitle(tr("Quid"));
     setWindowIcon(application_icon());
@@ -57,7 +54,9 @@ MainWindow::MainWindow(DaemonMirror& daemon, Preferences& preferences)
 
     connect(sidebar_, &Sidebar::currentRowChanged, this, &MainWindow::show_view);
     connect(search_, &QLineEdit::textChanged, this,
-            [this] { sidebar_->shows_wallet() ? sidebar_->show_group(StateGroup::all) : show_view(); });
+            [this] { sidebar_->view() == View::torrents ? show_view() : sidebar_->show_group(StateGroup::all); });
+    connect(&daemon, &DaemonMirror::joined, sidebar_, &Sidebar::show_browse);
+    connect(&daemon, &DaemonMirror::refreshed, this, &MainWindow::greet_member);
     connect(&daemon, &DaemonMirror::link_changed, this, &MainWindow::show_link);
     connect(&daemon, &DaemonMirror::refreshed, this, &MainWindow::show_link);
     connect(&daemon, &DaemonMirror::refused, this, [this](QString const& reason) {
@@ -89,6 +88,11 @@ void MainWindow::lay_out() {
     pages_ = new QStackedWidget;
     pages_->addWidget(torrents_);
     pages_->addWidget(new WalletPage(daemon_, preferences_));
+    auto* const browse = new BrowsePage(daemon_, *community_, preferences_);
+    pages_->addWidget(browse);
+    connect(browse, &BrowsePage::download_wanted, this,
+            [this](QString const& link) { intake_->take(sources_in(link)); });
+    connect(browse, &BrowsePage::torrent_wanted, this, &MainWindow::reveal);
     notices_ = panel(column({link_notice_, refusal_}), 8);
     notices_->setObjectName("sheet");
 
@@ -159,11 +163,11 @@ void MainWindow::add_actions() {
     searching->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
     tools->addWidget(searching);
     tools->addAction(settings);
-    setStatusBar(new StatusBar(daemon_, slow));
+    setStatusBar(new StatusBar(daemon_, preferences_, slow));
 
     auto* const come_back = new QAction(tr("Show Quid"), this);
     connect(come_back, &QAction::triggered, this, [this] { take({}); });
-    new Tray(*this, daemon_, preferences_, {come_back, resume_all, pause_all, slow, leave});
+    new Tray(*this, daemon_, *community_, preferences_, {come_back, resume_all, pause_all, slow, leave});
 }
 
 void MainWindow::add_view_menu() {
@@ -173,8 +177,10 @@ void MainWindow::add_view_menu() {
         torrents_->list().setFocus();
     });
     view->addAction(icon(Glyph::wallet), tr("&Wallet"), tr("Ctrl+2"), sidebar_, &Sidebar::show_wallet);
+    view->addAction(icon(Glyph::compass), tr("&Browse"), tr("Ctrl+3"), sidebar_, &Sidebar::show_browse);
     view->addAction(icon(Glyph::search), tr("&Search"), QKeySequence::Find, this, [this] {
-        auto* const box = sidebar_->shows_wallet() ? pages_->currentWidget()->findChild<QLineEdit*>() : search_;
+        auto* const box =
+            sidebar_->view() == View::torrents ? search_ : pages_->currentWidget()->findChild<QLineEdit*>();
         box->setFocus();
         box->selectAll();
     });
@@ -197,12 +203,32 @@ void MainWindow::take(QStringList const& sources) {
     intake_->take(sources);
 }
 
+void MainWindow::reveal(int id) {
+    search_->clear();
+    sidebar_->show_group(StateGroup::all);
+    torrents_->reveal(id);
+}
+
+/// A member without torrents starts at the catalogue, and not at an empty list.
+void MainWindow::greet_member() {
+    bool const is_member = daemon_.wallet().member;
+    if (!std::exchange(has_greeted_, is_member) && is_member && daemon_.torrents().empty() &&
+        sidebar_->view() == View::torrents) {
+        sidebar_->show_browse();
+    }
+}
+
 void MainWindow::show_view() {
-    pages_->setCurrentIndex(sidebar_->shows_wallet() ? 1 : 0);
-    if (sidebar_->shows_wallet()) {
+    auto const view = sidebar_->view();
+    if (view != View::torrents) {
         // Keys and buttons must not act on torrents that are out of sight.
         torrents_->list().clearSelection();
         sidebar_->setFocus();
+    }
+    // The catalogue has a search of its own.
+    search_->setVisible(view != View::browse);
+    pages_->setCurrentIndex(static_cast<int>(view));
+    if (view != View::torrents) {
         return;
     }
     auto filter = sidebar_->filter();

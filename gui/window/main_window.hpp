@@ -12,6 +12,7 @@ class QStackedWidget;
 
 namespace quid::gui {
 
+class CommunityWatch;
 class Intake;
 class Notice;
 class Sidebar;
@@ -36,6 +37,8 @@ private:
     void lay_out();
     void add_actions();
     void add_view_menu();
+    void reveal(int id);
+    void greet_member();
     void show_view();
     void show_link();
     void paste();
@@ -43,6 +46,7 @@ private:
 
     DaemonMirror& daemon_;
     Preferences& preferences_;
+    CommunityWatch* community_;
     Intake* intake_;
     Sidebar* sidebar_;
     QLineEdit* search_;
@@ -52,6 +56,7 @@ private:
     QSplitter* splitter_ = nullptr;
     QStackedWidget* pages_ = nullptr;
     TorrentsPage* torrents_ = nullptr;
+    bool has_greeted_ = false;
     /// They are greyed out without a daemon.
     QList<QAction*> online_actions_;
 };

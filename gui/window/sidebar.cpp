@@ -7,7 +7,8 @@ namespace quid::gui {
 namespace {
 
 constexpr int wallet_row = 0;
-constexpr int first_group_row = 2;
+constexpr int browse_row = 2;
+constexpr int first_group_row = 4;
 constexpr int group_count = static_cast<int>(StateGroup::last) + 1;
 constexpr int first_label_row = first_group_row + group_count + 1;
 
@@ -80,7 +81,7 @@ private:
         write(painter, box.adjusted(24, 1, -option.fontMetrics.horizontalAdvance(count.toString()) - 4, 0),
               Qt::AlignVCenter, index.data(), option.font, Tone::text);
         write(painter, box.adjusted(0, 1, 0, 0), Qt::AlignVCenter | Qt::AlignRight, count, scaled_font(0.9),
-              Tone::muted);
+              index.row() == browse_row ? Tone::accent : Tone::muted);
     }
 };
 
@@ -91,7 +92,7 @@ void set_count(QListWidgetItem& item, int count) {
 
 } // namespace
 
-Sidebar::Sidebar(DaemonMirror const& daemon) : daemon_(daemon) {
+Sidebar::Sidebar(DaemonMirror const& daemon, CommunityWatch const& community) : daemon_(daemon) {
     setObjectName("sidebar");
     setAccessibleName(tr("Wallet and filters"));
     setItemDelegate(new SidebarDelegate(this));
@@ -104,6 +105,8 @@ Sidebar::Sidebar(DaemonMirror const& daemon) : daemon_(daemon) {
         addItem(new QListWidgetItem(icon(glyph, tone), text));
     };
     addItem(tr("Wallet"));
+    add_heading(tr("Community"));
+    add_group(Glyph::compass, Tone::accent, tr("Browse"));
     add_heading(tr("Torrents"));
     add_group(Glyph::list, Tone::muted, tr("All"));
     add_group(Glyph::down, Tone::accent, tr("Downloading"));
@@ -115,11 +118,12 @@ Sidebar::Sidebar(DaemonMirror const& daemon) : daemon_(daemon) {
     add_heading(tr("Labels"));
     show_group(StateGroup::all);
     connect(&daemon, &DaemonMirror::refreshed, this, &Sidebar::refresh);
+    connect(&community, &CommunityWatch::changed, this, [this, &community] { show_news(community); });
     refresh();
 }
 
-bool Sidebar::shows_wallet() const {
-    return currentRow() == wallet_row;
+View Sidebar::view() const {
+    return currentRow() == wallet_row ? View::wallet : currentRow() == browse_row ? View::browse : View::torrents;
 }
 
 Filter Sidebar::filter() const {
@@ -131,6 +135,10 @@ Filter Sidebar::filter() const {
 
 void Sidebar::show_wallet() {
     setCurrentRow(wallet_row);
+}
+
+void Sidebar::show_browse() {
+    setCurrentRow(browse_row);
 }
 
 void Sidebar::show_group(StateGroup group) {
@@ -168,6 +176,13 @@ void Sidebar::show_balance() {
     item(wallet_row)->setData(figure_role, figure);
     item(wallet_row)->setData(note_role, note);
     item(wallet_row)->setData(Qt::AccessibleDescriptionRole, figure);
+}
+
+void Sidebar::show_news(CommunityWatch const& community) {
+    auto const news = community.unread_notices() + std::ssize(community.facts().wanted);
+    auto const figure = news > 0 ? tr("%1 new").arg(number_text(news)) : QString();
+    item(browse_row)->setData(figure_role, figure);
+    item(browse_row)->setData(Qt::AccessibleDescriptionRole, figure);
 }
 
 void Sidebar::show_labels(std::map<QString, int> const& counts) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/gui/link/daemon_mirror.hpp"
+#include "quid/gui/link/community_watch.hpp"
 #include "quid/gui/look/words.hpp"
 #include "quid/gui/torrents/filter.hpp"
 
@@ -8,21 +8,27 @@
 
 namespace quid::gui {
 
-/// The balance, which leads to the wallet, and the filters by state and label with their counts.
+/// In the order of the window's pages.
+enum class View : std::uint8_t { torrents, wallet, browse };
+
+/// The balance, which leads to the wallet, the way to the catalogue, and the filters by state and label with their
+/// counts.
 class Sidebar : public QListWidget {
     Q_DECLARE_TR_FUNCTIONS(Sidebar)
 
 public:
-    explicit Sidebar(DaemonMirror const& daemon);
+    Sidebar(DaemonMirror const& daemon, CommunityWatch const& community);
 
-    [[nodiscard]] bool shows_wallet() const;
+    [[nodiscard]] View view() const;
     [[nodiscard]] Filter filter() const;
     void show_wallet();
+    void show_browse();
     void show_group(StateGroup group);
 
 private:
     void refresh();
     void show_balance();
+    void show_news(CommunityWatch const& community);
     void show_labels(std::map<QString, int> const& counts);
 
     DaemonMirror const& daemon_;

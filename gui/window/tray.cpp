@@ -9,8 +9,8 @@
 
 namespace quid::gui {
 
-Tray::Tray(QMainWindow& window, DaemonMirror const& daemon, Preferences const& preferences,
-           QList<QAction*> const& actions)
+Tray::Tray(QMainWindow& window, DaemonMirror const& daemon, CommunityWatch const& community,
+           Preferences const& preferences, QList<QAction*> const& actions)
     : QSystemTrayIcon(application_icon(), &window), window_(window), preferences_(preferences) {
     auto* const menu = new QMenu(&window);
     menu->addActions(actions);
@@ -28,23 +28,29 @@ Tray::Tray(QMainWindow& window, DaemonMirror const& daemon, Preferences const& p
         setToolTip(daemon.wallet().member ? speeds + '\n' + credits_text(daemon.wallet().total) : speeds);
     });
     connect(&daemon, &DaemonMirror::completed, this, [this](Torrent const& torrent) {
-        notify(torrent, torrent.spent > 0 ? Words::tr("Download finished. It cost %1.").arg(credits_text(torrent.spent))
-                                          : Words::tr("Download finished."));
+        notify(torrent.name, torrent.spent > 0
+                                 ? Words::tr("Download finished. It cost %1.").arg(credits_text(torrent.spent))
+                                 : Words::tr("Download finished."));
     });
     connect(&daemon, &DaemonMirror::stalled, this,
-            [this](Torrent const& torrent) { notify(torrent, status_of(torrent).text); });
+            [this](Torrent const& torrent) { notify(torrent.name, status_of(torrent).text); });
+    connect(&community, &CommunityWatch::notice_posted, this, [this](api::OperatorNotice const& notice) {
+        notify(excerpt(notice.text, 80), Words::tr("A notice from your community. Read it in Browse."));
+    });
+    connect(&community, &CommunityWatch::seed_wanted, this, [this](api::WantedTorrent const& torrent) {
+        notify(excerpt(torrent.name, 80), wish_text(torrent.requests, torrent.earnings));
+    });
     show();
 }
 
-void Tray::notify(Torrent const& torrent, QString const& news) {
+void Tray::notify(QString const& subject, QString const& news) {
     if (!preferences_.is_on(Preferences::notifications)) {
         return;
     }
     if (isSystemTrayAvailable()) {
-        // Desktops read markup in a notification's body, but not in its title.
-        showMessage(torrent.name, news, application_icon());
+        showMessage(subject, news, application_icon());
     } else {
-        window_.statusBar()->showMessage(Words::tr("%1: %2").arg(torrent.name, news), 10'000);
+        window_.statusBar()->showMessage(Words::tr("%1: %2").arg(subject, news), 10'000);
         QApplication::alert(&window_);
     }
 }

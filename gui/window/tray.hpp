@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/gui/link/daemon_mirror.hpp"
+#include "quid/gui/link/community_watch.hpp"
 #include "quid/gui/link/preferences.hpp"
 
 #include <QSystemTrayIcon>
@@ -14,11 +14,12 @@ namespace quid::gui {
 class Tray : public QSystemTrayIcon {
 public:
     /// The first action is what a click on the icon does.
-    Tray(QMainWindow& window, DaemonMirror const& daemon, Preferences const& preferences,
-         QList<QAction*> const& actions);
+    Tray(QMainWindow& window, DaemonMirror const& daemon, CommunityWatch const& community,
+         Preferences const& preferences, QList<QAction*> const& actions);
 
 private:
-    void notify(Torrent const& torrent, QString const& news);
+    /// Desktops read markup in a notification's body, so a stranger's text may only be its `subject`.
+    void notify(QString const& subject, QString const& news);
 
     QMainWindow& window_;
     Preferences const& preferences_;
