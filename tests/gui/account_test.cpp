@@ -23,14 +23,17 @@ TEST_CASE("a member unlocks the wallet, takes the account back, and replaces its
     desktop.await_daemon();
     desktop.press({"Ctrl+2"});
     desktop.await_text("The wallet is locked");
+    desktop.check_labels();
     desktop.click("Type the phrase");
     desktop.type("Unlock the wallet", "not the phrase");
     desktop.click("Unlock");
     desktop.await_text("has 10 words");
+    desktop.check_labels();
     desktop.type("Unlock the wallet", QString::fromStdString(phrase).trimmed());
     desktop.click("Unlock");
 
     desktop.await_text("Another folder has taken this account over");
+    desktop.check_labels();
     desktop.click("Use the account here");
     desktop.check_labels();
     desktop.click("Take over");
@@ -39,7 +42,9 @@ TEST_CASE("a member unlocks the wallet, takes the account back, and replaces its
     desktop.click("Recovery phrase");
     desktop.click("Quid keeps it in the desktop's keyring");
     desktop.await_text("no keyring can be reached");
+    desktop.check_labels();
     desktop.click("Somebody else has seen it");
+    desktop.check_labels();
     desktop.click("Replace the phrase");
     REQUIRE(soon([&] { return member.quid({"phrase", "--bare"}) != phrase; }));
     desktop.await_text(QString::fromStdString(member.quid({"phrase", "--bare"})).left(5));

@@ -34,6 +34,25 @@ Widget& await_widget(Desktop& desktop, QString const& wanted, std::function<bool
     return *found;
 }
 
+bool is_in_header(QWidget const* part) {
+    return part != nullptr && (part->inherits("QHeaderView") || is_in_header(part->parentWidget()));
+}
+
+/// For looking through every view: with QUID_PICTURES=FOLDER, each that a test checks is saved there in both palettes.
+void photograph(QWidget& view) {
+    static int taken = 0;
+    auto const folder = qEnvironmentVariable("QUID_PICTURES");
+    if (folder.isEmpty()) {
+        return;
+    }
+    ++taken;
+    for (auto const* const theme : {"dark", "light"}) {
+        gui::apply_theme(theme);
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+        REQUIRE(view.grab().save(QString("%1/%2-%3.png").arg(folder, QString::number(taken), theme)));
+    }
+}
+
 } // namespace
 
 Screen::Screen() {
@@ -44,6 +63,8 @@ Screen::Screen() {
     qputenv("XDG_CONFIG_HOME", runtime_.path().c_str());
     application_.emplace(count_, words_.data());
     QLocale::setDefault(QLocale(QLocale::English, QLocale::UnitedKingdom));
+    // The sheet of an earlier application outlives it, and would keep this one from getting our style.
+    application_->setStyleSheet({});
     gui::apply_theme("light");
 }
 
@@ -99,6 +120,11 @@ QWidget& Desktop::widget(QString const& accessible_name) {
 
 QAbstractItemView& Desktop::view(QString const& accessible_name) {
     return dynamic_cast<QAbstractItemView&>(widget(accessible_name));
+}
+
+QString Desktop::contents(QString const& accessible_name) {
+    auto& field = widget(accessible_name);
+    return field.metaObject()->userProperty().read(&field).toString();
 }
 
 void Desktop::click(QString const& button_text) {
@@ -198,9 +224,10 @@ QStringList Desktop::column(QString const& view_name, QString const& title) {
 }
 
 void Desktop::check_labels() {
+    photograph(front());
     for (auto* const each : front().findChildren<QWidget*>()) {
         auto const* const parent = each->parentWidget();
-        if (each->window() != &front() || parent->inherits("QAbstractSpinBox") || each->inherits("QHeaderView")) {
+        if (each->window() != &front() || parent->inherits("QAbstractSpinBox") || is_in_header(each)) {
             continue;
         }
         if (auto const* const label = qobject_cast<QLabel*>(each)) {

@@ -53,6 +53,8 @@ public:
     void open_tab(QString const& title);
     void choose(QString const& menu_item);
     [[nodiscard]] QAbstractItemView& view(QString const& accessible_name);
+    /// The text in a field.
+    [[nodiscard]] QString contents(QString const& accessible_name);
     /// Answers the file dialog.
     void pick_file(std::filesystem::path const& path);
 

@@ -153,6 +153,7 @@ TEST_CASE("a file is shared at a price, and its magnet link spends nothing until
         magnet = QGuiApplication::clipboard()->text();
         desktop.click("Save torrent file");
         desktop.pick_file(seller / "saved.torrent");
+        REQUIRE(soon([&] { return exists(seller / "saved.torrent"); }));
         desktop.click("Done");
         auto const saved = seller.call("torrent-inspect", {{"filename", seller / "saved.torrent"}});
         CHECK(saved["price"] == 2048);

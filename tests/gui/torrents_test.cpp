@@ -185,17 +185,37 @@ TEST_CASE("settings reach the daemon, a refused one keeps the dialog open, and t
     REQUIRE(lists(desktop, {"b", "a"}));
 }
 
-TEST_CASE("sharing a folder says what was left out") {
+TEST_CASE("sharing a folder says what was left out, and when nobody can find it") {
     Daemon const daemon;
+    daemon.call("session-set", {{"dht-enabled", false}});
     write_noise(daemon / "photos" / "a.jpg", 20'000);
     std::filesystem::create_symlink("gone.jpg", daemon / "photos" / "b.jpg");
     Desktop desktop(daemon.dir());
     desktop.click("Share your own files");
     desktop.type("File or folder", (daemon / "photos").c_str());
+    desktop.click("Private");
     desktop.click("Share");
-    desktop.await_text("You are sharing photos");
+    desktop.await_text("Nobody could find a private torrent that has no tracker");
+    desktop.check_labels();
+    CHECK(daemon.torrent_count() == 0);
+    desktop.click("Private");
+    desktop.click("Share");
+    desktop.await_text("Nobody can find photos yet");
     CHECK(desktop.text().contains("b.jpg”: "));
     desktop.check_labels();
+}
+
+TEST_CASE("a saved torrent file has the trackers that were added later") {
+    Daemon daemon;
+    daemon.create(write_noise(daemon / "a", 20'000));
+    auto const tracker = fmt::format("http://127.0.0.1:{}/announce", free_port());
+    daemon.call("torrent-set", {{"ids", 1}, {"trackerAdd", {tracker}}});
+    Desktop desktop(daemon.dir());
+    desktop.click_row("Torrents", "a");
+    desktop.choose("Save Torrent File");
+    desktop.pick_file(daemon / "saved.torrent");
+    REQUIRE(soon([&] { return exists(daemon / "saved.torrent"); }));
+    CHECK(daemon.call("torrent-inspect", {{"filename", daemon / "saved.torrent"}})["trackers"] == Json{tracker});
 }
 
 TEST_CASE("a limit is on or off as its dialog shows it") {

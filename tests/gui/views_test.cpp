@@ -96,6 +96,15 @@ TEST_CASE("a wait says when it ends, if that is known") {
     CHECK(gui::status_of(torrent).explanation.endsWith("This ends by " + gui::date_text(torrent.wait_ends) + '.'));
 }
 
+TEST_CASE("an excerpt is one short paragraph whose long words can be wrapped") {
+    constexpr QChar may_break(0x200b);
+    CHECK(gui::excerpt("two\n\nlines", 20) == "two lines");
+    CHECK(gui::excerpt("a\x1b[2Jb", 20) == "a\uFFFD[2Jb");
+    CHECK(gui::excerpt("ab\U0001F600", 3) == "ab…");
+    CHECK(gui::excerpt(std::string(500, 'x'), 40).contains(may_break));
+    CHECK(gui::excerpt(std::string(500, 'x'), 40).remove(may_break) == QString(40, 'x') + "…");
+}
+
 TEST_CASE("text has a contrast of 4.5 to 1 in both palettes") {
     using enum gui::Tone;
     Screen const screen;
