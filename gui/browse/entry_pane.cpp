@@ -93,7 +93,7 @@ void EntryPane::show_cost() {
     set_tone(cost_, entry_.price == 0 ? Tone::earned : Tone::spent);
     balance_->setText(entry_.price == 0 ? tr("It spends none of your credits.")
                       : entry_.is_added ? tr("At %1").arg(price_text(entry_.price))
-                      : is_short        ? tr("You have only %1.").arg(credits_text(balance))
+                      : is_short        ? tr("You have %1, which is not enough.").arg(credits_text(balance))
                                         : tr("You have %1.").arg(credits_text(balance)));
     set_tone(balance_, is_short ? Tone::warning : Tone::muted);
 }

@@ -31,6 +31,7 @@ void TagChips::show_tags(std::vector<std::string> const& tags) {
         if (closable_) {
             chip->setIcon(icon(Glyph::close, Tone::muted));
         }
+        chip->setFixedHeight(fontMetrics().height() + 8);
         auto const width = chip->sizeHint().width();
         if (width > room || line == nullptr) {
             line = row({stretch}, gap);

@@ -123,6 +123,8 @@ public:
                                                                               : Qt::transparent);
             painter->setBrush(Qt::NoBrush);
             painter->drawRoundedRect(box, 2, 2);
+        } else if (element == PE_IndicatorHeaderArrow) {
+            draw_sort_mark(*painter, *option);
         } else if (element == PE_PanelButtonCommand) {
             painter->setPen(colour(option->state.testFlag(State_HasFocus) ? Tone::accent : Tone::line));
             painter->setBrush(colour(Tone::card));
@@ -163,6 +165,15 @@ public:
     }
 
 private:
+    /// At the top edge, where it cannot cover a title that stands at the right.
+    static void draw_sort_mark(QPainter& painter, QStyleOption const& option) {
+        auto const* const header = qstyleoption_cast<QStyleOptionHeader const*>(&option);
+        double const rise = header != nullptr && header->sortIndicator == QStyleOptionHeader::SortDown ? 1.5 : -1.5;
+        QPointF const middle(option.rect.center().x() - 4, 3.5);
+        painter.setPen(QPen(colour(Tone::accent), 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+        painter.drawPolyline(QPolygonF({{-3.5, rise}, {0, -rise}, {3.5, rise}}).translated(middle));
+    }
+
     static void draw_indicator(QPainter& painter, QRectF const& box, State state, bool round) {
         bool const marked = state.testAnyFlags(State_On | State_NoChange);
         auto const ink = colour(marked && state.testFlag(State_Enabled) ? Tone::accent : Tone::muted);
