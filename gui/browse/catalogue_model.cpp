@@ -175,7 +175,7 @@ QVariant CatalogueModel::headerData(int section, Qt::Orientation /*orientation*/
     case Qt::ToolTipRole:
         return section == cost      ? tr("In credits, at the price that its publisher asks")
                : section == seeders ? tr("Members who are online and have all of it")
-               : section == demand  ? tr("Members who are downloading it, or have asked for it")
+               : section == demand  ? tr("Members who are downloading it, and requests for it")
                                     : QVariant();
     default:
         return {};

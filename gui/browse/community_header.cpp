@@ -106,7 +106,7 @@ void CommunityHeader::open_notices() {
 
 void CommunityHeader::open_wishes() {
     auto* const table =
-        new Table(tr("Wanted torrents"), {{tr("Name")}, {tr("Asked by"), 10, true}, {tr("Would earn"), 12, true}});
+        new Table(tr("Wanted torrents"), {{tr("Name")}, {tr("Requests"), 10, true}, {tr("Would earn"), 12, true}});
     std::vector<Table::Row> rows;
     rows.reserve(community_.facts().wanted.size());
     for (auto const& torrent : community_.facts().wanted) {
@@ -120,7 +120,7 @@ void CommunityHeader::open_wishes() {
     table->selectAll();
     auto* const dialog = new Dialog(window(), tr("Members have asked for these"));
     dialog->arrange(column({paragraph(tr("You have them, and are not seeding them. The credits are what you would earn "
-                                         "if each member who asked bought it all from you.")),
+                                         "if each request ended in a purchase from you.")),
                             {table, 1}},
                            12),
                     tr("Seed the selected"), [this, dialog, table] {

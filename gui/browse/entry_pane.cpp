@@ -109,8 +109,9 @@ void EntryPane::show_swarm(bool knows_seeders) {
                                                  : tr("%1 are downloading it.").arg(number_text(entry_.downloaders)));
     }
     if (entry_.requests > 0) {
-        sentences.append(entry_.requests == 1 ? tr("1 has asked for it.")
-                                              : tr("%1 have asked for it.").arg(number_text(entry_.requests)));
+        sentences.append(entry_.requests == 1
+                             ? tr("It has been asked for once.")
+                             : tr("It has been asked for %1 times.").arg(number_text(entry_.requests)));
     }
     swarm_->setText(sentences.join(' '));
     set_tone(swarm_, is_dead ? Tone::warning : Tone::text);

@@ -52,7 +52,8 @@ qint64 CostPanel::price_limit() const {
 void CostPanel::add_to(api::Choices& choices) const {
     // The daemon's budget is for the torrent's whole life.
     choices.budget = spent_ + budget();
-    if (price_limit() != first_price_limit_) {
+    // The limit for a catalogue's entry is not that of the settings.
+    if (price_limit() != first_price_limit_ || quote_.question.size) {
         choices.max_price = price_limit();
     }
 }

@@ -48,7 +48,7 @@ private:
             set_busy(false);
             if (!reply) {
                 complain(sentence(reply.error()));
-            } else if (is_listed_ && !reply->awaits_approval) {
+            } else if (is_listed_ && !reply->awaits_approval && !reply->notice) {
                 accept();
             } else {
                 conclude(*reply);
@@ -60,7 +60,7 @@ private:
         questions_->hide();
         cancel_button()->hide();
         action_button()->setText(tr("Done"));
-        outcome_->say(publication_text(published), published.awaits_approval ? Tone::accent : Tone::earned);
+        tell_publication(*outcome_, published);
         fit_height(Fit::exactly);
     }
 
@@ -102,9 +102,15 @@ QString publishing_terms() {
                      "withdraw the entry.");
 }
 
-QString publication_text(api::Published const& published) {
-    return published.awaits_approval ? Words::tr("The entry appears in the catalogue once the operator approves it.")
-                                     : Words::tr("It is in the catalogue, where members can find it.");
+void tell_publication(Notice& notice, api::Published const& published) {
+    auto const outcome = published.awaits_approval
+                             ? Words::tr("The entry appears in the catalogue once the operator approves it.")
+                             : Words::tr("It is in the catalogue.");
+    if (published.notice) {
+        notice.say(outcome + ' ' + sentence(QString::fromStdString(*published.notice)), Tone::warning);
+    } else {
+        notice.say(outcome, published.awaits_approval ? Tone::accent : Tone::earned);
+    }
 }
 
 std::optional<api::CatalogueEntry> find_entry(rpc::Client const& client, std::string const& hash) {

@@ -28,7 +28,7 @@ private:
 
 /// Who will see an entry, and what they learn.
 [[nodiscard]] QString publishing_terms();
-[[nodiscard]] QString publication_text(api::Published const& published);
+void tell_publication(Notice& notice, api::Published const& published);
 
 /// For a torrent in the list. It shows the entry that the torrent has, if that was published here.
 void open_publishing(QWidget* parent, DaemonMirror& daemon, Torrent const& torrent);

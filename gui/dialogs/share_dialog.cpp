@@ -260,7 +260,7 @@ private:
         set_busy(false);
         action_button()->setFocus();
         if (reply) {
-            publication_->say(publication_text(*reply), reply->awaits_approval ? Tone::accent : Tone::earned);
+            tell_publication(*publication_, *reply);
         } else {
             publication_->say(unpublished_text(reply.error()), Tone::warning, tr("Try again…"), [this, draft] {
                 connect(open_entry_editor(this, daemon_, draft), &QDialog::accepted, publication_, &QWidget::hide);

@@ -175,7 +175,7 @@ QString day_text(qint64 unix_time) {
 
 QString wish_text(qint64 requests, qint64 earnings) {
     auto const wish = requests == 1 ? Words::tr("A member has asked for it.")
-                                    : Words::tr("%1 members have asked for it.").arg(number_text(requests));
+                                    : Words::tr("Members have asked for it %1 times.").arg(number_text(requests));
     return earnings > 0 ? Words::tr("%1 Seeding it would earn you up to %2.").arg(wish, credits_text(earnings)) : wish;
 }
 

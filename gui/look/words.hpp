@@ -26,7 +26,7 @@ struct Words {
 [[nodiscard]] QString duration_text(qint64 seconds);
 [[nodiscard]] QString date_text(qint64 unix_time);
 [[nodiscard]] QString day_text(qint64 unix_time);
-/// How many members have asked for a torrent, and what seeding it would earn.
+/// How often members have asked for a torrent, and what seeding it would earn.
 [[nodiscard]] QString wish_text(qint64 requests, qint64 earnings);
 /// The first `longest` letters of a stranger's text, as one paragraph that a label can wrap whatever its words.
 [[nodiscard]] QString excerpt(std::string const& text, qsizetype longest);

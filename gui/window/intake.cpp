@@ -53,6 +53,8 @@ Result<Candidate> inspect_source(rpc::Client const& client, QString const& typed
     if (candidate.entry || (inspection.facts && inspection.facts->sale)) {
         api::GetCost question{.source = candidate.source, .max_price = max_price};
         if (candidate.entry) {
+            // A seller who asks more than the entry says needs the user's word.
+            question.max_price = std::min(max_price, candidate.entry->price);
             question.size = candidate.entry->size;
         }
         QUID_TRY(answer, client.call(question));

@@ -279,6 +279,7 @@ TEST_CASE("an entry that understates its size spends no more than was shown") {
     auto& buyer = community.add_member(100);
     std::ignore = seller.seed(write_noise(seller / "large.bin", 40 << 20));
     auto listing = listing_of(1, "Small", 1000);
+    buyer.call("session-set", {{"max-price", 5000}});
     std::ranges::copy(QByteArray::fromHex(QByteArray::fromStdString(seller.field(1, "hashString"))),
                       listing.torrent.bytes.begin());
     stock(community, {listing});
@@ -290,6 +291,7 @@ TEST_CASE("an entry that understates its size spends no more than was shown") {
     desktop.await_text("is larger than the catalogue said");
     buyer.await(1, "state", "paused");
     CHECK(buyer.field(1, "budget") <= 2);
+    CHECK(buyer.field(1, "maxPrice") == 1024);
     CHECK(buyer.credits("total") >= 98);
 }
 
@@ -303,7 +305,7 @@ TEST_CASE("a member asks for a torrent that nobody seeds, and whoever has it is 
         Desktop desktop(asker.dir());
         REQUIRE(after_news(asker, [&] { return desktop.text().contains("Nobody is seeding it"); }));
         desktop.click("Ask for it");
-        desktop.await_text("1 has asked for it");
+        desktop.await_text("asked for once");
         CHECK(desktop.column("Catalogue", "Demand") == QStringList{"1"});
         desktop.check_labels();
     }

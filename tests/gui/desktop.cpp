@@ -34,6 +34,11 @@ Widget& await_widget(Desktop& desktop, QString const& wanted, std::function<bool
     return *found;
 }
 
+/// A button that has only just appeared may be too small to hit.
+bool is_laid_out(QWidget const& button) {
+    return button.width() > 8 && button.height() >= button.fontMetrics().height();
+}
+
 bool is_in_header(QWidget const* part) {
     return part != nullptr && (part->inherits("QHeaderView") || is_in_header(part->parentWidget()));
 }
@@ -129,7 +134,7 @@ QString Desktop::contents(QString const& accessible_name) {
 
 void Desktop::click(QString const& button_text) {
     auto& button = await_widget<QAbstractButton>(*this, button_text, [&](QAbstractButton const& each) {
-        return each.text().remove('&').startsWith(button_text) && each.isEnabled();
+        return each.text().remove('&').startsWith(button_text) && each.isEnabled() && is_laid_out(each);
     });
     QTest::mouseClick(&button, Qt::LeftButton, {}, {8, button.height() / 2});
 }
