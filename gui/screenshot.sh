@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # usage: screenshot.sh BIN PICTURE [COMMAND...]
 #
-# Starts a small community on loopback, lets it trade, and photographs quid-gui on a virtual screen. A COMMAND then runs
-# on that screen, with the window still open and its daemon's folder in $QUID_DIR.
+# Starts a small community on loopback, lets it trade, and photographs quid-gui on a virtual screen: the torrents as
+# PICTURE, and the catalogue as browse.png beside it. A COMMAND then runs on that screen, with the window still open and
+# its daemon's folder in $QUID_DIR.
 set -euo pipefail
 bin=$(readlink -f "$1")
 picture=$2
@@ -39,6 +40,16 @@ share() {
     on "$1" create "$stage/$2" -o "$stage/${2##*/}.torrent" "${@:3}"
 }
 
+# publish MEMBER NAME DESCRIPTION TAG TAG
+publish() {
+    on "$1" publish "$2" --description "$3" --tag "$4" --tag "$5"
+}
+
+# photograph FILE
+photograph() {
+    xwd -silent -id "$window" | xwdtopnm -quiet | pamdepth 255 | pnmtopng -compression 9 >"$1"
+}
+
 # fetch MEMBER NAME SOURCE [OPTION...]
 fetch() {
     local folder=$stage/Downloads
@@ -47,6 +58,8 @@ fetch() {
 }
 
 "$bin/quid" bank init --dir "$stage/bank" --listen "127.0.0.1:${port[bank]}" &>/dev/null
+on bank bank describe --name "The Lantern Archive" --contact "keepers@example.org"
+on bank bank notice "Welcome! Please keep seeding what you download, above all the rare things."
 "$bin/quid" bank serve --dir "$stage/bank" 2>"$stage/bank.log" &
 for member in me seller neighbour; do
     "$bin/quid" daemon --dir "$stage/$member" --isolated --peer-port "${port[$member]}" \
@@ -65,6 +78,8 @@ noise "goods/rescue-system-12.4-amd64.iso" 120
 noise "goods/String quartet, live.flac" 42
 noise "Downloads/Birdsong of the north.flac" 96
 noise "Downloads/Typeface collection.zip" 18
+noise "goods/Folk tales of the islands.epub" 3
+noise "goods/Night trains, a film in three parts.mkv" 80
 
 share seller "goods/$lectures" --piece-size 512K
 share seller "goods/Harbour at dawn, 4K.mkv" --price 4096
@@ -74,6 +89,18 @@ share seller "goods/rescue-system-12.4-amd64.iso" --free
 share seller "goods/String quartet, live.flac"
 share me "Downloads/Birdsong of the north.flac" --label music
 share me "Downloads/Typeface collection.zip"
+share seller "goods/Folk tales of the islands.epub" --price 0
+share seller "goods/Night trains, a film in three parts.mkv"
+
+publish seller "$lectures" "Six evening lectures for beginners." science video
+publish seller "Harbour at dawn, 4K.mkv" "One hour, one camera, no music." film nature
+publish seller "Street map, full detail.pbf" "Every street and footpath." maps data
+publish seller "String quartet, live.flac" "From the winter concert." music live
+publish seller "Folk tales of the islands.epub" "Forty tales, with notes." books folklore
+publish me "Birdsong of the north.flac" "Recorded in May." nature sound
+publish me "Typeface collection.zip" "Twelve families under open licences." fonts design
+publish seller "Night trains, a film in three parts.mkv" \
+    "Three journeys across the continent, filmed from the window of a sleeping car. With subtitles." film travel
 
 fetch me "String quartet, live.flac" seller --label music --wait
 fetch neighbour "Typeface collection.zip" me --wait
@@ -103,5 +130,8 @@ window=$(retry xdotool search --onlyvisible --name '^Quid$')
 sleep 22
 xdotool windowfocus "$window" mousemove 2199 1399
 sleep 2
-xwd -silent -id "$window" | xwdtopnm -quiet | pamdepth 255 | pnmtopng -compression 9 >"$picture"
+photograph "$picture"
+xdotool key ctrl+3
+sleep 4
+photograph "$(dirname "$picture")/browse.png"
 "$@"
