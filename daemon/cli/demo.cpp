@@ -132,7 +132,7 @@ private:
     Result<DemoTorrent> share(DemoMember const& seeder, std::filesystem::path const& goods) {
         // The seeder's torrents are numbered from 1.
         auto const id = std::to_string(++torrents_);
-        QUID_CHECK(stage_.run({"create", "--dir", seeder.folder, goods}));
+        QUID_CHECK(stage_.run({"create", "--dir", seeder.folder, goods, "-o", stage_ / (id + ".torrent")}));
         QUID_CHECK(stage_.run({"publish", "--dir", seeder.folder, id, "--tag", "demo"}));
         QUID_TRY(listed, stage_.run({"search", "--dir", seeder.folder, "--mine", "--json"}));
         QUID_TRY(entries, api::parse_output<std::vector<api::CatalogueEntry>>(listed));
