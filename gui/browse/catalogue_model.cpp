@@ -4,8 +4,8 @@ namespace quid::gui {
 
 CatalogueModel::CatalogueModel(DaemonMirror& daemon, QObject* parent)
     : QAbstractTableModel(parent), daemon_(daemon),
-      headings_{{tr("Name")},           {tr("Size"), 9, true},     {tr("Date"), 12, true},
-                {tr("Cost"), 11, true}, {tr("Seeders"), 10, true}, {tr("Demand"), 10, true}} {}
+      headings_{{tr("Name")},           {tr("Size"), 11, true},   {tr("Date"), 12, true},
+                {tr("Cost"), 10, true}, {tr("Seeders"), 9, true}, {tr("Demand"), 9, true}} {}
 
 api::CatalogueEntry const* CatalogueModel::entry(int row) const {
     auto const page = pages_.find(row / page_rows);
