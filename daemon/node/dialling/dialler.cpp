@@ -75,7 +75,8 @@ public:
         } else if (auto* const known = peer_entry(torrent_, connection.remote()); connection_of(known) != nullptr) {
             // libtorrent is about to choose between the two, before the peer's id has come.
             rival_ = connection_of(known)->self();
-            retire(*known);
+            rival_was_connectable_ = known->connectable;
+            set_aside(torrent_, *known);
         }
     }
 
@@ -86,15 +87,8 @@ public:
         if (auto* const entry = connection_.peer_info_struct()) {
             set_utp_tries(*entry, connection_.is_outgoing() && runs_on_utp(connection_) ? 1 : 0);
         }
-        auto const rival = rival_.lock();
-        if (auto* const retired = rival ? rival->peer_info_struct() : nullptr) {
-            if (takes_the_place_of(connection_, *rival)) {
-                close_as_duplicate(*rival);
-            } else {
-                retired->port = connection_.remote().port();
-                retired->connectable = true;
-                close_as_duplicate(connection_);
-            }
+        if (auto const rival = rival_.lock(); rival && !rival->is_disconnecting()) {
+            close_as_duplicate(takes_the_place_of(connection_, *rival) ? *rival : connection_);
         }
         return true;
     }
@@ -124,6 +118,9 @@ public:
     }
 
     void on_disconnect(lt::error_code const& reason) override {
+        if (!rival_.expired()) {
+            restore_rival();
+        }
         auto* const entry = connection_.peer_info_struct();
         if (entry == nullptr || !connection_.is_outgoing() || has_shaken_hands_) {
             return;
@@ -143,12 +140,27 @@ public:
     }
 
 private:
+    /// Later, since this connection's entry has the rival's port until libtorrent has erased it.
+    void restore_rival() const {
+        post(shared_->context, [torrent = torrent_, weak_rival = rival_, port = connection_.remote().port(),
+                                was_connectable = rival_was_connectable_] {
+            auto const rival = weak_rival.lock();
+            auto* const entry = rival ? rival->peer_info_struct() : nullptr;
+            // One that is connectable has named another port since.
+            if (entry != nullptr && !entry->connectable && move_entry(torrent, *entry, port)) {
+                entry->connectable = was_connectable;
+            }
+        });
+    }
+
     /// libtorrent writes these fields after the plugins have been told.
     void reschedule(std::uint16_t last_dialled, std::optional<unsigned> failures) const {
         post(shared_->context, [torrent = torrent_, peer = connection_.remote(), last_dialled, failures] {
             if (auto* const entry = peer_entry(torrent, peer); entry != nullptr && entry->connection == nullptr) {
                 entry->last_connected = last_dialled;
-                entry->failcount = failures.value_or(unsigned{entry->failcount}) & 0x1fU;
+                if (failures && entry->failcount <= most_failures) {
+                    entry->failcount = *failures & 0x1fU;
+                }
             }
         });
     }
@@ -157,8 +169,9 @@ private:
     lt::torrent_handle torrent_;
     /// It owns this.
     lt::peer_connection& connection_;
-    /// Another connection with the same endpoint, which only uTP allows.
+    /// The connection that was listed at this one's endpoint: it runs on uTP, or has named that port as its own.
     std::weak_ptr<lt::peer_connection> rival_;
+    bool rival_was_connectable_ = false;
     bool has_second_try_ = false;
     bool has_connected_ = false;
     bool has_shaken_hands_ = false;
@@ -202,7 +215,9 @@ void dial_at_once(lt::torrent_handle const& torrent, lt::tcp::endpoint const& pe
         }
         close_as_duplicate(*connection);
     } else if (known != nullptr && known->seed && torrent.status({}).is_finished) {
-        retire(*known); // it has lost its data since, and a seed dials no seed
+        // It has lost its data since, and a seed dials no seed. libtorrent counts it when it makes it connectable.
+        known->seed = false;
+        known->connectable = false;
     }
     // A tracker's word takes back one failure.
     torrent.connect_peer(peer, lt::peer_info::tracker, {});

@@ -3,6 +3,8 @@
 #include <libtorrent/peer_list.hpp>
 #include <libtorrent/torrent.hpp>
 
+#include <set>
+
 namespace quid::node {
 namespace {
 
@@ -25,6 +27,15 @@ lt::address address_of_entry(lt::torrent_peer const* entry) {
     return entry->is_i2p_addr ? lt::address() : static_cast<lt::ipv4_peer const*>(entry)->addr;
 }
 
+std::ranges::subrange<lt::peer_list::iterator> entries_at(lt::torrent_handle const& torrent,
+                                                          lt::address const& address) {
+    auto* const list = peer_list_of(torrent);
+    if (list == nullptr) {
+        return {};
+    }
+    return std::ranges::equal_range(*list, address, {}, address_of_entry);
+}
+
 } // namespace
 
 std::vector<lt::torrent_peer*> peer_entries(lt::torrent_handle const& torrent) {
@@ -33,17 +44,30 @@ std::vector<lt::torrent_peer*> peer_entries(lt::torrent_handle const& torrent) {
 }
 
 lt::torrent_peer* peer_entry(lt::torrent_handle const& torrent, lt::tcp::endpoint const& peer) {
-    auto* const list = peer_list_of(torrent);
-    if (list == nullptr) {
-        return nullptr;
-    }
-    auto const at_address = std::ranges::equal_range(*list, peer.address(), {}, address_of_entry);
+    auto const at_address = entries_at(torrent, peer.address());
     auto const found = std::ranges::find(at_address, peer.port(), &lt::torrent_peer::port);
     return found != at_address.end() ? *found : nullptr;
 }
 
-void retire(lt::torrent_peer& entry) {
-    entry.port = 0;
+bool move_entry(lt::torrent_handle const& torrent, lt::torrent_peer& entry, std::uint16_t port) {
+    if (peer_entry(torrent, {address_of_entry(&entry), port}) != nullptr) {
+        return false;
+    }
+    entry.port = port;
+    return true;
+}
+
+void set_aside(lt::torrent_handle const& torrent, lt::torrent_peer& entry) {
+    std::set<std::uint16_t> taken;
+    for (auto const* const neighbour : entries_at(torrent, address_of_entry(&entry))) {
+        taken.insert(neighbour->port);
+    }
+    // A list holds a few thousand entries at most.
+    std::uint16_t port = 0;
+    while (taken.contains(port)) {
+        ++port;
+    }
+    entry.port = port;
     entry.connectable = false;
 }
 
