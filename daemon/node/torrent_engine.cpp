@@ -16,6 +16,7 @@
 #include <libtorrent/session.hpp>
 #include <libtorrent/session_params.hpp>
 #include <spdlog/spdlog.h>
+#include <sys/un.h>
 
 #include <condition_variable>
 #include <thread>
@@ -38,6 +39,15 @@ std::uint16_t try_binding(int type, std::uint16_t port, bool isolated) {
     socklen_t size = sizeof address;
     bool const bound = bind(probe.get(), generic, size) == 0 && getsockname(probe.get(), generic, &size) == 0;
     return bound ? ntohs(address.sin_port) : 0;
+}
+
+/// An abstract socket, which belongs to the network namespace as ports do, and ends with its process.
+Descriptor claim_port(std::uint16_t port) {
+    Descriptor claim(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    sockaddr_un address{AF_UNIX, {}};
+    fmt::format_to(&address.sun_path[1], "quid-peer-port-{}", port);
+    bool const bound = claim && bind(claim.get(), reinterpret_cast<sockaddr*>(&address), sizeof address) == 0;
+    return bound ? std::move(claim) : Descriptor();
 }
 
 void set_route(Pack& pack, Settings const& settings, Network const& network) {
@@ -158,13 +168,15 @@ bool is_about(lt::alert const& alert, lt::torrent_handle const& torrent) {
 
 } // namespace
 
-Result<std::uint16_t> find_peer_port(std::optional<std::int64_t> chosen, bool isolated) {
+Result<PeerPort> find_peer_port(std::optional<std::int64_t> chosen, bool isolated) {
     constexpr int usual = 51413;
     for (int attempt = 0; attempt < 200; ++attempt) {
-        auto const port =
-            try_binding(SOCK_STREAM, static_cast<std::uint16_t>(chosen.value_or(usual + attempt)), isolated);
-        if (port != 0 && try_binding(SOCK_DGRAM, port, isolated) != 0) {
-            return port;
+        auto const port = chosen == 0 ? try_binding(SOCK_STREAM, 0, isolated)
+                                      : static_cast<std::uint16_t>(chosen.value_or(usual + attempt));
+        // The claim comes first, since a probe could be in the way of the daemon that has it.
+        auto claim = port != 0 ? claim_port(port) : Descriptor();
+        if (claim && try_binding(SOCK_STREAM, port, isolated) != 0 && try_binding(SOCK_DGRAM, port, isolated) != 0) {
+            return PeerPort{port, std::move(claim)};
         }
     }
     if (errno != EADDRINUSE) {

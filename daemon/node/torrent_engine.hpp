@@ -1,6 +1,7 @@
 // The libtorrent session: its settings, its alerts, and blocking forms of the calls that answer by alert.
 #pragma once
 
+#include "quid/base/files.hpp"
 #include "quid/daemon/node/settings/settings.hpp"
 
 #include <libtorrent/fwd.hpp>
@@ -26,8 +27,14 @@ struct Network {
     bool operator==(Network const&) const = default;
 };
 
+struct PeerPort {
+    std::uint16_t number = 0;
+    /// While it is open, other daemons pass the port over, also before libtorrent has bound it or while it rests.
+    Descriptor claim;
+};
+
 /// `chosen` if it is free, and with none the first free port from the usual one. Zero takes any.
-[[nodiscard]] Result<std::uint16_t> find_peer_port(std::optional<std::int64_t> chosen, bool isolated);
+[[nodiscard]] Result<PeerPort> find_peer_port(std::optional<std::int64_t> chosen, bool isolated);
 
 /// Whether libtorrent can use a tracker or web seed without leaving the route, even for a name lookup.
 [[nodiscard]] bool route_allows(http::Route const& route, std::string const& url);

@@ -27,7 +27,7 @@ bool alt_speed_applies(Settings const& settings) {
 Result<std::unique_ptr<Library>> Library::open(Options const& options) {
     QUID_TRY(port, find_peer_port(options.settings.peer_port, options.isolated));
     QUID_TRY(store, TorrentStore::open(options.folder));
-    std::unique_ptr<Library> library(new Library(options, std::move(store), port));
+    std::unique_ptr<Library> library(new Library(options, std::move(store), std::move(port)));
     QUID_CHECK(library->attachments_.start(options.folder,
                                            std::bind_front(&Supervisor::merge_duplicates, &library->supervisor_),
                                            std::bind_front(&Supervisor::take_metadata, &library->supervisor_)));
@@ -37,9 +37,9 @@ Result<std::unique_ptr<Library>> Library::open(Options const& options) {
     return library;
 }
 
-Library::Library(Options options, TorrentStore store, std::uint16_t port)
-    : options_(std::move(options)),
-      network_{route_of(settings(), options_.isolated), port, alt_speed_applies(settings())},
+Library::Library(Options options, TorrentStore store, PeerPort port)
+    : options_(std::move(options)), port_claim_(std::move(port.claim)),
+      network_{route_of(settings(), options_.isolated), port.number, alt_speed_applies(settings())},
       books_(std::move(store), options_.folder) {}
 
 void Library::load() {
@@ -178,11 +178,16 @@ Snapshot Library::snapshot(Select const& select) {
 Result<> Library::change_settings(Settings const& settings, std::span<Setting const* const> changed) {
     QUID_CHECK(check_together(settings));
     auto port = network_.port;
+    Descriptor claim;
     if (settings.peer_port && settings.peer_port != options_.settings.peer_port && settings.peer_port != port) {
         QUID_TRY(free_port, find_peer_port(settings.peer_port, options_.isolated));
-        port = free_port;
+        port = free_port.number;
+        claim = std::move(free_port.claim);
     }
     QUID_CHECK(save_settings(folder(), settings, changed));
+    if (claim) {
+        port_claim_ = std::move(claim);
+    }
 
     options_.settings = settings;
     refreshed_ = {};

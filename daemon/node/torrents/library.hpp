@@ -82,7 +82,7 @@ public:
     [[nodiscard]] Result<> change_settings(Settings const& settings, std::span<Setting const* const> changed);
 
 private:
-    Library(Options options, TorrentStore store, std::uint16_t port);
+    Library(Options options, TorrentStore store, PeerPort port);
     void load();
     void run(std::stop_token const& stop);
     void refresh();
@@ -96,6 +96,7 @@ private:
     void configure_trading();
 
     Options options_;
+    Descriptor port_claim_;
     Network network_;
     Bookkeeper books_;
     Lifetime lifetime_at_start_;
