@@ -1,6 +1,7 @@
 #include "quid/daemon/node/creation.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/daemon/node/members/findability.hpp"
 #include "quid/p2p/plugin/paid_mark.hpp"
 
 #include <libtorrent/bencode.hpp>
@@ -93,6 +94,10 @@ Result<> Creations::check_reach(Recipe const& recipe) {
         return fail("nobody could find a private torrent that has no tracker: name a tracker, or turn on the setting "
                     "member-tracker-enabled");
     }
+    if (auto const usable = check_member_tracker(catalogue_); !usable) {
+        return fail("nobody could find a private torrent that has no tracker of its own, since {}",
+                    usable.error().message);
+    }
     return {};
 }
 
@@ -163,6 +168,13 @@ Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, s
         record.money.price = recipe.price;
     };
     QUID_TRY(added, library_.add(std::move(source), seed_it, began));
+    if (mark) {
+        // The job's status then tells whether members can find it.
+        await_tracker(library_, [&](TorrentList& torrents) {
+            auto* const torrent = torrents.find(added.id);
+            return torrent != nullptr ? Library::Selection{torrent} : Library::Selection();
+        });
+    }
     return added.id;
 }
 

@@ -1,6 +1,7 @@
 // Making a torrent of a file or folder, as a job in the background, and then seeding it.
 #pragma once
 
+#include "quid/daemon/catalogue/copy/copy.hpp"
 #include "quid/daemon/node/shared_files.hpp"
 #include "quid/daemon/node/torrents/library.hpp"
 #include "quid/daemon/rpc/schema/adding.hpp"
@@ -34,8 +35,8 @@ struct Creation {
 /// Any thread may call it, but not while it holds the library's lock.
 class Creations {
 public:
-    Creations(Library& library, std::function<std::optional<CommunityId>()> community)
-        : library_(library), community_(std::move(community)) {}
+    Creations(Library& library, catalogue::Copy& catalogue, std::function<std::optional<CommunityId>()> community)
+        : library_(library), catalogue_(catalogue), community_(std::move(community)) {}
 
     /// Returns the job's number.
     [[nodiscard]] Result<std::int64_t> start(Recipe recipe);
@@ -53,6 +54,7 @@ private:
     Result<std::int64_t> make(Recipe const& recipe, Creation& creation, std::stop_token const& stop);
 
     Library& library_;
+    catalogue::Copy& catalogue_;
     std::function<std::optional<CommunityId>()> community_;
     std::mutex mutex_;
     std::int64_t last_job_ = 0;

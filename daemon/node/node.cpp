@@ -13,7 +13,8 @@ struct Node::Parts {
     Parts(std::unique_ptr<Library> opened, Options const& options, catalogue::Copy& copy)
         : library(std::move(opened)),
           web({.route = [route = options.route] { return route.get(); }, .max_body = max_metainfo_size}),
-          creations(*library, options.community), watch_folder(*library), catalogue(copy), steward(*library, copy) {}
+          creations(*library, copy, options.community), watch_folder(*library), catalogue(copy),
+          steward(*library, copy) {}
 
     std::unique_ptr<Library> library;
     http::Client web;

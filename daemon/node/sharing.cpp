@@ -59,12 +59,26 @@ Bytes brought_up_to_date(Source const& source, Torrent const& torrent) {
     return metainfo;
 }
 
+std::optional<std::string> tracker_notice(Torrent const& torrent) {
+    auto const status = torrent.members ? torrent.members->connectivity.tracker : nullptr;
+    if (status && !status->problem.empty()) {
+        return "Members may not find this daemon, for trouble with the community's tracker: " + status->problem;
+    }
+    if (status && torrent.is_running() && !torrent.members->is_seeded()) {
+        return "Members may not find this daemon, since the community's tracker has not answered yet. Quid keeps "
+               "trying, and `quid network` shows any trouble.";
+    }
+    return std::nullopt;
+}
+
 std::optional<std::string> reach_notice(Torrent const& torrent, Settings const& settings) {
     bool const is_for_members = torrent.community_mark().has_value();
     bool const may_be_in_dht = !torrent.info->priv() && !torrent.stays_among_members(settings);
-    if (!torrent.record.trackers.empty() || (is_for_members && settings.member_tracker) ||
-        (may_be_in_dht && settings.dht)) {
+    if (!torrent.record.trackers.empty() || (may_be_in_dht && settings.dht)) {
         return std::nullopt;
+    }
+    if (is_for_members && settings.member_tracker) {
+        return tracker_notice(torrent);
     }
     return fmt::format("It has no tracker, and the setting {} is off. So others can reach it only {}by your address, "
                        "with `quid add --peer`.",

@@ -10,7 +10,9 @@ namespace quid::node {
 /// The .torrent file with those as they are now. All else in it stays as it is.
 [[nodiscard]] Bytes brought_up_to_date(Source const& source, Torrent const& torrent);
 
-/// A sentence for the user, if others can reach the torrent only by our address.
+/// A sentence for the user, if the community's tracker has trouble, or has not counted the torrent that runs here.
+[[nodiscard]] std::optional<std::string> tracker_notice(Torrent const& torrent);
+/// A sentence for the user, if others can reach the torrent only by our address, or by a tracker that has trouble.
 [[nodiscard]] std::optional<std::string> reach_notice(Torrent const& torrent, Settings const& settings);
 
 } // namespace quid::node

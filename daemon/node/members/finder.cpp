@@ -1,6 +1,7 @@
 #include "quid/daemon/node/members/finder.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/daemon/node/catalogue/offer.hpp"
 #include "quid/daemon/node/dialling/dialler.hpp"
 
 #include <boost/asio/io_context.hpp>
@@ -23,12 +24,6 @@ bool belongs_on_tracker(Torrent const& torrent, CommunityId const& community) {
     return money.price && !money.free_rate && !(torrent.info && torrent.info->priv());
 }
 
-TorrentId id_on_tracker(InfoHashes const& hashes) {
-    TorrentId id;
-    std::copy_n((hashes.v1.empty() ? hashes.v2 : hashes.v1).begin(), id.bytes.size(), id.bytes.begin());
-    return id;
-}
-
 tracker::Role role_on_tracker(Torrent const& torrent) {
     return torrent.status.is_seeding ? tracker::Role::seeding
            : torrent.is_complete()   ? tracker::Role::partial
@@ -45,14 +40,13 @@ bool needs_other_peers(Torrent const& torrent) {
 /// Returns whether it wants peers now.
 bool update_member_swarm(Torrent& torrent, Connectivity const& connectivity, Instant now) {
     auto& swarm = torrent.members ? *torrent.members : torrent.members.emplace();
-    swarm.id = id_on_tracker(torrent.record.hashes);
+    swarm.id = catalogue_id(torrent.record.hashes);
     bool const downloads = torrent.activity == Activity::downloading && !torrent.status.is_seeding;
     if (swarm.connectivity != connectivity) {
         swarm.connectivity = connectivity;
         torrent.touched = downloads ? now : torrent.touched; // why it waits may have changed
     }
-    bool const is_cut_off =
-        downloads && torrent.status.num_peers == 0 && swarm.headcount().value_or(tracker::Headcount()).seeding > 0;
+    bool const is_cut_off = downloads && torrent.status.num_peers == 0 && swarm.is_seeded();
     swarm.cut_off_since = is_cut_off ? std::optional(swarm.cut_off_since.value_or(now)) : std::nullopt;
     if (swarm.asked && std::chrono::steady_clock::now() - *swarm.asked > request_for_peers_lasts) {
         swarm.asked.reset();

@@ -30,6 +30,7 @@ struct MemberSwarm {
 
     /// Nothing unless the tracker answers, and has counted it.
     [[nodiscard]] std::optional<tracker::Headcount> headcount() const;
+    [[nodiscard]] bool is_seeded() const { return headcount().value_or(tracker::Headcount()).seeding > 0; }
     /// Why it has no peers. Empty if the tracker tells nothing about that.
     [[nodiscard]] std::string why_alone(Instant now) const;
     /// Empty unless the tracker knows of no seed.

@@ -4,6 +4,7 @@
 #include "quid/daemon/node/catalogue/links.hpp"
 #include "quid/daemon/node/catalogue/offer.hpp"
 #include "quid/daemon/node/catalogue/steward.hpp"
+#include "quid/daemon/node/members/findability.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 
 #include <ranges>
@@ -117,11 +118,8 @@ Result<std::vector<std::string>> tidy_tags(std::vector<std::string> const& typed
 Result<api::Published> publish_torrent(Library& library, catalogue::Copy& copy, api::PublishTorrent const& request) {
     QUID_TRY(parameters, copy.parameters());
     QUID_TRY(listing, offered_listing(library, request.hash, parameters.id()));
-    copy.await_first_reading();
-    auto const tracker = copy.index().profile().value_or(catalogue::Profile()).tracker.value_or(parameters.bank);
-    if (auto const url = http::Url::parse(tracker.url); url && http::is_onion(url->endpoint.host)) {
-        return fail("nobody could fetch it, since a tracker at a .onion address cannot see where members are: ask the "
-                    "community's operator to run one apart");
+    if (auto const usable = check_member_tracker(copy); !usable) {
+        return fail("nobody could fetch it, since {}", usable.error().message);
     }
     auto const own_entries = copy.index().own_entries();
     auto const own = own_entries.find(listing.torrent);
@@ -132,13 +130,13 @@ Result<api::Published> publish_torrent(Library& library, catalogue::Copy& copy, 
     listing.description = catalogue::tidy_text(request.description.value_or(before.description));
     QUID_TRY(tags, tidy_tags(request.tags.value_or(before.tags)));
     listing.tags = std::move(tags);
+    // So that whoever finds the entry sees its seeder.
+    auto notice = await_tracker(
+        library, [&](TorrentList& torrents) { return select_torrents(torrents, api::Selection(request.hash)); });
     QUID_TRY(publication, copy.publish(listing));
     api::Published published{to_hex(listing.torrent), listing.name,
                              publication == catalogue::Publication::awaits_approval};
-    if (auto const status = library.finder().connectivity().tracker; status && !status->problem.empty()) {
-        published.notice = fmt::format("Members may not find this daemon, for trouble with the community's tracker: {}",
-                                       status->problem);
-    }
+    published.notice = std::move(notice);
     return published;
 }
 
