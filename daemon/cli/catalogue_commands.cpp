@@ -26,10 +26,6 @@ std::string day_of(api::UnixTime time) {
     return fmt::format("{:%F}", fmt::localtime(time));
 }
 
-std::string credits_in_words(std::int64_t credits) {
-    return fmt::format("{} {}", credits, credits == 1 ? "credit" : "credits");
-}
-
 /// Waits for the first reading for as long as that makes progress.
 Result<> refresh_for_search(rpc::Client const& daemon) {
     using Clock = std::chrono::steady_clock;
@@ -270,23 +266,8 @@ void print_community_news(rpc::Client const& daemon) {
     print_facts(daemon, facts);
 }
 
-void print_listed_cost(rpc::Client const& daemon, api::TorrentSummary const& added) {
-    auto const found = daemon.call(api::SearchCatalogue{.words = added.hash}).value_or(api::SearchResults()).entries;
-    auto const entry = std::ranges::find(found, added.hash, &api::CatalogueEntry::hash);
-    if (entry == found.end()) {
-        return;
-    }
-    using Field = api::TorrentFields;
-    auto const torrents = get_torrents(daemon, added.id, {&Field::price, &Field::budget});
-    if (!torrents || torrents->empty()) {
-        return;
-    }
-    if (torrents->front().price) {
-        say("It is from the community's catalogue, and costs {}. It may spend {}.", credits_in_words(entry->cost),
-            credits_in_words(torrents->front().budget));
-    } else {
-        say("Members also offer it, for {}. To buy it from them, add its hash alone.", credits_in_words(entry->cost));
-    }
+std::string credits_in_words(std::int64_t credits) {
+    return fmt::format("{} {}", credits, credits == 1 ? "credit" : "credits");
 }
 
 std::vector<api::StaleEntry> stale_entries(rpc::Client const& daemon) {

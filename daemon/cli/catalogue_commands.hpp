@@ -9,8 +9,7 @@ namespace quid::cli {
 
 /// What members have asked for, entries that have a wrong price, and each of the operator's notices once.
 void print_community_news(rpc::Client const& daemon);
-/// Nothing unless the catalogue has the torrent.
-void print_listed_cost(rpc::Client const& daemon, api::TorrentSummary const& added);
+[[nodiscard]] std::string credits_in_words(std::int64_t credits);
 
 [[nodiscard]] std::vector<api::StaleEntry> stale_entries(rpc::Client const& daemon);
 /// Those that are not among `before`.

@@ -5,6 +5,7 @@
 #include "quid/daemon/cli/torrents.hpp"
 #include "quid/daemon/node/catalogue/links.hpp"
 #include "quid/daemon/node/inspection.hpp"
+#include "quid/daemon/rpc/schema/catalogue.hpp"
 
 #include <unistd.h>
 
@@ -85,6 +86,37 @@ Result<> wait_for_download(rpc::Client const& daemon, api::TorrentSummary const&
     }
 }
 
+void print_cost(rpc::Client const& daemon, api::TorrentSummary const& added) {
+    using Field = api::TorrentFields;
+    auto const torrents = get_torrents(daemon, added.id, {&Field::progress, &Field::max_price, &Field::own_budget});
+    auto const whole = daemon.call(api::GetCost{.torrents = added.id});
+    // Of a link that is not listed, only the price is known.
+    auto const cost = whole ? whole : daemon.call(api::GetCost{.torrents = added.id, .size = gibibyte});
+    if (!torrents || torrents->empty() || torrents->front().progress == 1 || !cost) {
+        return;
+    }
+    auto const limit = torrents->front().max_price;
+    auto const budget = credits_in_words(torrents->front().own_budget.value_or(cost->budget));
+    auto const found = daemon.call(api::SearchCatalogue{.words = added.hash}).value_or(api::SearchResults()).entries;
+    auto const entry = std::ranges::find(found, added.hash, &api::CatalogueEntry::hash);
+    bool const may_pay_much_more = cost->price && limit > *cost->price + *cost->price / 4;
+    if (entry != found.end() && !cost->price) {
+        say("Members also offer it, for {}. To buy it from them, remove it and add its hash alone.",
+            credits_in_words(entry->cost));
+    } else if (entry != found.end()) {
+        say("It is from the community's catalogue, and costs {}. It may spend {}.", credits_in_words(entry->cost),
+            budget);
+    } else if (may_pay_much_more) {
+        if (whole) {
+            say("It costs {} at the suggested price, but sellers may ask more. It may spend {}.",
+                credits_in_words(cost->cost), budget);
+        }
+        say("The suggested price is {0} per GiB, and it may pay up to {1}. `quid set {2} --max-price {0}` holds it to "
+            "the suggestion.",
+            *cost->price, limit, added.id);
+    }
+}
+
 Result<> add_a_torrent(Arguments const& arguments) {
     auto const choices = chosen_options(arguments);
     QUID_TRY(source, source_argument(*arguments.text("SOURCE")));
@@ -97,14 +129,12 @@ Result<> add_a_torrent(Arguments const& arguments) {
     auto const torrent = reply.torrent();
     if (reply.added) {
         say("Added {} as torrent {}", torrent.name, torrent.id);
-        if (source.filename) {
-            print_listed_cost(daemon, torrent);
-        }
     } else {
         QUID_CHECK(daemon.call(api::SetTorrents{torrent.id, choices}));
         QUID_TRY(known, get_torrents(daemon, torrent.id, {&api::TorrentFields::folder}));
         say("{} is already torrent {}, in {}", torrent.name, torrent.id, known.at(0).folder);
     }
+    print_cost(daemon, torrent);
     return arguments.has("--wait") ? wait_for_download(daemon, torrent) : Result<>();
 }
 

@@ -30,12 +30,12 @@ api::Cost priced(std::int64_t bytes, std::size_t pieces, std::optional<p2p::Paid
     auto const stance = p2p::stance_of(terms, mark);
     if (stance.mode == p2p::TradeMode::paid) {
         // What this daemon asks says nothing of what others do, unless the torrent names no price.
-        auto const price = mark ? mark->price : *stance.price;
+        auto const price = terms.listed ? terms.listed->price : mark ? mark->price : *stance.price;
         cost.price = count(price);
         cost.cost = count(cost_of(cost.bytes, price));
     }
     terms.budget.reset();
-    cost.budget = count(p2p::budget_of(terms, stance.mode, cost.bytes, pieces));
+    cost.budget = count(p2p::budget_of(terms, stance.mode, terms.budgeted(bytes), pieces));
     return cost;
 }
 
@@ -96,8 +96,7 @@ api::Cost cost_to_finish(lt::torrent_info const& info, std::span<FileChoice cons
 }
 
 api::Cost cost_of_link(std::int64_t size, p2p::TorrentTerms terms) {
-    constexpr std::int64_t smallest_piece = 16 << 10;
-    return priced(size, size / smallest_piece + 1, std::nullopt, std::move(terms));
+    return priced(size, p2p::most_pieces_in(size), std::nullopt, std::move(terms));
 }
 
 } // namespace quid::node

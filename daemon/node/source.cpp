@@ -223,7 +223,7 @@ Result<p2p::OuterMark> mark_in_link(std::string const& tidy) {
             mark.price = Price{*price};
         }
     }
-    return mark;
+    return mark.community ? mark : p2p::OuterMark();
 }
 
 std::string percent_encoded(std::string_view text) {

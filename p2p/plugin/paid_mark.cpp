@@ -28,7 +28,8 @@ OuterMark read_outer_mark(lt::bdecode_node const& root) {
         community.size() == CommunityId().bytes.size()) {
         std::ranges::copy(community, mark.community.emplace().bytes.begin());
     }
-    if (auto const price = entry.dict_find_int_value("price", -1); price >= 0 && price <= count(Price::last)) {
+    if (auto const price = entry.dict_find_int_value("price", -1);
+        mark.community && price >= 0 && price <= count(Price::last)) {
         mark.price = Price{price};
     }
     return mark;

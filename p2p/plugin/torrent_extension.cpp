@@ -293,7 +293,7 @@ void TorrentExtension::detach(Instant now) {
 
 void TorrentExtension::complete_status(Instant now, TradeReport& status) {
     status.damage = damage_;
-    status.stance = stance_of(terms_, mark());
+    status.stance = stance_of(terms_, mark(), status.tally.average_price());
     for (auto const& peer : peers_) {
         if (auto const* const link = peer->link()) {
             status.download_rate += link->download().rate(now);

@@ -140,9 +140,10 @@ public:
     }
 
     [[nodiscard]] TradeReport status(Instant now, TorrentId const& id, Torrent const& torrent) const {
-        TradeReport status{thread->market ? thread->market->swarm(id).status()
-                                          : TradeStatus{stance_of(torrent.terms, std::nullopt),
-                                                        torrent.terms.budget.value_or(Credits{}), torrent.tally}};
+        TradeReport status{thread->market
+                               ? thread->market->swarm(id).status()
+                               : TradeStatus{stance_of(torrent.terms, std::nullopt, torrent.tally.average_price()),
+                                             torrent.terms.budget.value_or(Credits{}), torrent.tally}};
         if (torrent.extension) {
             torrent.extension->complete_status(now, status);
         }

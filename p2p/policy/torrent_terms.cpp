@@ -10,12 +10,12 @@ std::optional<PaidMark> combined(std::optional<PaidMark> const& inner, OuterMark
                            : std::nullopt;
 }
 
-Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark) {
+Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark, Price average_paid) {
     if (auto const whole = combined(mark, terms.outer_mark)) {
-        return {TradeMode::paid, terms.price.value_or(whole->price)};
+        return {TradeMode::paid, terms.price.value_or(std::max(whole->price, average_paid))};
     }
     if (terms.free_rate) {
-        return {TradeMode::priority, terms.price.value_or(Price::standard)};
+        return {TradeMode::priority, terms.price.value_or(std::max(Price::standard, average_paid))};
     }
     return {terms.price ? TradeMode::paid : TradeMode::ordinary, terms.price};
 }

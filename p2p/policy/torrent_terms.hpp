@@ -30,6 +30,15 @@ struct OuterMark {
 /// on the price.
 [[nodiscard]] std::optional<PaidMark> combined(std::optional<PaidMark> const& inner, OuterMark const& outer);
 
+/// What the catalogue said of a torrent when it was last added. Nobody checks an entry, so these bound the default
+/// budget and price limit.
+struct ListedTerms {
+    std::int64_t bytes = 0;
+    Price price = Price::standard;
+
+    static auto fields(auto& self) { return std::tie(self.bytes, self.price); }
+};
+
 /// The user's choices for one torrent.
 struct TorrentTerms {
     /// What this daemon asks. Naming one makes any torrent paid here.
@@ -47,6 +56,12 @@ struct TorrentTerms {
     /// Only the simulator turns it off, to measure what barter saves.
     bool barters = true;
     OuterMark outer_mark;
+    std::optional<ListedTerms> listed;
+
+    /// How many of the wanted bytes the default budget pays for.
+    [[nodiscard]] std::int64_t budgeted(std::int64_t bytes) const {
+        return listed ? std::min(bytes, listed->bytes) : bytes;
+    }
 };
 
 /// Limits on what all torrents spend together.
@@ -65,8 +80,15 @@ struct Stance {
     std::optional<Price> price;
 };
 
-/// `mark` is the one in the info dictionary.
-[[nodiscard]] Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark);
+/// `mark` is the one in the info dictionary. Only the user can name a price below `average_paid`.
+[[nodiscard]] Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark,
+                               Price average_paid = Price::free);
+
+/// For a torrent whose metadata has not come.
+[[nodiscard]] constexpr std::size_t most_pieces_in(std::int64_t bytes) {
+    constexpr std::int64_t smallest_piece = 16 << 10;
+    return bytes / smallest_piece + 1;
+}
 
 /// The most that a torrent may spend.
 [[nodiscard]] Credits budget_of(TorrentTerms const& terms, TradeMode mode, std::int64_t wanted_bytes,

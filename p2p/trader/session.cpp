@@ -61,7 +61,8 @@ void Session::advance(Instant now, bool may_buy) {
     selling_.advance(now, theirs_);
     compare_ledgers(now);
     watch_barter(now);
-    watch_giving();
+    giving_.observe(now, asks_nothing() && may_buy && on_offer_.intersects(view_.picker.needed()),
+                    peer_->link->traffic().received);
     if (!barter_.is_possible()) {
         buying_.release_idle_collateral(now, may_buy ? now - idle_collateral_lifetime : now);
     }
@@ -153,14 +154,6 @@ void Session::watch_barter(Instant now) {
     }
 }
 
-// Pieces are kept for it as for a barter, and that counts against it in the same way until it delivers.
-void Session::watch_giving() {
-    if (asks_nothing() && ours_->buying && on_offer_.intersects(view_.picker.needed()) &&
-        !std::exchange(was_counted_on_, true)) {
-        view_.treasury.reputation.set_back(*peer_->member, Setback::failed);
-    }
-}
-
 bool Session::is_giving(Instant now, bool awaits_passes) const {
     return asks_nothing() &&
            (peer_->member ? is_trading_ && !is_doubtful() && !buying_.lacks_tickets(now) : awaits_passes);
@@ -201,14 +194,11 @@ void Session::set_aside_for_barter(Instant now, Round& round) const {
     if (auto const bytes = barter_.bytes_to_set_aside(now)) {
         left = std::min<std::size_t>(left, *bytes / view_.picker.longest_piece());
     }
-    if (left == 0) {
-        return;
-    }
-    auto const wanted = round.open & on_offer_;
-    for (auto piece = wanted.find_first(); left > 0 && piece != PieceSet::npos; piece = wanted.find_next(piece)) {
-        round.open.reset(piece);
-        --left;
-    }
+    round.set_aside(on_offer_, left);
+}
+
+void Session::set_aside_for_giving(Round& round) const {
+    round.set_aside(on_offer_, giving_.bytes_within_horizon() / view_.picker.longest_piece());
 }
 
 bool Session::order_purchase(Instant now, Round& round) {

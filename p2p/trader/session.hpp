@@ -2,6 +2,7 @@
 
 #include "quid/cashlib/exchange/introductions.hpp"
 #include "quid/p2p/policy/barter_outlook.hpp"
+#include "quid/p2p/policy/giving_pace.hpp"
 #include "quid/p2p/trader/buying.hpp"
 #include "quid/p2p/trader/dialect.hpp"
 #include "quid/p2p/trader/selling.hpp"
@@ -37,6 +38,8 @@ public:
     void barter_and_admit(Instant now, Round& round);
     /// Takes as many of the peer's pieces out of the round as we expect to get by barter soon.
     void set_aside_for_barter(Instant now, Round& round) const;
+    /// The same for what it should give us within minutes.
+    void set_aside_for_giving(Round& round) const;
     bool order_purchase(Instant now, Round& round);
 
     [[nodiscard]] std::optional<Price> price() const { return theirs_.price; }
@@ -44,9 +47,8 @@ public:
     /// It asks nothing and is likely to deliver, so its pieces are not paid for elsewhere. Anybody can name that price,
     /// so a peer that has shown no pass counts only while `awaits_passes`.
     [[nodiscard]] bool is_giving(Instant now, bool awaits_passes) const;
-    [[nodiscard]] bool is_affordable() const {
-        return is_trading_ && theirs_.price && *theirs_.price <= view_.terms.max_price;
-    }
+    [[nodiscard]] bool is_selling() const { return is_trading_ && theirs_.price; }
+    [[nodiscard]] bool is_affordable() const { return is_selling() && *theirs_.price <= view_.terms.max_price; }
     /// See Reputation.
     [[nodiscard]] std::uint64_t turn() const { return view_.treasury.reputation.turn(member_of(*peer_)); }
     [[nodiscard]] bool is_doubtful() const { return view_.treasury.reputation.is_doubtful(member_of(*peer_)); }
@@ -71,7 +73,6 @@ private:
     void announce_terms(bool may_buy);
     void compare_ledgers(Instant now);
     void watch_barter(Instant now);
-    void watch_giving();
     [[nodiscard]] bool is_bartering() const;
     /// How many of the peer's pieces we could get for ours, if barter is going well.
     [[nodiscard]] std::size_t pieces_to_swap(Instant now) const;
@@ -88,7 +89,6 @@ private:
     std::optional<Day> met_on_;
     /// It has shown its pass, and is not banned.
     bool is_trading_ = false;
-    bool was_counted_on_ = false;
     std::optional<Terms> ours_;
     Terms theirs_;
     Buying buying_;
@@ -96,6 +96,7 @@ private:
     std::optional<Signed<ledger::Head>> compared_head_;
     Instant next_comparison_;
     BarterOutlook barter_;
+    GivingPace giving_;
     Instant last_bought_;
     Instant last_sold_;
     Instant last_bartered_;

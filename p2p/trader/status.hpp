@@ -57,6 +57,16 @@ enum class WaitReason : std::uint8_t {
 /// One line for people: the cause and the way out.
 [[nodiscard]] std::string_view explain(WaitReason reason);
 
+/// What would let a download finish that waits for its price limit.
+struct Quote {
+    /// The lowest limit that takes every missing piece that is on offer.
+    Price price{};
+    /// Of all missing pieces, at that price.
+    Credits cost{};
+    /// Set if the budget would have to be raised too.
+    std::optional<Credits> budget;
+};
+
 struct TradeStatus {
     Stance stance;
     /// The most that the torrent may spend, with the default worked out.
@@ -74,6 +84,7 @@ struct TradeStatus {
     std::optional<Instant> wait_ends;
     /// The bytes of wanted pieces that were paid for once and have gone missing, or whose key is overdue.
     std::int64_t paid_bytes_missing = 0;
+    std::optional<Quote> quote;
 };
 
 /// A member with which we do not trade for a time.

@@ -11,6 +11,9 @@ constexpr Duration patience_when_stopping = std::chrono::seconds(2);
 /// How long the first orders wait for the pass of a peer that asks nothing.
 constexpr Duration patience_for_givers = std::chrono::seconds(5);
 
+/// Long enough to see how fast they are.
+constexpr Duration givers_trial = std::chrono::seconds(15);
+
 /// A wrong clock keeps passes and new coins from us, but the coins in hand can often still be spent.
 bool wrong_clock_explains(Round const& round) {
     using enum WaitReason;
@@ -26,7 +29,8 @@ void Swarm::changed() {
 
 void Swarm::set_terms(TorrentTerms terms, std::optional<PaidMark> const& mark) {
     terms_ = std::move(terms);
-    stance_ = stance_of(terms_, mark);
+    mark_ = mark;
+    stance_ = stance_of(terms_, mark_, tally_.average_price());
     changed();
 }
 
@@ -44,6 +48,7 @@ void Swarm::close(Instant now) {
     view_.reset();
     picker_.reset();
     winding_down_since_.reset();
+    givers_trial_ends_.reset();
     waiting_ = WaitReason::none;
 }
 
@@ -129,6 +134,7 @@ void Swarm::advance(Instant now) {
         contracts_.hurry();
     }
     contracts_.advance(now);
+    stance_ = stance_of(terms_, mark_, tally_.average_price());
     waiting_ = WaitReason::none;
     in_company_since_ = sessions_.empty() ? std::nullopt : std::optional(in_company_since_.value_or(now));
     if (!is_open() || !market_.knows_standing()) {
@@ -151,6 +157,8 @@ void Swarm::trade(Instant now, bool is_downloading) {
     auto round = start_round(now, is_downloading);
     if (is_downloading) {
         order_free_lots(now, round);
+    } else {
+        givers_trial_ends_.reset();
     }
     // A doubtful member barters only for what nobody sells.
     auto in_turn = sessions_;
@@ -166,7 +174,7 @@ void Swarm::trade(Instant now, bool is_downloading) {
     if (!is_downloading) {
         return;
     }
-    relieve_slow_sellers(now);
+    relieve_slow_sellers(now, round);
     replace_overdue_lots(now, round);
     if (treasury_.standing.clock_is_wrong && wrong_clock_explains(round)) {
         round.note(WaitReason::wrong_clock);
@@ -202,7 +210,8 @@ void Swarm::replace_overdue_lots(Instant now, Round const& round) {
         });
         // The seller of a first-release contract can claim it for an hour, and is likely to.
         bool const may_pay_twice = cost <= spare && !purchase->record().is_of_first_release();
-        if (purchase->terms().kind() == TradeKind::barter || purchase->record().is_free || (is_sold && may_pay_twice)) {
+        if (purchase->terms().kind() == TradeKind::barter || purchase->record().is_free() ||
+            (is_sold && may_pay_twice)) {
             spare -= cost;
             purchase->replace(now);
             changed();
@@ -245,7 +254,14 @@ void Swarm::order_free_lots(Instant now, Round& round) {
         std::erase_if(willing, [&](Session* session) { return !session->order_purchase(now, round); });
     }
     for (auto const* const giver : givers) {
-        round.open -= giver->on_offer();
+        if (!givers_trial_ends_ && giver->on_offer().intersects(picker_->needed())) {
+            givers_trial_ends_ = now + givers_trial;
+        }
+        if (now < givers_trial_ends_ || terms_.max_price == Price::free || round.allowance.left <= Credits{}) {
+            round.open -= giver->on_offer();
+        } else {
+            giver->set_aside_for_giving(round);
+        }
     }
 }
 
@@ -283,7 +299,7 @@ void Swarm::order_purchases(Instant now, Round& round) {
     }
 }
 
-void Swarm::relieve_slow_sellers(Instant now) {
+void Swarm::relieve_slow_sellers(Instant now, Round const& round) {
     // A seller that has proved quick is no gamble, so pieces move to it soon.
     constexpr Duration quick_delivery = std::chrono::seconds(3);
     constexpr Duration patience_beside_quick_seller = std::chrono::seconds(10);
@@ -299,6 +315,8 @@ void Swarm::relieve_slow_sellers(Instant now) {
             }
         }
     }
+    bool const can_pay_for_a_piece = std::min(round.allowance.left, treasury_.standing.spendable) >=
+                                     cost_of(picker_->longest_piece(), terms_.max_price);
     bool relieved = false;
     for (auto* const session : sessions_) {
         if (session->selling().is_stalled(now)) {
@@ -308,7 +326,11 @@ void Swarm::relieve_slow_sellers(Instant now) {
                session->buying().yield_slow_order(now, now, from_idle_sellers | from_quick_sellers)) {
         }
         session->selling().yield_slow_barters(now, now - patience_beside_quick_seller, from_quick_sellers);
-        // Being slow is no reason to pay for what a member gives.
+        // Only minutes of waiting are a reason to pay for what a member gives.
+        while (session->asks_nothing() && can_pay_for_a_piece &&
+               session->buying().yield_slow_order(now, now - GivingPace::horizon,
+                                                  (from_idle_sellers | from_quick_sellers) - from_idle_givers)) {
+        }
         auto const takers = [&](PieceSet const& pieces) {
             return session->asks_nothing() ? pieces & from_idle_givers : pieces;
         };
@@ -342,10 +364,38 @@ Credits Swarm::committed() const {
 }
 
 Credits Swarm::budget() const {
-    return picker_ ? budget_of(terms_, stance_.mode, bytes_to_buy(),
-                               picker_->wanted_pieces() + (paid_.bytes_allowed_again + picker_->longest_piece() - 1) /
-                                                              picker_->longest_piece())
-                   : terms_.budget.value_or(Credits{});
+    return budget_under(terms_);
+}
+
+Credits Swarm::budget_under(TorrentTerms const& terms) const {
+    if (!picker_) {
+        return terms.listed ? budget_of(terms, stance_.mode, terms.listed->bytes, most_pieces_in(terms.listed->bytes))
+                            : terms.budget.value_or(Credits{});
+    }
+    auto const pieces_again = (paid_.bytes_allowed_again + picker_->longest_piece() - 1) / picker_->longest_piece();
+    return budget_of(terms, stance_.mode, bytes_to_buy(), picker_->wanted_pieces() + pieces_again);
+}
+
+std::optional<Quote> Swarm::quote() const {
+    auto sellers = sessions_;
+    std::erase_if(sellers, [](Session const* session) { return !session->is_selling(); });
+    std::ranges::sort(sellers, std::less(), &Session::price);
+    auto raised = terms_;
+    auto lacking = picker_->needed();
+    for (auto const* const seller : sellers) {
+        if (lacking.intersects(seller->on_offer())) {
+            lacking -= seller->on_offer();
+            raised.max_price = *seller->price();
+        }
+    }
+    if (raised.max_price <= terms_.max_price) {
+        return std::nullopt;
+    }
+    auto const bytes = bytes_of(picker_->needed());
+    auto const enough = spent_or_committed() +
+                        budget_of({.max_price = raised.max_price}, TradeMode::paid, bytes, picker_->needed().count());
+    return Quote{raised.max_price, cost_of(bytes, raised.max_price),
+                 budget_under(raised) < enough ? std::optional(enough) : std::nullopt};
 }
 
 PieceSet Swarm::lost_pieces() const {
@@ -380,12 +430,13 @@ void Swarm::buy_again(PieceSet const& pieces, std::int64_t bytes) {
 }
 
 TradeStatus Swarm::status() const {
-    return {.stance = stance_,
+    return {.stance = stance_of(terms_, mark_, tally_.average_price()),
             .budget = budget(),
             .tally = tally_,
             .waiting = waiting_,
             .wait_ends = waiting_ == WaitReason::none ? std::nullopt : wait_ends_,
-            .paid_bytes_missing = bytes_of(lost_pieces())};
+            .paid_bytes_missing = bytes_of(lost_pieces()),
+            .quote = waiting_ == WaitReason::price_above_limit ? quote() : std::nullopt};
 }
 
 } // namespace quid::p2p

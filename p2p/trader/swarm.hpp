@@ -78,12 +78,16 @@ private:
     void give_up_needless_lots(Instant now);
     /// Gives up waiting for keys, as far as that costs no more than the budget has to spare.
     void replace_overdue_lots(Instant now, Round const& round);
-    /// Orders from the members that ask nothing, and takes all that they offer out of the round.
+    /// Orders from the members that ask nothing, and takes what is worth waiting for out of the round.
     void order_free_lots(Instant now, Round& round);
     void order_purchases(Instant now, Round& round);
-    void relieve_slow_sellers(Instant now);
+    void relieve_slow_sellers(Instant now, Round const& round);
+    [[nodiscard]] Credits budget_under(TorrentTerms const& terms) const;
+    [[nodiscard]] std::optional<Quote> quote() const;
     /// With what the user allowed to be bought twice.
-    [[nodiscard]] std::int64_t bytes_to_buy() const { return picker_->wanted_bytes() + paid_.bytes_allowed_again; }
+    [[nodiscard]] std::int64_t bytes_to_buy() const {
+        return terms_.budgeted(picker_->wanted_bytes()) + paid_.bytes_allowed_again;
+    }
     void changed();
 
     Market& market_;
@@ -92,6 +96,7 @@ private:
     TorrentId id_;
     Contracts contracts_;
     TorrentTerms terms_;
+    std::optional<PaidMark> mark_;
     Stance stance_;
     Tally tally_;
     PaidRecord paid_;
@@ -108,6 +113,8 @@ private:
     Instant last_advanced_;
     /// Since when there have been sessions without a break.
     std::optional<Instant> in_company_since_;
+    /// Until then all that givers offer is kept for them. A download has one such trial, so reconnecting gains nothing.
+    std::optional<Instant> givers_trial_ends_;
     WaitReason waiting_ = WaitReason::none;
     std::optional<Instant> wait_ends_;
 };

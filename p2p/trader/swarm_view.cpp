@@ -2,6 +2,17 @@
 
 namespace quid::p2p {
 
+void Round::set_aside(PieceSet const& pieces, std::size_t most) {
+    if (most == 0) {
+        return;
+    }
+    auto const wanted = open & pieces;
+    for (auto piece = wanted.find_first(); most > 0 && piece != PieceSet::npos; piece = wanted.find_next(piece)) {
+        open.reset(piece);
+        --most;
+    }
+}
+
 Result<> check_lot(PieceList const& pieces, Picker const& picker) {
     auto sorted = pieces;
     std::ranges::sort(sorted);

@@ -108,6 +108,8 @@ struct Round {
             open.reset(position(piece.index));
         }
     }
+    /// Takes out up to `most` of the pieces.
+    void set_aside(PieceSet const& pieces, std::size_t most);
 };
 
 /// A peer's fault unless the pieces are distinct and few enough for one lot. Refused if we lack one of them, as we may

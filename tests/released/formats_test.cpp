@@ -323,7 +323,7 @@ void pin_stored_records(Formats& formats) {
     PIN(CheckedSetup, v.encoded, v.book, v.facts);
     PIN(Meeting, v.peer, v.day);
     PIN_AS("PurchaseRecord v2", PurchaseRecord, v.memo, v.meeting, v.papers, v.windows, v.signing_key, v.goods,
-           v.return_key, v.return_bytes, v.is_replaced, v.is_free);
+           v.return_key, v.return_bytes, v.is_replaced, v.rate);
     PIN_AS("SaleRecord v2", SaleRecord, v.memo, v.meeting, v.setup, v.contract, v.commitment, v.signing_key, v.key,
            v.goods, v.return_goods, v.is_free);
     PIN(p2p::Conduct, v.member, v.address, v.offences, v.banned_until, v.reason, v.owes_a_piece, v.claim_bytes,
@@ -333,7 +333,7 @@ void pin_stored_records(Formats& formats) {
     PIN_AS("Tally", TallyV1, v.bought_bytes, v.sold_bytes, v.bartered_in_bytes, v.bartered_out_bytes, v.spent,
            v.earned);
     PIN_AS("Tally v2", Tally, v.bought_bytes, v.sold_bytes, v.bartered_in_bytes, v.bartered_out_bytes, v.spent,
-           v.earned, v.free_in_bytes, v.free_out_bytes);
+           v.earned, v.free_in_bytes, v.free_out_bytes, v.rated_kib, v.sum_of_rates);
 
     PIN(wallet::Books, v.account, v.next_withdrawal, v.withdrawing, v.paid_in, v.withdrawn, v.first_row);
     PIN(wallet::StoredVisit, v.visit, v.is_answered);
@@ -358,9 +358,10 @@ void pin_stored_records(Formats& formats) {
            v.placement, v.destination, v.has_data, v.must_verify, v.run, v.sequential, v.files, v.labels, v.limits,
            v.money, v.added, v.edited, v.completed);
     PIN(p2p::OuterMark, v.community, v.price);
+    PIN(p2p::ListedTerms, v.bytes, v.price);
     PIN_AS("node::Record v2", node::Record, v.key, v.hashes, v.link_name, v.link_files, v.trackers, v.web_seeds,
            v.peers, v.placement, v.destination, v.has_data, v.must_verify, v.run, v.sequential, v.files, v.labels,
-           v.limits, v.money, v.added, v.edited, v.completed, v.outer_mark);
+           v.limits, v.money, v.added, v.edited, v.completed, v.outer_mark, v.listed);
     PIN(node::Totals, v.free_downloaded, v.free_uploaded, v.corrupt, v.wanted, v.wanted_done, v.downloading, v.seeding,
         v.last_active);
     PIN(node::Stamp, v.device, v.inode, v.born, v.modified, v.touched, v.size);

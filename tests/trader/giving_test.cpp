@@ -72,6 +72,56 @@ TEST_CASE("A peer that asks nothing and gives nothing does not keep a download f
     CHECK(taker.is_complete());
 }
 
+TEST_CASE("A slow giver holds back only minutes' worth from a member who allows paying") {
+    Bazaar bazaar({.pieces = 512, .piece_bytes = 128 << 10, .is_hollow = true});
+    auto& giver = add_giver(bazaar).seeding();
+    auto& seller = bazaar.add(0);
+    seller.terms.price = Price::standard;
+    auto& taker = bazaar.add(100);
+    bool const allows_paying = GENERATE(true, false);
+    taker.terms = {.price = Price::standard, .max_price = allows_paying ? Price::standard : Price::free};
+    // All of it would take 17 minutes.
+    bazaar.connect(giver, taker.start()).bytes_per_second = 64 << 10;
+    bazaar.connect(taker, seller.seeding());
+    CHECK(bazaar.run_until([&] { return taker.is_complete(); }, 5min) == allows_paying);
+    CHECK(taker.tally().free_in_bytes > 8 * mebibyte);
+    CHECK((taker.tally().bought_bytes > 0) == allows_paying);
+}
+
+TEST_CASE("A piece that a giver would take an hour over is bought") {
+    Bazaar bazaar({.pieces = 1, .piece_bytes = 16 * mebibyte, .is_hollow = true});
+    auto& giver = add_giver(bazaar).seeding();
+    auto& seller = bazaar.add(0);
+    seller.terms.price = Price::standard;
+    auto& taker = bazaar.add(100);
+    taker.terms = {.price = Price::standard};
+    bazaar.connect(giver, taker.start()).bytes_per_second = 5000;
+    bazaar.connect(taker, seller.seeding());
+    CHECK_FALSE(bazaar.run_until([&] { return taker.is_complete(); }, 2min));
+    CHECK(bazaar.run_until([&] { return taker.is_complete(); }, 2min));
+}
+
+TEST_CASE("A giver is not doubtful for having several sessions before its first lot") {
+    Bazaar bazaar;
+    auto& giver = add_giver(bazaar).seeding();
+    auto& taker = bazaar.add(100).start();
+    bool is_ready = false;
+    giver.filter_messages = [&](Message const& message) {
+        return is_ready || !std::holds_alternative<Tickets>(message);
+    };
+    for (int session = 0; session < 3; ++session) {
+        auto& pipe = bazaar.connect(taker, giver);
+        bazaar.run_for(1s);
+        pipe.is_open = false;
+    }
+    is_ready = true;
+    auto& seller = bazaar.add(0).seeding();
+    bazaar.connect(taker, giver);
+    bazaar.connect(taker, seller);
+    REQUIRE(bazaar.run_until([&] { return taker.is_complete(); }));
+    CHECK(count(taker.tally().spent) == 0);
+}
+
 TEST_CASE("An order at a price of 0 gets nothing from a seller that asks more") {
     Bazaar bazaar;
     auto& seller = bazaar.add(0).seeding();

@@ -144,12 +144,12 @@ void Purchase::act(Instant now, KeepingKey& state) {
     auto const& goods = record_.goods->manifest;
     auto const tally = record_.return_key
                            ? Tally{.bartered_in_bytes = goods.bytes(), .bartered_out_bytes = record_.return_bytes}
-                       : record_.is_free ? Tally{.free_in_bytes = goods.bytes()}
-                                         : Tally{.bought_bytes = goods.bytes(), .spent = terms().price};
+                       : record_.is_free() ? Tally{.free_in_bytes = goods.bytes()}
+                                           : Tally::of_purchase(goods.bytes(), terms().price, record_.rate);
     auto with_key = record_;
     with_key.goods->key = state.right.key;
     // Pieces that cost nothing are not remembered as paid for, and so are fetched again if they go missing.
-    save(std::move(with_key), outcome(now, tally, record_.is_free ? PieceList() : goods.indices()),
+    save(std::move(with_key), outcome(now, tally, record_.is_free() ? PieceList() : goods.indices()),
          [this, right = state.right] {
              record_.goods->key = right.key;
              if (right.source == KeySource::seller) {

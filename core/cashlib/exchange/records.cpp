@@ -37,6 +37,14 @@ ContractId SaleRecord::id() const {
     return is_of_first_release() ? first_release::id_of(terms()) : std::get<Signed<Contract>>(contract).value.id();
 }
 
+Tally Tally::of_purchase(std::int64_t bytes, Credits spent, std::optional<Price> rate) {
+    auto const kib = rate ? (bytes + 1023) / 1024 : 0;
+    return {.bought_bytes = bytes,
+            .spent = spent,
+            .rated_kib = kib,
+            .sum_of_rates = kib * count(rate.value_or(Price::free))};
+}
+
 Tally Tally::upgrade(TallyV1 const& old) {
     return {old.bought_bytes, old.sold_bytes, old.bartered_in_bytes, old.bartered_out_bytes, old.spent, old.earned};
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/exchange/dispute.hpp"
+#include "quid/cashlib/exchange/price.hpp"
 
 namespace quid {
 
@@ -82,15 +83,16 @@ struct PurchaseRecord {
     std::int64_t return_bytes = 0;
     /// The pieces were ordered again, so we open no claim for them.
     bool is_replaced = false;
-    /// The seller's price was 0. A lot that is sold can cost nothing too, through rounding.
-    bool is_free = false;
+    /// What the seller asked, which rounding hides in the lot's price. A barter has none, nor had the first release.
+    std::optional<Price> rate;
 
+    [[nodiscard]] bool is_free() const { return rate == Price::free; }
     [[nodiscard]] bool is_of_first_release() const { return !std::holds_alternative<ClaimPapers>(papers); }
     [[nodiscard]] ContractTerms const& terms() const;
     [[nodiscard]] ContractId id() const;
     static auto fields(auto& self) {
         return std::tie(self.memo, self.meeting, self.papers, self.windows, self.signing_key, self.goods,
-                        self.return_key, self.return_bytes, self.is_replaced, self.is_free);
+                        self.return_key, self.return_bytes, self.is_replaced, self.rate);
     }
 };
 
@@ -158,7 +160,15 @@ struct Tally {
     /// At a price of 0.
     std::int64_t free_in_bytes = 0;
     std::int64_t free_out_bytes = 0;
+    /// The KiB that were bought at a known rate, and the sum of their rates.
+    std::int64_t rated_kib = 0;
+    std::int64_t sum_of_rates = 0;
 
+    [[nodiscard]] static Tally of_purchase(std::int64_t bytes, Credits spent, std::optional<Price> rate);
+    /// Of what was bought, or 0. `spent` would give more than any seller asked, since it is rounded up.
+    [[nodiscard]] Price average_price() const {
+        return Price{rated_kib > 0 ? (sum_of_rates + rated_kib - 1) / rated_kib : 0};
+    }
     [[nodiscard]] std::int64_t received_bytes() const { return bought_bytes + bartered_in_bytes + free_in_bytes; }
     [[nodiscard]] std::int64_t sent_bytes() const { return sold_bytes + bartered_out_bytes + free_out_bytes; }
     Tally& operator+=(Tally const& more) {
@@ -170,11 +180,13 @@ struct Tally {
         earned += more.earned;
         free_in_bytes += more.free_in_bytes;
         free_out_bytes += more.free_out_bytes;
+        rated_kib += more.rated_kib;
+        sum_of_rates += more.sum_of_rates;
         return *this;
     }
     static auto fields(auto& self) {
         return std::tie(self.bought_bytes, self.sold_bytes, self.bartered_in_bytes, self.bartered_out_bytes, self.spent,
-                        self.earned, self.free_in_bytes, self.free_out_bytes);
+                        self.earned, self.free_in_bytes, self.free_out_bytes, self.rated_kib, self.sum_of_rates);
     }
 };
 

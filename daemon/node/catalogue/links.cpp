@@ -2,8 +2,6 @@
 
 #include "quid/base/text.hpp"
 #include "quid/daemon/catalogue/copy/copy.hpp"
-#include "quid/daemon/node/inspection.hpp"
-#include "quid/daemon/node/torrents/torrent.hpp"
 
 namespace quid::node {
 namespace {
@@ -13,6 +11,15 @@ constexpr Duration longest_wait_for_hash = std::chrono::seconds(5);
 InfoHashes hashes_in(catalogue::Listing const& listing) {
     return {listing.has_v1 ? to_bytes(listing.torrent) : Bytes(),
             listing.v2_hash ? to_bytes(*listing.v2_hash) : Bytes()};
+}
+
+/// A hybrid torrent is listed under its v1 hash, and only the whole of its v2 hash finds it too.
+Result<std::optional<catalogue::Entry>> entry_with(catalogue::Copy& copy, InfoHashes const& hashes) {
+    QUID_TRY(entry, copy.index().find(hashes.names().front()));
+    if (entry || !hashes.v1.empty()) {
+        return entry;
+    }
+    return copy.index().find(to_hex(hashes.v2));
 }
 
 /// Any member can list any hash, so a link that says more than its hashes stays what it says.
@@ -25,8 +32,13 @@ Result<Source> link_as_listed(catalogue::Copy& copy, std::string_view link) {
     if (says_more || !parameters) {
         return source;
     }
-    QUID_TRY(entry, copy.index().find(record.hashes.names().front()));
+    QUID_TRY(entry, entry_with(copy, record.hashes));
     if (entry) {
+        // The seeders of a hybrid torrent are found by its v1 hash.
+        if (record.hashes.v1.empty()) {
+            record.hashes.v1 = hashes_in(entry->listing).v1;
+            record.key = entry->listing.torrent;
+        }
         record.link_name = entry->listing.name;
         record.outer_mark = {parameters->id(), entry->listing.price};
     }
@@ -74,32 +86,12 @@ Result<Source> source_as_listed(catalogue::Copy& copy, std::string_view text) {
     return whole_hash;
 }
 
-std::optional<std::int64_t> listed_size(catalogue::Copy& copy, Record const& record) {
-    auto const parameters = copy.parameters();
-    if (!parameters || record.outer_mark.community != parameters->id()) {
+std::optional<p2p::ListedTerms> listed_terms(catalogue::Copy& copy, InfoHashes const& hashes) {
+    if (!copy.parameters()) {
         return std::nullopt;
     }
-    auto const entry = copy.index().find(record.hashes.names().front());
-    return entry && *entry ? std::optional((*entry)->listing.size) : std::nullopt;
-}
-
-void bind_to_listed_cost(Record& record, std::int64_t size, Settings const& settings) {
-    auto& money = record.money;
-    auto const price = record.outer_mark.price.value_or(Price::standard);
-    // What is offered for free spends nothing anyway.
-    if (price == Price::free && !money.max_price) {
-        return;
-    }
-    if (!money.budget) {
-        Torrent draft;
-        draft.record.outer_mark = record.outer_mark;
-        draft.record.money.max_price = std::max(price, money.max_price.value_or(price));
-        money.budget = Credits{cost_of_link(size, draft.terms(settings)).budget};
-    }
-    // A dearer seller would use up that budget on a part.
-    if (!money.max_price && count(price) < settings.max_price) {
-        money.max_price = price;
-    }
+    auto const entry = entry_with(copy, hashes).value_or(std::nullopt);
+    return entry ? std::optional(p2p::ListedTerms{entry->listing.size, entry->listing.price}) : std::nullopt;
 }
 
 } // namespace quid::node

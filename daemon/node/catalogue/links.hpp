@@ -2,7 +2,6 @@
 #pragma once
 
 #include "quid/daemon/catalogue/messages.hpp"
-#include "quid/daemon/node/settings/settings.hpp"
 #include "quid/daemon/node/source.hpp"
 
 namespace quid::catalogue {
@@ -18,10 +17,7 @@ namespace quid::node {
 /// Reads such text. A listed hash, or a link that has nothing but that, gets our community and the listed price. A hash
 /// that is not found is looked up again after a reading of the feed.
 [[nodiscard]] Result<Source> source_as_listed(catalogue::Copy& copy, std::string_view text);
-/// If the record names our community, and the catalogue has it.
-[[nodiscard]] std::optional<std::int64_t> listed_size(catalogue::Copy& copy, Record const& record);
-/// Nobody checks an entry's size or price. So what the user has not chosen of a new link's budget and price limit is
-/// set to what they were shown.
-void bind_to_listed_cost(Record& record, std::int64_t size, Settings const& settings);
+/// Nothing unless the catalogue has the torrent.
+[[nodiscard]] std::optional<p2p::ListedTerms> listed_terms(catalogue::Copy& copy, InfoHashes const& hashes);
 
 } // namespace quid::node

@@ -1,8 +1,11 @@
 #include "quid/daemon/node/catalogue/offer.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/p2p/plugin/piece_facts.hpp"
 
 #include <libtorrent/torrent_info.hpp>
+
+#include <numeric>
 
 namespace quid::node {
 namespace {
@@ -14,6 +17,12 @@ bool belongs_elsewhere(Torrent const& torrent, CommunityId const& community) {
 
 bool belongs_to_a_private_tracker(Torrent const& torrent) {
     return torrent.info && torrent.info->priv() && !torrent.community_mark();
+}
+
+/// The pieces of a v1 torrent are paid for with their padding.
+std::int64_t traded_size(lt::torrent_info const& info) {
+    auto const lengths = p2p::piece_lengths(info);
+    return std::accumulate(lengths.begin(), lengths.end(), std::int64_t{0});
 }
 
 } // namespace
@@ -82,7 +91,7 @@ catalogue::Listing listing_of(Torrent const& torrent, Price price) {
     catalogue::Listing listing{.torrent = catalogue_id(hashes),
                                .has_v1 = !hashes.v1.empty(),
                                .name = printable(torrent.name()),
-                               .size = torrent.size,
+                               .size = traded_size(*torrent.info),
                                .price = price};
     if (!hashes.v2.empty()) {
         std::ranges::copy(hashes.v2, listing.v2_hash.emplace().bytes.begin());

@@ -7,6 +7,7 @@
 #include "quid/daemon/node/inspection.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/sharing.hpp"
+#include "quid/p2p/plugin/paid_mark.hpp"
 
 #include <bit>
 
@@ -48,15 +49,24 @@ api::TorrentSummary summary_of(Torrent const& torrent) {
     return {torrent.id, torrent.name(), torrent.hash()};
 }
 
+/// Whoever takes what a link or a file offers for free has not agreed to the price that is listed.
+std::optional<p2p::ListedTerms> bound_for(Source const& source, std::optional<p2p::ListedTerms> listed) {
+    auto const mark =
+        combined(source.info ? p2p::read_paid_mark(*source.info) : std::nullopt, source.record.outer_mark);
+    if (listed && mark && mark->price == Price::free) {
+        listed->price = Price::free;
+    }
+    return listed;
+}
+
 Result<api::AddedTorrent> add_torrent(Library& library, Origins const& origins, api::AddTorrent const& request) {
     auto const choices = checked(request.choices, library.route());
     QUID_TRY(source, source_named(request.source, origins));
-    auto const size = source.info ? std::nullopt : listed_size(origins.catalogue, source.record);
+    auto const listed = listed_terms(origins.catalogue, source.record.hashes);
+    auto const bound = bound_for(source, listed);
+    source.record.listed = bound;
     auto const choose = [&](Torrent const& torrent, Record& record) {
         apply_choices(choices, torrent, record);
-        if (size) {
-            bind_to_listed_cost(record, *size, library.settings());
-        }
         if (request.folder && !request.folder->empty()) {
             record.placement.folder = api::absolute_path(*request.folder, api::key_of(&api::AddTorrent::folder));
         }
@@ -67,20 +77,23 @@ Result<api::AddedTorrent> add_torrent(Library& library, Origins const& origins, 
     QUID_TRY(added, library.add(std::move(source), choose));
     // By now it has its name on the disk.
     auto const lock = library.enter();
-    auto const* const torrent = library.torrents().find(added.id);
+    auto* const torrent = library.torrents().find(added.id);
     if (torrent == nullptr) {
         return fail("the new torrent has been removed");
     }
     api::AddedTorrent reply;
     (added.is_new ? reply.added : reply.duplicate) = summary_of(*torrent);
+    if (!added.is_new && listed && bound && bound->price == listed->price) {
+        library.change({torrent}, [&](Torrent const&, Record& record) { record.listed = listed; });
+    }
     return reply;
 }
 
 Result<api::Inspection> inspect_torrent(Library& library, Origins const& origins, api::TorrentSource const& named) {
     QUID_TRY(source, source_named(named, origins));
     auto found = inspect(source);
-    if (!source.info) {
-        found.size = listed_size(origins.catalogue, source.record).value_or(0);
+    if (!source.info && source.record.outer_mark.community) {
+        found.size = listed_terms(origins.catalogue, source.record.hashes).value_or(p2p::ListedTerms()).bytes;
     }
     if (source.info && !named.metainfo && is_web_address(*named.filename)) {
         found.metainfo = to_base64(source.metainfo);
@@ -91,13 +104,12 @@ Result<api::Inspection> inspect_torrent(Library& library, Origins const& origins
     return found;
 }
 
-Result<api::Cost> cost_with_choices(Torrent const& torrent, api::GetCost const& request, Settings const& settings,
-                                    catalogue::Copy& catalogue) {
+Result<api::Cost> cost_with_choices(Torrent const& torrent, api::GetCost const& request, Settings const& settings) {
     auto terms = torrent.terms(settings);
     terms.max_price = request.max_price ? Price{*request.max_price} : terms.max_price;
     if (!torrent.info) {
-        if (auto const size = request.size ? request.size : listed_size(catalogue, torrent.record)) {
-            return cost_of_link(*size, terms);
+        if (request.size || terms.listed) {
+            return cost_of_link(request.size ? *request.size : terms.listed->bytes, terms);
         }
         return fail("the cost is known only once a peer has sent the torrent's list of files");
     }
@@ -119,17 +131,15 @@ Result<api::Cost> get_cost(Library& library, Origins const& origins, api::GetCos
             auto const lock = library.enter();
             return library.settings();
         }();
-        if (auto const size = source.info ? std::nullopt : listed_size(origins.catalogue, source.record)) {
-            bind_to_listed_cost(draft.record, *size, settings);
-        }
-        return cost_with_choices(draft, request, settings, origins.catalogue);
+        draft.record.listed = bound_for(source, listed_terms(origins.catalogue, source.record.hashes));
+        return cost_with_choices(draft, request, settings);
     }
     auto const lock = library.enter();
     auto const torrents = select_torrents(library.torrents(), request.torrents);
     if (torrents.size() != 1) {
         return fail("{} needs exactly one torrent", api::GetCost::method.name);
     }
-    return cost_with_choices(*torrents.front(), request, library.settings(), origins.catalogue);
+    return cost_with_choices(*torrents.front(), request, library.settings());
 }
 
 int checked_piece_size(std::int64_t size) {

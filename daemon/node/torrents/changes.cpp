@@ -20,15 +20,14 @@ bool wants_another_file(Torrent const& torrent, Record const& before) {
     return false;
 }
 
-/// A download follows a source that names its community. What is being seeded, or belongs to a private tracker, does
-/// not become a paid torrent through a link.
+/// Anybody can write a link or a file, so neither changes the community or the prices of a torrent that has its
+/// metadata.
 void merge_marks(Torrent const& torrent, Source const& source, bool was_made_again, Record& record) {
     auto const& named = source.record;
-    bool const is_private_elsewhere = torrent.info && torrent.info->priv() && !torrent.mark;
     if (was_made_again && named.money.price) {
         record.outer_mark = named.outer_mark;
         record.money.price = named.money.price;
-    } else if (record.outer_mark == p2p::OuterMark() && !record.completed && !is_private_elsewhere) {
+    } else if (record.outer_mark == p2p::OuterMark() && !torrent.info) {
         record.outer_mark = named.outer_mark;
     }
 }

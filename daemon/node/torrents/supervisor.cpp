@@ -183,6 +183,7 @@ void Supervisor::adopt_metadata(Torrent& torrent, Source const& source) {
     parts_.torrents.index(torrent);
     torrent.set_info(source.info);
     parts_.books.read_info(torrent);
+    parts_.attachments.engine().trading().set_terms(key, torrent.terms(parts_.settings));
     torrent.totals.wanted = torrent.wanted_bytes();
     if (torrent.handle) {
         parts_.attachments.push_options(torrent); // it may have turned out to be private, or a community's
@@ -201,8 +202,10 @@ void Supervisor::merge_duplicates(Torrent& one, Torrent& other, lt::torrent_info
         for (auto const& tracker : dropped.record.trackers) {
             record.add_tracker(tracker.url);
         }
-        if (record.outer_mark == p2p::OuterMark() && !record.completed) {
+        // The one that has its metadata keeps its community and prices.
+        if (!kept.info && (dropped.info || record.outer_mark == p2p::OuterMark())) {
             record.outer_mark = dropped.record.outer_mark;
+            record.listed = dropped.record.listed ? dropped.record.listed : record.listed;
         }
     });
     detach(kept);

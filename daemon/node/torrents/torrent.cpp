@@ -22,6 +22,14 @@ std::int64_t rate_if_recent(int rate, Instant last_byte) {
     return rate > 0 && wall_clock() - last_byte < std::chrono::seconds(3) ? rate : 0;
 }
 
+std::string quote_in_words(p2p::Quote const& quote, std::int64_t id) {
+    return fmt::format(
+        "the sellers' price is above this torrent's limit; the cheapest is {0} credits per GiB, or {1} for the rest: "
+        "`quid set {2} --max-price {0}{3}` takes it",
+        count(quote.price), count(quote.cost), id,
+        quote.budget ? fmt::format(" --budget {}", count(*quote.budget)) : "");
+}
+
 } // namespace
 
 void Torrent::set_info(std::shared_ptr<lt::torrent_info const> new_info) {
@@ -40,8 +48,8 @@ std::string Torrent::name() const {
 
 std::optional<p2p::PaidMark> Torrent::community_mark() const {
     auto whole = combined(mark, record.outer_mark);
-    if (whole && record.money.price) {
-        whole->price = *record.money.price;
+    if (whole) {
+        whole->price = record.money.price.value_or(std::max(whole->price, trade.tally.average_price()));
     }
     return whole;
 }
@@ -184,14 +192,19 @@ std::optional<Duration> Torrent::time_limit(Settings const& settings) const {
 p2p::TorrentTerms Torrent::terms(Settings const& settings) const {
     auto const& money = record.money;
     auto const suggested = combined(mark, record.outer_mark);
-    // Whoever takes what is offered for free has not agreed to pay for it.
-    bool const is_offered_free = suggested && suggested->price == Price::free;
+    auto const listed = suggested || money.price ? record.listed : std::nullopt;
+    Price usual_limit{settings.max_price};
+    if (listed) {
+        usual_limit = std::min(usual_limit, listed->price);
+    } else if (suggested && suggested->price == Price::free) {
+        usual_limit = Price::free; // whoever takes what is offered for free has not agreed to pay for it
+    }
     p2p::TorrentTerms terms{.price = money.price,
-                            .max_price =
-                                money.max_price.value_or(is_offered_free ? Price::free : Price{settings.max_price}),
+                            .max_price = money.max_price.value_or(usual_limit),
                             .budget = money.budget,
                             .labels = record.labels,
-                            .outer_mark = record.outer_mark};
+                            .outer_mark = record.outer_mark,
+                            .listed = listed};
     if (settings.default_budget) {
         terms.default_budget_cap = Credits{*settings.default_budget};
     }
@@ -251,7 +264,9 @@ Wait Torrent::wait() const {
         return {};
     }
     if (trade.waiting != p2p::WaitReason::none && trade.peers_sending == 0) {
-        return {public_reason(trade.waiting), std::string(explain(trade.waiting)), trade.wait_ends};
+        bool const has_quote = trade.waiting == p2p::WaitReason::price_above_limit && trade.quote;
+        return {public_reason(trade.waiting),
+                has_quote ? quote_in_words(*trade.quote, id) : std::string(explain(trade.waiting)), trade.wait_ends};
     }
     if (status.num_peers == 0) {
         if (auto why = members ? members->why_alone(wall_clock()) : ""; !why.empty()) {

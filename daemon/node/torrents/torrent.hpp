@@ -127,7 +127,9 @@ struct Torrent : StoredTorrent {
     [[nodiscard]] std::optional<Duration> idle_limit(Settings const& settings) const;
     [[nodiscard]] std::optional<Duration> time_limit(Settings const& settings) const;
     [[nodiscard]] p2p::TorrentTerms terms(Settings const& settings) const;
-    [[nodiscard]] p2p::Stance stance(Settings const& settings) const { return stance_of(terms(settings), mark); }
+    [[nodiscard]] p2p::Stance stance(Settings const& settings) const {
+        return stance_of(terms(settings), mark, trade.tally.average_price());
+    }
 
     [[nodiscard]] api::TorrentState state() const;
     [[nodiscard]] Wait wait() const;
