@@ -71,17 +71,15 @@ void fill_catalogue(test::LocalCommunity const& community, Prose& prose) {
     });
 }
 
-using Seconds = std::chrono::duration<double>;
-
 /// The slowest of five calls through the control API, for a page of 100 entries.
 double search_milliseconds(rpc::Client const& daemon, api::SearchCatalogue const& search) {
-    Seconds slowest{};
+    std::chrono::duration<double> slowest{};
     for (int round = 0; round < 5; ++round) {
         auto const start = std::chrono::steady_clock::now();
         if (or_throw(daemon.call(search)).entries.empty()) {
             throw std::runtime_error("nothing was found for " + search.words);
         }
-        slowest = std::max<Seconds>(slowest, std::chrono::steady_clock::now() - start);
+        slowest = std::max<std::chrono::duration<double>>(slowest, std::chrono::steady_clock::now() - start);
     }
     return slowest.count() * 1000;
 }
@@ -97,7 +95,7 @@ void join_and_search(benchmark::State& state) {
         auto const start = std::chrono::steady_clock::now();
         member.quid({"join", invite});
         member.quid({"search", "the", "--limit", "1"});
-        state.SetIterationTime(Seconds(std::chrono::steady_clock::now() - start).count());
+        state.SetIterationTime(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
 
         rpc::Client const daemon(member.dir());
         if (or_throw(daemon.call(api::SearchCatalogue())).total != catalogue_entries) {

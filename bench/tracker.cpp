@@ -42,7 +42,7 @@ double seconds_from(TrackerClock::time_point start) {
     return std::chrono::duration<double>(TrackerClock::now() - start).count();
 }
 
-double processor_seconds(test::Process const& process) {
+double seconds_used_by(test::Process const& process) {
     clockid_t clock{};
     timespec used{};
     if (clock_getcpuclockid(process.id(), &clock) != 0 || clock_gettime(clock, &used) != 0) {
@@ -279,19 +279,19 @@ void track_members(benchmark::State& state) {
         TrackedCrowd crowd(size);
         counters["making_passes_s"] = seconds_from(start);
 
-        auto used = processor_seconds(crowd.server());
+        auto used = seconds_used_by(crowd.server());
         start = TrackerClock::now();
         crowd.take_in();
         state.SetIterationTime(seconds_from(start));
-        counters["intake_server_cpu_s"] = processor_seconds(crowd.server()) - used;
+        counters["intake_server_cpu_s"] = seconds_used_by(crowd.server()) - used;
 
         // Each member is woken once, to hear that its beacon has arrived.
         std::this_thread::sleep_for(beacon_period + std::chrono::seconds(2));
         auto const requests = crowd.metric("requests_total");
-        used = processor_seconds(crowd.server());
+        used = seconds_used_by(crowd.server());
         start = TrackerClock::now();
         std::this_thread::sleep_for(steady_time);
-        counters["steady_percent_of_a_core"] = 100 * (processor_seconds(crowd.server()) - used) / seconds_from(start);
+        counters["steady_percent_of_a_core"] = 100 * (seconds_used_by(crowd.server()) - used) / seconds_from(start);
         counters["steady_requests_per_s"] = (crowd.metric("requests_total") - requests) / seconds_from(start);
         counters["listening"] = crowd.metric("listening");
         if (crowd.metric("peers") != static_cast<double>(size * torrents_each)) {
