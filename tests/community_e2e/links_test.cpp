@@ -3,16 +3,16 @@
 #include "quid/daemon/http/server.hpp"
 #include "quid/daemon/services/links.hpp"
 #include "quid/daemon/services/wire.hpp"
+#include "quid/tests/support/connections.hpp"
 
 namespace quid::test {
 namespace {
 
 /// Answers every request with the same text.
 struct ParrotServer {
-    explicit ParrotServer(int connections = 64, http::Response const& answer = http::plain_text(200, "no")) {
+    explicit ParrotServer(http::Response const& answer = http::plain_text(200, "no")) {
         auto const identity = http::make_tls_identity("127.0.0.1");
-        server = must(http::Server::start({.tls = identity, .max_connections = connections},
-                                          [answer](http::Request const&) { return answer; }));
+        server = must(http::Server::start({.tls = identity}, [answer](http::Request const&) { return answer; }));
         address = {fmt::format("https://127.0.0.1:{}", server->port()),
                    {must(http::key_pin(identity.certificate)).bytes}};
     }
@@ -47,7 +47,7 @@ TEST_CASE("Every kind of request takes the daemon's route") {
 
 TEST_CASE("A server of another version is named as such") {
     auto const require_named = [](http::Response const& response, std::string_view advice) {
-        ParrotServer const parrot(64, response);
+        ParrotServer const parrot(response);
         auto const answer = services::ServerLinks().ask_arbiter(parrot.address, Signed<FetchKey>{});
         require_refused(answer, advice);
         REQUIRE(answer.error().kind == ErrorKind::incompatible);
@@ -60,15 +60,19 @@ TEST_CASE("A server of another version is named as such") {
 }
 
 TEST_CASE("The connection that names the account carries nothing else") {
-    ParrotServer const parrot(1);
+    ParrotServer const parrot;
     auto const& [url, pin] = parrot.address;
+    ConnectionCount const connections(parrot.server->port());
     services::ServerLinks links;
     must(links.ask_bank(url, pin, {}, wallet::Asker::account));
-    // The server takes no second connection.
-    require_refused(links.ask_bank(url, pin, {}, wallet::Asker::anyone), "cannot reach");
-    require_refused(links.read_arbiter_feed(parrot.address, {}), "cannot reach");
-    require_refused(links.ask_arbiter(parrot.address, Signed<FetchKey>{}), "cannot reach");
+    must(links.ask_bank(url, pin, {}, wallet::Asker::anyone));
+    must(links.read_arbiter_feed(parrot.address, {}));
+    require_refused(links.ask_arbiter(parrot.address, Signed<FetchKey>{}), "malformed");
+    must(links.ask_catalogue(parrot.address, {}));
+    must(links.ask_as_publisher(parrot.address, {}));
+    REQUIRE(connections.so_far() == 6);
     must(links.ask_bank(url, pin, {}, wallet::Asker::account));
+    REQUIRE(connections.so_far() == 6);
 }
 
 } // namespace quid::test

@@ -2,10 +2,9 @@
 
 #include "quid/daemon/http/client.hpp"
 #include "quid/daemon/http/server.hpp"
+#include "quid/tests/support/connections.hpp"
 
-#include <fstream>
 #include <future>
-#include <set>
 
 namespace quid::test {
 namespace {
@@ -16,19 +15,6 @@ http::Response echo_request(http::Request const& request) {
 
 http::Url url_of(http::Server const& server, bool tls = false) {
     return {tls, {"127.0.0.1", server.port()}};
-}
-
-/// With those that ended within the last minute.
-std::size_t connections_to(http::Server const& server) {
-    auto const own_end = fmt::format("0100007F:{:04X}", server.port());
-    std::set<std::string> clients;
-    std::ifstream table("/proc/net/tcp");
-    for (std::string row, local, remote; table >> row >> local >> remote; std::getline(table, row)) {
-        if (remote == own_end || (local == own_end && remote != "00000000:0000")) {
-            clients.insert(remote == own_end ? local : remote);
-        }
-    }
-    return clients.size();
 }
 
 } // namespace
@@ -49,7 +35,7 @@ TEST_CASE("A client keeps its one connection, also past a failing handler") {
     auto const server = must(http::Server::start({}, [](http::Request const& request) {
         return request.body == "fail" ? throw std::runtime_error("a secret") : echo_request(request);
     }));
-    auto const before = connections_to(*server);
+    ConnectionCount const connections(server->port());
     http::Client client;
     std::string const large(900'000, 'x');
     CHECK((must(client.post(url_of(*server) / "/a", large)).body == "POST /a " + large));
@@ -57,8 +43,7 @@ TEST_CASE("A client keeps its one connection, also past a failing handler") {
     CHECK(failure.status == 500);
     CHECK_THAT(failure.body, !Contains("secret"));
     CHECK(must(client.get(url_of(*server))).body == "GET / ");
-    CHECK(connections_to(*server) <= before + 1);
-    CHECK(connections_to(*server) > 0);
+    CHECK(connections.so_far() == 1);
 }
 
 TEST_CASE("A server keeps to its limits") {
