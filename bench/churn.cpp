@@ -60,7 +60,7 @@ private:
     /// The file looks untouched, so its daemon signs for garbage.
     void spoil_film() const { test::write_text(failing_ / "rot", canonical(film_).string()); }
 
-    test::LocalCommunity community_{{.windows = {std::chrono::hours(1), std::chrono::hours(1)}}};
+    test::LocalCommunity community_{{.windows = {std::chrono::hours(1), std::chrono::hours(1)}, .uses_tracker = false}};
     test::MemberDaemon& failing_ = community_.add_member(0);
     test::MemberDaemon& sound_ = community_.add_member(0);
     std::filesystem::path film_ = test::write_noise(failing_ / "film", size);

@@ -61,7 +61,7 @@ struct Shop {
     static bool is_complete(test::Daemon const& member) { return member.field(1, "percentDone") == 1; }
 
     std::size_t size;
-    test::LocalCommunity community{{.windows = {1h, 1h}}};
+    test::LocalCommunity community{{.windows = {1h, 1h}, .uses_tracker = false}};
     test::MemberDaemon& seller = community.add_member(0);
     std::filesystem::path torrent;
 };

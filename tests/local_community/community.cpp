@@ -65,7 +65,8 @@ SeparateArbiter::SeparateArbiter() : OperatorServer("arbiter") {
     start();
 }
 
-LocalCommunity::LocalCommunity(CommunityOptions const& options) : OperatorServer("bank") {
+LocalCommunity::LocalCommunity(CommunityOptions const& options)
+    : OperatorServer("bank"), uses_tracker_(options.uses_tracker) {
     services::BankPlan plan{{{options.host, port()}, {}, options.database}, options.windows};
     if (options.arbiter != nullptr) {
         plan.arbiter =
@@ -89,6 +90,9 @@ std::string LocalCommunity::invite(std::int64_t credit) const {
 
 MemberDaemon& LocalCommunity::add_member(std::int64_t credit) {
     auto& member = members_.emplace_back();
+    if (!uses_tracker_) {
+        member.quid({"settings", "member-tracker-enabled", "false"});
+    }
     member.quid({"join", invite(credit)});
     return member;
 }

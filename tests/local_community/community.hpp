@@ -76,6 +76,8 @@ struct CommunityOptions {
     /// Another than loopback only inside a network namespace of the test's own.
     std::string host = "127.0.0.1";
     std::optional<store::PostgresUrl> database;
+    /// Without it, members meet only whom they are told to, and so cannot get round a relay.
+    bool uses_tracker = true;
 };
 
 /// A running bank, and the daemons that have joined it.
@@ -91,6 +93,7 @@ public:
     [[nodiscard]] Json audit() const { return quid_json({"bank", "audit"}); }
 
 private:
+    bool uses_tracker_;
     std::list<MemberDaemon> members_;
 };
 

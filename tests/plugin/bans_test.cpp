@@ -53,7 +53,7 @@ std::time_t in(Duration time) {
 }
 
 TEST_CASE("a ban follows the member to other addresses and torrents, and spares its neighbour") {
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& victim = community.add_member(100);
     auto& cheat = community.add_member(100);
     auto& neighbour = community.add_member(100);

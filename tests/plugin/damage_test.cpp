@@ -51,7 +51,7 @@ TEST_CASE("a hash is good for an hour, unless its file changes") {
 
 TEST_CASE("a seeder withdraws a damaged piece, says so, and goes on selling the rest") {
     bool const restarts = GENERATE(false, true);
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& rotten = community.add_member(0);
     auto& sound = community.add_member(0);
     auto& buyer = community.add_member(100);
@@ -86,7 +86,7 @@ TEST_CASE("a seeder withdraws a damaged piece, says so, and goes on selling the 
 }
 
 TEST_CASE("a download that another program has touched is not repaired unasked, and the rest of it is sold") {
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& seller = community.add_member(0);
     auto& reseller = community.add_member(100);
     auto& buyer = community.add_member(100);
@@ -106,7 +106,7 @@ TEST_CASE("a download that another program has touched is not repaired unasked, 
 }
 
 TEST_CASE("neither side of a barter sends a damaged piece") {
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& a = community.add_member(100);
     auto& b = community.add_member(100);
     auto const film = write_noise(a / "film", 4 * mebibyte);

@@ -40,7 +40,7 @@ CommandLine with_clock_in(std::filesystem::path const& file) {
 }
 
 TEST_CASE("no change that a buyer or a seller makes leaves a trade for the arbiter") {
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(1000);
     write_noise(seller / "album" / "long", 48 * mebibyte);
@@ -90,7 +90,7 @@ TEST_CASE("no change that a buyer or a seller makes leaves a trade for the arbit
 }
 
 TEST_CASE("a removal that waits for a frozen seller holds up no other request, and a stop waits for no arbiter") {
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(1000);
     auto const torrent = seller.seed(write_noise(seller / "film", 32 * mebibyte), {"--piece-size", "65536"});
@@ -118,7 +118,7 @@ TEST_CASE("a removal that waits for a frozen seller holds up no other request, a
 }
 
 TEST_CASE("setting the clock in the middle of a download stalls nothing") {
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(100);
     auto const clock = write_text(buyer / "clock", "+0");
@@ -140,7 +140,7 @@ TEST_CASE("setting the clock in the middle of a download stalls nothing") {
 }
 
 TEST_CASE("a clock that is hours off is named, also with no peer") {
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(100);
     buyer.stop();
@@ -151,7 +151,7 @@ TEST_CASE("a clock that is hours off is named, also with no peer") {
 }
 
 TEST_CASE("a wrong clock does not hide a reason that setting it would leave") {
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(100);
     buyer.stop();
@@ -164,7 +164,7 @@ TEST_CASE("a wrong clock does not hide a reason that setting it would leave") {
 
 TEST_CASE("a buyer that has not heard from the arbiter since its start says so, and buys once it has") {
     SeparateArbiter arbiter;
-    LocalCommunity community({.arbiter = &arbiter});
+    LocalCommunity community({.arbiter = &arbiter, .uses_tracker = false});
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(100);
     arbiter.stop();
@@ -176,7 +176,7 @@ TEST_CASE("a buyer that has not heard from the arbiter since its start says so, 
 }
 
 TEST_CASE("a buyer whom the bank refuses a pass says so") {
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(100);
     buyer.stop();
@@ -193,7 +193,7 @@ TEST_CASE("a buyer whom the bank refuses a pass says so") {
 
 TEST_CASE("pieces whose key neither seller nor arbiter gives can be bought again at the user's word") {
     SeparateArbiter arbiter;
-    LocalCommunity community({.arbiter = &arbiter});
+    LocalCommunity community({.arbiter = &arbiter, .uses_tracker = false});
     auto& seller = community.add_member(0);
     auto& other = community.add_member(0);
     auto& buyer = community.add_member(100);

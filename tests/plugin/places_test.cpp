@@ -36,7 +36,7 @@ std::list<RawPeer> send_strangers(Daemon const& daemon, int torrent) {
 
 TEST_CASE("at a limit on peers, idle strangers do not take the places of paying buyers") {
     bool const is_global = GENERATE(false, true);
-    LocalCommunity community;
+    LocalCommunity community({.uses_tracker = false});
     auto& seller = community.add_member(0);
     auto const torrent = seller.seed(write_noise(seller / "film", 8 << 20), {"--v1", "--piece-size", "65536"});
     std::ignore = seller.seed(write_noise(seller / "other", 1 << 20), {"--v1"});
