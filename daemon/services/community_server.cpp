@@ -85,6 +85,9 @@ Result<std::unique_ptr<CommunityServer>> CommunityServer::start(ServerFolder con
                  return response;
              }));
     made->server_ = std::move(server);
+    if (self.tracker_) {
+        self.tracker_->service().warn_if_without_udp();
+    }
     return made;
 }
 

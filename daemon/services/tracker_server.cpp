@@ -75,6 +75,7 @@ Result<std::unique_ptr<TrackerServer>> TrackerServer::start(TrackerFolder const&
                  return asks_tracker_health(request) ? self.health() : self.service_->answer(request);
              }));
     self.server_ = std::move(server);
+    self.service_->warn_if_without_udp();
     self.follower_ = repeat(std::chrono::seconds(1), [&self] { self.follow(); });
     if (history.empty()) {
         spdlog::warn("The tracker does not know its community. Run `quid tracker join LINK`, with the link that "

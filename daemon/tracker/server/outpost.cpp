@@ -7,7 +7,6 @@
 #include <boost/asio/ip/udp.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
-#include <spdlog/spdlog.h>
 
 #include <deque>
 #include <thread>
@@ -44,8 +43,8 @@ struct Outpost::State {
             udp.non_blocking(true);
             receive();
         } catch (boost::system::system_error const& error) {
-            spdlog::warn("The tracker cannot have UDP port {}, so fewer members behind NATs will meet: {}", at.port,
-                         error.code().message());
+            udp_problem = fmt::format("The tracker cannot have UDP port {}, so fewer members behind NATs will meet: {}",
+                                      at.port, error.code().message());
         }
     }
 
@@ -96,6 +95,7 @@ struct Outpost::State {
     asio::io_context io;
     asio::steady_timer timer{io};
     asio::ip::address own_address;
+    std::string udp_problem;
     Udp::socket udp{io};
     Udp::endpoint sender;
     std::array<std::uint8_t, 512> packet{};
@@ -117,6 +117,10 @@ Outpost::Outpost(http::Endpoint const& listen, Duties duties) : state_(std::make
 Outpost::~Outpost() {
     state_->io.stop();
     state_->thread.join();
+}
+
+std::string const& Outpost::udp_problem() const {
+    return state_->udp_problem;
 }
 
 void Outpost::probe(Socket const& target) {

@@ -17,10 +17,12 @@ public:
         std::function<void()> each_second;
     };
 
-    /// It logs a UDP port that cannot be had, and goes on without.
+    /// It goes on without a UDP port that cannot be had.
     Outpost(http::Endpoint const& listen, Duties duties);
     ~Outpost();
 
+    /// Why it has no UDP port, or nothing.
+    [[nodiscard]] std::string const& udp_problem() const;
     /// Connects and hangs up. Nobody learns what came of it. Call it from any thread.
     void probe(Socket const& target);
 

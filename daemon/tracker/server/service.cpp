@@ -7,6 +7,8 @@
 #include "quid/daemon/tracker/server/outpost.hpp"
 #include "quid/daemon/tracker/server/registry.hpp"
 
+#include <spdlog/spdlog.h>
+
 namespace quid::tracker {
 
 class Service::Parts {
@@ -60,6 +62,12 @@ public:
         if (std::exchange(elsewhere_, elsewhere) != elsewhere) {
             registry_.emplace(SecureGenerator()());
             std::ranges::for_each(std::exchange(bells_, {}), [](auto const& held) { ring(held.second); });
+        }
+    }
+
+    void warn_if_without_udp() const {
+        if (auto const& problem = outpost_.udp_problem(); !problem.empty()) {
+            spdlog::warn("{}", problem);
         }
     }
 
@@ -169,6 +177,10 @@ http::Response Service::answer(http::Request const& request) {
 
 void Service::defer_to(std::optional<community::Server> const& elsewhere) {
     parts_->defer_to(elsewhere);
+}
+
+void Service::warn_if_without_udp() {
+    parts_->warn_if_without_udp();
 }
 
 std::string Service::metrics() {

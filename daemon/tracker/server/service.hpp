@@ -32,6 +32,8 @@ public:
     void defer_to(std::optional<community::Server> const& elsewhere);
     /// Totals, in Prometheus's text format.
     [[nodiscard]] std::string metrics();
+    /// Call it once the TCP port is open. If both ports are taken, that one's error says it all.
+    void warn_if_without_udp();
 
 private:
     class Parts;
