@@ -11,6 +11,8 @@
 
 #include <benchmark/benchmark.h>
 #include <sched.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include <cmath>
 #include <thread>
@@ -261,20 +263,36 @@ private:
         }
     }
 
-    void pour(Flood const& flood, std::uint32_t host, bool reconnects, std::atomic<std::size_t>& sent,
-              std::stop_token const& stop) const {
-        OnOneCore const elsewhere(cores_, OnOneCore::Core::last);
+    /// Ends when the server is stopped.
+    void pour(Flood const& flood, std::uint32_t host, bool reconnects, std::atomic<std::size_t>& sent) const {
         try {
-            while (!stop.stop_requested()) {
+            while (true) {
                 test::RawClient client(community.port(), host);
-                for (bool open = true; open && !stop.stop_requested();) {
+                for (bool open = true; open;) {
                     open = client.post(flood.path, flood.bodies[sent++ % flood.bodies.size()]) &&
                            client.status() != 0 && !reconnects;
                 }
             }
         } catch (std::system_error const&) {
-            return; // the server has been stopped
+            return;
         }
+    }
+
+    /// In a process of its own, or the honest member would wait for the locks that its threads hold in OpenSSL.
+    pid_t start_flood(Flood const& flood, FloodSource const& source) const {
+        if (auto const child = fork(); child != 0) {
+            return child > 0 ? child : throw std::runtime_error("the flood cannot start");
+        }
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        OnOneCore const elsewhere(cores_, OnOneCore::Core::last);
+        std::atomic<std::size_t> sent = 0;
+        std::vector<std::jthread> flooders;
+        while (flooders.size() < source.connections) {
+            auto const host = source.first_host + static_cast<std::uint32_t>(flooders.size()) % source.hosts;
+            flooders.emplace_back([&, host] { pour(flood, host, source.reconnects, sent); });
+        }
+        flooders.clear();
+        _exit(0);
     }
 
     /// The honest member reads both feeds, repeats a deposit of 64 coins and opens a claim, again and again.
@@ -289,28 +307,23 @@ private:
         auto const news = [](community::FeedName name) {
             return community::FeedRequest{name, community::max_page_entries};
         };
-        std::atomic<std::size_t> sent = 0;
-        std::vector<std::jthread> flooders;
-        while (flooders.size() < source.connections) {
-            auto const host = source.first_host + static_cast<std::uint32_t>(flooders.size()) % source.hosts;
-            flooders.emplace_back(
-                [&, host](std::stop_token const& stop) { pour(flood, host, source.reconnects, sent, stop); });
-        }
+        auto const flooder = start_flood(flood, source);
         for (auto const end = FloodClock::now() + flood_time; FloodClock::now() < end;) {
             timed(services::bank_path, encode(bank::Request(news(community::FeedName::serials))));
             require_paid(timed(services::bank_path, honest_deposit_));
             timed(services::claims_path, encode(news(community::FeedName::claims)));
             require_answer(timed(services::dispute_path, opening(trade_with(honest_setup_), honest_, true)));
         }
+        kill(flooder, SIGKILL);
+        waitpid(flooder, nullptr, 0);
         // The server still has a backlog, which must not count towards the next flood.
-        restart_server(std::move(flooders));
+        restart_server();
         return worst;
     }
 
     /// The first requests build its tables.
-    void restart_server(std::vector<std::jthread> flooders = {}) {
+    void restart_server() {
         community.stop(SIGKILL);
-        flooders.clear();
         community.start();
         ask_until_answered(1, services::bank_path, floods_.at("bad-deposit").bodies.at(0));
         ask_until_answered(1, services::dispute_path, opening(trade_with(honest_setup_), honest_, true));

@@ -77,9 +77,14 @@ private:
         return part;
     }
 
-    Owned<SSL_CTX, SSL_CTX_free> context_{SSL_CTX_new(TLS_client_method())};
+    /// Making one takes longer than a handshake.
+    static SSL_CTX* context() {
+        static Owned<SSL_CTX, SSL_CTX_free> const shared(SSL_CTX_new(TLS_client_method()));
+        return shared.get();
+    }
+
     Descriptor socket_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-    Owned<SSL, SSL_free> stream_{SSL_new(context_.get())};
+    Owned<SSL, SSL_free> stream_{SSL_new(context())};
 };
 
 } // namespace quid::test
