@@ -22,14 +22,6 @@ std::string response_head(Response const& response, bool keep_alive) {
     return head + "\r\n";
 }
 
-/// It is held back, since a client in a loop would ask again at once.
-Response too_many_waiting() {
-    auto response = plain_text(429, "too many such requests are waiting: try again later");
-    response.bell = std::make_shared<Bell>();
-    response.longest_hold = std::chrono::seconds(5);
-    return response;
-}
-
 /// Assigning would keep the memory.
 void free_memory(std::string& text) {
     std::string().swap(text);
@@ -229,11 +221,23 @@ void Connection::receive() {
 
 void Connection::follow_reception() {
     auto& pool = staff().for_parties;
-    if (!response_ && pool.turns.waiting(subscriber_, party_) >= house_.occupancy.seats_for_a_party(subscriber_)) {
-        free_memory(request_.body);
-        response_ = too_many_waiting();
+    if (response_) {
+        respond();
+    } else if (pool.turns.waiting(subscriber_, party_) >= house_.occupancy.seats_for_a_party(subscriber_)) {
+        put_off();
+    } else {
+        work_then(pool, party_, &Connection::handle, &Connection::respond);
     }
-    response_ ? respond() : work_then(pool, party_, &Connection::handle, &Connection::respond);
+}
+
+// The answer is held back, since a client in a loop would ask again at once.
+void Connection::put_off() {
+    free_memory(request_.body);
+    keep_alive_ = keep_alive_ && parser_.value().is_done();
+    response_ = plain_text(429, "too many requests are waiting: try again later");
+    response_->bell = std::make_shared<Bell>();
+    response_->longest_hold = std::chrono::seconds(5);
+    respond();
 }
 
 void Connection::handle() {

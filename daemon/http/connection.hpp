@@ -44,9 +44,9 @@ struct House {
     Lounge lounge;
     std::optional<asio::ssl::context> tls;
     asio::io_context io;
-    /// One handshake or repeated request begins in each round of the event loop. So a round stays short however many
+    /// A few handshakes or repeated requests begin in each round of the event loop. So a round stays short however many
     /// connections have something to say, and addresses take turns at the network thread as they do at the workers.
-    Turns door{1, Turns::PerLine::any_number};
+    Turns door{8, Turns::PerLine::any_number};
     Staff staff;
     Staff urgent_staff;
     std::vector<char> read_space = std::vector<char>(64 << 10);
@@ -106,6 +106,7 @@ private:
     void attempt(Step work);
     void receive();
     void follow_reception();
+    void put_off();
     void handle();
     void preview();
     void follow_preview();

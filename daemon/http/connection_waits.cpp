@@ -137,6 +137,12 @@ void Connection::stop_listening() {
 }
 
 void Connection::evict() {
+    if (waits_in_ != nullptr && waits_in_ != &house_.door) {
+        // If it were closed, its client would connect again at once, and evict the next.
+        yield(&Connection::put_off);
+        std::exchange(waits_in_, nullptr)->withdraw(this);
+        return;
+    }
     socket_.close();
     stop_listening();
     leave_lounge();

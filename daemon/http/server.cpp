@@ -4,6 +4,7 @@
 
 #include <spdlog/spdlog.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <thread>
@@ -131,6 +132,11 @@ void Server::State::run() {
     sigemptyset(&broken_pipe);
     sigaddset(&broken_pipe, SIGPIPE);
     pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
+    // Busy workers must not slow the handshakes, by which a newcomer gets to its own turn. The system may refuse this.
+    constexpr int ahead_of_workers = -10;
+    if (options.party_workers > 0) {
+        setpriority(PRIO_PROCESS, gettid(), ahead_of_workers);
+    }
     io.run();
 
     acceptor.close();
