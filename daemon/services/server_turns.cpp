@@ -1,5 +1,6 @@
 #include "quid/daemon/services/server_turns.hpp"
 
+#include "quid/base/text.hpp"
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/cashlib/community/claims_gap.hpp"
 #include "quid/daemon/services/wire.hpp"
@@ -31,11 +32,14 @@ std::string line_by_size(http::Request const& request) {
     if (request.target.ends_with(catalogue_path)) {
         return "catalogue";
     }
-    auto const bytes = request.body.size();
+    // A preview has seen only the start of the body.
+    auto const stated = parse_integer(http::header(request.headers, "Content-Length"), 0, INT64_MAX);
+    auto const bytes = static_cast<std::size_t>(stated.value_or(0));
     if (bytes <= longest_public_read || request.target.ends_with(claims_path)) {
         return "public";
     }
-    return is_large_request(bytes) ? "large" : "signed";
+    constexpr std::size_t longest_small_request = 32 << 10;
+    return is_large_request(bytes) ? "large" : bytes > longest_small_request ? "medium" : "small";
 }
 
 std::string party_at_bank(BankFront& bank, ByteView request) {

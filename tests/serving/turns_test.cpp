@@ -166,6 +166,16 @@ TEST_CASE("A party with many requests waiting gives up the seats of further ones
     REQUIRE(gated.open() == 49);
 }
 
+TEST_CASE("An upload that has only begun waits in the line for its whole size") {
+    auto const line_of = [](std::size_t stated, std::size_t arrived) {
+        return services::line_by_size({.target = std::string(services::dispute_path),
+                                       .headers = {{"Content-Length", std::to_string(stated)}},
+                                       .body = std::string(arrived, 'x')});
+    };
+    REQUIRE(line_of(1 << 20, 5000) == line_of(1 << 20, 0));
+    REQUIRE(std::set{line_of(10, 10), line_of(5000, 5000), line_of(100'000, 5000), line_of(1 << 20, 5000)}.size() == 4);
+}
+
 TEST_CASE("Only an account's own signature takes its turn at the bank") {
     RemoteEconomy economy({});
     Cheat const first(economy, economy.add_remote_member(0));
