@@ -205,7 +205,7 @@ void print_left_out(std::span<api::LeftOut const> left_out) {
 
 /// Nobody has asked for the default file, so a folder that cannot take it is no reason to fail.
 std::optional<std::filesystem::path> creation_output(Arguments const& arguments) {
-    auto const named = arguments.path("--output");
+    auto named = arguments.path("--output");
     if (named || access(".", W_OK) != 0) {
         return named;
     }

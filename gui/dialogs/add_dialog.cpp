@@ -145,7 +145,9 @@ private:
     void add_money(Candidate const& candidate) {
         auto const& wallet = daemon().wallet();
         auto const& facts = candidate.inspection.facts;
-        if (candidate.entry) {
+        bool const is_sold_to_us =
+            !is_blind_ && facts && facts->sale && wallet.member && facts->sale->community == wallet.community;
+        if (candidate.entry || is_sold_to_us) {
             add_price(candidate.quote.value(), 0);
         } else if (is_blind_) {
             add_remark(tr("If it turns out to cost credits, Quid shows you the cost before it spends any."),
@@ -154,8 +156,6 @@ private:
             if (wallet.member) {
                 add_remark(tr("This torrent is free. It spends none of your credits."), Tone::earned);
             }
-        } else if (wallet.member && facts->sale->community == wallet.community) {
-            add_price(candidate.quote.value(), 0);
         } else {
             add_remark(tr("This torrent belongs to a community that you have not joined. Without an invite, you get "
                           "only the pieces that someone gives away."),

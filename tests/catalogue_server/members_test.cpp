@@ -250,7 +250,8 @@ TEST_CASE_METHOD(Kept, "Words that are withdrawn, removed, rejected or replaced 
         return (as_text(stored).find(marker) == std::string::npos) != (kept.find(marker) == std::string::npos);
     });
     REQUIRE(kept.find("<said") != std::string::npos);
-    REQUIRE(wrong == std::vector<std::string>{});
+    CAPTURE(wrong);
+    REQUIRE(wrong.empty());
 }
 
 TEST_CASE_METHOD(Kept, "One member adds less than a MiB to the store in a day") {

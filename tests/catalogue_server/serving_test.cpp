@@ -269,8 +269,8 @@ TEST_CASE("A catalogue whose store hangs leaves workers for the bank") {
 
 TEST_CASE("A bank of the first release gets a catalogue, once") {
     TempFolder const unpacked;
-    output_of({"tar", "-xJf", QUID_SOURCE "/tests/released/0.1.0/folders.tar.xz", "--no-same-owner", "-C",
-               unpacked.path(), "bank", "bank.sql"});
+    output_of({"tar", "-xJf", std::string(QUID_SOURCE) + "/tests/released/0.1.0/folders.tar.xz", "--no-same-owner",
+               "-C", unpacked.path(), "bank", "bank.sql"});
     auto const folder = unpacked / "bank";
     auto const database = each_backend();
     if (database) {

@@ -119,7 +119,7 @@ TEST_CASE("A daemon is reachable from a probe until it misses two, or moves") {
 TEST_CASE("A tracker cannot send a daemon to its own machine, or to an address that no member has") {
     Surroundings around{{parse_address("198.51.100.1").value()}, parse_address("203.0.113.1").value()};
     auto const takes = [&](std::string const& address, Way way = Way::tcp, std::uint16_t port = 6881) {
-        return contact_for({parse_address(address).value(), port, way}, around).has_value();
+        return contact_for({parse_address(address), port, way}, around).has_value();
     };
     for (auto const* const address : {"127.0.0.1", "::1", "::ffff:127.0.0.1", "0.0.0.0", "::", "224.0.0.1", "ff02::1",
                                       "255.255.255.255", "169.254.1.1", "fe80::1", "192.168.0.1", "fd00::1"}) {

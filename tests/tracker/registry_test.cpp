@@ -358,6 +358,7 @@ TEST_CASE_METHOD(Lobby, "Counts and introductions agree with a plain model, what
     std::mt19937 dice(1); // NOLINT(cert-msc32-c,cert-msc51-cpp)
     std::vector<Visitor> visitors;
     std::vector<std::map<int, Role>> roles(12);
+    visitors.reserve(roles.size());
     for (std::size_t at = 0; at < roles.size(); ++at) {
         visitors.push_back(arrive(static_cast<int>(at / 3)));
     }

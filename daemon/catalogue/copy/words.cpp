@@ -57,7 +57,7 @@ std::string without_case_and_accents(std::string_view text) {
     for (int at = 0; at < parted.length(); at = parted.moveIndex32(at, 1)) {
         auto const letter = parted.char32At(at);
         if (auto const form = letter < 0x80 ? std::u16string_view() : plain_form(letter); !form.empty()) {
-            plain.append(form.data(), static_cast<int>(form.size()));
+            plain.append(form.begin(), static_cast<int>(form.size()));
         } else if (!is_accent(letter)) {
             plain.append(letter);
         }
@@ -124,7 +124,7 @@ std::vector<FoldedWord> split_folded(std::string_view folded) {
         U8_NEXT_UNSAFE(folded, at, letter);
         auto const script = letter == '\'' && previous == Script::spaced ? previous : script_of(letter);
         if (script != Script::none && script == previous) {
-            words.back().text = {words.back().text.data(), folded.data() + at};
+            words.back().text = {words.back().text.begin(), folded.begin() + at};
         } else if (script != Script::none) {
             words.push_back({folded.substr(start, at - start), script});
         }
