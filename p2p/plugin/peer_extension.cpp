@@ -15,8 +15,6 @@ namespace {
 constexpr auto extension_name = "quid";
 /// Ours to choose. libtorrent's own extensions have the lowest numbers.
 constexpr int our_extension_id = 81;
-/// Time for a connection that can carry v2 hashes to bring them.
-constexpr Duration hash_patience = std::chrono::seconds(1);
 /// Time for a buyer that came back to be shown its keys and to pay.
 constexpr Duration shortest_connection = std::chrono::seconds(2);
 
@@ -203,7 +201,7 @@ void PeerExtension::refresh(Instant now) {
     }
     if (offers_session()) {
         torrent_->prepare_for_members(now);
-        if (is_outgoing_ && now > connected_ + hash_patience && torrent_->redials_for_hashes(endpoint_)) {
+        if (torrent_->gives_up_on_hashes(now, connected_, is_outgoing_ ? std::optional(endpoint_) : std::nullopt)) {
             return drop({});
         }
     }

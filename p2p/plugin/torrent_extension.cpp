@@ -215,6 +215,7 @@ void TorrentExtension::prepare_for_members(Instant now) {
     }
     // Copying a v2 torrent's hashes costs time and memory, so it waits until a member is there to trade with.
     awaits_hashes_ = true;
+    hashes_wanted_since_ = hashes_wanted_since_.value_or(now);
     handle_.save_resume_data();
     next_look_for_hashes_ = now + Duration(100 + torrent_->num_pieces() / 50);
 }
@@ -225,13 +226,25 @@ void TorrentExtension::take_hashes(lt::add_torrent_params const& resume_data) {
     }
 }
 
-// A hybrid's connections speak v1 unless they were dialled for v2, and v1 cannot carry the v2 hashes.
-bool TorrentExtension::redials_for_hashes(lt::tcp::endpoint const& peer) {
-    if (swarm_ == nullptr || has_hashes() || !torrent_->v1() || !redialled_.insert(peer).second) {
+bool TorrentExtension::gives_up_on_hashes(Instant now, Instant connected,
+                                          std::optional<lt::tcp::endpoint> const& dialled) {
+    using std::chrono::seconds;
+    if (swarm_ == nullptr || has_hashes() || !hashes_wanted_since_) {
         return false;
     }
-    thread_->post(
-        TradingThread::while_alive(this, [this, peer](Instant) { handle_.connect_peer(peer, {}, lt::pex_lt_v2); }));
+    // A hybrid's connections may speak v1 unless they were dialled for v2, and v1 cannot carry the v2 hashes.
+    bool const may_speak_v1 = dialled && torrent_->v1() && !redialled_.contains(*dialled);
+    // libtorrent asks a seed only as it connects, and then not for what it has asked anyone within three seconds.
+    auto const patience =
+        may_speak_v1 ? seconds(1) : std::clamp<Duration>((now - *hashes_wanted_since_) / 2, seconds(4), seconds(60));
+    if (now < std::max(connected, *hashes_wanted_since_) + patience) {
+        return false;
+    }
+    if (dialled) {
+        redialled_.insert(*dialled);
+        thread_->post(TradingThread::while_alive(
+            this, [this, peer = *dialled](Instant) { handle_.connect_peer(peer, {}, lt::pex_lt_v2); }));
+    }
     return true;
 }
 

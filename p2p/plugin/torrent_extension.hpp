@@ -47,8 +47,9 @@ public:
     void prepare_for_members(Instant now);
     /// Under the lock of libtorrent's alerts, so it must not call libtorrent.
     void take_hashes(lt::add_torrent_params const& resume_data);
-    /// True, once for each peer, if its connection should end so that the next can bring missing hashes.
-    [[nodiscard]] bool redials_for_hashes(lt::tcp::endpoint const& peer);
+    /// True if a connection should end, so that the next can bring missing hashes. `dialled` is then dialled again.
+    [[nodiscard]] bool gives_up_on_hashes(Instant now, Instant connected,
+                                          std::optional<lt::tcp::endpoint> const& dialled);
     void tell(Gravity gravity, std::string const& news) const {
         thread_->chronicle.tell(wall_clock(), id_, gravity, news);
     }
@@ -114,6 +115,7 @@ private:
     std::vector<lt::download_priority_t> priorities_;
     Instant first_connection_;
     Instant next_look_for_hashes_;
+    std::optional<Instant> hashes_wanted_since_;
     /// Until when we count on a peer that has asked for a pass before it gives the metadata.
     Instant own_pass_wanted_until_;
     Instant foreign_pass_wanted_until_;

@@ -89,6 +89,19 @@ TEST_CASE("no change that a buyer or a seller makes leaves a trade for the arbit
     CHECK(buyer.quid_json({"disputes"}).empty());
 }
 
+TEST_CASE("a magnet link gets its piece hashes from a seller that is far away") {
+    LocalCommunity community({.uses_tracker = false});
+    auto& seller = community.add_member(0);
+    auto& buyer = community.add_member(100);
+    auto const film = write_noise(seller / "film", mebibyte);
+    std::ignore = seller.seed(film);
+    // At the longer delay, the first request for hashes is lost with its connection.
+    Relay const relay(seller, "127.0.0.2", Duration(GENERATE(150, 550)));
+    buyer.quid({"add", seller.field(1, "magnetLink").get<std::string>(), "--peer", relay.peer()});
+    buyer.await(1, "percentDone", 1);
+    CHECK(contents_of(buyer.downloads() / "film") == contents_of(film));
+}
+
 TEST_CASE("a removal that waits for a frozen seller holds up no other request, and a stop waits for no arbiter") {
     LocalCommunity community({.uses_tracker = false});
     auto& seller = community.add_member(0);

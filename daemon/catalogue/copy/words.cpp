@@ -57,7 +57,7 @@ std::string without_case_and_accents(std::string_view text) {
     for (int at = 0; at < parted.length(); at = parted.moveIndex32(at, 1)) {
         auto const letter = parted.char32At(at);
         if (auto const form = letter < 0x80 ? std::u16string_view() : plain_form(letter); !form.empty()) {
-            plain.append(form.begin(), static_cast<int>(form.size()));
+            plain.append(&form.front(), static_cast<int>(form.size()));
         } else if (!is_accent(letter)) {
             plain.append(letter);
         }
