@@ -15,7 +15,8 @@ std::string quoted_from_server(std::string_view text) {
     return printable(trim(text.substr(0, longest)));
 }
 
-Result<Bytes> read_server_response(std::string const& server, std::string_view path, Result<http::Response> const& response) {
+Result<Bytes> read_server_response(std::string const& server, std::string_view path,
+                                   Result<http::Response> const& response) {
     if (!response) {
         return fail_for_now("{}", response.error().message);
     }
@@ -123,8 +124,7 @@ Result<Bytes> ServerLinks::post_anonymously(std::string const& server, std::opti
     // Declared first, so that the client goes outside the lock: a name lookup may hold that up.
     std::list<http::Client> done;
     std::unique_lock lock(mutex_);
-    auto const client = anonymous_connections_.emplace(
-        anonymous_connections_.end(), options_for(circuit, pin, bytes));
+    auto const client = anonymous_connections_.emplace(anonymous_connections_.end(), options_for(circuit, pin, bytes));
     if (cancelled_) {
         client->cancel();
     }

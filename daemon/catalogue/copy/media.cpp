@@ -44,11 +44,12 @@ Media media_in_tags(std::vector<std::string> const& tags) {
 }
 
 Media media_in_name(std::vector<std::string> const& words) {
-    static auto const clues = clues_from(
-        {{medium::film | medium::series, "mkv mp4 avi webm 480p 576p 720p 1080p 2160p bluray dvdrip webrip hdtv x264 x265 xvid hevc"},
-         {medium::audio, "flac mp3 ogg m4a m4b"},
-         {medium::book, "epub mobi azw3 pdf cbz cbr djvu"},
-         {medium::software, "exe msi dmg apk appimage amd64 arm64"}});
+    static auto const clues =
+        clues_from({{medium::film | medium::series,
+                     "mkv mp4 avi webm 480p 576p 720p 1080p 2160p bluray dvdrip webrip hdtv x264 x265 xvid hevc"},
+                    {medium::audio, "flac mp3 ogg m4a m4b"},
+                    {medium::book, "epub mobi azw3 pdf cbz cbr djvu"},
+                    {medium::software, "exe msi dmg apk appimage amd64 arm64"}});
     if (!episode_terms(words).empty()) {
         return medium::series;
     }
