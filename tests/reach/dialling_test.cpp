@@ -67,7 +67,12 @@ TEST_CASE("A peer that has failed is dialled again when the tracker names it") {
     DiallingPeer const one("127.0.0.1", free_port(), 1);
     lt::tcp::endpoint const absent(lt::address_v4::loopback(), free_port());
     one.torrents[0].connect_peer(absent);
-    REQUIRE(eventually([&] { return one.connections() == "?,"; }));
+    // Until the try by uTP has begun, that could reach the other by itself.
+    REQUIRE(eventually([&] {
+        std::vector<lt::peer_info> peers;
+        one.torrents[0].get_peer_info(peers);
+        return peers.size() == 1 && (peers[0].flags & lt::peer_info::utp_socket);
+    }));
     DiallingPeer const other("127.0.0.1", absent.port(), 1);
     one.dialler.dial(one.torrents[0], absent, way);
     CHECK(eventually([&] { return one.connections() == (way == tracker::Way::tcp ? "t," : "u,"); }));
