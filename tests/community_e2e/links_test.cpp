@@ -12,11 +12,16 @@ namespace {
 struct ParrotServer {
     explicit ParrotServer(http::Response const& answer = http::plain_text(200, "no")) {
         auto const identity = http::make_tls_identity("127.0.0.1");
-        server = must(http::Server::start({.tls = identity}, [answer](http::Request const&) { return answer; }));
+        server = must(http::Server::start({.tls = identity}, [this, answer](http::Request const&) {
+            clients = clients_of(server->port());
+            return answer;
+        }));
         address = {fmt::format("https://127.0.0.1:{}", server->port()),
                    {must(http::key_pin(identity.certificate)).bytes}};
     }
 
+    /// During the last request.
+    std::set<std::string> clients;
     std::unique_ptr<http::Server> server;
     community::Server address;
 };
@@ -24,7 +29,7 @@ struct ParrotServer {
 } // namespace
 
 TEST_CASE("Every kind of request takes the daemon's route") {
-    ParrotServer const parrot;
+    ParrotServer parrot;
     auto const& [url, pin] = parrot.address;
     int asked = 0;
     services::ServerLinks links([&] {
@@ -47,7 +52,7 @@ TEST_CASE("Every kind of request takes the daemon's route") {
 
 TEST_CASE("A server of another version is named as such") {
     auto const require_named = [](http::Response const& response, std::string_view advice) {
-        ParrotServer const parrot(response);
+        ParrotServer parrot(response);
         auto const answer = services::ServerLinks().ask_arbiter(parrot.address, Signed<FetchKey>{});
         require_refused(answer, advice);
         REQUIRE(answer.error().kind == ErrorKind::incompatible);
@@ -60,19 +65,24 @@ TEST_CASE("A server of another version is named as such") {
 }
 
 TEST_CASE("The connection that names the account carries nothing else") {
-    ParrotServer const parrot;
+    ParrotServer parrot;
     auto const& [url, pin] = parrot.address;
-    ConnectionCount const connections(parrot.server->port());
     services::ServerLinks links;
     must(links.ask_bank(url, pin, {}, wallet::Asker::account));
+    auto const named = parrot.clients;
+    REQUIRE(named.size() == 1);
     must(links.ask_bank(url, pin, {}, wallet::Asker::anyone));
+    CHECK(parrot.clients.size() == 2);
     must(links.read_arbiter_feed(parrot.address, {}));
+    CHECK(parrot.clients.size() == 2);
     require_refused(links.ask_arbiter(parrot.address, Signed<FetchKey>{}), "malformed");
+    CHECK(parrot.clients.size() == 2);
     must(links.ask_catalogue(parrot.address, {}));
+    CHECK(parrot.clients.size() == 2);
     must(links.ask_as_publisher(parrot.address, {}));
-    REQUIRE(connections.so_far() == 6);
+    CHECK(parrot.clients.size() == 2);
     must(links.ask_bank(url, pin, {}, wallet::Asker::account));
-    REQUIRE(connections.so_far() == 6);
+    CHECK(parrot.clients == named);
 }
 
 } // namespace quid::test

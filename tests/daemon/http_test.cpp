@@ -35,15 +35,16 @@ TEST_CASE("A client keeps its one connection, also past a failing handler") {
     auto const server = must(http::Server::start({}, [](http::Request const& request) {
         return request.body == "fail" ? throw std::runtime_error("a secret") : echo_request(request);
     }));
-    ConnectionCount const connections(server->port());
     http::Client client;
     std::string const large(900'000, 'x');
     CHECK((must(client.post(url_of(*server) / "/a", large)).body == "POST /a " + large));
+    auto const first = clients_of(server->port());
+    CHECK(first.size() == 1);
     auto const failure = must(client.post(url_of(*server), "fail"));
     CHECK(failure.status == 500);
     CHECK_THAT(failure.body, !Contains("secret"));
     CHECK(must(client.get(url_of(*server))).body == "GET / ");
-    CHECK(connections.so_far() == 1);
+    CHECK(clients_of(server->port()) == first);
 }
 
 TEST_CASE("A server keeps to its limits") {
