@@ -1,8 +1,8 @@
 #include "quid/daemon/services/arbiter_desk.hpp"
 
+#include "quid/base/ticker.hpp"
 #include "quid/cashlib/arbiter/piece_judge.hpp"
 #include "quid/daemon/services/replies.hpp"
-#include "quid/daemon/services/ticker.hpp"
 
 namespace quid::services {
 namespace {

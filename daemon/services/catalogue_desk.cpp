@@ -1,8 +1,8 @@
 #include "quid/daemon/services/catalogue_desk.hpp"
 
+#include "quid/base/ticker.hpp"
 #include "quid/daemon/http/metrics.hpp"
 #include "quid/daemon/services/replies.hpp"
-#include "quid/daemon/services/ticker.hpp"
 
 #include <spdlog/spdlog.h>
 

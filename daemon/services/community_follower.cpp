@@ -1,7 +1,7 @@
 #include "quid/daemon/services/community_follower.hpp"
 
+#include "quid/base/ticker.hpp"
 #include "quid/cashlib/wallet/bank_client.hpp"
-#include "quid/daemon/services/ticker.hpp"
 
 #include <spdlog/spdlog.h>
 

@@ -1,10 +1,10 @@
 #include "quid/daemon/services/community_server.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/base/ticker.hpp"
 #include "quid/daemon/http/metrics.hpp"
 #include "quid/daemon/services/replies.hpp"
 #include "quid/daemon/services/server_turns.hpp"
-#include "quid/daemon/services/ticker.hpp"
 
 namespace quid::services {
 namespace {

@@ -1,6 +1,6 @@
 #include "quid/daemon/services/tracker_desk.hpp"
 
-#include "quid/daemon/services/ticker.hpp"
+#include "quid/base/ticker.hpp"
 
 namespace quid::services {
 namespace {

@@ -1,8 +1,8 @@
 #include "quid/daemon/services/tracker_server.hpp"
 
+#include "quid/base/ticker.hpp"
 #include "quid/cashlib/wallet/bank_client.hpp"
 #include "quid/daemon/http/metrics.hpp"
-#include "quid/daemon/services/ticker.hpp"
 #include "quid/daemon/services/wire.hpp"
 
 #include <spdlog/spdlog.h>

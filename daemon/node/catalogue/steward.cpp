@@ -1,6 +1,7 @@
 #include "quid/daemon/node/catalogue/steward.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/base/ticker.hpp"
 #include "quid/daemon/node/catalogue/offer.hpp"
 
 #include <spdlog/spdlog.h>
@@ -17,20 +18,15 @@ constexpr Duration refused_price_retry = std::chrono::hours(1);
 } // namespace
 
 Steward::Steward(Library& library, catalogue::Copy& copy)
-    : library_(library), copy_(copy), thread_([this](std::stop_token const& stop) { run(stop); }) {}
+    : library_(library), copy_(copy), thread_(repeat(steward_pause, [this] { do_chores(); })) {}
 
-void Steward::run(std::stop_token const& stop) {
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any sleep;
-    while (!sleep.wait_for(lock, stop, steward_pause, [&] { return stop.stop_requested(); })) {
-        try {
-            look_for_new_tracker();
-            log_wanted();
-            follow_prices();
-        } catch (std::exception const& error) {
-            spdlog::error("The upkeep of the catalogue failed: {}", error.what());
-        }
+void Steward::do_chores() {
+    try {
+        look_for_new_tracker();
+        log_wanted();
+        follow_prices();
+    } catch (std::exception const& error) {
+        spdlog::error("The upkeep of the catalogue failed: {}", error.what());
     }
 }
 

@@ -31,7 +31,7 @@ private:
         std::optional<Price> price;
     };
 
-    void run(std::stop_token const& stop);
+    void do_chores();
     [[nodiscard]] std::vector<Asking> askings();
     void follow_prices();
     void log_wanted();

@@ -6,7 +6,7 @@
 #include <functional>
 #include <thread>
 
-namespace quid::services {
+namespace quid {
 
 /// Calls `work` after each pause, until the thread is destroyed.
 [[nodiscard]] inline std::jthread repeat(Duration pause, std::function<void()> work) {
@@ -20,4 +20,4 @@ namespace quid::services {
     });
 }
 
-} // namespace quid::services
+} // namespace quid
