@@ -1,5 +1,6 @@
 #include "quid/cashlib/bank/store.hpp"
 
+#include "quid/cashlib/bank/economy_store.hpp"
 #include "quid/cashlib/community/pass.hpp"
 
 namespace quid::bank {
@@ -94,7 +95,7 @@ constexpr char const* bank_moves = R"(
 )";
 
 constexpr auto bank_migrations = std::to_array<store::Migration>(
-    {community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves, gap_store_schema});
+    {community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves, gap_store_schema, economy_schema});
 
 } // namespace
 

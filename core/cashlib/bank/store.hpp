@@ -100,6 +100,8 @@ public:
         return database_->transact(std::forward<Work>(work), access);
     }
     [[nodiscard]] community::FeedLog feed(community::FeedName name) { return {*database_, name}; }
+    /// For the stores of single subjects, which share its transactions.
+    [[nodiscard]] store::Database& database() { return *database_; }
     [[nodiscard]] GapStore gaps() { return GapStore(*database_); }
 
     [[nodiscard]] std::optional<SigningKeys> signing_keys();

@@ -18,6 +18,18 @@ struct AccountFacts {
     std::string bank;
     std::int64_t number = 0;
     bool frozen = false;
+    /// By the operator.
+    bool closed = false;
+    /// This machine has joined by a link from another, and so has no recovery phrase.
+    bool linked = false;
+    /// This machine no longer belongs to the account.
+    bool removed = false;
+    /// In the coins of the account's other machines. It is no part of the total.
+    std::int64_t elsewhere = 0;
+    /// The least that a gift must be to open an account, and what the community keeps of it. Nothing if the operator
+    /// does not let members invite.
+    std::optional<std::int64_t> invite_least;
+    std::optional<std::int64_t> invite_fee;
     std::int64_t debt = 0;
     /// The part of the account that waits for the dispute windows, because its coins were returned.
     std::int64_t held = 0;
@@ -45,6 +57,12 @@ struct AccountFacts {
         key("bank", &AccountFacts::bank);
         key("account_number", &AccountFacts::number);
         key("frozen", &AccountFacts::frozen);
+        key("closed", &AccountFacts::closed);
+        key("linked", &AccountFacts::linked);
+        key("removed", &AccountFacts::removed);
+        key("elsewhere", &AccountFacts::elsewhere);
+        key("invite_least", &AccountFacts::invite_least, nullable);
+        key("invite_fee", &AccountFacts::invite_fee, nullable);
         key("debt", &AccountFacts::debt);
         key("held", &AccountFacts::held);
         key("held_until", &AccountFacts::held_until, nullable);
@@ -101,6 +119,7 @@ struct GetWallet {
 
 /// What restores an account.
 struct Recovery {
+    /// On a linked machine it only unlocks that machine's wallet, and `wallet-join` leaves it empty.
     std::string phrase;
     std::string link;
     /// While the account moves to it.
@@ -179,6 +198,9 @@ enum class HistoryKind {
     charge,
     repayment,
     restored,
+    gift_sent,
+    gift_received,
+    other_machine,
     unknown
 };
 
@@ -194,7 +216,10 @@ constexpr auto names_of(HistoryKind /*any*/) {
                                               {unpaid, "unpaid"},
                                               {charge, "charge"},
                                               {repayment, "repayment"},
-                                              {restored, "restored"}});
+                                              {restored, "restored"},
+                                              {gift_sent, "gift sent"},
+                                              {gift_received, "gift received"},
+                                              {other_machine, "other machine"}});
 }
 
 struct HistoryEntry {
