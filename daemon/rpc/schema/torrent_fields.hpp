@@ -96,6 +96,12 @@ struct TorrentFields {
     std::optional<std::int64_t> free_rate;
     std::int64_t spent = 0;
     std::int64_t earned = 0;
+    /// In the last 7 days.
+    std::int64_t earned_lately = 0;
+    /// The members who seed it now, this daemon included. Nothing unless the community's tracker has said.
+    std::optional<std::int64_t> member_seeders;
+    /// The seedbox chose it, and may drop it.
+    bool is_seedbox_choice = false;
     std::int64_t free_bytes = 0;
     std::int64_t bought_bytes = 0;
     std::int64_t bartered_bytes = 0;
@@ -209,6 +215,9 @@ struct TorrentFields {
         key("freeRate", &TorrentFields::free_rate, nullable);
         key("spent", &TorrentFields::spent);
         key("earned", &TorrentFields::earned);
+        key("earnedLately", &TorrentFields::earned_lately);
+        key("memberSeeders", &TorrentFields::member_seeders, nullable);
+        key("seedbox", &TorrentFields::is_seedbox_choice);
         key("freeBytes", &TorrentFields::free_bytes);
         key("boughtBytes", &TorrentFields::bought_bytes);
         key("barteredBytes", &TorrentFields::bartered_bytes);
