@@ -59,6 +59,10 @@ Result<> run_daemon(Arguments const& arguments) {
     QUID_TRY(membership,
              services::Membership::open(options.folder, [route = options.bank_route] { return route.get(); }, keyring));
     options.community = [&] { return membership->community(); };
+    options.standard_price = [&] {
+        auto const parameters = membership->wallet().parameters();
+        return parameters ? parameters->standard_price : Price::standard;
+    };
     QUID_TRY(node, node::Node::open(options, membership->catalogue()));
     membership->start(node->trading());
     auto& copy = membership->catalogue();

@@ -1,7 +1,7 @@
 // The BitTorrent client: torrents, settings, the watch folder, and the control API's methods for them.
 #pragma once
 
-#include "quid/cashlib/values.hpp"
+#include "quid/cashlib/community/standard_price.hpp"
 #include "quid/daemon/node/settings/settings.hpp"
 
 #include <filesystem>
@@ -57,6 +57,8 @@ struct Options {
     SharedRoute bank_route{bank_route_of(settings, isolated)};
     /// The community whose id a new paid torrent gets, if the daemon has joined one.
     std::function<std::optional<CommunityId>()> community;
+    /// That community's, as the wallet last heard it.
+    std::function<Price()> standard_price = [] { return Price::standard; };
 };
 
 class Node {

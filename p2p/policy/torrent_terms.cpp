@@ -11,11 +11,13 @@ std::optional<PaidMark> combined(std::optional<PaidMark> const& inner, OuterMark
 }
 
 Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark, Price average_paid) {
+    auto const standard = terms.standard_price;
+    Price const least{count(average_paid) * count(standard) / count(std::max(standard, terms.past_standards.highest))};
     if (auto const whole = combined(mark, terms.outer_mark)) {
-        return {TradeMode::paid, terms.price.value_or(std::max(whole->price, average_paid))};
+        return {TradeMode::paid, terms.price.value_or(std::max(at_standard(whole->price, standard), least))};
     }
     if (terms.free_rate) {
-        return {TradeMode::priority, terms.price.value_or(std::max(Price::standard, average_paid))};
+        return {TradeMode::priority, terms.price.value_or(std::max(standard, least))};
     }
     return {terms.price ? TradeMode::paid : TradeMode::ordinary, terms.price};
 }

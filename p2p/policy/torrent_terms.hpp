@@ -8,7 +8,8 @@
 
 namespace quid::p2p {
 
-/// The community that a torrent belongs to, and the price that it suggests.
+/// The community that a torrent belongs to, and the price that it suggests. Marks hold relative prices: see
+/// `at_standard`.
 struct PaidMark {
     CommunityId community;
     Price price = Price::standard;
@@ -31,12 +32,22 @@ struct OuterMark {
 [[nodiscard]] std::optional<PaidMark> combined(std::optional<PaidMark> const& inner, OuterMark const& outer);
 
 /// What the catalogue said of a torrent when it was last added. Nobody checks an entry, so these bound the default
-/// budget and price limit.
+/// budget and price limit. The price is relative.
 struct ListedTerms {
     std::int64_t bytes = 0;
     Price price = Price::standard;
 
     static auto fields(auto& self) { return std::tie(self.bytes, self.price); }
+};
+
+/// What a torrent remembers of the community's standard price.
+struct PastStandards {
+    /// When the user added it. Its default price limit and budget stay at that.
+    Price agreed = Price::standard;
+    /// Since then. What it paid counts for less by as much as the standard price is now below that.
+    Price highest = Price::standard;
+
+    static auto fields(auto& self) { return std::tie(self.agreed, self.highest); }
 };
 
 /// The user's choices for one torrent.
@@ -57,6 +68,9 @@ struct TorrentTerms {
     bool barters = true;
     OuterMark outer_mark;
     std::optional<ListedTerms> listed;
+    /// The community's, now.
+    Price standard_price = Price::standard;
+    PastStandards past_standards;
 
     /// How many of the wanted bytes the default budget pays for.
     [[nodiscard]] std::int64_t budgeted(std::int64_t bytes) const {
@@ -76,11 +90,12 @@ enum class TradeMode : std::uint8_t { ordinary, priority, paid };
 
 struct Stance {
     TradeMode mode = TradeMode::ordinary;
-    /// What we ask. Nothing for an ordinary torrent.
+    /// What we ask, in credits per GiB. Nothing for an ordinary torrent.
     std::optional<Price> price;
 };
 
-/// `mark` is the one in the info dictionary. Only the user can name a price below `average_paid`.
+/// `mark` is the one in the info dictionary. Only the user, or a fall of the standard price, takes the price
+/// below `average_paid`.
 [[nodiscard]] Stance stance_of(TorrentTerms const& terms, std::optional<PaidMark> const& mark,
                                Price average_paid = Price::free);
 

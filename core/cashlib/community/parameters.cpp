@@ -2,6 +2,56 @@
 
 #include <bit>
 
+namespace quid {
+namespace {
+
+/// Stands where the first layout has the version, which counts from 1.
+constexpr std::uint32_t later_layout_follows = 0;
+constexpr FormatVersion layout_with_price = 2;
+
+bool fits_first_layout(community::Parameters const& parameters) {
+    return parameters.version != later_layout_follows && parameters.standard_price == Price::standard;
+}
+
+} // namespace
+
+void Codec<community::Parameters>::write(Writer& out, community::Parameters const& parameters) {
+    std::apply(
+        [&](auto const& root_key, auto const&... rest) {
+            if (fits_first_layout(parameters)) {
+                out.write(root_key, rest...);
+            } else {
+                out.write(root_key, later_layout_follows, layout_with_price, rest..., parameters.standard_price);
+            }
+        },
+        community::Parameters::fields(parameters));
+}
+
+community::Parameters Codec<community::Parameters>::read(Reader& in) {
+    community::Parameters parameters;
+    parameters.root_key = in.read<VerifyingKey>();
+    parameters.version = in.read<std::uint32_t>();
+    bool const is_later = parameters.version == later_layout_follows;
+    if (is_later) {
+        if (auto const layout = in.read_version(); layout != layout_with_price) {
+            refuse_version(layout, layout_with_price);
+        }
+        parameters.version = in.read<std::uint32_t>();
+    }
+    std::apply([&]<class... Field>(VerifyingKey& /*root_key*/, std::uint32_t& /*version*/,
+                                   Field&... field) { ((field = in.read<Field>()), ...); },
+               community::Parameters::fields(parameters));
+    if (is_later) {
+        parameters.standard_price = in.read<Price>();
+        if (fits_first_layout(parameters)) {
+            throw DecodeError("parameters are in a longer layout than they need");
+        }
+    }
+    return parameters;
+}
+
+} // namespace quid
+
 namespace quid::community {
 
 Result<> check_windows(DisputeWindows const& windows) {
@@ -9,6 +59,17 @@ Result<> check_windows(DisputeWindows const& windows) {
         if (window < std::chrono::seconds(1) || window > std::chrono::days(30)) {
             return fail("the claim and complaint windows must lie between 1 second and 30 days");
         }
+    }
+    return {};
+}
+
+Result<> check_standard_price(Price price) {
+    // Each session with a seller rounds up to a whole credit, which at the lowest price is worth 16 MiB. At the
+    // highest, the smallest piece costs a credit.
+    constexpr Price lowest{64};
+    constexpr Price highest{65'536};
+    if (price < lowest || price > highest) {
+        return fail("the standard price must lie between {} and {} credits per GiB", count(lowest), count(highest));
     }
     return {};
 }
@@ -50,6 +111,7 @@ Result<> Parameters::check() const {
     constexpr std::uint16_t largest_purse = 1024;
     QUID_CHECK(check_windows(windows));
     QUID_CHECK(schedule.check());
+    QUID_CHECK(check_standard_price(standard_price));
     QUID_CHECK(clean_url(bank.url));
     QUID_CHECK(clean_url(arbiter.server.url));
     if (bank_keys.empty() || purse_sizes.empty() || purse_sizes.front() != 1 || purse_sizes.back() > largest_purse ||

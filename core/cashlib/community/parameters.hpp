@@ -3,6 +3,7 @@
 
 #include "quid/cashlib/community/arbiter_keys.hpp"
 #include "quid/cashlib/community/feed.hpp"
+#include "quid/cashlib/community/standard_price.hpp"
 
 namespace quid::community {
 
@@ -11,6 +12,7 @@ namespace quid::community {
 constexpr Duration clock_tolerance = std::chrono::hours(1);
 
 [[nodiscard]] Result<> check_windows(DisputeWindows const& windows);
+[[nodiscard]] Result<> check_standard_price(Price price);
 
 struct Schedule {
     Duration ledger_period = std::chrono::days(1);
@@ -50,6 +52,8 @@ struct Parameters {
     BoundedList<std::uint16_t, 8> purse_sizes;
     /// The denominations are the powers of two up to this.
     Credits largest_denomination{};
+    /// What members ask and accept unless they choose otherwise.
+    Price standard_price = Price::standard;
 
     [[nodiscard]] CommunityId id() const;
     /// Null if this version does not list it.
@@ -59,11 +63,24 @@ struct Parameters {
     /// Refuses values that no community could trade with.
     [[nodiscard]] Result<> check() const;
 
+    /// Those of the first layout. See the Codec below.
     static auto fields(auto& self) {
         return std::tie(self.root_key, self.version, self.bank, self.bank_feed_key, self.bank_keys, self.era,
                         self.schedule, self.arbiter, self.windows, self.purse_sizes, self.largest_denomination);
     }
 };
+
+} // namespace quid::community
+
+/// Parameters are signed, and lie inside lists and other records, so they name their own layout. Those that the first
+/// layout can hold are written in it, and so keep their signatures and digests. docs/formats.md has both.
+template <>
+struct quid::Codec<quid::community::Parameters> {
+    static void write(Writer& out, community::Parameters const& parameters);
+    static community::Parameters read(Reader& in);
+};
+
+namespace quid::community {
 
 /// Every version of a community's parameters, from the first.
 class Charter {

@@ -1,17 +1,11 @@
 #pragma once
 
-#include "quid/cashlib/values.hpp"
+#include "quid/cashlib/community/standard_price.hpp"
 
 #include <algorithm>
+#include <limits>
 
 namespace quid {
-
-/// Credits per GiB. At `last` a byte costs almost a credit, and the cost of the largest lot still fits 64 bits.
-enum class Price : std::int64_t { free = 0, standard = 1024, last = 1'000'000'000 };
-
-constexpr std::int64_t count(Price price) {
-    return static_cast<std::int64_t>(price);
-}
 
 constexpr std::int64_t mebibyte = std::int64_t{1} << 20;
 constexpr std::int64_t gibibyte = std::int64_t{1} << 30;
@@ -19,6 +13,13 @@ constexpr std::int64_t gibibyte = std::int64_t{1} << 30;
 /// What any number of bytes cost, rounded up.
 constexpr Credits cost_of(std::int64_t bytes, Price price) {
     return Credits{bytes / gibibyte * count(price) + (bytes % gibibyte * count(price) + gibibyte - 1) / gibibyte};
+}
+
+/// How many bytes an amount buys, or as many as can be counted. The price must not be free.
+constexpr std::int64_t bytes_bought_by(Credits amount, Price price) {
+    constexpr auto most_gibibytes = std::numeric_limits<std::int64_t>::max() / gibibyte - 1;
+    return std::min(count(amount) / count(price), most_gibibytes) * gibibyte +
+           count(amount) % count(price) * gibibyte / count(price);
 }
 
 /// What a buyer has paid beyond the exact cost of its lots. Keeping it lets two peers round their running total

@@ -16,11 +16,13 @@ api::DaemonFacts get_settings(Library& library, SpaceGauge& gauge) {
                            .folder = library.folder(),
                            .isolated = snapshot.network.route.loopback_only,
                            .alt_speed_active = snapshot.network.alt_speed,
-                           .standard_price = count(Price::standard),
+                           .standard_price = count(snapshot.standard_price),
+                           .max_price_is_standard = !snapshot.settings.max_price,
                            .store_error = snapshot.store_error,
                            .download_dir_free_space = gauge.available(snapshot.settings.download_dir),
                            .version = "4.0.6 (Quid " QUID_VERSION ")"};
     facts.settings.peer_port = snapshot.network.port;
+    facts.settings.max_price = facts.settings.max_price.value_or(facts.standard_price);
     for (auto const member : off_when_isolated) {
         facts.settings.*member = facts.settings.*member && !facts.isolated;
     }

@@ -67,6 +67,9 @@ Result<Library::Added> Library::add(Source source, Edit const& choose, std::opti
     }
     auto& record = source.record;
     auto lock = enter();
+    follow_standard_price();
+    draft.standard_price = standard_price();
+    record.past_standards = {standard_price(), standard_price()};
     record.added = record.edited = wall_clock();
     record.run = settings().start_added_torrents ? RunChoice::queued : RunChoice::paused;
     record.sequential = settings().sequential_download;

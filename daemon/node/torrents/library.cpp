@@ -88,6 +88,7 @@ void Library::run(std::stop_token const& stop) {
             if (began >= next_tick) {
                 next_tick = began + tick_interval;
                 configure_network();
+                follow_standard_price();
                 supervisor_.tick();
             }
             refresh();
@@ -167,7 +168,8 @@ Snapshot Library::snapshot(Select const& select) {
                       .lifetime_at_start = lifetime_at_start_,
                       .store_error = books_.store_error(),
                       .has_had_incoming_peer = attachments_.has_had_incoming_peer(),
-                      .connectivity = finder_.connectivity()};
+                      .connectivity = finder_.connectivity(),
+                      .standard_price = standard_price_};
     auto const selected = select ? select(torrents_) : Selection();
     snapshot.torrents.reserve(selected.size());
     std::ranges::transform(selected, std::back_inserter(snapshot.torrents),
@@ -234,6 +236,41 @@ void Library::configure_trading() {
         caps.by_label[label] = Credits{cap};
     }
     trading().set_caps(caps);
+}
+
+void Library::follow_standard_price() {
+    auto const price = options_.standard_price();
+    if (auto const before = standard_price_.exchange(price); before != price) {
+        spdlog::info("The standard price is now {} credits per GiB, and was {}", count(price), count(before));
+        for (auto* const torrent : torrents_.queue()) {
+            torrent->standard_price = price;
+            torrent->touched = wall_clock();
+            trading().set_terms(torrent->record.key, torrent->terms(settings()));
+            if (torrent->record.money.price) {
+                books_.update_metainfo(*torrent);
+            }
+        }
+    }
+    books_.despite_store([&] { note_highest_standard(); });
+}
+
+void Library::note_highest_standard() {
+    auto const price = standard_price();
+    auto behind = torrents_.queue();
+    std::erase_if(behind, [&](Torrent const* torrent) { return torrent->record.past_standards.highest >= price; });
+    if (behind.empty()) {
+        return;
+    }
+    books_.store.durably([&] {
+        for (auto const* const torrent : behind) {
+            auto record = torrent->record;
+            record.past_standards.highest = price;
+            books_.store.save(torrent->id, record);
+        }
+    });
+    for (auto* const torrent : behind) {
+        torrent->record.past_standards.highest = price;
+    }
 }
 
 std::string Library::watch_dir() {

@@ -19,6 +19,7 @@ struct Snapshot {
     std::string store_error;
     bool has_had_incoming_peer = false;
     Connectivity connectivity;
+    Price standard_price = Price::standard;
 };
 
 /// Its lock is never held while a data drive is at work. A failing store throws.
@@ -39,6 +40,8 @@ public:
     [[nodiscard]] p2p::Trading& trading() { return attachments_.engine().trading(); }
     [[nodiscard]] MemberFinder& finder() { return finder_; }
     [[nodiscard]] http::Route route() const { return options_.route.get(); }
+    /// The community's, in credits per GiB. Under the lock it is the one that all torrents have.
+    [[nodiscard]] Price standard_price() const { return standard_price_; }
 
     // These take the lock themselves, and let go of it while they wait for a drive.
     /// With the selected torrents, or with none.
@@ -94,8 +97,12 @@ private:
     void apply(Torrent& torrent, Record const& before);
     void configure_network();
     void configure_trading();
+    void follow_standard_price();
+    /// A failure is made up for at the next tick.
+    void note_highest_standard();
 
     Options options_;
+    std::atomic<Price> standard_price_{options_.standard_price()};
     Descriptor port_claim_;
     Network network_;
     Bookkeeper books_;
@@ -107,7 +114,8 @@ private:
     MemberFinder finder_{options_.community};
     /// After `custody_`, as libtorrent waits for the drives when it stops.
     Attachments attachments_{options_.settings, network_, inbox_, finder_};
-    Supervisor supervisor_{{options_.settings, network_, torrents_, books_, inbox_, custody_, attachments_, hooks_}};
+    Supervisor supervisor_{
+        {options_.settings, network_, torrents_, books_, inbox_, custody_, attachments_, hooks_, standard_price_}};
 
     std::mutex mutex_;
     std::condition_variable has_refreshed_;

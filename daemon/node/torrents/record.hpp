@@ -162,6 +162,7 @@ struct Record {
     std::optional<Instant> completed;
     p2p::OuterMark outer_mark;
     std::optional<p2p::ListedTerms> listed;
+    p2p::PastStandards past_standards;
 
     /// Adds the tracker in a tier of its own, unless it is there.
     void add_tracker(std::string const& url, std::optional<std::int32_t> tier = {});
@@ -172,7 +173,7 @@ struct Record {
         return std::tie(self.key, self.hashes, self.link_name, self.link_files, self.trackers, self.web_seeds,
                         self.peers, self.placement, self.destination, self.has_data, self.must_verify, self.run,
                         self.sequential, self.files, self.labels, self.limits, self.money, self.added, self.edited,
-                        self.completed, self.outer_mark, self.listed);
+                        self.completed, self.outer_mark, self.listed, self.past_standards);
     }
 };
 

@@ -76,6 +76,7 @@ bool have_same_paths(lt::file_storage const& one, lt::file_storage const& other)
 
 Torrent& Supervisor::take_in(StoredTorrent stored) {
     auto& torrent = parts_.torrents.insert(std::move(stored));
+    torrent.standard_price = parts_.standard_price;
     parts_.books.read_info(torrent);
     torrent.resume_data =
         std::make_shared<lt::add_torrent_params>(read_progress(parts_.books.store.resume_data(torrent.id)));

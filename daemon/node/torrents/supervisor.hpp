@@ -22,6 +22,7 @@ public:
         Custody& custody;
         Attachments& attachments;
         Hooks& hooks;
+        std::atomic<Price> const& standard_price;
     };
     explicit Supervisor(Parts const& parts) : parts_(parts) {}
 

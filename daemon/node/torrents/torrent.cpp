@@ -48,8 +48,15 @@ std::string Torrent::name() const {
 
 std::optional<p2p::PaidMark> Torrent::community_mark() const {
     auto whole = combined(mark, record.outer_mark);
-    if (whole) {
-        whole->price = record.money.price.value_or(std::max(whole->price, trade.tally.average_price()));
+    if (!whole) {
+        return whole;
+    }
+    p2p::TorrentTerms const selling{
+        .price = record.money.price, .standard_price = standard_price, .past_standards = record.past_standards};
+    // A price that we only pass on stays exactly as it came, so that rounding cannot make it drift.
+    if (auto const asked = stance_of(selling, whole, trade.tally.average_price()).price.value();
+        asked != at_standard(whole->price, standard_price)) {
+        whole->price = relative_to(asked, standard_price);
     }
     return whole;
 }
@@ -193,9 +200,10 @@ p2p::TorrentTerms Torrent::terms(Settings const& settings) const {
     auto const& money = record.money;
     auto const suggested = combined(mark, record.outer_mark);
     auto const listed = suggested || money.price ? record.listed : std::nullopt;
-    Price usual_limit{settings.max_price};
+    auto const agreed = record.past_standards.agreed;
+    Price usual_limit{settings.max_price.value_or(count(agreed))};
     if (listed) {
-        usual_limit = std::min(usual_limit, listed->price);
+        usual_limit = std::min(usual_limit, at_standard(listed->price, agreed));
     } else if (suggested && suggested->price == Price::free) {
         usual_limit = Price::free; // whoever takes what is offered for free has not agreed to pay for it
     }
@@ -204,7 +212,9 @@ p2p::TorrentTerms Torrent::terms(Settings const& settings) const {
                             .budget = money.budget,
                             .labels = record.labels,
                             .outer_mark = record.outer_mark,
-                            .listed = listed};
+                            .listed = listed,
+                            .standard_price = standard_price,
+                            .past_standards = record.past_standards};
     if (settings.default_budget) {
         terms.default_budget_cap = Credits{*settings.default_budget};
     }

@@ -41,6 +41,8 @@ struct Torrent : StoredTorrent {
     std::size_t file_count = 0;
     /// The one in its info dictionary.
     std::optional<p2p::PaidMark> mark;
+    /// The community's, now.
+    Price standard_price = Price::standard;
 
     FileState files;
     /// Its progress, while libtorrent has no access to its files.
@@ -84,7 +86,8 @@ struct Torrent : StoredTorrent {
 
     [[nodiscard]] std::string hash() const { return record.hashes.names().front(); }
     [[nodiscard]] std::string name() const;
-    /// Set for a community torrent, also while it is only a link: its community, and the price that we ask now.
+    /// Set for a community torrent, also while it is only a link: its community, and what we ask now, as a
+    /// relative price.
     [[nodiscard]] std::optional<p2p::PaidMark> community_mark() const;
     /// With its trackers, web seeds and price as they are now.
     [[nodiscard]] std::string link() const;

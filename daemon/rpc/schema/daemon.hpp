@@ -50,7 +50,7 @@ struct Units {
 };
 
 struct DaemonFacts {
-    /// As they are in force: with the port that was found, and without what isolation turns off.
+    /// As they are in force: with the port that was found and a price limit, and without what isolation turns off.
     Settings settings;
     std::string quid_version;
     std::string folder;
@@ -58,6 +58,8 @@ struct DaemonFacts {
     /// By their switch or their schedule.
     bool alt_speed_active = false;
     std::int64_t standard_price = 0;
+    /// The user has set no price limit, so it is the standard price.
+    bool max_price_is_standard = false;
     /// Why the torrent store cannot be written, if it cannot.
     std::string store_error;
     std::int64_t download_dir_free_space = 0;
@@ -78,6 +80,7 @@ struct DaemonFacts {
         key("isolated", &DaemonFacts::isolated);
         key("alt-speed-active", &DaemonFacts::alt_speed_active);
         key("standard-price", &DaemonFacts::standard_price);
+        key("max-price-is-standard", &DaemonFacts::max_price_is_standard);
         key("store-error", &DaemonFacts::store_error);
         key("download-dir-free-space", &DaemonFacts::download_dir_free_space);
         key("version", &DaemonFacts::version);

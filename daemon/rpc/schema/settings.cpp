@@ -137,7 +137,8 @@ std::vector<Setting> make_settings_table() {
                                                 "A torrent idle for this long takes no place in a queue", 1}),
         {"queue-stalled-enabled", &S::queue_stalled_enabled},
 
-        {"max-price", &S::max_price, "The most credits per GiB to pay, unless a torrent has its own limit", 0,
+        {"max-price", &S::max_price,
+         "The most credits per GiB to pay, unless a torrent has its own limit. Unset, the standard price", 0,
          price_range.most},
         {"default-budget", &S::default_budget, "The most that a paid torrent spends without a budget of its own", 0,
          most_credits},

@@ -15,7 +15,7 @@ constexpr auto names_of(Encryption /*any*/) {
                                              {Encryption::tolerated, "tolerated"}});
 }
 
-/// Credits per GiB.
+/// Credits per GiB, until the operator changes it. DaemonFacts has the current one.
 constexpr std::int64_t standard_price = 1024;
 
 /// settings.cpp says what each one means.
@@ -67,7 +67,7 @@ struct Settings {
     std::int64_t queue_stalled_minutes = 2;
     bool queue_stalled_enabled = true;
 
-    std::int64_t max_price = standard_price;
+    std::optional<std::int64_t> max_price;
     std::optional<std::int64_t> default_budget;
     std::optional<std::int64_t> daily_cap;
     std::map<std::string, std::int64_t> label_caps;
