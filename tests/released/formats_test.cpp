@@ -202,7 +202,9 @@ void pin_bank(Formats& formats) {
     PIN(ledger::KeyTotals, v.key, v.withdrawn, v.redeemed);
     PIN(ledger::Gap, v.noticed, v.row, v.last_doubtful_row);
     PIN(ledger::ListedGap, v.gap, v.cost);
-    PIN(ledger::Supplement, v.revocations, v.gaps);
+    PIN(ledger::Measure, v.kind, v.grants, v.credit, v.latest);
+    PIN(ledger::DatedPrice, v.price, v.since);
+    PIN(ledger::Supplement, v.revocations, v.gaps, v.measures, v.prices);
     PIN_AS("ledger::Row", ledger::RowV1, v.row.community, v.row.number, v.row.previous, v.row.time,
            v.row.parameters_version, v.row.parameters, v.row.granted, v.row.keys, v.row.serials, v.row.accounts,
            v.row.sheets, v.row.sum_proof);

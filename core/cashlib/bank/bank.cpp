@@ -3,6 +3,7 @@
 #include "quid/base/text.hpp"
 #include "quid/cashlib/bank/publisher.hpp"
 #include "quid/cashlib/bank/teller.hpp"
+#include "quid/cashlib/bank/treasury.hpp"
 
 namespace quid::bank {
 namespace {
@@ -18,16 +19,6 @@ Result<> apply_settings(Settings const& settings, community::Parameters& paramet
     parameters.schedule = settings.schedule;
     ++parameters.version;
     return parameters.check();
-}
-
-/// Keeps every sum of credits within what the encoding carries.
-Result<> check_new_credit(BankStore& store, Credits credit) {
-    // Expired invites count too, since a process whose clock is behind may still take them.
-    auto const room = Credits::last - store.granted() - store.credit_in_invites({});
-    if (credit < Credits{} || credit > room) {
-        return fail("the credit must lie between 0 and {}", room);
-    }
-    return {};
 }
 
 bool has_coins_to_book(BankStore& store) {
@@ -157,12 +148,8 @@ Result<> Bank::withdraw_invite(InviteNumber invite) {
 }
 
 Result<> Bank::grant(Instant now, AccountNumber account, Credits credit) {
-    return store_->transact([&]() -> Result<> {
-        QUID_CHECK(numbered_account(*store_, account));
-        QUID_CHECK(check_new_credit(*store_, credit));
-        Bookkeeper(*store_, scheme_, now).grant(account, credit);
-        return {};
-    });
+    QUID_CHECK(treasury().grant(now, {account}, credit));
+    return {};
 }
 
 Result<> Bank::freeze(AccountNumber account) {

@@ -9,7 +9,9 @@
 namespace quid::bank {
 
 class BankStore;
+class EconomyView;
 class Teller;
+class Treasury;
 
 /// A server may refuse longer requests unread, and a client longer replies.
 constexpr std::size_t max_request_bytes = std::size_t{512} << 10;
@@ -126,7 +128,11 @@ public:
     [[nodiscard]] std::vector<InviteSummary> invites();
     [[nodiscard]] Result<> withdraw_invite(InviteNumber invite);
     [[nodiscard]] Result<> grant(Instant now, AccountNumber account, Credits credit);
-    /// Stops withdrawals. Only evidence of a double spend revokes the purses that an account already has.
+    /// Grants to many, and the allowance.
+    [[nodiscard]] Treasury treasury();
+    [[nodiscard]] EconomyView economy();
+    /// Stops withdrawals, and an honest wallet's purchases. Only evidence of a double spend revokes an account's
+    /// purses.
     [[nodiscard]] Result<> freeze(AccountNumber account);
     /// Ends a freeze and a revocation. Debts stay, because they are owed to sellers.
     [[nodiscard]] Result<> pardon(AccountNumber account);

@@ -1,5 +1,6 @@
 #include "quid/cashlib/bank/bookkeeper.hpp"
 
+#include "quid/cashlib/bank/economy_store.hpp"
 #include "quid/cashlib/community/timing.hpp"
 
 namespace quid::bank {
@@ -18,8 +19,9 @@ void Bookkeeper::update(AccountNumber number, Change const& change) {
     store_.save(account);
 }
 
-void Bookkeeper::grant(AccountNumber number, Credits amount) {
+void Bookkeeper::grant(AccountNumber number, Credits amount, ledger::MeasureKind kind) {
     store_.add_grant(now_, number, amount);
+    EconomyStore(store_.database()).count_grant(now_, kind, amount);
     update(number, [&](Account& account) {
         account.granted += amount;
         account.balance += amount;
@@ -85,13 +87,15 @@ Receipt Bookkeeper::deposit(community::Charter const& charter, AccountNumber sel
         }
         update(seller, [](Account& account) { ++account.usage.known_serials; });
     }
-    if (!earlier) {
-        return redeem(serial, presentation);
+    if (earlier) {
+        presentation.receipt = community::return_date(earlier->coin) ? settle_returned(charter, seller, *earlier, coin)
+                                                                     : settle_double_spend(charter, *earlier, coin);
+        store_.add_presentation(serial, presentation);
+        pay_in(seller, presentation.receipt.paid);
+    } else {
+        presentation.receipt = redeem(serial, presentation);
     }
-    presentation.receipt = community::return_date(earlier->coin) ? settle_returned(charter, seller, *earlier, coin)
-                                                                 : settle_double_spend(charter, *earlier, coin);
-    store_.add_presentation(serial, presentation);
-    pay_in(seller, presentation.receipt.paid);
+    EconomyStore(store_.database()).count_earning(now_, seller, presentation.receipt.paid);
     return presentation.receipt;
 }
 

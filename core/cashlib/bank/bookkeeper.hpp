@@ -20,7 +20,7 @@ class Bookkeeper {
 public:
     Bookkeeper(BankStore& store, ecash::Scheme& scheme, Instant now) : store_(store), scheme_(scheme), now_(now) {}
 
-    void grant(AccountNumber number, Credits amount);
+    void grant(AccountNumber number, Credits amount, ledger::MeasureKind kind = ledger::MeasureKind::invites);
     [[nodiscard]] Receipt deposit(community::Charter const& charter, AccountNumber seller, CheckedCoin const& coin);
     /// The coin's proof must hold.
     [[nodiscard]] Receipt take_back(community::Charter const& charter, AccountNumber owner,

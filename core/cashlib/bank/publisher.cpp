@@ -1,6 +1,8 @@
 #include "quid/cashlib/bank/publisher.hpp"
 
+#include "quid/cashlib/bank/economy_store.hpp"
 #include "quid/cashlib/community/revocation.hpp"
+#include "quid/cashlib/ledger/prices.hpp"
 
 namespace quid::bank {
 
@@ -21,7 +23,13 @@ void Publisher::end_period(Instant now, community::Charter const& charter) {
                     .parameters = charter.digest_at(charter.version()),
                     .granted = store_.granted(),
                     .serials = store_.feed(community::FeedName::serials).end()};
-    row.supplement = {store_.feed(community::FeedName::revocations).end(), store_.gaps().all()};
+    row.supplement = {store_.feed(community::FeedName::revocations).end(), store_.gaps().all(),
+                      EconomyStore(store_.database()).measures(), ledger::prices_for(row, charter, last.prices())};
+    // The exact time of a grant could tell who got it.
+    for (auto& measure : row.supplement->measures) {
+        auto const before = ledger::measure_of(last.measures(), measure.kind);
+        measure.latest = measure.grants == before.grants ? before.latest : row.time;
+    }
     for (auto const& key : charter.keys_up_to(charter.version())) {
         row.keys.push_back({key, store_.withdrawn_under(key)});
     }

@@ -5,8 +5,8 @@ namespace quid::bank {
 
 Credits BankStore::granted() {
     return *database_->find<Credits>(
-        "SELECT CAST(COALESCE(SUM(credit), 0) + (SELECT COALESCE(SUM(cost), 0) FROM gaps) AS BIGINT)"
-        " FROM grants");
+        "SELECT CAST(COALESCE(SUM(credit), 0) + (SELECT COALESCE(SUM(cost), 0) FROM gaps)"
+        " + (SELECT COALESCE(SUM(credit), 0) FROM grants WHERE recovered = 1) AS BIGINT) FROM measures");
 }
 
 ledger::Flow BankStore::withdrawn_under(ecash::KeyId const& key) {

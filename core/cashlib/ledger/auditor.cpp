@@ -3,6 +3,7 @@
 #include "quid/base/text.hpp"
 #include "quid/cashlib/community/newer.hpp"
 #include "quid/cashlib/community/revocation.hpp"
+#include "quid/cashlib/ledger/prices.hpp"
 
 #include <map>
 
@@ -30,6 +31,51 @@ Result<> check_gaps(Row const& previous, Row const& row) {
     }
     if (std::any_of(added, gaps.end(), [&](ListedGap const& listed) { return listed.gap.row != row.number; })) {
         return fail("it lists a gap that belongs in another row");
+    }
+    return {};
+}
+
+Result<> check_measures(Row const& row) {
+    if (!row.supplement) {
+        return {};
+    }
+    auto const& measures = row.supplement->measures;
+    if (std::ranges::adjacent_find(measures, std::greater_equal(), &Measure::kind) != measures.end()) {
+        return fail("it lists its grants out of order, or some twice");
+    }
+    Credits listed{};
+    for (auto const& measure : measures) {
+        listed += measure.credit;
+    }
+    if (listed != granted_beside_gaps(row)) {
+        return fail("the grants that it lists come to {} credits, and not to the {} that were granted", listed,
+                    granted_beside_gaps(row));
+    }
+    if (measure_of(measures, MeasureKind::invites).grants > row.accounts) {
+        return fail("it lists more used invites than it has accounts");
+    }
+    if (row.gaps().empty() && std::ranges::count(measures, MeasureKind::recovered, &Measure::kind) > 0) {
+        return fail("it lists grants as brought back from a gap, and has no gap");
+    }
+    return {};
+}
+
+/// New credit must show as new grants of this period, and an invite must open an account.
+Result<> check_new_measures(Row const& previous, Row const& row) {
+    auto const earlier = previous.measures();
+    auto const measures = row.measures();
+    auto const follows = [&](Measure const& either) {
+        auto const before = measure_of(earlier, either.kind);
+        auto const now = measure_of(measures, either.kind);
+        return now == before || (now.grants > before.grants && now.credit >= before.credit && now.latest == row.time);
+    };
+    if (!std::ranges::all_of(earlier, follows) || !std::ranges::all_of(measures, follows)) {
+        return fail("it changes grants that the row before it lists, or passes new ones off as old");
+    }
+    auto const new_invites =
+        measure_of(measures, MeasureKind::invites).grants - measure_of(earlier, MeasureKind::invites).grants;
+    if (previous.supplement && new_invites > row.accounts - previous.accounts) {
+        return fail("it lists more used invites than it has new accounts");
     }
     return {};
 }
@@ -122,6 +168,14 @@ Result<Cells> Auditor::check(Row const& row, Progress const& progress) {
         QUID_CHECK(check_changes(previous->cells, cells));
     }
     QUID_CHECK(check_sum(row, cells));
+    QUID_CHECK(check_measures(row));
+    if (previous != nullptr) {
+        QUID_CHECK(check_new_measures(previous->published.row, row));
+    }
+    if (row.supplement &&
+        row.prices() != prices_for(row, charter_, (previous != nullptr ? previous->published.row : row).prices())) {
+        return fail("it misstates the history of the standard price");
+    }
     return std::move(cells);
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "quid/cashlib/community/feed.hpp"
+#include "quid/cashlib/community/standard_price.hpp"
 #include "quid/cashlib/ecash/values.hpp"
 #include "quid/cashlib/ledger/gap.hpp"
 #include "quid/cashlib/ledger/head.hpp"
+#include "quid/cashlib/ledger/measure.hpp"
 
 namespace quid::ledger {
 
@@ -88,13 +90,26 @@ struct KeyTotals {
     static auto fields(auto& self) { return std::tie(self.key, self.withdrawn, self.redeemed); }
 };
 
+struct DatedPrice {
+    Price price{};
+    /// The founding, or the end of the period in which the standard price became this.
+    Instant since;
+
+    bool operator==(DatedPrice const&) const = default;
+    static auto fields(auto& self) { return std::tie(self.price, self.since); }
+};
+
 /// What the first release's rows lack.
 struct Supplement {
     community::FeedPosition revocations;
     /// Oldest first. Their cost is part of the credit granted.
     std::vector<ListedGap> gaps;
+    /// They add up to the rest of it.
+    Measures measures;
+    /// Every standard price so far, oldest first.
+    std::vector<DatedPrice> prices;
 
-    static auto fields(auto& self) { return std::tie(self.revocations, self.gaps); }
+    static auto fields(auto& self) { return std::tie(self.revocations, self.gaps, self.measures, self.prices); }
 };
 
 struct RowV1;
@@ -125,6 +140,8 @@ struct Row {
     /// A row without a supplement has the digest that the first release gave it.
     [[nodiscard]] Head head() const;
     [[nodiscard]] std::vector<ListedGap> gaps() const { return supplement.value_or(Supplement{}).gaps; }
+    [[nodiscard]] Measures measures() const { return supplement.value_or(Supplement{}).measures; }
+    [[nodiscard]] std::vector<DatedPrice> prices() const { return supplement.value_or(Supplement{}).prices; }
     /// Check each key's first: hostile figures could overflow.
     [[nodiscard]] Credits outstanding() const {
         Credits sum{};

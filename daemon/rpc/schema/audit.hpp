@@ -46,6 +46,47 @@ struct LedgerGap {
     }
 };
 
+/// `single`: a grant to one account. `many`: one to several or all. `recovered`: any that was lost in a gap.
+enum class MeasureKind { invites, single, many, allowance, recovered, unknown };
+
+constexpr auto names_of(MeasureKind /*any*/) {
+    using enum MeasureKind;
+    return std::to_array<Named<MeasureKind>>(
+        {{invites, "invites"}, {single, "single"}, {many, "many"}, {allowance, "allowance"}, {recovered, "recovered"}});
+}
+
+/// All grants of one kind since the founding.
+struct LedgerMeasure {
+    MeasureKind kind{};
+    /// One for each account, each time.
+    std::int64_t count = 0;
+    std::int64_t credit = 0;
+    /// When the newest was made. The ledger gives the end of its period.
+    UnixTime last = 0;
+
+    bool operator==(LedgerMeasure const&) const = default;
+
+    static constexpr void keys(auto& key) {
+        key("kind", &LedgerMeasure::kind);
+        key("count", &LedgerMeasure::count);
+        key("credit", &LedgerMeasure::credit);
+        key("last", &LedgerMeasure::last);
+    }
+};
+
+/// A standard price, in credits for a GiB.
+struct LedgerPrice {
+    std::int64_t price = 0;
+    UnixTime since = 0;
+
+    bool operator==(LedgerPrice const&) const = default;
+
+    static constexpr void keys(auto& key) {
+        key("price", &LedgerPrice::price);
+        key("since", &LedgerPrice::since);
+    }
+};
+
 struct LedgerRow {
     std::int64_t number = 0;
     UnixTime time = 0;
@@ -56,6 +97,10 @@ struct LedgerRow {
     std::int64_t in_accounts = 0;
     std::int64_t in_coins = 0;
     std::vector<LedgerGap> gaps;
+    /// With the cost of the gaps, they add up to `granted`. A row of Quid 0.1.0 has none, and no prices.
+    std::vector<LedgerMeasure> measures;
+    /// Oldest first.
+    std::vector<LedgerPrice> prices;
 
     bool operator==(LedgerRow const&) const = default;
 
@@ -68,6 +113,8 @@ struct LedgerRow {
         key("balances", &LedgerRow::in_accounts);
         key("outstanding", &LedgerRow::in_coins);
         key("gaps", &LedgerRow::gaps);
+        key("measures", &LedgerRow::measures);
+        key("prices", &LedgerRow::prices);
     }
 };
 
