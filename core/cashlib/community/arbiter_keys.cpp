@@ -1,11 +1,11 @@
 #include "quid/cashlib/community/arbiter_keys.hpp"
 
-#include "quid/cashlib/community/pasted.hpp"
+#include "quid/cashlib/community/description.hpp"
 
 namespace quid::community {
 namespace {
 
-constexpr char const* description_tag = "quid-arbiter:";
+constexpr DescriptionKind arbiter_kind{"quid-arbiter:", "arbiter", "an"};
 
 } // namespace
 
@@ -21,8 +21,8 @@ ArbiterDescription ArbiterSecrets::describe(Server server, ecash::Scheme& scheme
 
 std::string to_text(ArbiterDescription const& arbiter) {
     constexpr std::size_t line_length = 64;
-    auto const hex = to_checked_hex(encode(arbiter), description_tag);
-    auto text = fmt::format("{}\n", description_tag);
+    auto const hex = to_checked_hex(encode(arbiter), arbiter_kind.tag);
+    auto text = fmt::format("{}\n", arbiter_kind.tag);
     for (std::size_t start = 0; start < hex.size(); start += line_length) {
         text.append(hex, start, line_length).push_back('\n');
     }
@@ -30,16 +30,7 @@ std::string to_text(ArbiterDescription const& arbiter) {
 }
 
 Result<ArbiterDescription> parse_arbiter_description(std::string_view text) {
-    auto const bare = lower_case(without_wrapping(text));
-    if (!bare.starts_with(description_tag)) {
-        return fail("this is not an arbiter's description: use the file that `quid arbiter init` wrote");
-    }
-    auto arbiter = from_checked_hex(bare.substr(std::string_view(description_tag).size()), description_tag)
-                       .and_then([](Bytes const& bytes) { return decode<ArbiterDescription>(bytes); });
-    if (!arbiter) {
-        return fail("the arbiter's description is damaged or cut short: ask its operator for a new copy");
-    }
-    return arbiter;
+    return read_description<ArbiterDescription>(arbiter_kind, text);
 }
 
 } // namespace quid::community
