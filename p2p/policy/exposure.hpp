@@ -60,7 +60,7 @@ public:
     [[nodiscard]] std::size_t open_stakes(Pseudonym const& member) const;
     [[nodiscard]] Hold hold(Pseudonym const& member, std::int64_t amount);
     /// Ends the handed-over stakes that the wallet no longer lists, and returns them. The first call also adopts what
-    /// it lists, at the standard price, since that was staked before a restart.
+    /// it lists, at a MiB for each credit, since that was staked before a restart.
     std::vector<Stake> follow(std::map<SetupId, Credits> const& listed);
 
 private:

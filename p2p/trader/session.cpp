@@ -103,7 +103,7 @@ void Session::introduce(Instant now, bool may_buy) {
 
 void Session::announce_terms(bool may_buy) {
     auto const& standing = view_.treasury.standing;
-    auto const price = theirs_.price.value_or(Price::standard);
+    auto const price = theirs_.price.value_or(view_.terms.standard_price);
     auto pledging = Pledging::none;
     if (may_buy && view_.terms.barters && features_.contains(Feature::barter) && view_.stance.mode == TradeMode::paid &&
         price > Price::free && price <= view_.terms.max_price) {
