@@ -4,24 +4,23 @@ namespace quid::services {
 
 bool TimeRation::allows(Clock::time_point now, std::string const& client) {
     std::scoped_lock const lock(mutex_);
-    auto const debt = in_debt_until_.find(client);
-    return debt == in_debt_until_.end() || debt->second < now + most_debt_;
+    auto const bucket = buckets_.find(client);
+    return bucket == buckets_.end() || !bucket->second.is_empty(now);
 }
 
 void TimeRation::charge(Clock::time_point now, std::string const& client, Clock::duration cost) {
     std::scoped_lock const lock(mutex_);
     // Sweeping whenever the table has doubled keeps it in proportion to the clients in debt.
-    if (in_debt_until_.size() >= sweep_at_) {
-        std::erase_if(in_debt_until_, [&](auto const& debt) { return debt.second <= now; });
-        sweep_at_ = 2 * in_debt_until_.size() + 1;
+    if (buckets_.size() >= sweep_at_) {
+        std::erase_if(buckets_, [&](auto const& entry) { return entry.second.is_full(now); });
+        sweep_at_ = 2 * buckets_.size() + 1;
     }
-    auto& until = in_debt_until_[client];
-    until = std::max(until, now) + cost;
+    buckets_.try_emplace(client, most_debt_.count(), Clock::duration(1)).first->second.charge(now, cost.count());
 }
 
 void TimeRation::forgive(std::string const& client) {
     std::scoped_lock const lock(mutex_);
-    in_debt_until_.erase(client);
+    buckets_.erase(client);
 }
 
 } // namespace quid::services

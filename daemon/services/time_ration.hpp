@@ -1,5 +1,7 @@
 #pragma once
 
+#include "quid/base/token_bucket.hpp"
+
 #include <chrono>
 #include <map>
 #include <mutex>
@@ -21,7 +23,8 @@ public:
 private:
     Clock::duration most_debt_;
     std::mutex mutex_;
-    std::map<std::string, Clock::time_point> in_debt_until_;
+    /// A token is one tick of the clock.
+    std::map<std::string, TokenBucket<Clock::time_point>> buckets_;
     std::size_t sweep_at_ = 0;
 };
 

@@ -1,16 +1,13 @@
 #include "quid/p2p/plugin/running_clock.hpp"
 
-#include <ctime>
+#include "quid/base/uptime.hpp"
 
 namespace quid::p2p {
 
 Instant running_clock() {
     // So that a time which was never set is long ago, also just after the machine has started.
     constexpr auto origin = Instant(std::chrono::years(10));
-    timespec since_boot{};
-    clock_gettime(CLOCK_BOOTTIME, &since_boot);
-    return origin + std::chrono::seconds(since_boot.tv_sec) +
-           std::chrono::floor<Duration>(std::chrono::nanoseconds(since_boot.tv_nsec));
+    return origin + std::chrono::floor<Duration>(Uptime::now().time_since_epoch());
 }
 
 } // namespace quid::p2p

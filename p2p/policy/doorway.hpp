@@ -1,6 +1,7 @@
 #pragma once
 
-#include "quid/p2p/policy/ration.hpp"
+#include "quid/base/time.hpp"
+#include "quid/base/token_bucket.hpp"
 
 #include <map>
 #include <string>
@@ -28,7 +29,7 @@ private:
     static constexpr int burst = 32;
     static constexpr Duration interval{500};
 
-    std::map<std::string, Ration> rations_;
+    std::map<std::string, TokenBucket<Instant>> rations_;
 };
 
 } // namespace quid::p2p

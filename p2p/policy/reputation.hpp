@@ -1,7 +1,8 @@
 #pragma once
 
+#include "quid/base/time.hpp"
+#include "quid/base/token_bucket.hpp"
 #include "quid/cashlib/values.hpp"
-#include "quid/p2p/policy/ration.hpp"
 
 #include <map>
 
@@ -104,8 +105,8 @@ private:
         std::int64_t trust = 0;
         int setbacks = 0;
         std::uint64_t turn = 0;
-        Ration orders{96, std::chrono::seconds(10)};
-        Ration sessions{256, std::chrono::seconds(1)};
+        TokenBucket<Instant> orders{96, std::chrono::seconds(10)};
+        TokenBucket<Instant> sessions{256, std::chrono::seconds(1)};
     };
 
     [[nodiscard]] Acquaintance const& find(Pseudonym const& member) const;

@@ -72,7 +72,7 @@ private:
     std::mutex mutex_;
     std::optional<Agenda> agenda_;
     Surroundings surroundings_;
-    Allowance dials_{2 * max_introductions, std::chrono::milliseconds(50)};
+    TokenBucket<Moment> dials_{2 * max_introductions, std::chrono::milliseconds(50)};
     bool tracker_hears_beacon_ = false;
     bool has_new_counts_ = false;
 

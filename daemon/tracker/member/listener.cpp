@@ -27,7 +27,7 @@ std::optional<Listener::End> Listener::end() {
 }
 
 Listener::End Listener::listen(Line& line, Duration hold, std::stop_token const& stop) {
-    Allowance requests(20, listen_interval);
+    TokenBucket<Moment> requests(20, listen_interval);
     for (int hasty_answers = 0;;) {
         if (hasty_answers >= most_hasty_answers) {
             pause_for(between(pause_without_hold / 2, pause_without_hold), stop);

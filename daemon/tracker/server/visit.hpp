@@ -16,11 +16,11 @@ struct Visit;
 struct Member {
     /// Oldest first.
     std::vector<Visit*> visits;
-    Allowance items{200'000, std::chrono::milliseconds(5)};
-    Allowance census_rows{2 * max_places, std::chrono::microseconds(500)};
+    TokenBucket<Moment> items{200'000, std::chrono::milliseconds(5)};
+    TokenBucket<Moment> census_rows{2 * max_places, std::chrono::microseconds(500)};
     /// What it makes other daemons dial, or wakes them for.
-    Allowance calls{2000, std::chrono::milliseconds(500)};
-    Allowance probes{16, std::chrono::seconds(30)};
+    TokenBucket<Moment> calls{2000, std::chrono::milliseconds(500)};
+    TokenBucket<Moment> probes{16, std::chrono::seconds(30)};
 };
 
 struct Swarm {
