@@ -23,26 +23,33 @@ std::string torrent_label(TorrentId const& torrent) {
     return to_hex(torrent).substr(0, 20);
 }
 
-nlohmann::json published_json(catalogue::server::Published const& published) {
+Result<Price> standard_price_at_bank(Arguments const& arguments) {
+    QUID_TRY(folder, services::ServerFolder::open(arguments.dir(), services::ServerRole::bank));
+    QUID_TRY(stores, folder.open_stores());
+    return stores.bank->parameters().standard_price;
+}
+
+nlohmann::json published_json(catalogue::server::Published const& published, Price standard) {
     auto const& listing = published.entry.listing;
     return {{"hash", to_hex(listing.torrent)},
             {"name", listing.name},
             {"description", listing.description},
             {"tags", std::vector<std::string>(listing.tags)},
             {"size", listing.size},
-            {"price", count(listing.price)},
+            {"price", count(at_standard(listing.price, standard))},
             {"date", stored_seconds(published.entry.date)},
             {"publisher", to_hex(published.publisher)}};
 }
 
 /// Each line of a description is marked, so that none can pass for a line of ours.
-void print_published(catalogue::server::Published const& published) {
+void print_published(catalogue::server::Published const& published, Price standard) {
     auto const& listing = published.entry.listing;
     say("{}", to_hex(listing.torrent));
     say("  Name:       {}", listing.name);
     say("  Publisher:  {}", publisher_label(published.publisher));
     say("  Date:       {}", stored_day(published.entry.date));
-    say("  Size:       {}, at {} credits a GiB", format_size(listing.size), count(listing.price));
+    say("  Size:       {}, at {} credits a GiB", format_size(listing.size),
+        count(at_standard(listing.price, standard)));
     if (!listing.tags.empty()) {
         say("  Tags:       {}", fmt::join(listing.tags, ", "));
     }
@@ -63,6 +70,7 @@ void print_operator_list(Arguments const& arguments, nlohmann::json const& liste
 }
 
 Result<> list_published(Keeper& keeper, Arguments const& arguments) {
+    QUID_TRY(standard, standard_price_at_bank(arguments));
     auto entries = keeper.entries();
     if (auto const typed = arguments.text("--publisher")) {
         QUID_TRY(publisher, keeper.find_publisher(*typed));
@@ -72,7 +80,7 @@ Result<> list_published(Keeper& keeper, Arguments const& arguments) {
     Table table({"Hash", "Date", "Publisher", ">Size", "Name"});
     for (auto const& published : entries) {
         auto const& listing = published.entry.listing;
-        listed.push_back(published_json(published));
+        listed.push_back(published_json(published, standard));
         table.add({torrent_label(listing.torrent), stored_day(published.entry.date),
                    publisher_label(published.publisher), format_size(listing.size), listing.name});
     }
@@ -81,28 +89,30 @@ Result<> list_published(Keeper& keeper, Arguments const& arguments) {
 }
 
 Result<> show_published(Keeper& keeper, Arguments const& arguments) {
+    QUID_TRY(standard, standard_price_at_bank(arguments));
     QUID_TRY(torrent, keeper.find_torrent(arguments.text("HASH").value()));
     auto const published = keeper.entry(torrent);
     if (!published) {
         return fail("{} is not listed: it awaits approval, or was withdrawn, rejected or removed", to_hex(torrent));
     }
-    arguments.has("--json") ? print_json(published_json(*published)) : print_published(*published);
+    arguments.has("--json") ? print_json(published_json(*published, standard)) : print_published(*published, standard);
     return {};
 }
 
 Result<> list_submissions(Keeper& keeper, Arguments const& arguments) {
+    QUID_TRY(standard, standard_price_at_bank(arguments));
     auto const waiting = keeper.show_submissions();
     if (arguments.has("--json")) {
         auto listed = nlohmann::json::array();
         for (auto const& submission : waiting) {
-            listed.push_back(published_json(submission.words));
+            listed.push_back(published_json(submission.words, standard));
             listed.back().update({{"edit", submission.is_edit}, {"changed", submission.was_swapped}});
         }
         print_json(listed);
         return {};
     }
     for (auto const& submission : waiting) {
-        print_published(submission.words);
+        print_published(submission.words, standard);
         if (submission.is_edit) {
             say("  These words would replace those of a listed entry.");
         }
@@ -116,6 +126,7 @@ Result<> list_submissions(Keeper& keeper, Arguments const& arguments) {
 }
 
 Result<> list_open_reports(Keeper& keeper, Arguments const& arguments) {
+    QUID_TRY(standard, standard_price_at_bank(arguments));
     auto listed = nlohmann::json::array();
     for (auto const& report : keeper.reports()) {
         auto const& then = report.words;
@@ -125,10 +136,10 @@ Result<> list_open_reports(Keeper& keeper, Arguments const& arguments) {
         auto const* const fate = !is_listed                                 ? "withdrawn"
                                  : now->entry.listing != then.entry.listing ? "changed"
                                                                             : "listed";
-        listed.push_back(published_json(then));
+        listed.push_back(published_json(then, standard));
         listed.back().update({{"date", stored_seconds(report.date)}, {"reason", report.reason}, {"entry", fate}});
         if (!arguments.has("--json")) {
-            print_published(then);
+            print_published(then, standard);
             if (fate != std::string_view("listed")) {
                 say("  Its publisher has {} the entry since.", fate);
             }

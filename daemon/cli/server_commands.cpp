@@ -3,6 +3,7 @@
 #include "quid/cashlib/ecash/bank_key.hpp"
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/operator.hpp"
+#include "quid/daemon/cli/price_notice.hpp"
 #include "quid/daemon/cli/root_key.hpp"
 #include "quid/daemon/cli/serving.hpp"
 #include "quid/daemon/cli/terminal.hpp"
@@ -78,10 +79,19 @@ community::Schedule chosen_schedule(Arguments const& arguments, community::Sched
             arguments.duration("--key-lifetime").value_or(otherwise.key_lifetime)};
 }
 
+std::optional<Price> chosen_standard_price(Arguments const& arguments) {
+    return arguments.parsed("--standard-price", [](std::string const& text) -> Result<Price> {
+        QUID_TRY(number, parse_integer(text, 0, count(Price::last)));
+        QUID_CHECK(community::check_standard_price(Price{number}));
+        return Price{number};
+    });
+}
+
 Result<> init_bank(Arguments const& arguments) {
     services::BankPlan plan{server_plan(arguments)};
     plan.windows = chosen_windows(arguments, plan.windows);
     plan.schedule = chosen_schedule(arguments, plan.schedule);
+    plan.standard_price = chosen_standard_price(arguments).value_or(plan.standard_price);
     plan.name = arguments.text("--name").value_or("");
     plan.contact = arguments.text("--contact").value_or("");
     if (auto const file = arguments.path("--arbiter")) {
@@ -151,21 +161,33 @@ Result<> serve_community(ServerRole role, Arguments const& arguments) {
 }
 
 Result<> amend_bank(bank::Bank& bank, Arguments const& arguments) {
-    if (std::ranges::none_of(std::array{"--url", "--arbiter-url", "--claim-window", "--complaint-window",
-                                        "--ledger-period", "--key-lifetime"},
-                             [&](char const* option) { return arguments.has(option); })) {
+    bool const changes_more_than_price =
+        std::ranges::any_of(std::array{"--url", "--arbiter-url", "--claim-window", "--complaint-window",
+                                       "--ledger-period", "--key-lifetime"},
+                            [&](char const* option) { return arguments.has(option); });
+    if (!changes_more_than_price && !arguments.has("--standard-price")) {
         throw UsageError("name something to change");
     }
     auto const current = bank.parameters();
     bank::Settings settings{current.bank, current.arbiter, chosen_windows(arguments, current.windows),
-                            chosen_schedule(arguments, current.schedule)};
+                            chosen_schedule(arguments, current.schedule),
+                            chosen_standard_price(arguments).value_or(current.standard_price)};
     settings.server.url = arguments.parsed("--url", services::public_url).value_or(current.bank.url);
     auto const& arbiter = current.arbiter.server == current.bank ? settings.server : current.arbiter.server;
     settings.arbiter.server.url = arguments.parsed("--arbiter-url", services::public_url).value_or(arbiter.url);
+    if (!changes_more_than_price && settings.standard_price == current.standard_price) {
+        say("The standard price is already {} credits per GiB.", count(current.standard_price));
+        return {};
+    }
     QUID_TRY(root, root_key_option(arguments));
     QUID_CHECK(bank.amend(settings, root));
-    say("Amended. Members who no longer reach the bank can pass this link to `quid join`:");
-    print_line(to_link(community::Invite{settings.server.url, current.id()}));
+    if (settings.standard_price != current.standard_price) {
+        announce_standard_price(arguments, current.standard_price, settings.standard_price);
+    }
+    if (changes_more_than_price) {
+        say("Amended. Members who no longer reach the bank can pass this link to `quid join`:");
+        print_line(to_link(community::Invite{settings.server.url, current.id()}));
+    }
     return {};
 }
 
@@ -245,10 +267,11 @@ void add_bank_commands(Command& quid) {
         .option("--complaint-window", "TIME", "How long a buyer then has to complain (default: 1h)")
         .option("--ledger-period", "TIME", "How often to publish a row of the ledger (default: 1d)")
         .option("--key-lifetime", "TIME", "How often to change the bank's key (default: 90d)")
+        .option("--standard-price", "PER_GIB", "The credits that members ask and accept by default (default: 1024)")
         .option("--arbiter", "FILE", "Use the separate arbiter that `quid arbiter init` described in this file")
         .runs(init_bank);
     add_serving_commands(bank, ServerRole::bank, "Serve the bank, and its arbiter unless that runs apart");
-    bank.subcommand("amend", "Change the community's addresses, windows or schedule")
+    bank.subcommand("amend", "Change the community's addresses, windows, schedule or standard price")
         .with_dir()
         .option("--url", "URL", "Where members reach the bank, and the arbiter that it serves")
         .option("--arbiter-url", "URL", "Where members reach a separate arbiter")
@@ -256,6 +279,7 @@ void add_bank_commands(Command& quid) {
         .option("--complaint-window", "TIME", "How long a buyer then has to complain")
         .option("--ledger-period", "TIME", "How often to publish a row of the ledger")
         .option("--key-lifetime", "TIME", "How often to change the bank's key")
+        .option("--standard-price", "PER_GIB", "The credits that members ask and accept by default")
         .option("--root-key", "FILE", "The root key, if it is kept offline")
         .runs(on_bank(amend_bank));
     bank.subcommand("rotate", "Change the bank's key now")

@@ -296,6 +296,10 @@ void print_inspection(api::Inspection const& torrent) {
         table.add({"Tracker", url});
     }
     table.print();
+    if ((torrent.link_terms && torrent.link_terms->price > 0) ||
+        (torrent.facts && torrent.facts->sale && torrent.facts->sale->price > 0)) {
+        say("The price is for a standard price of {}, and moves with the community's.", count(Price::standard));
+    }
 
     Table files({">FILE", ">SIZE", "PATH"});
     int number = 0;
@@ -329,7 +333,7 @@ void add_adding_commands(Command& quid) {
         .argument("PATH", "What to share")
         .with_dir()
         .option("-o,--output", "FILE", "The .torrent file to write (default: NAME.torrent)")
-        .option("--price", "PER_GIB", "Credits to ask; 0 is free for members only (default for a member: 1024)")
+        .option("--price", "PER_GIB", "Credits to ask; 0 is free for members only (default: the standard price)")
         .flag("--free", "Make an ordinary torrent, which any client can download")
         .option("--tracker", "URL", "A tracker", Given::repeated)
         .flag("--private", "Find peers only through trackers, such as your community's")

@@ -140,7 +140,7 @@ Result<std::int64_t> Creations::make(Recipe const& recipe, Creation& creation, s
     }
     std::optional<p2p::PaidMark> mark;
     if (auto const community = community_ && !recipe.free ? community_() : std::nullopt) {
-        mark = {*community, recipe.price.value_or(Price::standard)};
+        mark = {*community, recipe.price ? relative_to(*recipe.price, library_.standard_price()) : Price::standard};
     }
     auto const began = wall_clock();
     QUID_TRY(metainfo, hash_files(recipe, mark, files, [&](double progress) {

@@ -30,7 +30,9 @@ api::Cost priced(std::int64_t bytes, std::size_t pieces, std::optional<p2p::Paid
     auto const stance = p2p::stance_of(terms, mark);
     if (stance.mode == p2p::TradeMode::paid) {
         // What this daemon asks says nothing of what others do, unless the torrent names no price.
-        auto const price = terms.listed ? terms.listed->price : mark ? mark->price : *stance.price;
+        auto const price = terms.listed ? at_standard(terms.listed->price, terms.standard_price)
+                           : mark       ? at_standard(mark->price, terms.standard_price)
+                                        : *stance.price;
         cost.price = count(price);
         cost.cost = count(cost_of(cost.bytes, price));
     }
@@ -41,7 +43,7 @@ api::Cost priced(std::int64_t bytes, std::size_t pieces, std::optional<p2p::Paid
 
 } // namespace
 
-api::Inspection inspect(Source const& source) {
+api::Inspection inspect(Source const& source, Price standard_price) {
     auto const& record = source.record;
     auto const& info = source.info;
     auto const hash = record.hashes.names().front();
@@ -57,7 +59,7 @@ api::Inspection inspect(Source const& source) {
     std::ranges::transform(record.trackers, std::back_inserter(found.trackers), &Tracker::url);
     if (!info) {
         if (mark) {
-            found.link_terms = {to_hex(mark->community), count(mark->price)};
+            found.link_terms = {to_hex(mark->community), count(at_standard(mark->price, standard_price))};
         }
         return found;
     }
@@ -74,8 +76,9 @@ api::Inspection inspect(Source const& source) {
                                      .comment = source.imprint.comment,
                                      .paid = mark.has_value()};
     if (mark) {
-        found.facts->sale = {to_hex(mark->community), count(mark->price),
-                             cost_to_finish(*info, {}, {}, {.outer_mark = outer}).cost};
+        found.facts->sale = {
+            to_hex(mark->community), count(at_standard(mark->price, standard_price)),
+            cost_to_finish(*info, {}, {}, {.outer_mark = outer, .standard_price = standard_price}).cost};
     }
     return found;
 }

@@ -10,7 +10,7 @@
 
 namespace quid::node {
 
-[[nodiscard]] api::Inspection inspect(Source const& source);
+[[nodiscard]] api::Inspection inspect(Source const& source, Price standard_price = Price::standard);
 
 /// Of the pieces that the wanted `files` need and that are not `held`. Empty `files` are all wanted, and an empty
 /// `held` is none. The budget is the default one, whatever `terms` has chosen.

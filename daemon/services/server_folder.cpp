@@ -116,7 +116,7 @@ Result<> ServerFolder::create_bank(std::filesystem::path const& folder, BankPlan
         made.keys_.arbiter = community::ArbiterSecrets::generate();
     }
     bank::Settings const settings{server, plan.arbiter ? *plan.arbiter : made.keys_.arbiter->describe(server),
-                                  plan.windows, plan.schedule};
+                                  plan.windows, plan.schedule, plan.standard_price};
     QUID_CHECK(settings.check());
     catalogue::Profile profile;
     catalogue::server::Description const description{plan.name, plan.contact};

@@ -35,6 +35,7 @@ struct BankPlan {
     /// The community's, as typed.
     std::string name;
     std::string contact;
+    Price standard_price = Price::standard;
 };
 
 /// Each part is null where the server has none.

@@ -17,6 +17,7 @@ Result<> apply_settings(Settings const& settings, community::Parameters& paramet
     parameters.arbiter = settings.arbiter;
     parameters.windows = settings.windows;
     parameters.schedule = settings.schedule;
+    parameters.standard_price = settings.standard_price;
     ++parameters.version;
     return parameters.check();
 }
@@ -45,6 +46,7 @@ Result<> Settings::check() const {
     QUID_CHECK(community::clean_url(server.url));
     QUID_CHECK(community::clean_url(arbiter.server.url));
     QUID_CHECK(schedule.check());
+    QUID_CHECK(community::check_standard_price(standard_price));
     return community::check_windows(windows);
 }
 

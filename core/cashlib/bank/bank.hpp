@@ -26,6 +26,7 @@ struct Settings {
     community::ArbiterDescription arbiter;
     DisputeWindows windows{std::chrono::hours(1), std::chrono::hours(1)};
     community::Schedule schedule;
+    Price standard_price = Price::standard;
 
     /// Quick, so call it before the search for primes.
     [[nodiscard]] Result<> check() const;

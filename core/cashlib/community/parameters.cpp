@@ -64,10 +64,10 @@ Result<> check_windows(DisputeWindows const& windows) {
 }
 
 Result<> check_standard_price(Price price) {
-    // Each session with a seller rounds up to a whole credit, which at the lowest price is worth 16 MiB. At the
-    // highest, the smallest piece costs a credit.
-    constexpr Price lowest{64};
-    constexpr Price highest{65'536};
+    // Outside these, ordinary purchases do not suit the coins that wallets keep in stock. They would make change, which
+    // tells the bank who is buying.
+    constexpr Price lowest{256};
+    constexpr Price highest{8192};
     if (price < lowest || price > highest) {
         return fail("the standard price must lie between {} and {} credits per GiB", count(lowest), count(highest));
     }

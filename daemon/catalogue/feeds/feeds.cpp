@@ -115,8 +115,8 @@ Result<Query> torznab_query_in(http::Query const& asked, std::vector<std::int64_
 }
 
 /// Readers of RSS take a description for HTML.
-std::string description_as_html(Listing const& listing) {
-    auto const cost = count(cost_of(listing.size, listing.price));
+std::string description_as_html(Listing const& listing, Price standard_price) {
+    auto const cost = count(cost_of(listing.size, at_standard(listing.price, standard_price)));
     auto html = fmt::format("Size: {}. Cost in credits: {}.", format_size(listing.size), cost);
     if (!listing.description.empty()) {
         for (auto const& line : split(listing.description, '\n')) {
@@ -126,7 +126,7 @@ std::string description_as_html(Listing const& listing) {
     return html;
 }
 
-std::string feed_item(Hit const& hit, std::string const& magnet, bool knows_seeders,
+std::string feed_item(Hit const& hit, std::string const& magnet, Price standard_price, bool knows_seeders,
                       std::vector<std::int64_t> const& categories) {
     auto const& listing = hit.entry.listing;
     auto xml =
@@ -140,7 +140,7 @@ std::string feed_item(Hit const& hit, std::string const& magnet, bool knows_seed
 )",
                     as_xml(listing.name), to_hex(listing.torrent), as_xml(magnet),
                     fmt::gmtime(std::chrono::floor<std::chrono::seconds>(hit.entry.date.time_since_epoch()).count()),
-                    as_xml(description_as_html(listing)), listing.size);
+                    as_xml(description_as_html(listing, standard_price)), listing.size);
     for (auto const& tag : listing.tags) {
         xml += fmt::format("<category>{}</category>\n", as_xml(tag));
     }
@@ -180,7 +180,8 @@ Result<std::string> Feeds::channel(Query const& query, std::vector<std::int64_t>
                            as_xml(name.empty() ? "Quid" : name), as_xml(parameters.bank.url), query.offset, hits.total);
     auto const community = parameters.id();
     for (auto const& hit : hits.page) {
-        xml += feed_item(hit, magnet_(hit.entry.listing, community), hits.knows_seeders, categories);
+        xml += feed_item(hit, magnet_(hit.entry.listing, community), parameters.standard_price, hits.knows_seeders,
+                         categories);
     }
     return xml + "</channel>\n</rss>\n";
 }

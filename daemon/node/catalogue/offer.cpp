@@ -36,6 +36,15 @@ std::optional<Price> price_for_members(Torrent const& torrent, Settings const& s
     return stance.mode == p2p::TradeMode::paid && !belongs_elsewhere(torrent, community) ? stance.price : std::nullopt;
 }
 
+std::optional<Price> price_to_list(Torrent const& torrent, Settings const& settings, CommunityId const& community) {
+    auto const asked = price_for_members(torrent, settings, community);
+    if (!asked) {
+        return std::nullopt;
+    }
+    auto const mark = torrent.community_mark();
+    return mark ? mark->price : relative_to(*asked, torrent.standard_price);
+}
+
 Result<> check_offer(Torrent const& torrent, Settings const& settings, CommunityId const& community) {
     auto const id = torrent.id;
     if (belongs_elsewhere(torrent, community)) {
@@ -58,7 +67,7 @@ Result<> check_offer(Torrent const& torrent, Settings const& settings, Community
     if (!price_for_members(torrent, settings, community)) {
         return fail("it is an ordinary torrent, which members do not look for here: give it a price, with `quid set {} "
                     "--price {}{}`. A price of 0 shares it with members for free",
-                    id, count(Price::standard), torrent.record.money.free_rate ? " --free-rate none" : "");
+                    id, count(torrent.standard_price), torrent.record.money.free_rate ? " --free-rate none" : "");
     }
     if (torrent.record.run == RunChoice::seeded_enough) {
         return fail("it has reached its seeding limit: lift that with `quid set {0} --ratio none --seed-time none "

@@ -51,22 +51,27 @@ std::vector<api::WantedTorrent> Steward::wanted() {
         return wanted;
     }
     auto const community = copy_.parameters().map(&community::Parameters::id).value_or(CommunityId());
+    auto const asked_for = matcher_.requests_by_id(community, wishes);
+    if (asked_for.empty()) {
+        return wanted;
+    }
     auto const lock = library_.enter();
-    for (auto const* const torrent : library_.torrents().by_id()) {
-        auto const mark = torrent->community_mark();
-        if (!is_held_whole(*torrent) || (mark && mark->community != community)) {
+    for (auto const& [id, requests] : asked_for) {
+        auto const* const torrent = library_.torrents().find(id);
+        if (torrent == nullptr || !is_held_whole(*torrent)) {
+            continue;
+        }
+        if (auto const mark = torrent->community_mark(); mark && mark->community != community) {
             continue;
         }
         auto const offer = check_offer(*torrent, library_.settings(), community);
         if (offer || offer.error().is_transient()) {
             continue;
         }
-        auto const swarm = tracker::swarm_tag(community, catalogue_id(torrent->record.hashes));
-        if (auto const requests = static_cast<std::int64_t>(wishes.count(tracker::start_of(swarm))); requests > 0) {
-            auto const price = price_for_members(*torrent, library_.settings(), community).value_or(Price::standard);
-            wanted.push_back({torrent->id, torrent->hash(), torrent->name(), requests,
-                              requests * count(cost_of(torrent->size, price)), offer.error().message});
-        }
+        auto const price =
+            price_for_members(*torrent, library_.settings(), community).value_or(torrent->standard_price);
+        wanted.push_back({id, torrent->hash(), torrent->name(), requests,
+                          requests * count(cost_of(torrent->size, price)), offer.error().message});
     }
     return wanted;
 }
@@ -96,7 +101,7 @@ std::vector<Steward::Asking> Steward::askings() {
         askings.push_back({std::move(own)});
         if (torrent != nullptr) {
             askings.back().id = torrent->id;
-            askings.back().price = price_for_members(*torrent, library_.settings(), community);
+            askings.back().price = price_to_list(*torrent, library_.settings(), community);
         }
     }
     return askings;
@@ -134,6 +139,7 @@ void Steward::follow_prices() {
 
 std::vector<api::StaleEntry> Steward::stale() {
     std::vector<api::StaleEntry> stale;
+    auto const standard = library_.standard_price();
     for (auto const& [own, id, price] : askings()) {
         auto const hash = to_hex(own.listing.torrent);
         auto const entry = copy_.index().find(hash).value_or(std::nullopt);
@@ -148,12 +154,12 @@ std::vector<api::StaleEntry> Steward::stale() {
             auto const setback = setbacks_.find(own.listing.torrent);
             bool const is_followed =
                 own.stage == catalogue::OwnEntry::Stage::seen_in_feed && *price != own.listing.price;
-            problem = fmt::format("the catalogue lists it at {} credits per GiB, and this daemon asks {}: {}",
-                                  count(entry->listing.price), count(*price),
-                                  setback != setbacks_.end() ? setback->second.reason
-                                  : is_followed
-                                      ? "the entry is being changed"
-                                      : fmt::format("unless the change awaits approval, run `quid publish {}`", *id));
+            problem = fmt::format(
+                "the catalogue lists it at {} credits per GiB, and this daemon asks {}: {}",
+                count(at_standard(entry->listing.price, standard)), count(at_standard(*price, standard)),
+                setback != setbacks_.end() ? setback->second.reason
+                : is_followed              ? "the entry is being changed"
+                              : fmt::format("unless the change awaits approval, run `quid publish {}`", *id));
         }
         stale.push_back({hash, entry->listing.name, id, std::move(problem)});
     }

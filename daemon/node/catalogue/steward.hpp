@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/daemon/catalogue/copy/copy.hpp"
+#include "quid/daemon/node/catalogue/wish_matcher.hpp"
 #include "quid/daemon/node/torrents/library.hpp"
 #include "quid/daemon/rpc/schema/catalogue.hpp"
 
@@ -24,7 +25,7 @@ private:
         std::chrono::steady_clock::time_point next_try;
     };
 
-    /// What the daemon now asks for something that it published.
+    /// What the daemon now asks for something that it published, as a relative price.
     struct Asking {
         catalogue::OwnEntry own;
         std::optional<std::int64_t> id;
@@ -39,6 +40,7 @@ private:
 
     Library& library_;
     catalogue::Copy& copy_;
+    WishMatcher matcher_{library_};
     std::mutex mutex_;
     std::map<TorrentId, Setback> setbacks_;
     /// By hash.

@@ -86,12 +86,17 @@ Result<api::AddedTorrent> add_torrent(Library& library, Origins const& origins, 
     if (!added.is_new && listed && bound && bound->price == listed->price) {
         library.change({torrent}, [&](Torrent const&, Record& record) { record.listed = listed; });
     }
+    // Whoever adds a torrent again agrees to today's prices. After a fall, the budget must still cover what is spent.
+    if (auto const standard = library.standard_price();
+        !added.is_new && torrent->record.past_standards.agreed < standard) {
+        library.change({torrent}, [&](Torrent const&, Record& record) { record.past_standards.agreed = standard; });
+    }
     return reply;
 }
 
 Result<api::Inspection> inspect_torrent(Library& library, Origins const& origins, api::TorrentSource const& named) {
     QUID_TRY(source, source_named(named, origins));
-    auto found = inspect(source);
+    auto found = inspect(source, library.standard_price());
     if (!source.info && source.record.outer_mark.community) {
         found.size = listed_terms(origins.catalogue, source.record.hashes).value_or(p2p::ListedTerms()).bytes;
     }
@@ -122,6 +127,8 @@ Result<api::Cost> get_cost(Library& library, Origins const& origins, api::GetCos
     if (request.source.filename || request.source.metainfo) {
         QUID_TRY(source, source_named(request.source, origins));
         Torrent draft;
+        draft.standard_price = library.standard_price();
+        draft.record.past_standards = {draft.standard_price, draft.standard_price};
         draft.record.hashes = source.record.hashes;
         draft.record.outer_mark = source.record.outer_mark;
         if (source.info) {

@@ -29,16 +29,17 @@ catalogue::Order order_named(api::CatalogueOrder order) {
     return orders.at(order);
 }
 
-api::CatalogueEntry shown_entry(catalogue::Hit const& hit, CommunityId const& community) {
+api::CatalogueEntry shown_entry(catalogue::Hit const& hit, CommunityId const& community, Price standard_price) {
     auto const& listing = hit.entry.listing;
+    auto const price = at_standard(listing.price, standard_price);
     return {.hash = to_hex(listing.torrent),
             .name = listing.name,
             .description = listing.description,
             .tags = listing.tags,
             .size = listing.size,
             .date = api::unix_time(hit.entry.date),
-            .price = count(listing.price),
-            .cost = count(cost_of(listing.size, listing.price)),
+            .price = count(price),
+            .cost = count(cost_of(listing.size, price)),
             .seeders = hit.heads.seeding,
             .downloaders = hit.heads.wanting,
             .requests = hit.wishes,
@@ -62,7 +63,9 @@ Result<api::SearchResults> search_catalogue(Library& library, catalogue::Copy& c
     api::SearchResults results{.total = static_cast<std::int64_t>(hits.total),
                                .catalogue = state_of_copy(copy, hits.knows_seeders)};
     std::ranges::transform(hits.page, std::back_inserter(results.entries),
-                           [community = parameters->id()](auto const& hit) { return shown_entry(hit, community); });
+                           [&, community = parameters->id()](auto const& hit) {
+                               return shown_entry(hit, community, parameters->standard_price);
+                           });
     auto const lock = library.enter();
     for (auto& entry : results.entries) {
         entry.is_added = library.torrents().find(entry.hash) != nullptr;
@@ -94,7 +97,7 @@ Result<catalogue::Listing> offered_listing(Library& library, std::string const& 
         auto const& torrent = *torrents.front();
         auto const offer = check_offer(torrent, library.settings(), community);
         if (offer) {
-            return listing_of(torrent, *price_for_members(torrent, library.settings(), community));
+            return listing_of(torrent, *price_to_list(torrent, library.settings(), community));
         }
         if ((!offer.error().is_transient() && torrent.is_settled()) || std::chrono::steady_clock::now() > deadline) {
             return fail("nobody could fetch {} now, since {}", torrent.name(), offer.error().message);

@@ -22,12 +22,17 @@ std::int64_t rate_if_recent(int rate, Instant last_byte) {
     return rate > 0 && wall_clock() - last_byte < std::chrono::seconds(3) ? rate : 0;
 }
 
-std::string quote_in_words(p2p::Quote const& quote, std::int64_t id) {
-    return fmt::format(
-        "the sellers' price is above this torrent's limit; the cheapest is {0} credits per GiB, or {1} for the rest: "
-        "`quid set {2} --max-price {0}{3}` takes it",
-        count(quote.price), count(quote.cost), id,
-        quote.budget ? fmt::format(" --budget {}", count(*quote.budget)) : "");
+std::string quote_in_words(p2p::Quote const& quote, Torrent const& torrent) {
+    auto const agreed = torrent.record.past_standards.agreed;
+    auto const cause = agreed < torrent.standard_price && !torrent.record.money.max_price
+                           ? fmt::format("the standard price has risen from {} to {} since it was added, and ",
+                                         count(agreed), count(torrent.standard_price))
+                           : "";
+    return cause + fmt::format("the sellers' price is above this torrent's limit; the cheapest is {0} credits per GiB, "
+                               "or {1} for the rest: "
+                               "`quid set {2} --max-price {0}{3}` takes it",
+                               count(quote.price), count(quote.cost), torrent.id,
+                               quote.budget ? fmt::format(" --budget {}", count(*quote.budget)) : "");
 }
 
 } // namespace
@@ -276,7 +281,7 @@ Wait Torrent::wait() const {
     if (trade.waiting != p2p::WaitReason::none && trade.peers_sending == 0) {
         bool const has_quote = trade.waiting == p2p::WaitReason::price_above_limit && trade.quote;
         return {public_reason(trade.waiting),
-                has_quote ? quote_in_words(*trade.quote, id) : std::string(explain(trade.waiting)), trade.wait_ends};
+                has_quote ? quote_in_words(*trade.quote, *this) : std::string(explain(trade.waiting)), trade.wait_ends};
     }
     if (status.num_peers == 0) {
         if (auto why = members ? members->why_alone(wall_clock()) : ""; !why.empty()) {

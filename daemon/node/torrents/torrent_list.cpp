@@ -13,12 +13,14 @@ Torrent& TorrentList::insert(StoredTorrent stored) {
 }
 
 void TorrentList::index(Torrent& torrent) {
+    ++revision_;
     for (auto const& hash : torrent.record.hashes.names()) {
         by_hash_[hash] = &torrent;
     }
 }
 
 Torrent TorrentList::extract(Torrent& torrent) {
+    ++revision_;
     for (auto const& hash : torrent.record.hashes.names()) {
         by_hash_.erase(hash);
     }

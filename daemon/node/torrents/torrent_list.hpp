@@ -2,6 +2,7 @@
 
 #include "quid/daemon/node/torrents/torrent.hpp"
 
+#include <atomic>
 #include <deque>
 
 namespace quid::node {
@@ -26,12 +27,15 @@ public:
     [[nodiscard]] Torrent* find(std::int64_t id);
     [[nodiscard]] Torrent* find(std::string const& hash);
     [[nodiscard]] std::vector<std::int64_t> recently_removed() const;
+    /// Grows whenever a torrent comes, goes or gains a hash. It alone may be read without the library's lock.
+    [[nodiscard]] std::uint64_t revision() const { return revision_; }
 
 private:
     std::map<std::int64_t, Torrent> torrents_;
     std::map<std::string, Torrent*> by_hash_;
     Selection queue_;
     std::deque<std::pair<std::int64_t, Instant>> removed_;
+    std::atomic<std::uint64_t> revision_ = 0;
 };
 
 } // namespace quid::node
