@@ -249,6 +249,9 @@ Result<> show_the_community(Arguments const& arguments) {
     }
     table.add({"Entries", fmt::format("{}{}", facts.catalogue.entries,
                                       facts.approves_first ? ", each approved by the operator first" : "")});
+    for (auto const& entry : facts.pending) {
+        table.add({"Awaits approval", entry.name});
+    }
     if (!facts.catalogue.problem.empty()) {
         table.add({"Problem", facts.catalogue.problem});
     }

@@ -188,6 +188,22 @@ Result<api::Nothing> request_seed(Library& library, catalogue::Copy& copy, api::
     return api::Nothing();
 }
 
+std::vector<api::CatalogueEntry> pending_entries(catalogue::Copy& copy, community::Parameters const& parameters) {
+    std::vector<api::CatalogueEntry> pending;
+    for (auto const& [torrent, own] : copy.index().own_entries()) {
+        if (own.stage != catalogue::OwnEntry::Stage::sent) {
+            continue;
+        }
+        auto const listed = copy.index().find(to_hex(torrent)).value_or(std::nullopt);
+        if (!listed || listed->listing != own.listing) {
+            catalogue::Hit hit{.is_ours = true};
+            hit.entry.listing = own.listing;
+            pending.push_back(shown_entry(hit, parameters.id(), parameters.standard_price));
+        }
+    }
+    return pending;
+}
+
 api::CommunityFacts community_facts(catalogue::Copy& copy, Steward& steward) {
     auto const parameters = copy.parameters();
     if (!parameters) {
@@ -201,6 +217,9 @@ api::CommunityFacts community_facts(catalogue::Copy& copy, Steward& steward) {
                               .approves_first = profile.approves_first,
                               .wanted = steward.wanted(),
                               .stale = steward.stale()};
+    if (profile.approves_first) {
+        facts.pending = pending_entries(copy, *parameters);
+    }
     auto const read = copy.index().read_notices();
     facts.notices.reserve(profile.notices.size());
     for (auto const& notice : profile.notices | std::views::reverse) {

@@ -257,6 +257,8 @@ struct CommunityFacts {
     CatalogueState catalogue;
     std::vector<WantedTorrent> wanted;
     std::vector<StaleEntry> stale;
+    /// New entries and edits from this daemon that await the operator's approval. They have no date and no counts.
+    std::vector<CatalogueEntry> pending;
 
     bool operator==(CommunityFacts const&) const = default;
 
@@ -269,6 +271,7 @@ struct CommunityFacts {
         key("catalogue", &CommunityFacts::catalogue);
         key("wanted", &CommunityFacts::wanted);
         key("stale", &CommunityFacts::stale);
+        key("pending", &CommunityFacts::pending);
     }
 };
 
