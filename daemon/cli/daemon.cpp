@@ -63,6 +63,7 @@ Result<> run_daemon(Arguments const& arguments) {
         auto const parameters = membership->wallet().parameters();
         return parameters ? parameters->standard_price : Price::standard;
     };
+    options.credit = [&] { return membership->wallet().balance().total; };
     QUID_TRY(node, node::Node::open(options, membership->catalogue()));
     membership->start(node->trading());
     auto& copy = membership->catalogue();
@@ -71,6 +72,7 @@ Result<> run_daemon(Arguments const& arguments) {
         [route = options.bank_route] { return route.get(); },
         [&] { return copy.index().profile().value_or(catalogue::Profile()).tracker; }, node->local_peer());
     copy.count_with(std::bind_front(&tracker::Client::census, &tracker));
+    auto seedbox = node->run_seedbox();
 
     rpc::Methods methods;
     node->add_methods(methods);
@@ -86,6 +88,7 @@ Result<> run_daemon(Arguments const& arguments) {
 
     wait_for_stop();
     spdlog::info("Stopping");
+    seedbox.request_stop();
     tracker.stop();
     node->trading().close(); // while the arbiter can still be asked
     membership->stop();

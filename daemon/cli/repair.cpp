@@ -4,6 +4,7 @@
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/daemon_folder.hpp"
 #include "quid/daemon/cli/terminal.hpp"
+#include "quid/daemon/node/seedbox/store.hpp"
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/node/torrents/store.hpp"
 #include "quid/daemon/rpc/access.hpp"
@@ -149,6 +150,10 @@ void finish_torrents(Rebuilding const& rebuilding, std::filesystem::path const& 
     }
 }
 
+void finish_seedbox(Rebuilding const& /*rebuilding*/, std::filesystem::path const& /*folder*/) {
+    say("  The seedbox keeps its torrents. It may have lost those that it dropped, and what they took of its budget.");
+}
+
 /// `finish` deals with a store that has lost rows, and tells the user what that means.
 Result<> repair_store(std::filesystem::path const& folder, DaemonStore const& kind,
                       void (*finish)(Rebuilding const&, std::filesystem::path const&)) {
@@ -196,6 +201,9 @@ Result<> repair_folder(Arguments const& arguments) {
     QUID_CHECK(repair_store(folder, wallet_store, finish_wallet));
     QUID_CHECK(repair_store(folder, trade_store, finish_trades));
     QUID_CHECK(repair_store(folder, torrent_store, finish_torrents));
+    if (exists(folder / node::seedbox_file)) {
+        QUID_CHECK(repair_store(folder, {node::seedbox_file, node::seedbox_schema}, finish_seedbox));
+    }
     return repair_settings(folder);
 }
 

@@ -44,6 +44,9 @@ struct ListedTorrent : api::TorrentFields {
         key("budget", &TorrentFields::budget);
         key("spent", &TorrentFields::spent);
         key("earned", &TorrentFields::earned);
+        key("earned_lately", &TorrentFields::earned_lately);
+        key("seeders", &TorrentFields::member_seeders, api::nullable);
+        key("seedbox", &TorrentFields::is_seedbox_choice);
     }
 };
 
@@ -112,7 +115,8 @@ std::string trouble_of(api::TorrentFields const& torrent) {
 }
 
 void print_listing(std::vector<ListedTorrent> const& torrents) {
-    Table table({">ID", ">DONE", ">SIZE", "STATE", ">DOWN", ">UP", ">LEFT", ">RATIO", ">SPENT", ">EARNED", "NAME"});
+    Table table({">ID", ">DONE", ">SIZE", "STATE", ">DOWN", ">UP", ">LEFT", ">RATIO", ">SPENT", ">EARNED", ">WEEK",
+                 ">SEEDERS", "NAME"});
     std::map<std::string, std::vector<std::string>> troubles;
     for (auto const& torrent : torrents) {
         table.add(
@@ -120,7 +124,11 @@ void print_listing(std::vector<ListedTorrent> const& torrents) {
              torrent.wanted_size > 0 ? format_size(torrent.wanted_size) : "-", std::string(name_of(torrent.state)),
              rate_or_dash(torrent.download_rate), rate_or_dash(torrent.upload_rate),
              torrent.eta >= 0 ? format_duration(std::chrono::seconds(torrent.eta)) : "-", ratio_text(torrent.ratio),
-             number_or_dash(torrent.spent), number_or_dash(torrent.earned), torrent.name});
+             number_or_dash(torrent.spent), number_or_dash(torrent.earned), number_or_dash(torrent.earned_lately),
+             torrent.member_seeders ? std::to_string(*torrent.member_seeders) : "-", torrent.name});
+        if (torrent.is_seedbox_choice) {
+            troubles["chosen by the seedbox (`quid seedbox`)"].push_back(std::to_string(torrent.id));
+        }
         troubles[trouble_of(torrent)].push_back(std::to_string(torrent.id));
     }
     table.print();
@@ -160,6 +168,13 @@ Result<> list_all(Arguments const& arguments) {
     return {};
 }
 
+/// A patron pays also for a torrent that is free.
+std::string wages_text(api::TorrentFields const& torrent) {
+    return torrent.earned > 0
+               ? fmt::format("; earned {}, of which {} in the last 7 days", torrent.earned, torrent.earned_lately)
+               : "";
+}
+
 void print_overview(api::TorrentFields const& torrent) {
     auto const trouble = trouble_of(torrent);
     Table table({"", ""});
@@ -177,12 +192,20 @@ void print_overview(api::TorrentFields const& torrent) {
                                        format_size(torrent.sold_bytes), ratio_text(torrent.ratio))});
     table.add({"Selling", !torrent.price ? "no, it is shared for free"
                           : *torrent.price == 0
-                              ? "no, it is shared with members only, for free"
-                              : fmt::format("{}at {} credits per GiB; earned {}",
+                              ? fmt::format("no, it is shared with members only, for free{}", wages_text(torrent))
+                              : fmt::format("{}at {} credits per GiB; earned {}, of which {} in the last 7 days",
                                             torrent.mode == api::SaleMode::priority ? "full speed " : "",
-                                            *torrent.price, torrent.earned)});
+                                            *torrent.price, torrent.earned, torrent.earned_lately)});
     table.add({"Buying", fmt::format("at up to {} credits per GiB; spent {} of a budget of {}", torrent.max_price,
                                      torrent.spent, torrent.budget)});
+    if (torrent.member_seeders) {
+        table.add({"Seeders", fmt::format("{} among the members", *torrent.member_seeders)});
+    }
+    if (torrent.is_seedbox_choice) {
+        table.add(
+            {"Seedbox", fmt::format("it chose this torrent, and may delete it; `quid seedbox keep {}` makes it yours",
+                                    torrent.id)});
+    }
     table.add({"Magnet", torrent.magnet_link});
     table.print();
 }

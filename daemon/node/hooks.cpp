@@ -62,7 +62,8 @@ int spawn_clean(pid_t& child, std::string program, std::vector<std::string> vari
 } // namespace
 
 void Hooks::run(bool enabled, std::string const& program, Torrent const& torrent) {
-    if (!enabled || program.empty()) {
+    // The user's scripts are not meant for what the seedbox takes from strangers.
+    if (!enabled || program.empty() || torrent.record.is_seedbox_choice) {
         return;
     }
     pid_t child = 0;

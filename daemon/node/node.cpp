@@ -5,6 +5,8 @@
 #include "quid/daemon/node/creation.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/metrics.hpp"
+#include "quid/daemon/node/seedbox/earnings.hpp"
+#include "quid/daemon/node/seedbox/seedbox.hpp"
 #include "quid/daemon/node/watch_folder.hpp"
 
 namespace quid::node {
@@ -14,7 +16,8 @@ struct Node::Parts {
         : library(std::move(opened)),
           web({.route = [route = options.route] { return route.get(); }, .max_body = max_metainfo_size}),
           creations(*library, copy, options.community), watch_folder(*library), catalogue(copy),
-          steward(*library, copy) {}
+          steward(*library, copy), seedbox_store(options.folder), earnings(*library, seedbox_store.database()),
+          seedbox(*library, copy, seedbox_store, options.credit) {}
 
     std::unique_ptr<Library> library;
     http::Client web;
@@ -22,6 +25,9 @@ struct Node::Parts {
     WatchFolder watch_folder;
     catalogue::Copy& catalogue;
     Steward steward;
+    SeedboxStore seedbox_store;
+    RecentEarnings earnings;
+    Seedbox seedbox;
 };
 
 Result<std::unique_ptr<Node>> Node::open(Options const& options, catalogue::Copy& catalogue) {
@@ -35,12 +41,17 @@ Node::~Node() = default;
 
 void Node::add_methods(rpc::Methods& methods) {
     add_daemon_methods(methods, *parts_->library);
-    add_listing_method(methods, *parts_->library);
+    add_listing_method(methods, *parts_->library, parts_->earnings, parts_->catalogue);
     add_adding_methods(methods, *parts_->library, parts_->web, parts_->creations, parts_->catalogue);
     add_catalogue_methods(methods, *parts_->library, parts_->catalogue, parts_->steward);
     add_action_methods(methods, *parts_->library);
     add_file_methods(methods, *parts_->library);
     add_ban_methods(methods, *parts_->library);
+    parts_->seedbox.add_methods(methods);
+}
+
+std::jthread Node::run_seedbox() {
+    return parts_->seedbox.run();
 }
 
 void Node::cancel_requests() {

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <mutex>
+#include <thread>
 
 namespace quid::catalogue {
 class Copy;
@@ -59,6 +60,8 @@ struct Options {
     std::function<std::optional<CommunityId>()> community;
     /// That community's, as the wallet last heard it.
     std::function<Price()> standard_price = [] { return Price::standard; };
+    /// The wallet's total.
+    std::function<Credits()> credit = [] { return Credits{}; };
 };
 
 class Node {
@@ -69,6 +72,8 @@ public:
     ~Node();
 
     void add_methods(rpc::Methods& methods);
+    /// The seedbox reads the catalogue's counts, so its thread must end before their source does.
+    [[nodiscard]] std::jthread run_seedbox();
     /// Makes the methods that wait for the network give up.
     void cancel_requests();
     /// In Prometheus's text format.

@@ -3,6 +3,7 @@
 #include "quid/p2p/policy/torrent_terms.hpp"
 
 #include <cmath>
+#include <ranges>
 
 namespace quid::p2p {
 namespace {
@@ -59,7 +60,10 @@ std::optional<Price> next_price(SeedboxRules const& rules, SeedboxHolding const&
 }
 
 bool is_stalled(SeedboxRules const& rules, SeedboxHolding const& held) {
-    return !held.is_whole && held.since_progress >= rules.trial / stalls_in_a_trial;
+    // However short the trial, finding a seller takes a while.
+    auto const patience =
+        std::max(rules.trial / stalls_in_a_trial, std::min<Duration>(rules.trial, std::chrono::minutes(5)));
+    return !held.is_whole && held.since_progress >= patience;
 }
 
 bool has_had_its_trial(SeedboxRules const& rules, SeedboxHolding const& held) {
@@ -110,7 +114,8 @@ public:
                 break;
             }
             auto const loss = static_cast<double>(count(held->earned_lately));
-            if (has_had_its_trial(rules_, *held) && loss < gain) {
+            // What came for free only fills space that nothing better has asked for.
+            if ((has_had_its_trial(rules_, *held) || held->listed == Price::free) && loss < gain) {
                 leaving.push_back(held);
                 room += held->size;
                 gain -= loss;
@@ -153,6 +158,9 @@ struct SeedboxPolicy::Candidate {
 
     [[nodiscard]] std::optional<Restraint> beyond(SeedboxRules const& rules, SeedboxMeans means) const {
         auto const allowance = seedbox_allowance(offer->size, offer->price);
+        if (offer->size > means.free_disk) {
+            return offer->size > rules.space ? Restraint::space : Restraint::disk;
+        }
         if (allowance == Credits{}) {
             return std::nullopt;
         }
@@ -180,7 +188,7 @@ void SeedboxPolicy::watch(SeedboxRules const& rules, std::span<SeedboxOffer cons
                            before.arrivals * fading +
                                static_cast<double>(std::max<std::int64_t>(wanting - before.last_wanting, 0)),
                            std::max(before.most_at_once * fading, static_cast<double>(wanting))};
-        if (now.most_at_once > 0.01) {
+        if (std::max(now.arrivals, now.most_at_once) > 0.1) {
             seen.emplace(offer.torrent, now);
         }
     }
@@ -227,7 +235,8 @@ SeedboxPlan SeedboxPolicy::plan(SeedboxRules const& rules, SeedboxMeans means, s
     for (auto const& candidate : candidates(rules, offers)) {
         auto const& offer = *candidate.offer;
         auto const asking = opening_price(rules, offer.price);
-        auto const gain = candidate.promise * static_cast<double>(count(cost_of(offer.size, asking)));
+        auto const gain =
+            candidate.promise * static_cast<double>(count(cost_of(offer.size, std::min(asking, offer.price))));
         auto restraint = candidate.beyond(rules, means);
         auto const leaving = restraint ? std::nullopt : shelf.in_the_way(offer.size, gain);
         if (!leaving) {
@@ -250,6 +259,11 @@ SeedboxPlan SeedboxPolicy::plan(SeedboxRules const& rules, SeedboxMeans means, s
         }
     }
     return plan;
+}
+
+std::vector<TorrentId> SeedboxPolicy::watched() const {
+    auto const torrents = std::views::keys(interests_);
+    return {torrents.begin(), torrents.end()};
 }
 
 Credits seedbox_allowance(std::int64_t size, Price price) {

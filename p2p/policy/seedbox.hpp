@@ -26,6 +26,8 @@ struct SeedboxRules {
     Price standard = Price::standard;
     /// How long a torrent may earn nothing before it is dropped. The policy's other times are fractions of it.
     Duration trial = std::chrono::days(7);
+
+    bool operator==(SeedboxRules const&) const = default;
 };
 
 /// Other members only: the caller leaves itself out.
@@ -33,6 +35,8 @@ struct Crowd {
     std::int64_t seeders = 0;
     std::int64_t wanting = 0;
     std::int64_t wishes = 0;
+
+    bool operator==(Crowd const&) const = default;
 };
 
 /// An entry of the catalogue that this member does not have. Nobody has checked its size.
@@ -69,12 +73,14 @@ struct SeedboxMeans {
     Credits budget_left{};
     /// The member's credit, less what all its unfinished torrents may still spend.
     Credits spare{};
+    /// What its drive has room for, in bytes.
+    std::int64_t free_disk = std::numeric_limits<std::int64_t>::max();
 };
 
 enum class DropReason : std::uint8_t { idle, stalled, displaced, over_space };
 
 /// Why the best of the other offers was not bought. A later one is nearer to a purchase.
-enum class Restraint : std::uint8_t { nothing_wanted, price, space, budget, thin_demand, credit, busy };
+enum class Restraint : std::uint8_t { nothing_wanted, price, space, disk, budget, thin_demand, credit, busy };
 
 struct SeedboxPlan {
     struct Buy {
@@ -106,10 +112,12 @@ public:
     /// Each seedbox needs a `taste` of its own, drawn at random, or all would buy the same torrent.
     explicit SeedboxPolicy(std::uint64_t taste) : taste_(taste) {}
 
-    /// Call it every minute or so, with the time that has passed since the last call. Offers that nobody seeds or
-    /// wants may be left out.
+    /// Call it every minute or so, with the time that has passed since the last call. An offer that nobody wants may be
+    /// left out, unless it is `watched`.
     [[nodiscard]] SeedboxPlan plan(SeedboxRules const& rules, SeedboxMeans means, std::span<SeedboxOffer const> offers,
                                    std::span<SeedboxHolding const> holdings, Duration passed);
+    /// The offers that were in demand lately.
+    [[nodiscard]] std::vector<TorrentId> watched() const;
 
 private:
     /// A count shows only who is downloading at that moment, so the counts of a torrent are added up over time.

@@ -24,8 +24,9 @@ template <Action What>
 Done start_torrents(Library& library, Act<What> const& request) {
     auto const torrents = select_torrents(library.torrents(), request.torrents);
     std::ranges::for_each(torrents, [&](Torrent* torrent) { library.retry(*torrent); });
-    library.change(torrents, [&](Torrent const& torrent, Record& record) {
-        if (std::exchange(record.run, What == Action::start_now ? RunChoice::forced : RunChoice::queued) ==
+    library.adjust(torrents, [&](Torrent const& torrent, Record& record) {
+        bool const skips_queue = What == Action::start_now || record.is_seedbox_choice;
+        if (std::exchange(record.run, skips_queue ? RunChoice::forced : RunChoice::queued) ==
             RunChoice::seeded_enough) {
             lift_reached_limits(torrent, library.settings(), record.limits);
         }
@@ -34,7 +35,7 @@ Done start_torrents(Library& library, Act<What> const& request) {
 }
 
 Done stop_torrents(Library& library, Act<Action::stop> const& request) {
-    library.change(select_torrents(library.torrents(), request.torrents), [](Torrent const& torrent, Record& record) {
+    library.adjust(select_torrents(library.torrents(), request.torrents), [](Torrent const& torrent, Record& record) {
         record.run = torrent.is_wanted_running() ? RunChoice::paused : record.run;
     });
     return {};

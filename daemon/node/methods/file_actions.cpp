@@ -17,7 +17,7 @@ void accept_loss(Torrent const& torrent, Record& record) {
 Result<api::Nothing> verify_torrents(Library& library, api::Act<api::Action::verify> const& request) {
     auto const lock = library.enter_at_rest(selecting(request.torrents));
     auto const torrents = select_torrents(library.torrents(), request.torrents);
-    library.change(torrents, [](Torrent const& torrent, Record& record) {
+    library.adjust(torrents, [](Torrent const& torrent, Record& record) {
         if (torrent.info) {
             accept_loss(torrent, record);
             record.must_verify = true;

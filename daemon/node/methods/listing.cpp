@@ -1,16 +1,25 @@
 // torrent-get
+#include "quid/daemon/catalogue/copy/copy.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
+#include "quid/daemon/node/seedbox/earnings.hpp"
 
 #include <libtorrent/torrent_info.hpp>
 
 namespace quid::node {
 namespace {
 
+/// What a listing knows beside the library.
+struct ListingSources {
+    RecentEarnings const& earnings;
+    catalogue::Copy& catalogue;
+};
+
 /// One torrent of a listing.
 struct Listed : std::reference_wrapper<Torrent const> {
     Snapshot const& snapshot;
     /// Only for what needs no lock.
     Library& library;
+    ListingSources sources;
     std::optional<PeerCounts> peer_counts;
 
     Torrent const* operator->() const { return &get(); }
@@ -94,6 +103,22 @@ api::SaleMode sale_mode(p2p::TradeMode mode) {
         break;
     }
     return api::SaleMode::paid;
+}
+
+/// The tracker counts a torrent for us only while it runs. The census has the others.
+std::optional<std::int64_t> member_seeders(Torrent const& torrent, catalogue::Copy& copy) {
+    if (!torrent.members) {
+        return std::nullopt;
+    }
+    if (auto const heads = torrent.members->headcount()) {
+        return heads->seeding;
+    }
+    auto const census = copy.census();
+    auto const mark = torrent.community_mark();
+    if (!census || !mark) {
+        return std::nullopt;
+    }
+    return census->count(tracker::swarm_tag(mark->community, torrent.members->id)).seeding;
 }
 
 Getters identity_fields() {
@@ -215,6 +240,9 @@ Getters money_fields() {
         {&Shown::free_rate, [](Listed& t) { return as_number(t->record.money.free_rate); }},
         {&Shown::spent, [](Listed& t) { return count(t->trade.tally.spent); }},
         {&Shown::earned, [](Listed& t) { return count(t->trade.tally.earned); }},
+        {&Shown::earned_lately, [](Listed& t) { return count(t.sources.earnings.of(t)); }},
+        {&Shown::member_seeders, [](Listed& t) { return member_seeders(t, t.sources.catalogue); }},
+        {&Shown::is_seedbox_choice, [](Listed& t) { return t->record.is_seedbox_choice; }},
         {&Shown::free_bytes, [](Listed& t) { return t->free_bytes(); }},
         {&Shown::bought_bytes, [](Listed& t) { return t->trade.tally.bought_bytes; }},
         {&Shown::bartered_bytes, [](Listed& t) { return t->trade.tally.bartered_in_bytes; }},
@@ -255,7 +283,7 @@ Getter const* getter_of(api::TorrentField field) {
     return getter == getters.end() ? nullptr : &getter->second;
 }
 
-Result<api::TorrentListing> list_torrents(Library& library, api::GetTorrents const& request) {
+Result<api::TorrentListing> list_torrents(Library& library, ListingSources sources, api::GetTorrents const& request) {
     std::vector<Getter const*> getters;
     std::ranges::transform(request.fields, std::back_inserter(getters), getter_of);
     std::erase(getters, nullptr);
@@ -265,7 +293,7 @@ Result<api::TorrentListing> list_torrents(Library& library, api::GetTorrents con
     for (auto& torrent : snapshot.torrents) {
         auto& shown = list.torrents.emplace_back();
         auto const fill = [&] {
-            Listed listed{std::cref(torrent), snapshot, library};
+            Listed listed{std::cref(torrent), snapshot, library, sources};
             std::ranges::for_each(getters, [&](Getter const* getter) { getter->fill(listed, shown); });
         };
         try {
@@ -283,8 +311,11 @@ Result<api::TorrentListing> list_torrents(Library& library, api::GetTorrents con
 
 } // namespace
 
-void add_listing_method(rpc::Methods& methods, Library& library) {
-    methods.add<api::GetTorrents>([&](auto const& request) { return list_torrents(library, request); });
+void add_listing_method(rpc::Methods& methods, Library& library, RecentEarnings const& earnings,
+                        catalogue::Copy& copy) {
+    ListingSources const sources{earnings, copy};
+    methods.add<api::GetTorrents>(
+        [&, sources](auto const& request) { return list_torrents(library, sources, request); });
 }
 
 } // namespace quid::node

@@ -8,10 +8,11 @@
 namespace quid::node {
 
 class Creations;
+class RecentEarnings;
 class Steward;
 
 void add_daemon_methods(rpc::Methods& methods, Library& library);
-void add_listing_method(rpc::Methods& methods, Library& library);
+void add_listing_method(rpc::Methods& methods, Library& library, RecentEarnings const& earnings, catalogue::Copy& copy);
 void add_adding_methods(rpc::Methods& methods, Library& library, http::Client& web, Creations& creations,
                         catalogue::Copy& catalogue);
 void add_catalogue_methods(rpc::Methods& methods, Library& library, catalogue::Copy& copy, Steward& steward);

@@ -13,6 +13,12 @@ Result<> check_together(Settings const& settings) {
     if (!settings.interface.empty() && !settings.proxy.empty()) {
         return fail("interface and proxy cannot be set together: UDP to the proxy would not keep to the interface");
     }
+    if (settings.seedbox && settings.seedbox_space == 0) {
+        return fail("the seedbox needs disk space: set seedbox-space, as `quid seedbox on --space 500G` does");
+    }
+    if (settings.seedbox_highest_price && settings.seedbox_lowest_price > settings.seedbox_highest_price) {
+        return fail("seedbox-lowest-price cannot be above seedbox-highest-price");
+    }
     if (settings.rpc_certificate.empty() != settings.rpc_key.empty()) {
         return fail("rpc-certificate and rpc-key must be set together");
     }

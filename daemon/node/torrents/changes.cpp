@@ -91,7 +91,7 @@ Result<Library::Added> Library::add(Source source, Edit const& choose, std::opti
         }
     }
     if (auto* const known = find_any(record.hashes)) {
-        return merge(*known, source, hashed_since.has_value());
+        return record.is_seedbox_choice ? Added{known->id, false} : merge(*known, source, hashed_since.has_value());
     }
 
     if (source.info) {
@@ -144,6 +144,13 @@ Library::Added Library::merge(Torrent& torrent, Source const& source, bool has_i
 }
 
 void Library::change(Selection const& torrents, Edit const& edit) {
+    adjust(torrents, [&](Torrent const& torrent, Record& record) {
+        record.take_from_seedbox();
+        edit(torrent, record);
+    });
+}
+
+void Library::adjust(Selection const& torrents, Edit const& edit) {
     std::vector<Record> records;
     for (auto const* const torrent : torrents) {
         edit(*torrent, records.emplace_back(torrent->record));

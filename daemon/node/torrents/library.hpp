@@ -65,7 +65,9 @@ public:
     /// Hold the lock for the calls below, and for as long as you use a Torrent. This first gives the last change a
     /// second to take effect on the drives, and brings the figures up to date.
     [[nodiscard]] std::unique_lock<std::mutex> enter();
-    /// The same, before a change that takes torrents from their peers at once. It first lets their trades end, for
+    /// Only takes the lock, for chores that can do with figures that are a second old.
+    [[nodiscard]] std::unique_lock<std::mutex> enter_quietly() { return std::unique_lock(mutex_); }
+    /// As `enter`, before a change that takes torrents from their peers at once. It first lets their trades end, for
     /// which it lets go of the lock for a few seconds at most.
     [[nodiscard]] std::unique_lock<std::mutex> enter_at_rest(Select const& select);
 
@@ -73,8 +75,10 @@ public:
     [[nodiscard]] Settings const& settings() const { return options_.settings; }
     [[nodiscard]] Network const& network() const { return network_; }
 
-    /// Changes all the torrents, or none.
+    /// Changes all the torrents, or none. One that the seedbox chose becomes the user's first, with the default terms.
     void change(Selection const& torrents, Edit const& edit);
+    /// The same for a change that leaves them the seedbox's: its own, a pause, or a check.
+    void adjust(Selection const& torrents, Edit const& edit);
     void reorder(Selection queue);
     /// Clears a disk error and looks at the files again, as the user's request to start does.
     void retry(Torrent& torrent);

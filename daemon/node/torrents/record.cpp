@@ -35,6 +35,14 @@ std::vector<Tracker> Record::trackers_by_tier() const {
     return sorted;
 }
 
+void Record::take_from_seedbox() {
+    if (std::exchange(is_seedbox_choice, false)) {
+        money = {};
+        limits = {};
+        run = run == RunChoice::forced ? RunChoice::queued : run;
+    }
+}
+
 void Record::add_peer(std::string const& endpoint) {
     if (peers.size() < max_named_peers && std::ranges::count(peers, endpoint) == 0) {
         peers.push_back(endpoint);

@@ -163,17 +163,21 @@ struct Record {
     p2p::OuterMark outer_mark;
     std::optional<p2p::ListedTerms> listed;
     p2p::PastStandards past_standards;
+    /// The seedbox added it, and may reprice and delete it. A change by the user clears this.
+    bool is_seedbox_choice = false;
 
     /// Adds the tracker in a tier of its own, unless it is there.
     void add_tracker(std::string const& url, std::optional<std::int32_t> tier = {});
     void add_peer(std::string const& endpoint);
+    /// Makes a choice of the seedbox the user's, without the terms that the seedbox gave it.
+    void take_from_seedbox();
     [[nodiscard]] std::vector<Tracker> trackers_by_tier() const;
 
     static auto fields(auto& self) {
         return std::tie(self.key, self.hashes, self.link_name, self.link_files, self.trackers, self.web_seeds,
                         self.peers, self.placement, self.destination, self.has_data, self.must_verify, self.run,
                         self.sequential, self.files, self.labels, self.limits, self.money, self.added, self.edited,
-                        self.completed, self.outer_mark, self.listed, self.past_standards);
+                        self.completed, self.outer_mark, self.listed, self.past_standards, self.is_seedbox_choice);
     }
 };
 

@@ -197,6 +197,9 @@ void Supervisor::merge_duplicates(Torrent& one, Torrent& other, lt::torrent_info
     auto& kept = one.id < other.id ? one : other;
     auto& dropped = one.id < other.id ? other : one;
     parts_.books.update(kept, [&](Record& record) {
+        if (!dropped.record.is_seedbox_choice) {
+            record.take_from_seedbox();
+        }
         for (auto const& peer : dropped.record.peers) {
             record.add_peer(peer);
         }

@@ -72,6 +72,15 @@ struct Settings {
     std::optional<std::int64_t> daily_cap;
     std::map<std::string, std::int64_t> label_caps;
 
+    bool seedbox = false;
+    std::int64_t seedbox_space = 0;
+    std::int64_t seedbox_budget = 0;
+    std::int64_t seedbox_period_minutes = 10'080;
+    std::int64_t seedbox_trial_minutes = 10'080;
+    std::optional<std::int64_t> seedbox_lowest_price;
+    std::optional<std::int64_t> seedbox_highest_price;
+    std::string seedbox_dir;
+
     std::string added_script;
     bool added_script_enabled = true;
     std::string done_script;

@@ -1,0 +1,79 @@
+#include "quid/daemon/node/seedbox/choice.hpp"
+
+#include "quid/daemon/node/catalogue/offer.hpp"
+
+namespace quid::node {
+
+void Choice::follow(Torrent const* found, RunTime now) {
+    if (found == nullptr || found->id != id) {
+        return end(fate == Fate::leaving ? Fate::dropped : Fate::removed, now);
+    }
+    auto const& tally = found->trade.tally;
+    spent = std::max(spent, tally.spent);
+    earned = std::max(earned, tally.earned);
+    if (!found->record.is_seedbox_choice) {
+        return end(Fate::taken_over, now);
+    }
+    if (found->size > size && fate == Fate::held) {
+        fate = Fate::leaving;
+        cause = DropCause::larger_than_listed;
+    }
+    size = found->info ? std::min(size, found->size) : size;
+    asking = found->record.money.price.value_or(asking);
+    if (found->is_checking()) {
+        return;
+    }
+    is_whole = is_held_whole(*found);
+    if (found->have() > bytes_held) {
+        bytes_held = found->have();
+        progressed = now;
+    }
+    if (is_whole && !last_payable) {
+        last_payable = now;
+    }
+    // The last payment may be counted a moment after its pieces have come.
+    if (is_whole && tally.received_bytes() >= size) {
+        charge = spent;
+    }
+}
+
+void Choice::end(Fate how, RunTime now) {
+    // What the user removes takes its totals with it, so the whole allowance goes on counting.
+    if (!last_payable && how == Fate::dropped && cause != DropCause::over_space) {
+        charge = spent;
+    }
+    last_payable = last_payable.value_or(now);
+    fate = how;
+    ended = now;
+    end_date = wall_clock();
+}
+
+Choice choice_of(Torrent const& torrent, RunTime now) {
+    auto const& record = torrent.record;
+    auto const listed = record.listed.value_or(p2p::ListedTerms());
+    auto const allowance = p2p::seedbox_allowance(listed.bytes, record.money.max_price.value_or(Price::free));
+    return {.torrent = catalogue_id(record.hashes),
+            .id = torrent.id,
+            .name = torrent.name(),
+            .folder = record.placement.folder,
+            .size = listed.bytes,
+            .listed = listed.price,
+            .chosen = record.added,
+            .allowance = allowance,
+            .charge = allowance,
+            .progressed = now,
+            .asking = record.money.price.value_or(Price::free),
+            .priced = now};
+}
+
+Credits budget_used(std::span<Choice const> choices, Duration period, RunTime now) {
+    Credits used{};
+    for (auto const& choice : choices) {
+        if (!choice.last_payable || now - *choice.last_payable < period) {
+            used += choice.charge;
+        }
+    }
+    return used;
+}
+
+} // namespace quid::node
