@@ -15,16 +15,23 @@ constexpr int half_lives_in_a_trial = 7;
 constexpr int trials_before_buying_again = 4;
 
 /// A request obliges nobody to buy.
-constexpr double weight_of_a_wish = 0.5;
+constexpr double weight_of_a_wish = 0.75;
 /// A request counts for 30 days, and a member can make one a week.
 constexpr std::int64_t most_wishes_of_one_member = 5;
 /// Those who download a torrent go on to sell it. Counting them as rivals also keeps seedboxes, which see each other
 /// as demand, from drawing in ever more seedboxes.
 constexpr double rivalry_of_a_downloader = 0.5;
 /// Buyers for each seller, below which a torrent is not worth paying for.
-constexpr double least_promise = 0.25;
+constexpr double least_promise = 0.35;
 /// More would only share the same line, and each would begin to earn later.
 constexpr std::int64_t most_downloads = 2;
+
+/// How many more buyers each one that was seen foretells. A new entry's first buyer begins a rush, and an old entry's
+/// is often its last.
+double freshness(Duration age) {
+    auto const days = std::chrono::duration<double>(std::max(age, Duration())) / std::chrono::days(1);
+    return 0.25 + 0.75 / (1 + days);
+}
 
 struct PriceRange {
     Price lowest;
@@ -40,16 +47,14 @@ PriceRange price_range(SeedboxRules const& rules, Price listed) {
     return {lowest, std::clamp(usual, lowest, highest), highest};
 }
 
-/// Up while it sells, and down while members buy elsewhere or hold back.
+/// Up while it sells, down while members download it from others, and otherwise back to the usual price.
 Price price_by_demand(PriceRange const& range, SeedboxHolding const& held) {
     auto const asking = count(held.asking);
     if (held.earned_since_priced > Credits{}) {
         return Price{asking + asking / 8 + 1};
     }
-    if (held.asking > range.usual || held.crowd.seeders == 0) {
-        return range.usual;
-    }
-    return held.crowd.wanting > 0 ? Price{asking - (asking + 7) / 8} : held.asking;
+    bool const is_passed_over = held.crowd.wanting > 0 && held.crowd.seeders > 0;
+    return is_passed_over && held.asking <= range.usual ? Price{asking - (asking + 7) / 8} : range.usual;
 }
 
 std::optional<Price> next_price(SeedboxRules const& rules, SeedboxHolding const& held) {
@@ -153,7 +158,6 @@ struct SeedboxPolicy::Candidate {
     /// Buyers for each seller.
     double promise = 0;
     double rank = 0;
-    /// One member, such as its publisher, could have made up all of its demand.
     bool is_thin = false;
 
     [[nodiscard]] std::optional<Restraint> beyond(SeedboxRules const& rules, SeedboxMeans means) const {
@@ -170,7 +174,7 @@ struct SeedboxPolicy::Candidate {
         if (allowance > means.budget_left) {
             return Restraint::budget;
         }
-        if (is_thin && count(means.budget_left - allowance) < count(rules.budget) / 2) {
+        if (is_thin && count(means.thin_stakes + allowance) > count(rules.budget) / 2) {
             return Restraint::thin_demand;
         }
         return allowance > means.spare ? std::optional(Restraint::credit) : std::nullopt;
@@ -206,8 +210,8 @@ std::vector<SeedboxPolicy::Candidate> SeedboxPolicy::candidates(SeedboxRules con
         }
         auto const known = interests_.find(offer.torrent);
         auto const interest = known == interests_.end() ? Interest() : known->second;
-        auto const buyers =
-            std::max(interest.arrivals, interest.most_at_once) + weight_of_a_wish * static_cast<double>(crowd.wishes);
+        auto const buyers = std::max(interest.arrivals, interest.most_at_once) * freshness(offer.age) +
+                            weight_of_a_wish * static_cast<double>(crowd.wishes);
         auto const sellers =
             static_cast<double>(crowd.seeders + 1) + rivalry_of_a_downloader * static_cast<double>(crowd.wanting);
         auto const promise = buyers / sellers;
@@ -248,7 +252,7 @@ SeedboxPlan SeedboxPolicy::plan(SeedboxRules const& rules, SeedboxMeans means, s
             for (auto const* held : *leaving) {
                 shelf.drop(*held, DropReason::displaced);
             }
-            plan.buys.push_back({offer.torrent, seedbox_allowance(offer.size, offer.price), asking});
+            plan.buys.push_back({offer.torrent, seedbox_allowance(offer.size, offer.price), asking, candidate.is_thin});
         }
         break;
     }

@@ -73,6 +73,8 @@ struct SeedboxMeans {
     Credits budget_left{};
     /// The member's credit, less what all its unfinished torrents may still spend.
     Credits spare{};
+    /// What the choices on thin demand count against the budget, each less what it has earned back.
+    Credits thin_stakes{};
     /// What its drive has room for, in bytes.
     std::int64_t free_disk = std::numeric_limits<std::int64_t>::max();
 };
@@ -88,6 +90,8 @@ struct SeedboxPlan {
         /// It may spend no more, and pay no more than the offer's price.
         Credits allowance{};
         Price asking{};
+        /// One member, such as its publisher, could have made up all of its demand.
+        bool is_thin = false;
     };
     struct Ask {
         TorrentId torrent;

@@ -69,11 +69,21 @@ Choice choice_of(Torrent const& torrent, RunTime now) {
 Credits budget_used(std::span<Choice const> choices, Duration period, RunTime now) {
     Credits used{};
     for (auto const& choice : choices) {
-        if (!choice.last_payable || now - *choice.last_payable < period) {
+        if (choice.is_charged(period, now)) {
             used += choice.charge;
         }
     }
     return used;
+}
+
+Credits thin_stakes(std::span<Choice const> choices, Duration period, RunTime now) {
+    Credits stakes{};
+    for (auto const& choice : choices) {
+        if (choice.is_thin && choice.is_charged(period, now)) {
+            stakes += std::max(choice.charge - choice.earned, Credits{});
+        }
+    }
+    return stakes;
 }
 
 } // namespace quid::node

@@ -9,7 +9,7 @@ namespace quid::node {
 
 struct Torrent;
 
-/// The time for which the daemon has run since the seedbox's first choice. No setting of the machine's clock moves
+/// The time for which the daemon has run while that mattered to the seedbox. No setting of the machine's clock moves
 /// it, and a kill can only hold it back.
 using RunTime = Duration;
 
@@ -32,6 +32,7 @@ struct Choice {
     Instant chosen;
     /// When it was chosen. No seeders means that this was lost.
     p2p::Crowd crowd;
+    bool is_thin = true;
 
     Credits allowance{};
     /// What counts against the budget, until a period after `last_payable`.
@@ -54,6 +55,9 @@ struct Choice {
     Instant end_date;
 
     [[nodiscard]] bool is_open() const { return fate == Fate::held || fate == Fate::leaving; }
+    [[nodiscard]] bool is_charged(Duration period, RunTime now) const {
+        return !last_payable || now - *last_payable < period;
+    }
     /// Takes in what has become of its torrent, which is null if it is gone.
     void follow(Torrent const* found, RunTime now);
     void end(Fate how, RunTime now);
@@ -65,5 +69,7 @@ struct Choice {
 [[nodiscard]] Choice choice_of(Torrent const& torrent, RunTime now);
 /// If this stays within the budget at each purchase, no stretch of one period spends more.
 [[nodiscard]] Credits budget_used(std::span<Choice const> choices, Duration period, RunTime now);
+/// As in p2p::SeedboxMeans.
+[[nodiscard]] Credits thin_stakes(std::span<Choice const> choices, Duration period, RunTime now);
 
 } // namespace quid::node

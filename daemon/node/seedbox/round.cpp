@@ -82,7 +82,8 @@ std::vector<p2p::SeedboxOffer> Seedbox::offers_among(std::map<TorrentId, catalog
         }
     }
     auto const lock = library_.enter_quietly();
-    std::erase_if(offers, [&](auto const& offer) { return library_.torrents().find(to_hex(offer.torrent)) != nullptr; });
+    std::erase_if(offers,
+                  [&](auto const& offer) { return library_.torrents().find(to_hex(offer.torrent)) != nullptr; });
     return offers;
 }
 
@@ -91,6 +92,7 @@ Seedbox::Stocktaking Seedbox::take_stock(Orders const& orders, MarketView const&
     Stocktaking stock{orders.rules,
                       {.budget_left = orders.rules.budget - budget_used(choices_, orders.period, now),
                        .spare = credit_(),
+                       .thin_stakes = thin_stakes(choices_, orders.period, now),
                        .free_disk = static_cast<std::int64_t>(space_near(orders.folder).available) - drive_reserve}};
     stock.rules.space -= leftover_bytes_;
     auto const lock = library_.enter();
@@ -113,17 +115,18 @@ Seedbox::Stocktaking Seedbox::take_stock(Orders const& orders, MarketView const&
             stock.rules.space -= choice.size;
             continue;
         }
-        stock.holdings.push_back({.torrent = choice.torrent,
-                                  .size = choice.size,
-                                  .listed = at_standard(choice.listed, orders.rules.standard),
-                                  .asking = choice.asking,
-                                  .crowd = without_ourselves(market.crowd(choice.torrent), choice.is_whole),
-                                  .is_whole = choice.is_whole,
-                                  .spent = choice.spent,
-                                  .since_progress = now - choice.progressed,
-                                  .earned_lately = takings_.lately(choice.number, choice.earned, now, orders.rules.trial),
-                                  .since_priced = now - choice.priced,
-                                  .earned_since_priced = choice.earned - choice.earned_when_priced});
+        stock.holdings.push_back(
+            {.torrent = choice.torrent,
+             .size = choice.size,
+             .listed = at_standard(choice.listed, orders.rules.standard),
+             .asking = choice.asking,
+             .crowd = without_ourselves(market.crowd(choice.torrent), choice.is_whole),
+             .is_whole = choice.is_whole,
+             .spent = choice.spent,
+             .since_progress = now - choice.progressed,
+             .earned_lately = takings_.lately(choice.number, choice.earned, now, orders.rules.trial),
+             .since_priced = now - choice.priced,
+             .earned_since_priced = choice.earned - choice.earned_when_priced});
     }
     return stock;
 }
@@ -186,6 +189,7 @@ Result<> Seedbox::buy(p2p::SeedboxPlan::Buy const& purchase, catalogue::Listing 
     auto choice = choice_of(*torrent, run_time());
     lock.unlock();
     choice.crowd = market.crowd(purchase.torrent);
+    choice.is_thin = purchase.is_thin;
     commit({choice});
     return {};
 }

@@ -13,7 +13,7 @@ constexpr auto seedbox_migrations = std::to_array<store::Migration>({
     CREATE TABLE choices (
         number INTEGER PRIMARY KEY, torrent BLOB NOT NULL, id INTEGER NOT NULL, name TEXT NOT NULL,
         folder TEXT NOT NULL, size INTEGER NOT NULL, listed INTEGER NOT NULL, chosen INTEGER NOT NULL,
-        seeders INTEGER NOT NULL, wanting INTEGER NOT NULL, wishes INTEGER NOT NULL,
+        seeders INTEGER NOT NULL, wanting INTEGER NOT NULL, wishes INTEGER NOT NULL, is_thin INTEGER NOT NULL,
         allowance INTEGER NOT NULL, charge INTEGER NOT NULL, last_payable INTEGER,
         spent INTEGER NOT NULL, earned INTEGER NOT NULL,
         bytes_held INTEGER NOT NULL, is_whole INTEGER NOT NULL, progressed INTEGER NOT NULL,
@@ -29,10 +29,10 @@ constexpr auto seedbox_migrations = std::to_array<store::Migration>({
 /// In the order of the table.
 auto choice_columns(auto& choice) {
     return std::tie(choice.number, choice.torrent, choice.id, choice.name, choice.folder, choice.size, choice.listed,
-                    choice.chosen, choice.crowd.seeders, choice.crowd.wanting, choice.crowd.wishes, choice.allowance,
-                    choice.charge, choice.last_payable, choice.spent, choice.earned, choice.bytes_held, choice.is_whole,
-                    choice.progressed, choice.asking, choice.priced, choice.earned_when_priced, choice.fate,
-                    choice.cause, choice.ended, choice.end_date);
+                    choice.chosen, choice.crowd.seeders, choice.crowd.wanting, choice.crowd.wishes, choice.is_thin,
+                    choice.allowance, choice.charge, choice.last_payable, choice.spent, choice.earned,
+                    choice.bytes_held, choice.is_whole, choice.progressed, choice.asking, choice.priced,
+                    choice.earned_when_priced, choice.fate, choice.cause, choice.ended, choice.end_date);
 }
 
 } // namespace
@@ -66,7 +66,7 @@ std::vector<Choice> SeedboxStore::choices() {
 
 void SeedboxStore::save(std::span<Choice const> changed, RunTime now) {
     auto const replace = [&](auto const&... columns) {
-        database_->execute("REPLACE INTO choices VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+        database_->execute("REPLACE INTO choices VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
                            columns...);
     };
     database_->transact([&] {

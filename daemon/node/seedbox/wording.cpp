@@ -90,7 +90,7 @@ std::string explain_restraint(p2p::Restraint restraint) {
     case budget:
         return "What is left of the budget does not cover any wanted torrent.";
     case thin_demand:
-        return "It keeps half of the budget for torrents that several members want at once.";
+        return "It risks only half of the budget on torrents that a single member wants.";
     case credit:
         return "Your credit, less what unfinished downloads need, does not cover any wanted torrent.";
     case busy:
