@@ -61,7 +61,7 @@ TEST_CASE("The first settings file explains the true defaults") {
         CHECK(setting.read(settings) == setting.read(node::Settings()));
         CHECK((setting.name.ends_with("-enabled") || manual.find(setting.name) != std::string::npos));
     }
-    CHECK_THAT(uncommented, Contains("max-price = 1024\n"));
+    CHECK_THAT(uncommented, Contains("peer-limit-per-torrent = 100\n"));
 }
 
 TEST_CASE("Changing a setting keeps the rest of the user's file") {
