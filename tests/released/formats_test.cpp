@@ -361,9 +361,11 @@ void pin_stored_records(Formats& formats) {
            v.money, v.added, v.edited, v.completed);
     PIN(p2p::OuterMark, v.community, v.price);
     PIN(p2p::ListedTerms, v.bytes, v.price);
+    PIN(p2p::PastStandards, v.agreed, v.highest);
     PIN_AS("node::Record v2", node::Record, v.key, v.hashes, v.link_name, v.link_files, v.trackers, v.web_seeds,
            v.peers, v.placement, v.destination, v.has_data, v.must_verify, v.run, v.sequential, v.files, v.labels,
-           v.limits, v.money, v.added, v.edited, v.completed, v.outer_mark, v.listed);
+           v.limits, v.money, v.added, v.edited, v.completed, v.outer_mark, v.listed, v.past_standards,
+           v.is_seedbox_choice);
     PIN(node::Totals, v.free_downloaded, v.free_uploaded, v.corrupt, v.wanted, v.wanted_done, v.downloading, v.seeding,
         v.last_active);
     PIN(node::Stamp, v.device, v.inode, v.born, v.modified, v.touched, v.size);
