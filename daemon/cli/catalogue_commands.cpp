@@ -18,10 +18,6 @@ namespace {
 /// Among a million entries, hardly two share them.
 constexpr std::size_t shown_hash_digits = 12;
 
-void warn_user(std::string_view text) {
-    fmt::print(stderr, "{}\n", printable(text));
-}
-
 std::string day_of(api::UnixTime time) {
     return fmt::format("{:%F}", fmt::localtime(time));
 }

@@ -3,7 +3,7 @@
 #include "quid/base/files.hpp"
 #include "quid/daemon/cli/secret_prompt.hpp"
 #include "quid/daemon/cli/terminal.hpp"
-#include "quid/daemon/rpc/client.hpp"
+#include "quid/daemon/cli/wallet_commands.hpp"
 
 namespace quid::cli {
 namespace {
@@ -27,7 +27,12 @@ Result<> show_phrase(Arguments const& arguments) {
         print_line(recovery.phrase);
     } else {
         QUID_TRY(wallet, daemon.call(api::GetWallet()));
-        print_recovery(recovery);
+        if (wallet.account.value().linked) {
+            print_set_apart("The phrase that unlocks this machine's wallet", recovery.phrase);
+            say("It does not restore the account. The recovery phrase is on the account's first machine.");
+        } else {
+            print_recovery(recovery);
+        }
         print_phrase_place(wallet);
     }
     return {};
@@ -109,9 +114,7 @@ void print_notices(api::WalletStatus const& wallet) {
 }
 
 void add_phrase_commands(Command& quid) {
-    auto const add = [&](std::string name, std::string summary, Command::Action action) -> Command& {
-        return quid.subcommand(std::move(name), std::move(summary)).with_dir().with_json().runs(std::move(action));
-    };
+    auto const add = std::bind_front(add_wallet_command, std::ref(quid));
     add("phrase", "Show the recovery phrase", show_phrase).flag("--bare", "Print the ten words and nothing else");
     add("keep-phrase", "Choose where the daemon keeps the recovery phrase", keep_phrase)
         .argument("PLACE", "keyring (the desktop's), credential (systemd's quid-phrase) or file (wallet.db)");

@@ -30,6 +30,10 @@ void print_line(std::string_view text) {
     std::fflush(stdout);
 }
 
+void warn_user(std::string_view text) {
+    fmt::print(stderr, "{}\n", printable(text));
+}
+
 void print_json(rpc::Json const& value) {
     fmt::print("{}\n", value.dump(2, ' ', true, nlohmann::json::error_handler_t::replace));
 }

@@ -7,6 +7,8 @@
 namespace quid::cli {
 
 void print_line(std::string_view text);
+/// The same on stderr.
+void warn_user(std::string_view text);
 
 /// Prints one harmless line on stdout.
 template <class... Args>

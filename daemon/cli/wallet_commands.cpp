@@ -1,8 +1,9 @@
 // A member's commands: joining, restoring, and looking at the money.
+#include "quid/daemon/cli/wallet_commands.hpp"
+
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/phrase_commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
-#include "quid/daemon/rpc/client.hpp"
 #include "quid/daemon/rpc/schema/bans.hpp"
 #include "quid/daemon/rpc/schema/wallet.hpp"
 
@@ -11,20 +12,6 @@
 
 namespace quid::cli {
 namespace {
-
-template <api::Request Request>
-Result<api::ReplyTo<Request>> ask_wallet(Arguments const& arguments, Request const& request) {
-    return rpc::Client(arguments.dir()).call(request);
-}
-
-/// A link that was wrapped in a mail and pasted without quotes arrives as several words.
-std::string pasted_link(Arguments const& arguments) {
-    return fmt::format("{}", fmt::join(arguments.all("LINK"), " "));
-}
-
-std::string local_minute(api::UnixTime time) {
-    return fmt::format("{:%F %R}", fmt::localtime(time));
-}
 
 void print_arrival(std::string_view how, api::WalletStatus const& wallet) {
     auto const& account = wallet.account.value();
@@ -36,6 +23,13 @@ Result<> join_community(Arguments const& arguments) {
     QUID_TRY(reply, ask_wallet(arguments, api::JoinCommunity{pasted_link(arguments)}));
     if (arguments.has("--json")) {
         print_json(reply);
+        return {};
+    }
+    if (auto const& account = reply.wallet.account.value(); account.linked) {
+        say("This machine now belongs to account {} at {}, which has {} credits on all its machines.", account.number,
+            account.bank, reply.wallet.total + account.elsewhere);
+        say("The recovery phrase stays on the first machine.");
+        print_notices(reply.wallet);
         return {};
     }
     print_arrival("Joined with", reply.wallet);
@@ -78,6 +72,9 @@ Result<> show_wallet(Arguments const& arguments) {
                                         {"Spent", wallet.spent},
                                         {"Earned", wallet.earned}}) {
         table.add({label, std::to_string(figure)});
+    }
+    if (auto const elsewhere = wallet.account->elsewhere; elsewhere > 0) {
+        table.add({"On other machines", std::to_string(elsewhere), "which this one can spend too"});
     }
     table.print();
     print_notices(wallet);
@@ -154,12 +151,22 @@ Result<> lift_bans(Arguments const& arguments) {
 
 } // namespace
 
+std::string pasted_link(Arguments const& arguments) {
+    return fmt::format("{}", fmt::join(arguments.all("LINK"), " "));
+}
+
+std::string local_minute(api::UnixTime time) {
+    return fmt::format("{:%F %R}", fmt::localtime(time));
+}
+
+Command& add_wallet_command(Command& quid, std::string name, std::string summary, Command::Action action) {
+    return quid.subcommand(std::move(name), std::move(summary)).with_dir().with_json().runs(std::move(action));
+}
+
 void add_wallet_commands(Command& quid) {
-    auto const add = [&](std::string name, std::string summary, Command::Action action) -> Command& {
-        return quid.subcommand(std::move(name), std::move(summary)).with_dir().with_json().runs(std::move(action));
-    };
-    add("join", "Open an account with an invite link", join_community)
-        .argument("LINK", "The invite, which begins with quid://", Given::at_least_once);
+    auto const add = std::bind_front(add_wallet_command, std::ref(quid));
+    add("join", "Open an account with an invite, or join one with a link from `quid link`", join_community)
+        .argument("LINK", "The link, which begins with quid://", Given::at_least_once);
     add("restore", "Take over an account with its recovery phrase, read from standard input", restore_account)
         .argument("LINK", "The community's link, or any invite to it, also a used one", Given::at_least_once)
         .option("--phrase-file", "FILE", "Read the phrase from this file instead");
@@ -170,6 +177,8 @@ void add_wallet_commands(Command& quid) {
         .flag("--csv", "Print CSV, for spreadsheets")
         .option("--search", "TEXT", "Only the lines with this in their kind, torrent name or hash")
         .option("--last", "N", "Only the newest N lines");
+    add_machine_commands(quid);
+    add_gift_commands(quid);
     add("disputes", "Show what waits for the arbiter, and when it ends", show_disputes);
     add("bans", "List the members that are banned, until when and why", show_bans);
     add("unban", "Lift the bans of members", lift_bans)

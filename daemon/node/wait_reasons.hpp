@@ -18,6 +18,8 @@ namespace quid::node {
         return api::WaitReason::pieces_in_dispute;
     case p2p::WaitReason::coins_tied_up:
         return api::WaitReason::coins_tied_up;
+    case p2p::WaitReason::coins_elsewhere:
+        return api::WaitReason::coins_elsewhere;
     case p2p::WaitReason::bank_limit:
         return api::WaitReason::bank_limit;
     case p2p::WaitReason::budget_used:

@@ -1,6 +1,5 @@
 #include "quid/daemon/services/bank_front.hpp"
 
-#include "quid/cashlib/bank/messages.hpp"
 #include "quid/cashlib/bank/store.hpp"
 
 namespace quid::services {
@@ -25,18 +24,19 @@ std::vector<Signed<community::Parameters>> BankFront::parameters_after(std::uint
     return store_.parameters_after(version, bank::max_parameters_page);
 }
 
-std::optional<bank::AccountNumber> BankFront::sender_of(ByteView request) {
-    auto const decoded = decode<bank::Request>(request);
-    auto const signer = [&](ecash::AccountKey const& key, auto const& message) {
+std::optional<bank::AccountNumber> BankFront::sender_of(bank::Request const& request) {
+    auto const signer = [&](ecash::AccountKey const& key, bank::MachineNumber number, auto const& message) {
         auto const account = store_.account(key);
-        return account && real_primitives().verify(account->request_key, message) ? std::optional(account->number)
+        auto const machine = account ? store_.machines().find({account->number, number}) : std::nullopt;
+        return machine && real_primitives().verify(machine->request_key, message) ? std::optional(account->number)
                                                                                   : std::nullopt;
     };
-    if (auto const* const replay = decoded ? std::get_if<Signed<bank::Replay>>(&*decoded) : nullptr) {
-        return signer(replay->value.latest.value.account, *replay);
+    if (auto const* const replay = std::get_if<Signed<bank::Replay>>(&request)) {
+        auto const& slip = replay->value.latest.value;
+        return signer(slip.account, slip.provenance.machine, *replay);
     }
-    auto const* const named = decoded ? std::get_if<Signed<bank::MemberRequest>>(&*decoded) : nullptr;
-    return named != nullptr ? signer(named->value.account, *named) : std::nullopt;
+    auto const* const named = std::get_if<Signed<bank::MemberRequest>>(&request);
+    return named != nullptr ? signer(named->value.account, named->value.machine, *named) : std::nullopt;
 }
 
 } // namespace quid::services

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "quid/cashlib/bank/bank.hpp"
-#include "quid/cashlib/community/feed.hpp"
+#include "quid/cashlib/bank/messages.hpp"
 
 namespace quid::services {
 
@@ -17,7 +16,7 @@ public:
     /// As a `community::ParametersSource`.
     [[nodiscard]] std::vector<Signed<community::Parameters>> parameters_after(std::uint32_t version);
     /// Nothing unless the request is signed by the account that it names.
-    [[nodiscard]] std::optional<bank::AccountNumber> sender_of(ByteView request);
+    [[nodiscard]] std::optional<bank::AccountNumber> sender_of(bank::Request const& request);
 
 private:
     BankFront(std::unique_ptr<bank::Bank> bank, bank::BankStore& store) : bank_(std::move(bank)), store_(store) {}

@@ -6,6 +6,7 @@
 #include "quid/daemon/services/phrase_keeper.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
+#include <boost/asio/ip/host_name.hpp>
 #include <spdlog/spdlog.h>
 
 #include <atomic>
@@ -40,6 +41,7 @@ public:
                                     .on_change = [this] { with_trading(&p2p::Trading::funds_changed); }};
         QUID_TRY(opened, wallet::Wallet::open(file, links_, std::move(listeners)));
         wallet_ = std::move(opened);
+        wallet_->name_machine(boost::asio::ip::host_name());
         auditing_.emplace(*wallet_);
         phrase_keeper_.emplace(*wallet_, file.parent_path());
         catalogue_.emplace(file.parent_path(), credentials(),
@@ -127,6 +129,13 @@ public:
         woken_ = true;
         changed_.notify_all();
         changed_.wait_for(lock, longest_refresh, [&] { return stopping_ || rounds_done_ >= wanted; });
+    }
+
+    bool await_upkeep(Duration longest) {
+        std::unique_lock lock(mutex_);
+        auto const done = rounds_done_;
+        changed_.wait_for(lock, longest, [&] { return stopping_ || rounds_done_ > done; });
+        return !stopping_;
     }
 
     void with_trading(std::function<void(p2p::Trading&)> const& use) {
@@ -251,13 +260,19 @@ void Membership::refresh() {
     parts_->refresh();
 }
 
+bool Membership::await_upkeep(Duration longest) {
+    return parts_->await_upkeep(longest);
+}
+
 std::optional<CommunityId> Membership::community() {
     auto const parameters = wallet().parameters();
     return parameters ? std::optional(parameters->id()) : std::nullopt;
 }
 
 guests::Credentials Membership::credentials() {
-    return parts_->credentials();
+    auto credentials = parts_->credentials();
+    credentials.parameters = [this] { return wallet().is_shut_out() ? std::nullopt : wallet().parameters(); };
+    return credentials;
 }
 
 std::vector<p2p::DisputeStatus> Membership::disputes() {

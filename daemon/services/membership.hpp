@@ -42,10 +42,13 @@ public:
     [[nodiscard]] Result<> unlock(std::string_view phrase);
     /// Asks both servers for news, and waits a moment for it.
     void refresh();
+    /// Waits until the wallet has done a round of its upkeep, and asks nobody for news. False if the daemon is
+    /// stopping.
+    [[nodiscard]] bool await_upkeep(Duration longest);
 
     /// Nothing until the wallet is a member.
     [[nodiscard]] std::optional<CommunityId> community();
-    /// For the tracker and the catalogue. They must not outlive this.
+    /// For the tracker. A closed account or a removed machine counts as no member. They must not outlive this.
     [[nodiscard]] guests::Credentials credentials();
     [[nodiscard]] std::vector<p2p::DisputeStatus> disputes();
     /// See Trading.

@@ -43,17 +43,22 @@ std::string line_by_size(http::Request const& request) {
 }
 
 std::string party_at_bank(BankFront& bank, ByteView request) {
+    auto const asked = decode<bank::Request>(request);
     if (request.size() <= longest_public_read) {
-        auto const asked = decode<bank::Request>(request);
         auto const* const read = asked ? std::get_if<community::FeedRequest>(&*asked) : nullptr;
         return read != nullptr ? party_of_reader(read->from, bank.feed_length(read->name)) : "";
     }
-    if (auto const account = bank.sender_of(request)) {
+    if (!asked) {
+        return "strangers";
+    }
+    if (auto const account = bank.sender_of(*asked)) {
         return fmt::format("account {}", static_cast<std::uint32_t>(*account));
     }
-    // One can cost as much as a deposit, and must not hold up a join.
-    auto const asked = decode<bank::Request>(request);
-    return asked && std::holds_alternative<bank::Reminder>(*asked) ? "senders of reminders" : "strangers";
+    // These can cost as much as a deposit, and must not hold up a join.
+    if (std::holds_alternative<bank::GiftCoins>(*asked)) {
+        return "givers";
+    }
+    return std::holds_alternative<bank::Reminder>(*asked) ? "senders of reminders" : "strangers";
 }
 
 std::string party_at_claims_feed(arbiter::Arbiter& arbiter, ByteView request) {

@@ -20,13 +20,6 @@ std::optional<std::string> unless_empty(std::string const& text) {
     return text.empty() ? std::nullopt : std::optional(text);
 }
 
-/// At the standard price.
-std::int64_t bytes_for(Credits amount) {
-    constexpr auto bytes_per_credit = gibibyte / count(Price::standard);
-    return std::clamp<std::int64_t>(count(amount), 0, std::numeric_limits<std::int64_t>::max() / bytes_per_credit) *
-           bytes_per_credit;
-}
-
 constexpr std::array<std::pair<wallet::SeedPlace, api::PhrasePlace>, 3> phrase_places{
     {{wallet::SeedPlace::store, api::PhrasePlace::file},
      {wallet::SeedPlace::keyring, api::PhrasePlace::keyring},
@@ -62,6 +55,12 @@ api::WalletStatus describe_wallet(Membership& membership) {
             .bank = parameters->bank.url,
             .number = status.number,
             .frozen = status.frozen,
+            .closed = status.closed,
+            .linked = status.machine != bank::MachineNumber::first,
+            .removed = status.removed,
+            .elsewhere = count(status.elsewhere),
+            .invite_least = status.invite_terms ? std::optional(count(status.invite_terms->least)) : std::nullopt,
+            .invite_fee = status.invite_terms ? std::optional(count(status.invite_terms->fee)) : std::nullopt,
             .debt = count(status.debt),
             .held = count(status.held),
             .held_until = status.held > Credits{} ? std::optional(api::unix_time(status.held_until)) : std::nullopt,
@@ -73,7 +72,7 @@ api::WalletStatus describe_wallet(Membership& membership) {
             .kept = count(status.kept),
             .bank_problem = unless_empty(status.bank_problem),
             .arbiter_problem = unless_empty(status.arbiter_problem),
-            .worth_bytes = bytes_for(balance.total),
+            .worth_bytes = bytes_bought_by(balance.total, parameters->standard_price),
             .audit = describe_audit(audit)};
     }
     return reply;
@@ -109,6 +108,11 @@ Result<api::NewAccount> join_by_link(Membership& membership, api::JoinCommunity 
     QUID_TRY(invite, community::parse_link(request.link));
     QUID_CHECK(membership.join(invite));
     QUID_TRY(recovery, get_phrase(membership, {}));
+    if (membership.wallet().status().machine != bank::MachineNumber::first) {
+        recovery.phrase.clear();
+        // Its first visit tells what the other machines hold.
+        membership.refresh();
+    }
     return api::NewAccount{describe_wallet(membership), recovery};
 }
 
@@ -171,6 +175,12 @@ api::HistoryKind public_kind(wallet::LineKind kind) {
         return api::HistoryKind::repayment;
     case wallet::LineKind::restored:
         return api::HistoryKind::restored;
+    case wallet::LineKind::gift_sent:
+        return api::HistoryKind::gift_sent;
+    case wallet::LineKind::gift_received:
+        return api::HistoryKind::gift_received;
+    case wallet::LineKind::other_machine:
+        return api::HistoryKind::other_machine;
     }
     return api::HistoryKind::unknown;
 }
@@ -282,9 +292,7 @@ Result<api::DisputeList> get_disputes(Membership& membership, api::GetDisputes c
 } // namespace
 
 void add_wallet_methods(rpc::Methods& methods, Membership& membership) {
-    auto const add = [&]<class Request>(Result<api::ReplyTo<Request>> (*method)(Membership&, Request const&)) {
-        methods.add<Request>([&membership, method](Request const& request) { return method(membership, request); });
-    };
+    MembershipMethods const add{methods, membership};
     add(get_wallet);
     add(get_audit);
     add(join_by_link);
@@ -297,6 +305,8 @@ void add_wallet_methods(rpc::Methods& methods, Membership& membership) {
     add(get_history);
     add(get_turnover);
     add(get_disputes);
+    add_machine_methods(methods, membership);
+    add_gift_methods(methods, membership);
 }
 
 } // namespace quid::services

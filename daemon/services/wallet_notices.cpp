@@ -15,7 +15,15 @@ void note_standing(Notices& notices, wallet::AccountStatus const& status) {
             "date. Either this is an old copy, or the phrase was restored elsewhere. To use the account here, run "
             "`quid take-over`. If none of that was you, run `quid new-phrase` next.");
     }
-    if (status.frozen) {
+    if (status.removed) {
+        notices.emplace_back(
+            "This machine has been removed from its account, so it has stopped trading, and its balance "
+            "is out of date. The first machine gets its coins. To link it again, use a new folder.");
+    }
+    if (status.closed) {
+        notices.emplace_back(
+            "The bank's operator has closed the account, so this daemon has left the community's swarms.");
+    } else if (status.frozen) {
         notices.emplace_back("The account is frozen. Only the bank's operator can pardon it.");
     }
     if (status.debt > Credits{}) {
@@ -37,7 +45,7 @@ void note_coins(Notices& notices, Instant now, wallet::AccountStatus const& stat
     if (status.held > Credits{}) {
         notices.push_back(fmt::format(
             "{} credits are held for another {}, in case a seller still claims them. The bank holds the credit for "
-            "coins that come back, as after a restore or when it has changed its key.",
+            "coins that come back, as after a restore, the removal of a machine, or a change of its key.",
             status.held, format_duration(std::max(status.held_until - now, Duration{}))));
     }
     if (status.kept > Credits{}) {
@@ -56,7 +64,8 @@ void note_coins(Notices& notices, Instant now, wallet::AccountStatus const& stat
 }
 
 void note_servers(Notices& notices, wallet::AccountStatus const& status) {
-    if (!status.bank_problem.empty() && status.bank_problem != bank::explain(bank::Refusal::superseded)) {
+    if (!status.bank_problem.empty() && status.bank_problem != bank::explain(bank::Refusal::superseded) &&
+        status.bank_problem != bank::explain(bank::Refusal::removed)) {
         notices.push_back("Trouble with the bank: " + status.bank_problem);
     }
     if (status.withdrawals_fail) {

@@ -202,6 +202,9 @@ void Buying::rest_after_failure(Instant now, Promise const& promise) {
     case Shortage::bank_limit:
         rest_ = {now + 2s, WaitReason::bank_limit};
         break;
+    case Shortage::coins_elsewhere:
+        rest_ = {now + 1s, WaitReason::coins_elsewhere};
+        break;
     case Shortage::frozen:
         rest_ = {now + 10s, WaitReason::account_frozen};
         break;
@@ -256,7 +259,8 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     auto const short_of_money = is_all_promised ? WaitReason::coins_tied_up : WaitReason::no_credit;
     auto const [ceiling, limit] =
         std::min({std::pair(surplus.bytes_within(round.allowance.left, rate), round.allowance.limit),
-                  std::pair(surplus.bytes_within(treasury.standing.spendable, rate), short_of_money),
+                  std::pair(surplus.bytes_within(treasury.standing.spendable + treasury.standing.elsewhere, rate),
+                            short_of_money),
                   std::pair(treasury.tied_up.room_for(member()), WaitReason::coins_tied_up)});
     auto const covered = surplus.bytes_within({}, rate);
     auto const least = covered < view_.picker.longest_piece() ? least_paid_lot(round) : 0;

@@ -28,6 +28,8 @@ std::string_view explain(WaitReason reason) {
         return "your credit is on hold for other trades; buying goes on when it comes free";
     case WaitReason::bank_limit:
         return "the wallet needs other coins, and the bank's limits allow none yet; buying goes on when they do";
+    case WaitReason::coins_elsewhere:
+        return "your credit is on another of your machines; buying goes on within a minute or two if that is running";
     case WaitReason::no_pass:
         return "the bank has not given this account today's pass; the wallet says why";
     case WaitReason::arbiter_unreachable:

@@ -32,6 +32,8 @@ enum class WaitReason : std::uint8_t {
     /// The wallet needs other coins, and the account has used up its quota or allowance, or the bank's key is
     /// exhausted.
     bank_limit,
+    /// The credit is in the coins of another machine of the account, which has been asked for them.
+    coins_elsewhere,
     budget_used,
     /// The daily cap, or that of one of the torrent's labels.
     spending_cap,

@@ -18,7 +18,8 @@ community::Charter charter_in(wallet::WalletStore& store) {
 } // namespace
 
 bank::AccountSummary account_of(Economy& economy, Purser const& member) {
-    return economy.bank->accounts().at(member->status().number - 1);
+    auto const accounts = economy.bank->accounts();
+    return *std::ranges::find(accounts, number_of(member), &bank::AccountSummary::number);
 }
 
 std::int64_t lines_of(Purser const& member, LineKind kind) {
@@ -68,7 +69,7 @@ Bytes with_lie(Economy& economy, ByteView reply, std::function<void(bank::Slip&)
 
 Cheat::Cheat(Economy& economy, Purser& member)
     : economy_(economy), member_(member), store_(must(wallet::WalletStore::open(member.file))),
-      keys(store_->seed().value(), charter_in(*store_), economy.scheme) {}
+      keys(store_->seed().value(), charter_in(*store_), economy.scheme, store_->linkage()) {}
 
 wallet::StoredCoin Cheat::free_coin(std::int64_t denomination) {
     // A wallet finishes the withdrawal that it finds in its store.

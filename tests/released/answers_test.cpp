@@ -10,7 +10,8 @@
 #include "quid/cashlib/exchange/introductions.hpp"
 #include "quid/cashlib/primitives/cl_signature.hpp"
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
-#include "quid/cashlib/wallet/context.hpp"
+#include "quid/cashlib/wallet/claiming.hpp"
+#include "quid/cashlib/wallet/machine_note.hpp"
 #include "quid/daemon/node/metadata/messages.hpp"
 #include "quid/p2p/trader/channel.hpp"
 #include "quid/tests/cash_fixtures/bank_key.hpp"
@@ -164,6 +165,27 @@ TEST_CASE_METHOD(KnownCommunity, "Known answers: from a phrase to an account") {
     must(scheme.check_account(member.account, proof, context));
     check_signature("member request signature",
                     bank::MemberRequest{charter.id(), member.account, bank::PursesRequest{5}});
+}
+
+TEST_CASE_METHOD(KnownCommunity, "Known answers: machines and gifts") {
+    auto const& primitives = member.primitives;
+    community::Invite link{"https://bank.example:7450", charter.id(), counting_from<community::InviteCode>(7),
+                           community::LinkKind::machine};
+    auto const second = member.of_machine(bank::MachineNumber{2}, scheme);
+    check_known("machine link", as_bytes(to_link(link)));
+    check_known("machine seed", second.seed);
+    check_known("link ticket hash", bank::hash_of_ticket(wallet::ticket_of(primitives, link)));
+    check_known("machine parcel",
+                Bytes(wallet::seal_parcel(primitives, link, {second.seed, {second.machine, second.secret}})));
+    auto const note = known(
+        "machine note", [&] { return bank::ParcelReply{wallet::seal_note(second, {.coins = Credits{5}}, scheme)}; });
+    CHECK(wallet::open_note(member, {.number = second.machine, .note = note.parcel}).value().coins == Credits{5});
+
+    auto const claim = wallet::claim_for(member, *link.code, {});
+    check_known("gift claim", encode(claim));
+    check_known("gift ticket", bank::GiftCoins{charter.id(), claim.gift, Credits{5}}.ticket());
+    check_known("claim token", wallet::joining_token(member, link));
+    check_known("paid invite", bank::hash_of_code(claim.gift));
 }
 
 TEST_CASE_METHOD(KnownCommunity, "Known answers: a new phrase, and a phrase that is kept elsewhere") {

@@ -12,7 +12,7 @@
 #include "quid/cashlib/primitives/cl_signature.hpp"
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
 #include "quid/cashlib/wallet/book.hpp"
-#include "quid/cashlib/wallet/store.hpp"
+#include "quid/cashlib/wallet/machine_note.hpp"
 #include "quid/daemon/catalogue/messages.hpp"
 #include "quid/daemon/guests/envelope.hpp"
 #include "quid/daemon/node/files/holding.hpp"
@@ -177,23 +177,43 @@ void pin_bank(Formats& formats) {
     PIN(bank::Receipt, v.verdict, v.paid);
     PIN(bank::PassOrder, v.key, v.day, v.request);
     PIN(bank::Generation, v.restores, v.visits);
-    PIN(bank::Visit, v.generation, v.token);
+    PIN(bank::Visit, v.generation, v.token, v.note);
     PIN(bank::ChargesRequest, v.first);
     PIN(bank::Move, v.account, v.request_key, v.next_withdrawal, v.withdrawn, v.succession, v.retirement);
     PIN(bank::PastMove, v.former, v.order, v.time);
     PIN(bank::MovesRequest, );
-    PIN(bank::Leeway, v.coins_today, v.unheld_returns, v.allowance_renewed, v.exhausted_keys, v.newest_key_is_lost);
-    PIN(bank::Outcome, v.purse, v.receipts, v.evidence, v.sealed_salt);
+    PIN(bank::Leeway, v.coins_today, v.unheld_returns, v.allowance_renewed, v.exhausted_keys, v.newest_key_is_lost,
+        v.is_closed, v.invite_terms);
+    PIN(bank::Outcome, v.purse, v.receipts, v.evidence, v.sealed_salt, v.gift, v.roster);
     PIN(bank::Slip, v.account, v.order, v.time, v.outcome, v.statement, v.generation, v.leeway, v.charges, v.kept,
         v.provenance);
     PIN(bank::Provenance, v.opened, v.invite, v.last_grant, v.last_purse, v.last_gap, v.recovered, v.parameters_version,
-        v.former);
+        v.former, v.machine, v.request_key, v.first_request_key);
     PIN(bank::KeptOrder, v.order, v.slip);
     PIN(bank::Reminder, v.gap, v.row, v.row_heads, v.feed_heads, v.parameters, v.order);
     PIN(bank::GapReply, v.newest);
     PIN(bank::Replay, v.latest, v.request_key, v.proof, v.move, v.orders, v.next_withdrawal);
-    PIN_AS("bank::MemberRequest v2", bank::MemberRequest, v.community, v.account, v.order);
+    PIN_AS("bank::MemberRequest v2", bank::MemberRequest, v.community, v.account, v.order, v.machine);
     PIN(bank::SigningKeys, v.root, v.feed);
+
+    PIN(bank::MachineEntry, v.number, v.request_key, v.state, v.next_withdrawal, v.withdrawn, v.last_seen, v.note);
+    PIN(bank::Roster, v.machines, v.highest);
+    PIN(bank::LinkMachine, v.number, v.request_key, v.ticket, v.parcel);
+    PIN(bank::UnlinkMachine, v.number);
+    PIN(bank::ParcelRequest, v.ticket, v.token);
+    PIN(bank::ParcelReply, v.parcel);
+    PIN(wallet::Linkage, v.machine, v.secret);
+    PIN(wallet::MachineParcel, v.seed, v.linkage);
+    PIN(wallet::MachineNote, v.name, v.generation, v.coins, v.lacking, v.buys, v.next_withdrawal, v.withdrawn,
+        v.has_all_purses);
+
+    PIN(bank::GiftId, v.key);
+    PIN(bank::GiftCoins, v.community, v.gift, v.amount, v.coins);
+    PIN(bank::GiftReply, v.funded, v.is_taken, v.is_put_off);
+    PIN(bank::GiftClaim, v.gift, v.token, v.takes_part, v.consent);
+    PIN(bank::GiftReceipt, v.credited, v.fee);
+    PIN(bank::InviteTerms, v.least, v.fee);
+    PIN(bank::PaidJoin, v.account, v.request_key, v.proof, v.claim);
 
     PIN(ledger::Head, v.number, v.row);
     PIN(ledger::Totals, v.granted, v.repaid, v.charged, v.paid_in, v.withdrawn);

@@ -434,9 +434,9 @@ TEST_CASE("a double spender with an empty account costs a seller no more than it
     // An honest wallet would learn from the bank that it is a copy. A changed one needs no visit to pay.
     twin.wallet.intercept = [](ByteView) -> Result<Bytes> { return fail_for_now("not listening"); };
     auto const books = must(bank::BankStore::open(bazaar.economy.bank_place));
-    auto account = books->account(bank::AccountNumber{1}).value();
-    account.last_visit.reset();
-    books->save(account);
+    auto machine = books->machines().find({bank::AccountNumber{1}}).value();
+    machine.last_visit.reset();
+    books->machines().save(machine);
     cheat.start();
     bazaar.run_for(std::chrono::seconds(1));
     bazaar.connect(cheat, first);

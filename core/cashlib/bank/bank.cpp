@@ -2,6 +2,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/cashlib/bank/publisher.hpp"
+#include "quid/cashlib/bank/registry.hpp"
 #include "quid/cashlib/bank/teller.hpp"
 #include "quid/cashlib/bank/treasury.hpp"
 
@@ -31,13 +32,6 @@ void book_all_kept(BankStore& store, Bookkeeper books, community::Charter const&
     while (has_coins_to_book(store)) {
         books.book_kept(charter);
     }
-}
-
-Result<Account> numbered_account(BankStore& store, AccountNumber number) {
-    if (auto account = store.account(number)) {
-        return *account;
-    }
-    return fail("there is no account {}: `quid bank accounts` lists them", static_cast<std::uint32_t>(number));
 }
 
 } // namespace
@@ -156,7 +150,7 @@ Result<> Bank::grant(Instant now, AccountNumber account, Credits credit) {
 
 Result<> Bank::freeze(AccountNumber account) {
     return store_->transact([&]() -> Result<> {
-        QUID_TRY(found, numbered_account(*store_, account));
+        QUID_TRY(found, member_account(*store_, account));
         found.frozen = true;
         store_->save(found);
         return {};
@@ -165,11 +159,14 @@ Result<> Bank::freeze(AccountNumber account) {
 
 Result<> Bank::pardon(AccountNumber account) {
     return store_->transact([&]() -> Result<> {
-        QUID_TRY(found, numbered_account(*store_, account));
+        QUID_TRY(found, member_account(*store_, account));
+        if (!store_->gifts().pots_replacing(account).empty()) {
+            return fail("account {} has been reissued, and so stays closed", static_cast<std::uint32_t>(account));
+        }
         if (found.revoked) {
             store_->feed(community::FeedName::revocations).append(encode(community::RevocationEntry{found.key, {}}));
         }
-        found.frozen = found.revoked = false;
+        found.frozen = found.revoked = found.closed = false;
         store_->save(found);
         return {};
     });
@@ -185,7 +182,7 @@ std::vector<KeptSummary> Bank::kept() {
 
 Result<Credits> Bank::pay_kept(Instant now, AccountNumber account) {
     return store_->transact([&]() -> Result<Credits> {
-        QUID_CHECK(numbered_account(*store_, account));
+        QUID_CHECK(member_account(*store_, account));
         auto const value = store_->kept_value(account);
         if (value == Credits{}) {
             return fail("account {} has no kept coins that are unpaid", static_cast<std::uint32_t>(account));

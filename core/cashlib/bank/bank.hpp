@@ -10,6 +10,7 @@ namespace quid::bank {
 
 class BankStore;
 class EconomyView;
+class Registry;
 class Teller;
 class Treasury;
 
@@ -45,6 +46,7 @@ struct AccountSummary {
     Credits debt{};
     bool frozen = false;
     bool revoked = false;
+    bool closed = false;
 };
 
 /// An account's coins that came back over their key's cap, and have not been paid.
@@ -132,10 +134,12 @@ public:
     /// Grants to many, and the allowance.
     [[nodiscard]] Treasury treasury();
     [[nodiscard]] EconomyView economy();
+    /// Closing accounts, and other ways to open one than an invite.
+    [[nodiscard]] Registry registry();
     /// Stops withdrawals, and an honest wallet's purchases. Only evidence of a double spend revokes an account's
     /// purses.
     [[nodiscard]] Result<> freeze(AccountNumber account);
-    /// Ends a freeze and a revocation. Debts stay, because they are owed to sellers.
+    /// Ends a freeze, a revocation and a closure. Debts stay, because they are owed to sellers.
     [[nodiscard]] Result<> pardon(AccountNumber account);
     [[nodiscard]] std::vector<AccountSummary> accounts();
     [[nodiscard]] std::vector<KeptSummary> kept();

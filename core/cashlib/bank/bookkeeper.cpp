@@ -95,7 +95,9 @@ Receipt Bookkeeper::deposit(community::Charter const& charter, AccountNumber sel
     } else {
         presentation.receipt = redeem(serial, presentation);
     }
-    EconomyStore(store_.database()).count_earning(now_, seller, presentation.receipt.paid);
+    if (seller != store_.gifts().pool()) {
+        EconomyStore(store_.database()).count_earning(now_, seller, presentation.receipt.paid);
+    }
     return presentation.receipt;
 }
 
@@ -129,7 +131,8 @@ Receipt Bookkeeper::settle_returned(community::Charter const& charter, AccountNu
     if (paid < value && seller != returned.account) {
         store_.add_debt(now_, returned.account, seller, value - paid);
     }
-    if (community::is_excused(evidence) || coin.terms().date <= returned.time) {
+    bool const is_final = community::return_date(returned.coin) == date_of_final_return;
+    if (community::is_excused(evidence) || (!is_final && coin.terms().date <= returned.time)) {
         return {Verdict::returned_before, paid};
     }
     revoke(returned.account, owner, std::move(evidence));
@@ -184,7 +187,8 @@ Receipt Bookkeeper::take_back(community::Charter const& charter, AccountNumber o
     auto const wait = community::time_to_settle(charter);
     auto const settled = std::max(now_, terms.date) + wait;
     auto const retired = charter.retired_at(terms.shape.key);
-    bool const may_back_contracts = !retired || now_ < *retired + wait;
+    // A payment with a coin that was returned for good gets its owner revoked, as one with a coin that it had spent.
+    bool const may_back_contracts = terms.date != date_of_final_return && (!retired || now_ < *retired + wait);
     bool const is_held = may_back_contracts && (wants_hold || usage.unheld_returns + value > return_allowance);
 
     auto const receipt =

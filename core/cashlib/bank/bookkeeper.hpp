@@ -21,6 +21,8 @@ public:
     Bookkeeper(BankStore& store, ecash::Scheme& scheme, Instant now) : store_(store), scheme_(scheme), now_(now) {}
 
     void grant(AccountNumber number, Credits amount, ledger::MeasureKind kind = ledger::MeasureKind::invites);
+    /// The caller answers for where the credit comes from.
+    void pay_in(AccountNumber number, Credits amount);
     [[nodiscard]] Receipt deposit(community::Charter const& charter, AccountNumber seller, CheckedCoin const& coin);
     /// The coin's proof must hold.
     [[nodiscard]] Receipt take_back(community::Charter const& charter, AccountNumber owner,
@@ -43,7 +45,6 @@ private:
 
     template <class Change>
     void update(AccountNumber number, Change const& change);
-    void pay_in(AccountNumber number, Credits amount);
     /// Takes as much of `amount` as the account has, and returns that.
     Credits charge(AccountNumber number, Credits amount, Reach reach);
     /// Counts a serial against its key and lists it, or else keeps the coin. Returns the receipt.

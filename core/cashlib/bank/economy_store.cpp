@@ -65,15 +65,16 @@ MemberFigures EconomyStore::figures(AccountSummary account) {
 }
 
 std::int64_t EconomyStore::members_before(Instant time) {
-    return *database_.find<std::int64_t>("SELECT COUNT(*) FROM accounts WHERE opened < ?", time);
+    return *database_.find<std::int64_t>("SELECT COUNT(*) FROM accounts WHERE is_pool = 0 AND opened < ?", time);
 }
 
 std::int64_t EconomyStore::members_seen_since(Instant time) {
-    return *database_.find<std::int64_t>("SELECT COUNT(*) FROM accounts WHERE COALESCE(last_seen, opened) >= ?", time);
+    return *database_.find<std::int64_t>(
+        "SELECT COUNT(*) FROM accounts WHERE is_pool = 0 AND COALESCE(last_seen, opened) >= ?", time);
 }
 
 std::optional<Instant> EconomyStore::trade_possible_since() {
-    return database_.find<Instant>("SELECT opened FROM accounts ORDER BY number LIMIT 1 OFFSET 1");
+    return database_.find<Instant>("SELECT opened FROM accounts WHERE is_pool = 0 ORDER BY number LIMIT 1 OFFSET 1");
 }
 
 std::optional<StandingAllowance> EconomyStore::allowance() {

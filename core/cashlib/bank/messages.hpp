@@ -2,7 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/bank/bank.hpp"
-#include "quid/cashlib/bank/limits.hpp"
+#include "quid/cashlib/bank/gift_messages.hpp"
 #include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/ecash/showing.hpp"
 #include "quid/cashlib/ledger/source.hpp"
@@ -31,7 +31,20 @@ enum class Refusal : std::uint8_t {
     replaced,
     /// It has moved within `time_between_moves`.
     too_soon,
-    last = too_soon,
+    closed,
+    /// The machine no longer belongs to the account.
+    removed,
+    too_many_machines,
+    /// Also for one that has expired.
+    unknown_link,
+    used_link,
+    unknown_gift,
+    gift_taken,
+    /// Not all of its coins have come.
+    gift_unfinished,
+    no_member_invites,
+    gift_too_small,
+    last = gift_too_small,
 };
 
 /// One line for a user.
@@ -111,14 +124,15 @@ struct Generation {
 
 using VisitToken = FixedBytes<struct VisitTokenTag, 16>;
 
-/// Asks for a statement, and moves the account on to a later generation.
+/// Asks for a statement, and moves the machine on to a later generation.
 struct Visit {
     Generation generation;
     /// Fresh for each generation, which tells a repeat from another copy's visit.
     VisitToken token;
+    /// Empty if the account has one machine.
+    SealedNote note;
 
-    bool operator==(Visit const&) const = default;
-    static auto fields(auto& self) { return std::tie(self.generation, self.token); }
+    static auto fields(auto& self) { return std::tie(self.generation, self.token, self.note); }
 };
 
 /// The sums since the account was opened explain every change that its wallet did not ask for.
@@ -135,6 +149,7 @@ struct Statement {
     Credits held{};
     Instant held_until;
     bool frozen = false;
+    /// Of the machine that asks.
     std::uint64_t next_withdrawal = 0;
     ledger::Flow paid_in{};
     ledger::Flow withdrawn{};
@@ -168,6 +183,7 @@ struct IssuedPurse {
     static auto fields(auto& self) { return std::tie(self.withdrawal, self.answer); }
 };
 
+/// For the purses of one machine: the asker, or one that the first machine has removed.
 struct PursesRequest {
     std::uint64_t first_number = 0;
 
@@ -189,6 +205,9 @@ struct Deposit {
 
     static auto fields(auto& self) { return std::tie(self.payments); }
 };
+
+/// A return with this date excuses no payment. It is as final as a payment, and so needs no hold.
+constexpr Instant date_of_final_return{};
 
 struct Return {
     /// The wallet cannot tell whether it paid with these coins, so they are held even within the allowance.
@@ -282,13 +301,15 @@ using MovesPage = BoundedList<PastMove, max_batch>;
 struct MemberRequest {
     static constexpr std::string_view signing_label = "quid member request";
     using Order = std::variant<StatementRequest, Withdrawal, PursesRequest, Deposit, Return, TotalsRequest, PassOrder,
-                               Visit, ChargesRequest, Move, MovesRequest>;
+                               Visit, ChargesRequest, Move, MovesRequest, LinkMachine, UnlinkMachine, GiftClaim>;
 
     CommunityId community;
     ecash::AccountKey account;
     Order order;
+    /// Each has a request key of its own.
+    MachineNumber machine = MachineNumber::first;
 
-    static auto fields(auto& self) { return std::tie(self.community, self.account, self.order); }
+    static auto fields(auto& self) { return std::tie(self.community, self.account, self.order, self.machine); }
 };
 
 [[nodiscard]] Digest digest_of(MemberRequest::Order const& order);
@@ -304,17 +325,21 @@ struct Leeway {
     BoundedList<ecash::KeyId, 2> exhausted_keys;
     /// It was made in a gap. Its coins are good, but nothing can be withdrawn until the bank has another.
     bool newest_key_is_lost = false;
+    /// The operator has closed the account.
+    bool is_closed = false;
+    /// Nothing unless members may pay for a friend's account.
+    std::optional<InviteTerms> invite_terms;
 
     [[nodiscard]] bool is_exhausted(ecash::KeyId const& key) const {
         return std::ranges::count(exhausted_keys, key) > 0;
     }
     static auto fields(auto& self) {
         return std::tie(self.coins_today, self.unheld_returns, self.allowance_renewed, self.exhausted_keys,
-                        self.newest_key_is_lost);
+                        self.newest_key_is_lost, self.is_closed, self.invite_terms);
     }
 };
 
-/// What came of an order that moves credit.
+/// What came of an order.
 struct Outcome {
     std::optional<ecash::PurseAnswer> purse;
     Receipts receipts;
@@ -322,8 +347,13 @@ struct Outcome {
     BoundedList<std::optional<community::Redemption>, max_batch> evidence;
     /// The purse's salt, in a form that only the bank can read.
     std::optional<PurseSalt> sealed_salt;
+    std::optional<GiftReceipt> gift;
+    /// For a visit or a change of machines, if the account has ever had a second.
+    std::optional<Roster> roster;
 
-    static auto fields(auto& self) { return std::tie(self.purse, self.receipts, self.evidence, self.sealed_salt); }
+    static auto fields(auto& self) {
+        return std::tie(self.purse, self.receipts, self.evidence, self.sealed_salt, self.gift, self.roster);
+    }
 };
 
 /// Where a slip stands in the bank's history. A bank that has lost the slip can tell from this what else it lacks.
@@ -340,11 +370,15 @@ struct Provenance {
     std::uint32_t parameters_version = 0;
     /// The account's key before its last move.
     std::optional<ecash::AccountKey> former;
+    /// The machine that asked, its request key, and that of the first machine.
+    MachineNumber machine = MachineNumber::first;
+    VerifyingKey request_key;
+    VerifyingKey first_request_key;
 
     bool operator==(Provenance const&) const = default;
     static auto fields(auto& self) {
         return std::tie(self.opened, self.invite, self.last_grant, self.last_purse, self.last_gap, self.recovered,
-                        self.parameters_version, self.former);
+                        self.parameters_version, self.former, self.machine, self.request_key, self.first_request_key);
     }
 };
 
@@ -373,7 +407,7 @@ struct Slip {
 
 /// A slip as a wallet keeps it. A withdrawal has no salt, and a StatementRequest stands for any other order.
 struct KeptOrder {
-    std::variant<StatementRequest, Withdrawal, Deposit, Return> order;
+    std::variant<StatementRequest, Withdrawal, Deposit, Return, GiftClaim> order;
     Signed<Slip> slip;
 
     static auto fields(auto& self) { return std::tie(self.order, self.slip); }
@@ -422,11 +456,13 @@ struct Replay {
     }
 };
 
-using Request = std::variant<ParametersRequest, KeyProofRequest, community::FeedRequest, JoinRequest,
-                             Signed<MemberRequest>, RowRequest, SheetsRequest, Reminder, Signed<Replay>>;
+using Request =
+    std::variant<ParametersRequest, KeyProofRequest, community::FeedRequest, JoinRequest, Signed<MemberRequest>,
+                 RowRequest, SheetsRequest, Reminder, Signed<Replay>, ParcelRequest, GiftCoins, PaidJoin>;
 /// The answers to unnamed requests keep their places. Those to named ones go with `named_request_version`.
-using Reply = std::variant<Refusal, ParametersPage, ecash::KeyProof, community::FeedPage, Signed<Slip>, ChargesPage,
-                           PursesPage, ecash::PassAnswer, RowReply, SheetsPage, ledger::Totals, MovesPage, GapReply>;
+using Reply =
+    std::variant<Refusal, ParametersPage, ecash::KeyProof, community::FeedPage, Signed<Slip>, ChargesPage, PursesPage,
+                 ecash::PassAnswer, RowReply, SheetsPage, ledger::Totals, MovesPage, GapReply, ParcelReply, GiftReply>;
 
 } // namespace quid::bank
 

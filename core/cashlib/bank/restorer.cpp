@@ -1,5 +1,7 @@
 #include "quid/cashlib/bank/restorer.hpp"
 
+#include "quid/cashlib/bank/gift_keeper.hpp"
+
 namespace quid::bank {
 namespace {
 
@@ -58,11 +60,17 @@ bool Restorer::is_lost(OldOrder const& old) {
     if (!number || !old.lost_coins.empty() || (!store_.account(slip.account) && !store_.former_key(slip.account))) {
         return true;
     }
+    auto const machine = store_.machines().find({*number, slip.provenance.machine});
+    auto const* const claim = std::get_if<GiftClaim>(&old.order);
+    if (!machine || machine->state == MachineState::awaited ||
+        (claim != nullptr && !GiftKeeper(store_, scheme_, now_).taken_by(*number, claim->gift))) {
+        return true;
+    }
     auto const account = store_.account(*number).value();
     auto const& stated = slip.statement;
     auto const last_gap = slip.provenance.last_gap;
     return stated.paid_in > account.paid_in || stated.charged > account.charged || stated.repaid > account.repaid ||
-           stated.next_withdrawal > account.next_withdrawal || stated.periods_ended > account.periods_ended ||
+           stated.next_withdrawal > machine->next_withdrawal || stated.periods_ended > account.periods_ended ||
            (last_gap != Instant() && !gaps_.has(last_gap)) || lost_grants(*number, slip) > Credits{} ||
            lost_withdrawals(*number, slip) > Credits{} ||
            (std::holds_alternative<Withdrawal>(old.order) && !has_purse(*number, old));
@@ -94,6 +102,28 @@ bool Restorer::admit(Instant signed_at, std::uint32_t row) {
     return true;
 }
 
+Result<> Restorer::relink(MachineId id, Slip const& slip) {
+    auto machines = store_.machines();
+    auto machine = machines.find(id);
+    if (machine && (machine->request_key != slip.provenance.request_key || machine->state == MachineState::former)) {
+        return fail("the slip is that of a machine which has another key");
+    }
+    if (machine && machine->state != MachineState::awaited) {
+        return {};
+    }
+    if (!admit(slip.time)) {
+        return fail("the slip is from the future");
+    }
+    if (machine) {
+        machine->state = MachineState::linked;
+        machine->parcel.reset();
+        machines.save(*machine);
+    } else {
+        machines.add({.id = id, .request_key = slip.provenance.request_key});
+    }
+    return {};
+}
+
 AccountNumber Restorer::reopen(Slip const& slip, ecash::AccountKey const& key, VerifyingKey const& request_key) {
     auto const& provenance = slip.provenance;
     auto code = provenance.invite;
@@ -120,6 +150,9 @@ void Restorer::restore_grants(AccountNumber number, Slip const& slip) {
 void Restorer::restore(AccountNumber number, OldOrder const& old) {
     auto const& slip = old.slip;
     restore_grants(number, slip);
+    if (auto const* const claim = std::get_if<GiftClaim>(&old.order)) {
+        GiftKeeper(store_, scheme_, now_).honour(number, *claim, slip.outcome.gift.value());
+    }
     if (std::holds_alternative<Withdrawal>(old.order) && !has_purse(number, old)) {
         restore_purse(number, old);
     }
@@ -147,10 +180,10 @@ void Restorer::restore(AccountNumber number, OldOrder const& old) {
     }
 }
 
-void Restorer::skip_to_withdrawal(AccountNumber number, std::uint64_t next) {
-    if (auto account = store_.account(number).value(); account.next_withdrawal < next) {
-        account.next_withdrawal = next;
-        store_.save(account);
+void Restorer::skip_to_withdrawal(MachineId id, std::uint64_t next) {
+    if (auto machine = store_.machines().find(id).value(); machine.next_withdrawal < next) {
+        machine.next_withdrawal = next;
+        store_.machines().save(machine);
     }
 }
 
@@ -176,7 +209,7 @@ void Restorer::restore_purse(AccountNumber number, OldOrder const& old) {
     }
     gaps_.save(number, recovery);
     book_withdrawal(number, shape.key, shape.value() - paid_before);
-    skip_to_withdrawal(number, withdrawal.number + 1);
+    skip_to_withdrawal({number, old.slip.provenance.machine}, withdrawal.number + 1);
 }
 
 void Restorer::book_withdrawal(AccountNumber number, ecash::KeyId const& key, Credits value) {

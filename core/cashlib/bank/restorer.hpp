@@ -39,13 +39,16 @@ public:
     /// Returns false for a time that has not come.
     bool admit(Instant signed_at, std::uint32_t row = 0);
 
+    /// Admits a gap and links the slip's machine again, if the bank has lost that.
+    [[nodiscard]] Result<> relink(MachineId id, Slip const& slip);
+
     // These need a gap.
 
     /// Under a new number. Its invite counts as used.
     AccountNumber reopen(Slip const& slip, ecash::AccountKey const& key, VerifyingKey const& request_key);
     void restore_grants(AccountNumber number, Slip const& slip);
     void restore(AccountNumber number, OldOrder const& old);
-    void skip_to_withdrawal(AccountNumber number, std::uint64_t next);
+    void skip_to_withdrawal(MachineId id, std::uint64_t next);
 
 private:
     [[nodiscard]] std::uint32_t highest_possible_row();

@@ -94,8 +94,9 @@ constexpr char const* bank_moves = R"(
     ALTER TABLE bank_keys ADD COLUMN secret_in_log BIGINT NOT NULL DEFAULT 0;
 )";
 
-constexpr auto bank_migrations = std::to_array<store::Migration>(
-    {community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves, gap_store_schema, economy_schema});
+constexpr auto bank_migrations =
+    std::to_array<store::Migration>({community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves,
+                                     gap_store_schema, economy_schema, machine_store_schema, gift_store_schema});
 
 } // namespace
 
@@ -198,26 +199,26 @@ AccountNumber BankStore::add_account(Instant now, Digest const& invite, ecash::A
     database_->execute("INSERT INTO accounts (number, account_key, request_key, opened) VALUES (?, ?, ?, ?)", number,
                        key, request_key, now);
     database_->execute("UPDATE invites SET used_by = ? WHERE code_hash = ?", number, invite);
+    machines().add({.id = {number}});
     return number;
 }
 
 template <class Key>
 std::optional<Account> BankStore::find_account(char const* condition, Key const& key) {
-    auto const sql =
-        std::string("SELECT number, account_key, request_key, balance, granted, charged, repaid, held,"
-                    " held_until, next_withdrawal, frozen, revoked, paid_in, withdrawn, usage_day,"
-                    " coins_used, known_serials_used, unheld_returns, allowance_renewed, last_visit, all_held_until,"
-                    " (SELECT COALESCE(MAX(number), 0) FROM periods) FROM accounts WHERE ") +
-        condition;
+    auto const sql = std::string("SELECT number, account_key, request_key, balance, granted, charged, repaid, held,"
+                                 " held_until, frozen, revoked, closed, is_pool, paid_in, withdrawn, usage_day,"
+                                 " coins_used, known_serials_used, unheld_returns, allowance_renewed, all_held_until,"
+                                 " (SELECT COALESCE(MAX(number), 0) FROM periods) FROM accounts WHERE ") +
+                     condition;
     std::optional<Account> found;
     database_->for_each(
         sql.c_str(),
         [&](store::Row const& row) {
             auto& a = found.emplace();
             row.read(a.number, a.key, a.request_key, a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until,
-                     a.next_withdrawal, a.frozen, a.revoked, a.paid_in, a.withdrawn, a.usage.day, a.usage.coins,
-                     a.usage.known_serials, a.usage.unheld_returns, a.usage.allowance_renewed, a.last_visit,
-                     a.all_held_until, a.periods_ended);
+                     a.frozen, a.revoked, a.closed, a.is_pool, a.paid_in, a.withdrawn, a.usage.day, a.usage.coins,
+                     a.usage.known_serials, a.usage.unheld_returns, a.usage.allowance_renewed, a.all_held_until,
+                     a.periods_ended);
         },
         key);
     return found;
@@ -233,13 +234,12 @@ std::optional<Account> BankStore::account(ecash::AccountKey const& key) {
 
 void BankStore::save(Account const& a) {
     database_->execute("UPDATE accounts SET balance = ?, granted = ?, charged = ?, repaid = ?, held = ?,"
-                       " held_until = ?, next_withdrawal = ?, frozen = ?, revoked = ?, paid_in = ?, withdrawn = ?,"
+                       " held_until = ?, frozen = ?, revoked = ?, closed = ?, paid_in = ?, withdrawn = ?,"
                        " usage_day = ?, coins_used = ?, known_serials_used = ?, unheld_returns = ?,"
-                       " allowance_renewed = ?, last_visit = ?"
-                       " WHERE number = ?",
-                       a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until, a.next_withdrawal, a.frozen,
-                       a.revoked, a.paid_in, a.withdrawn, a.usage.day, a.usage.coins, a.usage.known_serials,
-                       a.usage.unheld_returns, a.usage.allowance_renewed, a.last_visit, a.number);
+                       " allowance_renewed = ? WHERE number = ?",
+                       a.balance, a.granted, a.charged, a.repaid, a.held, a.held_until, a.frozen, a.revoked, a.closed,
+                       a.paid_in, a.withdrawn, a.usage.day, a.usage.coins, a.usage.known_serials,
+                       a.usage.unheld_returns, a.usage.allowance_renewed, a.number);
 }
 
 void BankStore::add_grant(Instant now, AccountNumber account, Credits credit) {
@@ -248,13 +248,14 @@ void BankStore::add_grant(Instant now, AccountNumber account, Credits credit) {
 
 std::vector<AccountSummary> BankStore::summaries() {
     std::vector<AccountSummary> accounts;
-    database_->for_each("SELECT a.number, i.note, a.opened, a.balance, a.granted, a.frozen, a.revoked,"
+    database_->for_each("SELECT a.number, i.note, a.opened, a.balance, a.granted, a.frozen, a.revoked, a.closed,"
                         " (SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) FROM debts"
                         " WHERE debtor = a.number AND amount > 0)"
                         " FROM accounts a JOIN invites i ON i.used_by = a.number ORDER BY a.number",
                         [&](store::Row const& row) {
                             auto& a = accounts.emplace_back();
-                            row.read(a.number, a.note, a.opened, a.balance, a.granted, a.frozen, a.revoked, a.debt);
+                            row.read(a.number, a.note, a.opened, a.balance, a.granted, a.frozen, a.revoked, a.closed,
+                                     a.debt);
                         });
     return accounts;
 }
@@ -264,12 +265,14 @@ void BankStore::add_purse(Instant now, AccountNumber account, IssuedPurse const&
     database_->execute("INSERT INTO purses (account, number, time, key_id, value, issued) VALUES (?, ?, ?, ?, ?, ?)",
                        account, purse.withdrawal.number, now, shape.key, shape.value(), purse);
     database_->execute("UPDATE bank_keys SET withdrawn = withdrawn + ? WHERE id = ?", shape.value(), shape.key);
+    database_->execute("UPDATE machines SET withdrawn = withdrawn + ? WHERE account = ? AND number = ?", shape.value(),
+                       account, machine_of_withdrawal(purse.withdrawal.number));
 }
 
 std::vector<IssuedPurse> BankStore::purses(AccountNumber account, std::uint64_t first_number, std::size_t limit) {
     return database_->list<IssuedPurse>(
-        "SELECT issued FROM purses WHERE account = ? AND number >= ? ORDER BY number LIMIT ?", account, first_number,
-        limit);
+        "SELECT issued FROM purses WHERE account = ? AND number BETWEEN ? AND ? ORDER BY number LIMIT ?", account,
+        first_number, first_number | (withdrawals_per_machine - 1), limit);
 }
 
 void BankStore::add_pass(AccountNumber account, PassOrder const& order, ecash::PassAnswer const& answer) {

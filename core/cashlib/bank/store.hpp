@@ -2,6 +2,8 @@
 #pragma once
 
 #include "quid/cashlib/bank/gap_store.hpp"
+#include "quid/cashlib/bank/gift_store.hpp"
+#include "quid/cashlib/bank/machine_store.hpp"
 #include "quid/cashlib/community/feed_log.hpp"
 
 namespace quid::bank {
@@ -29,6 +31,7 @@ struct Usage {
 struct Account {
     AccountNumber number{};
     ecash::AccountKey key;
+    /// That of its first machine.
     VerifyingKey request_key;
     Credits balance{};
     Credits granted{};
@@ -36,14 +39,15 @@ struct Account {
     Credits repaid{};
     Credits held{};
     Instant held_until;
-    std::uint64_t next_withdrawal = 0;
     bool frozen = false;
     bool revoked = false;
+    /// A closed account is frozen too.
+    bool closed = false;
+    /// It holds the gifts, and has no member. This is not saved.
+    bool is_pool = false;
     ledger::Flow paid_in{};
     ledger::Flow withdrawn{};
     Usage usage;
-    /// Nothing until the first visit.
-    std::optional<Visit> last_visit;
     /// After a move, new income is held too. Only `add_move` saves this.
     Instant all_held_until;
     /// Read in one moment with the rest, and not saved.
@@ -103,6 +107,8 @@ public:
     /// For the stores of single subjects, which share its transactions.
     [[nodiscard]] store::Database& database() { return *database_; }
     [[nodiscard]] GapStore gaps() { return GapStore(*database_); }
+    [[nodiscard]] GiftStore gifts() { return GiftStore(*database_); }
+    [[nodiscard]] MachineStore machines() { return MachineStore(*database_); }
 
     [[nodiscard]] std::optional<SigningKeys> signing_keys();
     void add_signing_keys(SigningKeys const& keys);
@@ -126,7 +132,7 @@ public:
     [[nodiscard]] bool withdraw_unused_invite(InviteNumber number);
     [[nodiscard]] Credits credit_in_invites(Instant open_at);
 
-    /// Uses up the invite. The account starts empty.
+    /// Uses up the invite. The account starts empty, with one machine.
     AccountNumber add_account(Instant now, Digest const& invite, ecash::AccountKey const& key,
                               VerifyingKey const& request_key);
     [[nodiscard]] std::optional<Account> account(AccountNumber number);
@@ -135,12 +141,14 @@ public:
     void add_grant(Instant now, AccountNumber account, Credits credit);
     [[nodiscard]] std::vector<AccountSummary> summaries();
 
-    /// Gives the account its new keys, drops the passes of the old, and holds its credit while it is liable.
+    /// Gives the account its new keys, drops the passes and machines of the old, and holds its credit while it is
+    /// liable.
     void add_move(PastMove const& move, FormerKey const& former);
     [[nodiscard]] MovesPage moves(AccountNumber account);
     [[nodiscard]] std::optional<FormerKey> former_key(ecash::AccountKey const& key);
 
     void add_purse(Instant now, AccountNumber account, IssuedPurse const& purse);
+    /// Those of one machine.
     [[nodiscard]] std::vector<IssuedPurse> purses(AccountNumber account, std::uint64_t first_number, std::size_t limit);
 
     /// Keeps the first answer for an account, a key and a day.

@@ -76,7 +76,8 @@ Supply BankStore::supply(Instant now) {
     Supply supply;
     auto const read = [&] {
         database_->for_each(
-            "SELECT COUNT(*), CAST(COALESCE(SUM(frozen), 0) AS BIGINT), CAST(COALESCE(SUM(granted), 0) AS BIGINT),"
+            "SELECT COUNT(*) FILTER (WHERE is_pool = 0), CAST(COALESCE(SUM(frozen), 0) AS BIGINT), "
+            "CAST(COALESCE(SUM(granted), 0) AS BIGINT),"
             " CAST(COALESCE(SUM(balance), 0) AS BIGINT), CAST(COALESCE(SUM(paid_in), 0) AS BIGINT),"
             " (SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) FROM debts WHERE amount > 0) FROM accounts",
             [&](store::Row const& row) {

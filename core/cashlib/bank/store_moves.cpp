@@ -13,6 +13,7 @@ void BankStore::add_move(PastMove const& move, FormerKey const& former) {
         "UPDATE accounts SET held_until = all_held_until WHERE number = ? AND held_until < all_held_until",
         former.account);
     database_->execute("DELETE FROM passes WHERE account = ?", former.account);
+    machines().retire_others(former.account);
 }
 
 MovesPage BankStore::moves(AccountNumber account) {

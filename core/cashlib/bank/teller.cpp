@@ -8,9 +8,6 @@ namespace {
 /// A debtor keeps its passes this long, to earn what it owes.
 constexpr Duration time_to_repay = std::chrono::weeks(1);
 
-/// Far more than a bank can forget, and too few for a thief with the phrase to use all numbers up.
-constexpr std::uint64_t most_unseen_restores = 1024;
-
 } // namespace
 
 Teller::Teller(BankStore& store, ecash::Scheme& scheme)
@@ -64,8 +61,8 @@ Reply Teller::serve(Instant /*now*/, SheetsRequest const& request) {
     return SheetsPage(store_.sheets(request.row, request.first, max_batch));
 }
 
-Reply Teller::serve(Instant /*now*/, Account const& account, TotalsRequest const& request) {
-    auto const totals = store_.closing_totals(request.row, account.number);
+Reply Teller::serve(Instant /*now*/, Caller const& caller, TotalsRequest const& request) {
+    auto const totals = store_.closing_totals(request.row, caller.number);
     return totals ? Reply(*totals) : Refusal::invalid;
 }
 
@@ -77,7 +74,7 @@ std::optional<Reply> Teller::settled_join(Instant now, JoinRequest const& reques
     auto const account = store_.account(request.account);
     if (account && account->request_key == request.request_key) {
         // The member missed our first reply.
-        return slip(now, account->number, StatementRequest{});
+        return slip(now, {account->number}, StatementRequest{});
     }
     if (invite->used_by || account || store_.former_key(request.account)) {
         return invite->used_by ? Refusal::used_invite : Refusal::invalid;
@@ -102,20 +99,30 @@ Reply Teller::serve(Instant now, JoinRequest const& request) {
         auto const code = hash_of_code(request.code);
         auto const number = store_.add_account(now, code, request.account, request.request_key);
         Bookkeeper(store_, scheme_, now).grant(number, store_.invite(code)->credit);
-        return slip(now, number, StatementRequest{});
+        return slip(now, {number}, StatementRequest{});
     });
 }
 
 Reply Teller::serve(Instant now, Signed<MemberRequest> const& request) {
     auto const account = store_.account(request.value.account);
-    // One refusal for all three, so that a stranger cannot ask whether an account exists.
-    if (!account || request.value.community != charter()->id() || !primitives().verify(account->request_key, request)) {
+    auto const machine = account ? store_.machines().find({account->number, request.value.machine}) : std::nullopt;
+    // One refusal for all of these, so that a stranger cannot ask whether an account exists.
+    if (!machine || machine->state == MachineState::awaited || request.value.community != charter()->id() ||
+        !primitives().verify(machine->request_key, request)) {
         return refuse_stranger(request);
     }
-    return std::visit([&](auto const& order) { return serve(now, *account, order); }, request.value.order);
+    // What a removed machine has earned still belongs to the account.
+    auto const& order = request.value.order;
+    if (machine->state != MachineState::linked &&
+        (machine->state != MachineState::removed || !std::holds_alternative<Deposit>(order))) {
+        return Refusal::removed;
+    }
+    return std::visit([&](auto const& chosen) { return serve(now, Caller{*account, machine->id}, chosen); }, order);
 }
 
-Signed<Slip> Teller::slip(Instant now, AccountNumber number, MemberRequest::Order const& order, Outcome outcome) {
+Signed<Slip> Teller::slip(Instant now, MachineId asker, MemberRequest::Order const& order, Outcome outcome) {
+    auto const number = asker.account;
+    auto const machine = store_.machines().find(asker).value();
     auto const account = store_.account(number).value();
     Statement const statement{.number = number,
                               .balance = account.balance,
@@ -126,7 +133,7 @@ Signed<Slip> Teller::slip(Instant now, AccountNumber number, MemberRequest::Orde
                               .held = account.held_at(now),
                               .held_until = account.held_until,
                               .frozen = account.frozen,
-                              .next_withdrawal = account.next_withdrawal,
+                              .next_withdrawal = machine.next_withdrawal,
                               .paid_in = account.paid_in,
                               .withdrawn = account.withdrawn,
                               .periods_ended = account.periods_ended};
@@ -139,7 +146,12 @@ Signed<Slip> Teller::slip(Instant now, AccountNumber number, MemberRequest::Orde
             leeway.exhausted_keys.push_back(id);
         }
     }
+    leeway.is_closed = account.closed;
+    leeway.invite_terms = store_.gifts().invite_terms();
     auto provenance = store_.gaps().provenance(number);
+    provenance.machine = asker.number;
+    provenance.request_key = machine.request_key;
+    provenance.first_request_key = account.request_key;
     provenance.parameters_version = known->version();
     if (auto const moves = store_.moves(number); !moves.empty()) {
         provenance.former = moves.front().former;
@@ -151,46 +163,34 @@ Signed<Slip> Teller::slip(Instant now, AccountNumber number, MemberRequest::Orde
         outcome.sealed_salt = toggle_seal(primitives(), feed_key_, withdrawal->salt, digest);
     }
     return primitives().sign(feed_key_, Slip{account.key, digest, now, std::move(outcome), statement,
-                                             account.last_visit.value_or(Visit{}).generation, std::move(leeway),
+                                             machine.last_visit.value_or(Visit{}).generation, std::move(leeway),
                                              store_.count_charges(number), store_.kept_value(number), provenance});
 }
 
-Reply Teller::serve(Instant now, Account const& account, StatementRequest const& request) {
-    return store_.transact([&] { return slip(now, account.number, request); }, store::Access::read);
+Reply Teller::serve(Instant now, Caller const& caller, StatementRequest const& request) {
+    return store_.transact([&] { return slip(now, caller.machine, request); }, store::Access::read);
 }
 
-Reply Teller::serve(Instant now, Account const& account, Visit const& visit) {
-    return store_.transact([&]() -> Reply {
-        auto visited = store_.account(account.number).value();
-        if (auto const last = visited.last_visit.value_or(Visit{}); visit != last) {
-            if (visit.generation <= last.generation) {
-                return Refusal::superseded;
-            }
-            if (visit.generation.restores - last.generation.restores > most_unseen_restores) {
-                return Refusal::invalid;
-            }
-            visited.last_visit = visit;
-            store_.save(visited);
-        }
-        Bookkeeper(store_, scheme_, now).pay_debts(account.number);
-        return slip(now, account.number, visit);
-    });
+Reply Teller::serve(Instant /*now*/, Caller const& caller, ChargesRequest const& request) {
+    return ChargesPage(store_.charges(caller.number, request.first, max_batch));
 }
 
-Reply Teller::serve(Instant /*now*/, Account const& account, ChargesRequest const& request) {
-    return ChargesPage(store_.charges(account.number, request.first, max_batch));
-}
-
-std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber number, Withdrawal const& withdrawal) {
-    auto account = store_.account(number).value();
-    if (withdrawal.number != account.next_withdrawal) {
-        auto const stored = store_.purses(number, withdrawal.number, 1);
+std::optional<Reply> Teller::settled_withdrawal(Instant now, MachineId asker, Withdrawal const& withdrawal) {
+    auto const number = asker.account;
+    auto const account = store_.account(number).value();
+    auto machine = store_.machines().find(asker).value();
+    if (machine.state != MachineState::linked) {
+        return Refusal::removed;
+    }
+    if (withdrawal.number != machine.next_withdrawal) {
+        auto const stored = withdrawal.number < machine.next_withdrawal ? store_.purses(number, withdrawal.number, 1)
+                                                                        : std::vector<IssuedPurse>();
         bool const is_repeat = !stored.empty() && encode(stored[0].withdrawal) == encode(withdrawal);
-        return is_repeat ? Reply(slip(now, number, withdrawal, {stored[0].answer})) : Refusal::out_of_turn;
+        return is_repeat ? Reply(slip(now, asker, withdrawal, {stored[0].answer})) : Refusal::out_of_turn;
     }
     auto const refuse = [&](Refusal refusal) {
-        ++account.next_withdrawal;
-        store_.save(account);
+        ++machine.next_withdrawal;
+        store_.machines().save(machine);
         return refusal;
     };
     if (account.frozen) {
@@ -212,7 +212,7 @@ std::optional<Reply> Teller::settled_withdrawal(Instant now, AccountNumber numbe
     return std::nullopt;
 }
 
-Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withdrawal) {
+Reply Teller::serve(Instant now, Caller const& caller, Withdrawal const& withdrawal) {
     auto const known = charter();
     // A key that has been retired since must not keep a wallet from hearing how its withdrawal ended.
     auto const key = known->parameters_for(withdrawal.shape).and_then([&](community::Parameters const* parameters) {
@@ -221,7 +221,7 @@ Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withd
     if (!key) {
         return Refusal::invalid;
     }
-    auto const settled = [&] { return settled_withdrawal(now, account.number, withdrawal); };
+    auto const settled = [&] { return settled_withdrawal(now, caller.machine, withdrawal); };
     if (auto reply = store_.transact(settled)) {
         return *reply;
     }
@@ -230,7 +230,7 @@ Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withd
         // The key was retired a moment ago.
         return store_.transact(settled).value_or(Refusal::invalid);
     }
-    auto const answer = scheme_.sign_purse(**key, *secret, withdrawal.shape, account.key, withdrawal.request);
+    auto const answer = scheme_.sign_purse(**key, *secret, withdrawal.shape, caller.key, withdrawal.request);
     if (!answer) {
         return Refusal::invalid;
     }
@@ -238,30 +238,41 @@ Reply Teller::serve(Instant now, Account const& account, Withdrawal const& withd
         if (auto reply = settled()) {
             return *reply;
         }
-        auto payer = store_.account(account.number).value();
-        if (payer.key != account.key) {
+        auto payer = store_.account(caller.number).value();
+        if (payer.key != caller.key) {
             return Refusal::replaced;
         }
         payer.balance -= withdrawal.shape.value();
         payer.withdrawn += withdrawal.shape.value();
-        ++payer.next_withdrawal;
         payer.usage = payer.usage.at(now);
         payer.usage.coins += quota_for(withdrawal.shape);
         store_.save(payer);
+        auto machine = store_.machines().find(caller.machine).value();
+        ++machine.next_withdrawal;
+        store_.machines().save(machine);
         store_.add_purse(now, payer.number, {withdrawal, *answer});
-        return slip(now, payer.number, withdrawal, {*answer});
+        return slip(now, caller.machine, withdrawal, {*answer});
     });
 }
 
-Reply Teller::serve(Instant /*now*/, Account const& account, PursesRequest const& request) {
-    return PursesPage(store_.purses(account.number, request.first_number, max_batch));
+Reply Teller::serve(Instant /*now*/, Caller const& caller, PursesRequest const& request) {
+    if (request.first_number / withdrawals_per_machine >= static_cast<std::uint64_t>(MachineNumber::last)) {
+        return Refusal::invalid;
+    }
+    if (auto const owner = machine_of_withdrawal(request.first_number); owner != caller.machine.number) {
+        auto const other = store_.machines().find({caller.number, owner});
+        if (caller.machine.number != MachineNumber::first || !other || other->state != MachineState::removed) {
+            return Refusal::invalid;
+        }
+    }
+    return PursesPage(store_.purses(caller.number, request.first_number, max_batch));
 }
 
-Reply Teller::serve(Instant now, Account const& account, PassOrder const& order) {
-    if (account.revoked) {
-        return Refusal::frozen;
+Reply Teller::serve(Instant now, Caller const& caller, PassOrder const& order) {
+    if (caller.closed || caller.revoked) {
+        return caller.closed ? Refusal::closed : Refusal::frozen;
     }
-    if (auto const debt = store_.oldest_debt(account.number); debt && now >= debt->since + time_to_repay) {
+    if (auto const debt = store_.oldest_debt(caller.number); debt && now >= debt->since + time_to_repay) {
         return Refusal::in_debt;
     }
     auto const first = community::day_at(now - community::midnight_margin);
@@ -277,19 +288,19 @@ Reply Teller::serve(Instant now, Account const& account, PassOrder const& order)
         return Refusal::retired_key;
     }
     // All of an account's requests for one key and day hide the same value, so one signature answers them.
-    if (auto stored = store_.pass(account.number, order)) {
+    if (auto stored = store_.pass(caller.number, order)) {
         return std::move(*stored);
     }
-    auto answer = scheme_.sign_pass(*key, *secret, order.day, account.key, order.request);
+    auto answer = scheme_.sign_pass(*key, *secret, order.day, caller.key, order.request);
     if (!answer) {
         return Refusal::invalid;
     }
     return store_.transact([&]() -> Reply {
-        if (store_.account(account.number).value().key != account.key) {
+        if (store_.account(caller.number).value().key != caller.key) {
             return Refusal::replaced;
         }
-        store_.remove_passes_before(account.number, first);
-        store_.add_pass(account.number, order, *answer);
+        store_.remove_passes_before(caller.number, first);
+        store_.add_pass(caller.number, order, *answer);
         return std::move(*answer);
     });
 }

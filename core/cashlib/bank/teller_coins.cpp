@@ -4,9 +4,9 @@
 
 namespace quid::bank {
 
-Signed<Slip> Teller::conclude(Instant now, AccountNumber number, MemberRequest::Order const& order, Receipts receipts,
+Signed<Slip> Teller::conclude(Instant now, MachineId asker, MemberRequest::Order const& order, Receipts receipts,
                               std::vector<Filing> const& filings) {
-    Bookkeeper(store_, scheme_, now).pay_debts(number);
+    Bookkeeper(store_, scheme_, now).pay_debts(asker.account);
     Outcome outcome{.receipts = std::move(receipts)};
     outcome.evidence.resize(filings.size());
     for (std::size_t place = 0; place < filings.size(); ++place) {
@@ -26,10 +26,10 @@ Signed<Slip> Teller::conclude(Instant now, AccountNumber number, MemberRequest::
             outcome.evidence[place] = std::move(other);
         }
     }
-    return slip(now, number, order, std::move(outcome));
+    return slip(now, asker, order, std::move(outcome));
 }
 
-Reply Teller::serve(Instant now, Account const& account, Deposit const& deposit) {
+Reply Teller::serve(Instant now, Caller const& caller, Deposit const& deposit) {
     auto const known = charter();
     Receipts receipts(deposit.payments.size());
     std::vector<Filing> filings(receipts.size());
@@ -38,7 +38,7 @@ Reply Teller::serve(Instant now, Account const& account, Deposit const& deposit)
     for (std::size_t place = 0; place < receipts.size(); ++place) {
         auto const& [endorsed, nonce] = deposit.payments[place];
         auto const& terms = endorsed.coin.terms;
-        if (terms.is_return || !is_ticket_of(account, terms.ticket, nonce)) {
+        if (terms.is_return || !is_ticket_of(caller, terms.ticket, nonce)) {
             continue;
         }
         if (terms.parameters_version > known->version()) {
@@ -62,19 +62,19 @@ Reply Teller::serve(Instant now, Account const& account, Deposit const& deposit)
         Bookkeeper books(store_, scheme_, now);
         for (auto verdict = verdicts.begin(); auto const& [place, coin] : fresh) {
             if (*verdict++) {
-                receipts[place] = books.deposit(*known, account.number, coin);
+                receipts[place] = books.deposit(*known, caller.number, coin);
             }
         }
-        return conclude(now, account.number, deposit, receipts, filings);
+        return conclude(now, caller.machine, deposit, receipts, filings);
     });
 }
 
-Reply Teller::serve(Instant now, Account const& account, Return const& returned) {
+Reply Teller::serve(Instant now, Caller const& caller, Return const& returned) {
     auto const known = charter();
-    auto const payee = return_payee(known->id(), account.key);
+    auto const payee = return_payee(known->id(), caller.key);
     // A return excuses the payments up to its date, and its hold counts from there.
     auto const latest_date = now + community::clock_tolerance + community::lease(known->current().windows);
-    bool const is_over_quota = account.usage.at(now).coins >= daily_coins;
+    bool const is_over_quota = caller.usage.at(now).coins >= daily_coins;
     Receipts receipts(returned.coins.size());
     std::vector<Filing> filings(receipts.size());
     std::vector<std::size_t> fresh;
@@ -82,7 +82,7 @@ Reply Teller::serve(Instant now, Account const& account, Return const& returned)
     for (std::size_t place = 0; place < receipts.size(); ++place) {
         auto const& coin = returned.coins[place];
         auto const key = community::key_for(*known, coin.terms);
-        if (!key || coin.terms.account != account.key || coin.terms.date > latest_date) {
+        if (!key || coin.terms.account != caller.key || coin.terms.date > latest_date) {
             continue;
         }
         filings[place] = {coin.terms.serial, payee};
@@ -100,10 +100,10 @@ Reply Teller::serve(Instant now, Account const& account, Return const& returned)
         Bookkeeper books(store_, scheme_, now);
         for (auto verdict = verdicts.begin(); auto const place : fresh) {
             if (*verdict++) {
-                receipts[place] = books.take_back(*known, account.number, returned.coins[place], returned.hold);
+                receipts[place] = books.take_back(*known, caller.number, returned.coins[place], returned.hold);
             }
         }
-        return conclude(now, account.number, returned, receipts, filings);
+        return conclude(now, caller.machine, returned, receipts, filings);
     });
 }
 

@@ -125,11 +125,13 @@ Reply Teller::serve(Instant now, Reminder const& reminder) {
 std::optional<Refusal> Teller::objection_to(community::Charter const& known, Signed<Replay> const& request) {
     auto const& replay = request.value;
     auto const& key = replay.latest.value.account;
-    if (!known.is_signed_by_bank(replay.latest) || !primitives().verify(replay.request_key, request)) {
+    auto const& provenance = replay.latest.value.provenance;
+    if (!known.is_signed_by_bank(replay.latest) || replay.request_key != provenance.request_key ||
+        !primitives().verify(replay.request_key, request)) {
         return Refusal::unknown_account;
     }
-    if (auto const account = store_.account(key)) {
-        return account->request_key == replay.request_key ? std::nullopt : std::optional(Refusal::unknown_account);
+    if (store_.account(key)) {
+        return std::nullopt;
     }
     if (!scheme_.check_account(key, replay.proof, JoinRequest{.request_key = replay.request_key}.context(known.id()))) {
         return Refusal::unknown_account;
@@ -139,7 +141,7 @@ std::optional<Refusal> Teller::objection_to(community::Charter const& known, Sig
     }
     if (auto const& move = replay.move;
         move &&
-        (move->order.account != key || move->order.request_key != replay.request_key ||
+        (move->order.account != key || move->order.request_key != provenance.first_request_key ||
          !scheme_.check_account(key, move->order.succession, move->order.context(known.id(), move->former)) ||
          !scheme_.check_account(move->former, move->order.retirement, community::retirement_context(known.id())))) {
         return Refusal::invalid;
@@ -164,7 +166,7 @@ Result<AccountNumber> Teller::restore_account(Instant now, community::Charter co
         return fail("the slip is that of an account which has another key");
     }
     if (!number) {
-        number = restorer.reopen(slip, move ? move->former : slip.account, replay.request_key);
+        number = restorer.reopen(slip, move ? move->former : slip.account, slip.provenance.first_request_key);
     }
     if (move) {
         auto const liable_until = now + community::lease(known.current().windows) + community::time_to_settle(known);
@@ -199,9 +201,11 @@ Reply Teller::serve(Instant now, Signed<Replay> const& request) {
     auto const answer = store_.transact([&]() -> Result<Signed<Slip>> {
         QUID_TRY(number, restore_account(now, *known, replay));
         Restorer restorer(store_, scheme_, *known, now);
+        MachineId const machine{number, latest.provenance.machine};
+        QUID_CHECK(restorer.relink(machine, latest));
         for (auto const& old : orders) {
-            if (restorer.account_of(old.slip) != number) {
-                return fail("the slip is another account's");
+            if (restorer.account_of(old.slip) != number || old.slip.provenance.machine != machine.number) {
+                return fail("the slip is another account's, or another machine's");
             }
             if (!restorer.is_lost(old)) {
                 continue;
@@ -213,12 +217,12 @@ Reply Teller::serve(Instant now, Signed<Replay> const& request) {
         }
         if (replay.next_withdrawal && store_.gaps().newest()) {
             restorer.skip_to_withdrawal(
-                number, std::min(*replay.next_withdrawal, latest.statement.next_withdrawal + most_unseen_refusals));
+                machine, std::min(*replay.next_withdrawal, latest.statement.next_withdrawal + most_unseen_refusals));
         }
         Bookkeeper books(store_, scheme_, now);
         books.book_kept(*known);
         books.pay_debts(number);
-        return slip(now, number, StatementRequest{});
+        return slip(now, machine, StatementRequest{});
     });
     return answer ? Reply(*answer) : Refusal::invalid;
 }

@@ -1,6 +1,7 @@
 #include "quid/cashlib/bank/treasury.hpp"
 
 #include "quid/cashlib/bank/bookkeeper.hpp"
+#include "quid/cashlib/bank/registry.hpp"
 
 namespace quid::bank {
 namespace {
@@ -50,10 +51,7 @@ Result<Payout> Treasury::grant(Instant now, std::vector<AccountNumber> accounts,
     accounts.erase(std::ranges::unique(accounts).begin(), accounts.end());
     return store_.transact([&]() -> Result<Payout> {
         for (auto const number : accounts) {
-            if (!store_.account(number)) {
-                return fail("there is no account {}: `quid bank accounts` lists them",
-                            static_cast<std::uint32_t>(number));
-            }
+            QUID_CHECK(member_account(store_, number));
         }
         return pay(now, accounts, credit,
                    accounts.size() == 1 ? ledger::MeasureKind::single : ledger::MeasureKind::many);

@@ -8,11 +8,15 @@ namespace quid::community {
 
 using InviteCode = FixedSecret<struct InviteCodeTag, 16>;
 
+/// What a link's code is good for.
+enum class LinkKind : std::uint8_t { invite, machine, gift, last = gift };
+
 struct Invite {
     std::string bank_url;
     CommunityId community;
     /// A link without a code only names the community, which is enough to restore an account.
     std::optional<InviteCode> code;
+    LinkKind kind = LinkKind::invite;
 };
 
 /// "quid://host:port/<id, code and checksum in hex>". No shell or mail program takes any of it for its own.

@@ -38,6 +38,8 @@ enum class Shortage : std::uint8_t {
     bank_unreachable,
     /// The wallet needs other coins, and the bank's limits allow none until `Standing::limit_ends`.
     bank_limit,
+    /// The account has too little, and its other machines have been asked for their coins.
+    coins_elsewhere,
     /// The account is frozen or revoked.
     frozen,
     /// Another copy of the wallet has the account now.
@@ -70,6 +72,8 @@ struct Memo {
 struct Standing {
     /// The account and the free coins.
     Credits spendable{};
+    /// In the coins of the account's other machines, which give them up when this one runs short.
+    Credits elsewhere{};
     CoinsAtHand coins;
     /// Own setups whose coins are neither spent nor free again.
     std::map<SetupId, Credits> promised;

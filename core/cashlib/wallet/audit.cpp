@@ -48,14 +48,18 @@ void Audit::take_slip(Instant now, Credentials const& member, Signed<bank::Slip>
 }
 
 void Audit::check_statement(Instant now, Credentials const& member, Signed<bank::Slip> const& slip,
-                            ledger::Totals const& earlier, Credits unanswered) {
+                            ledger::Totals const& earlier, Credits unseen) {
     auto const& statement = slip.value.statement;
     auto const last = store_.last_slip();
     auto const complain = [&](std::string const& fault) {
         record(fault, {}, last ? std::vector{exhibit_of(*last), exhibit_of(slip)} : std::vector{exhibit_of(slip)});
     };
     auto books = store_.books();
-    books.withdrawn += unanswered;
+    books.withdrawn += unseen;
+    // The operator may have moved the balance of a closed account to its successor.
+    if (slip.value.leeway.is_closed) {
+        books.withdrawn = statement.withdrawn;
+    }
     auto const stated = statement.totals();
     // Another copy of this wallet may have paid in more, but every withdrawal is a purse that only our seed can open.
     auto own = stated;

@@ -16,9 +16,9 @@ public:
     /// transaction.
     void begin(Instant now, Credentials const& member, Signed<bank::Slip> const& first);
     /// Holds a visit's statement against the one before it and the wallet's own books, which must have all of its
-    /// purses but one of the value `unanswered`.
+    /// purses but those of the value `unseen`.
     void check_statement(Instant now, Credentials const& member, Signed<bank::Slip> const& slip,
-                         ledger::Totals const& earlier, Credits unanswered);
+                         ledger::Totals const& earlier, Credits unseen);
     [[nodiscard]] Result<std::vector<Finding>> check_receipts(Instant now, Credentials const& member,
                                                               AnsweredOrder const& answer) {
         return receipts_.check(now, member, answer);

@@ -31,7 +31,9 @@ Result<bank::Reply> read_reply(std::string const& url, ByteView bytes) {
 Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<community::TlsPin> const& pin,
                                          bank::Request const& request) {
     auto const* const reminder = std::get_if<bank::Reminder>(&request);
-    bool const names_account = std::holds_alternative<bank::JoinRequest>(request) || (reminder && reminder->order) ||
+    bool const names_account = std::holds_alternative<bank::JoinRequest>(request) ||
+                               std::holds_alternative<bank::PaidJoin>(request) ||
+                               std::holds_alternative<bank::ParcelRequest>(request) || (reminder && reminder->order) ||
                                std::holds_alternative<Signed<bank::Replay>>(request) ||
                                std::holds_alternative<Signed<bank::MemberRequest>>(request);
     auto reply = link_.ask_bank(url, pin, encode(request), names_account ? Asker::account : Asker::anyone)
@@ -53,8 +55,8 @@ Result<bank::Reply> BankClient::exchange(Credentials const& member, bank::Reques
 }
 
 bank::Request BankClient::signed_by(Credentials const& member, bank::MemberRequest::Order order) {
-    return member.primitives.sign(member.request_key,
-                                  bank::MemberRequest{member.charter.id(), member.account, std::move(order)});
+    return member.primitives.sign(
+        member.request_key, bank::MemberRequest{member.charter.id(), member.account, std::move(order), member.machine});
 }
 
 Result<Signed<bank::Slip>> BankClient::accept_slip(Credentials const& member, bank::MemberRequest::Order const& order,
@@ -65,8 +67,8 @@ Result<Signed<bank::Slip>> BankClient::accept_slip(Credentials const& member, ba
         QUID_CHECK(reminders.take_denial(member));
     }
     QUID_TRY(slip, expect<Signed<bank::Slip>>(std::move(reply)));
-    if (slip.value.account != member.account || slip.value.order != bank::digest_of(order) ||
-        !member.charter.is_signed_by_bank(slip)) {
+    if (slip.value.account != member.account || slip.value.provenance.machine != member.machine ||
+        slip.value.order != bank::digest_of(order) || !member.charter.is_signed_by_bank(slip)) {
         return fail("the bank has not signed its answer");
     }
     QUID_CHECK(reminders.take(member, order, slip));

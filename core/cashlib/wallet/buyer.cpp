@@ -1,6 +1,7 @@
 #include "quid/cashlib/wallet/buyer.hpp"
 
 #include "quid/cashlib/community/timing.hpp"
+#include "quid/cashlib/wallet/wants.hpp"
 
 #include <bit>
 
@@ -13,7 +14,6 @@ constexpr Duration time_per_credit = std::chrono::milliseconds(6);
 constexpr Duration most_time_saved = 64 * time_per_credit;
 /// So that the pauses of a fast transfer do not pass for a slow one.
 constexpr Duration most_time_owed = std::chrono::seconds(1);
-constexpr std::size_t max_wants = 16;
 
 } // namespace
 
@@ -139,7 +139,8 @@ Buyer::Outcome<> Buyer::choose_coins(Instant now, Credentials const& member, Wan
     }
     // With too few tickets, a seller could have us withdraw a rare coin that marks the account.
     if (!chosen && may_make_change && want.most_coins >= most_coins_for(want.amount)) {
-        return ask_for_change(now, member, want, holdings);
+        auto const shortage = ask_for_coins(context_, now, member, want, holdings);
+        return shortage == Shortage::preparing ? wait_for_bank() : tl::unexpected(shortage);
     }
     if (chosen && kind == TradeKind::buy) {
         chosen = pace_coins(now, std::move(*chosen), ample, want.most_coins);
@@ -154,44 +155,6 @@ Buyer::Outcome<> Buyer::choose_coins(Instant now, Credentials const& member, Wan
         reservation.add(coin);
     }
     return {};
-}
-
-tl::unexpected<Shortage> Buyer::ask_for_change(Instant now, Credentials const& member, Want const& want,
-                                               Holdings const& holdings) {
-    auto const leeway = context_.live()->leeway;
-    auto [books, in_coins, returning] = context_.store.read([&store = context_.store] {
-        return std::tuple(store.books(), store.value_in(CoinState::free), store.value_in_change());
-    });
-    if (!books.may_withdraw() || books.available() + in_coins + returning < want.amount) {
-        return tl::unexpected(Shortage::no_credit);
-    }
-    auto const await_limit = [&](std::optional<Instant> ends) {
-        context_.live()->limit_ends = ends;
-        context_.changed();
-        return tl::unexpected(Shortage::bank_limit);
-    };
-    if (leeway.is_exhausted(member.listed_keys().back())) {
-        return await_limit(std::nullopt);
-    }
-    auto const step = plan_change(want, means_of(holdings, books, leeway), member.charter.current()).step;
-    if (step == Change::Step::await_quota || leeway.coins_today < standard_purse_size) {
-        return await_limit(std::chrono::floor<std::chrono::days>(now) + std::chrono::days(1));
-    }
-    // Coins that are on their way back, or soon will be, change the picture.
-    if (returning > Credits{} || in_coins != value_of(holdings.all())) {
-        return wait_for_bank();
-    }
-    if (step == Change::Step::await_allowance) {
-        return await_limit(leeway.allowance_renewed);
-    }
-    if (step == Change::Step::lack_credit) {
-        return tl::unexpected(Shortage::no_credit);
-    }
-    if (auto const live = context_.live();
-        live->wants.size() < max_wants && std::ranges::count(live->wants, want.amount, &Want::amount) == 0) {
-        live->wants.push_back(want);
-    }
-    return wait_for_bank();
 }
 
 Buyer::Outcome<> Buyer::promise(StoredSetup const& setup, std::vector<CoinId> const& coins) {
@@ -280,6 +243,7 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
                                   reservation.coins());
     if (promised) {
         auto const live = context_.live();
+        live->lacking = amount >= live->lacking ? Credits{} : live->lacking;
         for (auto const& offered : setup.coins) {
             live->used.insert(offered.coin.terms.shape.denomination);
         }

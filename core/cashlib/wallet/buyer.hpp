@@ -29,9 +29,6 @@ private:
                            bool may_make_change, Reservation& reservation);
     /// Pays with smaller coins than `fewest`, if there has been time for their proofs.
     [[nodiscard]] Stock pace_coins(Instant now, Stock fewest, Stock const& ample, std::size_t tickets);
-    /// Passes the want to the upkeep, unless the bank would be of no help now.
-    tl::unexpected<Shortage> ask_for_change(Instant now, Credentials const& member, Want const& want,
-                                            Holdings const& holdings);
     /// Stores the setup, unless one of its coins has been taken meanwhile.
     Outcome<> promise(StoredSetup const& setup, std::vector<CoinId> const& coins);
     /// Wakes the upkeep, and says what the purchase waits for.

@@ -2,11 +2,18 @@
 
 namespace quid::wallet {
 
-Credentials::Credentials(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme)
+Credentials::Credentials(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme,
+                         std::optional<Linkage> const& linkage)
     : primitives(scheme.primitives()), seed(wallet_seed), charter(std::move(community)),
-      secret(primitives.derive<ecash::AccountSecret>(seed, "quid account", charter.id())),
+      machine(linkage ? linkage->machine : bank::MachineNumber::first),
+      secret(linkage ? linkage->secret : primitives.derive<ecash::AccountSecret>(seed, "quid account", charter.id())),
       account(scheme.account_key(secret)),
       request_key(primitives.derive<SigningKey>(seed, "quid request key", charter.id())) {}
+
+Credentials Credentials::of_machine(bank::MachineNumber other, ecash::Scheme& scheme) const {
+    return {primitives.derive<Seed>(seed, "quid machine seed", charter.id(), other), charter, scheme,
+            Linkage{other, secret}};
+}
 
 std::vector<ecash::KeyId> Credentials::listed_keys() const {
     auto const keys = charter.keys_up_to(charter.version());
@@ -50,6 +57,20 @@ std::uint64_t random_below(ecash::Scheme& scheme, std::uint64_t limit) {
     return Reader(draw).read<std::uint64_t>() % limit;
 }
 
+Credits Live::coins_elsewhere() const {
+    Credits sum{};
+    for (auto const& machine : other_machines) {
+        sum += machine.coins;
+    }
+    return sum;
+}
+
+Credits Live::lacking_now(Instant now) const {
+    // A purchase that still waits asks again every few seconds.
+    constexpr Duration memory = std::chrono::seconds(20);
+    return std::chrono::abs(now - lacking_at) < memory ? lacking : Credits{};
+}
+
 Context::Context(WalletStore& wallet_store, ecash::Scheme& coin_scheme, Listeners listeners)
     : store(wallet_store), scheme(coin_scheme), revocations(wallet_store, coin_scheme),
       listeners_(std::move(listeners)) {
@@ -65,7 +86,7 @@ std::shared_ptr<Credentials const> Context::stored_member() {
     for (auto const& version : versions) {
         or_throw(charter.add(version));
     }
-    auto stored = std::make_shared<Credentials>(store.seed().value(), std::move(charter), scheme);
+    auto stored = std::make_shared<Credentials>(store.seed().value(), std::move(charter), scheme, store.linkage());
     stored->lineage = store.lineage();
     if (auto const former = store.other_seed(SeedRole::former)) {
         stored->former = std::make_shared<Credentials const>(*former, stored->charter, scheme);
@@ -94,6 +115,20 @@ void Context::changed() const {
     }
 }
 
+void Context::stop_spending(bank::Refusal why) {
+    if (why != bank::Refusal::replaced) {
+        // This copy stays stopped even if the bank forgets the reason.
+        store.save(StoredVisit{{{}, store.visit().visit.token}, false});
+    }
+    {
+        auto const state = live();
+        state->has_visited = false;
+        state->is_superseded = true;
+        state->is_removed = why == bank::Refusal::removed;
+    }
+    changed();
+}
+
 void Context::note(Instant now, LineKind kind, Credits change, std::optional<Memo> const& memo) {
     if (change != Credits{}) {
         store.add_line({0, now, kind, change, std::max(change, -change), memo});
@@ -107,9 +142,13 @@ void Context::note_hold(Instant now, LineKind kind, StoredSetup const& setup) {
 }
 
 void Context::note_correction(Instant now, Credits change) {
-    if (change != Credits{}) {
-        note(now, LineKind::restored, change + store.take_back_line(now, LineKind::restored));
+    if (change == Credits{}) {
+        return;
     }
+    bool const is_shared = live()->is_shared;
+    auto const kind = is_shared ? LineKind::other_machine : LineKind::restored;
+    auto const since = is_shared ? Instant(std::chrono::floor<std::chrono::days>(now)) : now;
+    note(now, kind, change + store.take_back_line(since, kind));
 }
 
 } // namespace quid::wallet

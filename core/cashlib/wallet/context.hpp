@@ -12,8 +12,12 @@ namespace quid::wallet {
 
 /// A community, and the keys that a seed has in it. The same seed has unrelated keys in another.
 struct Credentials {
-    Credentials(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme);
+    Credentials(Seed const& wallet_seed, community::Charter community, ecash::Scheme& scheme,
+                std::optional<Linkage> const& linkage = {});
 
+    [[nodiscard]] bool is_first_machine() const { return machine == bank::MachineNumber::first; }
+    /// Only the first machine can derive another's. So that one can recover its coins, and it can spend no other's.
+    [[nodiscard]] Credentials of_machine(bank::MachineNumber other, ecash::Scheme& scheme) const;
     /// It covers the number, so the bank cannot list an old purse as a new one and watch its spent coins come back.
     [[nodiscard]] ecash::PurseSecret purse_secret(bank::Withdrawal const& withdrawal) const;
     [[nodiscard]] ecash::TicketNonce ticket_nonce(TicketBookId const& book, std::size_t index) const;
@@ -31,6 +35,7 @@ struct Credentials {
     Primitives const& primitives;
     Seed seed;
     community::Charter charter;
+    bank::MachineNumber machine;
     ecash::AccountSecret secret;
     ecash::AccountKey account;
     SigningKey request_key;
@@ -55,6 +60,8 @@ struct Live {
     /// The bank has taken a visit since the start, and has not called this copy superseded since.
     bool has_visited = false;
     bool is_superseded = false;
+    /// From its account. It counts as superseded too.
+    bool is_removed = false;
     /// The bank has admitted a gap, and has not been brought all kept orders yet.
     bool is_recovering = false;
     /// The store has a next seed.
@@ -90,6 +97,17 @@ struct Live {
     std::optional<Day> pass_day;
     std::optional<Signed<ledger::Head>> ledger_head;
     std::deque<Want> wants;
+    /// What the other machines know this one by.
+    std::string machine_name;
+    /// Those in use, without this one.
+    std::vector<MachineStatus> other_machines;
+    /// The account has or had other machines.
+    bool is_shared = false;
+    /// What a payment lacks that only another machine has, and when it last asked.
+    Credits lacking{};
+    Instant lacking_at;
+    /// Why the gift that is being sent gets no coins.
+    std::optional<Shortage> gift_shortage;
     /// When the bank's limits next allow the change that a purchase was last refused.
     std::optional<Instant> limit_ends;
     /// The denominations that have been paid with since the start.
@@ -101,6 +119,10 @@ struct Live {
 
     /// No coin that looks free was spent by another copy, as far as the bank can tell.
     [[nodiscard]] bool is_caught_up() const { return has_visited && has_read_serials; }
+    /// Its passes are no longer to be shown, but for disputes.
+    [[nodiscard]] bool is_shut_out() const { return is_removed || leeway.is_closed; }
+    [[nodiscard]] Credits coins_elsewhere() const;
+    [[nodiscard]] Credits lacking_now(Instant now) const;
 };
 
 struct Context {
@@ -126,11 +148,13 @@ struct Context {
     void load_member();
     void has_work() const;
     void changed() const;
+    /// The bank has refused this folder as `superseded`, `replaced` or `removed`.
+    void stop_spending(bank::Refusal why);
 
     /// Writes a history line, unless it is about nothing.
     void note(Instant now, LineKind kind, Credits change, std::optional<Memo> const& memo = {});
     void note_hold(Instant now, LineKind kind, StoredSetup const& setup);
-    /// One line takes all the corrections that are found together.
+    /// One line takes all the corrections that are found together, or a day of what other machines have done.
     void note_correction(Instant now, Credits change);
 
     WalletStore& store;

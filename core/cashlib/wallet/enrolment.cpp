@@ -3,35 +3,61 @@
 
 namespace quid::wallet {
 
+Result<Credentials> Upkeep::fetch_machine(community::Invite const& link, Credentials const& stranger) {
+    auto const& primitives = stranger.primitives;
+    bank::ParcelRequest const request{ticket_of(primitives, link), joining_token(stranger, link)};
+    QUID_TRY(reply, BankClient::expect<bank::ParcelReply>(bank_.exchange(stranger, request)));
+    QUID_TRY(parcel, open_parcel(primitives, link, reply.parcel));
+    return Credentials(parcel.seed, stranger.charter, context_.scheme, parcel.linkage);
+}
+
 Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& seed,
-                       std::function<bank::Request(Credentials const&)> const& request) {
+                       std::function<Opening(Credentials const&)> const& opening) {
     community::Charter charter(link.community, context_.scheme.primitives());
     QUID_TRY(versions, extend_charter(charter, [&](auto const& asked) {
                  return bank_.exchange(link.bank_url, std::nullopt, asked);
              }));
-    auto const member = std::make_shared<Credentials>(seed, std::move(charter), context_.scheme);
+    auto member = std::make_shared<Credentials>(seed, std::move(charter), context_.scheme);
     QUID_CHECK(bank_.check_key(*member, member->charter.current().bank_keys.back()));
-    auto const asked = request(*member);
-    QUID_TRY(slip, bank_.accept_slip(*member, bank::StatementRequest{}, bank_.exchange(*member, asked)));
+    if (link.kind == community::LinkKind::machine) {
+        QUID_TRY(machine, fetch_machine(link, *member));
+        member = std::make_shared<Credentials>(std::move(machine));
+    }
+    auto const opened = opening(*member);
+    QUID_TRY(slip, bank_.accept_slip(*member, opened.order, bank_.exchange(*member, opened.request)));
     auto const& statement = slip.value.statement;
-    if (!std::holds_alternative<bank::JoinRequest>(asked)) {
+    bool const has_past = std::holds_alternative<Signed<bank::MemberRequest>>(opened.request);
+    if (has_past) {
         QUID_TRY(lineage, mover_.fetch_lineage(*member, statement));
         member->lineage = std::move(lineage);
     }
+    context_.live()->is_shared = !member->is_first_machine();
     // What came before concerns no coin that we can get or will take.
     auto const& current = member->charter.current();
     auto const first_revocation = member->charter.era_of(ecash::id_of(current.bank_keys.front())).revocations;
     context_.store.transact([&] {
-        context_.store.save(seed);
+        context_.store.save(member->seed);
         for (auto const& version : versions) {
             context_.store.add_parameters(version);
         }
         context_.store.save(community::FeedName::serials, current.era.serials);
         context_.store.save(community::FeedName::revocations, first_revocation);
         mover_.adopt(member->lineage);
+        if (!member->is_first_machine()) {
+            context_.store.save(Linkage{member->machine, member->secret});
+            context_.store.update_books([&](Books& books) {
+                books.next_withdrawal = bank::first_withdrawal_of(member->machine);
+                books.withdrawn = {};
+            });
+        }
+        if (auto const& gift = slip.value.outcome.gift) {
+            context_.store.recovery().keep({std::get<bank::GiftClaim>(opened.order), slip}, {});
+            context_.store.update_books([&](Books& books) { books.account.balance = gift->credited; });
+            context_.note(now, LineKind::gift_received, gift->credited);
+        }
         audit_.begin(now, *member, slip);
         visits_.reconcile(now, statement);
-        if (!std::holds_alternative<bank::JoinRequest>(asked)) {
+        if (has_past && member->is_first_machine()) {
             visits_.succeed(slip.value.generation);
         }
     });
@@ -56,6 +82,14 @@ Result<> Upkeep::join(Instant now, community::Invite const& invite) {
                 return {};
             }
         }
+        switch (invite.kind) {
+        case community::LinkKind::gift:
+            return fail("this folder already has an account: `quid receive` adds the gift to it");
+        case community::LinkKind::machine:
+            return fail("this folder already has an account: use the link on the other machine, or with another --dir");
+        case community::LinkKind::invite:
+            break;
+        }
         return fail("this folder is already a member of that community");
     }
     if (!invite.code) {
@@ -64,10 +98,17 @@ Result<> Upkeep::join(Instant now, community::Invite const& invite) {
     // The seed is stored first, so an account that the bank opened is ours even if its reply is lost.
     auto const seed = context_.store.seed().value_or(context_.scheme.random<Seed>());
     context_.store.save(seed);
-    return enrol(now, invite, seed, [&](Credentials const& member) {
+    return enrol(now, invite, seed, [&](Credentials const& member) -> Opening {
+        if (invite.kind == community::LinkKind::machine) {
+            return {BankClient::signed_by(member, bank::StatementRequest{})};
+        }
         bank::JoinRequest request{*invite.code, member.account, member.primitives.verifying_key(member.request_key)};
         request.proof = context_.scheme.prove_account(member.secret, request.context(invite.community));
-        return request;
+        if (invite.kind == community::LinkKind::invite) {
+            return {request};
+        }
+        auto const claim = claim_for(member, *invite.code, joining_token(member, invite));
+        return {bank::PaidJoin{request.account, request.request_key, request.proof, claim}, claim};
     });
 }
 
@@ -78,8 +119,9 @@ Result<> Upkeep::restore(Instant now, community::Invite const& link, std::string
     }
     QUID_TRY(seed, parse_phrase(phrase));
     // A new store knows of no withdrawal, so the upkeep will fetch every purse and return what is left of it.
-    return enrol(now, link, seed,
-                 [](Credentials const& member) { return BankClient::signed_by(member, bank::StatementRequest{}); });
+    return enrol(now, {link.bank_url, link.community}, seed, [](Credentials const& member) {
+        return Opening{BankClient::signed_by(member, bank::StatementRequest{})};
+    });
 }
 
 Result<> Upkeep::take_over() {

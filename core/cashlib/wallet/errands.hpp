@@ -15,7 +15,7 @@ public:
     [[nodiscard]] Result<bool> deposit(Instant now, Credentials const& member);
     /// Sends some of the coins that are queued for return. The wallet must be caught up.
     [[nodiscard]] Result<bool> return_coins(Instant now, Credentials const& member);
-    /// Whether the bank may have credited a deposit or a return that our books lack.
+    /// Whether the bank may have credited a deposit, a return or a gift that our books lack.
     [[nodiscard]] bool is_income_in_doubt(Instant now);
 
     /// Under the newest key.
@@ -25,6 +25,8 @@ public:
     /// Fetches the purses that another copy of this wallet withdrew, and makes all purses suspect if there are any.
     [[nodiscard]] Result<> fetch_missing_purses(Instant now, Credentials const& member,
                                                 std::uint64_t bank_next_withdrawal);
+    /// Fetches the purses of a machine that is removed, and queues their coins for return.
+    [[nodiscard]] Result<> fetch_purses_of(Instant now, Credentials const& member, OtherMachine removed);
 
 private:
     struct OpenedPurse {
@@ -32,6 +34,16 @@ private:
         /// In the random order in which they will be spent.
         std::vector<std::pair<std::uint16_t, ecash::SerialHash>> coins;
     };
+    /// A range of one machine's withdrawals.
+    struct PurseSearch {
+        Credentials const& owner;
+        std::uint64_t first = 0;
+        std::uint64_t end = 0;
+        /// These are called in the transaction that stores a purse. The second also follows numbers that have none.
+        std::function<void(bank::Withdrawal const&)> take;
+        std::function<void(std::uint64_t next)> advance;
+    };
+    [[nodiscard]] Result<> fetch_purses(Instant now, Credentials const& member, PurseSearch const& search);
     /// Call `check_key` first.
     [[nodiscard]] Result<OpenedPurse> open_purse(Credentials const& member, bank::IssuedPurse const& issued);
     [[nodiscard]] Result<> check_key(Credentials const& member, ecash::PurseShape const& shape);

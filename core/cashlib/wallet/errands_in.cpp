@@ -21,7 +21,7 @@ void remember(std::deque<SetupId>& latest, SetupId const& setup) {
 
 bool Errands::is_income_in_doubt(Instant now) {
     return (deposit_unanswered_ && !store_.oldest_payments(now, 1).empty()) ||
-           store_.value_in(CoinState::return_sent) > Credits{};
+           store_.value_in(CoinState::return_sent) > Credits{} || store_.has_gift(GiftState::claiming);
 }
 
 Result<bool> Errands::deposit(Instant now, Credentials const& member) {
@@ -87,7 +87,8 @@ Result<bool> Errands::return_coins(Instant now, Credentials const& member) {
                       (request.hold ? community::lease(member.charter.current().windows) : Duration());
     for (auto const& coin : coins) {
         ecash::ReturnTerms const terms{member.charter.id(), coin.shape, member.account,
-                                       context_.scheme.serial(coin.purse, coin.index), date};
+                                       context_.scheme.serial(coin.purse, coin.index),
+                                       coin.is_final && !coin.suspect ? bank::date_of_final_return : date};
         QUID_TRY(key, community::key_for(member.charter, terms));
         request.coins.push_back({terms, context_.scheme.prove_return(*key, coin.purse, coin.index, terms)});
     }
@@ -130,7 +131,9 @@ Result<bool> Errands::return_coins(Instant now, Credentials const& member) {
         books.account.held_until = slip.value.statement.held_until;
     });
     bool const has_debt = store_.books().account.debt > Credits{};
-    context_.live()->wants_visit |= has_debt;
+    // Its note would otherwise tell the other machines of coins that are in the account now.
+    bool const has_handed_over = coins.front().is_final && has_moved && !store_.has_coins_to_return();
+    context_.live()->wants_visit |= has_debt || has_handed_over;
     context_.changed();
     return has_moved;
 }

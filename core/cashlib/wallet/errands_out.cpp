@@ -91,50 +91,68 @@ Result<> Errands::finish_withdrawal(Credentials const& member) {
     return {};
 }
 
-Result<> Errands::fetch_missing_purses(Instant now, Credentials const& member, std::uint64_t bank_next_withdrawal) {
-    for (auto next = store_.books().next_withdrawal; next < bank_next_withdrawal;) {
+Result<> Errands::fetch_purses(Instant now, Credentials const& member, PurseSearch const& search) {
+    for (auto next = search.first; next < search.end;) {
         QUID_TRY(page, bank_.order<bank::PursesPage>(member, bank::PursesRequest{next}));
         for (auto const& issued : page) {
-            auto const& [number, shape, salt, request] = issued.withdrawal;
-            if (number < next) {
+            auto const& withdrawal = issued.withdrawal;
+            if (withdrawal.number < next || bank::machine_of_withdrawal(withdrawal.number) != search.owner.machine) {
                 return fail("the bank lists its purses out of order");
             }
-            QUID_CHECK(check_key(member, shape));
-            next = number + 1;
-            auto const opened = open_purse(member, issued);
+            QUID_CHECK(check_key(member, withdrawal.shape));
+            next = withdrawal.number + 1;
+            auto const opened = open_purse(search.owner, issued);
             if (!opened) {
                 audit_.record(
                     fmt::format("the bank lists a purse that this wallet cannot use: {}", opened.error().message), {});
                 continue;
             }
-            // A bank that denies a withdrawal and then lists it would see all our unspent coins come back by name.
-            bool const is_ours = refused_ && refused_->salt == salt;
-            if (is_ours) {
-                audit_.record("the bank refused a withdrawal, and has charged the account for it", {});
-            }
             context_.live()->has_read_serials = false;
-            store_.update_books([&](Books& books) {
-                store_.add_purse(number, shape, opened->purse, opened->coins);
-                if (!is_ours) {
-                    store_.suspect_all_purses();
-                }
+            store_.transact([&] {
+                store_.add_purse(withdrawal.number, withdrawal.shape, opened->purse, opened->coins);
                 // Its coins may be anywhere in the feed since its key came in.
                 store_.save(community::FeedName::serials,
                             std::ranges::min(store_.position(community::FeedName::serials),
-                                             member.charter.era_of(shape.key).serials, {},
+                                             member.charter.era_of(withdrawal.shape.key).serials, {},
                                              &community::FeedPosition::length));
-                books.withdrawn += shape.value();
-                context_.note_correction(now, shape.value());
-                books.next_withdrawal = next;
+                context_.note_correction(now, withdrawal.shape.value());
+                search.take(withdrawal);
+                search.advance(next);
             });
         }
         if (page.size() < bank::max_batch) {
             // The numbers that remain were refused.
-            next = std::max(next, bank_next_withdrawal);
+            next = std::max(next, search.end);
         }
-        store_.update_books([&](Books& books) { books.next_withdrawal = next; });
+        search.advance(next);
     }
     return {};
+}
+
+Result<> Errands::fetch_missing_purses(Instant now, Credentials const& member, std::uint64_t bank_next_withdrawal) {
+    auto const take = [&](bank::Withdrawal const& withdrawal) {
+        // A bank that denies a withdrawal and then lists it would see all our unspent coins come back by name.
+        if (refused_ && refused_->salt == withdrawal.salt) {
+            audit_.record("the bank refused a withdrawal, and has charged the account for it", {});
+        } else {
+            store_.suspect_all_purses();
+        }
+        store_.update_books([&](Books& books) { books.withdrawn += withdrawal.shape.value(); });
+    };
+    auto const advance = [&](std::uint64_t next) {
+        store_.update_books([&](Books& books) { books.next_withdrawal = next; });
+    };
+    return fetch_purses(now, member, {member, store_.books().next_withdrawal, bank_next_withdrawal, take, advance});
+}
+
+Result<> Errands::fetch_purses_of(Instant now, Credentials const& member, OtherMachine removed) {
+    auto const take = [&](bank::Withdrawal const& withdrawal) { store_.suspect_purse(withdrawal.number); };
+    auto const advance = [&](std::uint64_t next) {
+        removed.next_purse = next;
+        store_.fleet().save(removed);
+    };
+    auto const owner = member.of_machine(removed.number, context_.scheme);
+    return fetch_purses(now, member, {owner, removed.next_purse, removed.end_purse, take, advance});
 }
 
 } // namespace quid::wallet

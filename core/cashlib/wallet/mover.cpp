@@ -8,6 +8,9 @@ Result<Seed> Mover::begin(Instant now, Credentials const& member) {
     if (auto const next = store_.other_seed(SeedRole::next)) {
         return *next;
     }
+    if (!member.is_first_machine()) {
+        return fail("this machine has no recovery phrase: run `quid new-phrase` on the account's first machine");
+    }
     auto const account = store_.books().account;
     if (context_.live()->is_superseded) {
         return fail("another folder has the account now: run `quid take-over` first");
@@ -43,7 +46,7 @@ bool Mover::has_coins() {
         store_.transact([&] { store_.suspect_all_purses(); });
     }
     return store_.has_coins_to_return() || store_.value_in(CoinState::promised) > Credits{} ||
-           store_.books().withdrawing;
+           store_.books().withdrawing || std::ranges::any_of(store_.fleet().others(), &OtherMachine::may_have_coins);
 }
 
 bank::Move Mover::order_for(Credentials const& member, Credentials const& next) {

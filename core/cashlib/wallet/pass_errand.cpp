@@ -72,7 +72,7 @@ void PassErrand::run(Instant now, Days days) {
     Pause const next_pause{now + pause_after_refusal, community::day_at(*bank_now), member->charter.version()};
     bool const is_paused = pause_ && now < pause_->until && pause_->day == next_pause.day &&
                            pause_->parameters_version == next_pause.parameters_version;
-    if (is_paused || !context_.live()->bank_reachable) {
+    if (auto const live = context_.live(); is_paused || !live->bank_reachable || live->is_shut_out()) {
         return;
     }
     auto const outcome = attempt([&]() -> Result<std::string_view> {
@@ -100,7 +100,8 @@ void PassErrand::announce(Instant now) {
         // `run` reports a failing store.
         return;
     }
-    auto const day = *is_held ? std::optional(today) : std::nullopt;
+    bool const is_shut_out = context_.live()->is_shut_out();
+    auto const day = *is_held && !is_shut_out ? std::optional(today) : std::nullopt;
     if (std::exchange(context_.live()->pass_day, day) != day) {
         context_.changed();
     }

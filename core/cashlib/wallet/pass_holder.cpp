@@ -28,6 +28,9 @@ Result<ShownPass> PassHolder::show(Instant now, PassScope scope, Digest const& c
     auto const& charter = member->charter;
     // A dispute must not be lost to a rotation, so the arbiter is shown a pass under any key.
     bool const is_for_arbiter = scope == PassScope::buyer_at_arbiter || scope == PassScope::seller_at_arbiter;
+    if (auto const live = context_.live(); live->is_shut_out() && !is_for_arbiter) {
+        return fail_for_now("{}", bank::explain(live->is_removed ? bank::Refusal::removed : bank::Refusal::closed));
+    }
     auto const bank_now = context_.pass_time(now);
     auto const today = bank_now ? std::optional(community::day_at(*bank_now)) : std::nullopt;
     // The contract's day comes first, or a request that is repeated in another week would link two pseudonyms.

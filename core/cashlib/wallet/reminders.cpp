@@ -114,6 +114,8 @@ void Reminders::keep_order(bank::MemberRequest::Order const& order, Signed<bank:
         store_.keep({*deposit, slip}, paid_for(receipts) - paid_for(receipts, bank::Verdict::accepted));
     } else if (auto const* const returned = std::get_if<bank::Return>(&order); returned && has_verdict) {
         store_.keep({*returned, slip}, returned->hold ? paid_for(receipts) : Credits{});
+    } else if (auto const* const claim = std::get_if<bank::GiftClaim>(&order)) {
+        store_.keep({*claim, slip}, {});
     }
 }
 

@@ -3,8 +3,9 @@
 namespace quid::wallet {
 
 std::string_view name_of(LineKind kind) {
-    constexpr std::array names{"grant",          "purchase", "sale",   "hold",      "hold ended", "dispute paid",
-                               "dispute earned", "unpaid",   "charge", "repayment", "restored"};
+    constexpr std::array names{"grant",        "purchase",       "sale",          "hold",         "hold ended",
+                               "dispute paid", "dispute earned", "unpaid",        "charge",       "repayment",
+                               "restored",     "gift sent",      "gift received", "other machine"};
     static_assert(names.size() == static_cast<std::size_t>(LineKind::last) + 1);
     return names.at(static_cast<std::size_t>(kind));
 }

@@ -1,8 +1,8 @@
 // What a wallet tells its owner: credits, never purses or denominations.
 #pragma once
 
+#include "quid/cashlib/bank/gift_messages.hpp"
 #include "quid/cashlib/exchange/funds.hpp"
-#include "quid/cashlib/ledger/row.hpp"
 
 namespace quid::wallet {
 
@@ -20,7 +20,17 @@ struct Balance {
 
 struct AccountStatus {
     std::uint32_t number = 0;
+    /// The bank has taken a visit since the start.
+    bool has_visited = false;
     bool frozen = false;
+    /// A closed account is frozen too.
+    bool closed = false;
+    bank::MachineNumber machine = bank::MachineNumber::first;
+    /// This machine no longer belongs to the account. It only deposits.
+    bool removed = false;
+    /// In the coins of the other machines, as they last said.
+    Credits elsewhere{};
+    std::optional<bank::InviteTerms> invite_terms;
     /// Owed to sellers whose coins this account took back. It blocks withdrawals.
     Credits debt{};
     /// The part of the account that waits for the dispute windows, because coins were returned.
@@ -44,6 +54,45 @@ struct AccountStatus {
     std::string arbiter_problem;
     /// Why the bank gives this account no passes, in one line. Empty if it does.
     std::string pass_refusal;
+};
+
+/// One of an account's machines that is in use, as of the last visit.
+struct MachineStatus {
+    bank::MachineNumber number = bank::MachineNumber::first;
+    /// Empty until it has told the others.
+    std::string name;
+    /// Its link has not been used.
+    bool is_awaited = false;
+    Credits coins{};
+    std::optional<Instant> last_seen;
+};
+
+/// They count from 1.
+enum class GiftNumber : std::int64_t {};
+
+enum class GiftState : std::uint8_t {
+    /// The bank does not have all of its coins yet.
+    sending,
+    open,
+    received,
+    /// This wallet is taking it: its own back, or another's.
+    claiming,
+    taken_back,
+    last = taken_back,
+};
+
+struct GiftStatus {
+    GiftNumber number{};
+    Instant made;
+    Credits amount{};
+    /// How much of it has been made out in coins.
+    Credits in_coins{};
+    bool is_invite = false;
+    /// The wallet had to get coins for it under the account's name.
+    bool is_traceable = false;
+    GiftState state = GiftState::sending;
+    /// While it is open.
+    std::optional<community::Invite> link;
 };
 
 enum class SeedPlace : std::uint8_t { store, keyring, credential };
@@ -80,7 +129,12 @@ enum class LineKind : std::uint8_t {
     repayment,
     /// What happened to the account outside this store: before a restore, or after the copy was made.
     restored,
-    last = restored,
+    gift_sent,
+    /// Also one's own, taken back.
+    gift_received,
+    /// What the account's other machines have paid in and withdrawn, and the coins of one that was removed.
+    other_machine,
+    last = other_machine,
 };
 
 /// For users, such as "hold ended".

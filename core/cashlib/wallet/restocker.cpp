@@ -101,7 +101,7 @@ std::optional<StockPlan> Restocker::plan_if_due(Credentials const& member, bool 
     if (quota < bank::daily_coins / 2 && plan.withdrawn > stock_cap) {
         plan.skip_to_large_purse();
     }
-    if (quota < standard_purse_size || !plan.is_covered_by(store_.books().available()) ||
+    if (quota < standard_purse_size || !plan.is_covered_by(sharing_.stockable(store_.books().available(), plan.kept)) ||
         plan.key != member.listed_keys().back()) {
         return std::nullopt;
     }
@@ -113,7 +113,9 @@ std::optional<StockPlan> Restocker::plan_if_due(Credentials const& member, bool 
 Result<bool> Restocker::withdraw(Credentials const& member, PurseOrder const& order) {
     auto const before = store_.books().withdrawn;
     QUID_CHECK(errands_.withdraw(member, order));
-    return store_.books().withdrawn != before;
+    auto const value = store_.books().withdrawn - before;
+    sharing_.note_withdrawal(value);
+    return value != Credits{};
 }
 
 Result<bool> Restocker::restock(Instant now, Credentials const& member) {
@@ -123,6 +125,9 @@ Result<bool> Restocker::restock(Instant now, Credentials const& member) {
         return false;
     }
     auto const wants = context_.live()->wants;
+    if (!wants.empty()) {
+        sharing_.widen_share(now);
+    }
     // A want that the standard stock will meet is best left to that.
     bool const may_go_first = wants.empty() || wants.front().suits_standard_coins();
     if (auto plan = may_go_first ? plan_if_due(member, may_refill_ || !wants.empty()) : std::nullopt) {

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "quid/cashlib/wallet/errands.hpp"
+#include "quid/cashlib/wallet/sharing.hpp"
 
 namespace quid::wallet {
 
 /// For one thread at a time, and a wallet that is caught up. A call that returns a bool says whether it did something.
 class Restocker {
 public:
-    Restocker(Context& context, Errands& errands) : context_(context), store_(context.store), errands_(errands) {}
+    Restocker(Context& context, Errands& errands, Sharing& sharing)
+        : context_(context), store_(context.store), errands_(errands), sharing_(sharing) {}
 
     /// Takes the steps that wait for a visit: it queues old coins for return, and allows a refill.
     void after_visit(Instant now, Credentials const& member);
@@ -30,6 +32,7 @@ private:
     Context& context_;
     WalletStore& store_;
     Errands& errands_;
+    Sharing& sharing_;
     bool may_refill_ = false;
     std::set<CoinId> prepared_;
 };

@@ -113,6 +113,9 @@ Result<SetupFacts> Seller::check_setup(EncodedSetup const& encoded, TicketBookId
         return fail_ourselves("this wallet belongs to no community");
     }
     auto const book = or_throw(decode<Book>(issued));
+    if (context_.live()->is_shut_out()) {
+        return fail_for_now("this daemon is no longer a member");
+    }
     QUID_TRY(setup, or_blame(decode<ecash::Setup>(encoded)));
     QUID_CHECK(or_blame(check_terms(*member, setup, id, book)));
     for (auto const& offered : setup.coins) {

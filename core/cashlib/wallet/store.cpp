@@ -127,9 +127,9 @@ constexpr char const* wallet_stock = R"(
     END;
 )";
 
-constexpr auto wallet_migrations =
-    std::to_array<store::Migration>({wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps, wallet_seeds,
-                                     wallet_faults, recovery_store_schema, wallet_stock});
+constexpr auto wallet_migrations = std::to_array<store::Migration>(
+    {wallet_tables, wallet_passes, wallet_visits, wallet_claims_gaps, wallet_seeds, wallet_faults,
+     recovery_store_schema, wallet_stock, fleet_store_schema, gift_schema});
 
 void check_stored_parameters(store::Row const& row) {
     if (auto const stored = row.get<Signed<community::Parameters>>(0); !stored.is_signed_by(stored.value.root_key)) {
@@ -152,6 +152,8 @@ constexpr std::array wallet_columns{
     store::column_of<Memo>("payments", "memo"),
     store::column_of<bank::Payment>("payments", "payment"),
     store::column_of<Memo>("history", "memo"),
+    store::column_of<bank::Generation>("other_machines", "served"),
+    store::column_of<ecash::EndorsedCoin>("gift_coins", "coin"),
     store::column_of<LedgerFault>("faults", "fault"),
     store::column_of<Signed<bank::Slip>>("account_audit", "last_slip"),
     store::column_of<bank::Statement>("withholdings", "statement"),
@@ -270,10 +272,10 @@ void WalletStore::add_line(HistoryLine const& line) {
     }
 }
 
-Credits WalletStore::take_back_line(Instant time, LineKind kind) {
+Credits WalletStore::take_back_line(Instant since, LineKind kind) {
     auto const changes = database_->list<Credits>("DELETE FROM history WHERE number = (SELECT MAX(number) FROM history)"
-                                                  " AND time = ? AND kind = ? RETURNING change",
-                                                  time, kind);
+                                                  " AND time >= ? AND kind = ? RETURNING change",
+                                                  since, kind);
     return changes.empty() ? Credits{} : changes.front();
 }
 

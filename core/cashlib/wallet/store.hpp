@@ -1,12 +1,11 @@
 // All the wallet's SQL. It decides nothing.
 #pragma once
 
-#include "quid/cashlib/bank/messages.hpp"
+#include "quid/cashlib/wallet/fleet_store.hpp"
 #include "quid/cashlib/wallet/phrase.hpp"
 #include "quid/cashlib/wallet/recovery_store.hpp"
-#include "quid/cashlib/wallet/reports.hpp"
 #include "quid/cashlib/wallet/stock.hpp"
-#include "quid/store/database.hpp"
+#include "quid/cashlib/wallet/stored_gift.hpp"
 
 namespace quid::wallet {
 
@@ -14,7 +13,7 @@ namespace quid::wallet {
 struct Books {
     /// The bank's last statement, with our own withdrawals, deposits and returns since.
     bank::Statement account;
-    /// Every purse with a lower number has been in this store.
+    /// Every purse of this machine with a lower number has been in this store.
     std::uint64_t next_withdrawal = 0;
     /// Stored before it is sent, and sent until it is answered.
     std::optional<bank::Withdrawal> withdrawing;
@@ -54,6 +53,14 @@ struct Lineage {
     static auto fields(auto& self) { return std::tie(self.moves, self.last_former_row); }
 };
 
+/// What a machine that has joined by a link cannot derive from its seed.
+struct Linkage {
+    bank::MachineNumber machine = bank::MachineNumber::first;
+    ecash::AccountSecret secret;
+
+    static auto fields(auto& self) { return std::tie(self.machine, self.secret); }
+};
+
 enum class CoinId : std::int64_t {};
 
 /// A spent or returned coin has no row, so nothing can bring it back.
@@ -68,6 +75,8 @@ struct StoredCoin {
     ecash::Purse purse;
     /// Another copy of this wallet may have paid from the purse.
     bool suspect = false;
+    /// It goes back for another machine, and with no hold unless it is suspect.
+    bool is_final = false;
 };
 
 struct FreeCoin {
@@ -170,7 +179,12 @@ public:
     void advance_seed();
     [[nodiscard]] Lineage lineage();
     void save(Lineage const& lineage);
+    [[nodiscard]] std::optional<Linkage> linkage();
+    void save(Linkage const& linkage);
+    /// This works while the store is locked.
+    [[nodiscard]] bank::MachineNumber machine();
 
+    [[nodiscard]] FleetStore fleet() { return FleetStore(*database_); }
     [[nodiscard]] RecoveryStore recovery() { return RecoveryStore(*database_); }
 
     // Membership and feeds.
@@ -233,6 +247,10 @@ public:
                    std::vector<std::pair<std::uint16_t, ecash::SerialHash>> const& coins);
     /// Marks every purse, queues its free coins for return, and forgets the stock's plan.
     void suspect_all_purses();
+    /// Marks a new purse, and queues its coins for return.
+    void suspect_purse(std::uint64_t number);
+    /// Queues the largest free coins for a final return, until they are worth `value`. Returns what they are worth.
+    Credits give_up_coins(Credits value, std::set<CoinId> const& reserved);
     /// Queues them for return.
     void return_free_coins(ecash::KeyId const& key);
     [[nodiscard]] StockPlan stock_plan();
@@ -289,12 +307,30 @@ public:
     void remove_payment(std::int64_t number);
     [[nodiscard]] std::map<SetupId, Credits> undeposited();
 
+    // Gifts.
+
+    /// The store numbers a new one.
+    GiftNumber save(StoredGift const& gift);
+    [[nodiscard]] std::vector<StoredGift> gifts(std::optional<GiftState> state = {});
+    [[nodiscard]] bool has_gift(GiftState state);
+    void remove_gift(GiftNumber number);
+    void add_gift_coin(GiftNumber gift, ecash::EndorsedCoin const& coin);
+    [[nodiscard]] std::vector<GiftNumber> gifts_with_unanswered_coins();
+    [[nodiscard]] std::vector<GiftCoin> unanswered_gift_coins(GiftNumber gift, std::size_t limit);
+    void mark_gift_coin_answered(std::int64_t number, Instant now, Instant last_gap);
+    [[nodiscard]] bool has_gift_coins_from_before(Instant gap);
+    /// These make coins count as unanswered. The second returns whether there were any.
+    void doubt_gift_coins_from_before(Instant gap);
+    bool doubt_gift_coins(GiftNumber gift);
+    void forget_gift_coins(Instant answered_before, Instant last_gap);
+
     // History.
 
     /// The store numbers the line.
     void add_line(HistoryLine const& line);
-    /// Removes the last line, if it has this time and kind, and returns its change. Not for kinds with a turnover.
-    Credits take_back_line(Instant time, LineKind kind);
+    /// Removes the last line, if it has this kind and is no older, and returns its change. Not for kinds with a
+    /// turnover.
+    Credits take_back_line(Instant since, LineKind kind);
     [[nodiscard]] std::vector<HistoryLine> history(std::int64_t after, std::size_t limit);
     [[nodiscard]] Turnover turnover();
     [[nodiscard]] std::map<TorrentId, Turnover> turnover_by_torrent();
@@ -357,6 +393,11 @@ private:
     /// These turn a secret into its stored form and back. Call them within the query or transaction that concerns it.
     [[nodiscard]] SecretBytes hidden(SecretBytes const& secret);
     void reveal(SecretBytes& stored);
+    template <class Secret>
+    [[nodiscard]] Secret revealed(SecretBytes stored) {
+        reveal(stored);
+        return store::Row{std::array{store::Cell::of(stored)}}.get<Secret>(0);
+    }
     void rewrite_secrets(std::function<void()> const& move_seed);
     template <class... Args>
     std::vector<StoredCoin> find_coins(char const* condition, Args const&... args);

@@ -27,6 +27,24 @@ void WalletStore::suspect_all_purses() {
     database_->execute("DELETE FROM stock_plan");
 }
 
+void WalletStore::suspect_purse(std::uint64_t number) {
+    database_->execute("UPDATE purses SET suspect = 1 WHERE number = ?", number);
+    database_->execute("UPDATE coins SET state = ? WHERE purse = ?", CoinState::to_return, number);
+}
+
+Credits WalletStore::give_up_coins(Credits value, std::set<CoinId> const& reserved) {
+    auto coins = free_coins();
+    std::ranges::stable_sort(coins, std::greater(), &FreeCoin::denomination);
+    Credits given{};
+    for (auto const& coin : coins) {
+        if (given < value && !reserved.contains(coin.id)) {
+            database_->execute("UPDATE coins SET state = ?, is_final = 1 WHERE id = ?", CoinState::to_return, coin.id);
+            given += coin.denomination;
+        }
+    }
+    return given;
+}
+
 void WalletStore::return_free_coins(ecash::KeyId const& key) {
     database_->execute("UPDATE coins SET state = ? WHERE state = ?"
                        " AND purse IN (SELECT number FROM purses WHERE key_id = ?)",
@@ -83,7 +101,7 @@ std::vector<FreeCoin> WalletStore::free_coins() {
 
 template <class... Args>
 std::vector<StoredCoin> WalletStore::find_coins(char const* condition, Args const&... args) {
-    auto const sql = std::string("SELECT id, place, state, setup, shape, purses.purse, suspect"
+    auto const sql = std::string("SELECT id, place, state, setup, shape, purses.purse, suspect, is_final"
                                  " FROM coins JOIN purses ON number = coins.purse WHERE ") +
                      condition;
     std::vector<StoredCoin> coins;
@@ -91,7 +109,7 @@ std::vector<StoredCoin> WalletStore::find_coins(char const* condition, Args cons
         sql.c_str(),
         [&](store::Row const& row) {
             auto& coin = coins.emplace_back();
-            row.read(coin.id, coin.index, coin.state, coin.setup, coin.shape, coin.purse, coin.suspect);
+            row.read(coin.id, coin.index, coin.state, coin.setup, coin.shape, coin.purse, coin.suspect, coin.is_final);
             reveal(coin.purse.bytes);
         },
         args...);

@@ -10,8 +10,8 @@ namespace {
 using SealingSalt = FixedBytes<struct SealingSaltTag, 16>;
 
 /// Purses and passes hold the account's secret key, and a purse can be spent as it is.
-constexpr std::array<std::pair<char const*, char const*>, 3> secret_columns{
-    {{"purses", "purse"}, {"passes", "pass"}, {"other_seeds", "seed"}}};
+constexpr std::array<std::pair<char const*, char const*>, 5> secret_columns{
+    {{"purses", "purse"}, {"passes", "pass"}, {"other_seeds", "seed"}, {"linkage", "secret"}, {"gifts", "code"}}};
 
 SealingKey sealing_key(Seed const& seed, SealingSalt const& salt) {
     return derive<SealingKey>(seed, "quid sealed in the wallet", salt);
@@ -141,11 +141,7 @@ bool WalletStore::erase_traces() {
 std::optional<Seed> WalletStore::other_seed(SeedRole role) {
     return read([&]() -> std::optional<Seed> {
         auto stored = database_->find<SecretBytes>("SELECT seed FROM other_seeds WHERE role = ?", role);
-        if (!stored) {
-            return std::nullopt;
-        }
-        reveal(*stored);
-        return store::Row{std::array{store::Cell::of(*stored)}}.get<Seed>(0);
+        return stored ? std::optional(revealed<Seed>(std::move(*stored))) : std::nullopt;
     });
 }
 
@@ -162,8 +158,28 @@ void WalletStore::advance_seed() {
         save(SeedRole::former, seed().value());
         database_->execute("DELETE FROM other_seeds WHERE role = ?", SeedRole::next);
         database_->execute("DELETE FROM passes");
+        database_->execute("DELETE FROM other_machines");
         rewrite_secrets([&] { save(next); });
     });
+}
+
+std::optional<Linkage> WalletStore::linkage() {
+    std::optional<Linkage> found;
+    database_->for_each("SELECT machine, secret FROM linkage", [&](store::Row const& row) {
+        found = {row.get<bank::MachineNumber>(0), revealed<ecash::AccountSecret>(row.get<SecretBytes>(1))};
+    });
+    return found;
+}
+
+void WalletStore::save(Linkage const& linkage) {
+    transact([&] {
+        database_->execute("INSERT INTO linkage VALUES (?, ?)", linkage.machine,
+                           hidden({linkage.secret.bytes.begin(), linkage.secret.bytes.end()}));
+    });
+}
+
+bank::MachineNumber WalletStore::machine() {
+    return database_->find<bank::MachineNumber>("SELECT machine FROM linkage").value_or(bank::MachineNumber::first);
 }
 
 Lineage WalletStore::lineage() {

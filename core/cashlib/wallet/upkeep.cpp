@@ -99,8 +99,13 @@ void Upkeep::run_bank_chores(Round& round) {
     }
     // After a lost reply to a move, no other named request would be answered.
     run(round, chores_.move, [&] { return mover_.go_on(*context_.member()); });
+    run(round, chores_.machines, [&] { return fleet_.go_on(now, *context_.member()); });
     // Early, so that a statement seldom comes while the outcome of a deposit is unknown.
     run(round, chores_.deposit, [&] { return errands_.deposit(now, *context_.member()); });
+    run(round, chores_.gifts, [&]() -> Result<bool> {
+        QUID_TRY(has_delivered, giving_.deliver(now, *context_.member()));
+        return has_delivered ? true : claiming_.go_on(now, *context_.member());
+    });
     // Before the feed is read, which may list the purse's coins if another copy has got it too.
     if (bool const has_read = context_.live()->has_read_serials; !has_read) {
         run(round, chores_.withdraw,
@@ -135,6 +140,9 @@ void Upkeep::visit_bank(Round& round) {
         // After a restore from a backup, a key is good again as soon as the members have brought their purses.
         if (auto const leeway = context_.live()->leeway; !leeway.exhausted_keys.empty() || leeway.newest_key_is_lost) {
             interval = std::min(interval, round.interval);
+        }
+        if (fleet_.awaits_coins(round.now)) {
+            interval = std::min<Duration>(interval, std::chrono::seconds(3));
         }
         chores_.visit.set_due(some_time_within(round.now, interval));
         // Coins are freed only by a wallet that has visited.
@@ -230,7 +238,8 @@ void Upkeep::move_coins(Round& round) {
         }
         QUID_CHECK(check_clock());
         QUID_TRY(restocked, restocker_.restock(now, *member));
-        return restocked || (context_.scheme.prepares_offers() && restocker_.prepare_offer(now, *member));
+        return restocked || giving_.make_coins(now, *member) ||
+               (context_.scheme.prepares_offers() && restocker_.prepare_offer(now, *member));
     });
 }
 

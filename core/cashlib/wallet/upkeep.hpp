@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/wallet/chore.hpp"
+#include "quid/cashlib/wallet/claiming.hpp"
 #include "quid/cashlib/wallet/mover.hpp"
 #include "quid/cashlib/wallet/news.hpp"
 #include "quid/cashlib/wallet/pass_errand.hpp"
@@ -15,15 +16,25 @@ class Upkeep {
 public:
     Upkeep(Context& context, Link& link, Promises& promises, Audit& audit, Pace pace)
         : context_(context), promises_(promises), audit_(audit), pace_(pace), bank_(context, link),
-          errands_(context, bank_, audit), restocker_(context, errands_), visits_(context, bank_, errands_, audit),
+          errands_(context, bank_, audit), sharing_(context), fleet_(context, bank_, errands_, audit, sharing_),
+          restocker_(context, errands_, sharing_), visits_(context, bank_, errands_, audit, fleet_),
           news_(context, link, bank_, promises), passes_(context, bank_), mover_(context, bank_),
-          recovery_(context, bank_, audit) {}
+          recovery_(context, bank_, audit), giving_(context, bank_), claiming_(context, bank_, giving_) {}
 
     [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
     [[nodiscard]] Result<> take_over();
     [[nodiscard]] Result<Seed> begin_move(Instant now);
     [[nodiscard]] Instant maintain(Instant now);
+
+    // These need a wallet that is a member.
+
+    [[nodiscard]] Result<community::Invite> link_machine(Instant now);
+    [[nodiscard]] Result<> unlink_machine(Instant now, bank::MachineNumber number);
+    [[nodiscard]] Result<GiftNumber> begin_gift(Instant now, Credits amount, bool is_invite);
+    [[nodiscard]] Result<> look_up_gifts();
+    [[nodiscard]] Result<Credits> receive_gift(Instant now, community::Invite const& link);
+    [[nodiscard]] Result<Credits> take_back_gift(Instant now, GiftNumber number);
 
 private:
     /// In the order in which their problems are told.
@@ -35,9 +46,11 @@ private:
         Chore deposit;
         Chore give_back;
         Chore withdraw;
+        Chore machines;
+        Chore gifts;
 
-        [[nodiscard]] std::array<Chore*, 7> all() {
-            return {&recover, &move, &news, &visit, &deposit, &give_back, &withdraw};
+        [[nodiscard]] std::array<Chore*, 9> all() {
+            return {&recover, &move, &news, &visit, &deposit, &give_back, &withdraw, &machines, &gifts};
         }
     };
 
@@ -52,9 +65,17 @@ private:
         bool has_failed = false;
     };
 
-    /// Checks the community behind a link, and becomes a member if the bank gives a slip for `request`.
+    /// A wallet's first request to its bank, and the order that the slip answers.
+    struct Opening {
+        bank::Request request;
+        bank::MemberRequest::Order order = bank::StatementRequest{};
+    };
+
+    /// Checks the community behind a link, and becomes a member if the bank gives a slip. A machine's link replaces
+    /// the seed.
     [[nodiscard]] Result<> enrol(Instant now, community::Invite const& link, Seed const& seed,
-                                 std::function<bank::Request(Credentials const&)> const& request);
+                                 std::function<Opening(Credentials const&)> const& opening);
+    [[nodiscard]] Result<Credentials> fetch_machine(community::Invite const& link, Credentials const& stranger);
     void wake_chores();
     void visit_arbiter(Instant now, Duration interval);
     void run_bank_chores(Round& round);
@@ -76,12 +97,16 @@ private:
     Pace pace_;
     BankClient bank_;
     Errands errands_;
+    Sharing sharing_;
+    Fleet fleet_;
     Restocker restocker_;
     Visits visits_;
     News news_;
     PassErrand passes_;
     Mover mover_;
     Recovery recovery_;
+    Giving giving_;
+    Claiming claiming_;
 
     /// Lets one of the calls run at a time. Nothing else waits for it.
     std::mutex mutex_;

@@ -9,28 +9,23 @@ Result<> Visits::visit(Instant now, Credentials const& member) {
         stored = {{stored.visit.generation, context_.scheme.random<bank::VisitToken>()}, false};
         store_.save(stored);
     }
-    QUID_TRY(reply, bank_.exchange(member, BankClient::signed_by(member, stored.visit)));
+    auto order = stored.visit;
+    order.note = fleet_.note(now, member, order.generation);
+    QUID_TRY(reply, bank_.exchange(member, BankClient::signed_by(member, order)));
     if (auto const* const refusal = std::get_if<bank::Refusal>(&reply);
-        refusal && (*refusal == bank::Refusal::superseded ||
+        refusal && (*refusal == bank::Refusal::superseded || *refusal == bank::Refusal::removed ||
                     (*refusal == bank::Refusal::replaced && !context_.live()->is_moving))) {
-        if (*refusal == bank::Refusal::superseded) {
-            // This copy stays stopped even if the bank forgets the other.
-            store_.save(StoredVisit{{{}, stored.visit.token}, false});
-        }
-        {
-            auto const live = context_.live();
-            live->has_visited = false;
-            live->is_superseded = true;
-        }
-        context_.changed();
+        context_.stop_spending(*refusal);
     }
-    QUID_TRY(slip, bank_.accept_slip(member, stored.visit, reply));
+    QUID_TRY(slip, bank_.accept_slip(member, order, reply));
     store_.save(StoredVisit{stored.visit, true});
+    fleet_.take_roster(member, slip);
     QUID_CHECK(take_statement(now, member, slip));
+    fleet_.share_out(now, slip.value.statement);
     {
         auto const live = context_.live();
         live->has_visited = true;
-        live->is_superseded = false;
+        live->is_superseded = live->is_removed = false;
         live->visited_at = slip.value.time;
         live->visited_by_own_clock = now;
     }
@@ -45,7 +40,9 @@ Result<> Visits::take_statement(Instant now, Credentials const& member, Signed<b
     Credits unanswered{};
     if (books.withdrawing && statement.next_withdrawal == books.withdrawing->number + 1) {
         // The bank has dealt with a withdrawal whose answer we still wait for. Until that comes, it has not happened.
-        unanswered = std::clamp(statement.withdrawn - books.withdrawn, Credits{}, books.withdrawing->shape.value());
+        auto const beside = slip.value.outcome.roster.value_or(bank::Roster{}).withdrawn_beside(member.machine);
+        unanswered =
+            std::clamp(statement.withdrawn - books.withdrawn - beside, Credits{}, books.withdrawing->shape.value());
         adopted.balance += unanswered;
         --adopted.next_withdrawal;
     } else if (books.withdrawing && statement.next_withdrawal > books.withdrawing->number) {
@@ -61,7 +58,8 @@ Result<> Visits::take_statement(Instant now, Credentials const& member, Signed<b
         });
     }
     QUID_CHECK(errands_.fetch_missing_purses(now, member, adopted.next_withdrawal));
-    audit_.check_statement(now, member, slip, books.account.totals(), unanswered);
+    audit_.check_statement(now, member, slip, books.account.totals(),
+                           unanswered + fleet_.withdrawn_elsewhere(slip.value));
     if (adopted.next_withdrawal < books.next_withdrawal) {
         return fail("the bank has forgotten withdrawals of this account: tell its operator");
     }
@@ -74,6 +72,12 @@ void Visits::succeed(bank::Generation const& last) {
     store_.suspect_all_purses();
     store_.close_all_setups();
     store_.erase_endorsements();
+    // It may have finished a gift that looks unfinished here.
+    for (auto& gift : store_.gifts(GiftState::sending)) {
+        gift.state = GiftState::claiming;
+        gift.is_short = true;
+        store_.save(gift);
+    }
     // If it got a purse, that is fetched with the other copy's, and is as suspect as they are.
     store_.update_books([](Books& books) { books.withdrawing.reset(); });
 }

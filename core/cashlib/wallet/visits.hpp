@@ -1,15 +1,15 @@
 // A wallet's visits to its bank. Each brings a statement, and shows that no other copy has taken the account over.
 #pragma once
 
-#include "quid/cashlib/wallet/errands.hpp"
+#include "quid/cashlib/wallet/fleet.hpp"
 
 namespace quid::wallet {
 
 /// For one thread at a time.
 class Visits {
 public:
-    Visits(Context& context, BankClient& bank, Errands& errands, Audit& audit)
-        : context_(context), store_(context.store), bank_(bank), errands_(errands), audit_(audit) {}
+    Visits(Context& context, BankClient& bank, Errands& errands, Audit& audit, Fleet& fleet)
+        : context_(context), store_(context.store), bank_(bank), errands_(errands), audit_(audit), fleet_(fleet) {}
 
     [[nodiscard]] Result<> visit(Instant now, Credentials const& member);
     /// Makes the next visit supersede whichever copy made the last one. It belongs in a transaction.
@@ -25,6 +25,7 @@ private:
     BankClient& bank_;
     Errands& errands_;
     Audit& audit_;
+    Fleet& fleet_;
 };
 
 } // namespace quid::wallet

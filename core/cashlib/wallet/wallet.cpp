@@ -81,6 +81,79 @@ Result<std::string> Wallet::begin_move(Instant now) {
     return parts_->upkeep.begin_move(now).map(to_phrase);
 }
 
+Result<community::Invite> Wallet::link_machine(Instant now) {
+    QUID_CHECK(member_of(parts_->context));
+    return parts_->upkeep.link_machine(now);
+}
+
+Result<> Wallet::unlink_machine(Instant now, bank::MachineNumber number) {
+    QUID_CHECK(member_of(parts_->context));
+    return parts_->upkeep.unlink_machine(now, number);
+}
+
+void Wallet::name_machine(std::string name) {
+    parts_->context.live()->machine_name = std::move(name);
+}
+
+std::vector<MachineStatus> Wallet::machines() {
+    auto const own = balance();
+    auto const number = parts_->store->machine();
+    auto const live = parts_->context.live();
+    if (live->is_removed) {
+        return {};
+    }
+    auto machines = live->other_machines;
+    machines.push_back({.number = number,
+                        .name = live->machine_name,
+                        .coins = own.coins + own.promised,
+                        .last_seen = live->has_visited ? std::optional(live->visited_at) : std::nullopt});
+    std::ranges::sort(machines, {}, &MachineStatus::number);
+    return machines;
+}
+
+Result<GiftNumber> Wallet::begin_gift(Instant now, Credits amount, bool is_invite) {
+    QUID_CHECK(member_of(parts_->context));
+    return parts_->upkeep.begin_gift(now, amount, is_invite);
+}
+
+std::vector<GiftStatus> Wallet::gifts() {
+    std::vector<GiftStatus> gifts;
+    auto const community = community_link();
+    for (auto const& stored : community ? parts_->store->gifts() : std::vector<StoredGift>()) {
+        if (!stored.is_ours()) {
+            continue;
+        }
+        auto& gift = gifts.emplace_back(static_cast<GiftStatus const&>(stored));
+        if (gift.state == GiftState::open) {
+            gift.link = {community->bank_url, community->community, stored.code, community::LinkKind::gift};
+        }
+    }
+    return gifts;
+}
+
+std::optional<Shortage> Wallet::gift_shortage() {
+    return parts_->context.live()->gift_shortage;
+}
+
+Result<> Wallet::look_up_gifts() {
+    QUID_CHECK(member_of(parts_->context));
+    return parts_->upkeep.look_up_gifts();
+}
+
+Result<Credits> Wallet::receive_gift(Instant now, community::Invite const& link) {
+    QUID_CHECK(member_of(parts_->context));
+    return parts_->upkeep.receive_gift(now, link);
+}
+
+Result<Credits> Wallet::take_back_gift(Instant now, GiftNumber number) {
+    QUID_CHECK(member_of(parts_->context));
+    return parts_->upkeep.take_back_gift(now, number);
+}
+
+bool Wallet::is_shut_out() {
+    return parts_->context.live()->is_shut_out();
+}
+
 Instant Wallet::maintain(Instant now) {
     return parts_->upkeep.maintain(now);
 }
@@ -196,6 +269,7 @@ AccountStatus Wallet::status() {
         auto const returning = store.coins_to_return(1);
         return AccountStatus{.number = static_cast<std::uint32_t>(books.account.number),
                              .frozen = books.account.frozen,
+                             .machine = store.machine(),
                              .debt = books.account.debt,
                              .held = books.account.held,
                              .held_until = books.account.held_until,
@@ -208,7 +282,12 @@ AccountStatus Wallet::status() {
         status.bank_problem =
             "the bank gives sellers later dates than it gives this account, which therefore cannot pay";
     }
-    status.superseded = live->is_superseded;
+    status.has_visited = live->has_visited;
+    status.closed = live->leeway.is_closed;
+    status.removed = live->is_removed;
+    status.elsewhere = live->is_removed ? Credits{} : live->coins_elsewhere();
+    status.invite_terms = live->leeway.invite_terms;
+    status.superseded = live->is_superseded && !live->is_removed;
     status.moving = live->is_moving;
     status.kept = live->kept;
     status.withdrawals_fail = live->withdrawals_fail;
@@ -259,6 +338,7 @@ Standing Wallet::standing() {
     auto const live = parts_->context.live();
     standing.double_spent.insert(live->double_spent.begin(), live->double_spent.end());
     standing.short_paid.insert(live->short_paid.begin(), live->short_paid.end());
+    standing.elsewhere = live->coins_elsewhere();
     standing.bank_reachable = live->bank_reachable;
     standing.parameters_version = live->member ? live->member->charter.version() : 0;
     standing.ledger_head = live->ledger_head;

@@ -36,8 +36,9 @@ enum class AuditEffort : std::uint8_t {
     all_rows,
 };
 
-/// Safe to share between threads. Only `join`, `restore`, `take_over`, `begin_move`, `maintain` and `audit` use the
-/// link, and no other call waits for them to hear back. Until it is a member, a wallet has no credit and sells nothing.
+/// Safe to share between threads. Only `join`, `restore`, `take_over`, `begin_move`, `maintain`, `audit` and the calls
+/// that change machines or gifts use the link, and no other call waits for them to hear back. Until it is a member, a
+/// wallet has no credit and sells nothing.
 class Wallet final : public Funds {
 public:
     /// Makes the store if it is missing. One process at a time may use it.
@@ -48,7 +49,8 @@ public:
     ~Wallet() override;
 
     /// Opens an account, after some seconds spent checking the bank's key. After a transient error the same invite
-    /// works again. A member can pass a newer link of its own community to follow a bank that has moved.
+    /// works again. A member can pass a newer link of its own community to follow a bank that has moved. The link may
+    /// also be a gift that pays for the account, or one that makes this wallet a further machine of an account.
     [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
     /// Takes over the account of a recovery phrase. Any link of the community will do, also a used one. `maintain`
     /// then returns the unspent coins to the account.
@@ -68,6 +70,29 @@ public:
     void audit(Instant now, AuditEffort effort, ledger::Progress const& progress = {});
     [[nodiscard]] LedgerReport ledger_report(Instant now, ReportDetail detail = ReportDetail::brief);
 
+    /// Returns the link with which another machine joins the account. Only the first machine can make one.
+    [[nodiscard]] Result<community::Invite> link_machine(Instant now);
+    /// The first machine removes any other, and `maintain` then returns its coins. Another removes only itself.
+    [[nodiscard]] Result<> unlink_machine(Instant now, bank::MachineNumber number);
+    /// For the account's other machines. The bank cannot read it.
+    void name_machine(std::string name);
+    /// By number, with this one.
+    [[nodiscard]] std::vector<MachineStatus> machines();
+
+    /// `maintain` then pays the gift, and `gifts` has its link once that is done.
+    [[nodiscard]] Result<GiftNumber> begin_gift(Instant now, Credits amount, bool is_invite = false);
+    /// Oldest first.
+    [[nodiscard]] std::vector<GiftStatus> gifts();
+    /// Why the gift that is being sent gets no coins, if it does not.
+    [[nodiscard]] std::optional<Shortage> gift_shortage();
+    /// Asks the bank, with no name, which of the open gifts have been received.
+    [[nodiscard]] Result<> look_up_gifts();
+    /// These return what the account has got. After an error that is no verdict, `maintain` keeps trying.
+    [[nodiscard]] Result<Credits> receive_gift(Instant now, community::Invite const& link);
+    [[nodiscard]] Result<Credits> take_back_gift(Instant now, GiftNumber number);
+
+    /// The account is closed, or this machine was removed from it.
+    [[nodiscard]] bool is_shut_out();
     /// The newest parameters; nothing until the wallet is a member.
     [[nodiscard]] std::optional<community::Parameters> parameters();
     [[nodiscard]] Result<std::string> recovery_phrase();

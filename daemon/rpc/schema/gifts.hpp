@@ -5,20 +5,27 @@
 
 namespace quid::api {
 
-enum class GiftState { sending, open, received, taken_back, unknown };
+constexpr std::int64_t largest_gift = 1'000'000;
+
+enum class GiftState { sending, open, received, taking_back, taken_back, unknown };
 
 constexpr auto names_of(GiftState /*any*/) {
     using enum GiftState;
-    return std::to_array<Named<GiftState>>(
-        {{sending, "sending"}, {open, "open"}, {received, "received"}, {taken_back, "taken back"}});
+    return std::to_array<Named<GiftState>>({{sending, "sending"},
+                                            {open, "open"},
+                                            {received, "received"},
+                                            {taking_back, "taking back"},
+                                            {taken_back, "taken back"}});
 }
 
 struct Gift {
     std::int64_t id = 0;
     UnixTime made = 0;
     std::int64_t amount = 0;
-    /// Its link opens an account.
+    /// It was made large enough to open an account.
     bool is_invite = false;
+    /// The wallet had to get coins for it in the account's name, so the bank can guess the giver.
+    bool is_traceable = false;
     /// It is `sending` until the bank has all its coins.
     GiftState state{};
     /// While it can be used.
@@ -31,6 +38,7 @@ struct Gift {
         key("made", &Gift::made);
         key("amount", &Gift::amount);
         key("invite", &Gift::is_invite);
+        key("traceable", &Gift::is_traceable);
         key("state", &Gift::state);
         key("link", &Gift::link, nullable);
     }
@@ -39,8 +47,13 @@ struct Gift {
 struct GiftList {
     /// Those made on this machine, oldest first.
     std::vector<Gift> gifts;
+    /// Why the bank could not be asked.
+    std::optional<std::string> problem;
 
-    static constexpr void keys(auto& key) { key("gifts", &GiftList::gifts); }
+    static constexpr void keys(auto& key) {
+        key("gifts", &GiftList::gifts);
+        key("problem", &GiftList::problem, nullable);
+    }
 };
 
 struct GetGifts {
@@ -51,7 +64,8 @@ struct GetGifts {
     static constexpr void keys(auto& key) { key("refresh", &GetGifts::refresh); }
 };
 
-/// It can take a minute, if the wallet must first get other coins.
+/// It can take minutes, if the wallet must first get other coins. A gift that is still `sending` then goes on by
+/// itself.
 struct SendGift {
     static constexpr Method<Gift> method{"wallet-send"};
     std::int64_t amount = 0;
@@ -59,7 +73,7 @@ struct SendGift {
     bool is_invite = false;
 
     static constexpr void keys(auto& key) {
-        key("amount", &SendGift::amount, Rule{.least = 1, .most = 1'000'000, .is_mandatory = true});
+        key("amount", &SendGift::amount, Rule{.least = 1, .most = largest_gift, .is_mandatory = true});
         key("invite", &SendGift::is_invite);
     }
 };

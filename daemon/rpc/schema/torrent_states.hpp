@@ -52,6 +52,7 @@ enum class WaitReason {
     arbiter_unreachable,
     wrong_clock,
     bank_limit,
+    coins_elsewhere,
     refused,
     unknown
 };
@@ -89,6 +90,7 @@ constexpr auto names_of(WaitReason /*any*/) {
                                              {arbiter_unreachable, "arbiter-unreachable"},
                                              {wrong_clock, "wrong-clock"},
                                              {bank_limit, "bank-limit"},
+                                             {coins_elsewhere, "coins-elsewhere"},
                                              {refused, "refused"}});
 }
 

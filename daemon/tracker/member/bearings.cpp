@@ -8,6 +8,7 @@ std::optional<Destination> Bearings::current() {
         next_look_ = now + std::chrono::seconds(1);
         auto const parameters = credentials_.parameters();
         if (!parameters) {
+            named_.reset();
             return std::nullopt;
         }
         bank_ = parameters->bank;

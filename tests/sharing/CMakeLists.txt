@@ -1,0 +1,1 @@
+quid_test(sharing quid::model quid::test_market quid::test_postgres)
