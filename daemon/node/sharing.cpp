@@ -21,6 +21,11 @@ std::vector<std::vector<std::string>> tiers_of(Record const& record) {
     return tiers;
 }
 
+std::string tracker_problem(Torrent const& torrent) {
+    auto const status = torrent.members ? torrent.members->connectivity.tracker : nullptr;
+    return status ? status->problem : "";
+}
+
 } // namespace
 
 bool is_up_to_date(Source const& source, Torrent const& torrent) {
@@ -59,12 +64,22 @@ Bytes brought_up_to_date(Source const& source, Torrent const& torrent) {
     return metainfo;
 }
 
-std::optional<std::string> tracker_notice(Torrent const& torrent) {
-    auto const status = torrent.members ? torrent.members->connectivity.tracker : nullptr;
-    if (status && !status->problem.empty()) {
-        return "Members may not find this daemon, for trouble with the community's tracker: " + status->problem;
+bool awaits_tracker(Torrent const& torrent, Settings const& settings) {
+    auto const& swarm = torrent.members;
+    if (!settings.member_tracker || (swarm && (swarm->is_seeded() || !tracker_problem(torrent).empty()))) {
+        return false;
     }
-    if (status && torrent.is_running() && !torrent.members->is_seeded()) {
+    // A new torrent is for a moment neither running nor known to the finder, and must not pass for one that is queued.
+    bool const is_queued =
+        torrent.handle && (torrent.activity == Activity::seed_queued || torrent.activity == Activity::download_queued);
+    return torrent.is_wanted_running() && !is_queued && (swarm || torrent.community_mark());
+}
+
+std::optional<std::string> tracker_notice(Torrent const& torrent, Settings const& settings) {
+    if (auto const problem = tracker_problem(torrent); !problem.empty()) {
+        return "Members may not find this daemon, for trouble with the community's tracker: " + problem;
+    }
+    if (awaits_tracker(torrent, settings)) {
         return "Members may not find this daemon, since the community's tracker has not answered yet. Quid keeps "
                "trying, and `quid network` shows any trouble.";
     }
@@ -78,7 +93,7 @@ std::optional<std::string> reach_notice(Torrent const& torrent, Settings const& 
         return std::nullopt;
     }
     if (is_for_members && settings.member_tracker) {
-        return tracker_notice(torrent);
+        return tracker_notice(torrent, settings);
     }
     return fmt::format("It has no tracker, and the setting {} is off. So others can reach it only {}by your address, "
                        "with `quid add --peer`.",

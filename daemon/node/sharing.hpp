@@ -11,7 +11,9 @@ namespace quid::node {
 [[nodiscard]] Bytes brought_up_to_date(Source const& source, Torrent const& torrent);
 
 /// A sentence for the user, if the community's tracker has trouble, or has not counted the torrent that runs here.
-[[nodiscard]] std::optional<std::string> tracker_notice(Torrent const& torrent);
+[[nodiscard]] std::optional<std::string> tracker_notice(Torrent const& torrent, Settings const& settings);
+/// Whether the tracker has neither counted the seed of a torrent that is to run, nor failed.
+[[nodiscard]] bool awaits_tracker(Torrent const& torrent, Settings const& settings);
 /// A sentence for the user, if others can reach the torrent only by our address, or by a tracker that has trouble.
 [[nodiscard]] std::optional<std::string> reach_notice(Torrent const& torrent, Settings const& settings);
 

@@ -8,14 +8,6 @@ namespace {
 
 constexpr auto longest_wait_for_tracker = std::chrono::seconds(5);
 
-bool awaits_tracker(Torrent const& torrent) {
-    auto const& swarm = torrent.members;
-    if (!swarm || !swarm->connectivity.tracker || !swarm->connectivity.tracker->problem.empty()) {
-        return false;
-    }
-    return !swarm->is_seeded() && (torrent.is_running() || !torrent.is_settled());
-}
-
 } // namespace
 
 Result<> check_member_tracker(catalogue::Copy& copy) {
@@ -34,8 +26,8 @@ std::optional<std::string> await_tracker(Library& library, Library::Select const
         if (torrents.empty()) {
             return std::nullopt;
         }
-        if (!awaits_tracker(*torrents.front()) || std::chrono::steady_clock::now() > deadline) {
-            return tracker_notice(*torrents.front());
+        if (!awaits_tracker(*torrents.front(), library.settings()) || std::chrono::steady_clock::now() > deadline) {
+            return tracker_notice(*torrents.front(), library.settings());
         }
     }
 }
