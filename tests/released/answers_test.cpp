@@ -30,6 +30,17 @@ void check_signature(std::string const& name, T const& value) {
     check_known(name, sign(counting_from<SigningKey>(200), value).signature);
 }
 
+/// No bank takes it any more, but its vector still pins how a request is signed.
+struct FirstReleaseRequest {
+    static constexpr std::string_view signing_label = "quid member request";
+
+    CommunityId community;
+    ecash::AccountKey account;
+    bank::MemberRequest::Order order;
+
+    static auto fields(auto& self) { return std::tie(self.community, self.account, self.order); }
+};
+
 struct KnownCommunity {
     community::Charter make_charter() const {
         community::Parameters const parameters{
@@ -164,6 +175,8 @@ TEST_CASE_METHOD(KnownCommunity, "Known answers: from a phrase to an account") {
     auto const proof = known("account proof", [&] { return scheme.prove_account(member.secret, context); });
     must(scheme.check_account(member.account, proof, context));
     check_signature("member request signature",
+                    FirstReleaseRequest{charter.id(), member.account, bank::PursesRequest{5}});
+    check_signature("machine request signature",
                     bank::MemberRequest{charter.id(), member.account, bank::PursesRequest{5}});
 }
 

@@ -437,9 +437,9 @@ TEST_CASE("Every record and message keeps its released layout") {
                            pin_stored_records}) {
         pin(formats);
     }
-    // The wrappers are part of the samples above. The last two are private: see the vector "invite link", and
+    // The wrappers are part of the samples above. The last three are private: see the vectors of links, and
     // server.keys in the released folders.
-    formats.names.insert({"FixedBytes", "FixedSecret", "Opaque", "Signed", "LinkPayload", "Keys"});
+    formats.names.insert({"FixedBytes", "FixedSecret", "Opaque", "Signed", "LinkPayload", "LinkPayloadV1", "Keys"});
     auto const in_source = encoded_structs();
     REQUIRE(in_source.contains("Contract"));
     std::vector<std::string> structs_without_a_pin;
@@ -487,7 +487,7 @@ TEST_CASE("Every kind of message keeps its released number") {
     check_choices<services::DisputeReply, DisputeAnswer, services::DisputeRefusal>();
     check_choices<bank::MemberRequest::Order, bank::StatementRequest, bank::Withdrawal, bank::PursesRequest,
                   bank::Deposit, bank::Return, bank::TotalsRequest, bank::PassOrder, bank::Visit, bank::ChargesRequest,
-                  bank::Move, bank::MovesRequest>();
+                  bank::Move, bank::MovesRequest, bank::LinkMachine, bank::UnlinkMachine, bank::GiftClaim>();
     check_choices<catalogue::Record, catalogue::Entry, catalogue::Removal, catalogue::Wish>();
     check_choices<catalogue::Item, Bytes, Digest>();
     check_choices<catalogue::Request, catalogue::Read, catalogue::Report, catalogue::AskFor, catalogue::Publish,
@@ -501,12 +501,13 @@ TEST_CASE("Every kind of message keeps its released number") {
     check_choices<community::Redemption, ecash::EndorsedCoin, ecash::ReturnedCoin>();
     check_choices<bank::Request, bank::ParametersRequest, bank::KeyProofRequest, community::FeedRequest,
                   bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest, bank::Reminder,
-                  Signed<bank::Replay>>();
+                  Signed<bank::Replay>, bank::ParcelRequest, bank::GiftCoins, bank::PaidJoin>();
     check_choices<decltype(bank::KeptOrder::order), bank::StatementRequest, bank::Withdrawal, bank::Deposit,
-                  bank::Return>();
+                  bank::Return, bank::GiftClaim>();
     check_choices<bank::Reply, bank::Refusal, bank::ParametersPage, ecash::KeyProof, community::FeedPage,
                   Signed<bank::Slip>, bank::ChargesPage, bank::PursesPage, ecash::PassAnswer, bank::RowReply,
-                  bank::SheetsPage, ledger::Totals, bank::MovesPage, bank::GapReply>();
+                  bank::SheetsPage, ledger::Totals, bank::MovesPage, bank::GapReply, bank::ParcelReply,
+                  bank::GiftReply>();
 }
 
 TEST_CASE("Every stored or sent enum keeps its released numbers") {
@@ -526,9 +527,11 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
         {node::RunChoice::paused, node::RunChoice::queued, node::RunChoice::forced, node::RunChoice::seeded_enough});
     {
         using enum bank::Refusal;
-        check_numbers({malformed, unknown_invite, used_invite, unknown_account, invalid, frozen, in_debt,
-                       too_little_credit, out_of_turn, expired_invite, retired_key, over_quota, superseded, replaced,
-                       too_soon});
+        check_numbers({malformed,    unknown_invite, used_invite,       unknown_account,   invalid,
+                       frozen,       in_debt,        too_little_credit, out_of_turn,       expired_invite,
+                       retired_key,  over_quota,     superseded,        replaced,          too_soon,
+                       closed,       removed,        too_many_machines, unknown_link,      used_link,
+                       unknown_gift, gift_taken,     gift_unfinished,   no_member_invites, gift_too_small});
     }
     check_numbers({wallet::SeedPlace::store, wallet::SeedPlace::keyring, wallet::SeedPlace::credential});
     check_numbers({catalogue::Publication::listed, catalogue::Publication::awaits_approval});
@@ -547,7 +550,14 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
     {
         using enum wallet::LineKind;
         check_numbers({grant, purchase, sale, hold, hold_ended, dispute_paid, dispute_earned, unpaid, charge, repayment,
-                       restored});
+                       restored, gift_sent, gift_received, other_machine});
+    }
+    check_numbers({community::LinkKind::invite, community::LinkKind::machine, community::LinkKind::gift});
+    check_numbers({bank::MachineState::awaited, bank::MachineState::linked, bank::MachineState::removed,
+                   bank::MachineState::former});
+    {
+        using enum wallet::GiftState;
+        check_numbers({sending, open, received, claiming, taken_back});
     }
 }
 

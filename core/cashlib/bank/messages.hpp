@@ -299,7 +299,7 @@ struct MovesRequest {
 using MovesPage = BoundedList<PastMove, max_batch>;
 
 struct MemberRequest {
-    static constexpr std::string_view signing_label = "quid member request";
+    static constexpr std::string_view signing_label = "quid machine request";
     using Order = std::variant<StatementRequest, Withdrawal, PursesRequest, Deposit, Return, TotalsRequest, PassOrder,
                                Visit, ChargesRequest, Move, MovesRequest, LinkMachine, UnlinkMachine, GiftClaim>;
 
