@@ -1,6 +1,9 @@
 // The operator's commands about invites and accounts.
+#include "quid/cashlib/bank/economy.hpp"
+#include "quid/daemon/cli/credit_commands.hpp"
 #include "quid/daemon/cli/operator.hpp"
 #include "quid/daemon/cli/terminal.hpp"
+#include "quid/daemon/rpc/schema/books.hpp"
 
 #include <fmt/chrono.h>
 #include <nlohmann/json.hpp>
@@ -8,10 +11,10 @@
 namespace quid::cli {
 namespace {
 
-Credits credit_option(Arguments const& arguments, std::int64_t least) {
+Credits first_credit(bank::Bank& bank, Arguments const& arguments) {
     // Three downloads of a GiB. Simulated communities stall on much less, and on much more.
-    constexpr std::int64_t usual_grant = 3072;
-    return Credits{arguments.integer("--credit", least, count(Credits::last)).value_or(usual_grant)};
+    auto const usual = 3 * count(bank.parameters().standard_price);
+    return Credits{arguments.integer("--credit", 0, count(Credits::last)).value_or(usual)};
 }
 
 bank::AccountNumber account_argument(Arguments const& arguments) {
@@ -20,33 +23,31 @@ bank::AccountNumber account_argument(Arguments const& arguments) {
 }
 
 Result<> print_invite(bank::Bank& bank, Arguments const& arguments) {
-    QUID_TRY(invite, bank.invite(wall_clock(), credit_option(arguments, 0), arguments.text("--note").value_or(""),
+    QUID_TRY(invite, bank.invite(wall_clock(), first_credit(bank, arguments), arguments.text("--note").value_or(""),
                                  arguments.duration("--expires").value_or(bank::usual_invite_lifetime)));
     print_line(to_link(invite));
     return {};
 }
 
 Result<> list_invites(bank::Bank& bank, Arguments const& arguments) {
-    auto listed = nlohmann::json::array();
+    using enum api::InviteState;
+    std::vector<api::BankInvite> listed;
     Table table({">Invite", "Expires", ">Credit", "State", ">Account", "Note"});
     for (auto const& invite : bank.invites()) {
-        auto const number = static_cast<std::uint32_t>(invite.number);
-        auto const account = static_cast<std::uint32_t>(invite.used_by.value_or(bank::AccountNumber{}));
-        auto const expires = std::chrono::system_clock::to_time_t(invite.expires);
-        auto const* const state = invite.used_by                 ? "used"
-                                  : invite.withdrawn             ? "withdrawn"
-                                  : invite.is_open(wall_clock()) ? "open"
-                                                                 : "expired";
-        listed.push_back({{"invite", number},
-                          {"made", std::chrono::system_clock::to_time_t(invite.made)},
-                          {"expires", expires},
-                          {"credit", invite.credit},
-                          {"state", state},
-                          {"account", invite.used_by ? nlohmann::json(account) : nlohmann::json()},
-                          {"note", invite.note}});
-        table.add({std::to_string(number), fmt::format("{:%F %R}", fmt::localtime(expires)),
-                   fmt::format("{}", invite.credit), state, invite.used_by ? std::to_string(account) : "-",
-                   invite.note});
+        auto const& shown = listed.emplace_back(api::BankInvite{
+            .invite = static_cast<std::int64_t>(invite.number),
+            .made = std::chrono::system_clock::to_time_t(invite.made),
+            .expires = std::chrono::system_clock::to_time_t(invite.expires),
+            .credit = count(invite.credit),
+            .state = invite.used_by                 ? used
+                     : invite.withdrawn             ? withdrawn
+                     : invite.is_open(wall_clock()) ? open
+                                                    : expired,
+            .account = invite.used_by ? std::optional(static_cast<std::int64_t>(*invite.used_by)) : std::nullopt,
+            .note = invite.note});
+        table.add({std::to_string(shown.invite), fmt::format("{:%F %R}", fmt::localtime(shown.expires)),
+                   std::to_string(shown.credit), std::string(api::name_of(shown.state)),
+                   shown.account ? std::to_string(*shown.account) : "-", shown.note});
     }
     arguments.has("--json") ? print_json(listed) : table.print();
     return {};
@@ -59,44 +60,60 @@ Result<> withdraw_invite(bank::Bank& bank, Arguments const& arguments) {
     return {};
 }
 
+api::BankAccount describe_member(bank::MemberFigures const& member) {
+    using enum api::AccountState;
+    auto const& account = member.account;
+    return {.account = static_cast<std::int64_t>(account.number),
+            .opened = std::chrono::system_clock::to_time_t(account.opened),
+            .last_seen = std::chrono::system_clock::to_time_t(member.last_seen),
+            .granted = count(account.granted),
+            .earned = count(member.earned),
+            .withdrawn = count(member.withdrawn),
+            .returned = count(member.returned),
+            .charged = count(member.charged),
+            .balance = count(account.balance),
+            .debt = count(account.debt),
+            .state = account.revoked  ? revoked
+                     : account.frozen ? frozen
+                                      : active,
+            .note = account.note};
+}
+
 Result<> list_accounts(bank::Bank& bank, Arguments const& arguments) {
-    auto listed = nlohmann::json::array();
-    Table table({">Account", "Opened", ">Balance", ">Granted", ">Debt", "State", "Note"});
-    for (auto const& account : bank.accounts()) {
-        auto const number = static_cast<std::uint32_t>(account.number);
-        auto const opened = std::chrono::system_clock::to_time_t(account.opened);
-        auto const* const state = account.revoked ? "revoked" : account.frozen ? "frozen" : "active";
-        listed.push_back({{"account", number},
-                          {"opened", opened},
-                          {"balance", account.balance},
-                          {"granted", account.granted},
-                          {"debt", account.debt},
-                          {"state", state},
-                          {"note", account.note}});
-        table.add({std::to_string(number), fmt::format("{:%F}", fmt::localtime(opened)),
-                   fmt::format("{}", account.balance), fmt::format("{}", account.granted),
-                   fmt::format("{}", account.debt), state, account.note});
+    std::vector<api::BankAccount> listed;
+    Table table({">Account", "Last seen", ">Granted", ">Earned", ">Withdrawn", ">Returned", ">At the bank", ">Debt",
+                 "State", "Note"});
+    for (auto const& member : bank.economy().members()) {
+        auto const& shown = listed.emplace_back(describe_member(member));
+        table.add({std::to_string(shown.account), fmt::format("{:%F}", fmt::localtime(shown.last_seen)),
+                   std::to_string(shown.granted), std::to_string(shown.earned), std::to_string(shown.withdrawn),
+                   std::to_string(shown.returned), std::to_string(shown.balance), std::to_string(shown.debt),
+                   std::string(api::name_of(shown.state)), shown.note});
     }
-    arguments.has("--json") ? print_json(listed) : table.print();
+    if (arguments.has("--json")) {
+        print_json(listed);
+    } else if (listed.empty()) {
+        say("There are no accounts yet. `quid bank invite` prints a link that opens one.");
+    } else {
+        table.print();
+        say("Members also hold coins. The bank cannot see how much of what they withdrew is still unspent.");
+    }
     return {};
 }
 
 Result<> freeze_account(bank::Bank& bank, Arguments const& arguments) {
     QUID_CHECK(bank.freeze(account_argument(arguments)));
-    say("The account is frozen. The coins that it has already withdrawn stay good.");
+    say("The account is frozen. It can withdraw no more coins, and within a minute its wallet stops starting "
+        "purchases.");
+    say("It keeps its credit, stays in its swarms and can still sell. Its coins stay valid, so a changed wallet could "
+        "spend them.");
+    say("`quid bank pardon` ends the freeze. `quid bank close` puts a member out of the swarms.");
     return {};
 }
 
 Result<> pardon_account(bank::Bank& bank, Arguments const& arguments) {
     QUID_CHECK(bank.pardon(account_argument(arguments)));
     say("The account is pardoned. Any debt that it has stays.");
-    return {};
-}
-
-Result<> grant_to_account(bank::Bank& bank, Arguments const& arguments) {
-    auto const credit = credit_option(arguments, 1);
-    QUID_CHECK(bank.grant(wall_clock(), account_argument(arguments), credit));
-    say("Granted {} credits.", credit);
     return {};
 }
 
@@ -133,7 +150,8 @@ Command& add_account_command(Command& bank, std::string name, std::string summar
 void add_account_commands(Command& bank) {
     bank.subcommand("invite", "Print a link that opens one account")
         .with_dir()
-        .option("--credit", "N", "The account's first credits; 1024 buy a GiB at the standard price (default: 3072)")
+        .option("--credit", "N",
+                "The account's first credits (default: three GiB at the standard price, at first 3072)")
         .option("--expires", "TIME", "How long the link works (default: 30d)")
         .option("--note", "TEXT", "Whom it is for, to show in `quid bank accounts`")
         .runs(on_bank(print_invite));
@@ -142,12 +160,14 @@ void add_account_commands(Command& bank) {
         .with_dir()
         .argument("INVITE", "The invite's number, as `quid bank invites` shows it")
         .runs(on_bank(withdraw_invite));
-    bank.subcommand("accounts", "List the accounts").with_dir().with_json().runs(on_bank(list_accounts));
-    add_account_command(bank, "freeze", "Stop an account's withdrawals").runs(on_bank(freeze_account));
+    bank.subcommand("accounts", "List what each account was granted, has earned and has withdrawn")
+        .with_dir()
+        .with_json()
+        .runs(on_bank(list_accounts));
+    add_account_command(bank, "freeze", "Stop an account's withdrawals and purchases; it can still sell")
+        .runs(on_bank(freeze_account));
     add_account_command(bank, "pardon", "End an account's freeze and revocation").runs(on_bank(pardon_account));
-    add_account_command(bank, "grant", "Add new credit to an account")
-        .option("--credit", "N", "How many credits", Given::required)
-        .runs(on_bank(grant_to_account));
+    add_credit_commands(bank);
     bank.subcommand("kept", "List the coins that were not paid, because their key was exhausted")
         .with_dir()
         .with_json()

@@ -1,6 +1,7 @@
 // `quid audit`: a member's audit by its daemon, or anyone's of the public ledger and of a member's evidence.
 #include "quid/base/files.hpp"
 #include "quid/daemon/cli/commands.hpp"
+#include "quid/daemon/cli/measures.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/rpc/client.hpp"
@@ -109,6 +110,10 @@ void print_audit(api::AuditReport const& report) {
         table.add({"  in coins", std::to_string(row->in_coins), "credits"});
         table.add({"Members", std::to_string(row->accounts), "accounts"});
         table.print();
+        print_measures(row->measures);
+        for (auto const& [price, since] : row->prices) {
+            say("Standard price from {:%F %R}: {} credits a GiB.", fmt::localtime(since), price);
+        }
         for (auto const& gap : row->gaps) {
             say("Gap: on {:%F %R} the bank found that it had lost a part of its history before row {}. It has granted "
                 "{} "

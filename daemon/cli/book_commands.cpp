@@ -1,9 +1,12 @@
 // The operator's commands about the books as a whole.
+#include "quid/cashlib/bank/economy.hpp"
+#include "quid/daemon/cli/measures.hpp"
 #include "quid/daemon/cli/operator.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/rpc/schema/books.hpp"
+#include "quid/daemon/services/audit_report.hpp"
 
-#include <nlohmann/json.hpp>
+#include <fmt/chrono.h>
 
 namespace quid::cli {
 namespace {
@@ -36,35 +39,101 @@ Result<> audit_bank(services::OpenStores const& stores, Arguments const& argumen
 }
 
 Result<> show_supply(bank::Bank& bank, Arguments const& arguments) {
-    struct Figure {
-        char const* key;
-        char const* label;
-        std::int64_t value;
-        char const* unit = "credits";
-    };
     auto const supply = bank.supply(wall_clock());
-    Credits cost_of_gaps{};
+    api::BankSupply shown{.granted = count(supply.granted),
+                          .balances = count(supply.balances),
+                          .outstanding = count(supply.granted - supply.balances),
+                          .invited = count(supply.invited),
+                          .debts = count(supply.debts),
+                          .paid_in = count(supply.paid_in),
+                          .accounts = supply.accounts,
+                          .frozen_accounts = supply.frozen_accounts,
+                          .ledger_rows = supply.newest_row ? supply.newest_row->number : 0,
+                          .gaps = std::ssize(supply.gaps),
+                          .standard_price = count(bank.parameters().standard_price),
+                          .measures = services::describe_measures(bank.economy().measures())};
     for (auto const& listed : supply.gaps) {
-        cost_of_gaps += listed.cost;
+        shown.cost_of_gaps += count(listed.cost);
     }
-    nlohmann::json figures;
+    if (arguments.has("--json")) {
+        print_json(shown);
+        return {};
+    }
     Table table({"", ">", ""});
-    for (auto const& figure :
-         std::vector<Figure>{{"granted", "Granted", count(supply.granted)},
-                             {"balances", "  in accounts", count(supply.balances)},
-                             {"outstanding", "  in coins", count(supply.granted - supply.balances)},
-                             {"invited", "Waiting in invites", count(supply.invited)},
-                             {"debts", "Owed to sellers", count(supply.debts)},
-                             {"paid_in", "Deposited or returned", count(supply.paid_in)},
-                             {"accounts", "Members", supply.accounts, "accounts"},
-                             {"frozen_accounts", "  frozen", supply.frozen_accounts, "accounts"},
-                             {"ledger_rows", "Ledger", supply.newest_row ? supply.newest_row->number : 0, "rows"},
-                             {"gaps", "Gaps in its history", std::ssize(supply.gaps), "gaps"},
-                             {"cost_of_gaps", "  granted to cover them", count(cost_of_gaps)}}) {
-        figures[figure.key] = figure.value;
-        table.add({figure.label, std::to_string(figure.value), figure.unit});
+    auto const add = [&](char const* label, std::int64_t value, char const* unit = "credits") {
+        table.add({label, std::to_string(value), unit});
+    };
+    add("Granted", shown.granted);
+    add("  in accounts", shown.balances);
+    add("  in coins", shown.outstanding);
+    add("Waiting in invites", shown.invited);
+    add("Owed to sellers", shown.debts);
+    add("Deposited or returned", shown.paid_in);
+    add("Standard price", shown.standard_price, "credits a GiB");
+    add("Members", shown.accounts, "accounts");
+    add("  frozen", shown.frozen_accounts, "accounts");
+    add("Ledger", shown.ledger_rows, "rows");
+    add("Gaps in its history", shown.gaps, "gaps");
+    add("  granted to cover them", shown.cost_of_gaps);
+    table.print();
+    print_measures(shown.measures);
+    return {};
+}
+
+Result<bank::Stride> parse_stride(std::string const& word) {
+    if (word != "day" && word != "week") {
+        return fail("'{}' is neither day nor week", word);
     }
-    arguments.has("--json") ? print_json(figures) : table.print();
+    return word == "day" ? bank::Stride::day : bank::Stride::week;
+}
+
+api::Economy describe_economy(bank::Bank& bank, bank::Stride stride, std::uint32_t periods) {
+    auto const now = wall_clock();
+    auto const supply = bank.supply(now);
+    auto view = bank.economy();
+    auto const drought = view.drought(now);
+    api::Economy shown{.step = std::chrono::seconds(std::chrono::days(static_cast<int>(stride))).count(),
+                       .members = view.member_count(),
+                       .seen = view.members_seen_since(now - std::chrono::weeks(1)),
+                       .granted = count(supply.granted),
+                       .standard_price = count(bank.parameters().standard_price),
+                       .warning = drought ? std::optional(drought->describe()) : std::nullopt};
+    for (auto const& period : view.periods(now, stride, periods)) {
+        shown.periods.push_back({std::chrono::system_clock::to_time_t(period.start), count(period.turnover),
+                                 period.sellers, period.top_percentage(), count(period.granted)});
+    }
+    return shown;
+}
+
+Result<> show_economy(bank::Bank& bank, Arguments const& arguments) {
+    auto const stride = arguments.parsed("--by", parse_stride).value_or(bank::Stride::day);
+    auto const periods = static_cast<std::uint32_t>(arguments.integer("--last", 1, 3650).value_or(14));
+    auto const economy = describe_economy(bank, stride, periods);
+    if (arguments.has("--json")) {
+        print_json(economy);
+        return {};
+    }
+    say("Members: {}, of whom {} were seen in the last 7 days. Granted: {} credits. A GiB costs {} at the standard "
+        "price.",
+        economy.members, economy.seen, economy.granted, economy.standard_price);
+    if (!economy.periods.empty()) {
+        Table table({stride == bank::Stride::day ? "Day (UTC)" : "Week from", ">Turnover", ">Sellers", ">Top tenth",
+                     ">Granted"});
+        for (auto const& period : economy.periods) {
+            table.add({fmt::format("{:%F}", fmt::gmtime(period.start)), std::to_string(period.turnover),
+                       std::to_string(period.sellers), period.top_tenth ? fmt::format("{}%", *period.top_tenth) : "-",
+                       std::to_string(period.granted)});
+        }
+        print_line("");
+        table.print();
+        print_line("");
+        say("Turnover is what sellers were paid. Top tenth is the share that went to the best-earning tenth of the "
+            "members.");
+    }
+    if (economy.warning) {
+        say("Warning: {} If members have run out of credit, `quid bank grant all` or `quid bank allowance` helps.",
+            *economy.warning);
+    }
     return {};
 }
 
@@ -89,6 +158,12 @@ void add_book_commands(Command& bank) {
         .with_dir()
         .with_json()
         .runs(on_bank(show_supply));
+    bank.subcommand("economy", "Show how much is traded, how evenly, and whether trade is drying up")
+        .with_dir()
+        .with_json()
+        .option("--by", "day|week", "How long each line's period is (default: day)")
+        .option("--last", "N", "How many periods to show (default: 14)")
+        .runs(on_bank(show_economy));
     bank.subcommand("audit", "Check that all granted credit is accounted for")
         .with_dir()
         .with_json()

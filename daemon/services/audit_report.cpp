@@ -74,6 +74,22 @@ Result<wallet::LedgerFault> read_fault(api::AuditFault const& described) {
     return fault;
 }
 
+api::MeasureKind describe_kind(ledger::MeasureKind kind) {
+    switch (kind) {
+    case ledger::MeasureKind::invites:
+        return api::MeasureKind::invites;
+    case ledger::MeasureKind::single:
+        return api::MeasureKind::single;
+    case ledger::MeasureKind::many:
+        return api::MeasureKind::many;
+    case ledger::MeasureKind::allowance:
+        return api::MeasureKind::allowance;
+    case ledger::MeasureKind::recovered:
+        return api::MeasureKind::recovered;
+    }
+    return api::MeasureKind::unknown;
+}
+
 } // namespace
 
 Result<wallet::LedgerReport> audit_publicly(community::Invite const& link, http::Route const& route,
@@ -114,6 +130,16 @@ Result<std::vector<Result<std::string>>> check_report(community::Invite const& l
     return outcomes;
 }
 
+std::vector<api::LedgerMeasure> describe_measures(ledger::Measures const& measures) {
+    std::vector<api::LedgerMeasure> described;
+    described.reserve(measures.size());
+    for (auto const& measure : measures) {
+        described.push_back({describe_kind(measure.kind), static_cast<std::int64_t>(measure.grants),
+                             count(measure.credit), std::chrono::system_clock::to_time_t(measure.latest)});
+    }
+    return described;
+}
+
 api::AuditReport describe_audit(wallet::LedgerReport const& report, wallet::ReportDetail detail) {
     using api::AuditVerdict;
     api::AuditReport described{.verdict = report.newest ? AuditVerdict::sound : AuditVerdict::none,
@@ -136,7 +162,11 @@ api::AuditReport describe_audit(wallet::LedgerReport const& report, wallet::Repo
                                           .accounts = row->accounts,
                                           .granted = count(row->granted),
                                           .in_accounts = count(row->granted - row->outstanding()),
-                                          .in_coins = count(row->outstanding())};
+                                          .in_coins = count(row->outstanding()),
+                                          .measures = describe_measures(row->measures())};
+        for (auto const& [price, since] : row->prices()) {
+            described.newest->prices.push_back({count(price), std::chrono::system_clock::to_time_t(since)});
+        }
         for (auto const& [gap, cost] : row->gaps()) {
             described.newest->gaps.push_back({std::chrono::system_clock::to_time_t(gap.noticed), gap.row, count(cost)});
         }

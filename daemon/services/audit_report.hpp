@@ -14,6 +14,7 @@ namespace quid::services {
 [[nodiscard]] Result<std::vector<Result<std::string>>>
 check_report(community::Invite const& link, http::Route const& route, api::AuditReport const& report);
 
+[[nodiscard]] std::vector<api::LedgerMeasure> describe_measures(ledger::Measures const& measures);
 [[nodiscard]] api::AuditReport describe_audit(wallet::LedgerReport const& report,
                                               wallet::ReportDetail detail = wallet::ReportDetail::brief);
 

@@ -1,5 +1,7 @@
 #include "quid/daemon/services/bank_schedule.hpp"
 
+#include "quid/cashlib/bank/economy.hpp"
+#include "quid/cashlib/bank/treasury.hpp"
 #include "quid/cashlib/ecash/bank_key.hpp"
 #include "quid/daemon/services/stopping.hpp"
 
@@ -60,6 +62,34 @@ void ask_for_new_key(Stores& stores, std::optional<Instant>& reminded) {
     }
 }
 
+/// `refusal` is why it last could not.
+void pay_allowance(Stores& stores, std::string& refusal) {
+    auto const paid =
+        stores.use([](OpenStores const& open) { return open.bank->treasury().pay_allowance_if_due(wall_clock()); });
+    if (!paid) {
+        if (std::exchange(refusal, paid.error().message) != refusal) {
+            spdlog::error("Cannot pay the allowance: {}. Change it with `quid bank allowance`.", refusal);
+        }
+    } else if (auto const& payout = *paid) {
+        refusal.clear();
+        spdlog::info("Paid the allowance of {} credits. Accounts paid: {}, skipped: {}", payout->credit,
+                     payout->accounts, payout->skipped);
+    }
+}
+
+/// It looks once an hour, and after a warning once a day.
+void warn_of_drought(Stores& stores, std::chrono::steady_clock::time_point& next_look) {
+    auto const now = std::chrono::steady_clock::now();
+    if (now < next_look) {
+        return;
+    }
+    auto const drought = stores.use([](OpenStores const& open) { return open.bank->economy().drought(wall_clock()); });
+    if (drought) {
+        spdlog::warn("{} `quid bank economy` shows more.", drought->describe());
+    }
+    next_look = now + std::chrono::hours(drought ? 24 : 1);
+}
+
 } // namespace
 
 std::jthread follow_schedule(Stores& stores) {
@@ -70,10 +100,14 @@ std::jthread follow_schedule(Stores& stores) {
         std::optional<Instant> reminded;
         std::string trouble;
         auto const started = std::chrono::steady_clock::now();
+        auto next_look_at_trade = started;
+        std::string allowance_refusal;
         // At a start or after a failure, an unfinished row is most likely our own.
         for (Duration patience{}; !stop.stop_requested();
              pause.wait_for(lock, stop, std::chrono::seconds(1), [] { return false; })) {
             try {
+                pay_allowance(stores, allowance_refusal);
+                warn_of_drought(stores, next_look_at_trade);
                 do_what_is_due(stores, stop, std::exchange(patience, Duration{}), started);
                 patience = row_patience;
                 ask_for_new_key(stores, reminded);

@@ -1,5 +1,6 @@
 #include "quid/daemon/services/server_status.hpp"
 
+#include "quid/cashlib/bank/economy.hpp"
 #include "quid/daemon/http/metrics.hpp"
 
 namespace quid::services {
@@ -26,6 +27,10 @@ std::string bank_metrics(bank::Bank& bank) {
            metric("bank_accounts", "Accounts by state.", "state",
                   {{"active", supply.accounts - supply.frozen_accounts}, {"frozen", supply.frozen_accounts}}) +
            metric("bank_paid_in_credits_total", "Paid for coins deposited or returned.", count(supply.paid_in)) +
+           metric("bank_week_turnover_credits", "Paid to sellers today and on the six days before.",
+                  count(bank.economy().last_week(wall_clock()))) +
+           metric("bank_trade_dry", "1 while trade has stopped, or is below a quarter of the usual.",
+                  bank.economy().drought(wall_clock()) ? 1 : 0) +
            metric("bank_coins_total", "Coins deposited or returned.", static_cast<std::int64_t>(supply.serials)) +
            metric("bank_ledger_rows", "Rows published.", newest.number) +
            metric("bank_ledger_timestamp_seconds", "When the newest row's period ended, or 0.", seconds(newest.time)) +

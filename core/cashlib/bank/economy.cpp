@@ -3,6 +3,8 @@
 #include "quid/cashlib/bank/store.hpp"
 #include "quid/cashlib/community/pass.hpp"
 
+#include <cmath>
+
 namespace quid::bank {
 namespace {
 
@@ -26,6 +28,13 @@ ledger::Flow sum_of_flows(std::span<ledger::Flow const> flows) {
 }
 
 } // namespace
+
+std::optional<std::int64_t> TradePeriod::top_percentage() const {
+    if (turnover == ledger::Flow{}) {
+        return std::nullopt;
+    }
+    return std::llround(100 * static_cast<double>(count(top_tenth)) / static_cast<double>(count(turnover)));
+}
 
 std::string Drought::describe() const {
     if (last_week == ledger::Flow{}) {

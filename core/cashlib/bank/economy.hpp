@@ -16,6 +16,9 @@ struct TradePeriod {
     /// The part of the turnover that the best-earning tenth of the members got. The tenth is rounded up.
     ledger::Flow top_tenth{};
     ledger::Flow granted{};
+
+    /// `top_tenth` as a share of the turnover, if there is any.
+    [[nodiscard]] std::optional<std::int64_t> top_percentage() const;
 };
 
 /// The last seven days have had no trade, or less than a quarter of the usual.
@@ -34,6 +37,8 @@ public:
     explicit EconomyView(BankStore& store);
 
     [[nodiscard]] std::vector<MemberFigures> members();
+    /// Closed accounts do not count.
+    [[nodiscard]] std::int64_t member_count() { return economy_.members_before(Instant::max()); }
     [[nodiscard]] std::int64_t members_seen_since(Instant time) { return economy_.members_seen_since(time); }
     [[nodiscard]] ledger::Measures measures() { return economy_.measures(); }
     /// Oldest first, up to the running one. None ends before the first member joined.

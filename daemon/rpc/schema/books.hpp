@@ -1,7 +1,7 @@
 // What the operator's commands print with --json. The desktop client, the demo and the simulator's live runs read it.
 #pragma once
 
-#include "quid/daemon/rpc/schema/keys.hpp"
+#include "quid/daemon/rpc/schema/audit.hpp"
 
 namespace quid::api {
 
@@ -24,6 +24,39 @@ struct BankBooks {
         key("deposits", &BankBooks::deposits);
         key("double_spends", &BankBooks::double_spends);
         key("disputes", &BankBooks::claims, nullable);
+    }
+};
+
+/// `quid bank supply`.
+struct BankSupply {
+    std::int64_t granted = 0;
+    std::int64_t balances = 0;
+    std::int64_t outstanding = 0;
+    std::int64_t invited = 0;
+    std::int64_t debts = 0;
+    std::int64_t paid_in = 0;
+    std::int64_t accounts = 0;
+    std::int64_t frozen_accounts = 0;
+    std::int64_t ledger_rows = 0;
+    std::int64_t gaps = 0;
+    std::int64_t cost_of_gaps = 0;
+    std::int64_t standard_price = 0;
+    std::vector<LedgerMeasure> measures;
+
+    static constexpr void keys(auto& key) {
+        key("granted", &BankSupply::granted);
+        key("balances", &BankSupply::balances);
+        key("outstanding", &BankSupply::outstanding);
+        key("invited", &BankSupply::invited);
+        key("debts", &BankSupply::debts);
+        key("paid_in", &BankSupply::paid_in);
+        key("accounts", &BankSupply::accounts);
+        key("frozen_accounts", &BankSupply::frozen_accounts);
+        key("ledger_rows", &BankSupply::ledger_rows);
+        key("gaps", &BankSupply::gaps);
+        key("cost_of_gaps", &BankSupply::cost_of_gaps);
+        key("standard_price", &BankSupply::standard_price);
+        key("measures", &BankSupply::measures);
     }
 };
 
