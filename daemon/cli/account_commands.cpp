@@ -1,6 +1,5 @@
 // The operator's commands about invites and accounts.
 #include "quid/cashlib/bank/economy.hpp"
-#include "quid/daemon/cli/credit_commands.hpp"
 #include "quid/daemon/cli/operator.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/rpc/schema/books.hpp"
@@ -15,11 +14,6 @@ Credits first_credit(bank::Bank& bank, Arguments const& arguments) {
     // Three downloads of a GiB. Simulated communities stall on much less, and on much more.
     auto const usual = 3 * count(bank.parameters().standard_price);
     return Credits{arguments.integer("--credit", 0, count(Credits::last)).value_or(usual)};
-}
-
-bank::AccountNumber account_argument(Arguments const& arguments) {
-    constexpr auto last = static_cast<std::int64_t>(bank::AccountNumber::last);
-    return static_cast<bank::AccountNumber>(arguments.integer("ACCOUNT", 1, last).value());
 }
 
 Result<> print_invite(bank::Bank& bank, Arguments const& arguments) {
@@ -73,9 +67,10 @@ api::BankAccount describe_member(bank::MemberFigures const& member) {
             .charged = count(member.charged),
             .balance = count(account.balance),
             .debt = count(account.debt),
-            .state = account.revoked  ? revoked
-                     : account.frozen ? frozen
-                                      : active,
+            .state = account.closed    ? closed
+                     : account.revoked ? revoked
+                     : account.frozen  ? frozen
+                                       : active,
             .note = account.note};
 }
 
@@ -103,8 +98,8 @@ Result<> list_accounts(bank::Bank& bank, Arguments const& arguments) {
 
 Result<> freeze_account(bank::Bank& bank, Arguments const& arguments) {
     QUID_CHECK(bank.freeze(account_argument(arguments)));
-    say("The account is frozen. It can withdraw no more coins, and within a minute its wallet stops starting "
-        "purchases.");
+    say("The account is frozen. It can withdraw no more coins, and within a minute its wallet stops buying and "
+        "giving.");
     say("It keeps its credit, stays in its swarms and can still sell. Its coins stay valid, so a changed wallet could "
         "spend them.");
     say("`quid bank pardon` ends the freeze. `quid bank close` puts a member out of the swarms.");
@@ -139,12 +134,6 @@ Result<> pay_kept_coins(bank::Bank& bank, Arguments const& arguments) {
     return {};
 }
 
-Command& add_account_command(Command& bank, std::string name, std::string summary) {
-    return bank.subcommand(std::move(name), std::move(summary))
-        .with_dir()
-        .argument("ACCOUNT", "The account's number, as `quid bank accounts` shows it");
-}
-
 } // namespace
 
 void add_account_commands(Command& bank) {
@@ -164,9 +153,10 @@ void add_account_commands(Command& bank) {
         .with_dir()
         .with_json()
         .runs(on_bank(list_accounts));
-    add_account_command(bank, "freeze", "Stop an account's withdrawals and purchases; it can still sell")
+    add_account_command(bank, "freeze", "Stop an account's withdrawals, purchases and gifts; it can still sell")
         .runs(on_bank(freeze_account));
-    add_account_command(bank, "pardon", "End an account's freeze and revocation").runs(on_bank(pardon_account));
+    add_account_command(bank, "pardon", "End an account's freeze, revocation or closure").runs(on_bank(pardon_account));
+    add_membership_commands(bank);
     add_credit_commands(bank);
     bank.subcommand("kept", "List the coins that were not paid, because their key was exhausted")
         .with_dir()

@@ -42,6 +42,7 @@ Result<> show_supply(bank::Bank& bank, Arguments const& arguments) {
     auto const supply = bank.supply(wall_clock());
     api::BankSupply shown{.granted = count(supply.granted),
                           .balances = count(supply.balances),
+                          .in_gifts = count(bank.economy().in_gifts()),
                           .outstanding = count(supply.granted - supply.balances),
                           .invited = count(supply.invited),
                           .debts = count(supply.debts),
@@ -65,13 +66,14 @@ Result<> show_supply(bank::Bank& bank, Arguments const& arguments) {
     };
     add("Granted", shown.granted);
     add("  in accounts", shown.balances);
+    add("    of that, in gifts and fees", shown.in_gifts);
     add("  in coins", shown.outstanding);
     add("Waiting in invites", shown.invited);
     add("Owed to sellers", shown.debts);
     add("Deposited or returned", shown.paid_in);
     add("Standard price", shown.standard_price, "credits a GiB");
     add("Members", shown.accounts, "accounts");
-    add("  frozen", shown.frozen_accounts, "accounts");
+    add("  frozen or closed", shown.frozen_accounts, "accounts");
     add("Ledger", shown.ledger_rows, "rows");
     add("Gaps in its history", shown.gaps, "gaps");
     add("  granted to cover them", shown.cost_of_gaps);

@@ -1,6 +1,4 @@
 // The operator's commands that give members new credit.
-#include "quid/daemon/cli/credit_commands.hpp"
-
 #include "quid/cashlib/bank/treasury.hpp"
 #include "quid/daemon/cli/operator.hpp"
 #include "quid/daemon/cli/terminal.hpp"

@@ -28,4 +28,15 @@ Command::Action on_catalogue(Result<> (*action)(catalogue::server::Keeper&, Argu
     };
 }
 
+bank::AccountNumber account_argument(Arguments const& arguments) {
+    constexpr auto last = static_cast<std::int64_t>(bank::AccountNumber::last);
+    return static_cast<bank::AccountNumber>(arguments.integer("ACCOUNT", 1, last).value());
+}
+
+Command& add_account_command(Command& bank, std::string name, std::string summary) {
+    return bank.subcommand(std::move(name), std::move(summary))
+        .with_dir()
+        .argument("ACCOUNT", "The account's number, as `quid bank accounts` shows it");
+}
+
 } // namespace quid::cli

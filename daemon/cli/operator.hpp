@@ -10,7 +10,13 @@ namespace quid::cli {
 [[nodiscard]] Command::Action on_bank(Result<> (*action)(bank::Bank&, Arguments const&));
 [[nodiscard]] Command::Action on_catalogue(Result<> (*action)(catalogue::server::Keeper&, Arguments const&));
 
+/// A command that takes an account's number, which `account_argument` reads.
+Command& add_account_command(Command& bank, std::string name, std::string summary);
+[[nodiscard]] bank::AccountNumber account_argument(Arguments const& arguments);
+
 void add_account_commands(Command& bank);
+void add_credit_commands(Command& bank);
+void add_membership_commands(Command& bank);
 void add_book_commands(Command& bank);
 void add_profile_commands(Command& bank);
 void add_moderation_commands(Command& bank);

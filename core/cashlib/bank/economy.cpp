@@ -63,6 +63,11 @@ std::vector<MemberFigures> EconomyView::members() {
     return store_.transact(read, store::Access::read);
 }
 
+Credits EconomyView::in_gifts() {
+    auto const pool = store_.gifts().pool();
+    return pool ? store_.account(*pool).value().balance : Credits{};
+}
+
 std::vector<TradePeriod> EconomyView::periods(Instant now, Stride stride, std::uint32_t most) {
     auto const length = static_cast<std::int64_t>(stride);
     auto const today = day_number(now);

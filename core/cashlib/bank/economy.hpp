@@ -37,10 +37,12 @@ public:
     explicit EconomyView(BankStore& store);
 
     [[nodiscard]] std::vector<MemberFigures> members();
-    /// Closed accounts do not count.
-    [[nodiscard]] std::int64_t member_count() { return economy_.members_before(Instant::max()); }
+    /// These two leave out closed accounts.
+    [[nodiscard]] std::int64_t member_count() { return members_seen_since({}); }
     [[nodiscard]] std::int64_t members_seen_since(Instant time) { return economy_.members_seen_since(time); }
     [[nodiscard]] ledger::Measures measures() { return economy_.measures(); }
+    /// Gifts that nobody has received yet, and the fees of paid invites.
+    [[nodiscard]] Credits in_gifts();
     /// Oldest first, up to the running one. None ends before the first member joined.
     [[nodiscard]] std::vector<TradePeriod> periods(Instant now, Stride stride, std::uint32_t most);
     /// Today and the six days before.

@@ -70,7 +70,7 @@ std::int64_t EconomyStore::members_before(Instant time) {
 
 std::int64_t EconomyStore::members_seen_since(Instant time) {
     return *database_.find<std::int64_t>(
-        "SELECT COUNT(*) FROM accounts WHERE is_pool = 0 AND COALESCE(last_seen, opened) >= ?", time);
+        "SELECT COUNT(*) FROM accounts WHERE is_pool = 0 AND closed = 0 AND COALESCE(last_seen, opened) >= ?", time);
 }
 
 std::optional<Instant> EconomyStore::trade_possible_since() {

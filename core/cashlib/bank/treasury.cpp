@@ -7,7 +7,7 @@ namespace quid::bank {
 namespace {
 
 bool is_in_good_standing(AccountSummary const& account) {
-    return !account.frozen && !account.revoked;
+    return !account.frozen && !account.revoked && !account.closed;
 }
 
 Credits room_for_credit(BankStore& store) {
@@ -74,10 +74,13 @@ Result<Payout> Treasury::grant_to_all(Instant now, Credits credit) {
 }
 
 Result<> Treasury::set_allowance(Instant now, Allowance const& allowance) {
-    for (auto const time : {allowance.period, allowance.seen_within.value_or(allowance.period)}) {
-        if (time < std::chrono::seconds(1) || time > std::chrono::days(3650)) {
-            return fail("an allowance's times must lie between 1 second and 3650 days");
-        }
+    constexpr Duration longest = std::chrono::days(3650);
+    if (allowance.period < std::chrono::seconds(1) || allowance.period > longest) {
+        return fail("an allowance's period must lie between 1 second and 3650 days");
+    }
+    // The bank notes a visit only every few minutes.
+    if (auto const within = allowance.seen_within; within && (*within < std::chrono::hours(1) || *within > longest)) {
+        return fail("the time within which a member must be seen must lie between 1 hour and 3650 days");
     }
     return store_.transact([&]() -> Result<> {
         QUID_CHECK(check_credit_for_each(store_, allowance.credit, economy_.members_before(Instant::max())));

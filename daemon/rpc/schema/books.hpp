@@ -31,6 +31,8 @@ struct BankBooks {
 struct BankSupply {
     std::int64_t granted = 0;
     std::int64_t balances = 0;
+    /// The part of them that waits in gifts, or that the bank has kept as fees.
+    std::int64_t in_gifts = 0;
     std::int64_t outstanding = 0;
     std::int64_t invited = 0;
     std::int64_t debts = 0;
@@ -46,6 +48,7 @@ struct BankSupply {
     static constexpr void keys(auto& key) {
         key("granted", &BankSupply::granted);
         key("balances", &BankSupply::balances);
+        key("in_gifts", &BankSupply::in_gifts);
         key("outstanding", &BankSupply::outstanding);
         key("invited", &BankSupply::invited);
         key("debts", &BankSupply::debts);
