@@ -4,7 +4,7 @@
 
 namespace quid::services {
 
-/// docs/bank.md lists these, and says what a client is told past each.
+/// docs/server-limits.md lists these, and says what a client is told past each.
 struct ServerLimits {
     /// For a handshake, and for a request before the time that its body earns.
     Duration timeout = std::chrono::seconds(20);

@@ -1,4 +1,4 @@
-// Whose turn a request to a bank or an arbiter takes. docs/bank.md says what follows for members.
+// Whose turn a request to a bank or an arbiter takes. docs/server-limits.md says what follows for members.
 #pragma once
 
 #include "quid/daemon/http/message.hpp"
