@@ -29,7 +29,7 @@ struct Listing {
     std::string description;
     BoundedList<std::string, max_tags> tags;
     std::int64_t size = 0;
-    /// What its publisher asks. Zero shares it for free.
+    /// What its publisher asks, as a relative price: see `at_standard`. Zero shares it for free.
     Price price = Price::standard;
 
     /// Refuses text that is too long, is no UTF-8 or holds control characters, and hashes or a size that cannot be.

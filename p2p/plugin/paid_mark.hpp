@@ -1,4 +1,4 @@
-// The entries "quid" of a community torrent: {"community": 32 bytes, "price": credits per GiB}. The one in the info
+// The entries "quid" of a community torrent: {"community": 32 bytes, "price": a relative price}. The one in the info
 // dictionary has a price only if Quid 0.1.0 made it. The other is at the top of the .torrent file.
 #pragma once
 
