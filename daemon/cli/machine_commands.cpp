@@ -43,6 +43,7 @@ Result<> unlink_machine(Arguments const& arguments) {
     } else {
         say("Machine {} is removed. Any coins that it had go back to the account, and are held there for some hours.",
             id);
+        say("If somebody else has that machine now, run `quid new-phrase` at once.");
     }
     return {};
 }

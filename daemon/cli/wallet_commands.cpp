@@ -64,7 +64,8 @@ Result<> show_wallet(Arguments const& arguments) {
     }
     say("Account {} at {}", wallet.account->number, wallet.account->bank);
     Table table({"", ">", ""});
-    table.add({"Total", std::to_string(wallet.total), "credits"});
+    table.add({"Total", std::to_string(wallet.total),
+               fmt::format("credits, or {} at the standard price", format_size(wallet.account->worth_bytes))});
     for (auto const& [label, figure] : {std::pair{"  at the bank", wallet.at_bank},
                                         {"  in coins", wallet.coins},
                                         {"  promised to sellers", wallet.promised},

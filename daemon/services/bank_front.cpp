@@ -27,8 +27,12 @@ std::vector<Signed<community::Parameters>> BankFront::parameters_after(std::uint
 std::optional<bank::AccountNumber> BankFront::sender_of(bank::Request const& request) {
     auto const signer = [&](ecash::AccountKey const& key, bank::MachineNumber number, auto const& message) {
         auto const account = store_.account(key);
-        auto const machine = account ? store_.machines().find({account->number, number}) : std::nullopt;
-        return machine && real_primitives().verify(machine->request_key, message) ? std::optional(account->number)
+        // A machine of an earlier phrase can still deposit.
+        auto const former = account ? std::nullopt : store_.former_key(key);
+        auto const machine = account || former
+                                 ? store_.machines().find({account ? account->number : former->account, number})
+                                 : std::nullopt;
+        return machine && real_primitives().verify(machine->request_key, message) ? std::optional(machine->id.account)
                                                                                   : std::nullopt;
     };
     if (auto const* const replay = std::get_if<Signed<bank::Replay>>(&request)) {

@@ -186,6 +186,7 @@ TEST_CASE_METHOD(KnownCommunity, "Known answers: machines and gifts") {
                            community::LinkKind::machine};
     auto const second = member.of_machine(bank::MachineNumber{2}, scheme);
     check_known("machine link", as_bytes(to_link(link)));
+    check_known("machine removal context", bank::UnlinkMachine::context(charter.id()));
     check_known("machine seed", second.seed);
     check_known("link ticket hash", bank::hash_of_ticket(wallet::ticket_of(primitives, link)));
     check_known("machine parcel",

@@ -196,16 +196,17 @@ void pin_bank(Formats& formats) {
     PIN_AS("bank::MemberRequest v2", bank::MemberRequest, v.community, v.account, v.order, v.machine);
     PIN(bank::SigningKeys, v.root, v.feed);
 
-    PIN(bank::MachineEntry, v.number, v.request_key, v.state, v.next_withdrawal, v.withdrawn, v.last_seen, v.note);
+    PIN(bank::MachineEntry, v.number, v.request_key, v.state, v.next_withdrawal, v.withdrawn, v.last_seen, v.note,
+        v.removal);
     PIN(bank::Roster, v.machines, v.highest);
     PIN(bank::LinkMachine, v.number, v.request_key, v.ticket, v.parcel);
-    PIN(bank::UnlinkMachine, v.number);
+    PIN(bank::UnlinkMachine, v.number, v.request_key, v.removal);
     PIN(bank::ParcelRequest, v.ticket, v.token);
     PIN(bank::ParcelReply, v.parcel);
     PIN(wallet::Linkage, v.machine, v.secret);
     PIN(wallet::MachineParcel, v.seed, v.linkage);
-    PIN(wallet::MachineNote, v.name, v.generation, v.coins, v.lacking, v.buys, v.next_withdrawal, v.withdrawn,
-        v.has_all_purses);
+    PIN(wallet::MachineNote, v.name, v.generation, v.written, v.coins, v.lacking, v.buys, v.next_withdrawal,
+        v.withdrawn, v.has_all_purses);
 
     PIN(bank::GiftId, v.key);
     PIN(bank::GiftCoins, v.community, v.gift, v.amount, v.coins);
@@ -554,7 +555,7 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
     }
     check_numbers({community::LinkKind::invite, community::LinkKind::machine, community::LinkKind::gift});
     check_numbers({bank::MachineState::awaited, bank::MachineState::linked, bank::MachineState::removed,
-                   bank::MachineState::former});
+                   bank::MachineState::former, bank::MachineState::expired});
     {
         using enum wallet::GiftState;
         check_numbers({sending, open, received, claiming, taken_back});

@@ -82,10 +82,18 @@ TEST_CASE_METHOD(Linked, "a linked machine cannot act for another") {
     Cheat thief(*this, second);
     constexpr bank::MachineNumber third{3};
     CHECK(is_refusal(thief.order(bank::LinkMachine{bank::MachineNumber{9}}), Refusal::invalid));
-    CHECK(is_refusal(thief.order(bank::UnlinkMachine{bank::MachineNumber::first}), Refusal::invalid));
-    CHECK(is_refusal(thief.order(bank::UnlinkMachine{third}), Refusal::invalid));
+    auto const removal = [&](wallet::Credentials const& keys, bank::MachineNumber number) {
+        return bank::UnlinkMachine{
+            number, verifying_key(keys.request_key),
+            keys.primitives.sign_digest(keys.request_key, bank::UnlinkMachine::context(keys.charter.id()))};
+    };
+    CHECK(is_refusal(thief.order(removal(owner.keys, bank::MachineNumber::first)), Refusal::invalid));
+    CHECK(is_refusal(thief.order(removal(owner.keys.of_machine(third, scheme), third)), Refusal::invalid));
+    CHECK(is_refusal(thief.order(removal(owner.keys, second_machine)), Refusal::invalid));
+    CHECK(is_refusal(thief.order(bank::UnlinkMachine{second_machine, verifying_key(thief.keys.request_key)}),
+                     Refusal::invalid));
     CHECK(is_refusal(thief.order(bank::PursesRequest{0}), Refusal::invalid));
-    CHECK(is_refusal(owner.order(bank::UnlinkMachine{bank::MachineNumber::first}), Refusal::invalid));
+    CHECK(is_refusal(owner.order(removal(owner.keys, bank::MachineNumber::first)), Refusal::invalid));
     CHECK(is_refusal(owner.order(bank::LinkMachine{third}), Refusal::out_of_turn));
     CHECK(is_refusal(owner.order(bank::PursesRequest{bank::first_withdrawal_of(third)}), Refusal::invalid));
     CHECK(is_refusal(owner.order(bank::PursesRequest{std::uint64_t{1} << 56U}), Refusal::invalid));
@@ -114,8 +122,9 @@ TEST_CASE_METHOD(Linked, "a removed machine gets no coins, passes or statements"
     Cheat thief(*this, second);
     auto const withdrawal = thief.withdrawal(1, 1);
     must(first->unlink_machine(now, second_machine));
-    for (bank::MemberRequest::Order const& order : std::vector<bank::MemberRequest::Order>{
-             withdrawal, bank::PassOrder{}, bank::StatementRequest{}, bank::Visit{{9, 9}}, bank::Return{}}) {
+    for (bank::MemberRequest::Order const& order :
+         std::vector<bank::MemberRequest::Order>{withdrawal, bank::PassOrder{}, bank::StatementRequest{},
+                                                 bank::Visit{{9, 9}}, bank::Return{}, bank::Deposit{}}) {
         CHECK(is_refusal(thief.order(order), Refusal::removed));
     }
 }
@@ -165,7 +174,65 @@ TEST_CASE_METHOD(Linked, "a bank that takes credit in another machine's name fai
     }
 }
 
-TEST_CASE_METHOD(Linked, "a bank gets no coins back with a note that is forged or repeated") {
+TEST_CASE_METHOD(Linked, "a bank that takes credit in the name of a silent machine fails the audit") {
+    if (GENERATE(false, true)) {
+        must(first->unlink_machine(now, second_machine));
+        first.settle();
+    }
+    lie_to_first([](bank::Slip& slip) {
+        take_sixteen(slip);
+        slip.outcome.roster->machines.back().withdrawn += Credits{16};
+        slip.outcome.roster->machines.back().note.clear();
+    });
+    first.settle();
+    CHECK_THAT(fault_of(first), Contains("and shows only 0"));
+}
+
+TEST_CASE_METHOD(Linked, "a bank cannot have a running machine's coins returned by calling it removed") {
+    buy(second, other, 16, all);
+    lie_to_first([](bank::Slip& slip) {
+        slip.outcome.roster->machines.back().state = bank::MachineState::removed;
+        slip.outcome.roster->machines.back().removal = Signature{};
+    });
+    let_pass(130, all);
+    CHECK_THAT(fault_of(first), Contains("without an order"));
+    CHECK(first->status().held == Credits{});
+}
+
+TEST_CASE_METHOD(Linked, "a bank cannot hide one machine's deposit behind another's") {
+    grant(other, 500);
+    buy(other, second, 200, all);
+    let_pass(70, all);
+    lie_to_first([](bank::Slip& slip) {
+        slip.statement.balance -= Credits{16};
+        slip.statement.paid_in += Credits{-16};
+    });
+    buy(other, first, 16, {});
+    first.settle();
+    CHECK_THAT(fault_of(first), Contains("history leaves"));
+}
+
+TEST_CASE_METHOD(Household, "a removed machine does not come back through a backup from before its link") {
+    auto& first = add_member(3072);
+    back_up();
+    auto const link = must(first->link_machine(now));
+    if (GENERATE(false, true)) {
+        back_up();
+    }
+    auto& stolen = add_wallet();
+    must(stolen->join(now, link));
+    Cheat const thief(*this, stolen);
+    auto const slip = std::get<Signed<bank::Slip>>(thief.order(bank::StatementRequest{}));
+    must(first->unlink_machine(now, second_machine));
+    now += 48h;
+    restore_bank();
+    first.settle();
+    std::ignore = thief.ask(sign(thief.keys.request_key, bank::Replay{slip, verifying_key(thief.keys.request_key)}));
+    CHECK(is_refusal(thief.order(bank::StatementRequest{}), Refusal::removed));
+    require_books({&first});
+}
+
+TEST_CASE_METHOD(Linked, "a bank gets no coins back with a note that is forged, old or repeated") {
     buy(first, other, 16, all);
     buy(second, other, count(second->balance().account), {&second, &other});
     REQUIRE(try_offer(second, other, 16).error() == Shortage::coins_elsewhere);
@@ -173,6 +240,11 @@ TEST_CASE_METHOD(Linked, "a bank gets no coins back with a note that is forged o
     auto const had = in_coins(first);
     SECTION("forged") {
         lie_to_first([](bank::Slip& slip) { slip.outcome.roster->machines.back().note.back() ^= 1U; });
+        let_pass(200, {&first});
+        CHECK(in_coins(first) == had);
+    }
+    SECTION("old") {
+        now += 3h;
         let_pass(200, {&first});
         CHECK(in_coins(first) == had);
     }

@@ -142,7 +142,6 @@ TEST_CASE_METHOD(TwoMachines, "a removed machine stops, and the first gets its c
     CHECK(desktop->machines().size() == 1);
     CHECK(desktop->status().held == Credits{had});
     CHECK(seedbox->status().removed);
-    CHECK(seedbox->balance().undeposited == Credits{});
     CHECK(try_offer(seedbox, other, 1).error() == Shortage::superseded);
     CHECK_THAT(error_of(seedbox->show_pass(now, PassScope::peer, {}, std::nullopt)), Contains("removed"));
     CHECK_FALSE(seedbox->take_over());
@@ -217,19 +216,22 @@ TEST_CASE_METHOD(TwoMachines, "a new phrase removes all other machines, and lose
     let_pass(100, all);
     auto const unused = must(desktop->link_machine(now));
     CHECK_THAT(error_of(seedbox->begin_move(now)), Contains("first machine"));
+    // The seedbox is off during the move, and has not deposited these.
+    buy(other, seedbox, 32, {});
     auto const phrase = must(desktop->begin_move(now));
     // It is killed after each round.
     for (int round = GENERATE(0, 40); round > 0; --round) {
         desktop->maintain(now += 1s);
         desktop.restart();
     }
-    let_pass(200, all);
+    let_pass(200, {&desktop, &other});
     CHECK(must(desktop->recovery_phrase()) == phrase);
+    let_pass(70, all);
     CHECK(seedbox->status().removed);
     CHECK_FALSE(add_wallet()->join(now, unused));
     pass_windows();
     require_books({&desktop, &other});
-    CHECK(total(desktop) == 3072 - 500);
+    CHECK(total(desktop) == 3072 - 500 + 32);
 
     auto& next = link_to(desktop);
     buy(next, other, 500, {&desktop, &other, &next});

@@ -36,7 +36,9 @@ enum class MachineState : std::uint8_t {
     removed,
     /// It belonged to an earlier recovery phrase. Its withdrawals count as the first machine's.
     former,
-    last = former,
+    /// Its link was not used in time. The bank stores this as `awaited`.
+    expired,
+    last = expired,
 };
 
 /// What a machine tells the others. Only they can read it, and all have one length.
@@ -52,15 +54,17 @@ struct MachineEntry {
     ledger::Flow withdrawn{};
     std::optional<Instant> last_seen;
     SealedNote note;
+    /// As in the order that removed it.
+    std::optional<Signature> removal;
 
     [[nodiscard]] bool is_in_use() const { return state == MachineState::awaited || state == MachineState::linked; }
     static auto fields(auto& self) {
         return std::tie(self.number, self.request_key, self.state, self.next_withdrawal, self.withdrawn, self.last_seen,
-                        self.note);
+                        self.note, self.removal);
     }
 };
 
-/// The machines that are in use, and the removed ones that have withdrawn.
+/// The machines of the present recovery phrase, by number.
 struct Roster {
     BoundedList<MachineEntry, static_cast<std::size_t>(MachineNumber::last)> machines;
     /// Of all that the account has had.
@@ -90,11 +94,18 @@ struct LinkMachine {
     static auto fields(auto& self) { return std::tie(self.number, self.request_key, self.ticket, self.parcel); }
 };
 
-/// The first machine removes any other, and another only itself.
+/// The first machine removes any other, and another only itself. One that the bank has lost in a gap is stored as
+/// removed, so that it cannot come back.
 struct UnlinkMachine {
     MachineNumber number = MachineNumber::first;
+    VerifyingKey request_key;
+    /// By that key. Without it, the bank could have the coins of a running machine returned by name.
+    Signature removal;
 
-    static auto fields(auto& self) { return std::tie(self.number); }
+    [[nodiscard]] static Digest context(CommunityId const& community) {
+        return hash_of("quid machine removal", community);
+    }
+    static auto fields(auto& self) { return std::tie(self.number, self.request_key, self.removal); }
 };
 
 struct ParcelRequest {

@@ -12,24 +12,25 @@ void MachineStore::add(Machine const& m) {
 
 void MachineStore::save(Machine const& m) {
     database_.execute("UPDATE machines SET state = ?, next_withdrawal = ?, last_visit = ?, last_seen = ?, parcel = ?,"
-                      " claimed_by = ? WHERE account = ? AND number = ?",
-                      m.state, m.next_withdrawal, m.last_visit, m.last_seen, m.parcel, m.claimed_by, m.id.account,
-                      m.id.number);
+                      " claimed_by = ?, removal = ? WHERE account = ? AND number = ?",
+                      m.state, m.next_withdrawal, m.last_visit, m.last_seen, m.parcel, m.claimed_by, m.removal,
+                      m.id.account, m.id.number);
 }
 
 template <class... Args>
 std::vector<Machine> MachineStore::select(char const* condition, Args const&... args) {
-    auto const sql = std::string("SELECT m.account, m.number, state, COALESCE(m.request_key, a.request_key),"
-                                 " next_withdrawal, m.withdrawn, last_visit, m.last_seen, ticket, parcel, link_expires,"
-                                 " claimed_by FROM machines m JOIN accounts a ON a.number = m.account WHERE ") +
-                     condition;
+    auto const sql =
+        std::string("SELECT m.account, m.number, state, COALESCE(m.request_key, a.request_key),"
+                    " next_withdrawal, m.withdrawn, last_visit, m.last_seen, ticket, parcel, link_expires,"
+                    " claimed_by, removal FROM machines m JOIN accounts a ON a.number = m.account WHERE ") +
+        condition;
     std::vector<Machine> machines;
     database_.for_each(
         sql.c_str(),
         [&](store::Row const& row) {
             auto& m = machines.emplace_back();
             row.read(m.id.account, m.id.number, m.state, m.request_key, m.next_withdrawal, m.withdrawn, m.last_visit,
-                     m.last_seen, m.ticket, m.parcel, m.link_expires, m.claimed_by);
+                     m.last_seen, m.ticket, m.parcel, m.link_expires, m.claimed_by, m.removal);
         },
         args...);
     return machines;

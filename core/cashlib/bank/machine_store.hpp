@@ -11,7 +11,7 @@ inline constexpr char const* machine_store_schema = R"(
     CREATE TABLE machines (
         account BIGINT NOT NULL REFERENCES accounts, number BIGINT NOT NULL, state BIGINT NOT NULL, request_key BLOB,
         next_withdrawal BIGINT NOT NULL, withdrawn BIGINT NOT NULL DEFAULT 0, last_visit BLOB, last_seen BIGINT,
-        ticket BLOB UNIQUE, parcel BLOB, link_expires BIGINT NOT NULL DEFAULT 0, claimed_by BLOB,
+        ticket BLOB UNIQUE, parcel BLOB, link_expires BIGINT NOT NULL DEFAULT 0, claimed_by BLOB, removal BLOB,
         PRIMARY KEY (account, number));
     INSERT INTO machines (account, number, state, next_withdrawal, withdrawn)
         SELECT number, 1, 1, next_withdrawal, withdrawn FROM accounts;
@@ -40,6 +40,7 @@ struct Machine {
     std::optional<Bytes> parcel;
     Instant link_expires;
     std::optional<ClaimToken> claimed_by;
+    std::optional<Signature> removal;
 
     [[nodiscard]] bool is_in_use(Instant now) const {
         return state == MachineState::linked || (state == MachineState::awaited && now < link_expires);

@@ -109,13 +109,11 @@ Reply Teller::serve(Instant now, Signed<MemberRequest> const& request) {
     // One refusal for all of these, so that a stranger cannot ask whether an account exists.
     if (!machine || machine->state == MachineState::awaited || request.value.community != charter()->id() ||
         !primitives().verify(machine->request_key, request)) {
-        return refuse_stranger(request);
+        return refuse_stranger(now, request);
     }
-    // What a removed machine has earned still belongs to the account.
     auto const& order = request.value.order;
-    if (machine->state != MachineState::linked &&
-        (machine->state != MachineState::removed || !std::holds_alternative<Deposit>(order))) {
-        return Refusal::removed;
+    if (machine->state != MachineState::linked) {
+        return refuse_removed(now, machine->id, order);
     }
     return std::visit([&](auto const& chosen) { return serve(now, Caller{*account, machine->id}, chosen); }, order);
 }

@@ -51,7 +51,9 @@ private:
     Reply serve(Instant now, Caller const& caller, GiftClaim const& claim);
 
     /// For a request that no account's present key has signed.
-    Refusal refuse_stranger(Signed<MemberRequest> const& request);
+    Refusal refuse_stranger(Instant now, Signed<MemberRequest> const& request);
+    /// What the machine has earned still belongs to the account, so a deposit is booked. It gets no statement.
+    Refusal refuse_removed(Instant now, MachineId machine, MemberRequest::Order const& order);
     bool is_ticket_of(Account const& account, ecash::Ticket const& ticket, ecash::TicketNonce const& nonce);
     std::optional<Refusal> objection_to(Instant now, Account const& asker, Move const& move);
     /// Nothing if the account has only ever had one machine.

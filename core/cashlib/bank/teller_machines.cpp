@@ -16,13 +16,22 @@ std::optional<Roster> Teller::roster(Instant now, AccountNumber account) {
     }
     Roster roster{.highest = machines.back().id.number};
     for (auto const& machine : machines) {
-        if (machine.is_in_use(now) || machine.withdrawn != ledger::Flow{}) {
-            roster.machines.push_back({machine.id.number, machine.request_key, machine.state, machine.next_withdrawal,
-                                       machine.withdrawn, machine.last_seen,
-                                       machine.last_visit.value_or(Visit{}).note});
+        if (machine.state != MachineState::former) {
+            bool const has_expired = machine.state == MachineState::awaited && !machine.is_in_use(now);
+            roster.machines.push_back({machine.id.number, machine.request_key,
+                                       has_expired ? MachineState::expired : machine.state, machine.next_withdrawal,
+                                       machine.withdrawn, machine.last_seen, machine.last_visit.value_or(Visit{}).note,
+                                       machine.removal});
         }
     }
     return roster;
+}
+
+Refusal Teller::refuse_removed(Instant now, MachineId machine, MemberRequest::Order const& order) {
+    if (auto const* const deposit = std::get_if<Deposit>(&order)) {
+        std::ignore = serve(now, Caller{store_.account(machine.account).value(), machine}, *deposit);
+    }
+    return Refusal::removed;
 }
 
 Reply Teller::serve(Instant now, Caller const& caller, Visit const& visit) {
@@ -108,20 +117,25 @@ Reply Teller::serve(Instant now, ParcelRequest const& request) {
 
 Reply Teller::serve(Instant now, Caller const& caller, UnlinkMachine const& order) {
     bool const may_remove = caller.machine.number == MachineNumber::first || caller.machine.number == order.number;
-    if (!may_remove || order.number == MachineNumber::first) {
+    if (!may_remove || order.number <= MachineNumber::first ||
+        !primitives().verify_digest(order.request_key, UnlinkMachine::context(charter()->id()), order.removal)) {
         return Refusal::invalid;
     }
     return store_.transact([&]() -> Reply {
-        auto machine = store_.machines().find({caller.number, order.number});
-        if (!machine) {
+        auto machines = store_.machines();
+        MachineId const id{caller.number, order.number};
+        if (!machines.find(id)) {
+            machines.add({.id = id, .request_key = order.request_key});
+        }
+        auto machine = machines.find(id).value();
+        if (machine.request_key != order.request_key || machine.state == MachineState::former) {
             return Refusal::invalid;
         }
-        if (machine->state != MachineState::former) {
-            machine->state = MachineState::removed;
-            machine->parcel.reset();
-            machine->last_visit.reset();
-            store_.machines().save(*machine);
-        }
+        machine.state = MachineState::removed;
+        machine.removal = order.removal;
+        machine.parcel.reset();
+        machine.last_visit.reset();
+        machines.save(machine);
         return slip(now, caller.machine, order, {.roster = roster(now, caller.number)});
     });
 }

@@ -4,7 +4,7 @@
 
 namespace quid::bank {
 
-Refusal Teller::refuse_stranger(Signed<MemberRequest> const& request) {
+Refusal Teller::refuse_stranger(Instant now, Signed<MemberRequest> const& request) {
     auto const former = store_.former_key(request.value.account);
     if (!former || request.value.community != charter()->id()) {
         return Refusal::unknown_account;
@@ -13,7 +13,9 @@ Refusal Teller::refuse_stranger(Signed<MemberRequest> const& request) {
         return primitives().verify(former->request_key, request) ? Refusal::replaced : Refusal::unknown_account;
     }
     auto const machine = store_.machines().find({former->account, request.value.machine});
-    return machine && primitives().verify(machine->request_key, request) ? Refusal::removed : Refusal::unknown_account;
+    return machine && primitives().verify(machine->request_key, request)
+               ? refuse_removed(now, machine->id, request.value.order)
+               : Refusal::unknown_account;
 }
 
 bool Teller::is_ticket_of(Account const& account, ecash::Ticket const& ticket, ecash::TicketNonce const& nonce) {

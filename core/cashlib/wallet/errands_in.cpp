@@ -35,7 +35,18 @@ Result<bool> Errands::deposit(Instant now, Credentials const& member) {
     for (auto const& item : queued) {
         deposit.payments.push_back(item.payment);
     }
-    QUID_TRY(slip, bank_.slip_for(member, deposit));
+    QUID_TRY(reply, bank_.exchange(member, BankClient::signed_by(member, deposit)));
+    if (auto const* const refusal = std::get_if<bank::Refusal>(&reply);
+        refusal && *refusal == bank::Refusal::removed && !member.is_first_machine()) {
+        // The bank has booked them, and gives this machine no receipts. So they stay, and make room for the next.
+        store_.transact([&] {
+            for (auto const& item : queued) {
+                store_.postpone_payment(item.number, now + std::chrono::days(1));
+            }
+        });
+        return true;
+    }
+    QUID_TRY(slip, bank_.accept_slip(member, deposit, reply));
     QUID_TRY(findings, audit_.check_receipts(now, member, {deposit, slip}));
     auto const& receipts = slip.value.outcome.receipts;
     // Noted before the payments leave the standing, so that nobody sees them settled and not yet known as bad.

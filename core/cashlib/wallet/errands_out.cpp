@@ -146,7 +146,10 @@ Result<> Errands::fetch_missing_purses(Instant now, Credentials const& member, s
 }
 
 Result<> Errands::fetch_purses_of(Instant now, Credentials const& member, OtherMachine removed) {
-    auto const take = [&](bank::Withdrawal const& withdrawal) { store_.suspect_purse(withdrawal.number); };
+    auto const take = [&](bank::Withdrawal const& withdrawal) {
+        store_.suspect_purse(withdrawal.number);
+        removed.fetched += withdrawal.shape.value();
+    };
     auto const advance = [&](std::uint64_t next) {
         removed.next_purse = next;
         store_.fleet().save(removed);

@@ -39,7 +39,13 @@ private:
     };
 
     void show_roster(Credentials const& member, bank::Roster roster);
-    void check_roster(Credentials const& member, Signed<bank::Slip> const& slip);
+    /// Only the first machine can tell these.
+    void check_listing(Credentials const& member, Signed<bank::Slip> const& slip);
+    [[nodiscard]] bool has_derived_key(Credentials const& member, bank::MachineEntry const& entry);
+    [[nodiscard]] bool is_proved_removed(Credentials const& member, bank::MachineEntry const& entry);
+    void check_against_notes(Signed<bank::Slip> const& slip);
+    [[nodiscard]] Credits unlisted_in(bank::Slip const& slip);
+    [[nodiscard]] std::optional<bank::MachineState> state_of(bank::MachineNumber number) const;
     [[nodiscard]] bool is_in_use(bank::MachineNumber number) const;
     [[nodiscard]] Result<> remove(Credentials const& member, bank::MachineNumber number);
 
@@ -54,6 +60,8 @@ private:
     std::vector<HeardMachine> others_;
     std::map<bank::MachineNumber, Charge> charges_;
     Instant last_gap_;
+    /// Each takes several multiplications, and every visit lists them all.
+    std::map<bank::MachineNumber, VerifyingKey> request_keys_;
 };
 
 } // namespace quid::wallet

@@ -12,6 +12,8 @@ struct MachineNote {
     MachineName name;
     /// Of the visit that carried it.
     bank::Generation generation;
+    /// By its own clock.
+    Instant written;
     /// Free or promised.
     Credits coins{};
     /// What it needs in the account before a purchase can go on.
@@ -24,8 +26,8 @@ struct MachineNote {
     bool has_all_purses = false;
 
     static auto fields(auto& self) {
-        return std::tie(self.name, self.generation, self.coins, self.lacking, self.buys, self.next_withdrawal,
-                        self.withdrawn, self.has_all_purses);
+        return std::tie(self.name, self.generation, self.written, self.coins, self.lacking, self.buys,
+                        self.next_withdrawal, self.withdrawn, self.has_all_purses);
     }
 };
 

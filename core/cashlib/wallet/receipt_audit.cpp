@@ -160,14 +160,15 @@ Result<> ReceiptAudit::reclaim_kept_coins(Instant now, Credentials const& member
         }
         auto const& receipts = slip.value.outcome.receipts;
         auto const unpaid_before = unpaid;
+        bool const is_shared = store_.fleet().has_had_others();
         store_.update_books([&](Books& books) {
             for (std::size_t place = 0; place < coins.size(); ++place) {
                 auto const receipt = place < receipts.size() ? receipts[place] : bank::Receipt{};
                 if (receipt.verdict == bank::Verdict::later) {
                     continue;
                 }
-                // The statements must show it from now on.
-                books.paid_in += std::min(receipt.paid, coins[place].value);
+                // The statements must show it from now on. With several machines, a visit may have counted it already.
+                books.paid_in += is_shared ? Credits{} : std::min(receipt.paid, coins[place].value);
                 unpaid += receipt.verdict == bank::Verdict::key_exhausted ? coins[place].value : Credits{};
                 store_.forget_withheld_coin(coins[place].id);
             }

@@ -88,9 +88,8 @@ bool Recovery::adjust(Books& books, bank::Statement const& statement) {
     }
     auto const lacking =
         std::clamp(books.paid_in - statement.paid_in + under_way, Credits{}, books.paid_in - ledger::Flow{});
-    // The slips of an earlier folder's deposits are not here, and nor are those from before this machine was linked.
-    bool const has_all_slips =
-        store.visit().visit.generation.restores == 0 && store.machine() == bank::MachineNumber::first;
+    // The slips of an earlier folder's deposits are not here, and nor are another machine's.
+    bool const has_all_slips = store.visit().visit.generation.restores == 0 && !store.fleet().has_had_others();
     books.paid_in += -(has_all_slips ? std::min(lacking, store_.unsure_income()) : lacking);
 
     // Charges and repayments come again as others bring their orders. The next visit explains the balance.

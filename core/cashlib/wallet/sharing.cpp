@@ -32,6 +32,7 @@ bool Sharing::buys(Instant now) {
 MachineNote Sharing::note(Instant now, bank::Generation const& generation) {
     auto const books = store_.books();
     MachineNote note{.generation = generation,
+                     .written = now,
                      .coins = store_.value_in(CoinState::free) + store_.value_in(CoinState::promised),
                      .buys = buys(now),
                      .next_withdrawal = books.next_withdrawal,
@@ -85,10 +86,12 @@ void Sharing::serve(Instant now, HeardMachine const& other) {
         lacking > Credits{} && store_.machine() < entry.number) {
         return;
     }
-    // A bank that repeated a note could have all coins come back, and see how many were spent.
+    // A bank that repeated a note, or kept some for later, could have all coins come back, and see how many were spent.
+    // Each machine's clock may be off by the tolerance.
     auto machine = store_.fleet().other(entry.number);
     auto const free = store_.value_in(CoinState::free);
-    if (note->generation <= machine.served || free == Credits{}) {
+    if (note->generation <= machine.served || now > note->written + 2 * community::clock_tolerance ||
+        free == Credits{}) {
         return;
     }
     auto const helping = !buys(now)                                 ? stock_tranche
@@ -97,7 +100,7 @@ void Sharing::serve(Instant now, HeardMachine const& other) {
     machine.served = note->generation;
     store_.transact([&] {
         store_.fleet().save(machine);
-        give_up_coins(half_or_helping(free, std::max(helping, note->lacking - books.available())));
+        give_up_coins(half_or_helping(free, std::clamp(note->lacking - books.available(), helping, stock_tranche)));
     });
 }
 

@@ -158,7 +158,7 @@ void WalletStore::advance_seed() {
         save(SeedRole::former, seed().value());
         database_->execute("DELETE FROM other_seeds WHERE role = ?", SeedRole::next);
         database_->execute("DELETE FROM passes");
-        database_->execute("DELETE FROM other_machines");
+        database_->execute("UPDATE OR REPLACE other_machines SET number = -number WHERE number > 0");
         rewrite_secrets([&] { save(next); });
     });
 }

@@ -99,7 +99,6 @@ void Upkeep::run_bank_chores(Round& round) {
     }
     // After a lost reply to a move, no other named request would be answered.
     run(round, chores_.move, [&] { return mover_.go_on(*context_.member()); });
-    run(round, chores_.machines, [&] { return fleet_.go_on(now, *context_.member()); });
     // Early, so that a statement seldom comes while the outcome of a deposit is unknown.
     run(round, chores_.deposit, [&] { return errands_.deposit(now, *context_.member()); });
     run(round, chores_.gifts, [&]() -> Result<bool> {
@@ -122,6 +121,7 @@ void Upkeep::run_bank_chores(Round& round) {
     }
     read_news(round);
     visit_bank(round);
+    run(round, chores_.machines, [&] { return fleet_.go_on(now, *context_.member()); });
     move_coins(round);
     // A wallet that cannot withdraw or deposit can still sell and swap, so it goes on getting passes.
     passes_.run(now, round.is_busy ? PassErrand::Days::today : PassErrand::Days::all);

@@ -60,6 +60,10 @@ Result<> Visits::take_statement(Instant now, Credentials const& member, Signed<b
     QUID_CHECK(errands_.fetch_missing_purses(now, member, adopted.next_withdrawal));
     audit_.check_statement(now, member, slip, books.account.totals(),
                            unanswered + fleet_.withdrawn_elsewhere(slip.value));
+    // Or the other machines' deposits would hide one of ours that the bank has not booked.
+    if (store_.fleet().has_had_others() && !errands_.is_income_in_doubt(now) && store_.undeposited().empty()) {
+        store_.update_books([&](Books& changed) { changed.paid_in = std::max(changed.paid_in, statement.paid_in); });
+    }
     if (adopted.next_withdrawal < books.next_withdrawal) {
         return fail("the bank has forgotten withdrawals of this account: tell its operator");
     }
