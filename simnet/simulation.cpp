@@ -41,6 +41,9 @@ Results simulate_paid(World& world, Progress const& progress) {
 } // namespace
 
 Result<Results> simulate(Scenario const& scenario, std::uint64_t seed, Progress const& progress) {
+    if (scenario.economy) {
+        return fail("{} describes an economy, and no swarm", scenario.name);
+    }
     World world(scenario, seed);
     auto results = scenario.is_paid() ? simulate_paid(world, progress) : simulate_unpaid(world, progress);
     results.seed = seed;

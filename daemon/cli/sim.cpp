@@ -3,7 +3,7 @@
 #include "quid/daemon/cli/demo_stage.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/simnet/live/live.hpp"
-#include "quid/simnet/report/output.hpp"
+#include "quid/simnet/report/economy_report.hpp"
 #include "quid/simnet/simulation.hpp"
 #include "quid/simnet/sweep/sweep.hpp"
 
@@ -67,6 +67,14 @@ Result<sim::Results> play_on_loopback(sim::Scenario const& scenario, std::uint64
     return sim::play_live(scenario, seed, loopback, progress_when_slow(scenario.name));
 }
 
+Result<> compare_regimes(sim::Scenario const& scenario, std::uint64_t seed, std::filesystem::path const& out) {
+    QUID_TRY(outcomes, sim::economy::compare(*scenario.economy, seed));
+    QUID_CHECK(sim::write_run(scenario, outcomes, out));
+    print_figures(sim::regime_table(sim::summarise(scenario, outcomes)));
+    say("All money is accounted for. The report is {}", (out / "report.html").string());
+    return {};
+}
+
 Result<> run_scenario(Arguments const& arguments) {
     auto const seed = arguments.integer("--seed", 0, std::numeric_limits<std::int64_t>::max()).value_or(1);
     auto const out = *arguments.path("--out");
@@ -74,6 +82,9 @@ Result<> run_scenario(Arguments const& arguments) {
              sim::load_scenario(*arguments.text("SCENARIO"), all_parsed(arguments, "--set", sim::parse_override)));
     QUID_CHECK(arguments.has("--live") ? sim::check_playable(scenario) : Result<>());
     QUID_CHECK(sim::make_output_folder(out));
+    if (scenario.economy) {
+        return compare_regimes(scenario, seed, out);
+    }
     QUID_TRY(results, arguments.has("--live") ? play_on_loopback(scenario, seed)
                                               : sim::simulate(scenario, seed, progress_when_slow(scenario.name)));
     QUID_CHECK(sim::write_run(scenario, results, out));
@@ -123,7 +134,7 @@ Command& takes_scenario(Command& command) {
 } // namespace
 
 void add_sim_commands(Command& quid) {
-    auto& group = quid.subcommand("sim", "Simulate swarms");
+    auto& group = quid.subcommand("sim", "Simulate swarms, and a community's economy");
     takes_scenario(group.subcommand("run", "Run a scenario once"))
         .option("--seed", "N", "The same seed gives the same results (default: 1)")
         .flag("--live", "Play it with real daemons on loopback, instead of in virtual time")

@@ -332,6 +332,9 @@ private:
 
 Result<> check_playable(Scenario const& scenario) {
     auto const refuse = [](std::string_view key, std::string_view why) { return fail("{}: a live run {}", key, why); };
+    if (scenario.economy) {
+        return refuse("compare", "plays a swarm, and not months of an economy");
+    }
     if (scenario.regime != Regime::tit_for_tat && scenario.regime != Regime::buy_and_barter) {
         return refuse("regime", "has ordinary torrents (tit-for-tat) or paid ones (buy-and-barter)");
     }

@@ -113,6 +113,10 @@ Result<> write_run(Scenario const& scenario, Results const& results, std::filesy
     QUID_CHECK(write_output(folder / "downloads.csv", downloads_csv(scenario, results)));
     QUID_CHECK(write_output(folder / "timeline.csv", timeline_csv(scenario, results)));
     QUID_CHECK(write_output(folder / "report.html", run_report(scenario, results, summary)));
+    return write_summary(summary, folder);
+}
+
+Result<> write_summary(Summary const& summary, std::filesystem::path const& folder) {
     return write_output(folder / "summary.json", summary.dump(2, ' ', false, Summary::error_handler_t::replace) + '\n');
 }
 

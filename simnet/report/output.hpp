@@ -16,6 +16,7 @@ namespace quid::sim {
 /// Also tells early whether results could be written there.
 [[nodiscard]] Result<> make_output_folder(std::filesystem::path const& folder);
 [[nodiscard]] Result<> write_output(std::filesystem::path const& file, std::string_view text);
+[[nodiscard]] Result<> write_summary(Summary const& summary, std::filesystem::path const& folder);
 /// Text that a spreadsheet would run as a formula gets a ' in front.
 [[nodiscard]] std::string csv_cell(std::string_view text);
 

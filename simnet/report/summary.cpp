@@ -12,11 +12,6 @@ namespace {
 
 constexpr int summary_format = 1;
 
-/// More digits would only be noise.
-Summary rounded(std::optional<double> value) {
-    return value ? Summary(std::stod(fmt::format("{:.6g}", *value))) : Summary();
-}
-
 std::optional<double> mean_of(std::vector<double> const& values) {
     return ratio(std::accumulate(values.begin(), values.end(), 0.0), values.size());
 }
@@ -171,18 +166,27 @@ std::string format_figure(std::optional<double> value) {
     return !value ? "-" : std::abs(*value) >= 1000 ? fmt::format("{:.0f}", *value) : fmt::format("{:.4g}", *value);
 }
 
-Summary summarise(Scenario const& scenario, Results const& results) {
+Summary rounded(std::optional<double> value) {
+    return value ? Summary(std::stod(fmt::format("{:.6g}", *value))) : Summary();
+}
+
+Summary summary_heading(Scenario const& scenario) {
     Summary summary{{"format", summary_format},
                     {"scenario", scenario.name},
                     {"fingerprint", scenario.fingerprint},
-                    {"set", Summary::object()},
-                    {"regime", scenario.regime_name()},
-                    {"mode", results.is_live ? "live" : "virtual"},
-                    {"seed", results.seed},
-                    {"length_s", seconds_in(results.length)}};
+                    {"set", Summary::object()}};
     for (auto const& change : scenario.overrides) {
         summary["set"][change.key] = change.value;
     }
+    return summary;
+}
+
+Summary summarise(Scenario const& scenario, Results const& results) {
+    auto summary = summary_heading(scenario);
+    summary["regime"] = scenario.regime_name();
+    summary["mode"] = results.is_live ? "live" : "virtual";
+    summary["seed"] = results.seed;
+    summary["length_s"] = seconds_in(results.length);
     summary["downloads"] = download_figures(results, [](DownloadResult const&) { return true; });
     summary["orphaned"] = download_figures(results, [](DownloadResult const& download) { return download.orphaned; });
     for (std::size_t index = 0; index < scenario.classes.size(); ++index) {

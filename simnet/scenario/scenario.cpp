@@ -181,9 +181,7 @@ auto read_groups(Section& root, std::string_view key, std::size_t most, Read rea
     return groups;
 }
 
-void read_scenario(Section root, Scenario& scenario) {
-    root.text("name", scenario.name);
-    root.text("description", scenario.description);
+void read_swarm(Section& root, Scenario& scenario) {
     if (auto const regime = root.choice("regime", regime_names)) {
         scenario.regime = static_cast<Regime>(*regime);
     }
@@ -210,6 +208,15 @@ void read_scenario(Section root, Scenario& scenario) {
     scenario.faults = read_faults(root, scenario.duration, class_names);
     if (auto const section = root.table("curious_bank"); !section.is_empty()) {
         scenario.curious_bank = read_curious_bank(section, scenario);
+    }
+}
+
+void read_scenario(Section root, Scenario& scenario) {
+    root.text("name", scenario.name);
+    root.text("description", scenario.description);
+    scenario.economy = read_economy(root);
+    if (!scenario.economy) {
+        read_swarm(root, scenario);
     }
     auto sweep = root.table("sweep");
     sweep.integer("seeds", scenario.sweep.seeds, 1, 10'000);
@@ -249,6 +256,17 @@ Result<> apply_override(toml::table& root, Override const& change) {
     return {};
 }
 
+Result<> apply_case(toml::table& root, std::string_view changes) {
+    if (trim(changes) == "base") {
+        return {};
+    }
+    for (auto const& text : split(changes, ';')) {
+        QUID_TRY(change, parse_override(text));
+        QUID_CHECK(apply_override(root, change));
+    }
+    return {};
+}
+
 std::string fingerprint_of(toml::table values) {
     values.erase("sweep");
     std::ostringstream canonical;
@@ -266,7 +284,7 @@ Result<Scenario> parse_scenario(std::string_view text, std::filesystem::path con
     try {
         auto root = toml::parse(text);
         for (auto const& change : overrides) {
-            QUID_CHECK(apply_override(root, change));
+            QUID_CHECK(change.key == "case" ? apply_case(root, change.value) : apply_override(root, change));
         }
         Scenario scenario{.name = printable(file.stem().string()), .overrides = overrides};
         read_scenario({root, "", file.string()}, scenario);

@@ -1,7 +1,7 @@
 // An experiment, as a TOML file describes it. docs/simulator.md explains every key.
 #pragma once
 
-#include "quid/cashlib/exchange/price.hpp"
+#include "quid/simnet/scenario/economy_plan.hpp"
 
 #include <filesystem>
 #include <optional>
@@ -144,7 +144,8 @@ struct Fault {
     Duration lasts = std::chrono::seconds(30);
 };
 
-/// A key such as "regime" or "class.riders.count", and a value as it would be typed.
+/// A key such as "regime" or "class.riders.count", and a value as it would be typed. The key "case" holds several
+/// changes, as in "a=1; b=2", or none, as "base".
 struct Override {
     std::string key;
     std::string value;
@@ -183,6 +184,8 @@ struct Scenario {
     /// In the order in which they begin.
     std::vector<Outage> outages;
     std::vector<Fault> faults;
+    /// With it there is no swarm, and what stands above from `regime` on means nothing.
+    std::optional<EconomyPlan> economy;
     SweepPlan sweep;
 
     [[nodiscard]] bool is_paid() const { return regime >= Regime::buy_only; }

@@ -2,6 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
+#include "quid/simnet/report/economy_report.hpp"
 #include "quid/simnet/simulation.hpp"
 #include "quid/simnet/sweep/estimates.hpp"
 
@@ -34,6 +35,9 @@ Result<SweepPlan> plan_of(SweepRequest const& request) {
     }
     plan.axes = request.axes.empty() ? plan.axes : request.axes;
     plan.shown = request.shown.empty() ? plan.shown : request.shown;
+    if (plan.shown.empty() && base.economy) {
+        plan.shown = main_figures(base.economy->comparison);
+    }
     plan.seeds = request.seeds.value_or(plan.seeds);
     for (auto const& axis : plan.axes) {
         if (std::ranges::count(plan.axes, axis.key, &Axis::key) > 1 ||
@@ -79,8 +83,13 @@ std::string folder_name(SweepPoint const& point) {
 
 Result<> make_run(SweepRun const& run) {
     try {
-        QUID_TRY(results, simulate(run.point->scenario, run.seed));
-        return write_run(run.point->scenario, results, run.folder);
+        auto const& scenario = run.point->scenario;
+        if (scenario.economy) {
+            QUID_TRY(outcomes, economy::compare(*scenario.economy, run.seed));
+            return write_run(scenario, outcomes, run.folder);
+        }
+        QUID_TRY(results, simulate(scenario, run.seed));
+        return write_run(scenario, results, run.folder);
     } catch (std::exception const& error) {
         return fail("{}", error.what());
     }

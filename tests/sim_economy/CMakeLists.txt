@@ -1,0 +1,1 @@
+quid_test(sim-economy quid::harness quid::simnet)
