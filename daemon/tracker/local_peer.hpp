@@ -32,6 +32,8 @@ struct Presence {
     std::vector<TorrentId> lonely;
     /// Grows each time that the user asks, which may be for a torrent that was lonely already.
     std::uint64_t reannounces = 0;
+    /// Those of `torrents` in which a patron is looking for the seeders.
+    std::vector<TorrentId> seeking;
 };
 
 enum class Way : std::uint8_t { tcp, utp, last = utp };

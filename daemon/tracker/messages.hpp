@@ -49,8 +49,10 @@ struct Item {
     /// Nothing leaves the swarm.
     std::optional<Role> role;
     Need need = Need::nothing;
+    /// A patron meets those who offer the torrent, though it does not want it.
+    bool seeks_seeders = false;
 
-    static auto fields(auto& self) { return std::tie(self.swarm, self.role, self.need); }
+    static auto fields(auto& self) { return std::tie(self.swarm, self.role, self.need, self.seeks_seeders); }
 };
 
 /// Answered with News.

@@ -58,6 +58,15 @@ bool PeerExtension::on_interested() {
     return guard_.hides_interest(torrent_->mode());
 }
 
+// A visitor has nowhere to put what a peer gives away.
+bool PeerExtension::on_unchoke() {
+    return torrent_->is_visitor();
+}
+
+bool PeerExtension::on_allowed_fast(lt::piece_index_t /*piece*/) {
+    return theirs_.charges || torrent_->is_visitor();
+}
+
 bool PeerExtension::on_piece(lt::peer_request const& block, lt::span<char const> /*data*/) {
     if (peer_ != nullptr && !theirs_.charges) {
         last_gift_ = running_clock();
@@ -221,7 +230,14 @@ void PeerExtension::refresh(Instant now) {
 bool PeerExtension::is_redundant(Instant now) {
     auto const& connection = wire_.connection();
     return now > connected_ + shortest_connection && torrent_->is_checked() && has_announced_ &&
-           connection.upload_only() && connection.has_metadata() && !connection.is_interesting() && !is_busy();
+           connection.upload_only() && connection.has_metadata() && !connection.is_interesting() && !is_busy() &&
+           !is_in_wage_round();
+}
+
+// A patron may be a seed itself.
+bool PeerExtension::is_in_wage_round() const {
+    return peer_ != nullptr &&
+           (torrent_->swarm()->pays_wages() || (peer_->session && peer_->session->is_with_a_patron()));
 }
 
 void PeerExtension::report_to_swarm(Instant now) {

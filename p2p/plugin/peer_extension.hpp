@@ -22,7 +22,8 @@ public:
     bool on_request(lt::peer_request const& request) override;
     bool on_interested() override;
     void sent_unchoke() override { refresh_soon(); }
-    bool on_allowed_fast(lt::piece_index_t /*piece*/) override { return theirs_.charges; }
+    bool on_unchoke() override;
+    bool on_allowed_fast(lt::piece_index_t piece) override;
     bool on_piece(lt::peer_request const& block, lt::span<char const> data) override;
     bool on_have(lt::piece_index_t piece) override;
     bool on_dont_have(lt::piece_index_t /*piece*/) override { return pieces_announced(); }
@@ -70,6 +71,7 @@ private:
     void say_hello();
     void start_session();
     [[nodiscard]] bool is_redundant(Instant now);
+    [[nodiscard]] bool is_in_wage_round() const;
     [[nodiscard]] bool is_busy() const { return peer_ != nullptr && peer_->session && peer_->session->is_busy(); }
     void keep_place(Instant now);
     void tell_of_our_version();

@@ -33,7 +33,7 @@ void SpoolWarehouse::deliver(TorrentId const& torrent, ReceivedLot const& lot, T
     auto* const extension = find_(torrent);
     if (!spool) {
         fail_later(std::move(then), fail("the lot's spool file is gone"));
-    } else if (extension == nullptr || !extension->is_checked()) {
+    } else if (extension == nullptr || !extension->is_checked() || extension->is_visitor()) {
         fail_later(std::move(then), fail_for_now("the torrent is not ready"));
     } else {
         extension->writer().deliver(lot, std::move(spool), std::move(then));

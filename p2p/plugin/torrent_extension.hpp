@@ -32,9 +32,12 @@ public:
 
     [[nodiscard]] LotContents describe(PieceList const& pieces) const override;
     void remove_under_way(PieceSet& pieces) const override;
-    [[nodiscard]] bool can_store() const override { return can_store_; }
+    [[nodiscard]] bool can_store() const override { return can_store_ && !is_visitor_; }
     [[nodiscard]] bool is_behind() const override { return writer_ && writer_->is_behind(); }
 
+    /// It has no files, and is here for a patron's round.
+    void only_visit() { is_visitor_ = true; }
+    [[nodiscard]] bool is_visitor() const { return is_visitor_; }
     void set_terms(Instant now, TorrentTerms terms);
     /// Opens the swarm if it should be open, and looks at every peer.
     void refresh(Instant now);
@@ -122,6 +125,7 @@ private:
     std::set<lt::tcp::endpoint> redialled_;
     std::set<lt::address> told_of_version_;
     bool awaits_hashes_ = false;
+    bool is_visitor_ = false;
     bool is_detached_ = false;
     bool is_finished_ = false;
     bool can_store_ = false;

@@ -12,6 +12,8 @@ namespace quid::p2p {
 
 class Doorkeeper;
 class FreshHashes;
+struct Payroll;
+struct WageReport;
 
 /// Both must outlive the Trading that is given them.
 struct TradingAccount {
@@ -73,6 +75,17 @@ public:
     /// The user allows the wanted pieces that were paid for and are now missing to be bought again, and the default
     /// budget grows by their price. It concerns a torrent that is in the session and checked.
     void buy_again(TorrentId const& id);
+
+    /// As `prepare`, for a torrent that a patron adds without files, for one round. It fetches no piece. Null before
+    /// joining, and if the id is in use. A `prepare` of the same torrent ends the visit.
+    [[nodiscard]] std::shared_ptr<Doorkeeper const> prepare_visit(TorrentId const& id, lt::add_torrent_params& params);
+    /// Takes it out of the session, if it is a visitor.
+    void end_visit(TorrentId const& id);
+    // A round of wages, in a visitor or any other torrent. See WageRound. Its report is lost with the torrent.
+    void gather_seeders(TorrentId const& id);
+    void pay_wages(TorrentId const& id, Payroll const& payroll);
+    [[nodiscard]] std::optional<WageReport> wage_report(TorrentId const& id);
+    [[nodiscard]] std::optional<WageReport> end_wages(TorrentId const& id);
 
     /// Whether pieces were paid for under this id, or a contract is open, also if the torrent has been removed.
     [[nodiscard]] bool has_history(TorrentId const& id);

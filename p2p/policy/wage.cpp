@@ -7,9 +7,10 @@ namespace {
 
 /// Where the budget allows it. A smaller share buys fewer rounds, and a larger one more.
 constexpr double usual_rounds_per_period = 4;
-/// The smallest purse pays so many seeders.
-constexpr std::int64_t wages_in_least_purse = 4;
-/// The fewest tickets that a seller gives out take this much in ordinary coins.
+/// The smallest purse pays all the seeders of a rare torrent, since one that is left out would sell the piece to a
+/// relay. A larger one would make rounds so rare that keepers give up.
+constexpr std::int64_t wages_in_least_purse = 3;
+/// Larger sums are paid in more rounds, which makes a keeper's income steadier.
 constexpr std::int64_t largest_usual_purse = 64;
 /// Rounds come at random, so a plan for the whole budget would often run into it.
 constexpr double planned_part_of_budget = 0.9;

@@ -21,6 +21,8 @@ struct Patronage {
     /// A newer entry is left alone, which gives the operator time to remove junk.
     Duration least_age = std::chrono::days(7);
     Price standard_price = Price::standard;
+
+    bool operator==(Patronage const&) const = default;
 };
 
 /// A torrent that a patron might look after.

@@ -20,6 +20,11 @@ bool is_live(Ordering const& ordering) {
     return ordering.stage() < Ordering::Stage::signing;
 }
 
+/// It shares the session's running total. A wage pays for itself.
+bool is_priced_in_turn(Ordering const& ordering) {
+    return is_live(ordering) && !ordering.is_barter() && !ordering.plan().is_wage;
+}
+
 Surplus surplus_of(OrderPlan const& plan) {
     return {plan.price, plan.goods.bytes(), plan.rate};
 }
@@ -108,7 +113,7 @@ void Buying::place_and_sign_purchases(Instant now) {
     bool earlier_are_signed = true;
     for (auto& [id, order] : orders_) {
         auto& ordering = *order.ordering;
-        if (ordering.is_barter() || !is_live(ordering)) {
+        if (!is_priced_in_turn(ordering)) {
             continue;
         }
         if ((running + surplus_of(ordering.plan())).is_debt()) {
@@ -308,16 +313,23 @@ std::shared_ptr<Promise> Buying::promise(Instant now, Credits amount, TradeKind 
 void Buying::start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold) {
     round.take(plan.goods);
     round.has_orders = true;
+    start(now, std::move(plan), std::move(funding), std::move(hold));
+}
+
+std::shared_ptr<Ordering> Buying::start(Instant now, OrderPlan plan, std::shared_ptr<Promise> funding,
+                                        Exposure::Hold hold) {
     auto const id = plan.id = OrderId{++orders_made_};
-    auto const ordering = std::make_shared<Ordering>(view_.services, peer_, std::move(plan), std::move(funding), now);
+    auto ordering = std::make_shared<Ordering>(view_.services, peer_, std::move(plan), std::move(funding), now);
     orders_.emplace(id, HeldOrder{ordering, std::move(hold), view_.treasury.claims_as_buyer.hold(member(), 1)});
     ordering->advance(now);
+    return ordering;
 }
 
 bool Buying::yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces) {
     for (auto const& [id, order] : orders_) {
         auto& ordering = *order.ordering;
-        if (is_live(ordering) && ordering.started() < cutoff && has_any_of(ordering.plan().goods, pieces)) {
+        if (is_live(ordering) && !ordering.plan().is_wage && ordering.started() < cutoff &&
+            has_any_of(ordering.plan().goods, pieces)) {
             if (!ordering.is_barter()) {
                 buying_pace_.lot_abandoned(now - ordering.started());
             }
@@ -403,7 +415,7 @@ std::int64_t Buying::least_paid_lot(Round const& round) const {
 Surplus Buying::surplus_with_orders() const {
     auto sum = surplus_;
     for (auto const& [id, order] : orders_) {
-        if (!order.ordering->is_barter() && is_live(*order.ordering)) {
+        if (is_priced_in_turn(*order.ordering)) {
             sum = sum + surplus_of(order.ordering->plan());
         }
     }

@@ -25,6 +25,8 @@ public:
     /// Orders the next lot from `on_offer` if the pipeline has room, and takes its pieces from the round.
     bool order_purchase(Instant now, Round& round, PieceSet const& on_offer, Price rate);
     void order_barters(Instant now, Round& round, PieceSet const& on_offer, Price rate);
+    /// Finds the coins for an order, which the caller places, signs and withdraws. Null if none can be made now.
+    [[nodiscard]] std::shared_ptr<Ordering> start_wage(Instant now, LotContents const& piece, Credits wage);
     /// Withdraws an order from before `cutoff` for any of `pieces`, and rests for a while. False if there is none.
     bool yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces);
     /// Lets go of our collateral if no barter is in flight under it, and none was signed after `cutoff`.
@@ -98,6 +100,7 @@ private:
     [[nodiscard]] std::shared_ptr<Promise> promise(Instant now, Credits amount, TradeKind kind,
                                                    ChangeWish const& change);
     void start(Instant now, Round& round, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold);
+    std::shared_ptr<Ordering> start(Instant now, OrderPlan plan, std::shared_ptr<Promise> funding, Exposure::Hold hold);
     void watch_progress(Instant now);
     void place_and_sign_purchases(Instant now);
     void place_and_sign_barters(Instant now);

@@ -206,6 +206,12 @@ Credits Contracts::staked_on(SetupId const& collateral) const {
     return sum;
 }
 
+bool Contracts::awaits_key_for(SetupId const& setup) const {
+    return std::ranges::any_of(purchases_, [&](HeldPurchase const& held) {
+        return held.purchase->terms().setup == setup && !held.purchase->has_right_key() && !held.purchase->is_over();
+    });
+}
+
 std::size_t Contracts::keys_owed_by(Pseudonym const& member) const {
     return std::ranges::count_if(purchases_, [&](HeldPurchase const& held) {
         return !held.purchase->has_right_key() && held.purchase->counterpart().member == member;

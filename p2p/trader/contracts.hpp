@@ -38,6 +38,8 @@ public:
     [[nodiscard]] Credits committed() const;
     /// How much of a collateral the open barter contracts take up, be it ours or a peer's.
     [[nodiscard]] Credits staked_on(SetupId const& collateral) const;
+    /// A purchase with these coins has no right key yet, and is not off.
+    [[nodiscard]] bool awaits_key_for(SetupId const& setup) const;
     /// The contracts on which a member owes us a key, and those on which it owes us a payment.
     [[nodiscard]] std::size_t keys_owed_by(Pseudonym const& member) const;
     [[nodiscard]] std::size_t payments_owed_by(Pseudonym const& member) const;

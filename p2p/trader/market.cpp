@@ -49,6 +49,9 @@ Swarm& Market::swarm(TorrentId const& torrent) {
 void Market::forget(Instant now, TorrentId const& torrent) {
     auto& removed = swarm(torrent);
     removed.close(now);
+    if (removed.wage_report()) {
+        removed.end_wages(now);
+    }
     removed.set_terms({}, std::nullopt);
     removed.tally() = {};
     removed.paid() = {};
@@ -211,6 +214,17 @@ bool Market::check_pass(Instant now, std::string const& address, ShownPass pass,
     return true;
 }
 
+std::optional<Credits> Market::left_today() const {
+    if (!caps_.daily) {
+        return std::nullopt;
+    }
+    auto left = *caps_.daily - spent_today_;
+    for (auto const& [id, swarm] : swarms_) {
+        left -= swarm.committed();
+    }
+    return left;
+}
+
 Allowance Market::allowance(Swarm const& swarm) const {
     Allowance allowance{swarm.budget() - swarm.spent_or_committed(), WaitReason::budget_used};
     auto const lower_to = [&](Credits left) {
@@ -218,12 +232,8 @@ Allowance Market::allowance(Swarm const& swarm) const {
             allowance = {left, WaitReason::spending_cap};
         }
     };
-    if (caps_.daily) {
-        auto left = *caps_.daily - spent_today_;
-        for (auto const& [id, other] : swarms_) {
-            left -= other.committed();
-        }
-        lower_to(left);
+    if (auto const left = left_today()) {
+        lower_to(*left);
     }
     for (auto const& [label, cap] : caps_.by_label) {
         auto const has_label = [&](Swarm const& other) { return std::ranges::count(other.terms().labels, label) > 0; };
@@ -293,8 +303,12 @@ void Market::contracted(Instant now, ExchangeRecord record, std::shared_ptr<Coun
 
 void Market::settled(Outcome const& outcome, Counterpart const& counterpart) {
     auto& traded = swarms_.at(outcome.torrent);
-    traded.tally() += outcome.tally;
-    traded.paid().add(outcome.acquired);
+    if (outcome.is_wage) {
+        traded.wage_was_paid(counterpart);
+    } else {
+        traded.tally() += outcome.tally;
+        traded.paid().add(outcome.acquired);
+    }
     start_day(outcome.time);
     spent_today_ += outcome.tally.spent;
     if (counterpart.member) {

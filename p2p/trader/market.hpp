@@ -74,6 +74,8 @@ public:
     [[nodiscard]] Standing const& standing() const { return treasury_.standing; }
     [[nodiscard]] Clocks const& clocks() const { return clocks_; }
     [[nodiscard]] Allowance allowance(Swarm const& swarm) const;
+    /// Nothing without a daily cap.
+    [[nodiscard]] std::optional<Credits> left_today() const;
     [[nodiscard]] Credits spent_today() const { return spent_today_; }
     [[nodiscard]] std::vector<DisputeStatus> disputes() const;
     [[nodiscard]] std::vector<Ban> bans(Instant now) const;

@@ -11,6 +11,8 @@ constexpr Duration book_lifetime = std::chrono::minutes(10);
 /// Of one member: the signed ones in one torrent, and those in all torrents with the offers that it has not signed.
 constexpr std::size_t most_unpaid_contracts = 12;
 constexpr std::size_t most_open_lots = 64;
+/// A wage does not go by our price, so a patron gets the most tickets that a book can have.
+constexpr Credits largest_setup_of_a_patron{1024};
 
 bool is_unsecured(Supplying const& order) {
     return order.is_barter() && order.check().passed()->facts.value == Credits{};
@@ -30,15 +32,37 @@ Credits Selling::staked_on(SetupId const& collateral) const {
     return view_.contracts.staked_on(collateral);
 }
 
+void Selling::take(Instant now, Order order) {
+    auto const id = order.id;
+    bool const is_wage =
+        serves_a_patron_ && order.funding && order.pieces.size() == 1 && order.rate > view_.stance.price;
+    book_.take(now, std::move(order));
+    // The hold does not wait for the check of the coins, which a relay's order could overtake.
+    auto const taken = book_.orders().find(id);
+    if (is_wage && taken != book_.orders().end() &&
+        view_.wage_guard.hold(now, member(), taken->second->goods().pieces.front().index)) {
+        view_.services.observer.tell(now, view_.torrent, Gravity::notable,
+                                     "A patron has ordered a piece, to pay a wage for keeping this torrent.");
+    }
+}
+
+bool Selling::is_held_back(Instant now, OrderId id, Supplying const& order) {
+    return now < held_until_.try_emplace(id, view_.wage_guard.held_until(member(), order.goods())).first->second;
+}
+
 void Selling::advance(Instant now, Terms const& their_terms) {
-    if (their_terms.buying && view_.stance.price) {
+    serves_a_patron_ = their_terms.pays_wages;
+    if ((their_terms.buying || serves_a_patron_) && view_.stance.price) {
         auto const largest_lot = std::max(max_lot_bytes, 2 * view_.picker.longest_piece());
+        auto const largest_setup =
+            serves_a_patron_ ? largest_setup_of_a_patron : cost_of(largest_lot, *view_.stance.price);
         book_.supply_tickets(now,
-                             {cost_of(largest_lot, *view_.stance.price), revocation_version(),
-                              view_.treasury.standing.parameters_version, now.time_since_epoch() / book_lifetime},
+                             {largest_setup, revocation_version(), view_.treasury.standing.parameters_version,
+                              now.time_since_epoch() / book_lifetime},
                              their_terms.revocation_version);
     }
     book_.advance(now, revocation_version());
+    std::erase_if(held_until_, [&](auto const& entry) { return !book_.orders().contains(entry.first); });
     review_admissions();
     bool const is_owed =
         std::ranges::any_of(admitted_, [](auto const& entry) { return entry.second.order->awaits_a_lot(); });
@@ -68,7 +92,8 @@ void Selling::admit(Instant now, Round& round, PieceSet const& on_offer) {
         if (order->stage() != Supplying::Stage::queued) {
             continue;
         }
-        bool const is_clear = (order->is_barter() || earlier_purchases_are_in) && book_.clears(now, *order);
+        bool const is_clear = (order->is_barter() || earlier_purchases_are_in) && book_.clears(now, *order) &&
+                              !is_held_back(now, id, *order);
         if (is_clear && is_unsecured(*order) && has_lapsed_swap()) {
             // In the queue, it would keep the peer from asking for that piece in return for an order of ours.
             view_.treasury.reputation.forgive_orders(member(), 1);

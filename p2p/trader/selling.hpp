@@ -12,7 +12,7 @@ public:
     Selling(SwarmView const& view, std::shared_ptr<Counterpart> peer, SessionId const& session);
 
     void take(Instant now, Pledge pledge) { book_.take(now, std::move(pledge), revocation_version()); }
-    void take(Instant now, Order order) { book_.take(now, std::move(order)); }
+    void take(Instant now, Order order);
     void take(Instant now, Cancellation const& cancellation) { book_.take(now, cancellation); }
 
     void advance(Instant now, Terms const& their_terms);
@@ -56,6 +56,8 @@ private:
     [[nodiscard]] std::uint64_t revocation_version() const { return view_.treasury.standing.revocation_version; }
     [[nodiscard]] Pseudonym member() const { return member_of(*peer_); }
     [[nodiscard]] bool has_room_for(Supplying const& order) const;
+    /// Whether the order must wait for a patron's round.
+    [[nodiscard]] bool is_held_back(Instant now, OrderId id, Supplying const& order);
     void admit_barter(Instant now, OrderId id, Round& round, PieceSet const& on_offer);
     void accept(Instant now, OrderId id, LotContents in_return);
     void review_admissions();
@@ -64,7 +66,10 @@ private:
     std::shared_ptr<Counterpart> peer_;
     OrderBook book_;
     std::map<OrderId, Admission> admitted_;
+    /// Set once for each order, so that holds which follow each other cannot keep it waiting.
+    std::map<OrderId, Instant> held_until_;
     ProgressWatch progress_;
+    bool serves_a_patron_ = false;
 };
 
 } // namespace quid::p2p

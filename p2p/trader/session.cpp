@@ -51,9 +51,10 @@ void Session::take_trade(Instant now, Message message) {
         message);
 }
 
-void Session::advance(Instant now, bool may_buy) {
-    introduce(now, may_buy);
-    announce_terms(may_buy && (is_trading_ || !met_on_));
+void Session::advance(Instant now, bool may_buy, bool pays_wages) {
+    introduce(now, may_buy || pays_wages);
+    bool const is_welcome = is_trading_ || !met_on_;
+    announce_terms(may_buy && is_welcome, pays_wages && is_welcome);
     if (!is_trading_) {
         return;
     }
@@ -75,7 +76,8 @@ void Session::introduce(Instant now, bool may_buy) {
     auto& treasury = view_.treasury;
     auto const date = view_.services.clocks.calendar(now);
     // Two seeds have nothing to trade, and spare each other the proofs.
-    if (!introducing_since_ && (may_buy || theirs_.buying) && treasury.doorway.admits(now, peer_->address)) {
+    if (!introducing_since_ && (may_buy || theirs_.buying || theirs_.pays_wages) &&
+        treasury.doorway.admits(now, peer_->address)) {
         introducing_since_ = now;
     }
     if (introducing_since_) {
@@ -101,7 +103,7 @@ void Session::introduce(Instant now, bool may_buy) {
     }
 }
 
-void Session::announce_terms(bool may_buy) {
+void Session::announce_terms(bool may_buy, bool pays_wages) {
     auto const& standing = view_.treasury.standing;
     auto const price = theirs_.price.value_or(view_.terms.standard_price);
     auto pledging = Pledging::none;
@@ -110,8 +112,12 @@ void Session::announce_terms(bool may_buy) {
         bool const can_cover_a_piece = standing.spendable >= cost_of(view_.picker.longest_piece(), price);
         pledging = buying_.is_secured() || can_cover_a_piece ? Pledging::with_collateral : Pledging::without_collateral;
     }
-    Terms const terms{view_.stance.price, may_buy, pledging, standing.revocation_version,
-                      features_.contains(Feature::ledger_heads) ? standing.ledger_head : std::nullopt};
+    Terms const terms{view_.stance.price,
+                      may_buy,
+                      pledging,
+                      standing.revocation_version,
+                      features_.contains(Feature::ledger_heads) ? standing.ledger_head : std::nullopt,
+                      pays_wages};
     if (ours_ != terms) {
         ours_ = terms;
         peer_->send(terms);

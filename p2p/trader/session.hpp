@@ -28,7 +28,7 @@ public:
 
     void take(Instant now, Message message);
     /// `may_buy`: the torrent lacks pieces that it may pay or barter for.
-    void advance(Instant now, bool may_buy);
+    void advance(Instant now, bool may_buy, bool pays_wages);
     /// Starts nothing new, so that the session soon stops being busy.
     void wind_down(Instant now);
     void close(Instant now);
@@ -49,6 +49,7 @@ public:
     [[nodiscard]] bool is_giving(Instant now, bool awaits_passes) const;
     [[nodiscard]] bool is_selling() const { return is_trading_ && theirs_.price; }
     [[nodiscard]] bool is_affordable() const { return is_selling() && *theirs_.price <= view_.terms.max_price; }
+    [[nodiscard]] bool is_with_a_patron() const { return theirs_.pays_wages; }
     /// See Reputation.
     [[nodiscard]] std::uint64_t turn() const { return view_.treasury.reputation.turn(member_of(*peer_)); }
     [[nodiscard]] bool is_doubtful() const { return view_.treasury.reputation.is_doubtful(member_of(*peer_)); }
@@ -70,7 +71,7 @@ private:
     void take_trade(Instant now, Message message);
     /// Says why a seller with pieces that we lack cannot be traded with.
     void note_obstacle(Instant now, Round& round) const;
-    void announce_terms(bool may_buy);
+    void announce_terms(bool may_buy, bool pays_wages);
     void compare_ledgers(Instant now);
     void watch_barter(Instant now);
     [[nodiscard]] bool is_bartering() const;

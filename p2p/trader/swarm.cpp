@@ -37,13 +37,18 @@ void Swarm::set_terms(TorrentTerms terms, std::optional<PaidMark> const& mark) {
 void Swarm::open(std::string name, Picker picker, EngineTorrent const& engine) {
     name_ = std::move(name);
     picker_.emplace(std::move(picker));
-    view_.emplace(SwarmView{services_, treasury_, contracts_, engine, *picker_, terms_, stance_, id_, name_});
+    wage_guard_.emplace(picker_->longest_piece());
+    view_.emplace(
+        SwarmView{services_, treasury_, contracts_, engine, *picker_, terms_, stance_, id_, name_, *wage_guard_});
     changed();
 }
 
 void Swarm::close(Instant now) {
     while (!peers_.empty()) {
         remove_peer(now, peers_.front());
+    }
+    if (wages_ && is_open()) {
+        wages_->end(now, contracts_);
     }
     view_.reset();
     picker_.reset();
@@ -143,10 +148,13 @@ void Swarm::advance(Instant now) {
     bool const is_downloading = picker_->needed().any() && view_->engine.can_store();
     bool const may_buy = is_downloading && (stance_.mode == TradeMode::paid || budget() > Credits{});
     for (auto* const session : sessions_) {
-        session->advance(now, may_buy || (is_downloading && session->asks_nothing()));
+        session->advance(now, may_buy || (is_downloading && session->asks_nothing()), pays_wages());
         if (winding_down_since_) {
             session->wind_down(now);
         }
+    }
+    if (pays_wages()) {
+        winding_down_since_ ? wages_->end(now, contracts_) : wages_->advance(now, *view_, sessions_);
     }
     if (!winding_down_since_ && !(orders_held_ && is_downloading)) {
         trade(now, is_downloading);

@@ -2,7 +2,7 @@
 
 #include "quid/p2p/policy/paid_record.hpp"
 #include "quid/p2p/trader/contracts.hpp"
-#include "quid/p2p/trader/session.hpp"
+#include "quid/p2p/trader/wage_round.hpp"
 
 namespace quid::p2p {
 
@@ -54,6 +54,14 @@ public:
     [[nodiscard]] bool is_busy() const;
     void drop_sessions(Pseudonym const& member) const;
 
+    // A patron's round, which lasts from `gather_seeders` to `end_wages`. The swarm need not be open.
+    void gather_seeders();
+    void pay_wages(Instant now, Payroll const& payroll);
+    [[nodiscard]] std::optional<WageReport> wage_report() const;
+    std::optional<WageReport> end_wages(Instant now);
+    void wage_was_paid(Counterpart const& seeder);
+    [[nodiscard]] bool pays_wages() const { return wages_ && !wages_->report().is_over; }
+
     [[nodiscard]] Contracts& contracts() { return contracts_; }
     [[nodiscard]] Contracts const& contracts() const { return contracts_; }
     [[nodiscard]] TorrentTerms const& terms() const { return terms_; }
@@ -102,7 +110,9 @@ private:
     PaidRecord paid_;
     std::string name_;
     std::optional<Picker> picker_;
+    std::optional<WageGuard> wage_guard_;
     std::optional<SwarmView> view_;
+    std::optional<WageRound> wages_;
     std::list<Peer> peers_;
     std::vector<Session*> sessions_;
     bool orders_held_ = false;

@@ -6,6 +6,7 @@
 #include "quid/p2p/policy/exposure.hpp"
 #include "quid/p2p/policy/picker.hpp"
 #include "quid/p2p/policy/reputation.hpp"
+#include "quid/p2p/policy/wage_guard.hpp"
 #include "quid/p2p/trader/status.hpp"
 #include "quid/p2p/trader/transit.hpp"
 
@@ -70,6 +71,7 @@ struct SwarmView {
     Stance const& stance;
     TorrentId torrent;
     std::string const& torrent_name;
+    WageGuard& wage_guard;
 
     [[nodiscard]] Memo memo(TradeKind kind) const { return {kind, torrent, torrent_name}; }
 };

@@ -61,8 +61,10 @@ void TradeStore::erase(ContractId const& id, std::optional<Outcome> const& outco
 }
 
 void TradeStore::add(Outcome const& outcome) {
-    auto total = tally(outcome.torrent);
-    database_->execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", outcome.torrent, total += outcome.tally);
+    if (!outcome.is_wage) {
+        auto total = tally(outcome.torrent);
+        database_->execute("INSERT OR REPLACE INTO tallies VALUES (?, ?)", outcome.torrent, total += outcome.tally);
+    }
     if (!outcome.acquired.empty()) {
         database_->execute("INSERT INTO acquisitions VALUES (?, ?, ?, ?)", outcome.torrent, outcome.kind,
                            outcome.acquired, outcome.torrent_is_removed);

@@ -264,7 +264,7 @@ void pin_messages(Formats& formats) {
     PIN(node::sealed_metadata::Part, v.part, v.total_size, v.bytes);
     PIN(LotId, v.order, v.is_return);
     PIN(Introduction, v.pass);
-    PIN_AS("Terms v2", Terms, v.price, v.buying, v.pledging, v.revocation_version, v.ledger_head);
+    PIN_AS("Terms v2", Terms, v.price, v.buying, v.pledging, v.revocation_version, v.ledger_head, v.pays_wages);
     PIN(Tickets, v.number, v.oldest_valid, v.book);
     PIN(wallet::Book, v.parameters_version, v.tickets, v.revocations);
     PIN(Funding, v.book_number, v.setup);
@@ -322,7 +322,7 @@ void pin_tracker(Formats& formats) {
     PIN(tracker::Headcount, v.seeding, v.wanting);
     PIN(tracker::CensusRow, v.swarm, v.count);
     PIN(tracker::Hello, v.port, v.local_address, v.speaks_utp, v.beacon);
-    PIN(tracker::Item, v.swarm, v.role, v.need);
+    PIN(tracker::Item, v.swarm, v.role, v.need, v.seeks_seeders);
     PIN(tracker::Announce, v.number, v.is_whole, v.is_reachable, v.items);
     PIN(tracker::Listen, v.hold);
     PIN(tracker::Goodbye, );
@@ -346,7 +346,7 @@ void pin_stored_records(Formats& formats) {
     PIN(CheckedSetup, v.encoded, v.book, v.facts);
     PIN(Meeting, v.peer, v.day);
     PIN_AS("PurchaseRecord v2", PurchaseRecord, v.memo, v.meeting, v.papers, v.windows, v.signing_key, v.goods,
-           v.return_key, v.return_bytes, v.is_replaced, v.rate);
+           v.return_key, v.return_bytes, v.is_replaced, v.rate, v.is_wage);
     PIN_AS("SaleRecord v2", SaleRecord, v.memo, v.meeting, v.setup, v.contract, v.commitment, v.signing_key, v.key,
            v.goods, v.return_goods, v.is_free);
     PIN(p2p::Conduct, v.member, v.address, v.offences, v.banned_until, v.reason, v.owes_a_piece, v.claim_bytes,

@@ -31,10 +31,13 @@ struct Terms {
     std::uint64_t revocation_version = 0;
     /// So that the bank cannot show its members different books.
     std::optional<Signed<ledger::Head>> ledger_head;
+    /// The sender is a patron in a round, and may order one piece for more than its price.
+    bool pays_wages = false;
 
     bool operator==(Terms const&) const = default;
     static auto fields(auto& self) {
-        return std::tie(self.price, self.buying, self.pledging, self.revocation_version, self.ledger_head);
+        return std::tie(self.price, self.buying, self.pledging, self.revocation_version, self.ledger_head,
+                        self.pays_wages);
     }
 };
 

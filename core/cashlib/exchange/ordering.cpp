@@ -119,6 +119,7 @@ void Ordering::sign(Instant now) {
         plan_.memo,         {counterpart_->member, services_.clocks.pass_day}, {},          setup->facts.windows,
         setup->signing_key, ReceivedLot{*spool_, std::move(*received_)},       return_key_, sent_ ? sent_->bytes() : 0};
     draft.rate = is_barter() ? std::nullopt : std::optional(plan_.rate);
+    draft.is_wage = plan_.is_wage;
     auto sign_and_store = [&services = services_, setup, offer = *offer_,
                            record = std::move(draft)]() mutable -> Result<PurchaseRecord> {
         QUID_CHECK(or_blame(services.notary.check(offer, setup->facts)));

@@ -10,6 +10,7 @@ struct OrderPlan {
     LotContents goods;
     Price rate{};
     Credits price{};
+    bool is_wage = false;
 };
 
 /// The buyer's side of one lot, up to its signed contract. Its session decides when it is placed and when it is

@@ -18,6 +18,9 @@ Purchase::Purchase(Services const& services, PurchaseRecord record, std::shared_
 }
 
 bool Purchase::holds_pieces() const {
+    if (record_.is_wage) {
+        return false;
+    }
     return has_right_key() ? record_.goods && !is_delivered()
                            : !record_.is_replaced && !is_in<Complaining>() && !is_in<GivingUp>();
 }
@@ -63,7 +66,7 @@ void Purchase::step(Instant now) {
         }
         before = state_.index();
         std::visit([&](auto& state) { act(now, state); }, state_);
-        if (record_.goods && has_right_key() && !is_over()) {
+        if (record_.goods && !record_.is_wage && has_right_key() && !is_over()) {
             std::ignore = deliver(now);
         }
     }
@@ -140,6 +143,12 @@ void Purchase::key_checked(Instant now, CheckingKey const& checked, Result<std::
               : Complaining{std::make_shared<PieceEvidence const>(std::move(**wrong_piece))});
 }
 
+Outcome Purchase::own_outcome(Instant now, Tally const& tally, PieceList acquired) const {
+    auto result = record_.is_wage ? outcome(now, {.spent = tally.spent}) : outcome(now, tally, std::move(acquired));
+    result.is_wage = record_.is_wage;
+    return result;
+}
+
 void Purchase::act(Instant now, KeepingKey& state) {
     auto const& goods = record_.goods->manifest;
     auto const tally = record_.return_key
@@ -149,7 +158,7 @@ void Purchase::act(Instant now, KeepingKey& state) {
     auto with_key = record_;
     with_key.goods->key = state.right.key;
     // Pieces that cost nothing are not remembered as paid for, and so are fetched again if they go missing.
-    save(std::move(with_key), outcome(now, tally, record_.is_free() ? PieceList() : goods.indices()),
+    save(std::move(with_key), own_outcome(now, tally, record_.is_free() ? PieceList() : goods.indices()),
          [this, right = state.right] {
              record_.goods->key = right.key;
              if (right.source == KeySource::seller) {
@@ -238,7 +247,7 @@ void Purchase::act(Instant /*now*/, Confirming& /*state*/) {
 }
 
 void Purchase::act(Instant now, Delivering& /*state*/) {
-    if (!record_.goods || deliver(now)) {
+    if (!record_.goods || record_.is_wage || deliver(now)) {
         finish(std::nullopt);
     }
 }
@@ -313,7 +322,7 @@ void Purchase::act(Instant /*now*/, Complaining& state) {
 }
 
 void Purchase::act(Instant now, GivingUp& state) {
-    finish(state.loss ? std::optional(outcome(now, {.spent = *state.loss})) : std::nullopt);
+    finish(state.loss ? std::optional(own_outcome(now, {.spent = *state.loss})) : std::nullopt);
 }
 
 } // namespace quid

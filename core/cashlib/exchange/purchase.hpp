@@ -130,6 +130,8 @@ private:
     void lose_ciphertext(Instant now, Error const& error);
     void resolved(Instant now, Result<DisputeAnswer> const& answer);
     void act_on(Instant now, ClaimNews const& news);
+    /// The same as `outcome`, unless it is a wage.
+    [[nodiscard]] Outcome own_outcome(Instant now, Tally const& tally, PieceList acquired = {}) const;
     void give_up_unpaid(Instant now, std::string_view why);
     [[nodiscard]] std::string seller() const { return counterpart_->described_as("seller"); }
 

@@ -85,6 +85,8 @@ struct PurchaseRecord {
     bool is_replaced = false;
     /// What the seller asked, which rounding hides in the lot's price. A barter has none, nor had the first release.
     std::optional<Price> rate;
+    /// A patron bought the piece only to check it, and throws it away.
+    bool is_wage = false;
 
     [[nodiscard]] bool is_free() const { return rate == Price::free; }
     [[nodiscard]] bool is_of_first_release() const { return !std::holds_alternative<ClaimPapers>(papers); }
@@ -92,7 +94,7 @@ struct PurchaseRecord {
     [[nodiscard]] ContractId id() const;
     static auto fields(auto& self) {
         return std::tie(self.memo, self.meeting, self.papers, self.windows, self.signing_key, self.goods,
-                        self.return_key, self.return_bytes, self.is_replaced, self.rate);
+                        self.return_key, self.return_bytes, self.is_replaced, self.rate, self.is_wage);
     }
 };
 
@@ -199,6 +201,8 @@ struct Outcome {
     PieceList acquired;
     /// The pieces then have no files to go to yet.
     bool torrent_is_removed = false;
+    /// It counts in what the day has spent, and not in the torrent's totals.
+    bool is_wage = false;
 };
 
 } // namespace quid

@@ -132,6 +132,24 @@ void MemberFinder::reannounce(Torrent& torrent) {
     }
 }
 
+void MemberFinder::seek_seeders(TorrentId const& torrent, lt::torrent_handle const& handle) {
+    std::scoped_lock const lock(mutex_);
+    facts_.seeking[torrent] = handle;
+    presence_.reset();
+}
+
+void MemberFinder::stop_seeking(TorrentId const& torrent) {
+    std::scoped_lock const lock(mutex_);
+    if (facts_.seeking.erase(torrent) > 0) {
+        presence_.reset();
+    }
+}
+
+bool MemberFinder::is_offline() {
+    std::scoped_lock const lock(mutex_);
+    return facts_.is_offline;
+}
+
 void MemberFinder::hear_connection(lt::address const& from) {
     std::scoped_lock const lock(mutex_);
     has_heard_connection_ = true;
@@ -173,6 +191,11 @@ std::shared_ptr<tracker::Presence const> MemberFinder::presence() {
             if (torrent.is_lonely) {
                 presence->lonely.push_back(torrent.id);
             }
+        }
+        for (auto const& [torrent, handle] : facts_.seeking) {
+            presence->torrents.try_emplace(torrent, tracker::Role::partial);
+            handles_.try_emplace(torrent, handle);
+            presence->seeking.push_back(torrent);
         }
         presence_ = std::move(presence);
     }

@@ -23,6 +23,10 @@ public:
     void observe(std::vector<Torrent*> const& torrents, Settings const& settings, Network const& network, bool offline);
     /// Under the library's lock.
     void reannounce(Torrent& torrent);
+    /// For a patron's round: meets the torrent's seeders, and does not count as wanting it.
+    void seek_seeders(TorrentId const& torrent, lt::torrent_handle const& handle);
+    void stop_seeking(TorrentId const& torrent);
+    [[nodiscard]] bool is_offline();
     /// Somebody has connected by TCP.
     void hear_connection(lt::address const& from);
     [[nodiscard]] bool has_heard_connection() const { return has_heard_connection_; }
@@ -53,6 +57,7 @@ private:
         std::uint64_t probes_heard = 0;
         std::uint64_t reannounces = 0;
         std::vector<Running> torrents;
+        std::map<TorrentId, lt::torrent_handle> seeking;
     };
     struct BeaconPlan {
         std::optional<tracker::Beacon> beacon;

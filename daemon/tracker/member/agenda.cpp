@@ -49,20 +49,24 @@ void Agenda::update(Moment now, Presence const& presence) {
         }
     }
     std::set const lonely(presence.lonely.begin(), presence.lonely.end());
+    std::set const seeking(presence.seeking.begin(), presence.seeking.end());
     bool const user_asks = std::exchange(reannounces_, presence.reannounces) != presence.reannounces;
     is_urgent_ = is_urgent_ || user_asks;
     auto const changes_before = changes_;
     for (auto& [torrent, entry] : entries_) {
         auto const found = running.find(torrent);
         auto const role = found == running.end() ? std::nullopt : std::optional(found->second);
-        bool const is_lonely = lonely.contains(torrent);
+        bool const seeks_seeders = seeking.contains(torrent);
+        bool const is_lonely = seeks_seeders || lonely.contains(torrent);
+        bool const asks_now = (user_asks && is_lonely) || (seeks_seeders && !entry.seeks_seeders);
         if (is_lonely && !entry.is_lonely && now - entry.last_ask >= lasting_company) {
             entry.pause = first_lonely_pause;
         }
-        changes_ += role != entry.role || (user_asks && is_lonely) ? 1 : 0;
+        changes_ += role != entry.role || asks_now ? 1 : 0;
         entry.role = role;
         entry.is_lonely = is_lonely;
-        entry.is_asked_for = entry.is_asked_for || (user_asks && is_lonely);
+        entry.is_asked_for = entry.is_asked_for || asks_now;
+        entry.seeks_seeders = seeks_seeders;
         next_ask_ = std::min(next_ask_, next_ask(entry));
     }
     if (changes_ != changes_before) {
@@ -94,7 +98,7 @@ Announce Agenda::take(Moment now, bool whole) {
         }
         auto const need = take_need(now, entry, whole);
         if (announce.is_whole || entry.role != entry.told || need != Need::nothing) {
-            announce.items.push_back({entry.tag, entry.role, need});
+            announce.items.push_back({entry.tag, entry.role, need, entry.seeks_seeders});
         }
         entry.told = entry.role;
         entry.count_version = whole ? 0 : entry.count_version; // the tracker may have restarted
@@ -110,7 +114,7 @@ Moment Agenda::next_ask(Entry const& entry) {
     if (!entry.told || !entry.role) {
         return Moment::max();
     }
-    if (entry.role == Role::wanting) {
+    if (entry.role == Role::wanting || entry.seeks_seeders) {
         return entry.last_ask + (entry.is_lonely ? entry.pause : pause_in_company);
     }
     return entry.is_lonely && entry.count.value_or(Headcount()).wanting > 0 ? entry.last_ask + entry.pause

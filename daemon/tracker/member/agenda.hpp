@@ -34,6 +34,7 @@ private:
         std::optional<Role> role;
         std::optional<Role> told;
         bool is_lonely = false;
+        bool seeks_seeders = false;
         bool is_asked_for = false;
         Moment last_ask;
         Duration pause{};

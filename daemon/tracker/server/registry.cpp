@@ -313,7 +313,8 @@ void Registry::introduce(Moment now, Visit& asker, Item const& item, std::size_t
     auto const pass_on = [&](Visit& visit, std::vector<Dial> const& dials) {
         std::ranges::for_each(dials, [&](Dial const& dial) { visit.introductions.push_back({start, dial}); });
     };
-    bool const is_needed = place.role == Role::wanting || dice_() % place.swarm->second.offering.size() < few_offering;
+    bool const seeks_seeders = place.role == Role::wanting || item.seeks_seeders;
+    bool const is_needed = seeks_seeders || dice_() % place.swarm->second.offering.size() < few_offering;
     std::size_t may_wake = is_needed ? most_woken : 0;
     auto const meet = [&](Visit& other) {
         auto const meeting = arrange_meeting(asker.whereabouts, other.whereabouts, item.need);
@@ -341,7 +342,7 @@ void Registry::introduce(Moment now, Visit& asker, Item const& item, std::size_t
             }
         }
     };
-    if (place.role == Role::wanting) {
+    if (seeks_seeders) {
         meet_some_of(place.swarm->second.offering);
     }
     meet_some_of(place.swarm->second.wanting);

@@ -1,0 +1,1 @@
+quid_test(wages quid::bazaar)
