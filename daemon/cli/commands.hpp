@@ -18,6 +18,7 @@ void add_catalogue_commands(Command& quid);
 void add_listing_commands(Command& quid);
 void add_changing_commands(Command& quid);
 void add_seedbox_command(Command& quid);
+void add_patron_commands(Command& quid);
 void add_operation_commands(Command& quid);
 void add_zkp_commands(Command& quid);
 void add_manual_commands(Command& quid);

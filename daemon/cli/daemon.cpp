@@ -73,6 +73,7 @@ Result<> run_daemon(Arguments const& arguments) {
         [&] { return copy.index().profile().value_or(catalogue::Profile()).tracker; }, node->local_peer());
     copy.count_with(std::bind_front(&tracker::Client::census, &tracker));
     auto seedbox = node->run_seedbox();
+    auto patron = node->run_patron();
 
     rpc::Methods methods;
     node->add_methods(methods);
@@ -89,6 +90,7 @@ Result<> run_daemon(Arguments const& arguments) {
     wait_for_stop();
     spdlog::info("Stopping");
     seedbox.request_stop();
+    patron.request_stop();
     tracker.stop();
     node->trading().close(); // while the arbiter can still be asked
     membership->stop();

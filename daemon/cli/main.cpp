@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
     add_changing_commands(quid);
     add_wallet_commands(quid);
     add_seedbox_command(quid);
+    add_patron_commands(quid);
     add_operation_commands(quid);
     add_repair_command(quid);
     add_audit_command(quid);

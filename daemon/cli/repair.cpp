@@ -4,6 +4,7 @@
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/daemon_folder.hpp"
 #include "quid/daemon/cli/terminal.hpp"
+#include "quid/daemon/node/patron/store.hpp"
 #include "quid/daemon/node/seedbox/store.hpp"
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/node/torrents/store.hpp"
@@ -154,6 +155,10 @@ void finish_seedbox(Rebuilding const& /*rebuilding*/, std::filesystem::path cons
     say("  The seedbox keeps its torrents. It may have lost those that it dropped, and what they took of its budget.");
 }
 
+void finish_patron(Rebuilding const& /*rebuilding*/, std::filesystem::path const& /*folder*/) {
+    say("  The patron may have lost torrents that you named, and what it has spent of its budget: see `quid patron`.");
+}
+
 /// `finish` deals with a store that has lost rows, and tells the user what that means.
 Result<> repair_store(std::filesystem::path const& folder, DaemonStore const& kind,
                       void (*finish)(Rebuilding const&, std::filesystem::path const&)) {
@@ -203,6 +208,9 @@ Result<> repair_folder(Arguments const& arguments) {
     QUID_CHECK(repair_store(folder, torrent_store, finish_torrents));
     if (exists(folder / node::seedbox_file)) {
         QUID_CHECK(repair_store(folder, {node::seedbox_file, node::seedbox_schema}, finish_seedbox));
+    }
+    if (exists(folder / node::patron_file)) {
+        QUID_CHECK(repair_store(folder, {node::patron_file, node::patron_schema}, finish_patron));
     }
     return repair_settings(folder);
 }

@@ -5,6 +5,7 @@
 #include "quid/daemon/node/creation.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/metrics.hpp"
+#include "quid/daemon/node/patron/patron.hpp"
 #include "quid/daemon/node/seedbox/earnings.hpp"
 #include "quid/daemon/node/seedbox/seedbox.hpp"
 #include "quid/daemon/node/watch_folder.hpp"
@@ -17,7 +18,7 @@ struct Node::Parts {
           web({.route = [route = options.route] { return route.get(); }, .max_body = max_metainfo_size}),
           creations(*library, copy, options.community), watch_folder(*library), catalogue(copy),
           steward(*library, copy), seedbox_store(options.folder), earnings(*library, seedbox_store.database()),
-          seedbox(*library, copy, seedbox_store, options.credit) {}
+          seedbox(*library, copy, seedbox_store, options.credit), patron(*library, copy) {}
 
     std::unique_ptr<Library> library;
     http::Client web;
@@ -28,6 +29,7 @@ struct Node::Parts {
     SeedboxStore seedbox_store;
     RecentEarnings earnings;
     Seedbox seedbox;
+    Patron patron;
 };
 
 Result<std::unique_ptr<Node>> Node::open(Options const& options, catalogue::Copy& catalogue) {
@@ -48,10 +50,15 @@ void Node::add_methods(rpc::Methods& methods) {
     add_file_methods(methods, *parts_->library);
     add_ban_methods(methods, *parts_->library);
     parts_->seedbox.add_methods(methods);
+    parts_->patron.add_methods(methods);
 }
 
 std::jthread Node::run_seedbox() {
     return parts_->seedbox.run();
+}
+
+std::jthread Node::run_patron() {
+    return parts_->patron.run();
 }
 
 void Node::cancel_requests() {

@@ -74,6 +74,8 @@ public:
     void add_methods(rpc::Methods& methods);
     /// The seedbox reads the catalogue's counts, so its thread must end before their source does.
     [[nodiscard]] std::jthread run_seedbox();
+    /// So does the patron.
+    [[nodiscard]] std::jthread run_patron();
     /// Makes the methods that wait for the network give up.
     void cancel_requests();
     /// In Prometheus's text format.

@@ -80,6 +80,7 @@ public:
     lt::storage_holder new_torrent(lt::storage_params const& params, std::shared_ptr<void> const&) override {
         auto const index = next_index_++;
         storages_[index].hash = params.info_hash;
+        storages_[index].is_nowhere = params.path == nowhere;
         awaiting_files_[params.info_hash] = index;
         return {index, *this};
     }
@@ -95,7 +96,9 @@ public:
     /// It ignores the links that libtorrent would make to the files of "similar" torrents, which may be for sale.
     void async_check_files(lt::storage_index_t index, lt::add_torrent_params const* /*resume_data*/,
                            lt::aux::vector<std::string, lt::file_index_t> /*links*/, Checked handler) override {
-        if (auto& storage = storages_.at(index); !storage.files) {
+        if (auto& storage = storages_.at(index); storage.is_nowhere) {
+            post(network, [handler = std::move(handler)] { handler(lt::status_t::no_error, {}); });
+        } else if (!storage.files) {
             storage.first_check = std::move(handler);
         } else {
             check(index, Pieces::to_be_checked, std::move(handler));
@@ -240,6 +243,7 @@ private:
     struct Storage {
         lt::sha1_hash hash;
         std::shared_ptr<FileAccess> files;
+        bool is_nowhere = false;
         Checked first_check;
         int unwritten_bytes = 0;
         std::vector<std::weak_ptr<lt::disk_observer>> held_back;

@@ -14,6 +14,9 @@ class FileAccess;
 
 class LibtorrentDisk {
 public:
+    /// The save path of a torrent that gets no files. It has no piece, and nothing can be written for it.
+    static constexpr char const* nowhere = "/dev/null/nowhere";
+
     /// For session_params::disk_io_constructor.
     [[nodiscard]] std::unique_ptr<lt::disk_interface> construct(lt::io_context& network);
 

@@ -38,6 +38,7 @@ public:
     [[nodiscard]] std::filesystem::path const& folder() const { return options_.folder; }
     [[nodiscard]] std::filesystem::path metainfo_file(Torrent const& torrent) const;
     [[nodiscard]] p2p::Trading& trading() { return attachments_.engine().trading(); }
+    [[nodiscard]] TorrentEngine& engine() { return attachments_.engine(); }
     [[nodiscard]] MemberFinder& finder() { return finder_; }
     [[nodiscard]] http::Route route() const { return options_.route.get(); }
     /// The community's, in credits per GiB. Under the lock it is the one that all torrents have.

@@ -159,6 +159,13 @@ std::vector<Setting> make_settings_table() {
         text_setting("seedbox-dir", &S::seedbox_dir, path_or_nothing,
                      "Where its torrents go. Empty, a folder Quid seedbox in download-dir"),
 
+        {"patron-enabled", &S::patron, "Pay members a wage for keeping rare torrents"},
+        {"patron-budget", &S::patron_budget, "The most credits that the patron spends in one period", 0, most_credits},
+        {"patron-period-minutes", &S::patron_period_minutes, "That period", 1, 525'600},
+        {"patron-catalogue", &S::patron_catalogue, "It also looks after the catalogue's rare torrents"},
+        {"patron-most-seeders", &S::patron_most_seeders, "A torrent with more seeders is not rare", 1, 20},
+        {"patron-least-age-days", &S::patron_least_age_days, "It leaves newer entries alone", 0, 36'500},
+
         text_setting("script-torrent-added-filename", &S::added_script, path_or_nothing,
                      "A program to run for each new torrent"),
         {"script-torrent-added-enabled", &S::added_script_enabled},

@@ -81,6 +81,13 @@ struct Settings {
     std::optional<std::int64_t> seedbox_highest_price;
     std::string seedbox_dir;
 
+    bool patron = false;
+    std::int64_t patron_budget = 0;
+    std::int64_t patron_period_minutes = 1440;
+    bool patron_catalogue = false;
+    std::int64_t patron_most_seeders = 3;
+    std::int64_t patron_least_age_days = 7;
+
     std::string added_script;
     bool added_script_enabled = true;
     std::string done_script;

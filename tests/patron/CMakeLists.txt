@@ -1,0 +1,1 @@
+quid_test(patron quid::local_community quid::node)
