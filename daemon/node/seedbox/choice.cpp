@@ -23,8 +23,10 @@ void Choice::follow(Torrent const* found, RunTime now) {
     if (found->is_checking()) {
         return;
     }
-    is_whole = is_held_whole(*found);
-    if (found->have() > bytes_held) {
+    // The record bridges the moments in which libtorrent has not yet said what it has.
+    bool const stays_whole = is_whole && found->record.completed && !found->files.is_missing();
+    bool const was_whole = std::exchange(is_whole, stays_whole || is_held_whole(*found));
+    if (found->have() > bytes_held || is_whole != was_whole) {
         bytes_held = found->have();
         progressed = now;
     }

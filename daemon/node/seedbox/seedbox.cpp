@@ -19,7 +19,8 @@ namespace {
 constexpr Duration seedbox_tick = std::chrono::seconds(1);
 /// A kill loses this much of the run time at most.
 constexpr Duration seedbox_save_pause = std::chrono::minutes(1);
-constexpr Duration pause_after_failed_round = std::chrono::seconds(10);
+/// After a failure, and after a purchase.
+constexpr Duration short_pause_between_rounds = std::chrono::seconds(10);
 constexpr std::size_t most_ended_choices_shown = 200;
 
 /// A minute on average, and less with a trial of under a week. At random, so that seedboxes do not move in step.
@@ -96,12 +97,14 @@ void Seedbox::tick() {
     if (current == followed_ && run_time() < next_round_) {
         return;
     }
-    next_round_ = run_time() + pause_after_failed_round;
+    next_round_ = run_time() + short_pause_between_rounds;
     set_status(current, current == followed_ ? status_ : "");
     measure_leftovers();
+    auto const choices_before = choices_.size();
     auto const outcome = current.is_on ? play_round(current) : p2p::Restraint::nothing_wanted;
     auto const pause = pause_between_rounds(current.rules.trial);
-    next_round_ = run_time() + (outcome ? pause : std::min(pause, pause_after_failed_round));
+    next_round_ = run_time() +
+                  (outcome && choices_.size() == choices_before ? pause : std::min(pause, short_pause_between_rounds));
     set_status(current, outcome ? explain_restraint(*outcome) : fmt::format("It waits: {}.", outcome.error().message));
 }
 

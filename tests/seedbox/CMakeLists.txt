@@ -1,0 +1,1 @@
+quid_test(seedbox quid::local_community quid::node quid::store)
