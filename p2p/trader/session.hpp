@@ -4,6 +4,7 @@
 #include "quid/p2p/policy/barter_outlook.hpp"
 #include "quid/p2p/policy/giving_pace.hpp"
 #include "quid/p2p/trader/buying.hpp"
+#include "quid/p2p/trader/contracts.hpp"
 #include "quid/p2p/trader/dialect.hpp"
 #include "quid/p2p/trader/selling.hpp"
 

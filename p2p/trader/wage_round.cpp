@@ -1,7 +1,6 @@
 #include "quid/p2p/trader/wage_round.hpp"
 
 #include "quid/p2p/policy/wage.hpp"
-#include "quid/p2p/trader/contracts.hpp"
 
 #include <random>
 #include <set>
