@@ -46,7 +46,8 @@ Result<> grant_credit(bank::Bank& bank, Arguments const& arguments) {
         say("Granted {} credits to each of {} accounts, {} in all.", credit, payout.accounts, payout.total());
     }
     if (payout.skipped > 0) {
-        say("Skipped {} that {} frozen, revoked or closed.", payout.skipped, payout.skipped == 1 ? "is" : "are");
+        say("Skipped {} that {} frozen, revoked, closed, or paid for by a member and never granted anything.",
+            payout.skipped, payout.skipped == 1 ? "is" : "are");
     }
     return {};
 }

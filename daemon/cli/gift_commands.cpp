@@ -32,7 +32,7 @@ Result<> receive_by_link(Arguments const& arguments) {
 }
 
 Result<> list_gifts(Arguments const& arguments) {
-    QUID_TRY(reply, ask_wallet(arguments, api::GetGifts{.refresh = !arguments.has("--offline")}));
+    QUID_TRY(reply, ask_wallet(arguments, api::GetGifts{.refresh = arguments.has("--check")}));
     if (reply.problem) {
         warn_user("An open gift may have been received, since the bank could not be asked: " + *reply.problem);
     }
@@ -47,6 +47,9 @@ Result<> list_gifts(Arguments const& arguments) {
                        std::string(name_of(gift.state)), gift.link.value_or("")});
         }
         table.print();
+        if (!arguments.has("--check") && std::ranges::count(reply.gifts, api::GiftState::open, &api::Gift::state) > 0) {
+            say("An open gift may have been received since. `quid gifts --check` asks the bank.");
+        }
     }
     return {};
 }
@@ -69,7 +72,7 @@ void add_gift_commands(Command& quid) {
     add("receive", "Add a gift to this account", receive_by_link)
         .argument("LINK", "The gift's link, which begins with quid://", Given::at_least_once);
     add("gifts", "List the gifts that this machine has made", list_gifts)
-        .flag("--offline", "Do not ask the bank which have been received");
+        .flag("--check", "Ask the bank which have been received, which shows it that they have one giver");
     add("take-back", "Take back a gift that nobody has received", take_gift_back)
         .argument("ID", "The gift's number, as `quid gifts` shows it");
 }

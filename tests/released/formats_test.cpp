@@ -212,7 +212,7 @@ void pin_bank(Formats& formats) {
     PIN(bank::GiftCoins, v.community, v.gift, v.amount, v.coins);
     PIN(bank::GiftReply, v.funded, v.is_taken, v.is_put_off);
     PIN(bank::GiftClaim, v.gift, v.token, v.takes_part, v.consent);
-    PIN(bank::GiftReceipt, v.credited, v.fee);
+    PIN(bank::GiftReceipt, v.credited, v.fee, v.replaces);
     PIN(bank::InviteTerms, v.least, v.fee);
     PIN(bank::PaidJoin, v.account, v.request_key, v.proof, v.claim);
 
@@ -552,6 +552,10 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
         using enum wallet::LineKind;
         check_numbers({grant, purchase, sale, hold, hold_ended, dispute_paid, dispute_earned, unpaid, charge, repayment,
                        restored, gift_sent, gift_received, other_machine});
+    }
+    {
+        using enum ledger::MeasureKind;
+        check_numbers({invites, single, many, allowance, recovered});
     }
     check_numbers({community::LinkKind::invite, community::LinkKind::machine, community::LinkKind::gift});
     check_numbers({bank::MachineState::awaited, bank::MachineState::linked, bank::MachineState::removed,

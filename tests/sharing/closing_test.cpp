@@ -70,6 +70,19 @@ TEST_CASE_METHOD(Closing, "a member who has lost the phrase gets the balance und
     CHECK(must(bank->registry().reissue(now, number)).credit == Credits{});
 }
 
+TEST_CASE_METHOD(Closing, "a reissue that the bank has lost is made again") {
+    back_up();
+    auto& successor = add_wallet();
+    must(successor->join(now, must(bank->registry().reissue(now, number_of(member))).link));
+    member.settle();
+    restore_bank();
+    (GENERATE(false, true) ? member : successor).settle();
+    CHECK(account_of(*this, member).closed);
+    require_content({&member, &other, &successor});
+    CHECK(account_of(*this, member).balance == Credits{});
+    CHECK(total(successor) == 352);
+}
+
 TEST_CASE_METHOD(Closing, "an account is not reissued while it may owe sellers") {
     auto const number = number_of(member);
     Cheat cheat(*this, member);

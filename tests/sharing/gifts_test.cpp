@@ -204,6 +204,62 @@ TEST_CASE_METHOD(Friends, "a gift opens an account only on the operator's terms"
     CHECK(bank->audit().granted == Credits{3072});
 }
 
+TEST_CASE_METHOD(Friends, "an account that a member has paid for shares in grants only once it has had its own") {
+    must(bank->registry().set_invite_terms(bank::InviteTerms{Credits{1}}));
+    auto& newcomer = add_wallet();
+    must(newcomer->join(now, give(giver, 1)));
+    CHECK(must(bank->treasury().grant_to_all(now, Credits{5})).skipped == 1);
+    grant(newcomer, 1);
+    CHECK(must(bank->treasury().grant_to_all(now, Credits{5})).skipped == 0);
+}
+
+TEST_CASE_METHOD(Friends, "a gift whose coins the bank puts off can be taken back, and they follow later") {
+    auto const number = must(giver->begin_gift(now, Credits{2000}));
+    int taken = GENERATE(0, 1);
+    giver.intercept = [&](ByteView request) {
+        bool const is_put_off = is_request<bank::GiftCoins>(request) && taken-- <= 0;
+        return is_put_off ? encode(bank::Reply(bank::GiftReply{.is_put_off = true})) : bank->answer(now, request);
+    };
+    let_pass(30, all);
+    REQUIRE(giver->gifts().back().state == GiftState::sending);
+    CHECK(must(giver->take_back_gift(now, number)) < Credits{2000});
+    grant(giver, 7);
+    CHECK(lines_of(giver, LineKind::grant) == 3079);
+    giver.intercept = {};
+    require_books(all);
+    CHECK(total(giver) == 3079);
+}
+
+TEST_CASE_METHOD(Friends, "a giver that was away for weeks still brings a restored bank its gift") {
+    back_up();
+    auto const link = give(giver, 100);
+    let_pass(70, {&giver});
+    restore_bank();
+    now += std::chrono::days(20);
+    giver.restart();
+    let_pass(400, all);
+    CHECK(must(receiver->receive_gift(now, link)) == Credits{100});
+}
+
+TEST_CASE_METHOD(Friends, "an old copy of the giver costs nothing, and blames nobody") {
+    auto& laptop = link_to(giver);
+    give(giver, 100);
+    must(giver->begin_gift(now, Credits{500}));
+    giver.intercept = [&](ByteView request) -> Result<Bytes> {
+        return is_request<bank::GiftCoins>(request) ? Result<Bytes>(fail_for_now("lost")) : bank->answer(now, request);
+    };
+    let_pass(2, {&giver});
+    auto& copy = add_copy(giver);
+    let_pass(70, {&giver});
+    must(giver->take_back_gift(now, wallet::GiftNumber{1}));
+    copy.settle();
+    must(copy->take_over());
+    let_pass(130, {&copy});
+    CHECK_FALSE(copy->take_back_gift(now, wallet::GiftNumber{1}));
+    require_books({&copy, &receiver, &laptop});
+    CHECK(total(copy) == 3072);
+}
+
 TEST_CASE_METHOD(Friends, "the bank refuses a gift's coins and claims that do not fit") {
     Cheat cheat(*this, giver);
     Cheat const thief(*this, receiver);
@@ -227,6 +283,10 @@ TEST_CASE_METHOD(Friends, "the bank refuses a gift's coins and claims that do no
     CHECK(is_refusal(thief.order(wallet::claim_for(thief.keys, code, {})), Refusal::unknown_gift));
     CHECK(funded({good, good, made_out(coins.at(0), request.ticket())}) == 16);
     CHECK(funded({good}) == 16);
+    thief.deposit(cheat.payment(coins.at(2), thief));
+    cheat.give_back(cheat.returned(coins.at(3)));
+    CHECK(funded({made_out(coins.at(2), request.ticket()), made_out(coins.at(3), request.ticket())}) == 16);
+    CHECK(cheat.statement().charged == Credits{});
     CHECK(is_refusal(thief.order(wallet::claim_for(thief.keys, code, {})), Refusal::gift_unfinished));
     CHECK(funded({made_out(coins.at(1), request.ticket())}) == 32);
 

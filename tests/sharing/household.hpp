@@ -3,6 +3,7 @@
 
 #include "../ledger/restorable.hpp"
 #include "quid/cashlib/bank/registry.hpp"
+#include "quid/cashlib/bank/treasury.hpp"
 #include "quid/cashlib/wallet/claiming.hpp"
 #include "quid/model/model_scheme.hpp"
 

@@ -60,7 +60,7 @@ TEST_CASE_METHOD(Home, "A gift is listed, outlasts kills, can be taken back, and
     auto const invite = link_in(giver.quid({"send", "60", "--invite"}));
     require_one_line(newcomer.try_quid({"join", first}), "taken back");
     CHECK_THAT(newcomer.quid({"join", " <" + invite + ">\r\n"}), Contains("40 credits") && Contains("recovery phrase"));
-    CHECK(giver.quid_json({"gifts"}).at(1).at("state") == "received");
+    CHECK(giver.quid_json({"gifts", "--check"}).at(1).at("state") == "received");
     require_total(giver, 140);
     CHECK(community.audit().at("granted") == 200);
     CHECK(community.quid_json({"bank", "accounts"}).size() == 2);

@@ -1,4 +1,4 @@
-// docs/bank.md lists these, and says what follows from them.
+// docs/server-limits.md lists these, and says what follows from them.
 #pragma once
 
 #include "quid/cashlib/exchange/dispute.hpp"

@@ -47,6 +47,8 @@ struct AccountSummary {
     bool frozen = false;
     bool revoked = false;
     bool closed = false;
+    /// A member has paid for it.
+    bool sponsored = false;
 };
 
 /// An account's coins that came back over their key's cap, and have not been paid.

@@ -28,7 +28,9 @@ bool GiftKeeper::fund(community::Charter const& charter, GiftId const& id, Credi
     bool is_all_answered = true;
     Credits paid{};
     for (auto const& coin : coins) {
-        if (store_.receipt(coin.opened.serial, coin.opened.payee)) {
+        // A coin that was used before would be paid from its owner's account, even from one that is frozen or held.
+        auto const& [serial, tag, payee] = coin.opened;
+        if (store_.receipt(serial, payee) || store_.other_presentation(serial, payee) || store_.is_kept(serial)) {
             continue;
         }
         // A coin that is kept would later be paid to the pool, and not to this pot.
@@ -57,8 +59,11 @@ bool GiftKeeper::fund(community::Charter const& charter, GiftId const& id, Credi
     return is_all_answered;
 }
 
-Credits GiftKeeper::reissue(AccountNumber closed, GiftId const& id) {
-    auto amount = store_.account(closed).value().balance;
+Credits GiftKeeper::reissue(AccountNumber closed, GiftId const& id, Credits most) {
+    auto account = store_.account(closed).value();
+    account.frozen = account.closed = true;
+    store_.save(account);
+    auto amount = std::min(account.balance, most);
     take_from(closed, amount);
     books_.pay_in(pool(), amount);
     for (auto& earlier : gifts_.pots_replacing(closed)) {
@@ -89,7 +94,7 @@ std::optional<Refusal> GiftKeeper::objection_to(GiftClaim const& claim) {
 
 GiftReceipt GiftKeeper::pay(AccountNumber account, GiftClaim const& claim, Credits fee) {
     auto pot = gifts_.pot(claim.gift).value();
-    GiftReceipt const receipt{pot.left() - fee, fee};
+    GiftReceipt const receipt{pot.left() - fee, fee, replaced_by(pot)};
     pot.paid_out = pot.funded;
     gifts_.save(pot);
     gifts_.add_taker(claim.gift, {account, claim.token, receipt});
@@ -101,12 +106,26 @@ GiftReceipt GiftKeeper::pay(AccountNumber account, GiftClaim const& claim, Credi
 std::optional<GiftTaker> GiftKeeper::taken_by(AccountNumber account, GiftId const& id) {
     auto const takers = gifts_.takers(id);
     auto const found = std::ranges::find(takers, account, &GiftTaker::account);
-    return found == takers.end() ? std::nullopt : std::optional(*found);
+    if (found == takers.end()) {
+        return std::nullopt;
+    }
+    auto taker = *found;
+    taker.receipt.replaces = replaced_by(gifts_.pot(id).value());
+    return taker;
+}
+
+std::optional<ecash::AccountKey> GiftKeeper::replaced_by(GiftPot const& pot) {
+    return pot.replaces ? std::optional(store_.account(*pot.replaces).value().key) : std::nullopt;
 }
 
 void GiftKeeper::honour(AccountNumber account, GiftClaim const& claim, GiftReceipt const& receipt) {
     if (taken_by(account, claim.gift)) {
         return;
+    }
+    // Nobody else would bring a lost reissue, and the closed account would have its balance a second time.
+    if (auto const closed = receipt.replaces ? store_.account(*receipt.replaces) : std::nullopt;
+        closed && !gifts_.pot(claim.gift)) {
+        std::ignore = reissue(closed->number, claim.gift, receipt.credited);
     }
     auto const whole = receipt.credited + receipt.fee;
     auto pot = gifts_.pot(claim.gift).value_or(GiftPot{claim.gift, whole});

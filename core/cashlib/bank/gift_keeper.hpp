@@ -12,8 +12,8 @@ public:
 
     /// Pays coins that are made out to the gift into its pot. Returns false if some of them must come again.
     bool fund(community::Charter const& charter, GiftId const& id, Credits amount, std::span<CheckedCoin const> coins);
-    /// Moves a closed account's balance, and what an unused gift for it holds, into a gift that opens an account.
-    Credits reissue(AccountNumber closed, GiftId const& id);
+    /// Closes an account. Moves its balance, and what an unused gift for it holds, into a gift that opens another.
+    Credits reissue(AccountNumber closed, GiftId const& id, Credits most = Credits::last);
 
     /// Why nobody can take the gift now.
     [[nodiscard]] std::optional<Refusal> objection_to(GiftClaim const& claim);
@@ -25,6 +25,7 @@ public:
 
 private:
     AccountNumber pool();
+    std::optional<ecash::AccountKey> replaced_by(GiftPot const& pot);
     void take_from(AccountNumber account, Credits amount);
     void pay_out(AccountNumber account, Credits amount);
 

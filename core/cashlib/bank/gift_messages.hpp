@@ -62,8 +62,10 @@ struct GiftReceipt {
     Credits credited{};
     /// What the bank has kept for opening the account.
     Credits fee{};
+    /// The closed account whose balance it was.
+    std::optional<ecash::AccountKey> replaces;
 
-    static auto fields(auto& self) { return std::tie(self.credited, self.fee); }
+    static auto fields(auto& self) { return std::tie(self.credited, self.fee, self.replaces); }
 };
 
 /// On which members may pay for each other's accounts.

@@ -61,6 +61,10 @@ void GiftStore::add_taker(GiftId const& id, GiftTaker const& t) {
                       t.account, t.token, t.receipt.credited, t.receipt.fee);
 }
 
+void GiftStore::mark_sponsored(AccountNumber account) {
+    database_.execute("UPDATE accounts SET sponsored = 1 WHERE number = ?", account);
+}
+
 std::optional<InviteTerms> GiftStore::invite_terms() {
     return database_.find<InviteTerms>("SELECT terms FROM invite_terms");
 }

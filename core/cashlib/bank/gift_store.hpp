@@ -9,6 +9,7 @@ namespace quid::bank {
 /// One of the bank's migrations.
 inline constexpr char const* gift_store_schema = R"(
     ALTER TABLE accounts ADD COLUMN is_pool BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE accounts ADD COLUMN sponsored BIGINT NOT NULL DEFAULT 0;
     CREATE UNIQUE INDEX gift_pool ON accounts (is_pool) WHERE is_pool = 1;
     CREATE TABLE gifts (
         id BLOB PRIMARY KEY, amount BIGINT NOT NULL, funded BIGINT NOT NULL, paid_out BIGINT NOT NULL,
@@ -55,6 +56,8 @@ public:
     [[nodiscard]] std::vector<GiftTaker> takers(GiftId const& id);
     void add_taker(GiftId const& id, GiftTaker const& taker);
 
+    /// A member has paid for the account.
+    void mark_sponsored(AccountNumber account);
     [[nodiscard]] std::optional<InviteTerms> invite_terms();
     void save_invite_terms(std::optional<InviteTerms> const& terms);
 

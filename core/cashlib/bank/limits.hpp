@@ -1,4 +1,4 @@
-// What one account can make the bank do and store. docs/bank.md explains these.
+// What one account can make the bank do and store. docs/server-limits.md explains these.
 #pragma once
 
 #include "quid/cashlib/ecash/values.hpp"

@@ -40,7 +40,6 @@ Result<Reissue> Registry::reissue(Instant now, AccountNumber number) {
             return fail("{} of the account's credits are held for sellers: try again in {}", held,
                         format_duration(account.held_until - now));
         }
-        QUID_CHECK(close(number));
         auto const& primitives = scheme_.primitives();
         auto const code = scheme_.random<community::InviteCode>();
         GiftId const id{primitives.verifying_key(gift_key(primitives, parameters_.id(), code))};

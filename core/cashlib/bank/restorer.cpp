@@ -1,5 +1,6 @@
 #include "quid/cashlib/bank/restorer.hpp"
 
+#include "quid/cashlib/bank/economy_store.hpp"
 #include "quid/cashlib/bank/gift_keeper.hpp"
 
 namespace quid::bank {
@@ -172,6 +173,12 @@ void Restorer::restore(AccountNumber number, OldOrder const& old) {
         }
     });
     gaps_.mark_paid_by_recovered_grants(number);
+    // Only a wallet's latest slip comes with no order, so no pardon has followed it.
+    if (slip.leeway.is_closed && std::holds_alternative<StatementRequest>(old.order)) {
+        auto account = store_.account(number).value();
+        account.frozen = account.closed = true;
+        store_.save(account);
+    }
     if (slip.statement.held_until > now_) {
         auto account = store_.account(number).value();
         account.held = std::max(account.held_at(now_), slip.statement.held);
@@ -263,6 +270,7 @@ void Restorer::restore_payment(AccountNumber seller, OldOrder const& old, OldOrd
     account.balance += shortfall;
     account.paid_in += shortfall;
     store_.save(account);
+    EconomyStore(store_.database()).count_earning(now_, seller, shortfall);
     gaps_.pay_in_full(lost.serial, lost.payee, promised.paid);
     gaps_.add_cost(shortfall);
     if (community::return_date(earlier->coin)) {

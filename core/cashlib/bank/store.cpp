@@ -248,15 +248,16 @@ void BankStore::add_grant(Instant now, AccountNumber account, Credits credit) {
 
 std::vector<AccountSummary> BankStore::summaries() {
     std::vector<AccountSummary> accounts;
-    database_->for_each("SELECT a.number, i.note, a.opened, a.balance, a.granted, a.frozen, a.revoked, a.closed,"
-                        " (SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) FROM debts"
-                        " WHERE debtor = a.number AND amount > 0)"
-                        " FROM accounts a JOIN invites i ON i.used_by = a.number ORDER BY a.number",
-                        [&](store::Row const& row) {
-                            auto& a = accounts.emplace_back();
-                            row.read(a.number, a.note, a.opened, a.balance, a.granted, a.frozen, a.revoked, a.closed,
-                                     a.debt);
-                        });
+    database_->for_each(
+        "SELECT a.number, i.note, a.opened, a.balance, a.granted, a.frozen, a.revoked, a.closed, a.sponsored,"
+        " (SELECT CAST(COALESCE(SUM(amount), 0) AS BIGINT) FROM debts"
+        " WHERE debtor = a.number AND amount > 0)"
+        " FROM accounts a JOIN invites i ON i.used_by = a.number ORDER BY a.number",
+        [&](store::Row const& row) {
+            auto& a = accounts.emplace_back();
+            row.read(a.number, a.note, a.opened, a.balance, a.granted, a.frozen, a.revoked, a.closed, a.sponsored,
+                     a.debt);
+        });
     return accounts;
 }
 

@@ -80,11 +80,14 @@ Reply Teller::serve(Instant now, PaidJoin const& request) {
         return Refusal::invalid;
     }
     return store_.transact([&]() -> Reply {
+        auto const code = hash_of_code(claim.gift);
         if (auto const account = store_.account(request.account)) {
-            return repeated_claim(now, {account->number}, claim).value_or(Refusal::invalid);
+            // Any other claim could be a removed machine's, which gets no statement.
+            bool const has_opened_it = store_.invite(code).value_or(InviteSummary{}).used_by == account->number;
+            return (has_opened_it ? repeated_claim(now, {account->number}, claim) : std::nullopt)
+                .value_or(Refusal::invalid);
         }
         GiftKeeper gifts(store_, scheme_, now);
-        auto const code = hash_of_code(claim.gift);
         if (auto const refusal = store_.invite(code) ? Refusal::gift_taken : gifts.objection_to(claim)) {
             return *refusal;
         }
@@ -100,6 +103,9 @@ Reply Teller::serve(Instant now, PaidJoin const& request) {
                                        : "paid for by a member";
         store_.add_invite(code, {.note = note, .made = now, .expires = now});
         auto const number = store_.add_account(now, code, request.account, request.request_key);
+        if (!pot.replaces) {
+            store_.gifts().mark_sponsored(number);
+        }
         return slip(now, {number}, claim, {.gift = gifts.pay(number, claim, terms->fee)});
     });
 }

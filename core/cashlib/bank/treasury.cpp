@@ -7,7 +7,9 @@ namespace quid::bank {
 namespace {
 
 bool is_in_good_standing(AccountSummary const& account) {
-    return !account.frozen && !account.revoked && !account.closed;
+    // Members could otherwise buy accounts for what those are then granted.
+    bool const is_admitted = !account.sponsored || account.granted > Credits{};
+    return !account.frozen && !account.revoked && !account.closed && is_admitted;
 }
 
 Credits room_for_credit(BankStore& store) {

@@ -32,7 +32,8 @@ public:
 
     /// An account that is named twice gets it once.
     [[nodiscard]] Result<Payout> grant(Instant now, std::vector<AccountNumber> accounts, Credits credit);
-    /// Skips the accounts that are frozen, revoked or closed.
+    /// Skips the accounts that are frozen, revoked or closed, and those that a member has paid for until they have had
+    /// a grant.
     [[nodiscard]] Result<Payout> grant_to_all(Instant now, Credits credit);
 
     /// The first payment is due at once, unless one was made less than a period ago.

@@ -28,7 +28,7 @@ Result<Credits> Claiming::receive(Instant now, Credentials const& member, commun
             return begin(now, member, known);
         }
     }
-    return begin(now, member, {{.made = now}, *link.code, context_.scheme.random<bank::ClaimToken>()});
+    return begin(now, member, {{.made = now}, *link.code});
 }
 
 Result<Credits> Claiming::take_back(Instant now, Credentials const& member, GiftNumber number) {
@@ -44,7 +44,11 @@ Result<Credits> Claiming::begin(Instant now, Credentials const& member, StoredGi
     if (gift.state == GiftState::received || gift.state == GiftState::taken_back) {
         return fail("this gift has already been {}", gift.state == GiftState::received ? "received" : "taken back");
     }
-    gift.is_short |= gift.in_coins < gift.amount;
+    gift.is_short |= gift.is_ours() && gift.state == GiftState::sending;
+    if (gift.state != GiftState::claiming) {
+        // A copy of this folder may have taken the gift, and its receipt must not pass for ours.
+        gift.token = context_.scheme.random<bank::ClaimToken>();
+    }
     gift.state = GiftState::claiming;
     gift.number = store_.save(gift);
     context_.has_work();
@@ -70,7 +74,7 @@ Result<Credits> Claiming::take_refusal(StoredGift gift, bank::Refusal refusal) {
         end(gift, GiftState::taken_back);
         return Credits{};
     }
-    if (is_lost && gift.is_ours() && store_.doubt_gift_coins(gift.number)) {
+    if (is_lost && gift.is_ours() && (store_.doubt_gift_coins(gift.number) || !gift.is_short)) {
         // The bank was restored from a backup. It gets the coins once more, and then pays what it has.
         gift.is_short = true;
         store_.save(gift);
@@ -83,11 +87,8 @@ Result<Credits> Claiming::take_refusal(StoredGift gift, bank::Refusal refusal) {
 }
 
 Result<Credits> Claiming::finish(Instant now, Credentials const& member, StoredGift gift) {
-    auto const for_now = [](Error const& error) { return fail_for_now("{}", error.message); };
-    while (!store_.unanswered_gift_coins(gift.number, 1).empty()) {
-        if (auto const delivered = giving_.deliver(now, member); !delivered) {
-            return for_now(delivered.error());
-        }
+    // Coins that reach the bank only after the claim go to its account too.
+    while (!store_.unanswered_gift_coins(gift.number, 1).empty() && giving_.deliver(now, member).value_or(false)) {
     }
     auto const claim = claim_for(member, gift.code, gift.token, gift.is_short);
     QUID_TRY(reply, bank_.exchange(member, BankClient::signed_by(member, claim)));
@@ -99,7 +100,7 @@ Result<Credits> Claiming::finish(Instant now, Credentials const& member, StoredG
     }
     auto const slip = bank_.accept_slip(member, claim, reply);
     if (!slip) {
-        return for_now(slip.error());
+        return fail_for_now("{}", slip.error().message);
     }
     auto const credited = slip->value.outcome.gift.value_or(bank::GiftReceipt{}).credited;
     store_.update_books([&](Books& books) {

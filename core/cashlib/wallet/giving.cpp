@@ -174,7 +174,8 @@ Result<bank::GiftReply> Giving::send(Credentials const& member, StoredGift const
 void Giving::follow_gap(Instant now, Credentials const& member, Instant last_gap) {
     if (std::chrono::abs(now - pruned_at_) >= std::chrono::hours(1)) {
         pruned_at_ = now;
-        store_.forget_gift_coins(now - time_to_keep_orders, last_gap);
+        auto const visited_at = context_.live()->visited_at;
+        store_.forget_gift_coins(std::min(now, visited_at) - time_to_keep_orders, last_gap);
     }
     if (last_gap == Instant() || !store_.has_gift_coins_from_before(last_gap)) {
         return;
@@ -191,6 +192,10 @@ void Giving::follow_gap(Instant now, Credentials const& member, Instant last_gap
 }
 
 Result<bool> Giving::deliver(Instant now, Credentials const& member) {
+    // A visit tells of a gap, and of a restore that has returned these coins.
+    if (bool const has_visited = context_.live()->has_visited; !has_visited) {
+        return false;
+    }
     auto const last_gap = Reminders(context_, bank_).last_gap();
     follow_gap(now, member, last_gap);
     auto const numbers = store_.gifts_with_unanswered_coins();
@@ -202,8 +207,14 @@ Result<bool> Giving::deliver(Instant now, Credentials const& member) {
     auto gift = *std::ranges::find(gifts, numbers[random_below(context_.scheme, numbers.size())], &StoredGift::number);
     auto const coins = store_.unanswered_gift_coins(gift.number, bank::max_batch);
     QUID_TRY(reply, send(member, gift, coins));
+    if (gift.state == GiftState::taken_back && reply.funded > Credits{} && !reply.is_taken) {
+        // Its pot was empty when it was given up.
+        gift.state = GiftState::claiming;
+        store_.save(gift);
+    }
     if (reply.is_put_off) {
-        return fail_for_now("the bank does not take the coins of gift {} yet", static_cast<std::int64_t>(gift.number));
+        return fail_for_now("the bank does not take some coins of gift {}, whose key may be exhausted",
+                            static_cast<std::int64_t>(gift.number));
     }
     store_.transact([&] {
         for (auto const& coin : coins) {

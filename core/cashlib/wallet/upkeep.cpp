@@ -101,10 +101,7 @@ void Upkeep::run_bank_chores(Round& round) {
     run(round, chores_.move, [&] { return mover_.go_on(*context_.member()); });
     // Early, so that a statement seldom comes while the outcome of a deposit is unknown.
     run(round, chores_.deposit, [&] { return errands_.deposit(now, *context_.member()); });
-    run(round, chores_.gifts, [&]() -> Result<bool> {
-        QUID_TRY(has_delivered, giving_.deliver(now, *context_.member()));
-        return has_delivered ? true : claiming_.go_on(now, *context_.member());
-    });
+    run(round, chores_.claim, [&] { return claiming_.go_on(now, *context_.member()); });
     // Before the feed is read, which may list the purse's coins if another copy has got it too.
     if (bool const has_read = context_.live()->has_read_serials; !has_read) {
         run(round, chores_.withdraw,
@@ -122,6 +119,7 @@ void Upkeep::run_bank_chores(Round& round) {
     read_news(round);
     visit_bank(round);
     run(round, chores_.machines, [&] { return fleet_.go_on(now, *context_.member()); });
+    run(round, chores_.give, [&] { return giving_.deliver(now, *context_.member()); });
     move_coins(round);
     // A wallet that cannot withdraw or deposit can still sell and swap, so it goes on getting passes.
     passes_.run(now, round.is_busy ? PassErrand::Days::today : PassErrand::Days::all);

@@ -47,10 +47,11 @@ private:
         Chore give_back;
         Chore withdraw;
         Chore machines;
-        Chore gifts;
+        Chore claim;
+        Chore give;
 
-        [[nodiscard]] std::array<Chore*, 9> all() {
-            return {&recover, &move, &news, &visit, &deposit, &give_back, &withdraw, &machines, &gifts};
+        [[nodiscard]] std::array<Chore*, 10> all() {
+            return {&recover, &move, &news, &visit, &deposit, &give_back, &withdraw, &machines, &claim, &give};
         }
     };
 
