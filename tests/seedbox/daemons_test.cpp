@@ -175,14 +175,19 @@ TEST_CASE_METHOD(Fairground, "The budget holds over a kill and a step of the clo
     }));
     box.quid({"seedbox", "on", "--space", "1G", "--budget", "40"});
     REQUIRE(eventually([&] { return box.torrent_count() == 1; }));
+    box.restart(SIGKILL);
+    box.await(1, "percentDone", 1);
+    REQUIRE(eventually([&] { return box.field(1, "spent") == 4 && box.field(1, "budget") == 4; }));
+
     box.stop(SIGKILL);
     box.start({"env", "LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1", "ASAN_OPTIONS=verify_asan_link_order=0",
                "FAKETIME=+2h", "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0", "NO_FAKE_STAT=1"});
     box.quid({"seedbox", "--every", "1h"});
-    CHECK(eventually([&] { return report().at("budget_used") > 0; }));
+    box.quid({"pause", "1"});
+    REQUIRE(box.field(1, "editDate") > box.field(1, "doneDate").get<std::int64_t>() + 3600);
+    CHECK(report().at("budget_used") == 4);
     box.restart();
-    box.await(1, "percentDone", 1);
-    REQUIRE(eventually([&] { return report().at("budget_used") == 4; }));
+    box.quid({"resume", "1"});
     CHECK(comes_to_say("half of the budget"));
     CHECK(box.torrent_count() == 1);
 
