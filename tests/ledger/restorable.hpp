@@ -8,6 +8,22 @@
 
 namespace quid::test {
 
+/// The last row, as someone with no account has checked it with all before it.
+inline Result<ledger::Row> audit_ledger_of(bank::Bank& bank, Instant now) {
+    community::Charter charter(bank.parameters().id());
+    auto const ask = [&](bank::Request const& request) {
+        return decode<bank::Reply>(bank.answer(now, encode(request)));
+    };
+    QUID_CHECK(wallet::extend_charter(charter, ask));
+    ledger::Auditor auditor(bank::ledger_source(ask), charter);
+    while (true) {
+        QUID_TRY(more, auditor.advance());
+        if (!more) {
+            return auditor.last().value().published.row;
+        }
+    }
+}
+
 /// A bank whose file can be copied and put back.
 struct Restorable : Economy {
     explicit Restorable(Crypto crypto = Crypto::modelled) : Economy({crypto}) {}
@@ -84,21 +100,7 @@ struct Restorable : Economy {
             must(store::Database::open(member.file, wallet::schema, store::IfMissing::refuse, store::Checking::none)));
     }
 
-    /// The last row, as someone with no account has checked it with all before it.
-    Result<ledger::Row> audit_publicly() {
-        community::Charter charter(bank->parameters().id());
-        auto const ask = [&](bank::Request const& request) {
-            return decode<bank::Reply>(bank->answer(now, encode(request)));
-        };
-        QUID_CHECK(wallet::extend_charter(charter, ask));
-        ledger::Auditor auditor(bank::ledger_source(ask), charter);
-        while (true) {
-            QUID_TRY(more, auditor.advance());
-            if (!more) {
-                return auditor.last().value().published.row;
-            }
-        }
-    }
+    Result<ledger::Row> audit_publicly() { return audit_ledger_of(*bank, now); }
 };
 
 /// A buyer and a seller, and a backup in which they have not traded yet.
