@@ -1,3 +1,4 @@
+#include "quid/gui/bank/bank_window.hpp"
 #include "quid/gui/look/words.hpp"
 #include "quid/gui/window/intake.hpp"
 #include "quid/gui/window/main_window.hpp"
@@ -55,14 +56,24 @@ int run_window(Launch const& launch, QStringList const& sources) {
     return QApplication::exec();
 }
 
+int run_bank_window(Launch const& launch, QString const& folder) {
+    apply_theme(Preferences(launch.folder).value("theme").toString());
+    BankWindow window(nullptr, launch.program, folder);
+    QApplication::setQuitOnLastWindowClosed(true);
+    window.show();
+    return QApplication::exec();
+}
+
 int run_program(int argc, char** argv) {
     QCommandLineParser parser;
     parser.setApplicationDescription("The desktop client of Quid, a BitTorrent client in which seeding pays.");
     parser.addOptions({{{"h", "help"}, "Show this help."},
                        {"version", "Show the version."},
                        {"dir", "The folder of the daemon and its wallet.", "folder", rpc::default_folder().c_str()},
+                       {"bank", "Open only the operator's window, on the bank in this folder.", "folder"},
                        {"isolated", "If a daemon has to be started, keep it to loopback."}});
-    parser.addPositionalArgument("torrents", "Torrent files, magnet links or an invite link.", "[torrents...]");
+    parser.addPositionalArgument("torrents", "Torrent files, magnet links, or an invite or gift link.",
+                                 "[torrents...]");
 
     // Help needs no display.
     parser.parse({argv, argv + argc});
@@ -79,9 +90,10 @@ int run_program(int argc, char** argv) {
         std::cerr << "quid-gui: " << parser.errorText().toStdString() << " See quid-gui --help.\n";
         return 2;
     }
-    return run_window({(QApplication::applicationDirPath() + "/quid").toStdString(),
-                       std::filesystem::absolute(parser.value("dir").toStdString()), parser.isSet("isolated")},
-                      sources_of(parser.positionalArguments()));
+    Launch const launch{(QApplication::applicationDirPath() + "/quid").toStdString(),
+                        std::filesystem::absolute(parser.value("dir").toStdString()), parser.isSet("isolated")};
+    return parser.isSet("bank") ? run_bank_window(launch, parser.value("bank"))
+                                : run_window(launch, sources_of(parser.positionalArguments()));
 }
 
 } // namespace

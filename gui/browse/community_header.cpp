@@ -1,5 +1,6 @@
 #include "quid/gui/browse/community_header.hpp"
 
+#include "quid/gui/browse/pending_entries.hpp"
 #include "quid/gui/dialogs/torrent_dialogs.hpp"
 #include "quid/gui/widgets/dialog.hpp"
 #include "quid/gui/widgets/table.hpp"
@@ -32,7 +33,7 @@ CommunityHeader::CommunityHeader(DaemonMirror& daemon, CommunityWatch& community
     name_->setFont(scaled_font(1.4, QFont::DemiBold));
     set_tone(contact_, Tone::muted);
     about_->setIcon(icon(Glyph::info));
-    setLayout(column({row({{column({name_, contact_}, 2), 1}, about_}, 14), notice_, wishes_}, 10));
+    setLayout(column({row({{column({name_, contact_}, 2), 1}, about_}, 14), notice_, wishes_, pending_}, 10));
     connect(&community, &CommunityWatch::changed, this, &CommunityHeader::refresh);
     connect(&daemon, &DaemonMirror::refreshed, this, &CommunityHeader::show_wishes);
     refresh();
@@ -48,6 +49,13 @@ void CommunityHeader::refresh() {
     notice_->say(unread > 0 ? tr("From the operator: %1").arg(excerpt(newest->text, 220)) : QString(), Tone::accent,
                  {{unread > 1 ? tr("Read all %1…").arg(unread) : tr("Read…"), [this] { open_notices(); }},
                   {tr("Dismiss"), [this] { community_.mark_notices_read(); }}});
+    auto const pending = std::ssize(facts.pending);
+    pending_->say(
+        pending == 0 ? QString()
+        : pending == 1
+            ? tr("Your entry “%1” awaits the operator's approval.").arg(excerpt(facts.pending.front().name, 80))
+            : tr("%1 of your entries await the operator's approval.").arg(number_text(pending)),
+        Tone::muted, tr("Review…"), [this] { open_pending_entries(window(), daemon_, community_); });
     show_wishes();
 }
 

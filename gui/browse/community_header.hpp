@@ -26,6 +26,7 @@ private:
     QPushButton* about_;
     Notice* notice_ = new Notice;
     Notice* wishes_ = new Notice;
+    Notice* pending_ = new Notice;
 };
 
 } // namespace quid::gui

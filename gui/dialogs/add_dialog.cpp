@@ -96,6 +96,7 @@ public:
 
 protected:
     virtual void wanted_changed() {}
+    [[nodiscard]] bool shows_default_budget() const { return cost_ != nullptr && !cost_->is_budget_chosen(); }
     [[nodiscard]] qint64 wanted_bytes() const { return wanted_bytes_; }
     [[nodiscard]] DaemonMirror& daemon() const { return daemon_; }
 
@@ -195,7 +196,8 @@ private:
                 complain(sentence(reply.error()));
                 return;
             }
-            added_({static_cast<int>(reply->torrent().id), is_blind_, later_->isChecked(), listed_size_});
+            added_({static_cast<int>(reply->torrent().id), is_blind_, later_->isChecked(), listed_size_,
+                    listed_size_ && shows_default_budget()});
             daemon().refresh_soon();
             accept();
         });

@@ -26,6 +26,8 @@ struct Addition {
     bool choose_files_later = false;
     /// What the catalogue said, which nobody has checked.
     std::optional<qint64> listed_size;
+    /// It is the daemon's own for that size, and is fixed only until the size is confirmed.
+    bool has_provisional_budget = false;
 };
 
 QDialog* open_addition(QWidget* parent, DaemonMirror& daemon, Candidate const& candidate,

@@ -8,18 +8,10 @@ namespace quid::gui {
 
 CostPanel::CostPanel(DaemonMirror& daemon, Quote quote, qint64 spent, std::function<void()> changed)
     : daemon_(daemon), quote_(std::move(quote)), first_price_limit_(quote_.question.max_price.value()), spent_(spent),
-      changed_(std::move(changed)), expected_{heading({}, 1.35), label({}, Tone::muted)},
-      most_{heading({}, 1.35, Tone::spent), label({}, Tone::muted)},
-      balance_{heading({}, 1.35), label({}, Tone::muted)}, budget_(number_box(tr("Budget"), credits_range(), 0)),
+      changed_(std::move(changed)), budget_(number_box(tr("Budget"), credits_range(), 0)),
       price_limit_(number_box(tr("Price limit"), price_range(), static_cast<double>(first_price_limit_))),
       warning_(new Notice) {
-    auto const figure = [](QString const& caption, Figure const& parts) {
-        parts.note->setFont(scaled_font(0.9));
-        return Item(column({label(caption, Tone::muted), parts.amount, parts.note}, 2), 1);
-    };
-    auto* const figures = row({figure(tr("If you buy it all"), expected_), figure(tr("The most it can cost"), most_),
-                               figure(tr("Your balance"), balance_)},
-                              18);
+    auto* const figures = row({{expected_, 1}, {most_, 1}, {balance_, 1}}, 18);
     auto* const limits = row({label(tr("Budget")), budget_, stretch, label(tr("Price limit")), price_limit_});
     budget_->setToolTip(tr("This torrent never spends more"));
     price_limit_->setToolTip(tr("Quid does not buy from sellers who ask more"));
@@ -50,8 +42,10 @@ qint64 CostPanel::price_limit() const {
 }
 
 void CostPanel::add_to(api::Choices& choices) const {
-    // The daemon's budget is for the torrent's whole life.
-    choices.budget = spent_ + budget();
+    // A budget that is named is for the torrent's whole life, whereas the daemon's own makes room for what the user
+    // later agrees to buy again. That one cannot be trusted while only the catalogue tells the size.
+    bool const is_named = budget_is_chosen_ || quote_.question.size;
+    choices.budget.emplace(is_named ? std::optional<std::int64_t>(spent_ + budget()) : std::nullopt);
     // The limit for a catalogue's entry is not that of the settings.
     if (price_limit() != first_price_limit_ || quote_.question.size) {
         choices.max_price = price_limit();
@@ -86,13 +80,11 @@ void CostPanel::show_figures() {
         budget_->setValue(static_cast<double>(suggestion));
     }
     auto const& wallet = daemon_.wallet();
-    expected_.amount->setText(credits_text(quote_.answer.cost));
-    expected_.note->setText(tr("at %1").arg(price_text(quote_.answer.price.value_or(0))));
-    most_.amount->setText(credits_text(budget()));
-    most_.note->setText(tr("your budget for it"));
-    balance_.amount->setText(credits_text(wallet.total));
-    balance_.note->setText(wallet.total >= budget() ? tr("leaves at least %1").arg(number_text(wallet.total - budget()))
-                                                    : tr("less than the budget"));
+    expected_->say(credits_text(quote_.answer.cost), tr("at %1").arg(price_text(quote_.answer.price.value_or(0))));
+    most_->say(credits_text(budget()), tr("your budget for it"));
+    balance_->say(credits_text(wallet.total), wallet.total >= budget()
+                                                  ? tr("leaves at least %1").arg(number_text(wallet.total - budget()))
+                                                  : tr("less than the budget"));
     warn();
 }
 

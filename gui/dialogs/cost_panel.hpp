@@ -26,14 +26,11 @@ public:
     void set_files(api::FileChoices const& files);
     /// False while the figures wait for the daemon's answer to the user's last change.
     [[nodiscard]] bool is_current() const { return !is_asking_; }
+    /// False while the budget shown is the one that the daemon would set by itself.
+    [[nodiscard]] bool is_budget_chosen() const { return budget_is_chosen_; }
     void add_to(api::Choices& choices) const;
 
 private:
-    struct Figure {
-        QLabel* amount;
-        QLabel* note;
-    };
-
     [[nodiscard]] qint64 budget() const;
     [[nodiscard]] qint64 price_limit() const;
     void ask();
@@ -50,9 +47,9 @@ private:
     /// Why the daemon did not answer the last question.
     QString problem_;
     bool budget_is_chosen_ = false;
-    Figure expected_;
-    Figure most_;
-    Figure balance_;
+    Figure* expected_ = new Figure(tr("If you buy it all"));
+    Figure* most_ = new Figure(tr("The most it can cost"), Tone::spent);
+    Figure* balance_ = new Figure(tr("Your balance"));
     QDoubleSpinBox* budget_;
     QDoubleSpinBox* price_limit_;
     Notice* warning_;

@@ -36,7 +36,7 @@ public:
 private:
     void publish() {
         api::PublishTorrent request{hash_, name_->text().toStdString()};
-        // An entry that awaits approval cannot be shown, and must not lose its words to empty fields.
+        // An entry that the catalogue does not show yet must not lose its words to empty fields.
         if (is_listed_ || !fields_->description().empty()) {
             request.description = fields_->description();
         }
@@ -72,6 +72,13 @@ private:
     QWidget* questions_;
     Notice* outcome_ = new Notice;
 };
+
+/// Words that await approval are newer than those in the catalogue.
+std::optional<api::CatalogueEntry> find_newest_entry(rpc::Client const& client, std::string const& hash) {
+    auto const pending = client.call(api::GetCommunity()).value_or(api::CommunityFacts()).pending;
+    auto const found = std::ranges::find(pending, hash, &api::CatalogueEntry::hash);
+    return found == pending.end() ? find_entry(client, hash) : *found;
+}
 
 } // namespace
 
@@ -128,7 +135,7 @@ void open_publishing(QWidget* parent, DaemonMirror& daemon, Torrent const& torre
     }
     api::CatalogueEntry const draft{.hash = torrent.hash.toStdString(), .name = torrent.name.toStdString()};
     daemon.connection().run(parent, [=, &daemon](rpc::Client const& client) {
-        return [=, &daemon, listed = find_entry(client, draft.hash)] {
+        return [=, &daemon, listed = find_newest_entry(client, draft.hash)] {
             if (listed && !listed->is_ours) {
                 Q_EMIT daemon.refused(
                     Words::tr("Another member has already published it, as “%1”.").arg(excerpt(listed->name, 80)));

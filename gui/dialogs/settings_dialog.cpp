@@ -1,7 +1,7 @@
 #include "quid/gui/dialogs/settings_dialog.hpp"
 
 #include "quid/daemon/rpc/schema/catalogue.hpp"
-#include "quid/gui/widgets/form.hpp"
+#include "quid/gui/dialogs/settings_edit.hpp"
 
 #include <QLineEdit>
 #include <QSystemTrayIcon>
@@ -14,35 +14,6 @@ namespace quid::gui {
 namespace {
 
 using api::Settings;
-
-/// The daemon's settings as the dialog found them, and the request that gathers the user's changes.
-struct SettingsEdit {
-    Settings found;
-    api::ChangeSettings request;
-    /// The daemon has one setting for all labels.
-    std::map<std::string, std::int64_t> label_caps;
-
-    template <class T>
-    Editable<T> operator()(T Settings::* member) {
-        return {found.*member, [this, member](T const& chosen) { request.set(member, chosen); }};
-    }
-
-    Editable<Form::OptionalNumber> cap_of(std::string const& name) {
-        auto const cap = found.label_caps.find(name);
-        return {cap == found.label_caps.end() ? std::nullopt : std::optional(cap->second),
-                [this, name](Form::OptionalNumber const& chosen) {
-                    chosen ? void(label_caps[name] = *chosen) : void(label_caps.erase(name));
-                    request.set(&Settings::label_caps, label_caps);
-                }};
-    }
-
-    api::ChangeSettings const& gather(Form const& form) {
-        request = api::ChangeSettings();
-        label_caps = found.label_caps;
-        form.commit();
-        return request;
-    }
-};
 
 Editable<int> theme_choice(Preferences& preferences) {
     static QStringList const themes{"", "light", "dark"};
@@ -114,10 +85,15 @@ void add_label_caps(Form& form, SettingsEdit& setting, DaemonMirror const& daemo
 QWidget* money_page(Form& form, SettingsEdit& setting, DaemonMirror const& daemon) {
     auto* const page = form.begin_page();
     form.section(Words::tr("Spending"));
-    form.number(setting(&Settings::max_price), Words::tr("&Pay at most"), price_range());
+    if (daemon.facts().max_price_is_standard) {
+        setting.found.max_price.reset();
+    }
+    form.optional_number(setting(&Settings::max_price), Words::tr("&Pay at most"), price_range(),
+                         daemon.facts().standard_price);
     form.optional_number(setting(&Settings::daily_cap), Words::tr("Each day, at most"), credits_range(), 5000);
     form.optional_number(setting(&Settings::default_budget), Words::tr("Each torrent, at most"), credits_range(), 5000);
-    form.hint(Words::tr("The standard price is %1. You can give a torrent a price limit and a budget of its own, but "
+    form.hint(Words::tr("Without a limit of your own, you pay at most the standard price, which is now %1. You can "
+                        "give a torrent a price limit and a budget of its own, but "
                         "the daily cap always holds. A day ends at midnight UTC.")
                   .arg(price_text(daemon.facts().standard_price)));
     add_label_caps(form, setting, daemon);

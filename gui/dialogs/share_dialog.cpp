@@ -23,8 +23,8 @@ class ShareDialog : public Dialog {
 
 public:
     ShareDialog(QWidget* parent, DaemonMirror& daemon, QString const& path)
-        : Dialog(parent, tr("Share files")), daemon_(daemon),
-          price_(number_box(tr("Price"), price_range(), static_cast<double>(daemon.facts().standard_price))) {
+        : Dialog(parent, tr("Share files")), daemon_(daemon), suggested_price_(daemon.facts().standard_price),
+          price_(number_box(tr("Price"), price_range(), static_cast<double>(suggested_price_))) {
         set_width(88);
         path_->setText(path);
         pages_ = {recipe_page(), hashing_page(), result_page()};
@@ -147,7 +147,9 @@ private:
             made.comment = comment_->text().toStdString();
             made.is_private = private_->isChecked();
         } else {
-            made.price = sell_->isChecked() ? qRound64(price_->value()) : 0;
+            // A price that is named stays as it is when the standard price changes.
+            auto const price = sell_->isChecked() ? qRound64(price_->value()) : 0;
+            made.price = price == suggested_price_ ? std::nullopt : std::optional(price);
         }
         return made;
     }
@@ -282,6 +284,7 @@ private:
     QLineEdit* path_ = line_edit(tr("File or folder"), tr("A file or a folder"));
     QRadioButton* sell_ = new QRadioButton(tr("&Sell it to my community at"));
     QRadioButton* give_ = new QRadioButton(tr("&Give it to everyone for free, as an ordinary torrent"));
+    qint64 suggested_price_;
     QDoubleSpinBox* price_;
     QWidget* catalogue_panel_ = nullptr;
     QCheckBox* publish_ = new QCheckBox(tr("P&ublish it in the catalogue"));

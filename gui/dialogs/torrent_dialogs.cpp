@@ -109,6 +109,50 @@ void show_options(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr>
     dialog->open();
 }
 
+struct SecondPurchase {
+    api::Cost cost;
+    /// If the torrent has a budget of its own, and that is too small.
+    std::optional<std::int64_t> raised_budget;
+};
+
+Result<SecondPurchase> quote_second_purchase(rpc::Client const& client, Torrent const& torrent) {
+    using Field = api::TorrentFields;
+    QUID_TRY(fields, get_fields(client, torrent, {&Field::own_budget, &Field::spent}));
+    QUID_TRY(cost, client.call(api::GetCost{.torrents = torrent.selection()}));
+    // Pieces whose key is overdue may yet be paid for, beside their replacements.
+    auto const needed = fields.spent + cost.budget * (torrent.wait_reason == WaitReason::key_overdue ? 2 : 1);
+    return SecondPurchase{cost, fields.own_budget.value_or(needed) < needed ? std::optional(needed) : std::nullopt};
+}
+
+void show_second_purchase(QWidget* parent, DaemonMirror& daemon, TorrentPtr const& torrent,
+                          SecondPurchase const& purchase) {
+    auto* const dialog = new Dialog(parent, Words::tr("Buy again"));
+    auto* const consequence = new Notice;
+    auto* const raise = new QCheckBox(
+        Words::tr("&Raise this torrent's budget to %1").arg(credits_text(purchase.raised_budget.value_or(0))));
+    dialog->arrange(column({subject_line({torrent}), consequence, raise, stretch}, 12), Words::tr("Pay again"),
+                    [=, &daemon] {
+                        if (raise->isChecked()) {
+                            api::SetTorrents request{torrent->selection()};
+                            request.choices.budget.emplace(purchase.raised_budget);
+                            daemon.change(request);
+                        }
+                        dialog->submit(daemon, api::Act<api::Action::buy_again>{torrent->selection()});
+                    });
+    raise->setChecked(purchase.raised_budget.has_value());
+    raise->setVisible(raise->isChecked());
+    auto const advice =
+        torrent->wait_reason == WaitReason::key_overdue
+            ? Words::tr("The first seller may still be paid for these pieces, and then you pay for them twice.")
+            : Words::tr("You have paid for this before. If you still have the files, put them back instead.");
+    auto const& cost = purchase.cost;
+    consequence->say(
+        cost.price ? Words::tr("%1 The missing %2 cost %3.").arg(advice, size_text(cost.bytes), credits_text(cost.cost))
+                   : advice,
+        Tone::warning);
+    dialog->open();
+}
+
 } // namespace
 
 api::Selection selection_of(std::vector<TorrentPtr> const& torrents) {
@@ -154,24 +198,15 @@ void open_replacement(QWidget* parent, DaemonMirror& daemon, TorrentPtr const& t
 }
 
 void open_second_purchase(QWidget* parent, DaemonMirror& daemon, TorrentPtr const& torrent) {
-    auto* const dialog = new Dialog(parent, Words::tr("Buy again"));
-    auto* const consequence = new Notice;
-    dialog->arrange(column({subject_line({torrent}), consequence, stretch}, 12), Words::tr("Pay again"),
-                    [=, &daemon] { dialog->submit(daemon, api::Act<api::Action::buy_again>{torrent->selection()}); });
-    auto const advice =
-        torrent->wait_reason == WaitReason::key_overdue
-            ? Words::tr("The first seller may still be paid for these pieces, and then you pay for them twice.")
-            : Words::tr("You have paid for this before. If you still have the files, put them back instead.");
-    consequence->say(advice, Tone::warning);
-    daemon.connection().ask(api::GetCost{.torrents = torrent->selection()}, dialog, [=](Result<api::Cost> const& cost) {
-        if (cost && cost->price) {
-            consequence->say(
-                Words::tr("%1 The missing %2 cost %3.").arg(advice, size_text(cost->bytes), credits_text(cost->cost)),
-                Tone::warning);
-            dialog->fit_height();
-        }
+    daemon.connection().run(parent, [=, &daemon](rpc::Client const& client) {
+        return [=, &daemon, purchase = quote_second_purchase(client, *torrent)] {
+            if (purchase) {
+                show_second_purchase(parent, daemon, torrent, *purchase);
+            } else {
+                Q_EMIT daemon.refused(sentence(purchase.error()));
+            }
+        };
     });
-    dialog->open();
 }
 
 void open_move(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents) {

@@ -167,6 +167,9 @@ void DaemonMirror::accept(Snapshot const& snapshot) {
 }
 
 void DaemonMirror::notice_change(Torrent const& before, Torrent const& after) {
+    if (after.is_seedbox_choice) {
+        return;
+    }
     bool const was_fetching = before.state == TorrentState::downloading || before.state == TorrentState::waiting;
     if (was_fetching && !before.is_complete() && after.is_complete()) {
         Q_EMIT completed(after);

@@ -26,6 +26,7 @@ public:
 
     explicit LocalDaemon(Launch launch) : launch_(std::move(launch)) {}
 
+    [[nodiscard]] std::filesystem::path const& program() const { return launch_.program; }
     [[nodiscard]] std::filesystem::path const& folder() const { return launch_.folder; }
     [[nodiscard]] std::optional<int> process() const { return process_; }
 

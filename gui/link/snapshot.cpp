@@ -32,6 +32,9 @@ api::FieldList listed_fields() {
             &Field::bartered_bytes,
             &Field::spent,
             &Field::earned,
+            &Field::earned_lately,
+            &Field::member_seeders,
+            &Field::is_seedbox_choice,
             &Field::price,
             &Field::added,
             &Field::peers_connected,
@@ -68,6 +71,9 @@ TorrentPtr read_torrent(api::TorrentFields const& fields) {
         .bartered_bytes = fields.bartered_bytes,
         .spent = fields.spent,
         .earned = fields.earned,
+        .earned_lately = fields.earned_lately,
+        .seeders = fields.member_seeders,
+        .is_seedbox_choice = fields.is_seedbox_choice,
         .price = fields.price.value_or(0),
         .added = fields.added,
         .peers = fields.peers_connected,
@@ -83,6 +89,7 @@ WalletSummary read_wallet(api::WalletStatus const& wallet, api::DisputeList cons
             .ready = wallet.at_bank - held + wallet.coins,
             .on_hold = held + wallet.promised,
             .arriving = wallet.undeposited,
+            .elsewhere = account.elsewhere,
             .spent = wallet.spent,
             .earned = wallet.earned,
             .worth_bytes = account.worth_bytes,
@@ -90,6 +97,11 @@ WalletSummary read_wallet(api::WalletStatus const& wallet, api::DisputeList cons
             .bank = one_line(account.bank),
             .superseded = account.superseded,
             .locked = account.locked,
+            .closed = account.closed,
+            .linked = account.linked,
+            .removed = account.removed,
+            .invite_least = account.invite_least,
+            .invite_fee = account.invite_fee,
             .phrase_place = account.phrase_place,
             .notices = qt_strings(wallet.notices),
             .audit = account.audit,
@@ -102,8 +114,9 @@ bool Torrent::needs_attention() const {
     using enum WaitReason;
     // Any other reason, also one that only a newer daemon knows, may need the user.
     constexpr std::array ends_by_itself{
-        none,          no_peers,         no_source,      sellers_busy,        pieces_in_dispute,
-        coins_tied_up, bank_unreachable, interface_down, arbiter_unreachable, bank_limit};
+        none,           no_peers,         no_source,      sellers_busy,        pieces_in_dispute,
+        coins_tied_up,  bank_unreachable, interface_down, arbiter_unreachable, bank_limit,
+        coins_elsewhere};
     return state == TorrentState::waiting && std::ranges::count(ends_by_itself, wait_reason) == 0;
 }
 

@@ -45,6 +45,11 @@ struct Torrent {
     qint64 bartered_bytes = 0;
     qint64 spent = 0;
     qint64 earned = 0;
+    /// In the last 7 days.
+    qint64 earned_lately = 0;
+    /// The members who seed it, if the community's tracker has said.
+    std::optional<qint64> seeders;
+    bool is_seedbox_choice = false;
     /// Credits per GiB, or 0.
     qint64 price = 0;
     qint64 added = 0;
@@ -74,6 +79,8 @@ struct WalletSummary {
     qint64 ready = 0;
     qint64 on_hold = 0;
     qint64 arriving = 0;
+    /// In the coins of the account's other machines, and no part of the total.
+    qint64 elsewhere = 0;
     qint64 spent = 0;
     qint64 earned = 0;
     /// What the total buys at the standard price.
@@ -82,11 +89,19 @@ struct WalletSummary {
     QString bank;
     bool superseded = false;
     bool locked = false;
+    bool closed = false;
+    /// This machine has joined by another's link, and has no recovery phrase.
+    bool linked = false;
+    bool removed = false;
+    /// Nothing unless members may pay for invites.
+    std::optional<qint64> invite_least;
+    std::optional<qint64> invite_fee;
     api::PhrasePlace phrase_place{};
     QStringList notices;
     api::AuditReport audit;
     std::vector<api::Dispute> disputes;
 
+    [[nodiscard]] bool can_pay() const { return !superseded && !locked && !closed && !removed; }
     bool operator==(WalletSummary const&) const = default;
 };
 

@@ -18,6 +18,8 @@ char const* strokes_of(Glyph glyph) {
         return "L 12 5 12 19, L 5 12 19 12";
     case Glyph::alert:
         return "P 12 3.5 21.5 20 2.5 20, L 12 10 12 14, O 12 17 .2";
+    case Glyph::bank:
+        return "P 12 3 21 8.5 3 8.5, L 6 12 6 17, L 12 12 12 17, L 18 12 18 17, L 3 20.5 21 20.5";
     case Glyph::barter:
         return "L 4 8 20 8, L 16 4 20 8 16 12, L 20 16 4 16, L 8 12 4 16 8 20";
     case Glyph::clock:
@@ -42,6 +44,10 @@ char const* strokes_of(Glyph glyph) {
         return "P 3 5 9.5 5 12 8 21 8 21 19 3 19";
     case Glyph::gauge:
         return "A 12 14 9 -25 230, L 12 15 8 10, O 12 15 1";
+    case Glyph::gift:
+        return "R 3 8 18 4.5 1, L 5 13 5 21 19 21 19 13, L 12 8 12 21, O 9.2 5.3 2.5, O 14.8 5.3 2.5";
+    case Glyph::heart:
+        return "A 7.8 9 4.8 30 195, A 16.2 9 4.8 150 -195, L 4.4 12.4 12 20.3 19.6 12.4";
     case Glyph::info:
         return "O 12 12 9, L 12 11.5 12 16.5, O 12 8 .2";
     case Glyph::key:
@@ -53,6 +59,8 @@ char const* strokes_of(Glyph glyph) {
                "L 15 8.5 20 8.5";
     case Glyph::list:
         return "L 9 6 20 6, L 9 12 20 12, L 9 18 20 18, O 4.5 6 .4, O 4.5 12 .4, O 4.5 18 .4";
+    case Glyph::machine:
+        return "R 3 4 18 12.5 2, L 12 17 12 20, L 8 20.5 16 20.5";
     case Glyph::pause:
         return "R 6 5 3.6 14 1, R 14.4 5 3.6 14 1";
     case Glyph::play:
@@ -67,6 +75,9 @@ char const* strokes_of(Glyph glyph) {
         return "L 3 7 12 7, O 15 7 2.7, L 18 7 21 7, L 3 17 6 17, O 9 17 2.7, L 12 17 21 17";
     case Glyph::share:
         return "L 12 15 12 3.5, L 7.5 8 12 3.5 16.5 8, L 4 13 4 20 20 20 20 13";
+    case Glyph::sprout:
+        return "L 12 21 12 11, L 7 21 17 21, A 20.5 11.5 8.5 90 90, A 12 3 8.5 270 90, A 4 15.5 8 0 90, A 12 7.5 8 180 "
+               "90";
     case Glyph::tick:
         return "L 6.5 12.5 10.5 16.5 17.5 8";
     case Glyph::trash:

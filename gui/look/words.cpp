@@ -30,10 +30,12 @@ constexpr WaitWords wait_words[] = {
                        "You have no credits to buy the rest. Earn some by seeding, and it goes on by itself.")},
     {WaitReason::coins_tied_up, QT_TRANSLATE_NOOP("Words", "Credits on hold"),
      QT_TRANSLATE_NOOP("Words", "Your credits are on hold for other trades. It goes on when they come free.")},
+    {WaitReason::coins_elsewhere, QT_TRANSLATE_NOOP("Words", "Credits are elsewhere"),
+     QT_TRANSLATE_NOOP("Words", "Another of your machines holds the coins. It hands them over when it is running.")},
     {WaitReason::bank_limit, QT_TRANSLATE_NOOP("Words", "Bank's limit reached"),
      QT_TRANSLATE_NOOP("Words", "Your wallet needs other coins, and the bank allows none yet. It goes on by itself.")},
     {WaitReason::account_frozen, QT_TRANSLATE_NOOP("Words", "Account frozen"),
-     QT_TRANSLATE_NOOP("Words", "Your account is frozen. Ask the person who runs your community's bank.")},
+     QT_TRANSLATE_NOOP("Words", "Your account is frozen or closed. Ask the person who runs your community's bank.")},
     {WaitReason::superseded, QT_TRANSLATE_NOOP("Words", "Account in use elsewhere"),
      QT_TRANSLATE_NOOP("Words", "Another computer or folder has taken your account over, so this one buys nothing.")},
     {WaitReason::not_a_member, QT_TRANSLATE_NOOP("Words", "Members only"),
@@ -163,6 +165,21 @@ QString duration_text(qint64 seconds) {
         return Words::tr("%1 h %2 min").arg(hours).arg(minutes % 60);
     }
     return minutes > 0 ? Words::tr("%1 min").arg(minutes) : Words::tr("%1 s").arg(seconds);
+}
+
+QString period_text(qint64 seconds) {
+    for (auto const& [unit, one, many] : {std::tuple(86'400, Words::tr("1 day"), Words::tr("%1 days")),
+                                          {3600, Words::tr("1 hour"), Words::tr("%1 hours")},
+                                          {60, Words::tr("1 minute"), Words::tr("%1 minutes")}}) {
+        if (seconds % unit == 0) {
+            return seconds == unit ? one : many.arg(number_text(seconds / unit));
+        }
+    }
+    return Words::tr("%1 s").arg(number_text(seconds));
+}
+
+QString rarity_text(qint64 seeders, bool is_one_ours) {
+    return seeders == 1 && is_one_ours ? Words::tr("Only you") : number_text(seeders);
 }
 
 QString date_text(qint64 unix_time) {

@@ -24,6 +24,10 @@ struct Words {
 [[nodiscard]] QString percent_text(double share);
 [[nodiscard]] QString ratio_text(double ratio);
 [[nodiscard]] QString duration_text(qint64 seconds);
+/// Exact, in the largest unit that divides it: "1 day", "36 hours".
+[[nodiscard]] QString period_text(qint64 seconds);
+/// How many members seed a torrent.
+[[nodiscard]] QString rarity_text(qint64 seeders, bool is_one_ours);
 [[nodiscard]] QString date_text(qint64 unix_time);
 [[nodiscard]] QString day_text(qint64 unix_time);
 /// How often members have asked for a torrent, and what seeding it would earn.

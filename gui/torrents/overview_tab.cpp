@@ -1,3 +1,4 @@
+#include "quid/daemon/rpc/schema/seedbox.hpp"
 #include "quid/gui/dialogs/add_dialog.hpp"
 #include "quid/gui/dialogs/settings_dialog.hpp"
 #include "quid/gui/dialogs/torrent_dialogs.hpp"
@@ -118,6 +119,10 @@ private:
                   [this] { open_settings(window(), daemon_, preferences_, SettingsPage::money); });
         } else if (reason == WaitReason::data_missing) {
             offer(tr("Find the files…"), [this, torrent] { open_move(window(), daemon_, {torrent}); });
+        } else if (torrent->is_seedbox_choice && status.explanation.isEmpty()) {
+            notice_->say(tr("The seedbox chose this torrent, and deletes it when it no longer pays."), Tone::muted,
+                         tr("Keep as mine"),
+                         [this, torrent] { daemon_.change(api::KeepChoice{torrent->hash.toStdString()}); });
         } else {
             offer({}, {});
         }

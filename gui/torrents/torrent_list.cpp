@@ -51,7 +51,8 @@ TorrentList::TorrentList(DaemonMirror const& daemon) : model_(new TorrentModel(d
     setTextElideMode(Qt::ElideMiddle);
     setItemDelegateForColumn(TorrentModel::progress, new ProgressDelegate(model_));
     shape_columns(*this, model_->headings());
-    for (int hidden = TorrentModel::peers; hidden < TorrentModel::column_count; ++hidden) {
+    for (auto const hidden : {TorrentModel::ratio, TorrentModel::peers, TorrentModel::price, TorrentModel::labels,
+                              TorrentModel::added, TorrentModel::queue}) {
         hideColumn(hidden);
     }
     setSortingEnabled(true);

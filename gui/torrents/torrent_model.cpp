@@ -30,6 +30,10 @@ double sort_value(Torrent const& torrent, Column column) {
         return real(torrent.spent);
     case Column::earned:
         return real(torrent.earned);
+    case Column::lately:
+        return real(torrent.earned_lately);
+    case Column::seeders:
+        return torrent.seeders ? real(*torrent.seeders) : endless;
     case Column::peers:
         return real(torrent.peers);
     case Column::price:
@@ -66,6 +70,10 @@ QString cell_text(Torrent const& torrent, Column column) {
         return unless_zero(torrent.spent, number_text);
     case Column::earned:
         return unless_zero(torrent.earned, number_text);
+    case Column::lately:
+        return unless_zero(torrent.earned_lately, number_text);
+    case Column::seeders:
+        return torrent.seeders ? rarity_text(*torrent.seeders, torrent.state == TorrentState::seeding) : QString();
     case Column::peers:
         return unless_zero(torrent.peers, number_text);
     case Column::price:
@@ -84,21 +92,32 @@ Tone cell_tone(Torrent const& torrent, Column column) {
         auto const tone = status_of(torrent).tone;
         return tone == Tone::warning || tone == Tone::danger ? tone : Tone::muted;
     }
-    return column == Column::spent    ? Tone::spent
-           : column == Column::earned ? Tone::earned
-           : torrent.is_stopped()     ? Tone::muted
-                                      : Tone::text;
+    return column == Column::spent                                ? Tone::spent
+           : column == Column::earned || column == Column::lately ? Tone::earned
+           : torrent.is_stopped()                                 ? Tone::muted
+                                                                  : Tone::text;
 }
 
 } // namespace
 
 TorrentModel::TorrentModel(DaemonMirror const& daemon, QObject* parent)
-    : QAbstractTableModel(parent), daemon_(daemon),
-      headings_{
-          {tr("Name"), 24},       {tr("Size"), 10, true},  {tr("Progress"), 17},        {tr("Status"), 19},
-          {tr("Down"), 11, true}, {tr("Up"), 11, true},    {tr("Time left"), 10, true}, {tr("Ratio"), 6, true},
-          {tr("Spent"), 7, true}, {tr("Earned"), 8, true}, {tr("Peers"), 7, true},      {tr("Price per GiB"), 13, true},
-          {tr("Labels"), 14},     {tr("Added"), 20},       {tr("Queue"), 7, true}} {}
+    : QAbstractTableModel(parent), daemon_(daemon), headings_{{tr("Name"), 24},
+                                                              {tr("Size"), 10, true},
+                                                              {tr("Progress"), 17},
+                                                              {tr("Status"), 19},
+                                                              {tr("Down"), 11, true},
+                                                              {tr("Up"), 11, true},
+                                                              {tr("Time left"), 10, true},
+                                                              {tr("Ratio"), 6, true},
+                                                              {tr("Spent"), 7, true},
+                                                              {tr("Earned"), 8, true},
+                                                              {tr("Peers"), 7, true},
+                                                              {tr("Price per GiB"), 13, true},
+                                                              {tr("Labels"), 14},
+                                                              {tr("Added"), 20},
+                                                              {tr("Queue"), 7, true},
+                                                              {tr("Lately"), 7, true},
+                                                              {tr("Seeders"), 9, true}} {}
 
 TorrentModel::Rows TorrentModel::wanted_rows() const {
     using Entry = std::pair<double, TorrentPtr const*>;
@@ -226,6 +245,10 @@ QVariant TorrentModel::headerData(int section, Qt::Orientation orientation, int 
     }
     if (role == Qt::ToolTipRole && (section == spent || section == earned)) {
         return tr("In credits, since the torrent was added");
+    }
+    if (role == Qt::ToolTipRole && (section == lately || section == seeders)) {
+        return section == lately ? tr("The credits that it earned in the last 7 days")
+                                 : tr("The members who seed it now. The fewer, the rarer it is.");
     }
     return role == Qt::DisplayRole         ? headings_[section].title
            : role == Qt::TextAlignmentRole ? alignment_of(headings_[section])

@@ -11,7 +11,7 @@ class TorrentModel : public QAbstractTableModel {
     Q_DECLARE_TR_FUNCTIONS(TorrentModel)
 
 public:
-    /// From `peers` on, they are hidden at first.
+    /// Saved layouts know them by number, so a new one goes last.
     enum Column : std::uint8_t {
         name,
         size,
@@ -28,6 +28,8 @@ public:
         labels,
         added,
         queue,
+        lately,
+        seeders,
         column_count
     };
 

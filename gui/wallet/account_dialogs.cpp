@@ -21,15 +21,12 @@ void open_unlock(QWidget* parent, DaemonMirror& daemon) {
 }
 
 void open_take_over(QWidget* parent, DaemonMirror& daemon) {
-    auto* const dialog = new Dialog(parent, AccountDialogs::tr("Use the account here"));
-    dialog->set_width(64);
-    dialog->arrange(
-        column({paragraph(AccountDialogs::tr(
-            "An account works on one computer at a time, so the one that has it now will stop paying. "
-            "Your coins go back to the bank, which holds their credits for a few hours."))}),
-        AccountDialogs::tr("Take over"), [dialog, &daemon] { dialog->submit(daemon, api::TakeOverAccount()); },
-        Emphasis::danger);
-    dialog->open();
+    confirm(parent, AccountDialogs::tr("Use the account here"),
+            AccountDialogs::tr("The computer that has the account now will stop paying. Your coins go back to the "
+                               "bank, which holds their credits for a few hours. To use both computers, link this "
+                               "one in the other's Machines tab instead."),
+            AccountDialogs::tr("Take over"),
+            [&daemon](Dialog& dialog) { dialog.submit(daemon, api::TakeOverAccount()); });
 }
 
 } // namespace

@@ -1,16 +1,23 @@
 #include "quid/gui/wallet/audit_card.hpp"
 
+#include "quid/gui/wallet/measures_dialog.hpp"
+
 #include <QPushButton>
 
 namespace quid::gui {
 
 AuditCard::AuditCard(DaemonMirror& daemon)
-    : daemon_(daemon), check_all_(button(tr("Check all"), [this] { follow_audit({.all = true}); })) {
+    : daemon_(daemon), check_all_(button(tr("Check all"), [this] { follow_audit({.all = true}); })),
+      measures_(button(tr("Grants and prices…"),
+                       [this] { open_measures(window(), daemon_.wallet().audit.newest.value_or(api::LedgerRow())); })) {
     check_all_->setToolTip(tr("Check all of the bank's books again, also those from before you joined"));
     supply_->setAlignment(Qt::AlignRight);
     supply_detail_->setAlignment(Qt::AlignRight);
-    auto* const contents =
-        row({picture_, {column({verdict_, detail_}, 0), 1}, column({supply_, supply_detail_}, 0), check_all_}, 12);
+    auto* const contents = row({picture_,
+                                {column({verdict_, detail_}, 0), 1},
+                                column({supply_, supply_detail_}, 0),
+                                row({measures_, check_all_})},
+                               12);
     setLayout(column({card(contents, 12)}));
 }
 
@@ -56,6 +63,7 @@ void AuditCard::show_audit(api::AuditReport const& audit) {
         say(Glyph::clock, Tone::muted, tr("The bank has not published its books yet"),
             tr("Quid checks them by itself as soon as it does."));
     }
+    measures_->setVisible(audit.newest.has_value());
     supply_->setText(audit.newest ? tr("Money supply: %1").arg(credits_text(newest.granted)) : QString());
     auto const members = newest.accounts == 1 ? tr("1 member") : tr("%1 members").arg(number_text(newest.accounts));
     supply_detail_->setText(

@@ -19,6 +19,7 @@ private:
 
     DaemonMirror& daemon_;
     QPushButton* check_all_;
+    QPushButton* measures_;
     Picture* picture_ = new Picture({}, 24);
     QLabel* verdict_ = heading();
     QLabel* detail_ = paragraph({}, Tone::muted);

@@ -42,6 +42,12 @@ constexpr KindWords kind_words[] = {
      QT_TRANSLATE_NOOP("Words", "A buyer paid a debt to you")},
     {api::HistoryKind::restored, QT_TRANSLATE_NOOP("Words", "Restored"), Glyph::key,
      QT_TRANSLATE_NOOP("Words", "What happened to your account on another computer")},
+    {api::HistoryKind::gift_sent, QT_TRANSLATE_NOOP("Words", "Gift sent"), Glyph::gift,
+     QT_TRANSLATE_NOOP("Words", "A link that you made")},
+    {api::HistoryKind::gift_received, QT_TRANSLATE_NOOP("Words", "Gift received"), Glyph::gift,
+     QT_TRANSLATE_NOOP("Words", "A link that you used, or took back")},
+    {api::HistoryKind::other_machine, QT_TRANSLATE_NOOP("Words", "Other machine"), Glyph::machine,
+     QT_TRANSLATE_NOOP("Words", "What your other machines paid in or took out")},
 };
 
 struct SummedLines {

@@ -1,22 +1,20 @@
 #include "quid/gui/wallet/turnover_card.hpp"
 
+#include "quid/gui/widgets/bar_plot.hpp"
 #include "quid/gui/widgets/parts.hpp"
-#include "quid/gui/widgets/plot_frame.hpp"
 
 #include <QComboBox>
 #include <QDateTime>
-#include <QHelpEvent>
-#include <QToolTip>
 
 namespace quid::gui {
 
-struct Period {
+namespace {
+
+struct Turnover {
     QString name;
     qint64 earned = 0;
     qint64 spent = 0;
 };
-
-namespace {
 
 struct Span {
     char const* name;
@@ -41,8 +39,8 @@ qint64 start_of(Span const& span) {
     return end - span.step * span.steps;
 }
 
-std::vector<Period> read_periods(api::TurnoverReport const& reply, Span const& span, qint64 since) {
-    std::vector<Period> periods(span.steps);
+std::vector<Turnover> read_periods(api::TurnoverReport const& reply, Span const& span, qint64 since) {
+    std::vector<Turnover> periods(span.steps);
     auto const offset = QDateTime::currentDateTime().offsetFromUtc();
     for (auto start = since; auto& period : periods) {
         period.name =
@@ -57,73 +55,19 @@ std::vector<Period> read_periods(api::TurnoverReport const& reply, Span const& s
     return periods;
 }
 
+BarPlot::Period turnover_bars(Turnover const& period) {
+    return {
+        period.name,
+        {period.earned, period.spent},
+        Words::tr("%1: earned %2, spent %3").arg(period.name, number_text(period.earned), number_text(period.spent))};
+}
+
 } // namespace
 
-class TurnoverPlot : public QWidget {
-public:
-    TurnoverPlot() {
-        setAccessibleName(Words::tr("Earning and spending"));
-        setMinimumHeight(110);
-    }
-
-    void show_periods(std::vector<Period> periods) {
-        periods_ = std::move(periods);
-        update();
-    }
-
-private:
-    [[nodiscard]] double slot_width() const { return area_.width() / static_cast<double>(periods_.size()); }
-
-    void paintEvent(QPaintEvent* /*event*/) override {
-        qint64 peak = 0;
-        for (auto const& period : periods_) {
-            peak = std::max({peak, period.earned, period.spent});
-        }
-        QPainter painter(this);
-        auto const top = round_ceiling(static_cast<double>(peak > 0 ? peak : 10));
-        area_ = draw_axes(painter, rect(), top, [](double credits) { return number_text(qRound64(credits)); });
-        if (peak == 0) {
-            painter.drawText(area_.adjusted(0, 0, 0, -area_.height() / 2), Qt::AlignCenter,
-                             Words::tr("Nothing was earned or spent in this time."));
-        }
-        painter.setRenderHint(QPainter::Antialiasing);
-        for (std::size_t index = 0; index < periods_.size(); ++index) {
-            auto const middle = area_.left() + (static_cast<double>(index) + 0.5) * slot_width();
-            auto const wide = slot_width() * 0.38;
-            auto const bar = [&](double left, qint64 credits, Tone tone) {
-                auto const tall = credits > 0 ? std::max(static_cast<double>(credits) / top * area_.height(), 2.0) : 0;
-                painter.setPen(Qt::NoPen);
-                painter.setBrush(colour(tone));
-                painter.drawRoundedRect(QRectF(left, area_.bottom() - tall, wide, tall), 1.5, 1.5);
-            };
-            bar(middle - wide - 0.5, periods_[index].earned, Tone::earned);
-            bar(middle + 0.5, periods_[index].spent, Tone::bought);
-            if ((periods_.size() - 1 - index) % 6 == 0) {
-                draw_tick(painter, area_, middle, periods_[index].name);
-            }
-        }
-    }
-
-    bool event(QEvent* event) override {
-        if (event->type() != QEvent::ToolTip || periods_.empty()) {
-            return QWidget::event(event);
-        }
-        auto const* const hover = static_cast<QHelpEvent*>(event);
-        auto const index = static_cast<std::size_t>(std::max((hover->x() - area_.left()) / slot_width(), 0.0));
-        auto const& period = periods_[std::min(index, periods_.size() - 1)];
-        QToolTip::showText(hover->globalPos(),
-                           Words::tr("%1: earned %2, spent %3")
-                               .arg(period.name, number_text(period.earned), number_text(period.spent)),
-                           this);
-        return true;
-    }
-
-    std::vector<Period> periods_;
-    QRectF area_;
-};
-
 TurnoverCard::TurnoverCard(DaemonMirror& daemon)
-    : daemon_(daemon), span_(new QComboBox), earned_(label()), spent_(label()), plot_(new TurnoverPlot) {
+    : daemon_(daemon), span_(new QComboBox), earned_(label()), spent_(label()),
+      plot_(new BarPlot(tr("Earning and spending"), {Tone::earned, Tone::bought},
+                        tr("Nothing was earned or spent in this time."), number_text)) {
     span_->setAccessibleName(tr("Time shown"));
     for (auto const& span : spans) {
         span_->addItem(Words::tr(span.name));
@@ -148,8 +92,8 @@ void TurnoverCard::fetch() {
                                  if (!reply) {
                                      return;
                                  }
-                                 auto periods = read_periods(*reply, span, since);
-                                 Period sum;
+                                 auto const periods = read_periods(*reply, span, since);
+                                 Turnover sum;
                                  for (auto const& period : periods) {
                                      sum.earned += period.earned;
                                      sum.spent += period.spent;
@@ -164,7 +108,9 @@ void TurnoverCard::fetch() {
                                  }
                                  earned_->setText(tr("Earned %1").arg(number_text(sum.earned)));
                                  spent_->setText(tr("Spent %1").arg(number_text(sum.spent)));
-                                 plot_->show_periods(std::move(periods));
+                                 std::vector<BarPlot::Period> bars;
+                                 std::ranges::transform(periods, std::back_inserter(bars), turnover_bars);
+                                 plot_->show_periods(std::move(bars));
                              });
 }
 

@@ -10,7 +10,7 @@ class QLabel;
 
 namespace quid::gui {
 
-class TurnoverPlot;
+class BarPlot;
 
 /// Earning and spending over a time of the user's choice.
 class TurnoverCard : public QWidget {
@@ -25,7 +25,7 @@ private:
     QComboBox* span_;
     QLabel* earned_;
     QLabel* spent_;
-    TurnoverPlot* plot_;
+    BarPlot* plot_;
     bool span_is_chosen_ = false;
     std::unique_ptr<QObject> question_;
 };

@@ -4,7 +4,10 @@
 #include "quid/gui/wallet/audit_card.hpp"
 #include "quid/gui/wallet/bans_tab.hpp"
 #include "quid/gui/wallet/disputes_tab.hpp"
+#include "quid/gui/wallet/gift_dialogs.hpp"
+#include "quid/gui/wallet/gifts_tab.hpp"
 #include "quid/gui/wallet/history_tab.hpp"
+#include "quid/gui/wallet/machines_tab.hpp"
 #include "quid/gui/wallet/turnover_card.hpp"
 #include "quid/gui/wallet/welcome_dialog.hpp"
 
@@ -47,13 +50,16 @@ public:
             note->setIndent(18);
             return column({row({legend_dot(tone), label(name), stretch, amount}), note}, 0);
         };
+        elsewhere_row_ = panel(part(Tone::line, tr("On your other machines"),
+                                    tr("Not in the total. It comes when you need it"), elsewhere_));
         total_->setObjectName("balance");
         setLayout(column(
             {card(column({column({total_, worth_}, 0), bar_,
                           part(Tone::accent, tr("Ready to spend"), tr("Yours to use now"), ready_),
                           part(Tone::bought, tr("On hold"), tr("Set aside for trades. What is not spent comes back"),
                                on_hold_),
-                          part(Tone::earned, tr("Arriving"), tr("Earned, and on its way to the bank"), arriving_)},
+                          part(Tone::earned, tr("Arriving"), tr("Earned, and on its way to the bank"), arriving_),
+                          elsewhere_row_},
                          10),
                   16)}));
     }
@@ -61,11 +67,16 @@ public:
     void refresh() {
         auto const& wallet = daemon_.wallet();
         total_->setText(credits_text(wallet.total));
-        worth_->setText(wallet.total > 0 ? tr("Buys %1 at the standard price").arg(size_text(wallet.worth_bytes))
-                                         : tr("Seed a paid torrent to earn some"));
+        worth_->setToolTip(tr("The standard price is %1").arg(price_text(daemon_.facts().standard_price)));
+        worth_->setText(wallet.closed      ? tr("The account is closed")
+                        : wallet.removed   ? tr("This machine has left the account")
+                        : wallet.total > 0 ? tr("Buys %1 at the standard price").arg(size_text(wallet.worth_bytes))
+                                           : tr("Seed a paid torrent to earn some"));
         ready_->setText(number_text(wallet.ready));
         on_hold_->setText(number_text(wallet.on_hold));
         arriving_->setText(number_text(wallet.arriving));
+        elsewhere_->setText(number_text(wallet.elsewhere));
+        elsewhere_row_->setVisible(wallet.elsewhere > 0);
         bar_->update();
     }
 
@@ -77,10 +88,14 @@ private:
     QLabel* ready_ = heading();
     QLabel* on_hold_ = heading();
     QLabel* arriving_ = heading();
+    QLabel* elsewhere_ = heading();
+    QWidget* elsewhere_row_;
 };
 
 WalletPage::WalletPage(DaemonMirror& daemon, Preferences& preferences)
-    : daemon_(daemon), preferences_(preferences), bank_(label({}, Tone::muted)), trouble_(new Notice),
+    : daemon_(daemon), preferences_(preferences), bank_(label({}, Tone::muted)),
+      send_(button(tr("Send a gift…"), [this] { open_sending(window(), daemon_); })),
+      receive_(button(tr("Receive…"), [this] { open_receiving(window(), daemon_); })), trouble_(new Notice),
       reminder_(new Notice), balance_(new BalanceCard(daemon)), turnover_(new TurnoverCard(daemon)),
       audit_(new AuditCard(daemon)), tabs_(new QTabWidget), history_(new HistoryTab(daemon)),
       disputes_(new DisputesTab), bans_(new BansTab(daemon)) {
@@ -97,22 +112,27 @@ WalletPage::WalletPage(DaemonMirror& daemon, Preferences& preferences)
     invitation->setObjectName("sheet");
     addWidget(invitation);
 
-    tabs_->setAccessibleName(tr("History and disputes"));
+    tabs_->setAccessibleName(tr("History, gifts, machines and disputes"));
     tabs_->addTab(history_, tr("History"));
+    tabs_->addTab(new GiftsTab(daemon), tr("Gifts"));
+    tabs_->addTab(new MachinesTab(daemon), tr("Machines"));
     tabs_->addTab(disputes_, {});
     tabs_->addTab(bans_, tr("Banned peers"));
-    auto* const phrase = button(tr("Recovery phrase…"), welcome(Welcome::phrase));
-    phrase->setIcon(icon(Glyph::key));
+    phrase_ = button(tr("Recovery phrase…"), welcome(Welcome::phrase));
+    phrase_->setIcon(icon(Glyph::key));
+    send_->setIcon(icon(Glyph::gift));
+    receive_->setIcon(icon(Glyph::down));
     auto* const ledger = card(column({tabs_}), 4);
     ledger->setMinimumHeight(fontMetrics().height() * 15);
-    addWidget(scrolling(panel(column({row({heading(tr("Wallet"), 1.4), bank_, stretch, phrase}, 14),
-                                      trouble_,
-                                      reminder_,
-                                      row({{balance_, 2}, {turnover_, 3}}, 12),
-                                      audit_,
-                                      {ledger, 1}},
-                                     12),
-                              16)));
+    addWidget(
+        scrolling(panel(column({row({heading(tr("Wallet"), 1.4), bank_, stretch, row({send_, receive_, phrase_})}, 14),
+                                trouble_,
+                                reminder_,
+                                row({{balance_, 2}, {turnover_, 3}}, 12),
+                                audit_,
+                                {ledger, 1}},
+                               12),
+                        16)));
     connect(&daemon, &DaemonMirror::refreshed, this, &WalletPage::refresh);
     connect(&daemon, &DaemonMirror::link_changed, this, [this] { setEnabled(daemon_.is_connected()); });
 }
@@ -129,8 +149,12 @@ void WalletPage::refresh() {
         return;
     }
     bank_->setText(tr("Your community's bank is at %1").arg(QUrl(wallet.bank).host()));
-    trouble_->say(one_line(wallet.notices.join(' ')), Tone::warning, wallet_remedies(window(), daemon_));
-    reminder_->say(preferences_.is_on(Preferences::phrase_unsaved)
+    send_->setEnabled(wallet.can_pay());
+    receive_->setEnabled(wallet.can_pay());
+    phrase_->setVisible(!wallet.linked);
+    trouble_->say(one_line(wallet.notices.join(' ')), wallet.closed || wallet.removed ? Tone::danger : Tone::warning,
+                  wallet_remedies(window(), daemon_));
+    reminder_->say(preferences_.is_on(Preferences::phrase_unsaved) && !wallet.linked
                        ? tr("You have not kept your recovery phrase yet. Without it, a lost disk means lost credits.")
                        : QString(),
                    Tone::warning, tr("Show the phrase…"),
@@ -139,8 +163,9 @@ void WalletPage::refresh() {
     audit_->show_audit(wallet.audit);
     disputes_->show_disputes(wallet.disputes);
     bans_->refresh();
-    tabs_->setTabText(1, wallet.disputes.empty() ? tr("Disputes and holds")
-                                                 : tr("Disputes and holds (%1)").arg(wallet.disputes.size()));
+    tabs_->setTabText(tabs_->indexOf(disputes_), wallet.disputes.empty()
+                                                     ? tr("Disputes and holds")
+                                                     : tr("Disputes and holds (%1)").arg(wallet.disputes.size()));
 
     // The daemon reads its whole history for these, so they are not asked for each second.
     auto const age = daemon_.now() - fetched_at_;

@@ -30,6 +30,9 @@ private:
     DaemonMirror& daemon_;
     Preferences& preferences_;
     QLabel* bank_;
+    QPushButton* send_;
+    QPushButton* receive_;
+    QPushButton* phrase_ = nullptr;
     Notice* trouble_;
     Notice* reminder_;
     BalanceCard* balance_;

@@ -69,8 +69,15 @@ private:
         return panel(
             column({masthead(application_icon(), tr("Seeding pays"),
                              tr("Quid is a BitTorrent client with a wallet. To use the wallet, join a community "
-                                "with an invite from the person who runs it.")),
-                    points, column({heading(tr("Your invite link")), invite_, row({restore, stretch})}, 6), stretch},
+                                "with an invite from the person who runs it, or from a member.")),
+                    points,
+                    column({heading(tr("Your invite link")), invite_,
+                            paragraph(tr("To share another machine's account, paste the link from its "
+                                         "wallet's Machines tab."),
+                                      Tone::muted),
+                            row({restore, stretch})},
+                           6),
+                    stretch},
                    14));
     }
 
@@ -83,7 +90,8 @@ private:
         return panel(
             column({masthead(icon(Glyph::key, Tone::accent), tr("Restore your wallet"),
                              tr("Your credits come to this computer. Some may be on hold for a while. Stop "
-                                "using the wallet on the old one.")),
+                                "using the wallet on the old one. To use both, link this one in the old one's Machines "
+                                "tab instead.")),
                     column({heading(tr("Your community's link")), community_}, 6),
                     column({heading(tr("Your recovery phrase")), typed_phrase_, row({join, stretch})}, 6), stretch},
                    14));
@@ -152,8 +160,13 @@ private:
             // Set first, so that the wallet reminds a user who closes this dialog or loses the reply.
             preferences_.turn(Preferences::phrase_unsaved, true);
             call(api::JoinCommunity{invite_->text().toStdString()}, [this](api::NewAccount const& account) {
-                turn_to(noting);
-                show_phrase(account.recovery);
+                // A linked machine has no phrase.
+                if (account.recovery.phrase.empty()) {
+                    finish();
+                } else {
+                    turn_to(noting);
+                    show_phrase(account.recovery);
+                }
                 Q_EMIT daemon_.joined();
             });
         } else if (pages_->currentIndex() == restoring) {

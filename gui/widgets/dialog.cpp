@@ -95,6 +95,35 @@ QLineEdit* ask_text(QWidget* parent, QString const& title, QString const& questi
     return field;
 }
 
+Dialog* confirm(QWidget* parent, QString const& title, QString const& consequence, QString const& action_text,
+                std::function<void(Dialog&)> const& agreed, Emphasis emphasis) {
+    auto* const dialog = new Dialog(parent, title);
+    dialog->set_width(64);
+    dialog->arrange(
+        column({heading(title, 1.15), paragraph(consequence), stretch}), action_text,
+        [dialog, agreed] { agreed(*dialog); }, emphasis);
+    dialog->open();
+    return dialog;
+}
+
+Dialog* show_secret_link(QWidget* parent, Glyph glyph, QString const& title, QString const& advice,
+                         std::string const& link) {
+    auto* const dialog = new Dialog(parent, title);
+    auto* const field = line_edit(Words::tr("Link"));
+    field->setReadOnly(true);
+    field->setText(one_line(link));
+    field->setCursorPosition(0);
+    auto* const story = row({column({new Picture(icon(glyph, Tone::accent), 44), stretch}),
+                             {column({heading(title, 1.3), paragraph(advice, Tone::muted), stretch}, 4), 1}},
+                            16);
+    auto* const copy = copy_button(Words::tr("Copy"), [field] { return field->text(); });
+    dialog->arrange(column({story, row({{field, 1}, copy})}, 14), Words::tr("Done"), [dialog] { dialog->accept(); });
+    dialog->cancel_button()->hide();
+    copy->setFocus();
+    dialog->open();
+    return dialog;
+}
+
 void choose_files(QWidget* parent, QString const& title, QString const& filter, PathsHandler const& chosen) {
     auto* const chooser = file_chooser(parent, title, QFileDialog::ExistingFiles, chosen);
     chooser->setNameFilter(filter);

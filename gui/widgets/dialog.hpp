@@ -17,14 +17,18 @@ public:
                  Emphasis emphasis = Emphasis::primary);
     void complain(QString const& text);
     void set_busy(bool busy);
-    /// Sends a change, and closes once the daemon has made it.
+    /// Sends a change. Once the daemon has made it, the dialog closes and `done` gets the reply.
     template <api::Request Request>
-    void submit(DaemonMirror& daemon, Request const& request) {
+    void submit(DaemonMirror& daemon, Request const& request,
+                std::function<void(api::ReplyTo<Request> const&)> const& done = {}) {
         set_busy(true);
-        daemon.connection().order(request, this, [this, &daemon](auto const& reply) {
+        daemon.connection().order(request, this, [this, &daemon, done](auto const& reply) {
             set_busy(false);
             daemon.refresh_soon();
             reply ? accept() : complain(sentence(reply.error()));
+            if (reply && done) {
+                done(*reply);
+            }
         });
     }
 
@@ -48,6 +52,13 @@ private:
 /// Asks for one line. `entered` gets it without the spaces around it, and closes the dialog or complains.
 QLineEdit* ask_text(QWidget* parent, QString const& title, QString const& question, QString const& action_text,
                     std::function<void(Dialog&, QString const&)> const& entered);
+
+/// Says what an action will do. `agreed` closes the dialog or complains.
+Dialog* confirm(QWidget* parent, QString const& title, QString const& consequence, QString const& action_text,
+                std::function<void(Dialog&)> const& agreed, Emphasis emphasis = Emphasis::danger);
+/// Shows a link that is worth money, for the user to copy.
+Dialog* show_secret_link(QWidget* parent, Glyph glyph, QString const& title, QString const& advice,
+                         std::string const& link);
 
 using PathsHandler = std::function<void(QStringList const&)>;
 using PathHandler = std::function<void(QString const&)>;

@@ -8,6 +8,8 @@
 #include <QPushButton>
 #include <QTimeEdit>
 
+#include <set>
+
 namespace quid::gui {
 namespace {
 
@@ -93,6 +95,11 @@ QWidget* Form::begin_page() {
     auto* const contents = panel(column({page_, stretch}));
     contents->layout()->setContentsMargins(4, 14, 4, 0);
     return contents;
+}
+
+QWidget* Form::begin_dialog(QString const& title) {
+    page_ = form_layout();
+    return panel(column({heading(title, 1.15), page_, stretch}, 12));
 }
 
 void Form::section(QString const& title) {
@@ -198,6 +205,18 @@ void Form::choice(Editable<int> const& item, QString const& caption, Options con
     auto* const list = option_list(options, item.value);
     add_field(page_, caption, list);
     bind([list] { return list->currentData().toInt(); }, item.change);
+}
+
+void Form::period(Editable<int> const& item, QString const& caption, std::chrono::seconds unit) {
+    std::set<int> lengths{item.value};
+    for (int const hours : {1, 24, 3 * 24, 7 * 24, 14 * 24, 30 * 24, 90 * 24}) {
+        lengths.insert(static_cast<int>(std::chrono::hours(hours) / unit));
+    }
+    Options options;
+    for (int const length : lengths) {
+        options.append({period_text(length * unit.count()), length});
+    }
+    choice(item, caption, options);
 }
 
 void Form::hours(Editable<int> const& begin, Editable<int> const& end, Editable<bool> const& its_switch,

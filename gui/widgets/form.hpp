@@ -41,6 +41,12 @@ struct Editable {
           change([inner = other.change](T const& chosen) { inner(static_cast<Other>(chosen)); }) {}
 };
 
+/// `value` must outlive the form.
+template <class T>
+[[nodiscard]] Editable<T> editable(T& value) {
+    return {value, [&value](T const& chosen) { value = chosen; }};
+}
+
 /// Each method adds a row to the page last begun.
 class Form {
 public:
@@ -48,6 +54,8 @@ public:
     using OptionalNumber = std::optional<std::int64_t>;
 
     [[nodiscard]] QWidget* begin_page();
+    /// A page that is all of a dialog's body.
+    [[nodiscard]] QWidget* begin_dialog(QString const& title);
     void section(QString const& title);
     void hint(QString const& text);
     /// A line to read and copy.
@@ -68,6 +76,8 @@ public:
     void folder(DaemonMirror const& daemon, Editable<std::string> const& item, QString const& caption,
                 QString const& placeholder = {});
     void choice(Editable<int> const& item, QString const& caption, Options const& options);
+    /// A length of time, from a list of the usual ones. `item` counts in `unit`.
+    void period(Editable<int> const& item, QString const& caption, std::chrono::seconds unit);
     /// Two times in minutes after midnight, and a check box.
     void hours(Editable<int> const& begin, Editable<int> const& end, Editable<bool> const& its_switch,
                QString const& caption);

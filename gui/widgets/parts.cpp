@@ -149,6 +149,11 @@ QWidget* scrolling(QWidget* contents) {
     return area;
 }
 
+QLayout* tools_above(QLayout* tools, QWidget* table) {
+    tools->setContentsMargins(10, 10, 10, 4);
+    return column({tools, {table, 1}}, 0);
+}
+
 Picture::Picture(QIcon picture, int size) : icon_(std::move(picture)) {
     setFixedSize(size, size);
 }
@@ -178,6 +183,16 @@ bool ElidedLabel::event(QEvent* event) {
 void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
     QPainter(this).drawText(rect(), static_cast<int>(alignment()),
                             fontMetrics().elidedText(text(), Qt::ElideMiddle, width()));
+}
+
+Figure::Figure(QString const& caption, Tone tone) : amount_(heading({}, 1.35, tone)), note_(label({}, Tone::muted)) {
+    note_->setFont(scaled_font(0.9));
+    setLayout(column({label(caption, Tone::muted), amount_, note_}, 2));
+}
+
+void Figure::say(QString const& amount, QString const& note) {
+    amount_->setText(amount);
+    note_->setText(note);
 }
 
 // The button runs a copy of its action, because the action may make the notice say something else.

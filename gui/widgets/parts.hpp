@@ -48,6 +48,8 @@ QBoxLayout* column(std::initializer_list<Item> items, int spacing = 8);
 [[nodiscard]] QWidget* panel(QLayout* contents, int margin = 0);
 [[nodiscard]] QWidget* card(QLayout* contents, int margin = 14);
 [[nodiscard]] QWidget* scrolling(QWidget* contents);
+/// A row of buttons above a table, which reaches to the edges.
+[[nodiscard]] QLayout* tools_above(QLayout* tools, QWidget* table);
 
 class Picture : public QWidget {
 public:
@@ -70,6 +72,17 @@ public:
 private:
     bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
+};
+
+/// A large number between its caption and a remark.
+class Figure : public QWidget {
+public:
+    explicit Figure(QString const& caption, Tone tone = Tone::text);
+    void say(QString const& amount, QString const& note);
+
+private:
+    QLabel* amount_;
+    QLabel* note_;
 };
 
 /// A tinted message with at most two buttons. It is hidden while it has nothing to say.

@@ -71,6 +71,10 @@ void draw_placeholder(QTreeView& view, QString const& text) {
     }
 }
 
+Cell number_cell(qint64 number, QString (*text_of)(qint64), Tone tone) {
+    return {text_of(number), static_cast<double>(number), tone};
+}
+
 Table::Table(QString const& name, std::vector<Heading> headings) : headings_(std::move(headings)) {
     setAccessibleName(name);
     setRootIsDecorated(false);

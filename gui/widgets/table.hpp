@@ -27,6 +27,9 @@ struct Cell {
     std::optional<Glyph> glyph;
 };
 
+/// It sorts by the number.
+[[nodiscard]] Cell number_cell(qint64 number, QString (*text_of)(qint64) = number_text, Tone tone = Tone::text);
+
 /// For some hundreds of rows. A row that keeps its key stays selected through `show_rows`.
 class Table : public QTreeWidget {
 public:

@@ -4,6 +4,7 @@
 #include "quid/gui/dialogs/publish_dialog.hpp"
 #include "quid/gui/dialogs/share_dialog.hpp"
 #include "quid/gui/dialogs/torrent_dialogs.hpp"
+#include "quid/gui/wallet/gift_dialogs.hpp"
 #include "quid/gui/wallet/welcome_dialog.hpp"
 #include "quid/gui/widgets/dialog.hpp"
 
@@ -130,11 +131,9 @@ void Intake::next() {
     bool const member = daemon_.wallet().member;
     if (auto const invite = std::ranges::find_if(queue_, is_invite); invite != queue_.end()) {
         auto const link = queue_.takeAt(invite - queue_.begin());
-        if (member) {
-            Q_EMIT daemon_.refused(tr("This wallet already belongs to a community, so the invite was not used."));
-        } else {
-            wait_for(open_welcome(&window_, daemon_, preferences_, Welcome::join, link));
-        }
+        // A member has a use only for a gift, and the daemon says so of any other link.
+        wait_for(member ? open_receiving(&window_, daemon_, link)
+                        : open_welcome(&window_, daemon_, preferences_, Welcome::join, link));
     } else if (!member && !preferences_.is_on(Preferences::welcomed)) {
         wait_for(open_welcome(&window_, daemon_, preferences_, Welcome::first_run));
     } else if (!queue_.isEmpty()) {
@@ -160,9 +159,10 @@ void Intake::inspect(QString const& source) {
         return;
     }
     busy_ = true;
-    daemon_.connection().run(this, [this, source, max_price = daemon_.settings().max_price](rpc::Client const& client) {
-        return [this, source, outcome = inspect_source(client, source, max_price)] { offer(source, outcome); };
-    });
+    daemon_.connection().run(
+        this, [this, source, max_price = daemon_.settings().max_price.value_or(0)](rpc::Client const& client) {
+            return [this, source, outcome = inspect_source(client, source, max_price)] { offer(source, outcome); };
+        });
 }
 
 void Intake::offer(QString const& source, Result<Candidate> const& outcome) {
@@ -205,6 +205,11 @@ void Intake::review_magnets() {
     auto const torrent = daemon_.torrent(known->id);
     bool const choose_files = known->choose_files_later;
     bool const is_larger = known->listed_size && torrent->size > *known->listed_size;
+    if (known->has_provisional_budget && !is_larger) {
+        api::SetTorrents release{torrent->selection()};
+        release.choices.budget.emplace();
+        daemon_.change(release);
+    }
     blind_.erase(known);
     if (is_larger) {
         Q_EMIT daemon_.refused(tr("“%1” is larger than the catalogue said, so it is paused until you agree.")

@@ -1,5 +1,8 @@
 #include "quid/gui/window/main_window.hpp"
 
+#include "quid/gui/agents/patron_page.hpp"
+#include "quid/gui/agents/seedbox_page.hpp"
+#include "quid/gui/bank/bank_window.hpp"
 #include "quid/gui/browse/browse_page.hpp"
 #include "quid/gui/dialogs/settings_dialog.hpp"
 #include "quid/gui/dialogs/share_dialog.hpp"
@@ -90,6 +93,8 @@ void MainWindow::lay_out() {
     pages_->addWidget(new WalletPage(daemon_, preferences_));
     auto* const browse = new BrowsePage(daemon_, *community_, preferences_);
     pages_->addWidget(browse);
+    pages_->addWidget(new SeedboxPage(daemon_, preferences_, [this](int id) { reveal(id); }));
+    pages_->addWidget(new PatronPage(daemon_, preferences_));
     connect(browse, &BrowsePage::download_wanted, this,
             [this](QString const& link) { intake_->take(sources_in(link)); });
     connect(browse, &BrowsePage::torrent_wanted, this, &MainWindow::reveal);
@@ -136,6 +141,7 @@ void MainWindow::add_actions() {
             [this, slow] { slow->setChecked(daemon_.facts().alt_speed_active); });
     file->addSeparator();
     file->addAction(tr("Connect to a &Daemon…"), this, [this] { open_daemon_choice(this, daemon_, preferences_); });
+    file->addAction(icon(Glyph::bank), tr("Manage a &Bank…"), this, &MainWindow::manage_bank);
     auto* const settings = file->addAction(icon(Glyph::settings), tr("S&ettings…"), tr("Ctrl+,"), this, [this] {
         open_settings(this, daemon_, preferences_, SettingsPage::desktop);
     });
@@ -178,9 +184,11 @@ void MainWindow::add_view_menu() {
     });
     view->addAction(icon(Glyph::wallet), tr("&Wallet"), tr("Ctrl+2"), sidebar_, &Sidebar::show_wallet);
     view->addAction(icon(Glyph::compass), tr("&Browse"), tr("Ctrl+3"), sidebar_, &Sidebar::show_browse);
+    view->addAction(icon(Glyph::sprout), tr("S&eedbox"), tr("Ctrl+4"), sidebar_, &Sidebar::show_seedbox);
+    view->addAction(icon(Glyph::heart), tr("&Patron"), tr("Ctrl+5"), sidebar_, &Sidebar::show_patron);
     view->addAction(icon(Glyph::search), tr("&Search"), QKeySequence::Find, this, [this] {
-        auto* const box =
-            sidebar_->view() == View::torrents ? search_ : pages_->currentWidget()->findChild<QLineEdit*>();
+        auto* const own = pages_->currentWidget()->findChild<QLineEdit*>();
+        auto* const box = sidebar_->view() == View::torrents || own == nullptr ? search_ : own;
         box->setFocus();
         box->selectAll();
     });
@@ -256,11 +264,21 @@ void MainWindow::show_link() {
     }
 }
 
+void MainWindow::manage_bank() {
+    choose_folder(this, tr("Choose the bank's folder"), preferences_.value("bank-folder").toString(),
+                  [this](QString const& folder) {
+                      preferences_.setValue("bank-folder", folder);
+                      auto* const bank = new BankWindow(this, daemon_.local_daemon().program(), folder);
+                      bank->setAttribute(Qt::WA_DeleteOnClose);
+                      bank->show();
+                  });
+}
+
 void MainWindow::paste() {
     auto const* const contents = QGuiApplication::clipboard()->mimeData();
     auto const sources = contents != nullptr ? sources_in(*contents) : QStringList();
     if (sources.isEmpty()) {
-        Q_EMIT daemon_.refused(tr("The clipboard holds no magnet link, torrent file or invite."));
+        Q_EMIT daemon_.refused(tr("The clipboard holds no magnet link, torrent file, invite or gift."));
     }
     intake_->take(sources);
 }

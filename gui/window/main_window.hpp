@@ -41,6 +41,7 @@ private:
     void greet_member();
     void show_view();
     void show_link();
+    void manage_bank();
     void paste();
     void quit();
 

@@ -8,7 +8,9 @@ namespace {
 
 constexpr int wallet_row = 0;
 constexpr int browse_row = 2;
-constexpr int first_group_row = 4;
+constexpr int seedbox_row = 3;
+constexpr int patron_row = 4;
+constexpr int first_group_row = 6;
 constexpr int group_count = static_cast<int>(StateGroup::last) + 1;
 constexpr int first_label_row = first_group_row + group_count + 1;
 
@@ -107,6 +109,8 @@ Sidebar::Sidebar(DaemonMirror const& daemon, CommunityWatch const& community) : 
     addItem(tr("Wallet"));
     add_heading(tr("Community"));
     add_group(Glyph::compass, Tone::accent, tr("Browse"));
+    add_group(Glyph::sprout, Tone::earned, tr("Seedbox"));
+    add_group(Glyph::heart, Tone::bartered, tr("Patron"));
     add_heading(tr("Torrents"));
     add_group(Glyph::list, Tone::muted, tr("All"));
     add_group(Glyph::down, Tone::accent, tr("Downloading"));
@@ -123,7 +127,18 @@ Sidebar::Sidebar(DaemonMirror const& daemon, CommunityWatch const& community) : 
 }
 
 View Sidebar::view() const {
-    return currentRow() == wallet_row ? View::wallet : currentRow() == browse_row ? View::browse : View::torrents;
+    switch (currentRow()) {
+    case wallet_row:
+        return View::wallet;
+    case browse_row:
+        return View::browse;
+    case seedbox_row:
+        return View::seedbox;
+    case patron_row:
+        return View::patron;
+    default:
+        return View::torrents;
+    }
 }
 
 Filter Sidebar::filter() const {
@@ -139,6 +154,14 @@ void Sidebar::show_wallet() {
 
 void Sidebar::show_browse() {
     setCurrentRow(browse_row);
+}
+
+void Sidebar::show_seedbox() {
+    setCurrentRow(seedbox_row);
+}
+
+void Sidebar::show_patron() {
+    setCurrentRow(patron_row);
 }
 
 void Sidebar::show_group(StateGroup group) {
@@ -161,14 +184,22 @@ void Sidebar::refresh() {
     }
     show_labels(labels);
     show_balance();
+    for (auto const& [at, is_on] :
+         {std::pair(seedbox_row, daemon_.settings().seedbox), {patron_row, daemon_.settings().patron}}) {
+        item(at)->setData(figure_role, is_on ? tr("On") : QString());
+        item(at)->setData(Qt::AccessibleDescriptionRole, is_on ? tr("On") : tr("Off"));
+    }
 }
 
 void Sidebar::show_balance() {
     auto const& wallet = daemon_.wallet();
     auto figure = credits_text(wallet.total);
-    auto note = !wallet.notices.isEmpty() ? tr("Open it for news")
-                : wallet.on_hold > 0      ? tr("%1 on hold").arg(number_text(wallet.on_hold))
-                                          : tr("Nothing on hold");
+    auto note = wallet.closed               ? tr("The account is closed")
+                : wallet.removed            ? tr("This machine is removed")
+                : !wallet.notices.isEmpty() ? tr("Open it for news")
+                : wallet.on_hold > 0        ? tr("%1 on hold").arg(number_text(wallet.on_hold))
+                : wallet.elsewhere > 0      ? tr("%1 more elsewhere").arg(number_text(wallet.elsewhere))
+                                            : tr("Nothing on hold");
     if (!wallet.member) {
         figure = daemon_.is_connected() ? tr("Not joined") : "–";
         note = daemon_.is_connected() ? tr("Join to earn credits") : QString();

@@ -9,9 +9,9 @@
 namespace quid::gui {
 
 /// In the order of the window's pages.
-enum class View : std::uint8_t { torrents, wallet, browse };
+enum class View : std::uint8_t { torrents, wallet, browse, seedbox, patron };
 
-/// The balance, which leads to the wallet, the way to the catalogue, and the filters by state and label with their
+/// The balance, which leads to the wallet, the community's pages, and the filters by state and label with their
 /// counts.
 class Sidebar : public QListWidget {
     Q_DECLARE_TR_FUNCTIONS(Sidebar)
@@ -23,6 +23,8 @@ public:
     [[nodiscard]] Filter filter() const;
     void show_wallet();
     void show_browse();
+    void show_seedbox();
+    void show_patron();
     void show_group(StateGroup group);
 
 private:

@@ -1,5 +1,6 @@
 #include "desktop.hpp"
 
+#include "quid/gui/bank/bank_window.hpp"
 #include "quid/gui/look/theme.hpp"
 
 #include <QAbstractButton>
@@ -99,8 +100,15 @@ void Desktop::await_daemon() {
 }
 
 QWidget& Desktop::front() {
-    auto* const dialog = QApplication::activeModalWidget();
-    return dialog != nullptr ? *dialog : window_;
+    if (auto* const dialog = QApplication::activeModalWidget()) {
+        return *dialog;
+    }
+    for (auto* const each : QApplication::topLevelWidgets()) {
+        if (each->isVisible() && dynamic_cast<gui::BankWindow*>(each) != nullptr) {
+            return *each;
+        }
+    }
+    return window_;
 }
 
 QString Desktop::text() {
@@ -226,6 +234,14 @@ QStringList Desktop::column(QString const& view_name, QString const& title) {
         }
     }
     return cells;
+}
+
+void Desktop::await_column(QString const& view_name, QString const& title, QStringList const& cells) {
+    if (!soon([&] { return column(view_name, title) == cells; })) {
+        FAIL(title << " has \"" << column(view_name, title).join('|') << "\" and not \"" << cells.join('|')
+                   << "\" beside:\n"
+                   << text());
+    }
 }
 
 void Desktop::check_labels() {

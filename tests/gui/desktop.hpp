@@ -40,9 +40,9 @@ public:
     [[nodiscard]] gui::MainWindow& window() { return window_; }
     void await_daemon();
 
-    /// The dialog that is open, or else the window.
+    /// The dialog that is open, or else the operator's window, or else the main one.
     [[nodiscard]] QWidget& front();
-    [[nodiscard]] bool has_dialog() { return &front() != &window_; }
+    [[nodiscard]] bool has_dialog() { return QApplication::activeModalWidget() != nullptr; }
     /// All that the labels in front say.
     [[nodiscard]] QString text();
 
@@ -64,6 +64,7 @@ public:
     void click_row(QString const& view_name, QString const& first_cell, Qt::KeyboardModifiers modifiers = {});
     /// One column of a table, from the top.
     [[nodiscard]] QStringList column(QString const& view_name, QString const& title);
+    void await_column(QString const& view_name, QString const& title, QStringList const& cells);
 
     /// Requires that what is in front can be read by a screen reader, and that no label of it reads markup.
     void check_labels();
