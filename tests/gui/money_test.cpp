@@ -130,7 +130,7 @@ TEST_CASE("the dialog's cost and budget are the daemon's, and follow the files a
     auto const quote = buyer.call("torrent-cost", {{"id", 1}});
     CHECK(quote["cost"] == 3);
     CHECK(buyer.field(1, "maxPrice") == 4096);
-    CHECK(buyer.field(1, "ownBudget") == quote["budget"]);
+    CHECK(buyer.field(1, "budget") == quote["budget"]);
 }
 
 TEST_CASE("a file is shared at a price, and its magnet link spends nothing until the cost is agreed") {
