@@ -108,7 +108,7 @@ void print_audit(api::AuditReport const& report) {
         table.add({"Granted", std::to_string(row->granted), "credits"});
         table.add({"  in accounts", std::to_string(row->in_accounts), "credits"});
         table.add({"  in coins", std::to_string(row->in_coins), "credits"});
-        table.add({"Members", std::to_string(row->accounts), "accounts"});
+        table.add({"Held in", std::to_string(row->accounts), "accounts"});
         table.print();
         print_measures(row->measures);
         for (auto const& [price, since] : row->prices) {

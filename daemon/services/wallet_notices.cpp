@@ -68,7 +68,7 @@ void note_servers(Notices& notices, wallet::AccountStatus const& status) {
         status.bank_problem != bank::explain(bank::Refusal::removed)) {
         notices.push_back("Trouble with the bank: " + status.bank_problem);
     }
-    if (status.withdrawals_fail) {
+    if (status.withdrawals_fail && !status.removed) {
         notices.emplace_back("The wallet gets no new coins from the bank, and keeps trying. It can still sell, and "
                              "spend the coins that it has.");
     }
