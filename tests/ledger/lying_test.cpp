@@ -229,7 +229,10 @@ TEST_CASE_METHOD(Lying, "a second ledger with other row numbers is caught by a m
 TEST_CASE_METHOD(Lying, "a newcomer who is left out of the ledger notices") {
     auto& newcomer = add_member(0);
     bank->close_period(now);
-    forge({&newcomer}, [](ledger::Row&, Holdings& holdings) { holdings.pop_back(); });
+    forge({&newcomer}, [&](ledger::Row& row, Holdings& holdings) {
+        holdings.pop_back();
+        row.supplement->measures = books->row(1)->row.measures();
+    });
     must(audit_publicly(newcomer));
     require_fault(newcomer, "leaves out this account");
 }
