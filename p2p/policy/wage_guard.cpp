@@ -28,6 +28,10 @@ bool WageGuard::hold(Instant now, Pseudonym const& patron, PieceIndex piece) {
     return true;
 }
 
+void WageGuard::hold_for_own_round(Instant now, PieceIndex piece) {
+    holds_.insert_or_assign(piece, Hold{std::nullopt, now + deadline_});
+}
+
 Instant WageGuard::held_until(Pseudonym const& member, LotContents const& lot) const {
     Instant until;
     for (auto const& [piece, held] : holds_) {

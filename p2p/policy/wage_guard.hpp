@@ -19,12 +19,14 @@ public:
 
     /// False if the piece is held already, or if the rations are used up.
     bool hold(Instant now, Pseudonym const& patron, PieceIndex piece);
+    /// For a patron that seeds the torrent, and must not be the source of the piece that it asks for.
+    void hold_for_own_round(Instant now, PieceIndex piece);
     /// Until when this member must wait for the lot. It may be in the past.
     [[nodiscard]] Instant held_until(Pseudonym const& member, LotContents const& lot) const;
 
 private:
     struct Hold {
-        Pseudonym patron;
+        std::optional<Pseudonym> patron;
         Instant until;
     };
 

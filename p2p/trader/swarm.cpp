@@ -364,7 +364,7 @@ void Swarm::drop_sessions(Pseudonym const& member) const {
 }
 
 Credits Swarm::committed() const {
-    auto sum = contracts_.committed();
+    auto sum = contracts_.committed() + (wages_ ? wages_->unordered() : Credits{});
     for (auto const* const session : sessions_) {
         sum += session->buying().committed();
     }

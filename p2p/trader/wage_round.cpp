@@ -143,6 +143,7 @@ void WageRound::advance(Instant now, SwarmView const& view, Sessions sessions) {
             return;
         }
         stage_ = Stage::ordering;
+        view.wage_guard.hold_for_own_round(now, lot_.pieces.front().index);
         due_ = now + wage_deadline(view.picker.longest_piece());
     }
     bool is_settled = true;
@@ -214,6 +215,17 @@ void WageRound::end(Instant now, Contracts const& contracts) {
     }
     errands_.clear();
     report_.is_over = true;
+}
+
+Credits WageRound::unordered() const {
+    Credits sum{};
+    for (std::size_t place = 0; place < errands_.size(); ++place) {
+        auto const& order = errands_[place].order;
+        if (report_.wages[place].fate == Wage::Fate::pending && (!order || order->stage() == Ordering::Stage::failed)) {
+            sum += report_.wages[place].credits;
+        }
+    }
+    return sum;
 }
 
 void WageRound::wage_was_paid(Counterpart const& seeder) {

@@ -18,6 +18,8 @@ public:
     void end(Instant now, Contracts const& contracts);
     void wage_was_paid(Counterpart const& seeder);
 
+    /// The wages that may yet be ordered. They must keep their room under the daily cap.
+    [[nodiscard]] Credits unordered() const;
     [[nodiscard]] WageReport const& report() const { return report_; }
 
 private:

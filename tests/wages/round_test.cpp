@@ -175,6 +175,28 @@ TEST_CASE_METHOD(Guild, "A relay that buys the piece on demand is too late, unle
     CHECK(patron.total() >= 388);
 }
 
+TEST_CASE_METHOD(Guild, "A patron that seeds the torrent does not sell the piece that it asks for") {
+    auto& host = bazaar.add(400).seeding();
+    bazaar.connect(keeper, host);
+    auto& fetcher = bazaar.add(100).start();
+    wants_only(fetcher, std::nullopt);
+    bazaar.connect(fetcher, host);
+    host.filter_messages = [this](Message& message) {
+        if (auto const* const placed = std::get_if<Order>(&message)) {
+            ordered.push_back(placed->pieces.at(0));
+        }
+        return true;
+    };
+    host.swarm().gather_seeders();
+    bazaar.run_for(2s);
+    host.swarm().pay_wages(bazaar.now(), payroll);
+    REQUIRE(bazaar.run_until([&] { return !ordered.empty(); }));
+    auto const asked = bazaar.now();
+    wants_only(fetcher, ordered.front());
+    REQUIRE(bazaar.run_until([&] { return fetcher.pieces.any(); }));
+    CHECK(bazaar.now() - asked >= p2p::wage_deadline(1024) - 1s);
+}
+
 TEST_CASE_METHOD(Guild, "A seeder holds back only the piece of the round") {
     round();
     auto& buyer = bazaar.add(100).start();

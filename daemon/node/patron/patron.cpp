@@ -109,7 +109,7 @@ void Patron::prepare(bool needs_store) {
         follow_clock();
     }
     if (store_ && Clock::now() >= next_tidying_) {
-        store_->tidy(wall_clock(), patronage_.period);
+        store_->tidy(store_time(), patronage_.period);
         next_tidying_ = Clock::now() + std::chrono::hours(1);
     }
 }
@@ -122,6 +122,10 @@ void Patron::follow_clock() {
         store_->follow_clock(wall_clock(), step);
         calendar_offset_ = offset;
     }
+}
+
+Instant Patron::store_time() const {
+    return calendar_offset_ ? p2p::running_clock() + *calendar_offset_ : wall_clock();
 }
 
 void Patron::read_catalogue() {
@@ -238,7 +242,7 @@ std::string Patron::hindrance() {
 }
 
 Credits Patron::budget_left() {
-    return patronage_.budget - store_->spent_since(wall_clock() - patronage_.period);
+    return patronage_.budget - store_->spent_since(store_time() - patronage_.period);
 }
 
 } // namespace quid::node

@@ -42,6 +42,8 @@ private:
     /// Reads the settings, and opens the store if there is one or `needs_store`.
     void prepare(bool needs_store);
     void follow_clock();
+    /// The calendar as the store has it. A step of the clock reaches it only with `follow_clock`.
+    [[nodiscard]] Instant store_time() const;
     void read_catalogue();
     void choose_charges(std::vector<RareEntry> const& rare, tracker::Census const* census);
     void plan();

@@ -134,9 +134,9 @@ Result<> Patron::pay(WardRecord const& ward, Stay& stay) {
             return {};
         }
         payroll.most_for_member = most_for_one_member(patronage_);
-        payroll.earned = store_->earned_since(wall_clock() - patronage_.period);
+        payroll.earned = store_->earned_since(store_time() - patronage_.period);
     }
-    stay.reservation = store_->reserve(wall_clock(), payroll.purse);
+    stay.reservation = store_->reserve(store_time(), payroll.purse);
     stay.visit->pay(payroll);
     return {};
 }
@@ -163,7 +163,7 @@ void Patron::conclude(WardRecord& ward, Stay& stay, std::string const& problem) 
         }
     }
     // Without its report, the whole purse stays spent.
-    report ? store_->settle(wall_clock(), *stay.reservation, ward, *report) : store_->save(ward);
+    report ? store_->settle(store_time(), *stay.reservation, ward, *report) : store_->save(ward);
 }
 
 } // namespace quid::node

@@ -10,6 +10,8 @@ namespace quid::node {
 namespace {
 
 /// The tracker's second try, by the less likely ways through a NAT, comes after five seconds.
+/// A cheat that the tracker does not count could otherwise stand in for a seeder that is still on its way.
+constexpr auto shortest_gathering = std::chrono::seconds(8);
 constexpr auto longest_gathering = std::chrono::seconds(20);
 /// Until the first seeder is met, which includes fetching the metadata.
 constexpr auto longest_approach = std::chrono::minutes(2);
@@ -141,8 +143,8 @@ Result<p2p::WageReport> SwarmVisit::poll() {
 
 bool SwarmVisit::has_gathered(p2p::WageReport const& report) const {
     auto const expected = other_seeders();
-    return first_met_ && ((expected && report.seeders >= std::max<std::size_t>(*expected, 1)) ||
-                          Clock::now() >= *first_met_ + longest_gathering);
+    bool const has_all = expected && report.seeders >= std::max<std::size_t>(*expected, 1);
+    return first_met_ && Clock::now() >= *first_met_ + (has_all ? shortest_gathering : longest_gathering);
 }
 
 void SwarmVisit::pay(p2p::Payroll const& payroll) {
