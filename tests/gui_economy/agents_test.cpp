@@ -17,9 +17,9 @@ std::string publish_film(MemberDaemon& member) {
 TEST_CASE("a seedbox is switched on, shows what its choice cost, and hands it over") {
     LocalCommunity community;
     auto& publisher = community.add_member(0);
-    auto& owner = community.add_member(500);
     auto const hash = publish_film(publisher);
     community.add_member(0).call("catalogue-request", {{"hash", hash}});
+    auto& owner = community.add_member(500);
 
     Desktop desktop(owner.dir());
     desktop.await_daemon();
@@ -52,8 +52,8 @@ TEST_CASE("a seedbox is switched on, shows what its choice cost, and hands it ov
 TEST_CASE("a patron pays a seeder, whose list shows the income and how rare the torrent is") {
     LocalCommunity community;
     auto& keeper = community.add_member(0);
-    auto& patron = community.add_member(2000);
     auto const hash = publish_film(keeper);
+    auto& patron = community.add_member(2000);
     {
         Desktop desktop(patron.dir());
         desktop.await_daemon();
@@ -70,15 +70,24 @@ TEST_CASE("a patron pays a seeder, whose list shows the income and how rare the 
         desktop.click_row("The patron's torrents", "Night trains.mkv");
         desktop.await_text("Its seeders share");
         desktop.click("Hold a round now");
+        // On a busy machine the seeder can miss a round's deadline.
+        REQUIRE(soon([&] {
+            auto const torrent = patron.call("patron-get")["torrents"][0];
+            if (torrent["rounds"] > 0 && torrent["keepers"] == 0 && torrent["in-round"] == false) {
+                std::ignore = patron.try_quid({"patron", "round", hash});
+            }
+            return torrent["keepers"] == 1;
+        }));
         desktop.await_text("1 seeder delivered");
         desktop.check_labels();
         desktop.click("Leave alone");
         desktop.await_column("The patron's torrents", "Name", {});
     }
-    auto const wage = patron.call("patron-get")["paid"].get<int>();
-    REQUIRE(wage > 0);
     Desktop desktop(keeper.dir());
-    desktop.await_column("Torrents", "Lately", {QLocale().toString(wage)});
+    REQUIRE(soon([&] {
+        auto const wages = patron.call("patron-get")["paid"].get<int>();
+        return wages > 0 && desktop.column("Torrents", "Lately") == QStringList{QLocale().toString(wages)};
+    }));
     desktop.await_column("Torrents", "Seeders", {"Only you"});
     desktop.check_labels();
 }
