@@ -57,7 +57,9 @@ int run_window(Launch const& launch, QStringList const& sources) {
 }
 
 int run_bank_window(Launch const& launch, QString const& folder) {
-    apply_theme(Preferences(launch.folder).value("theme").toString());
+    // Qt would make a missing folder one that others can read, and a wallet may come to live in it.
+    apply_theme(QFileInfo::exists(launch.folder.c_str()) ? Preferences(launch.folder).value("theme").toString()
+                                                         : QString());
     BankWindow window(nullptr, launch.program, folder);
     QApplication::setQuitOnLastWindowClosed(true);
     window.show();
