@@ -277,7 +277,7 @@ AccountStatus Wallet::status() {
                                            (!returning.empty() && returning.front().suspect)};
     });
     auto const live = parts_->context.live();
-    status.bank_problem = live->bank_problem.empty() ? live->pass_problem : live->bank_problem;
+    status.bank_problem = live->bank_problem.empty() && !live->is_shut_out() ? live->pass_problem : live->bank_problem;
     if (status.bank_problem.empty() && live->dates_conflict) {
         status.bank_problem =
             "the bank gives sellers later dates than it gives this account, which therefore cannot pay";
