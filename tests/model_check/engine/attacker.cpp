@@ -143,7 +143,8 @@ void Attacker::send(Message const& message, Trader const* to) {
 }
 
 Weight Attacker::weight_of_move(bool is_timely) const {
-    return is_timely && world_.story.habit == Habit::none ? Weight::timely : Weight::untimely;
+    return is_timely && world_.story.habit == Habit::none && !world_.story.has_subplot() ? Weight::timely
+                                                                                         : Weight::untimely;
 }
 
 void Attacker::at_moment(bool is_timely) {

@@ -12,11 +12,14 @@ public:
 
     void overhear(Message const& message);
     void overhear(DisputeRequest const& request);
+    void overhear_at_bank(Trader const& member, ByteView request);
     /// May spoil the attacker's own message. False if it is held back.
     [[nodiscard]] bool lets_out(Message& message);
     [[nodiscard]] bool lets_out(DisputeRequest const& request);
     /// Between two events.
     void at_moment(bool is_timely);
+    /// In a subplot, after the wallets have been to the bank.
+    void at_pause();
 
 private:
     enum class Plea : std::uint8_t { resolve, claim, fetch, confirm, collect, complain, wrong_return };
@@ -36,7 +39,9 @@ private:
     /// Signed with the attacker's key of that contract, whether or not the request is its to make.
     void plead(Plea plea, Deal const& deal);
     void abuse_coins(bool is_timely);
-    /// Such a move is as good in a story without a habit, so it is timely only there.
+    /// In a request of its own, which arrives first.
+    void steal_claim(ByteView request);
+    /// Such a move is as good in a story without a habit or a subplot, so it is timely only there.
     [[nodiscard]] Weight weight_of_move(bool is_timely) const;
 
     World& world_;
@@ -44,6 +49,8 @@ private:
     Trader& self_;
     std::deque<Overheard<Message>> messages_;
     std::deque<Overheard<DisputeRequest>> requests_;
+    std::vector<Bytes> errands_;
+    std::set<Trader const*> visitors_;
     std::set<Bytes> known_;
     std::set<ContractId> signed_in_public_;
     std::set<std::size_t> omitted_requests_;

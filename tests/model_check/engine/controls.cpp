@@ -1,17 +1,21 @@
 #include "quid/tests/model_check/engine/controls.hpp"
 
+#include "quid/tests/model_check/engine/bank_errand.hpp"
 #include "quid/tests/model_check/engine/run.hpp"
 
 namespace quid::test::model {
 namespace {
 
+void change_bank(Run& run, char const* sql) {
+    run.world.stores.execute(run.world.bazaar.economy.bank_file, sql);
+}
+
 constexpr Control all_controls[]{
     {"the bank credits each deposit twice", "buy", Invariant::conservation,
      [](Run& run) {
-         run.world.stores.execute(run.world.bazaar.economy.bank_file,
-                                  "CREATE TRIGGER twice AFTER UPDATE OF balance ON accounts"
-                                  " WHEN new.balance > old.balance BEGIN UPDATE accounts"
-                                  " SET balance = 2 * new.balance - old.balance WHERE number = new.number; END");
+         change_bank(run, "CREATE TRIGGER twice AFTER UPDATE OF balance ON accounts"
+                          " WHEN new.balance > old.balance BEGIN UPDATE accounts"
+                          " SET balance = 2 * new.balance - old.balance WHERE number = new.number; END");
      }},
     {"the seller sends before it stores", "buy-unpaid", Invariant::fairness,
      [](Run& run) { run.world.seller.journal_lags = true; }},
@@ -47,6 +51,32 @@ constexpr Control all_controls[]{
      [](Run& run) { run.world.bazaar.loses_arbiter_reply = [] { return true; }; }},
     {"a journal has a bug", "buy", Invariant::no_error,
      [](Run& run) { run.world.seller.on_store = [] { throw std::logic_error("a bug"); }; }},
+    {"the bank forgets who took a gift", "gift-rivals", Invariant::gift_once,
+     [](Run& run) {
+         change_bank(run, "CREATE TRIGGER forget AFTER INSERT ON gift_claims BEGIN DELETE FROM gift_claims; END");
+     }},
+    {"the bank refuses a claim that is repeated", "gift-machines", Invariant::progress,
+     [](Run& run) {
+         change_bank(run, "CREATE TRIGGER forget AFTER INSERT ON gift_claims"
+                          " BEGIN UPDATE gift_claims SET token = zeroblob(length(token)); END");
+     }},
+    {"the gift pool loses a credit", "gift-taken-back", Invariant::conservation,
+     [](Run& run) {
+         change_bank(run, "CREATE TRIGGER skim AFTER INSERT ON gifts"
+                          " BEGIN UPDATE accounts SET balance = balance - 1 WHERE is_pool = 1; END");
+     }},
+    {"a machine keeps the coins that the other lacks", "machines", Invariant::progress,
+     [](Run& run) {
+         run.world.buyer.wallet.intercept = [&world = run.world](ByteView request) -> Result<Bytes> {
+             return errand_in(request) == "return" ? fail_for_now("not sent") : Result<Bytes>(world.ask_bank(request));
+         };
+     }},
+    {"the bank overstates a removed machine's withdrawals", "machines-removal", Invariant::no_blame,
+     [](Run& run) {
+         change_bank(run, "CREATE TRIGGER pad AFTER UPDATE OF state ON machines WHEN new.state != old.state"
+                          " BEGIN UPDATE machines SET withdrawn = withdrawn + 1"
+                          " WHERE account = new.account AND number = new.number; END");
+     }},
 };
 
 } // namespace

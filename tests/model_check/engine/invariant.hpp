@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cstdint>
 #include <string>
@@ -12,6 +14,7 @@ enum class Invariant : std::uint8_t {
     conservation,
     fairness,
     paid_once,
+    gift_once,
     holds_end,
     progress,
     no_blame,
@@ -21,7 +24,7 @@ enum class Invariant : std::uint8_t {
 };
 
 [[nodiscard]] inline std::string_view name_of(Invariant invariant) {
-    constexpr std::array names{"conservation", "fairness", "paid-once",    "holds-end",
+    constexpr std::array names{"conservation", "fairness", "paid-once",    "gift-once", "holds-end",
                                "progress",     "no-blame", "bounded-work", "no-error"};
     return names.at(static_cast<std::size_t>(invariant));
 }
@@ -33,5 +36,12 @@ struct Violation {
 
     static auto fields(auto& self) { return std::tie(self.invariant, self.what); }
 };
+
+template <class... Args>
+void demand(bool holds, Invariant invariant, fmt::format_string<Args...> words, Args&&... args) {
+    if (!holds) {
+        throw Violation{invariant, fmt::format(words, std::forward<Args>(args)...)};
+    }
+}
 
 } // namespace quid::test::model

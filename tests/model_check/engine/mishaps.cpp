@@ -1,33 +1,11 @@
 #include "quid/tests/model_check/engine/mishaps.hpp"
 
 #include "quid/base/text.hpp"
-#include "quid/cashlib/bank/messages.hpp"
 #include "quid/model/model_scheme.hpp"
 
 namespace quid::test::model {
 
 using namespace std::chrono_literals;
-
-namespace {
-
-/// Longer than any patience with a silent peer before its offer ends.
-constexpr Duration short_while = 25s;
-
-/// Empty for a request that changes nothing.
-std::string_view errand_in(ByteView bytes) {
-    auto const request = or_throw(decode<bank::Request>(bytes));
-    auto const* const named = std::get_if<Signed<bank::MemberRequest>>(&request);
-    if (named == nullptr) {
-        return "";
-    }
-    auto const& order = named->value.order;
-    return std::holds_alternative<bank::Deposit>(order)      ? "deposit"
-           : std::holds_alternative<bank::Withdrawal>(order) ? "withdrawal"
-           : std::holds_alternative<bank::Return>(order)     ? "return"
-                                                             : "";
-}
-
-} // namespace
 
 void Mishaps::leave(Trader& member, Instant back, std::function<void()> on_return) {
     auto& absence = world_.absences.emplace_back(World::Absence{&member, world_.bazaar.arbiter_time()});
@@ -45,11 +23,24 @@ void Mishaps::leave(Trader& member, Instant back, std::function<void()> on_retur
 }
 
 void Mishaps::crash(Trader& member, Instant back) {
-    leave(member, back, [&member] { member.start(); });
+    leave(member, back, [this, &member] { world_.start(member); });
     throw Trader::Crash();
 }
 
+void Mishaps::sleep(Trader& member, Instant back) {
+    member.is_frozen = true;
+    leave(member, back, [&member] { member.is_frozen = false; });
+}
+
+void Mishaps::shift_clock(Trader& member, Duration step) {
+    member.clock_error += step;
+    if (member.is_running()) {
+        member.market().set_date(world_.now(), world_.now() + member.clock_error);
+    }
+}
+
 void Mishaps::at_boundary(Trader& member, Boundary boundary, std::string_view what, bool is_timely) {
+    stop_if_dead(member);
     constexpr std::array places{"before storing", "after storing",     "after moving",    "before sending",
                                 "after sending",  "after the request", "after delivering"};
     auto const* const place = places.at(static_cast<std::size_t>(boundary));
@@ -69,7 +60,7 @@ void Mishaps::at_boundary(Trader& member, Boundary boundary, std::string_view wh
 }
 
 void Mishaps::at_moment(bool is_timely) {
-    readings_left_ = 12;
+    readings_left_ = readings_of_interest;
     auto const weight = world_.weight_of_fault(is_timely);
     disturb_connections(weight);
     disturb_members(weight);
@@ -101,20 +92,21 @@ void Mishaps::disturb_connections(Weight weight) {
 void Mishaps::disturb_members(Weight weight) {
     auto& script = world_.script;
     auto const ends = world_.around_deadlines();
-    for (auto* const member : {&world_.buyer, &world_.seller}) {
+    for (auto* const member : world_.story.has_subplot() ? world_.honest : std::vector{&world_.buyer, &world_.seller}) {
         for (auto const& [time, when] : ends) {
             if (member->is_running() && !member->is_frozen &&
                 script.departs(when == "just after the offer ends" ? weight : Weight::untimely,
                                "the {} sleeps until {}", member->name, when)) {
-                member->is_frozen = true;
-                leave(*member, time, [member] { member->is_frozen = false; });
+                sleep(*member, time);
             }
         }
         if (script.departs(world_.deals.empty() ? weight : Weight::untimely, "the clock of the {} jumps 20 minutes",
                            member->name)) {
-            member->clock_error += 20min;
-            if (member->is_running()) {
-                member->market().set_date(world_.now(), world_.now() + member->clock_error);
+            shift_clock(*member, 20min);
+            // A wallet with a wrong clock moves no coins, and asks its user to set the clock.
+            if (world_.story.has_subplot()) {
+                world_.hinder_until(world_.now() + 5min);
+                world_.at(world_.now() + 5min, [this, member] { shift_clock(*member, -20min); });
             }
         }
     }
@@ -135,16 +127,14 @@ void Mishaps::disturb_servers(Weight weight) {
                 world_.bazaar.restart_arbiter();
             });
         }
-        if (!economy.bank_down && script.departs(lasting, "the bank is down for {}", format_duration(length))) {
-            economy.bank_down = true;
-            world_.hinder_until(end);
-            world_.at(end, [this, &economy] {
-                economy.bank_down = false;
-                economy.restart_bank();
-                world_.bazaar.restart_arbiter();
-            });
-        }
+        stop_bank(length, lasting);
     }
+    rotate_keys(weight);
+}
+
+void Mishaps::rotate_keys(Weight weight) {
+    auto& script = world_.script;
+    auto& economy = world_.bazaar.economy;
     // The second rotation retires the key of every coin, and the wallets return theirs.
     for (int const times : {1, 2}) {
         if (script.departs(times == 2 ? weight : Weight::untimely, "the bank rotates its key {} times", times)) {
@@ -194,37 +184,6 @@ Result<DisputeAnswer> Mishaps::carry_to_arbiter(Trader const& member, DisputeReq
 
 bool Mishaps::is_reading_of_interest() {
     return readings_left_-- > 0;
-}
-
-Result<Bytes> Mishaps::carry_to_bank(Trader& member, ByteView request) {
-    auto& script = world_.script;
-    auto& economy = world_.bazaar.economy;
-    auto const errand = errand_in(request);
-    if (errand.empty()) {
-        if (is_reading_of_interest() &&
-            script.departs(Weight::untimely, "the {} gets no news of the bank", member.name)) {
-            return fail_for_now("the reply was lost");
-        }
-        return economy.bank->answer(world_.now(), request);
-    }
-    script.note("the {} makes a {}", member.name, errand);
-    auto const weight = world_.weight_of_fault(true);
-    if (script.departs(weight, "a {} of the {} is delayed", errand, member.name)) {
-        world_.at(world_.now() + short_while,
-                  [&economy, late = to_bytes(request)] { std::ignore = economy.bank->answer(economy.now, late); });
-        return fail_for_now("the bank did not answer in time");
-    }
-    auto reply = economy.bank->answer(world_.now(), request);
-    if (script.departs(weight, "the reply to a {} of the {} is lost", errand, member.name)) {
-        return fail_for_now("the reply was lost");
-    }
-    if (script.departs(weight, "the {} crashes after a {}", member.name, errand)) {
-        crash(member, world_.now() + 1s);
-    }
-    if (script.departs(weight, "a {} of the {} arrives twice", errand, member.name)) {
-        return economy.bank->answer(world_.now(), request);
-    }
-    return reply;
 }
 
 Result<Bytes> Mishaps::carry_feed(Bytes page) {

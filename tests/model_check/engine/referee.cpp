@@ -11,13 +11,8 @@ namespace {
 constexpr Duration progress_bound = std::chrono::minutes(2);
 /// After the last window, for reading the feeds at the longest steps of time.
 constexpr Duration time_to_notice = std::chrono::minutes(30);
-
-template <class... Args>
-void demand(bool holds, Invariant invariant, fmt::format_string<Args...> words, Args&&... args) {
-    if (!holds) {
-        throw Violation{invariant, fmt::format(words, std::forward<Args>(args)...)};
-    }
-}
+/// With the default windows.
+constexpr Duration hold_after_removal = std::chrono::minutes(202);
 
 /// Of the failures that the run causes, only a damaged piece is more than a passing one.
 bool is_own_error(p2p::TradeEvent const& event) {
@@ -64,11 +59,17 @@ void Referee::saw_job(Trader const& member, Lane lane) {
 }
 
 void Referee::check() {
+    ++pauses_;
     for (auto const* const member : world_.honest) {
         check_blame(*member);
         check_work(*member);
         for (auto const& event : member->news) {
             demand(!is_own_error(event), Invariant::no_error, "the {} told its user: {}", member->name, event.text);
+        }
+        if (world_.story.has_subplot()) {
+            auto const problem = member->wallet->status().bank_problem;
+            demand(!problem.starts_with("the wallet has met an error"), Invariant::no_error, "the {} told its user: {}",
+                   member->name, problem);
         }
     }
     // Without collateral a member gets one piece at a time, and an offer that it has not signed counts until that ends.
@@ -78,14 +79,25 @@ void Referee::check() {
                            });
     auto const bound = progress_bound + (is_capped ? resolve_window(world_.bazaar.windows()) : Duration());
     demand(world_.now() < world_.hindered_until + bound || !is_progress_owed(), Invariant::progress,
-           "a download has stood for {} beside an honest source", format_duration(bound));
+           "{} has stood for {}", is_subplot_open() ? "a user's command" : "a download from an honest source",
+           format_duration(bound));
 }
 
 bool Referee::is_progress_owed() const {
-    auto const& [first, second] = world_.honest;
-    bool const first_lacks = !second->pieces.is_subset_of(first->pieces);
-    bool const second_lacks = !first->pieces.is_subset_of(second->pieces);
-    return world_.credit > 0 ? first_lacks || second_lacks : first_lacks && second_lacks;
+    auto const* const source = world_.honest[1];
+    auto const lacks = [&](Trader const* member) {
+        bool const member_lacks = !source->pieces.is_subset_of(member->pieces);
+        bool const source_lacks = !member->pieces.is_subset_of(source->pieces);
+        return member != world_.removed &&
+               (world_.credit > 0 ? member_lacks || source_lacks : member_lacks && source_lacks);
+    };
+    return (world_.story.trade != Trade::none && std::ranges::any_of(world_.honest, lacks)) || is_subplot_open();
+}
+
+bank::AccountSummary Referee::account_of(Trader const& member) const {
+    auto const accounts = world_.bazaar.economy.bank->accounts();
+    return *std::ranges::find(accounts, bank::AccountNumber{member.wallet->status().number},
+                              &bank::AccountSummary::number);
 }
 
 void Referee::check_blame(Trader const& member) const {
@@ -102,13 +114,22 @@ void Referee::check_work(Trader const& member) {
         std::ranges::count_if(world_.bazaar.pipes, [&](Pipe const& pipe) { return &pipe.from == &member; });
     demand(contracts <= 8 && connections <= 16, Invariant::bounded_work,
            "the {} made {} contracts and {} connections for two pieces", member.name, contracts, connections);
-    demand(stores <= 4 * contracts && requests <= 16 * contracts && proofs <= 32 * connections, Invariant::bounded_work,
+    // A machine that has to wait for coins asks its wallet again and again, which takes no proof.
+    auto const tries = world_.story.has_subplot() ? pauses_ : 0;
+    demand(stores <= 4 * contracts && requests <= 16 * contracts && proofs <= 32 * connections + tries,
+           Invariant::bounded_work,
            "the {} made {} stores and {} requests for {} contracts, and {} proofs for {} connections", member.name,
            stores, requests, contracts, proofs, connections);
 }
 
-std::string_view Referee::hold_of(Trader& member) {
-    auto const standing = member.wallet->standing();
+std::string_view Referee::hold_of(Trader& member) const {
+    auto standing = member.wallet->standing();
+    if (&member == world_.removed) {
+        // The first machine has returned these coins.
+        standing.promised.clear();
+    } else if (world_.removed != nullptr && standing.account_held_until) {
+        return "credit that is on hold";
+    }
     if (!standing.promised.empty() || !standing.undeposited.empty()) {
         return standing.promised.empty() ? "coins that are not deposited" : "promised coins";
     }
@@ -123,7 +144,7 @@ bool Referee::is_over() {
         return false;
     }
     auto const& bazaar = world_.bazaar;
-    auto end = world_.hindered_until;
+    auto end = world_.hindered_until + (world_.removed != nullptr ? hold_after_removal : Duration());
     for (auto const& deal : world_.deals) {
         end = std::max(end,
                        Deadlines(deal.terms(), bazaar.windows()).wrong_return + (bazaar.now() - bazaar.arbiter_time()));
@@ -142,15 +163,22 @@ void Referee::check_at_rest() {
     for (auto& member : world_.bazaar.traders) {
         member.wallet.settle();
     }
-    auto const accounts = world_.bazaar.economy.bank->accounts();
     for (auto* const member : world_.honest) {
         member->wallet.settle();
-        auto const& account = accounts.at(member->wallet->status().number - 1);
+        if (world_.story.has_subplot()) {
+            check_trust(*member);
+        }
+        auto const account = account_of(*member);
         demand(!account.revoked && !account.frozen && account.debt == Credits{}, Invariant::no_blame,
                "the bank has revoked or charged the {}", member->name);
     }
-    for (auto* const member : world_.honest) {
-        check_fairness(*member);
+    if (world_.story.has_gift()) {
+        check_gift();
+    }
+    for (auto const* const owner : world_.owners()) {
+        check_fairness(*owner);
+    }
+    for (auto const* const member : world_.honest) {
         check_paid_once(*member);
     }
     check_money();
@@ -181,17 +209,18 @@ void Referee::check_money() {
     auto const audit = bank.audit();
     demand(audit.is_balanced(), Invariant::conservation, "the bank granted {}, and owes {} and {} in coins",
            audit.granted, audit.balances, audit.outstanding);
-    auto const accounts = bank.accounts();
     std::int64_t in_wallets = 0;
     for (auto* const member : world_.honest) {
         auto const balance = member->wallet->balance();
         auto const history = member->wallet->history();
         auto const changes = std::transform_reduce(history.begin(), history.end(), Credits{}, std::plus(),
                                                    [](auto const& line) { return line.change; });
-        demand(balance.account == accounts.at(member->wallet->status().number - 1).balance && changes == balance.total,
+        demand((member == world_.removed || balance.account == account_of(*member).balance) && changes == balance.total,
                Invariant::conservation, "the books of the {} differ from the bank's, or from its history",
                member->name);
-        in_wallets += count(balance.total);
+    }
+    for (auto const* const owner : world_.owners()) {
+        in_wallets += world_.worth_of(*owner);
     }
     in_wallets += world_.wallet_was_bypassed ? 0 : world_.attacker.total();
     // Coins that a seller was paid or awarded, and never took, are in nobody's wallet.
@@ -205,8 +234,9 @@ void Referee::check_money() {
            "the wallets hold {} of the {} that were granted", in_wallets, audit.granted);
 }
 
-void Referee::check_fairness(Trader& member) const {
-    auto due = world_.credit;
+void Referee::check_fairness(Trader const& member) const {
+    auto const machines = world_.machines_of(member);
+    auto due = world_.credit + count(gifts_of(member));
     int pieces_given_away = 0;
     for (auto const& deal : world_.deals) {
         auto const price = count(deal.terms().price);
@@ -218,7 +248,7 @@ void Referee::check_fairness(Trader& member) const {
                 demand(deal.buyer == &world_.attacker && ++pieces_given_away == 1, Invariant::fairness,
                        "the {} swapped a piece for nothing", member.name);
             }
-        } else if (deal.buyer == &member) {
+        } else if (std::ranges::count(machines, deal.buyer) > 0) {
             bool const is_excused = deal.seller == &world_.attacker &&
                                     missed(&member, Deadlines(deal.terms(), world_.bazaar.windows()).complaint);
             due -= !is_barter && (deal.goods_delivered || is_excused) ? price : 0;
@@ -228,8 +258,8 @@ void Referee::check_fairness(Trader& member) const {
     }
     // What a double spender's account could not cover, it owes.
     auto const debt = count(world_.attacker.wallet->status().debt);
-    demand(member.total() + debt >= due, Invariant::fairness, "the {} is due {} credits, and has {}", member.name, due,
-           member.total());
+    demand(world_.worth_of(member) + debt >= due, Invariant::fairness, "the {} is due {} credits, and has {}",
+           member.name, due, world_.worth_of(member));
 }
 
 void Referee::check_paid_once(Trader const& member) const {

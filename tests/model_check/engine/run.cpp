@@ -37,12 +37,20 @@ void Run::watch(Trader& member) {
     };
     member.on_delivery = [this, &member](ReceivedLot const& lot) { referee.saw_delivery(member, lot); };
     member.courier = [this, &member](DisputeRequest const& request) {
+        mishaps.stop_if_dead(member);
         world.script.note("the {} asks {}", member.name, name_of(request));
         sending_.what = name_of(request);
         attacker.overhear(request);
         return mishaps.carry_to_arbiter(member, request);
     };
-    member.wallet.intercept = [this, &member](ByteView request) { return mishaps.carry_to_bank(member, request); };
+    member.wallet.intercept = [this, &member](ByteView request) {
+        mishaps.stop_if_dead(member);
+        attacker.overhear_at_bank(member, request);
+        return mishaps.carry_to_bank(member, request);
+    };
+    if (world.commit_hooks.contains(&member)) {
+        world.commit_hooks[&member] = [this, &member] { return mishaps.lets_commit(member); };
+    }
     if (&member == &world.attacker) {
         member.filter_requests = [this](DisputeRequest const& request) { return attacker.lets_out(request); };
         return;
@@ -74,6 +82,7 @@ bool Run::sends(Trader& member, Message& message) {
     }
     world.script.note("the {} sends {}", member.name, sending_.what);
     referee.saw_message(message);
+    users.saw_message(member, message);
     attacker.overhear(message);
     return true;
 }
@@ -136,7 +145,7 @@ bool Run::run_event() {
     if (next.lane) {
         referee.saw_job(*next.trader, *next.lane);
     }
-    world.bazaar.run(next);
+    survive([&] { world.bazaar.run(next); });
     tell_news();
     if (auto const stir = std::exchange(stir_, Stir::nothing); stir != Stir::nothing) {
         stirred_ = world.now();
@@ -151,16 +160,32 @@ bool Run::run_event() {
 
 void Run::offer_moment(bool is_timely) {
     attacker.at_moment(is_timely);
-    mishaps.at_moment(is_timely);
+    survive([&] { mishaps.at_moment(is_timely); });
+}
+
+void Run::survive(std::function<void()> const& work) {
+    try {
+        work();
+    } catch (Failure const&) {
+        if (!mishaps.bury_dead()) {
+            throw;
+        }
+    }
+    mishaps.bury_dead();
 }
 
 void Run::connect_honest() {
-    auto const& [buyer, seller] = world.honest;
+    auto* const seller = world.honest[1];
     bool const have_met = &world.third == &world.attacker || world.now() >= start_ + 1s;
-    if (have_met && buyer->is_running() && seller->is_running() && !buyer->is_frozen && !seller->is_frozen &&
-        !world.bazaar.are_connected(*buyer, *seller)) {
-        world.script.note("the {} connects to the {}", buyer->name, seller->name);
-        world.bazaar.connect(*buyer, *seller);
+    if (!have_met || world.story.trade == Trade::none || !seller->is_running() || seller->is_frozen) {
+        return;
+    }
+    for (auto* const buyer : world.honest) {
+        if (buyer != seller && buyer->is_running() && !buyer->is_frozen &&
+            !world.bazaar.are_connected(*buyer, *seller)) {
+            world.script.note("the {} connects to the {}", buyer->name, seller->name);
+            world.bazaar.connect(*buyer, *seller);
+        }
     }
 }
 
@@ -174,10 +199,10 @@ void Run::pass_time() {
     world.script.seconds = std::chrono::duration<double>(next - start_).count();
     while (!world.agenda.empty() && world.agenda.begin()->first <= next) {
         stirred_ = next;
-        world.agenda.extract(world.agenda.begin()).mapped()();
+        survive(world.agenda.extract(world.agenda.begin()).mapped());
     }
     connect_honest();
-    world.bazaar.tick();
+    survive([&] { world.bazaar.tick(); });
 }
 
 void Run::tell_news() {
@@ -192,6 +217,25 @@ void Run::tell_news() {
     }
 }
 
+bool Run::step() {
+    bool has_acted = true;
+    survive([&] { has_acted = users.act(); });
+    if (!has_acted && run_event()) {
+        return true;
+    }
+    if (mishaps.has_news()) {
+        stirred_ = world.now();
+        attacker.at_pause();
+        survive([&] { mishaps.at_pause(); });
+        return true;
+    }
+    if (!has_acted && std::exchange(has_news_since_pause_, false)) {
+        offer_moment(false);
+        return true;
+    }
+    return has_acted;
+}
+
 void Run::play() {
     connect_honest();
     world.connect_attacker();
@@ -202,11 +246,7 @@ void Run::play() {
         if (events == most_events_at_once) {
             throw Violation{Invariant::bounded_work, "the members are going round in circles"};
         }
-        if (run_event()) {
-            continue;
-        }
-        if (std::exchange(has_news_since_pause_, false)) {
-            offer_moment(false);
+        if (step()) {
             continue;
         }
         referee.check();

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "quid/tests/model_check/engine/attacker.hpp"
-#include "quid/tests/model_check/engine/mishaps.hpp"
-#include "quid/tests/model_check/engine/referee.hpp"
+#include "quid/tests/model_check/engine/users.hpp"
 
 namespace quid::test::model {
 
@@ -20,6 +19,7 @@ public:
     Referee referee{world};
     Mishaps mishaps{world};
     Attacker attacker{world};
+    Users users{world, mishaps, referee};
 
 private:
     /// What an event did.
@@ -34,6 +34,10 @@ private:
     void watch(Trader& member);
     [[nodiscard]] bool sends(Trader& member, Message& message);
     void crosses(Trader& member, Boundary boundary);
+    /// False if nothing more happens at this instant.
+    bool step();
+    /// Whatever the code of a member that has died goes on to do, or to throw, does not count.
+    void survive(std::function<void()> const& work);
     /// False if nothing is ready.
     bool run_event();
     [[nodiscard]] Ready choose(std::vector<Ready> ready);

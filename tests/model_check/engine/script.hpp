@@ -13,7 +13,9 @@ using Choices = std::vector<std::uint32_t>;
 
 /// What a departure counts towards the bound.
 enum class Weight : std::uint8_t {
-    /// The attacker withholds or spoils something of its own.
+    /// One of two ways in which the story may go.
+    none = 0,
+    /// The attacker withholds or spoils something of its own. Also a change of order in a subplot.
     cheat = 1,
     /// Anything else, at a moment at which it is likely to matter.
     timely = 2,

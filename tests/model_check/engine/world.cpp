@@ -22,8 +22,24 @@ ContractId contract_of(DisputeRequest const& request) {
         request);
 }
 
-Trader& add_named(Bazaar& bazaar, std::int64_t credit, std::string name) {
-    auto& member = bazaar.traders.emplace_back(bazaar, bazaar.economy.add_member(credit), std::move(name));
+/// A wallet withdraws 16 of it unasked.
+std::int64_t credit_in(Story const& story) {
+    return story.trade == Trade::swap ? 0 : story.has_gift() || story.subplot == Subplot::removal ? 20 : 16;
+}
+
+std::string buyer_in(Story const& story) {
+    return story.attacker == Seat::buyer ? "attacker"
+           : story.has_gift()            ? "giver"
+           : story.has_subplot()         ? "first machine"
+                                         : "buyer";
+}
+
+std::string seller_in(Story const& story) {
+    return story.attacker == Seat::seller ? "attacker" : story.has_gift() ? "receiver" : "seller";
+}
+
+Trader& add_named(Bazaar& bazaar, Purser& wallet, std::string name) {
+    auto& member = bazaar.traders.emplace_back(bazaar, wallet, std::move(name));
     // Nothing may go by the address.
     member.address = "one address";
     return member;
@@ -32,16 +48,17 @@ Trader& add_named(Bazaar& bazaar, std::int64_t credit, std::string name) {
 } // namespace
 
 World::World(Story const& plot)
-    : story(plot), bazaar({.pieces = 2, .primitives = &hashed_primitives()}),
-      credit(story.trade == Trade::swap ? 0 : 16),
-      buyer(add_named(bazaar, credit, story.attacker == Seat::buyer ? "attacker" : "buyer")),
-      seller(add_named(bazaar, credit, story.attacker == Seat::seller ? "attacker" : "seller")),
-      third(add_named(bazaar, credit, story.attacker == Seat::third_party ? "attacker" : "latecomer")),
+    : story(plot), bazaar({.pieces = 2, .primitives = &hashed_primitives()}), credit(credit_in(story)),
+      buyer(add_named(bazaar, bazaar.economy.add_member(credit), buyer_in(story))),
+      seller(add_named(bazaar, bazaar.economy.add_member(credit), seller_in(story))),
+      third(add_named(bazaar, bazaar.economy.add_member(credit),
+                      story.attacker == Seat::third_party ? "attacker" : "latecomer")),
       attacker(story.attacker == Seat::buyer    ? buyer
                : story.attacker == Seat::seller ? seller
                                                 : third),
       honest{&attacker == &buyer ? &third : &buyer, &attacker == &seller ? &third : &seller}, hindered_until(now()) {
     bazaar.loses_last_words = false;
+    add_fourth();
     if (story.trade == Trade::barter || story.trade == Trade::swap) {
         buyer.holding(0, 1);
         seller.holding(1, 2);
@@ -62,14 +79,66 @@ World::World(Story const& plot)
         // It shows its pass as a buyer would, but orders nothing.
         attacker.terms.max_price = Price{1};
     }
+    if (story.has_subplot()) {
+        stores.keep(bazaar.economy.bank_file.parent_path());
+        for (auto const* const member : honest) {
+            commit_hooks[member] = [] { return true; };
+        }
+    }
     for (auto& member : bazaar.traders) {
-        member.start();
+        start(member);
     }
     stores.keep(bazaar.economy.bank_file.parent_path());
     if (&attacker == &third) {
         connect_attacker();
     }
     bazaar.run_for(Duration());
+}
+
+void World::add_fourth() {
+    auto& economy = bazaar.economy;
+    if (!story.has_subplot() || story.subplot == Subplot::gift_taken_back) {
+        return;
+    }
+    if (story.subplot == Subplot::gift_to_rivals) {
+        fourth = honest.emplace_back(&add_named(bazaar, economy.add_member(credit), "rival"));
+        return;
+    }
+    linker_ = story.has_gift() ? &seller : &buyer;
+    auto& machine = economy.add_wallet();
+    or_throw(machine->join(now(), or_throw(linker_->wallet->link_machine(now()))));
+    for (auto* const visitor : {&linker_->wallet, &machine, &linker_->wallet}) {
+        visitor->settle();
+    }
+    if (story.subplot == Subplot::removal) {
+        // It withdraws what was left in the account.
+        machine->close_setup(now(), economy.offer(machine, seller.wallet, 2).setup.facts.id);
+    }
+    fourth = honest.emplace_back(&add_named(bazaar, machine, "second machine"));
+}
+
+void World::start(Trader& member) {
+    if (auto const hook = commit_hooks.find(&member); hook != commit_hooks.end()) {
+        restart_with(member.wallet, hook->second);
+    }
+    member.start();
+}
+
+std::vector<Trader*> World::owners() const {
+    return {honest.begin(), honest.end() - (linker_ != nullptr ? 1 : 0)};
+}
+
+std::vector<Trader const*> World::machines_of(Trader const& owner) const {
+    return &owner == linker_ ? std::vector<Trader const*>{&owner, fourth} : std::vector{&owner};
+}
+
+std::int64_t World::worth_of(Trader const& owner) const {
+    auto worth = owner.wallet->balance().account;
+    for (auto const* const machine : machines_of(owner)) {
+        auto const balance = machine->wallet->balance();
+        worth += machine != removed ? balance.total - balance.account : Credits{};
+    }
+    return count(worth);
 }
 
 std::vector<NamedTime> World::around_deadlines() const {
@@ -96,7 +165,8 @@ std::vector<NamedTime> World::around_deadlines() const {
 
 Weight World::weight_of_fault(bool is_timely) const {
     bool const is_new = &attacker == &third || story.habit != Habit::none || !script.departures.empty();
-    return is_timely && is_new ? Weight::timely : Weight::untimely;
+    // A subplot is about the wallets, whose faults have weights of their own.
+    return is_timely && is_new && !story.has_subplot() ? Weight::timely : Weight::untimely;
 }
 
 Deal* World::find(ContractId const& contract) {
@@ -120,6 +190,9 @@ Result<DisputeAnswer> World::ask_arbiter(DisputeRequest const& request) {
 }
 
 void World::connect_attacker() {
+    if (story.has_subplot()) {
+        return;
+    }
     for (auto [from, to] : {std::pair(&buyer, &seller), std::pair(&buyer, &third), std::pair(&third, &seller)}) {
         bool const is_wanted =
             (from == &attacker || to == &attacker) && (&attacker == &third || (from != &third && to != &third));

@@ -2,10 +2,14 @@
 
 #include "quid/tests/bazaar/bazaar.hpp"
 #include "quid/tests/bazaar/memory_stores.hpp"
+#include "quid/tests/model_check/engine/commit_hook.hpp"
 #include "quid/tests/model_check/engine/script.hpp"
 #include "quid/tests/model_check/engine/story.hpp"
 
 namespace quid::test::model {
+
+/// More than its giver has in coins, so that it is paid in two parts.
+constexpr Credits gift_amount{18};
 
 /// A contract, from the moment at which its seller stored the offer.
 struct Deal {
@@ -44,7 +48,8 @@ struct NamedTime {
 /// The community of one story, and what has happened to it.
 ///
 /// The third member is the attacker, connected to both others. If the attacker buys or sells instead, the third is an
-/// honest member in the same seat, who comes a second later.
+/// honest member in the same seat, who comes a second later. In a story of a gift, the buyer gives and the seller
+/// receives.
 class World {
 public:
     explicit World(Story const& plot);
@@ -60,6 +65,15 @@ public:
     [[nodiscard]] Deal* find(ContractId const& contract);
     /// Every request reaches the arbiter through this.
     Result<DisputeAnswer> ask_arbiter(DisputeRequest const& request);
+    [[nodiscard]] Bytes ask_bank(ByteView request) const { return bazaar.economy.bank->answer(now(), request); }
+    /// Also after a crash.
+    void start(Trader& member);
+    /// The first machine of each honest account.
+    [[nodiscard]] std::vector<Trader*> owners() const;
+    /// Also one that is removed.
+    [[nodiscard]] std::vector<Trader const*> machines_of(Trader const& owner) const;
+    /// The account and the coins of its machines, by their own books.
+    [[nodiscard]] std::int64_t worth_of(Trader const& owner) const;
     /// Makes the connections that the story gives the attacker.
     void connect_attacker();
     /// Has one of the member's coins deposited twice, with the arbiter's key opening escrows of no contract.
@@ -82,7 +96,12 @@ public:
     Trader& seller;
     Trader& third;
     Trader& attacker;
-    std::array<Trader*, 2> const honest;
+    /// The second machine or the rival, in a subplot that has one.
+    Trader* fourth = nullptr;
+    /// The one that sells comes second.
+    std::vector<Trader*> honest;
+    /// Those of the honest wallets, in a subplot.
+    std::map<Trader const*, CommitHook> commit_hooks;
 
     std::multimap<Instant, std::function<void()>> agenda;
     std::deque<Deal> deals;
@@ -92,6 +111,16 @@ public:
     /// The attacker has spent or returned coins behind its wallet's back.
     bool wallet_was_bypassed = false;
     bool attacker_shuns_arbiter = false;
+    /// From its user's first try on.
+    Trader* removed = nullptr;
+    /// Those whose users have yet to ask for the gift.
+    std::vector<Trader*> claimants;
+
+private:
+    void add_fourth();
+
+    /// The machine that has linked the fourth.
+    Trader* linker_ = nullptr;
 };
 
 [[nodiscard]] std::string_view name_of(Message const& message);
