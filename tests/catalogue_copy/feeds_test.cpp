@@ -122,7 +122,12 @@ TEST_CASE("Torznab and RSS serve the catalogue") {
     CHECK(radarr.torznab("infohash") == Texts{film_hash});
     CHECK(radarr.torznab("size") == Texts{"2097152"});
     CHECK(radarr.all("enclosure", "type") == Texts{"application/x-bittorrent"});
-    CHECK(radarr.all("enclosure", "url") == Texts{alice.field(3, "magnetLink").get<std::string>()});
+    // An entry's link has only the hash that names it.
+    std::string link = alice.field(3, "magnetLink");
+    if (auto const v2 = link.find("&xt=urn:btmh:"); v2 != std::string::npos) {
+        link.erase(v2, link.find('&', v2 + 1) - v2);
+    }
+    CHECK(radarr.all("enclosure", "url") == Texts{link});
     CHECK(radarr.torznab("magneturl") == radarr.all("enclosure", "url"));
     CHECK_THAT(radarr.all("pubDate").at(0), Catch::Matches(R"(\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d \+0000)"));
 

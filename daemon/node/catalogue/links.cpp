@@ -8,9 +8,10 @@ namespace {
 
 constexpr Duration longest_wait_for_hash = std::chrono::seconds(5);
 
+/// Only the hash that names the entry. Nobody has checked a second one, which may be that of any other torrent.
 InfoHashes hashes_in(catalogue::Listing const& listing) {
-    return {listing.has_v1 ? to_bytes(listing.torrent) : Bytes(),
-            listing.v2_hash ? to_bytes(*listing.v2_hash) : Bytes()};
+    return listing.has_v1 ? InfoHashes{.v1 = to_bytes(listing.torrent)}
+                          : InfoHashes{.v2 = to_bytes(listing.v2_hash.value())};
 }
 
 /// A hybrid torrent is listed under its v1 hash, and only the whole of its v2 hash finds it too.
@@ -75,7 +76,13 @@ Result<Source> source_as_listed(catalogue::Copy& copy, std::string_view text) {
     }
     QUID_CHECK(entry);
     if (*entry) {
-        return parse_magnet(link_to_listing((*entry)->listing, parameters->id()));
+        auto const& listing = (*entry)->listing;
+        auto hashes = hashes_in(listing);
+        // Whoever names a v2 hash must get that torrent, whatever v1 hash is listed with it.
+        if (listing.v2_hash && !to_hex(listing.torrent).starts_with(lower_case(digits))) {
+            hashes.v2 = to_bytes(*listing.v2_hash);
+        }
+        return parse_magnet(community_link(hashes, listing.name, {parameters->id(), listing.price}));
     }
     // It would be looked for in the public DHT.
     if (auto const problem = copy.problem(); !copy.index().is_whole() && (!problem || problem->is_transient())) {
