@@ -72,6 +72,11 @@ TEST_CASE_METHOD(PricedVillage, "a rise moves all default prices, but not what a
     CHECK(carol.call("session-get").at("max-price") == 4096);
     CHECK(carol.call("torrent-inspect", {{"filename", old_link}}).at("link").at("price") == 4096);
 
+    // Neither a client that has not asked its user nor a link that says it is free agrees to the rise.
+    bob.call("torrent-add", {{"filename", before}, {"budget", 0}});
+    bob.quid({"add", old_link.substr(0, old_link.rfind("x.price=")) + "x.price=0"});
+    CHECK(bob.field(1, "maxPrice") == 1024);
+
     bob.restart(SIGKILL);
     bob.quid({"resume", "1"});
     bob.await(1, "waitReason", "price-above-limit");

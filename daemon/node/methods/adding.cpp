@@ -49,11 +49,15 @@ api::TorrentSummary summary_of(Torrent const& torrent) {
     return {torrent.id, torrent.name(), torrent.hash()};
 }
 
-/// Whoever takes what a link or a file offers for free has not agreed to the price that is listed.
-std::optional<p2p::ListedTerms> bound_for(Source const& source, std::optional<p2p::ListedTerms> listed) {
+bool is_offered_for_free(Source const& source) {
     auto const mark =
         combined(source.info ? p2p::read_paid_mark(*source.info) : std::nullopt, source.record.outer_mark);
-    if (listed && mark && mark->price == Price::free) {
+    return mark && mark->price == Price::free;
+}
+
+/// Whoever takes what a link or a file offers for free has not agreed to the price that is listed.
+std::optional<p2p::ListedTerms> bound_for(Source const& source, std::optional<p2p::ListedTerms> listed) {
+    if (listed && is_offered_for_free(source)) {
         listed->price = Price::free;
     }
     return listed;
@@ -65,6 +69,9 @@ Result<api::AddedTorrent> add_torrent(Library& library, Origins const& origins, 
     auto const listed = listed_terms(origins.catalogue, source.record.hashes);
     auto const bound = bound_for(source, listed);
     source.record.listed = bound;
+    // A client that has not asked its user sends a budget of 0.
+    bool const may_spend = !choices.budget || *choices.budget != 0;
+    bool const agrees_to_pay = may_spend && !is_offered_for_free(source) && !(bound && bound->price == Price::free);
     auto const choose = [&](Torrent const& torrent, Record& record) {
         apply_choices(choices, torrent, record);
         if (request.folder && !request.folder->empty()) {
@@ -83,12 +90,12 @@ Result<api::AddedTorrent> add_torrent(Library& library, Origins const& origins, 
     }
     api::AddedTorrent reply;
     (added.is_new ? reply.added : reply.duplicate) = summary_of(*torrent);
-    if (!added.is_new && listed && bound && bound->price == listed->price) {
+    if (!added.is_new && may_spend && listed && bound && bound->price == listed->price) {
         library.change({torrent}, [&](Torrent const&, Record& record) { record.listed = listed; });
     }
     // Whoever adds a torrent again agrees to today's prices. After a fall, the budget must still cover what is spent.
     if (auto const standard = library.standard_price();
-        !added.is_new && torrent->record.past_standards.agreed < standard) {
+        !added.is_new && agrees_to_pay && torrent->record.past_standards.agreed < standard) {
         library.change({torrent}, [&](Torrent const&, Record& record) { record.past_standards.agreed = standard; });
     }
     return reply;
