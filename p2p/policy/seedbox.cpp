@@ -18,8 +18,7 @@ constexpr int trials_before_buying_again = 4;
 constexpr double weight_of_a_wish = 0.75;
 /// A request counts for 30 days, and a member can make one a week.
 constexpr std::int64_t most_wishes_of_one_member = 5;
-/// Those who download a torrent go on to sell it. Counting them as rivals also keeps seedboxes, which see each other
-/// as demand, from drawing in ever more seedboxes.
+/// Those who download a torrent go on to sell it.
 constexpr double rivalry_of_a_downloader = 0.5;
 /// Buyers for each seller, below which a torrent is not worth paying for.
 constexpr double least_promise = 0.35;

@@ -3,6 +3,7 @@
 #include "quid/daemon/node/seedbox/store.hpp"
 #include "quid/daemon/services/server_catalogue.hpp"
 #include "quid/daemon/services/server_folder.hpp"
+#include "quid/store/database.hpp"
 #include "quid/tests/harness/sample_data.hpp"
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
@@ -18,13 +19,13 @@ struct Fairground {
     MemberDaemon& box = community.add_member(200);
 
     /// Returns its hash.
-    std::string publish(std::string const& name, CommandLine const& options = {}) {
-        publisher.create(write_noise(publisher / name, 4 << 20), options);
+    std::string publish(std::string const& name, CommandLine const& options = {}, std::size_t size = 4 << 20) {
+        publisher.create(write_noise(publisher / name, size), options);
         publisher.quid({"publish", name});
         return publisher.torrent(name).at("hash");
     }
 
-    /// With this trial a round takes two seconds, and a price holds for twenty.
+    /// With this trial a round takes two seconds, or one after a purchase, and a price holds for twenty.
     void turn_on(CommandLine options) const {
         options.insert(options.begin(), {"seedbox", "on", "--trial", "1h"});
         box.quid(options);
@@ -73,7 +74,7 @@ TEST_CASE_METHOD(Fairground, "A seedbox buys what is wanted, undercuts, earns, s
     REQUIRE(comes_to("wanted", "seeding"));
     CHECK(choice("wanted").at("reason") == "It had 1 downloader for 1 seeder.");
     CHECK(eventually([&] { return choice("wanted").at("cost") == 4 && report().at("budget_used") == 4; }));
-    CHECK(report().at("space_used") == 4 << 20);
+    CHECK(report().at("space_used") == (4 << 20) + 4096);
     CHECK(box.torrent("wanted").at("seedbox") == true);
     CHECK(eventually([&] { return box.torrent("wanted").at("seeders") == 2; }));
     auto const bought = file_of("wanted");
@@ -112,8 +113,9 @@ TEST_CASE_METHOD(Fairground, "A seedbox buys what is wanted, undercuts, earns, s
 
 TEST_CASE_METHOD(Fairground, "What the user adds, changes, keeps or pauses is never dropped") {
     std::map<std::string, std::string> hashes;
-    for (auto const* const name : {"own", "added", "labelled", "kept", "edited", "paused", "removed", "left"}) {
-        hashes[name] = publish(name, {"--price", "0"});
+    for (auto const* const name :
+         {"own", "added", "labelled", "kept", "published", "edited", "paused", "removed", "left"}) {
+        hashes[name] = publish(name, {"--price", "0"}, 1 << 20);
     }
     box.quid({"add", hashes["own"]});
     box.await(1, "percentDone", 1);
@@ -131,6 +133,8 @@ TEST_CASE_METHOD(Fairground, "What the user adds, changes, keeps or pauses is ne
     box.quid({"add", hashes["added"]});
     box.quid({"set", "labelled", "--label", "mine"});
     box.quid({"seedbox", "keep", "kept"});
+    publisher.quid({"unpublish", hashes["published"]});
+    box.quid({"publish", "published"});
     box.quid({"pause", "paused"});
     box.quid({"remove", "removed"});
     auto const note = write_text(files["left"].parent_path() / "note", "the user's");
@@ -147,20 +151,20 @@ TEST_CASE_METHOD(Fairground, "What the user adds, changes, keeps or pauses is ne
     for (auto const& [name, file] : files) {
         CHECK(exists(file) == (name != "left"));
     }
-    for (auto const* const name : {"added", "labelled", "kept", "edited"}) {
+    for (auto const* const name : {"added", "labelled", "kept", "published", "edited"}) {
         CHECK(choice(name).at("state") == "yours");
         CHECK(box.field(hashes[name], "ownBudget").is_null());
     }
     CHECK(choice("removed").at("state") == "removed");
     CHECK(choice("own").empty());
-    CHECK(box.torrent_count() == 6);
+    CHECK(box.torrent_count() == 7);
 
     // A pause only suspends the seedbox's say.
     box.quid({"resume", "paused"});
     CHECK(comes_to("paused", "dropped"));
     box.quid({"seedbox", "--space", "100M"});
     CHECK(comes_to_say("No other torrent"));
-    CHECK(box.torrent_count() == 5);
+    CHECK(box.torrent_count() == 6);
     CHECK_FALSE(exists(box / "ran"));
 }
 
@@ -213,19 +217,55 @@ TEST_CASE_METHOD(Fairground, "A torrent that is larger than listed is dropped be
     CHECK(box.torrent_count() == 0);
 }
 
-TEST_CASE_METHOD(Fairground, "Turning the seedbox off stops a purchase, and a lost store forgets no torrent") {
+TEST_CASE_METHOD(Fairground, "A torrent whose many files do not fit is dropped before it costs anything") {
+    for (int file = 0; file < 300; ++file) {
+        write_text(publisher / "crumbs" / std::to_string(file), "x");
+    }
+    publisher.create(publisher / "crumbs", {"--v1"});
+    publisher.quid({"publish", "crumbs"});
+    std::string const hash = publisher.torrent("crumbs").at("hash");
+    box.quid({"request", hash});
+    REQUIRE(box.quid_json({"search", hash}).at(0).at("size") < 1 << 20);
+
+    turn_on({"--space", "1M", "--budget", "100"});
+    REQUIRE(comes_to("crumbs", "dropped"));
+    CHECK_THAT(choice("crumbs").at("ending"), Contains("more than its space"));
+    CHECK(box.credits("total") == 200);
+}
+
+TEST_CASE_METHOD(Fairground, "A seedbox buys nothing without its drive or its store, or when it is turned off") {
     box.quid({"request", publish("film")});
     box.limit_download(1);
-    turn_on({"--space", "100M", "--budget", "100"});
+    auto const folder = box / "drive" / "seedbox";
+    box.stop();
+    node::SeedboxStore(box.dir()).save_mount_point(folder, folder.parent_path());
+    box.start();
+    turn_on({"--space", "100M", "--budget", "100", "--folder", folder});
+    CHECK(comes_to_say("is not mounted"));
+    CHECK(box.torrent_count() == 0);
+    CHECK_FALSE(exists(folder));
+
+    box.quid({"seedbox", "--folder", box / "another"});
     REQUIRE(comes_to("film", "buying"));
     box.await(1, "budget", 20);
     box.quid({"seedbox", "off"});
     box.await(1, "budget", 0);
+    box.quid({"seedbox", "on"});
+    box.await(1, "budget", 20);
+
+    auto const change_store = [&](char const* sql) {
+        box.stop();
+        node::SeedboxStore(box.dir()).database().execute(sql);
+        box.start();
+    };
+    change_store("CREATE TRIGGER failing BEFORE INSERT ON clock BEGIN SELECT RAISE(ABORT, 'no room'); END");
+    box.await(1, "budget", 0);
+    change_store("DROP TRIGGER failing");
+    box.await(1, "budget", 20);
 
     box.stop();
     write_text(box.dir() / node::seedbox_file, std::string(5000, 'x'));
     box.start();
-    box.quid({"seedbox", "on"});
     CHECK(comes_to_say("quid repair"));
     CHECK(box.field(1, "budget") == 0);
     box.stop();

@@ -112,7 +112,11 @@ void MemberFinder::observe(std::vector<Torrent*> const& torrents, Settings const
         bool const is_lonely = update_member_swarm(*torrent, connectivity, now);
         if (torrent->is_running() &&
             (torrent->activity == Activity::downloading || torrent->activity == Activity::seeding)) {
-            running.push_back({torrent->members->id, role_on_tracker(*torrent), is_lonely, *torrent->handle});
+            auto const role = role_on_tracker(*torrent);
+            // Seedboxes that counted as downloaders would take each other for demand.
+            bool const only_seeks = role == tracker::Role::wanting && torrent->record.is_seedbox_choice;
+            running.push_back({torrent->members->id, only_seeks ? tracker::Role::partial : role, is_lonely, only_seeks,
+                               *torrent->handle});
         }
     }
     auto const reach = connectivity.reach();
@@ -190,6 +194,9 @@ std::shared_ptr<tracker::Presence const> MemberFinder::presence() {
             handles_[torrent.id] = torrent.handle;
             if (torrent.is_lonely) {
                 presence->lonely.push_back(torrent.id);
+            }
+            if (torrent.seeks_seeders) {
+                presence->seeking.push_back(torrent.id);
             }
         }
         for (auto const& [torrent, handle] : facts_.seeking) {

@@ -43,6 +43,7 @@ private:
         TorrentId id;
         tracker::Role role{};
         bool is_lonely = false;
+        bool seeks_seeders = false;
         lt::torrent_handle handle;
 
         bool operator==(Running const&) const = default;

@@ -96,6 +96,11 @@ Result<catalogue::Listing> offered_listing(Library& library, std::string const& 
         }
         auto const& torrent = *torrents.front();
         auto const offer = check_offer(torrent, library.settings(), community);
+        // The seedbox would reprice and delete it. With the user's terms it is looked at again.
+        if (offer && torrent.record.is_seedbox_choice) {
+            library.change({torrents.front()}, [](Torrent const&, Record&) {});
+            continue;
+        }
         if (offer) {
             return listing_of(torrent, *price_to_list(torrent, library.settings(), community));
         }

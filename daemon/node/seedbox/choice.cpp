@@ -19,6 +19,7 @@ void Choice::follow(Torrent const* found, RunTime now) {
         cause = DropCause::larger_than_listed;
     }
     size = found->info ? std::min(size, found->size) : size;
+    file_count = static_cast<std::int64_t>(found->file_count);
     asking = found->record.money.price.value_or(asking);
     if (found->is_checking()) {
         return;
@@ -66,6 +67,14 @@ Choice choice_of(Torrent const& torrent, RunTime now) {
             .progressed = now,
             .asking = record.money.price.value_or(Price::free),
             .priced = now};
+}
+
+std::int64_t space_used(std::span<Choice const> choices) {
+    std::int64_t used = 0;
+    for (auto const& choice : choices) {
+        used += choice.is_open() ? choice.space() : 0;
+    }
+    return used;
 }
 
 Credits budget_used(std::span<Choice const> choices, Duration period, RunTime now) {

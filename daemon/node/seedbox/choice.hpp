@@ -27,6 +27,8 @@ struct Choice {
     std::string folder;
     /// As listed, until the metadata shows that it is less.
     std::int64_t size = 0;
+    /// From the metadata. It is not stored.
+    std::int64_t file_count = 0;
     /// A relative price.
     Price listed{};
     Instant chosen;
@@ -55,6 +57,8 @@ struct Choice {
     Instant end_date;
 
     [[nodiscard]] bool is_open() const { return fate == Fate::held || fate == Fate::leaving; }
+    /// What it counts against the space. However small a file is, it fills a block of the drive.
+    [[nodiscard]] std::int64_t space() const { return size + 4096 * file_count; }
     [[nodiscard]] bool is_charged(Duration period, RunTime now) const {
         return !last_payable || now - *last_payable < period;
     }
@@ -67,6 +71,8 @@ struct Choice {
 
 /// For a torrent that the seedbox has just added.
 [[nodiscard]] Choice choice_of(Torrent const& torrent, RunTime now);
+/// Of those that are open.
+[[nodiscard]] std::int64_t space_used(std::span<Choice const> choices);
 /// If this stays within the budget at each purchase, no stretch of one period spends more.
 [[nodiscard]] Credits budget_used(std::span<Choice const> choices, Duration period, RunTime now);
 /// As in p2p::SeedboxMeans.

@@ -1,5 +1,9 @@
 #include "quid/daemon/node/seedbox/folders.hpp"
 
+#include "quid/daemon/node/files/folder.hpp"
+#include "quid/daemon/node/seedbox/store.hpp"
+#include "quid/daemon/node/torrents/placement.hpp"
+
 #include <fmt/format.h>
 
 namespace quid::node {
@@ -7,6 +11,18 @@ namespace quid::node {
 std::filesystem::path seedbox_folder(Settings const& settings) {
     return settings.seedbox_dir.empty() ? std::filesystem::path(settings.download_dir) / "Quid seedbox"
                                         : std::filesystem::path(settings.seedbox_dir);
+}
+
+Result<> prepare_seedbox_folder(std::filesystem::path const& folder, SeedboxStore& store) {
+    auto const known = store.mount_point_of(folder);
+    if (known && !is_mount_point(*known)) {
+        return fail_for_now("the drive at {} is not mounted. Mount it, or give the seedbox another --folder", *known);
+    }
+    QUID_TRY(site, prepare_site(folder));
+    if (known != site.mount_point) {
+        store.save_mount_point(folder, site.mount_point);
+    }
+    return {};
 }
 
 std::filesystem::path unused_folder(std::filesystem::path const& parent, TorrentId const& torrent) {

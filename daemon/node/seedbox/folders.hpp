@@ -9,7 +9,11 @@
 
 namespace quid::node {
 
+class SeedboxStore;
+
 [[nodiscard]] std::filesystem::path seedbox_folder(Settings const& settings);
+/// Creates the seedbox's folder, and remembers its drive. It fails while that drive is not mounted.
+[[nodiscard]] Result<> prepare_seedbox_folder(std::filesystem::path const& folder, SeedboxStore& store);
 /// A path in `parent` at which there is nothing yet.
 [[nodiscard]] std::filesystem::path unused_folder(std::filesystem::path const& parent, TorrentId const& torrent);
 /// Removes the folder if it is empty. Otherwise it returns the size of the files in it.

@@ -20,9 +20,11 @@ bool is_out_of_seedbox_reach(Torrent const& torrent) {
     return !torrent.is_wanted_running() || (trouble && trouble->kind == Trouble::Kind::drive_missing);
 }
 
+/// The tracker does not count a seedbox's downloads.
 p2p::Crowd without_ourselves(p2p::Crowd crowd, bool is_whole) {
-    auto& ours = is_whole ? crowd.seeders : crowd.wanting;
-    ours = std::max<std::int64_t>(ours - 1, 0);
+    if (is_whole && crowd.seeders > 0) {
+        --crowd.seeders;
+    }
     return crowd;
 }
 
@@ -43,10 +45,12 @@ DropCause cause_of_drop(p2p::DropReason reason) {
 } // namespace
 
 Result<p2p::Restraint> Seedbox::play_round(Orders const& orders) {
+    auto const folder_is_ready = prepare_seedbox_folder(orders.folder, store_);
     QUID_TRY(market, MarketView::read(copy_));
     QUID_TRY(entries, market.entries(policy_.watched()));
-    auto const offers = offers_among(entries, market);
-    auto const [rules, means, holdings] = take_stock(orders, market);
+    auto const offers = offers_among(entries, orders, market);
+    auto [rules, means, holdings] = take_stock(orders, market);
+    means.free_disk = folder_is_ready ? means.free_disk : 0;
     auto const now = run_time();
     auto const plan = policy_.plan(rules, means, offers, holdings, now - std::exchange(last_round_, now));
     for (auto const& purchase : plan.buys) {
@@ -57,6 +61,7 @@ Result<p2p::Restraint> Seedbox::play_round(Orders const& orders) {
         }
     }
     drop_and_reprice(plan);
+    QUID_CHECK(folder_is_ready);
     for (auto const& purchase : plan.buys) {
         QUID_CHECK(buy(purchase, entries.at(purchase.torrent).listing, orders, market));
     }
@@ -64,7 +69,7 @@ Result<p2p::Restraint> Seedbox::play_round(Orders const& orders) {
 }
 
 std::vector<p2p::SeedboxOffer> Seedbox::offers_among(std::map<TorrentId, catalogue::Entry> const& entries,
-                                                     MarketView const& market) {
+                                                     Orders const& orders, MarketView const& market) {
     std::map<TorrentId, Choice const*> last_choices;
     for (auto const& choice : choices_) {
         last_choices[choice.torrent] = &choice;
@@ -76,7 +81,7 @@ std::vector<p2p::SeedboxOffer> Seedbox::offers_among(std::map<TorrentId, catalog
         bool const is_known = last != last_choices.end();
         // What the user has taken over or removed is never chosen again.
         if (!passed_over_.contains(torrent) && (!is_known || last->second->fate == Fate::dropped)) {
-            offers.push_back({torrent, entry.listing.size, at_standard(entry.listing.price, library_.standard_price()),
+            offers.push_back({torrent, entry.listing.size, at_standard(entry.listing.price, orders.rules.standard),
                               today - entry.date, market.crowd(torrent),
                               is_known ? std::optional(run_time() - last->second->ended) : std::nullopt});
         }
@@ -109,15 +114,15 @@ Seedbox::Stocktaking Seedbox::take_stock(Orders const& orders, MarketView const&
         }
         if (!choice.last_payable) {
             stock.means.spare -= std::max(choice.allowance - choice.spent, Credits{});
-            stock.means.free_disk -= choice.size - choice.bytes_held;
+            stock.means.free_disk -= choice.space() - choice.bytes_held;
         }
         if (is_out_of_seedbox_reach(*torrent) || choice.fate == Fate::leaving) {
-            stock.rules.space -= choice.size;
+            stock.rules.space -= choice.space();
             continue;
         }
         stock.holdings.push_back(
             {.torrent = choice.torrent,
-             .size = choice.size,
+             .size = choice.space(),
              .listed = at_standard(choice.listed, orders.rules.standard),
              .asking = choice.asking,
              .crowd = without_ourselves(market.crowd(choice.torrent), choice.is_whole),
@@ -143,17 +148,24 @@ void Seedbox::drop_and_reprice(p2p::SeedboxPlan const& plan) {
         choice.fate = Fate::leaving;
         choice.cause = cause_of_drop(reason);
     }
+    Library::Selection repriced;
+    std::map<std::int64_t, Price> prices;
+    auto lock = library_.enter_quietly();
     for (auto const& ask : plan.prices) {
         auto& choice = changed.emplace_back(*open.at(ask.torrent));
-        if (std::exchange(choice.asking, ask.price) != ask.price) {
-            auto const lock = library_.enter_quietly();
-            if (auto* const torrent = torrent_of(choice)) {
-                library_.adjust({torrent}, [&](Torrent const&, Record& record) { record.money.price = ask.price; });
-            }
+        auto* const torrent = torrent_of(choice);
+        if (std::exchange(choice.asking, ask.price) != ask.price && torrent != nullptr) {
+            repriced.push_back(torrent);
+            prices[torrent->id] = ask.price;
         }
         choice.priced = run_time();
         choice.earned_when_priced = choice.earned;
     }
+    if (!repriced.empty()) {
+        library_.adjust(repriced,
+                        [&](Torrent const& torrent, Record& record) { record.money.price = prices.at(torrent.id); });
+    }
+    lock.unlock();
     if (!changed.empty()) {
         commit(std::move(changed));
         finish_drops();

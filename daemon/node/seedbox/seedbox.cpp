@@ -19,7 +19,7 @@ namespace {
 constexpr Duration seedbox_tick = std::chrono::seconds(1);
 /// A kill loses this much of the run time at most.
 constexpr Duration seedbox_save_pause = std::chrono::minutes(1);
-/// After a failure, and after a purchase.
+/// After a failure, and after a purchase. It too is less with a short trial.
 constexpr Duration short_pause_between_rounds = std::chrono::seconds(10);
 constexpr std::size_t most_ended_choices_shown = 200;
 
@@ -37,6 +37,24 @@ std::optional<Price> price_bound(std::optional<std::int64_t> setting) {
 
 } // namespace
 
+void halt_seedbox_purchases(Library& library) {
+    auto const is_too_large = [](Torrent const& torrent) {
+        return torrent.size > torrent.record.listed.value_or(p2p::ListedTerms()).bytes;
+    };
+    auto const lock = library.enter_quietly();
+    Library::Selection active;
+    std::ranges::copy_if(library.torrents().queue(), std::back_inserter(active), [&](Torrent const* torrent) {
+        return torrent->record.is_seedbox_choice &&
+               (torrent->record.money.budget != Credits{} || (is_too_large(*torrent) && torrent->is_wanted_running()));
+    });
+    if (!active.empty()) {
+        library.adjust(active, [&](Torrent const& torrent, Record& record) {
+            record.money.budget = Credits{};
+            record.run = is_too_large(torrent) ? RunChoice::paused : record.run;
+        });
+    }
+}
+
 Seedbox::Seedbox(Library& library, catalogue::Copy& copy, SeedboxStore& store, std::function<Credits()> credit)
     : library_(library), copy_(copy), store_(store), credit_(std::move(credit)), policy_(SecureGenerator()()) {}
 
@@ -50,6 +68,11 @@ std::jthread Seedbox::run() {
                 spdlog::error("The seedbox failed, and will try again: {}", complaint);
             }
             set_status(followed_, fmt::format("It failed, and will try again: {}.", complaint));
+            try {
+                halt_seedbox_purchases(library_);
+            } catch (std::exception const& also) {
+                spdlog::debug("The seedbox cannot stop its purchases yet: {}", also.what());
+            }
         }
     });
 }
@@ -89,12 +112,16 @@ void Seedbox::tick() {
         return orders();
     }();
     if (!store_.problem().empty()) {
+        halt_seedbox_purchases(library_);
         return set_status(current, fmt::format("It cannot work: {}.", store_.problem()));
     }
+    auto const space_before = space_used(choices_);
     follow_torrents(current);
     finish_drops();
     release_budgets(current);
-    if (current == followed_ && run_time() < next_round_) {
+    // A list of files has come, and needs more than there is.
+    bool const has_overflowed = space_used(choices_) > std::max(space_before, current.rules.space);
+    if (current == followed_ && run_time() < next_round_ && !has_overflowed) {
         return;
     }
     next_round_ = run_time() + short_pause_between_rounds;
@@ -103,8 +130,9 @@ void Seedbox::tick() {
     auto const choices_before = choices_.size();
     auto const outcome = current.is_on ? play_round(current) : p2p::Restraint::nothing_wanted;
     auto const pause = pause_between_rounds(current.rules.trial);
-    next_round_ = run_time() +
-                  (outcome && choices_.size() == choices_before ? pause : std::min(pause, short_pause_between_rounds));
+    next_round_ =
+        run_time() +
+        (outcome && choices_.size() == choices_before ? pause : std::min(pause / 3, short_pause_between_rounds));
     set_status(current, outcome ? explain_restraint(*outcome) : fmt::format("It waits: {}.", outcome.error().message));
 }
 
@@ -153,20 +181,28 @@ void Seedbox::follow_torrents(Orders const& orders) {
     takings_.note(totals, now, orders.rules.trial);
 }
 
-/// A torrent may spend only while its choice is stored, its true size is known and the budget covers it.
+/// A torrent may spend only while its choice is stored, its true size is known and fits, and the budget covers it.
 void Seedbox::release_budgets(Orders const& orders) {
-    bool const may_spend = orders.is_on && budget_used(choices_, orders.period, run_time()) <= orders.rules.budget;
+    bool const may_spend = orders.is_on && space_used(choices_) <= orders.rules.space &&
+                           budget_used(choices_, orders.period, run_time()) <= orders.rules.budget;
     auto const lock = library_.enter_quietly();
+    Library::Selection changing;
+    std::map<std::int64_t, Credits> budgets;
     for (auto const& choice : choices_ | std::views::filter(&Choice::is_open)) {
         auto* const torrent = torrent_of(choice);
         if (torrent == nullptr) {
             continue;
         }
-        bool const is_cleared = may_spend && torrent->info && torrent->size <= choice.size;
+        bool const is_cleared = may_spend && choice.file_count > 0 && torrent->size <= choice.size;
         auto const budget = choice.last_payable ? choice.spent : is_cleared ? choice.allowance : Credits{};
         if (torrent->record.money.budget != budget) {
-            library_.adjust({torrent}, [&](Torrent const&, Record& record) { record.money.budget = budget; });
+            changing.push_back(torrent);
+            budgets[torrent->id] = budget;
         }
+    }
+    if (!changing.empty()) {
+        library_.adjust(changing,
+                        [&](Torrent const& torrent, Record& record) { record.money.budget = budgets.at(torrent.id); });
     }
 }
 
@@ -277,7 +313,7 @@ api::SeedboxReport Seedbox::report() {
         report.cost += count(choice.spent);
         report.earned += count(choice.earned);
         if (choice.is_open()) {
-            report.space_used += choice.size;
+            report.space_used += choice.space();
             report.choices.push_back(shown_choice(choice));
         } else if (ended.size() < most_ended_choices_shown) {
             ended.push_back(shown_choice(choice));

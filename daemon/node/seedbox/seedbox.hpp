@@ -72,7 +72,7 @@ private:
     [[nodiscard]] Result<p2p::Restraint> play_round(Orders const& orders);
     [[nodiscard]] Stocktaking take_stock(Orders const& orders, MarketView const& market);
     [[nodiscard]] std::vector<p2p::SeedboxOffer> offers_among(std::map<TorrentId, catalogue::Entry> const& entries,
-                                                              MarketView const& market);
+                                                              Orders const& orders, MarketView const& market);
     void drop_and_reprice(p2p::SeedboxPlan const& plan);
     [[nodiscard]] Result<> buy(p2p::SeedboxPlan::Buy const& purchase, catalogue::Listing const& listing,
                                Orders const& orders, MarketView const& market);
@@ -101,5 +101,8 @@ private:
     /// Those for which the status holds.
     Orders followed_;
 };
+
+/// For a seedbox that cannot keep its accounts: none of its torrents may spend, or grow past its listed size.
+void halt_seedbox_purchases(Library& library);
 
 } // namespace quid::node

@@ -24,6 +24,7 @@ constexpr auto seedbox_migrations = std::to_array<store::Migration>({
         series INTEGER, earner INTEGER, time INTEGER, total INTEGER NOT NULL, PRIMARY KEY (series, earner, time)
     ) WITHOUT ROWID;
 )",
+    "CREATE TABLE drive (id INTEGER PRIMARY KEY CHECK (id = 1), folder TEXT NOT NULL, mount_point TEXT NOT NULL);",
 });
 
 /// In the order of the table.
@@ -75,6 +76,14 @@ void SeedboxStore::save(std::span<Choice const> changed, RunTime now) {
             std::apply(replace, choice_columns(choice));
         }
     });
+}
+
+std::optional<std::string> SeedboxStore::mount_point_of(std::string const& folder) {
+    return database_->find<std::string>("SELECT mount_point FROM drive WHERE folder = ?", folder);
+}
+
+void SeedboxStore::save_mount_point(std::string const& folder, std::string const& mount_point) {
+    database_->transact([&] { database_->execute("REPLACE INTO drive VALUES (1, ?, ?)", folder, mount_point); });
 }
 
 } // namespace quid::node

@@ -30,6 +30,9 @@ public:
     /// By their numbers.
     [[nodiscard]] std::vector<Choice> choices();
     void save(std::span<Choice const> changed, RunTime now);
+    /// Where the drive of the seedbox's folder was mounted. Only the last folder is remembered.
+    [[nodiscard]] std::optional<std::string> mount_point_of(std::string const& folder);
+    void save_mount_point(std::string const& folder, std::string const& mount_point);
 
 private:
     std::unique_ptr<store::Database> database_;

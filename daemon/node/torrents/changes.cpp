@@ -91,7 +91,11 @@ Result<Library::Added> Library::add(Source source, Edit const& choose, std::opti
         }
     }
     if (auto* const known = find_any(record.hashes)) {
-        return record.is_seedbox_choice ? Added{known->id, false} : merge(*known, source, hashed_since.has_value());
+        if (record.is_seedbox_choice) {
+            return Added{known->id, false};
+        }
+        return merge(*known, source, hashed_since.has_value(),
+                     [&](Torrent const&, Record& taken) { choose(draft, taken); });
     }
 
     if (source.info) {
@@ -109,10 +113,14 @@ Result<Library::Added> Library::add(Source source, Edit const& choose, std::opti
     return Added{torrent.id, true};
 }
 
-Library::Added Library::merge(Torrent& torrent, Source const& source, bool has_its_data) {
+Library::Added Library::merge(Torrent& torrent, Source const& source, bool has_its_data, Edit const& choose) {
     // A private torrent's tracker must not hear of it through another's address.
     bool const is_private = (torrent.info && torrent.info->priv()) || (source.info && source.info->priv());
     change({&torrent}, [&](Torrent const&, Record& record) {
+        if (torrent.record.is_seedbox_choice && !has_its_data) {
+            choose(torrent, record);
+            record.placement = torrent.record.placement;
+        }
         for (auto const& peer : source.record.peers) {
             record.add_peer(peer);
         }
@@ -196,8 +204,10 @@ void Library::apply(Torrent& torrent, Record const& before) {
         files.answers.clear();
         torrent.totals.wanted_done = 0;
     }
-    if (record.trackers != before.trackers || record.money.price != before.money.price ||
-        record.outer_mark != before.outer_mark) {
+    if (record.is_seedbox_choice && record.money.price != before.money.price) {
+        repriced_.insert(torrent.id); // the seedbox reprices many at once
+    } else if (record.trackers != before.trackers || record.money.price != before.money.price ||
+               record.outer_mark != before.outer_mark) {
         books_.update_metainfo(torrent);
     }
     if (!torrent.handle) {

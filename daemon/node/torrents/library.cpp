@@ -13,6 +13,8 @@ namespace {
 constexpr auto tick_interval = std::chrono::seconds(1);
 /// A sound drive needs milliseconds, so a client that changes a torrent and then lists it sees the outcome.
 constexpr auto longest_wait_for_effect = std::chrono::seconds(1);
+/// Each is a durable write under the lock. What is left at a stop is made up for at the next start.
+constexpr int most_rewrites_in_a_tick = 10;
 
 bool alt_speed_applies(Settings const& settings) {
     auto const now = std::time(nullptr);
@@ -89,6 +91,7 @@ void Library::run(std::stop_token const& stop) {
                 next_tick = began + tick_interval;
                 configure_network();
                 follow_standard_price();
+                rewrite_some_metainfo();
                 supervisor_.tick();
             }
             refresh();
@@ -247,11 +250,19 @@ void Library::follow_standard_price() {
             torrent->touched = wall_clock();
             trading().set_terms(torrent->record.key, torrent->terms(settings()));
             if (torrent->record.money.price) {
-                books_.update_metainfo(*torrent);
+                repriced_.insert(torrent->id);
             }
         }
     }
     books_.despite_store([&] { note_highest_standard(); });
+}
+
+void Library::rewrite_some_metainfo() {
+    for (int rewrites = 0; rewrites < most_rewrites_in_a_tick && !repriced_.empty(); ++rewrites) {
+        if (auto const* const torrent = torrents_.find(repriced_.extract(repriced_.begin()).value())) {
+            books_.update_metainfo(*torrent);
+        }
+    }
 }
 
 void Library::note_highest_standard() {

@@ -4,6 +4,8 @@
 #include "quid/daemon/node/node.hpp"
 #include "quid/daemon/node/torrents/supervisor.hpp"
 
+#include <set>
+
 namespace quid::node {
 
 /// A copy of what the library knows at one moment. Reading it holds up nothing.
@@ -55,7 +57,7 @@ public:
     };
     /// A torrent that is already there keeps its choices, and gains the source's metadata and peers. `hashed_since`
     /// says that it was made from its files, which were read from that date on. One that is there then takes their
-    /// place.
+    /// place. One that was the seedbox's has no choices of the user's yet, so it takes these, except for its folder.
     [[nodiscard]] Result<Added> add(Source source, Edit const& choose, std::optional<Instant> hashed_since = {});
     /// Returns the files that were to be deleted, and were kept as not the torrent's alone.
     [[nodiscard]] Result<std::vector<std::filesystem::path>> remove(Select const& select, bool with_data);
@@ -98,11 +100,12 @@ private:
     void steer_and_await(Selection const& torrents);
 
     [[nodiscard]] Torrent* find_any(InfoHashes const& hashes);
-    [[nodiscard]] Added merge(Torrent& torrent, Source const& source, bool has_its_data);
+    [[nodiscard]] Added merge(Torrent& torrent, Source const& source, bool has_its_data, Edit const& choose);
     void apply(Torrent& torrent, Record const& before);
     void configure_network();
     void configure_trading();
     void follow_standard_price();
+    void rewrite_some_metainfo();
     /// A failure is made up for at the next tick.
     void note_highest_standard();
 
@@ -127,6 +130,8 @@ private:
     std::chrono::steady_clock::time_point refreshed_;
     /// The torrents that were changed a moment ago, and until when a request waits for each.
     std::map<std::int64_t, std::chrono::steady_clock::time_point> awaited_;
+    /// The torrents whose stored .torrent files may still have an old price.
+    std::set<std::int64_t> repriced_;
     std::jthread upkeep_;
 };
 
