@@ -89,7 +89,6 @@ TEST_CASE_METHOD(Fairground, "A seedbox buys what is wanted, undercuts, earns, s
     std::int64_t const paid = buyer.field(1, "spent");
     CHECK(paid > 0);
     CHECK(eventually([&] { return choice("wanted").at("earned") == paid; }));
-    CHECK(eventually([&] { return box.torrent("wanted").at("price") > 900; }));
 
     box.restart(SIGKILL);
     publisher.quid({"resume", "wanted"});
@@ -98,6 +97,9 @@ TEST_CASE_METHOD(Fairground, "A seedbox buys what is wanted, undercuts, earns, s
     CHECK(report().at("earned") == paid);
     CHECK(box.torrent("wanted").at("earned_lately") == paid);
     CHECK_THAT(box.quid({"show", "wanted"}), Contains(fmt::format("{} in the last 7 days", paid)));
+
+    let_pass(std::chrono::minutes(1));
+    CHECK(eventually([&] { return box.torrent("wanted").at("price") > 900; }));
 
     let_pass(std::chrono::hours(2));
     REQUIRE(comes_to("wanted", "dropped"));
