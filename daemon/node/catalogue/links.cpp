@@ -8,12 +8,6 @@ namespace {
 
 constexpr Duration longest_wait_for_hash = std::chrono::seconds(5);
 
-/// Only the hash that names the entry. Nobody has checked a second one, which may be that of any other torrent.
-InfoHashes hashes_in(catalogue::Listing const& listing) {
-    return listing.has_v1 ? InfoHashes{.v1 = to_bytes(listing.torrent)}
-                          : InfoHashes{.v2 = to_bytes(listing.v2_hash.value())};
-}
-
 /// A hybrid torrent is listed under its v1 hash, and only the whole of its v2 hash finds it too.
 Result<std::optional<catalogue::Entry>> entry_with(catalogue::Copy& copy, InfoHashes const& hashes) {
     QUID_TRY(entry, copy.index().find(hashes.names().front()));
@@ -47,6 +41,11 @@ Result<Source> link_as_listed(catalogue::Copy& copy, std::string_view link) {
 }
 
 } // namespace
+
+InfoHashes hashes_in(catalogue::Listing const& listing) {
+    return listing.has_v1 ? InfoHashes{.v1 = to_bytes(listing.torrent)}
+                          : InfoHashes{.v2 = to_bytes(listing.v2_hash.value())};
+}
 
 std::string link_to_listing(catalogue::Listing const& listing, CommunityId const& community) {
     return community_link(hashes_in(listing), listing.name, {community, listing.price});

@@ -10,6 +10,8 @@ class Copy;
 
 namespace quid::node {
 
+/// Only the hash that names the entry. Nobody has checked a second one, which may be that of any other torrent.
+[[nodiscard]] InfoHashes hashes_in(catalogue::Listing const& listing);
 [[nodiscard]] std::string link_to_listing(catalogue::Listing const& listing, CommunityId const& community);
 
 /// Whether the text is meant as a magnet link, a hash, or the start of a hash.

@@ -2,6 +2,7 @@
 
 #include "quid/base/random.hpp"
 #include "quid/base/ticker.hpp"
+#include "quid/daemon/node/catalogue/links.hpp"
 #include "quid/p2p/plugin/running_clock.hpp"
 
 #include <spdlog/spdlog.h>
@@ -17,11 +18,6 @@ constexpr Duration rest_after_failure = std::chrono::seconds(30);
 constexpr Duration shortest_reading_interval = std::chrono::seconds(5);
 /// A large catalogue is read so seldom that reading takes a hundredth of the time.
 constexpr int rest_per_reading = 100;
-
-InfoHashes listed_hashes(catalogue::Listing const& listing) {
-    return {listing.has_v1 ? to_bytes(listing.torrent) : Bytes(),
-            listing.v2_hash ? to_bytes(*listing.v2_hash) : Bytes()};
-}
 
 p2p::Ward as_ward(WardRecord const& record, std::int64_t seeders) {
     auto const bulk = record.bulk.value_or(p2p::Bulk());
@@ -167,11 +163,11 @@ void Patron::choose_charges(std::vector<RareEntry> const& rare, tracker::Census 
     for (auto const& [entry, seeders] : rare) {
         auto const& listing = entry.listing;
         auto const known = wards_.find(listing.torrent);
-        auto ward = known != wards_.end() ? known->second
-                                          : WardRecord{.id = listing.torrent,
-                                                       .hashes = listed_hashes(listing),
-                                                       .name = listing.name,
-                                                       .size = listing.size};
+        auto ward =
+            known != wards_.end()
+                ? known->second
+                : WardRecord{
+                      .id = listing.torrent, .hashes = hashes_in(listing), .name = listing.name, .size = listing.size};
         if (ward.choice != WardChoice::listed) {
             continue;
         }
