@@ -96,8 +96,8 @@ TEST_CASE_METHOD(Operated, "the operator is warned when trade dries up, and not 
 
 TEST_CASE("a bank of 0.1.0 gets its running totals, and its ledger goes on") {
     TempFolder const unpacked;
-    output_of(
-        {"tar", "-xJf", QUID_SOURCE "/tests/released/0.1.0/folders.tar.xz", "--no-same-owner", "-C", unpacked.path()});
+    std::string const archive = QUID_SOURCE "/tests/released/0.1.0/folders.tar.xz";
+    output_of({"tar", "-xJf", archive, "--no-same-owner", "-C", unpacked.path()});
     auto const database = each_backend();
     if (database) {
         output_of({"psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", "--file", unpacked / "bank.sql", database->text});

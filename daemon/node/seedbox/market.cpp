@@ -35,8 +35,9 @@ Result<std::map<TorrentId, catalogue::Entry>> MarketView::entries(std::span<Torr
     using catalogue::Order;
     std::map<TorrentId, catalogue::Entry> found;
     for (auto const order : {Order::demand, Order::cost}) {
-        QUID_TRY(hits, index_.search({.order = order, .reversed = order == Order::cost, .limit = most_entries_considered},
-                                     census_));
+        QUID_TRY(hits,
+                 index_.search({.order = order, .reversed = order == Order::cost, .limit = most_entries_considered},
+                               census_));
         for (auto& hit : hits.page) {
             if (hit.heads.wanting > 0 || hit.wishes > 0 || hit.entry.listing.price == Price::free) {
                 auto const torrent = hit.entry.listing.torrent;
