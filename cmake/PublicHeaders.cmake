@@ -10,11 +10,12 @@ set(quid_public_headers
   cashlib/ecash/bank_key.hpp cashlib/ecash/encoded_setup.hpp cashlib/ecash/escrow_keeper.hpp cashlib/ecash/scheme.hpp
   cashlib/ecash/pass.hpp cashlib/ecash/showing.hpp cashlib/ecash/values.hpp
   cashlib/community/arbiter_keys.hpp cashlib/community/claims_gap.hpp cashlib/community/feed.hpp
-  cashlib/community/invite.hpp
+  cashlib/community/invite.hpp cashlib/community/standard_price.hpp
   cashlib/community/parameters.hpp cashlib/community/server.hpp cashlib/community/parameters_source.hpp
-  cashlib/ledger/gap.hpp cashlib/ledger/head.hpp cashlib/ledger/proofs.hpp cashlib/ledger/row.hpp
+  cashlib/ledger/gap.hpp cashlib/ledger/head.hpp cashlib/ledger/measure.hpp cashlib/ledger/proofs.hpp cashlib/ledger/row.hpp
   cashlib/exchange/contract.hpp cashlib/exchange/dispute.hpp cashlib/exchange/funds.hpp cashlib/exchange/lot.hpp
   cashlib/exchange/passes.hpp cashlib/exchange/price.hpp cashlib/exchange/first_release.hpp cashlib/exchange/stock.hpp
   cashlib/arbiter/arbiter.hpp cashlib/arbiter/clock.hpp cashlib/arbiter/limits.hpp cashlib/arbiter/question.hpp
-  cashlib/bank/bank.hpp cashlib/bank/parameters_source.hpp
+  cashlib/bank/bank.hpp cashlib/bank/gift_messages.hpp cashlib/bank/limits.hpp cashlib/bank/machine_messages.hpp
+  cashlib/bank/parameters_source.hpp
   cashlib/wallet/link.hpp cashlib/wallet/reports.hpp cashlib/wallet/wallet.hpp)
