@@ -61,7 +61,7 @@ void Market::publish(std::size_t trader, std::int64_t size) {
 
 void Market::want(std::size_t trader, std::size_t torrent, Price asking, Clock::Event when_whole) {
     traders[trader].holdings[torrent] = {.since = clock.now(), .asking = asking, .when_whole = std::move(when_whole)};
-    ++entries[torrent].crowd.wanting;
+    entries[torrent].crowd.wanting += traders[trader].shows_demand ? 1 : 0;
     if (!try_to_buy(trader, torrent)) {
         waiting_.emplace_back(trader, torrent);
     }
@@ -126,7 +126,7 @@ void Market::finish(std::size_t trader, std::size_t torrent) {
     auto& entry = entries[torrent];
     found->second.stage = Holding::Stage::whole;
     entry.keepers.insert(trader);
-    --entry.crowd.wanting;
+    entry.crowd.wanting -= traders[trader].shows_demand ? 1 : 0;
     entry.crowd.seeders += traders[trader].is_online ? 1 : 0;
     std::exchange(found->second.when_whole, {})();
     on_news();
@@ -139,7 +139,7 @@ void Market::remove(std::size_t trader, std::size_t torrent) {
         entry.crowd.seeders -= traders[trader].is_online ? 1 : 0;
         return;
     }
-    --entry.crowd.wanting;
+    entry.crowd.wanting -= traders[trader].shows_demand ? 1 : 0;
     std::erase(waiting_, std::pair(trader, torrent));
     on_news();
 }
@@ -179,7 +179,7 @@ Result<> Market::check() const {
         for (auto const& [torrent, holding] : trader.holdings) {
             bool const is_whole = holding.stage == Holding::Stage::whole;
             crowds[torrent].seeders += is_whole && trader.is_online ? 1 : 0;
-            crowds[torrent].wanting += is_whole ? 0 : 1;
+            crowds[torrent].wanting += !is_whole && trader.shows_demand ? 1 : 0;
         }
     }
     bool const counts_agree = std::ranges::equal(entries, crowds, [](Entry const& entry, p2p::Crowd const& crowd) {

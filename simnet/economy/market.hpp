@@ -29,6 +29,8 @@ struct Trader {
     std::int64_t download = 0;
     double price_sensitivity = 0;
     bool is_online = true;
+    /// The tracker does not count a seedbox among those who want a torrent.
+    bool shows_demand = true;
     Credits credit{};
     Credits earned{};
     Tally spending;

@@ -6,7 +6,7 @@ Seedbox::Seedbox(SeedboxesPlan const& plan, Pick pick, Market& market, Dice dice
     : plan_(plan), pick_(pick), market_(market), dice_(dice), trader_(market.traders.size()),
       rules_{.space = plan.space, .budget = plan.budget, .trial = plan.trial}, policy_(dice_.next()),
       decided_(market.clock.now()) {
-    market.traders.push_back({.upload = plan.upload, .download = plan.download});
+    market.traders.push_back({.upload = plan.upload, .download = plan.download, .shows_demand = false});
     market.grant(trader_, plan.credit);
 }
 
@@ -48,7 +48,7 @@ std::vector<p2p::SeedboxHolding> Seedbox::holdings() const {
         auto const priced = dealings_[torrent].priced;
         bool const is_whole = holding.stage == Holding::Stage::whole;
         auto others = entry.crowd;
-        --(is_whole ? others.seeders : others.wanting);
+        others.seeders -= is_whole ? 1 : 0;
         holdings.push_back({.torrent = entry.id,
                             .size = entry.size,
                             .asking = holding.asking,
