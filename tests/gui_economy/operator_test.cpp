@@ -132,6 +132,7 @@ TEST_CASE("an operator sees the economy and changes its rules, and a member find
               .value(desktop.column("Grants", "Kind").indexOf("Grants to several or all")) == "14");
     desktop.check_labels();
     desktop.click("Close");
+    REQUIRE(soon([&] { return desktop.mirror().facts().standard_price == 512; }));
     desktop.choose("Settings");
     desktop.open_tab("Money");
     desktop.await_text("which is now 512 credits per GiB");

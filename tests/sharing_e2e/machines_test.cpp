@@ -62,18 +62,16 @@ TEST_CASE_METHOD(Home, "Two machines of one account buy at once, with kills and 
         2 * patience));
     CHECK(contents_of(first.downloads() / "small") == contents_of(small));
     CHECK(contents_of(second.downloads() / "large") == contents_of(large));
-    REQUIRE(eventually([&] {
-        return seller.credits("undeposited") == 0 &&
-               seller.credits("earned") == first.credits("spent") + second.credits("spent");
-    }));
+    // The seller may have yet to collect an award, and all three may still be withdrawing.
+    auto const all_credit = [&] {
+        auto const at_first = first.quid_json({"wallet"});
+        auto const at_second = second.quid_json({"wallet"});
+        auto const figure = [](Json const& wallet, char const* name) { return wallet.at(name).get<std::int64_t>(); };
+        return figure(at_first, "total") + figure(at_second, "coins") + figure(at_second, "promised") +
+               figure(seller.quid_json({"wallet"}), "total");
+    };
+    CHECK(eventually([&] { return all_credit() == 400 && seller.credits("undeposited") == 0; }));
     require_no_blame({&first, &second, &seller});
-    auto const at_first = first.quid_json({"wallet"});
-    auto const at_second = second.quid_json({"wallet"});
-    auto const figure = [](Json const& wallet, char const* name) { return wallet.at(name).get<std::int64_t>(); };
-    INFO(at_first.dump() << at_second.dump());
-    CHECK(figure(at_first, "total") + figure(at_second, "coins") + figure(at_second, "promised") +
-              seller.credits("total") ==
-          400);
 }
 
 } // namespace quid::test
