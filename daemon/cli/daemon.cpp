@@ -63,7 +63,7 @@ Result<> run_daemon(Arguments const& arguments) {
         auto const parameters = membership->wallet().parameters();
         return parameters ? parameters->standard_price : Price::standard;
     };
-    options.credit = [&] { return membership->wallet().balance().total; };
+    options.credit = [&] { return membership->wallet().balance().total + membership->wallet().status().elsewhere; };
     QUID_TRY(node, node::Node::open(options, membership->catalogue()));
     membership->start(node->trading());
     auto& copy = membership->catalogue();

@@ -60,7 +60,7 @@ struct Options {
     std::function<std::optional<CommunityId>()> community;
     /// That community's, as the wallet last heard it.
     std::function<Price()> standard_price = [] { return Price::standard; };
-    /// The wallet's total.
+    /// The wallet's total, with the coins of the account's other machines.
     std::function<Credits()> credit = [] { return Credits{}; };
 };
 
