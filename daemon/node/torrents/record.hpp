@@ -165,6 +165,10 @@ struct Record {
     p2p::PastStandards past_standards;
     /// The seedbox added it, and may reprice and delete it. A change by the user clears this.
     bool is_seedbox_choice = false;
+    /// -1, 0 or 1.
+    std::int8_t bandwidth_priority = 0;
+    /// Where the data goes once it is complete. Empty unless it lies in the folder for incomplete files.
+    std::string final_folder;
 
     /// Adds the tracker in a tier of its own, unless it is there.
     void add_tracker(std::string const& url, std::optional<std::int32_t> tier = {});
@@ -177,7 +181,8 @@ struct Record {
         return std::tie(self.key, self.hashes, self.link_name, self.link_files, self.trackers, self.web_seeds,
                         self.peers, self.placement, self.destination, self.has_data, self.must_verify, self.run,
                         self.sequential, self.files, self.labels, self.limits, self.money, self.added, self.edited,
-                        self.completed, self.outer_mark, self.listed, self.past_standards, self.is_seedbox_choice);
+                        self.completed, self.outer_mark, self.listed, self.past_standards, self.is_seedbox_choice,
+                        self.bandwidth_priority, self.final_folder);
     }
 };
 

@@ -7,23 +7,13 @@ namespace quid::api {
 
 /// Transmission's settings that Quid lacks, with the one value that describes it.
 struct LackingSettings {
-    bool blocklist = false;
-    std::string blocklist_url;
     std::int64_t cache_size = 0;
-    std::string default_trackers;
-    std::string incomplete_dir;
-    bool incomplete_dir_enabled = false;
     bool random_peer_port = false;
     bool rename_partial_files = false;
     bool trash_torrent_files = false;
 
     static constexpr void keys(auto& key) {
-        key("blocklist-enabled", &LackingSettings::blocklist);
-        key("blocklist-url", &LackingSettings::blocklist_url);
         key("cache-size-mb", &LackingSettings::cache_size);
-        key("default-trackers", &LackingSettings::default_trackers);
-        key("incomplete-dir", &LackingSettings::incomplete_dir);
-        key("incomplete-dir-enabled", &LackingSettings::incomplete_dir_enabled);
         key("peer-port-random-on-start", &LackingSettings::random_peer_port);
         key("rename-partial-files", &LackingSettings::rename_partial_files);
         key("trash-original-torrent-files", &LackingSettings::trash_torrent_files);

@@ -81,10 +81,15 @@ std::vector<Setting> make_settings_table() {
     constexpr auto last_minute = 24 * 60 - 1;
     return {
         text_setting("download-dir", &S::download_dir, path_of, "Where torrents are saved"),
+        switched_by(&S::incomplete_dir_enabled, text_setting("incomplete-dir", &S::incomplete_dir, path_or_nothing,
+                                                             "Where torrents lie until they are complete")),
+        {"incomplete-dir-enabled", &S::incomplete_dir_enabled},
+        {"label-dirs", &S::label_dirs, R"(Where each label's torrents are saved, as in { tv = "/srv/tv" })"},
         text_setting("watch-dir", &S::watch_dir, path_or_nothing,
                      "A folder whose .torrent and .magnet files are added"),
         {"start-added-torrents", &S::start_added_torrents, "Whether new torrents start at once"},
         {"sequential-download", &S::sequential_download, "Whether new torrents fetch their pieces in order"},
+        {"rss-interval-minutes", &S::rss_interval_minutes, "How often each RSS feed is read", 1, 10'080},
 
         {"peer-port", &S::peer_port, "The port for peers. Unset, the first free one from 51413", 1, 65535},
         text_setting("interface", &S::interface, interface_name, "The only network interface to use, such as tun0"),
@@ -103,6 +108,10 @@ std::vector<Setting> make_settings_table() {
         {"encryption", &S::encryption, "required, preferred or tolerated"},
         {"peer-limit-global", &S::peer_limit, "The most connections in all", 2, 65535},
         {"peer-limit-per-torrent", &S::peer_limit_per_torrent, "The most connections of one torrent", 2, 65535},
+        switched_by(&S::blocklist,
+                    {"blocklist-url", &S::blocklist_url, "A list of addresses with which not to connect"}),
+        {"blocklist-enabled", &S::blocklist},
+        {"default-trackers", &S::default_trackers, "Trackers for every public torrent, with a URL on each line"},
 
         switched_by(&S::speed_limit_down_enabled,
                     {"speed-limit-down", &S::speed_limit_down, "The download limit in kB/s", 0, max_speed_limit}),
@@ -207,6 +216,12 @@ struct SettingReader {
         into.clear();
         for (auto const& member : value.members()) {
             into[std::string(trim(member.name()))] = member.integer(setting.least, setting.most);
+        }
+    }
+    void operator()(std::map<std::string, std::string>& into) const {
+        into.clear();
+        for (auto const& member : value.members()) {
+            into[std::string(trim(member.name()))] = path_of(member);
         }
     }
 };

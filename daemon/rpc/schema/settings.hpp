@@ -23,6 +23,9 @@ struct Settings {
     Settings();
 
     std::string download_dir;
+    std::string incomplete_dir;
+    bool incomplete_dir_enabled = false;
+    std::map<std::string, std::string> label_dirs;
     std::string watch_dir;
     bool start_added_torrents = true;
     bool sequential_download = false;
@@ -41,6 +44,11 @@ struct Settings {
     Encryption encryption = Encryption::tolerated;
     std::int64_t peer_limit = 500;
     std::int64_t peer_limit_per_torrent = 100;
+    std::string blocklist_url;
+    bool blocklist = false;
+    /// A URL on each line, and an empty line between tiers.
+    std::string default_trackers;
+    std::int64_t rss_interval_minutes = 30;
 
     std::int64_t speed_limit_down = 100;
     bool speed_limit_down_enabled = false;
@@ -117,7 +125,7 @@ struct Setting {
 
     std::string_view name;
     MemberOf<bool, std::int64_t, std::optional<std::int64_t>, double, std::string, Encryption, std::vector<std::string>,
-             std::map<std::string, std::int64_t>>
+             std::map<std::string, std::int64_t>, std::map<std::string, std::string>>
         member;
     std::string_view help;
     /// The range of a number.

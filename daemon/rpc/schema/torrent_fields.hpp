@@ -18,6 +18,8 @@ struct TorrentFields {
     std::string magnet_link;
     std::string torrent_file;
     std::string folder;
+    /// Where its files lie now, which is the folder for incomplete files until they are moved to `folder`.
+    std::string current_folder;
     std::int64_t total_size = 0;
     std::int64_t file_count = 0;
     std::int64_t piece_count = 0;
@@ -66,12 +68,22 @@ struct TorrentFields {
     std::int64_t peers_sending = 0;
     std::int64_t peers_getting = 0;
     std::int64_t web_seeds_sending = 0;
+    std::int64_t seeds_connected = 0;
+    /// In the whole swarm: the most that a tracker has named, or nothing if none has.
+    std::optional<std::int64_t> swarm_seeders;
+    std::optional<std::int64_t> swarm_leechers;
+    /// The whole copies among us and the connected peers, and the share of a further one. Nothing while it seeds.
+    std::optional<double> copies;
+    /// The host of the tracker that works, or else of the first.
+    std::string tracker_host;
 
     std::vector<std::string> labels;
     /// 0 or 1 for each file.
     std::vector<int> wanted;
     std::vector<FilePriority> priorities;
     bool sequential = false;
+    /// -1, 0 or 1.
+    std::int64_t bandwidth_priority = 0;
     std::int64_t download_limit = 0;
     bool download_limited = false;
     std::int64_t upload_limit = 0;
@@ -128,7 +140,6 @@ struct TorrentFields {
     std::string mime_type = "application/octet-stream";
     std::int64_t bytes_unchecked = 0;
     UnixTime manual_announce = 0;
-    std::int64_t bandwidth_priority = 0;
     bool honors_daemon_limits = true;
     std::string group;
 
@@ -144,6 +155,7 @@ struct TorrentFields {
         key("magnetLink", &TorrentFields::magnet_link);
         key("torrentFile", &TorrentFields::torrent_file);
         key("downloadDir", &TorrentFields::folder);
+        key("currentDir", &TorrentFields::current_folder);
         key("totalSize", &TorrentFields::total_size);
         key("file-count", &TorrentFields::file_count);
         key("pieceCount", &TorrentFields::piece_count);
@@ -187,6 +199,11 @@ struct TorrentFields {
         key("peersSendingToUs", &TorrentFields::peers_sending);
         key("peersGettingFromUs", &TorrentFields::peers_getting);
         key("webseedsSendingToUs", &TorrentFields::web_seeds_sending);
+        key("seedsConnected", &TorrentFields::seeds_connected);
+        key("swarmSeeders", &TorrentFields::swarm_seeders, nullable);
+        key("swarmLeechers", &TorrentFields::swarm_leechers, nullable);
+        key("copies", &TorrentFields::copies, nullable);
+        key("trackerHost", &TorrentFields::tracker_host);
         key("labels", &TorrentFields::labels);
         key("wanted", &TorrentFields::wanted);
         key("priorities", &TorrentFields::priorities);

@@ -137,6 +137,7 @@ struct FileChoices {
 struct Choices {
     FileChoices files;
     std::optional<bool> sequential;
+    std::optional<std::int64_t> bandwidth_priority;
     std::optional<std::vector<std::string>> labels;
 
     std::optional<std::int64_t> download_limit;
@@ -165,7 +166,6 @@ struct Choices {
     Resettable<std::int64_t> free_rate;
 
     // Transmission's, which Quid takes only at their defaults.
-    std::optional<std::int64_t> bandwidth_priority;
     std::optional<bool> honors_daemon_limits;
     std::optional<std::string> group;
 
