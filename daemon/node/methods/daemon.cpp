@@ -2,6 +2,7 @@
 #include "quid/daemon/rpc/schema/daemon.hpp"
 #include "quid/daemon/node/free_space.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
+#include "quid/daemon/rpc/schema/blocklist.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
 namespace quid::node {

@@ -237,8 +237,4 @@ struct SetGroup : Nothing {
     static constexpr Method<> method{"group-set", Reading::question};
 };
 
-struct UpdateBlocklist : Nothing {
-    static constexpr Method<> method{"blocklist-update"};
-};
-
 } // namespace quid::api

@@ -138,6 +138,8 @@ struct TrackerStats {
     TrackerAddress address;
     /// The community's. It is not among the torrent's own trackers, and cannot be edited.
     bool is_member_tracker = false;
+    /// From the setting `default-trackers`. The same holds for it.
+    bool is_default = false;
     AnnounceState announce_state{};
     bool has_announced = false;
     bool is_backup = false;
@@ -153,7 +155,6 @@ struct TrackerStats {
     std::int64_t leechers = -1;
     std::int64_t downloads = -1;
 
-    // Quid never scrapes: the counts come with the announces.
     AnnounceState scrape_state{};
     bool has_scraped = false;
     bool scrape_succeeded = false;
@@ -166,6 +167,7 @@ struct TrackerStats {
     static constexpr void keys(auto& key) {
         key.merge(&TrackerStats::address);
         key("isMemberTracker", &TrackerStats::is_member_tracker);
+        key("isDefault", &TrackerStats::is_default);
         key("announceState", &TrackerStats::announce_state);
         key("hasAnnounced", &TrackerStats::has_announced);
         key("isBackup", &TrackerStats::is_backup);
