@@ -79,7 +79,8 @@ Result<std::unique_ptr<ControlApi>> ControlApi::listen(std::filesystem::path con
         .metrics = [handlers] { return handlers.get().metrics(); },
         .feed_key = access.feed_key,
         .torznab = [handlers](http::Query const& query) { return handlers.get().feeds->torznab(query); },
-        .rss = [handlers](http::Query const& query) { return handlers.get().feeds->rss(query); }};
+        .rss = [handlers](http::Query const& query) { return handlers.get().feeds->rss(query); },
+        .play = [handlers](http::Request const& request) { return handlers.get().play(request); }};
     QUID_TRY(server, serve_on_a_port(std::move(options), settings.rpc_port));
     api->server_ = std::move(server);
 
@@ -101,11 +102,12 @@ ControlApi::~ControlApi() {
     opening_ = {}; // if the daemon never got ready, this fails the requests that wait
 }
 
-void ControlApi::open(rpc::Methods& methods, std::function<std::string()> metrics, catalogue::Feeds const& feeds) {
+void ControlApi::open(rpc::Methods& methods, std::function<std::string()> metrics, catalogue::Feeds const& feeds,
+                      http::Handler play) {
     methods.add<api::GetFeeds>([key = feed_key_](auto const&) {
         return api::FeedAccess{key, std::string(rpc::torznab_path), fmt::format("{}?apikey={}", rpc::rss_path, key)};
     });
-    opening_.set_value({&methods, std::move(metrics), &feeds});
+    opening_.set_value({&methods, std::move(metrics), &feeds, std::move(play)});
 }
 
 } // namespace quid::cli

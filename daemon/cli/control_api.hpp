@@ -22,7 +22,8 @@ public:
     ~ControlApi();
 
     /// `methods` and `feeds` must outlive this. It adds the method that tells where the feeds are.
-    void open(rpc::Methods& methods, std::function<std::string()> metrics, catalogue::Feeds const& feeds);
+    void open(rpc::Methods& methods, std::function<std::string()> metrics, catalogue::Feeds const& feeds,
+              http::Handler play);
     [[nodiscard]] std::string const& url() const { return url_; }
 
 private:
@@ -30,6 +31,7 @@ private:
         rpc::Methods const* methods = nullptr;
         std::function<std::string()> metrics;
         catalogue::Feeds const* feeds = nullptr;
+        http::Handler play;
     };
 
     ControlApi() = default;

@@ -1,6 +1,6 @@
 #include "quid/daemon/http/connection.hpp"
 
-#include "quid/daemon/http/bell.hpp"
+#include "quid/daemon/http/body_source.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -15,7 +15,8 @@ constexpr std::size_t longest_chunk_line = 16 << 10;
 std::string response_head(Response const& response, bool keep_alive) {
     auto const reason = boost::beast::http::obsolete_reason(boost::beast::http::int_to_status(response.status));
     auto head = fmt::format("HTTP/1.1 {} {}\r\nContent-Length: {}\r\nConnection: {}\r\n", response.status,
-                            reason.to_string(), response.body.size(), keep_alive ? "keep-alive" : "close");
+                            std::string(reason), response.source ? response.source->size() : std::ssize(response.body),
+                            keep_alive ? "keep-alive" : "close");
     for (auto const& [name, value] : response.headers) {
         head += fmt::format("{}: {}\r\n", name, value);
     }
@@ -127,12 +128,12 @@ void Connection::read_head() {
 
 void Connection::screen() {
     auto const& message = parser_.value().get();
-    request_ = {.method = message.method_string().to_string(),
-                .target = message.target().to_string(),
+    request_ = {.method = std::string(message.method_string()),
+                .target = std::string(message.target()),
                 .address = address_,
                 .subscriber = subscriber_};
     for (auto const& field : message) {
-        request_.headers.emplace_back(field.name_string().to_string(), field.value().to_string());
+        request_.headers.emplace_back(std::string(field.name_string()), std::string(field.value()));
     }
     keep_alive_ = parser_->keep_alive();
     if (house_.options.screen) {
@@ -279,9 +280,11 @@ void Connection::respond() {
 void Connection::send_answer() {
     start_clock();
     auto response = std::exchange(response_, std::nullopt).value();
-    auto const head = response_head(response, keep_alive_);
+    auto head = response_head(response, keep_alive_);
     if (std::exchange(request_, {}).method == "HEAD") {
         response.body.clear();
+    } else if (response.source) {
+        return send_in_parts(std::move(head), std::move(response));
     }
     response.body.insert(0, head);
     send(std::move(response.body), keep_alive_ ? &Connection::await_request : &Connection::finish);

@@ -117,6 +117,13 @@ private:
     void finish();
     void drain();
 
+    // An answer in parts, in connection_parts.cpp.
+    void send_in_parts(std::string head, Response response);
+    void send_next_part();
+    void part_has_left();
+    void await_part(std::shared_ptr<Bell> bell);
+    void give_up_on_part();
+
     House& house_;
     ServerSocket socket_;
     Timer deadline_;
@@ -139,7 +146,13 @@ private:
     bool keep_alive_ = false;
 
     std::optional<Response> response_;
-    /// Set while the answer is held back.
+    struct Parts {
+        std::shared_ptr<BodySource> source;
+        std::int64_t bytes_left = 0;
+        Duration patience{};
+    };
+    std::optional<Parts> parts_;
+    /// Set while the answer is held back, or its next part is awaited.
     std::shared_ptr<Bell> bell_;
     std::string outgoing_;
     std::size_t sent_ = 0;

@@ -11,6 +11,7 @@
 namespace quid::http {
 
 class Bell;
+class BodySource;
 
 using Headers = std::vector<std::pair<std::string, std::string>>;
 
@@ -38,6 +39,9 @@ struct Response {
     /// of the bell when it answers, and when the client hangs up.
     std::shared_ptr<Bell> bell;
     Duration longest_hold{};
+    /// Takes the place of `body`. Each part may take `longest_hold` to come and again to leave. Such a connection has
+    /// its place with those that are held back.
+    std::shared_ptr<BodySource> source;
 };
 
 [[nodiscard]] Response plain_text(int status, std::string text);

@@ -19,6 +19,11 @@ bool is_for_torznab(http::Request const& request) {
     return path_of(request) == torznab_path || path_of(request) == fmt::format("{}/api", torznab_path);
 }
 
+bool has_body(http::Request const& request) {
+    auto const length = http::header(request.headers, "Content-Length");
+    return (!length.empty() && length != "0") || !http::header(request.headers, "Transfer-Encoding").empty();
+}
+
 /// Decides from its headers whether a request may reach a method.
 class Doorkeeper {
 public:
@@ -32,6 +37,10 @@ public:
         }
         if (!feed_key_.empty() && (is_for_torznab(request) || path_of(request) == rss_path)) {
             return screen_feed(request);
+        }
+        if (request.target.starts_with(play_path)) {
+            bool const only_reads = (request.method == "GET" || request.method == "HEAD") && !has_body(request);
+            return only_reads ? std::nullopt : std::optional(http::plain_text(405, "use GET, with no body"));
         }
         if (!knows_login(http::header(request.headers, "Authorization"))) {
             auto response = http::plain_text(401, "a user and password are needed: `quid remote` prints them");
@@ -106,6 +115,9 @@ Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options) {
                                  .max_resting = 256,
                                  .screen = Doorkeeper(options)};
     auto handler = [options](http::Request const& request) -> http::Response {
+        if (request.target.starts_with(play_path)) {
+            return options.play(request);
+        }
         if (path_of(request) == metrics_path) {
             return http::metrics_page(options.metrics());
         }

@@ -10,6 +10,8 @@ constexpr char const* rpc_path = "/transmission/rpc";
 /// Programs add "/api" to the first.
 constexpr std::string_view torznab_path = "/torznab";
 constexpr std::string_view rss_path = "/rss";
+/// What follows it holds a key of its own, which `play` checks.
+constexpr std::string_view play_path = "/play/";
 constexpr char const* session_header = "X-Transmission-Session-Id";
 
 struct ServerOptions {
@@ -28,6 +30,8 @@ struct ServerOptions {
     std::string feed_key;
     std::function<http::Response(http::Query const&)> torznab;
     std::function<http::Response(http::Query const&)> rss;
+    /// Serves a torrent's file.
+    http::Handler play;
 };
 
 [[nodiscard]] Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options);
