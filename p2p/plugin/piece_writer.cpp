@@ -1,5 +1,7 @@
 #include "quid/p2p/plugin/piece_writer.hpp"
 
+#include "quid/p2p/plugin/written.hpp"
+
 #include <libtorrent/torrent_info.hpp>
 
 namespace quid::p2p {
@@ -58,7 +60,7 @@ bool PieceWriter::is_behind() const {
 }
 
 bool PieceWriter::is_written(Piece const& piece) const {
-    return handle_.have_piece(engine_index(piece.facts));
+    return is_in_files(handle_, engine_index(piece.facts));
 }
 
 void PieceWriter::pump() {
