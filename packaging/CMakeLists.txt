@@ -9,7 +9,7 @@ install(FILES ${PROJECT_BINARY_DIR}/quid.bash DESTINATION ${data}/bash-completio
 install(FILES ${PROJECT_BINARY_DIR}/quid.fish DESTINATION ${data}/fish/vendor_completions.d)
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION ${data}/doc/quid)
-install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION ${data}/doc/quid OPTIONAL)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION ${data}/doc/quid)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${data}/doc/quid RENAME copyright)
 
 foreach(role bank arbiter tracker)
@@ -19,3 +19,7 @@ endforeach()
 install(FILES systemd/quid-daemon.service DESTINATION lib/systemd/system)
 install(FILES systemd/user-quid-daemon.service DESTINATION lib/systemd/user RENAME quid-daemon.service)
 install(FILES systemd/quid.conf DESTINATION lib/sysusers.d)
+
+if(QUID_GUI)
+  install(FILES quid-gui.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 COMPONENT gui)
+endif()
