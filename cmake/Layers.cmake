@@ -1,5 +1,10 @@
 # Each layer is a library that sees only the headers of the layers that it links.
 
+# Text and sums come out as on x86, where the tests run: on Arm, a char has no sign and a * b + c is rounded only once.
+if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-fsigned-char -ffp-contract=off)
+endif()
+
 function(quid_warnings target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wnon-virtual-dtor
