@@ -2,6 +2,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/daemon/http/route.hpp"
+#include "quid/daemon/rpc/schema/peer_settings.hpp"
 
 #include <fmt/format.h>
 #include <net/if.h>
@@ -108,10 +109,13 @@ std::vector<Setting> make_settings_table() {
         {"encryption", &S::encryption, "required, preferred or tolerated"},
         {"peer-limit-global", &S::peer_limit, "The most connections in all", 2, 65535},
         {"peer-limit-per-torrent", &S::peer_limit_per_torrent, "The most connections of one torrent", 2, 65535},
-        switched_by(&S::blocklist,
-                    {"blocklist-url", &S::blocklist_url, "A list of addresses with which not to connect"}),
+        switched_by(&S::blocklist, text_setting("blocklist-url", &S::blocklist_url, blocklist_source,
+                                                "The URL or file of a list of addresses with which not to connect")),
         {"blocklist-enabled", &S::blocklist},
-        {"default-trackers", &S::default_trackers, "Trackers for every public torrent, with a URL on each line"},
+        text_setting("default-trackers", &S::default_trackers, tracker_lines,
+                     "Trackers for every public torrent, with a URL on each line"),
+        {"scrape-paused-torrents-enabled", &S::scrape_paused_torrents,
+         "Ask trackers how many peers a paused torrent has"},
 
         switched_by(&S::speed_limit_down_enabled,
                     {"speed-limit-down", &S::speed_limit_down, "The download limit in kB/s", 0, max_speed_limit}),

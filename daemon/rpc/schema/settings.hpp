@@ -48,6 +48,7 @@ struct Settings {
     bool blocklist = false;
     /// A URL on each line, and an empty line between tiers.
     std::string default_trackers;
+    bool scrape_paused_torrents = true;
     std::int64_t rss_interval_minutes = 30;
 
     std::int64_t speed_limit_down = 100;
