@@ -89,8 +89,8 @@ TEST_CASE("A proxy that wants no login, or its user's own, works too") {
 
 TEST_CASE("Nothing goes to the bank directly while its proxy is down") {
     CountingServer const bank;
-    // The system's resolver reads this as 127.0.0.1, and Quid as the name of some other machine.
-    auto const address = bank.at("127.1");
+    // libcurl reads this as 127.0.0.1, and Quid as the name of some other machine.
+    auto const address = bank.at("bank.localhost");
     ask_in_every_way(services::ServerLinks(through(fmt::format("socks5://127.0.0.1:{}", free_port()))), address);
     REQUIRE(bank.requests == 0);
     ask_in_every_way(services::ServerLinks(), address);
@@ -127,7 +127,8 @@ TEST_CASE("A member joins and audits a community at a .onion address") {
 
     // Nothing else takes that way.
     auto const web = must(http::Server::start({}, [](http::Request const&) { return http::plain_text(404, "no"); }));
-    CHECK_THAT(member.try_quid({"add", fmt::format("http://127.1:{}/a.torrent", web->port())}).err, Contains("404"));
+    CHECK_THAT(member.try_quid({"add", fmt::format("http://web.localhost:{}/a.torrent", web->port())}).err,
+               Contains("404"));
     for (auto const& tunnel : tor.tunnels()) {
         REQUIRE(tunnel.host == onion_host);
     }
