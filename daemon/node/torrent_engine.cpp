@@ -317,6 +317,10 @@ Dialler& TorrentEngine::dialler() {
     return state_->dialler;
 }
 
+lt::session_handle TorrentEngine::session() {
+    return state_->session;
+}
+
 Result<lt::torrent_handle> TorrentEngine::add(lt::add_torrent_params params) {
     lt::error_code error;
     auto torrent = state_->session.add_torrent(std::move(params), error);

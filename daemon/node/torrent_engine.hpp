@@ -44,7 +44,7 @@ struct PeerPort {
     return settings.utp && !network.route.proxy;
 }
 
-/// Any thread may call `dialler`, `add` and `remove`, and one at a time the rest.
+/// Any thread may call `dialler`, `session`, `add` and `remove`, and one at a time the rest.
 class TorrentEngine {
 public:
     /// Sees each alert on a thread that trading waits for, so it must be quick.
@@ -59,6 +59,7 @@ public:
     void reopen_sockets();
     [[nodiscard]] p2p::Trading& trading();
     [[nodiscard]] Dialler& dialler();
+    [[nodiscard]] lt::session_handle session();
 
     [[nodiscard]] Result<lt::torrent_handle> add(lt::add_torrent_params params);
     void remove(lt::torrent_handle const& torrent);
