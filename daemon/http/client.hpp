@@ -38,6 +38,7 @@ public:
     void cancel();
 
 private:
+    friend class Lease;
     struct State;
     std::unique_ptr<State> state_;
 };

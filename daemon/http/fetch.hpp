@@ -6,7 +6,7 @@
 namespace quid::http {
 
 struct FetchOptions {
-    /// Such as "uid=7; pass=x". They go only to the scheme, host and port of the first URL.
+    /// Such as "uid=7; pass=x". They go only to the host and port of the first URL, and from port 80 to its HTTPS.
     std::string cookies;
     /// Such as If-None-Match. They go to every host, so they must hold no secret.
     Headers headers;

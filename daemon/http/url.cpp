@@ -1,6 +1,7 @@
 #include "quid/daemon/http/url.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/daemon/http/link.hpp"
 
 #include <arpa/inet.h>
 
@@ -13,15 +14,6 @@ bool is_host_name(std::string_view host) {
     constexpr std::size_t longest_dns_name = 253;
     return !host.empty() && host.size() <= longest_dns_name &&
            host.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") == std::string_view::npos;
-}
-
-/// Users paste URLs with spaces and letters that a request line cannot hold.
-std::string escape_target(std::string_view target) {
-    std::string escaped = target.starts_with('/') ? "" : "/";
-    for (auto const byte : as_bytes(target)) {
-        escaped += byte > ' ' && byte < 0x7f ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
-    }
-    return escaped;
 }
 
 } // namespace
@@ -53,18 +45,11 @@ std::string Endpoint::text() const {
 }
 
 Result<Url> Url::parse(std::string_view text) {
-    text = trim(text);
-    auto const separator = text.find("://");
-    auto const scheme = lower_case(text.substr(0, separator));
-    if (separator == std::string_view::npos || (scheme != "http" && scheme != "https")) {
-        return fail("'{}' is not a URL that starts with http:// or https://", text);
+    if (auto const start = lower_case(trim(text)); !start.starts_with("http://") && !start.starts_with("https://")) {
+        return fail("'{}' is not a URL that starts with http:// or https://", trim(text));
     }
-    auto rest = text.substr(separator + 3);
-    rest = rest.substr(0, rest.find('#'));
-    auto const authority = rest.substr(0, rest.find_first_of("/?"));
-    bool const tls = scheme == "https";
-    QUID_TRY(endpoint, Endpoint::parse(authority, tls ? 443 : 80));
-    return Url{tls, std::move(endpoint), escape_target(rest.substr(authority.size()))};
+    QUID_TRY(link, Link::parse(text));
+    return std::move(link.url);
 }
 
 std::string Url::text() const {
@@ -73,7 +58,7 @@ std::string Url::text() const {
 
 Url Url::operator/(std::string_view path) const {
     auto const base = target.ends_with('/') ? target.substr(0, target.size() - 1) : target;
-    return {tls, endpoint, base + escape_target(path)};
+    return {tls, endpoint, base + (path.starts_with('/') ? "" : "/") + escape_for_request(path)};
 }
 
 bool is_ip_address(std::string const& host) {

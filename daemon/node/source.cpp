@@ -2,7 +2,7 @@
 
 #include "quid/base/files.hpp"
 #include "quid/base/text.hpp"
-#include "quid/daemon/http/client.hpp"
+#include "quid/daemon/http/fetch.hpp"
 #include "quid/daemon/node/names/link_selection.hpp"
 #include "quid/daemon/node/names/list_limits.hpp"
 #include "quid/daemon/node/names/meant.hpp"
@@ -235,18 +235,6 @@ std::string percent_encoded(std::string_view text) {
     return encoded;
 }
 
-std::string redirected(http::Url from, std::string_view location) {
-    if (is_web_address(location) || is_magnet(location)) {
-        return std::string(location);
-    }
-    if (location.starts_with("//")) {
-        return fmt::format("{}:{}", from.tls ? "https" : "http", location);
-    }
-    auto const path = std::exchange(from.target, "/");
-    auto const base = path.substr(0, path.rfind('/', path.find('?')) + 1);
-    return fmt::format("{}{}{}", from.text(), location.starts_with('/') ? "" : base, location);
-}
-
 } // namespace
 
 Result<Source> parse_metainfo(Bytes metainfo) {
@@ -312,33 +300,11 @@ bool is_web_address(std::string_view text) {
     return lower.starts_with("http://") || lower.starts_with("https://");
 }
 
-Result<Source> fetch_source(http::Client& client, std::string const& url, std::string const& cookies) {
-    QUID_TRY(first, http::Url::parse(url));
-    auto next = first;
-    for (int hop = 0; hop < 8; ++hop) {
-        http::Request request{.headers = {{"User-Agent", "Quid/" QUID_VERSION}}};
-        if (!cookies.empty() && next.endpoint == first.endpoint && next.tls == first.tls) {
-            request.headers.emplace_back("Cookie", cookies);
-        }
-        QUID_TRY(response, client.send(next, request));
-        auto const location = http::header(response.headers, "Location");
-        if (response.status == 200) {
-            return parse_metainfo(to_bytes(as_bytes(response.body)));
-        }
-        if (response.status / 100 != 3 || location.empty()) {
-            return fail("{} answers with status {}", next.endpoint.text(), response.status);
-        }
-        if (is_magnet(location)) {
-            return parse_magnet(location);
-        }
-        QUID_TRY(target, http::Url::parse(redirected(next, location)));
-        // A site must not steer the daemon to the services of its own machine.
-        if (http::is_loopback(target.endpoint.host) && !http::is_loopback(first.endpoint.host)) {
-            return fail("{} redirects to this machine", next.endpoint.text());
-        }
-        next = std::move(target);
-    }
-    return fail("{} redirects too often", first.endpoint.text());
+Result<Source> fetch_source(http::Client& client, std::string const& url, std::string const& cookies,
+                            bool may_be_local) {
+    QUID_TRY(fetched, http::fetch(client, url, {.cookies = cookies, .may_be_local = may_be_local}));
+    return fetched.magnet.empty() ? parse_metainfo(to_bytes(as_bytes(fetched.response.body)))
+                                  : parse_magnet(fetched.magnet);
 }
 
 Result<Source> read_source(std::filesystem::path const& file) {

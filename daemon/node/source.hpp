@@ -44,8 +44,9 @@ struct Source {
 [[nodiscard]] bool is_magnet(std::string_view text);
 [[nodiscard]] Result<Source> parse_magnet(std::string_view text);
 [[nodiscard]] bool is_web_address(std::string_view text);
-/// Follows redirects, also to a magnet link.
-[[nodiscard]] Result<Source> fetch_source(http::Client& client, std::string const& url, std::string const& cookies);
+/// Follows redirects, also to a magnet link. A URL that a stranger gave must not be `may_be_local`.
+[[nodiscard]] Result<Source> fetch_source(http::Client& client, std::string const& url, std::string const& cookies,
+                                          bool may_be_local = true);
 /// A .torrent file, or a text file that holds a magnet link.
 [[nodiscard]] Result<Source> read_source(std::filesystem::path const& file);
 

@@ -1,0 +1,1 @@
+quid_test(fetching quid::http)
