@@ -1,5 +1,6 @@
 add_subdirectory(http)
 add_subdirectory(rpc)
+add_subdirectory(web)
 add_subdirectory(guests)
 add_subdirectory(tracker)
 add_subdirectory(catalogue)

@@ -3,6 +3,7 @@ quid_library(cli PRIVATE
   quid::node
   quid::rpc
   quid::services
+  quid::web
   quid::zkp
   quid::simnet
   CLI11::CLI11

@@ -5,6 +5,7 @@
 #include "quid/daemon/rpc/access.hpp"
 #include "quid/daemon/rpc/schema/catalogue.hpp"
 #include "quid/daemon/rpc/server.hpp"
+#include "quid/daemon/web/site.hpp"
 
 namespace quid::cli {
 namespace {
@@ -33,21 +34,16 @@ Result<std::optional<http::TlsIdentity>> control_identity(std::filesystem::path 
     return identity;
 }
 
-/// A generated password stays the same, since other programs keep it.
-std::string control_password(std::filesystem::path const& folder, node::Settings const& settings) {
-    if (!settings.rpc_password.empty()) {
-        return settings.rpc_password;
-    }
-    auto const published = rpc::read_access(folder);
-    return published && !published->password.empty() ? published->password
-                                                     : to_hex(random_value<FixedSecret<struct PasswordTag, 16>>());
-}
-
-/// So does this.
-std::string feed_key_for(std::filesystem::path const& folder) {
-    auto const published = rpc::read_access(folder);
-    return published && !published->feed_key.empty() ? published->feed_key
-                                                     : to_hex(random_value<FixedSecret<struct FeedKeyTag, 16>>());
+/// What was generated once stays the same, since other programs keep it.
+rpc::Access control_secrets(std::filesystem::path const& folder, node::Settings const& settings) {
+    auto const published = rpc::read_access(folder).value_or(rpc::Access());
+    auto const kept_or_new = [](std::string const& kept) {
+        return kept.empty() ? to_hex(random_value<FixedSecret<struct ControlSecretTag, 16>>()) : kept;
+    };
+    return {.user = settings.rpc_user,
+            .password = settings.rpc_password.empty() ? kept_or_new(published.password) : settings.rpc_password,
+            .feed_key = kept_or_new(published.feed_key),
+            .owner_key = kept_or_new(published.owner_key)};
 }
 
 Result<std::unique_ptr<http::Server>> serve_on_a_port(rpc::ServerOptions options, std::optional<std::int64_t> chosen) {
@@ -67,20 +63,22 @@ Result<std::unique_ptr<ControlApi>> ControlApi::listen(std::filesystem::path con
     std::unique_ptr<ControlApi> api(new ControlApi());
     auto const handlers = api->opening_.get_future().share();
     QUID_TRY(identity, control_identity(folder, settings));
-    rpc::Access access{.user = settings.rpc_user, .password = control_password(folder, settings)};
-    api->feed_key_ = access.feed_key = feed_key_for(folder);
+    auto access = control_secrets(folder, settings);
+    api->feed_key_ = access.feed_key;
     rpc::ServerOptions options{
         .listen = {settings.rpc_address},
         .tls = identity,
         .user = access.user,
         .password = access.password,
+        .owner_key = access.owner_key,
         .hosts = settings.rpc_hosts,
         .answer = [handlers](std::string_view request) { return handlers.get().methods->answer(request); },
         .metrics = [handlers] { return handlers.get().metrics(); },
         .feed_key = access.feed_key,
         .torznab = [handlers](http::Query const& query) { return handlers.get().feeds->torznab(query); },
         .rss = [handlers](http::Query const& query) { return handlers.get().feeds->rss(query); },
-        .play = [handlers](http::Request const& request) { return handlers.get().play(request); }};
+        .play = [handlers](http::Request const& request) { return handlers.get().play(request); },
+        .website = std::make_shared<web::Site>(folder, access.user + ':' + access.password, identity.has_value())};
     QUID_TRY(server, serve_on_a_port(std::move(options), settings.rpc_port));
     api->server_ = std::move(server);
 

@@ -26,6 +26,7 @@ Result<> print_remote(Arguments const& arguments) {
     QUID_TRY(access, rpc::read_access(arguments.dir()));
     auto const base = access.url.substr(0, access.url.rfind(rpc::rpc_path));
     rpc::Json facts{{"url", access.url}, {"user", access.user}, {"password", access.password}};
+    facts["page"] = base + '/';
     facts["torznab"] = base + feeds.torznab;
     facts["apikey"] = feeds.key;
     facts["rss"] = base + feeds.rss;
@@ -37,7 +38,7 @@ Result<> print_remote(Arguments const& arguments) {
         return {};
     }
     Table table({"", ""});
-    for (auto const* const key : {"url", "user", "password", "pin", "torznab", "apikey", "rss"}) {
+    for (auto const* const key : {"page", "url", "user", "password", "pin", "torznab", "apikey", "rss"}) {
         if (facts.contains(key)) {
             table.add({key, facts[key]});
         }

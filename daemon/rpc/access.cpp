@@ -35,6 +35,9 @@ Result<Access> read_access(std::filesystem::path const& folder) {
         if (auto const key = saved.find("feed_key")) {
             access.feed_key = key->text();
         }
+        if (auto const key = saved.find("owner_key")) {
+            access.owner_key = key->text();
+        }
         return access;
     } catch (BadArgument const& error) {
         return fail("{} is damaged ({}): restart the daemon", (folder / access_file).string(), error.what());
@@ -43,6 +46,7 @@ Result<Access> read_access(std::filesystem::path const& folder) {
 
 Result<> write_access(std::filesystem::path const& folder, Access const& access) {
     Json json{{"url", access.url}, {"user", access.user}, {"password", access.password}, {"feed_key", access.feed_key}};
+    json["owner_key"] = access.owner_key;
     if (access.pin) {
         json["pin"] = to_hex(*access.pin);
     }

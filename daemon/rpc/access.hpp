@@ -17,6 +17,8 @@ struct Access {
     std::optional<http::KeyPin> pin;
     /// Opens the catalogue's feeds, and nothing else.
     std::string feed_key;
+    /// Shows that a program can read the daemon's folder, so that a guesser on this machine cannot shut it out.
+    std::string owner_key;
 };
 
 /// $XDG_DATA_HOME/quid, or ~/.local/share/quid.

@@ -67,6 +67,9 @@ struct Client::State {
         }
         request.headers = {{"Authorization", "Basic " + to_base64(as_bytes(access.user + ':' + access.password))},
                            {"Content-Type", "application/json"}};
+        if (!access.owner_key.empty()) {
+            request.headers.emplace_back(owner_header, access.owner_key);
+        }
         {
             std::scoped_lock const lock(mutex);
             request.headers.emplace_back(session_header, session);

@@ -3,6 +3,7 @@
 
 #include "quid/daemon/http/query.hpp"
 #include "quid/daemon/http/server.hpp"
+#include "quid/daemon/rpc/website.hpp"
 
 namespace quid::rpc {
 
@@ -13,6 +14,7 @@ constexpr std::string_view rss_path = "/rss";
 /// What follows it holds a key of its own, which `play` checks.
 constexpr std::string_view play_path = "/play/";
 constexpr char const* session_header = "X-Transmission-Session-Id";
+constexpr char const* owner_header = "X-Quid-Owner";
 
 struct ServerOptions {
     http::Endpoint listen;
@@ -20,6 +22,8 @@ struct ServerOptions {
     std::optional<http::TlsIdentity> tls;
     std::string user;
     std::string password;
+    /// A request that has this in `owner_header` never waits for a guesser. It still needs the password.
+    std::string owner_key;
     /// Names that the Host header may hold, beside "localhost" and IP addresses.
     std::vector<std::string> hosts;
     /// Methods::answer.
@@ -32,6 +36,8 @@ struct ServerOptions {
     std::function<http::Response(http::Query const&)> rss;
     /// Serves a torrent's file.
     http::Handler play;
+    /// Without one, there is no web page.
+    std::shared_ptr<Website> website;
 };
 
 [[nodiscard]] Result<std::unique_ptr<http::Server>> serve(ServerOptions const& options);
