@@ -1,7 +1,7 @@
 import { useMemo } from "preact/hooks";
 import { change } from "../api/client";
 import type { Peer, Torrent, TorrentFields, Tracker } from "../api/torrents";
-import { hasDetails, isStopped, isComplete } from "../look/status";
+import { hasDetails, isComplete, isStopped, needsApproval } from "../look/status";
 import { momentText, numberText, percentText, plain, rateText, sentence } from "../look/words";
 import { useFields } from "../state/asking";
 import { preference, useStore } from "../state/store";
@@ -213,7 +213,10 @@ export function Details({ torrent, onClose }: TabProps & { onClose?: () => void 
   const wanted = useStore(lastTab);
   const shown = tabNames.find((name) => name === wanted) ?? "Overview";
   const Tab = tabs[shown];
-  const mayPlay = hasDetails(torrent) && isPlayable(torrent.name) && (isComplete(torrent) || !isStopped(torrent));
+  const mayPlay =
+    hasDetails(torrent) &&
+    isPlayable(torrent.name) &&
+    (isComplete(torrent) || !(isStopped(torrent) || needsApproval(torrent)));
   return (
     <section class="details" aria-label="Details">
       <header>
