@@ -61,6 +61,14 @@ Result<> remove_named(Arguments const& arguments) {
     return {};
 }
 
+/// A wait for money is an error too, but not one of a move.
+bool has_file_trouble(api::TorrentFields const& torrent) {
+    using enum api::WaitReason;
+    constexpr std::array about_files{disk, data_missing, file_conflict, sold_elsewhere, refused};
+    return torrent.error_source == api::ErrorSource::this_machine &&
+           (torrent.error != torrent.wait_message || std::ranges::count(about_files, torrent.wait_reason) > 0);
+}
+
 Result<> move_data(Arguments const& arguments) {
     using Field = api::TorrentFields;
     auto const folder = arguments.path("FOLDER")->string();
@@ -68,14 +76,16 @@ Result<> move_data(Arguments const& arguments) {
     QUID_TRY(named, named_torrents(daemon, arguments));
     QUID_CHECK(daemon.call(api::LocateTorrents{named, folder, !arguments.has("--already-there")}));
     for (;; std::this_thread::sleep_for(std::chrono::milliseconds(200))) {
-        QUID_TRY(torrents, get_torrents(daemon, named, {&Field::state, &Field::error, &Field::error_source}));
+        QUID_TRY(torrents, get_torrents(daemon, named,
+                                        {&Field::state, &Field::error, &Field::error_source, &Field::wait_reason,
+                                         &Field::wait_message}));
         if (std::ranges::any_of(torrents, [](Field const& torrent) {
                 return torrent.state == api::TorrentState::moving || torrent.state == api::TorrentState::checking;
             })) {
             continue;
         }
         for (auto const& torrent : torrents) {
-            if (torrent.error_source == api::ErrorSource::this_machine) {
+            if (has_file_trouble(torrent)) {
                 return fail("{}", torrent.error);
             }
         }

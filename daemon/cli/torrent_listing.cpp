@@ -25,6 +25,7 @@ struct ListedTorrent : api::TorrentFields {
         key("error", &TorrentFields::error);
         key("size", &TorrentFields::wanted_size);
         key("folder", &TorrentFields::folder);
+        key("current_folder", &TorrentFields::current_folder);
         key("labels", &TorrentFields::labels);
         key("queue_position", &TorrentFields::queue_position);
         key("download_rate", &TorrentFields::download_rate);
@@ -183,6 +184,9 @@ void print_overview(api::TorrentFields const& torrent) {
     table.add({"State", std::string(name_of(torrent.state)) + (trouble.empty() ? "" : ": " + trouble)});
     table.add({"Done", fmt::format("{} of {}", percent_of(torrent.progress), format_size(torrent.wanted_size))});
     table.add({"Folder", torrent.folder});
+    if (torrent.current_folder != torrent.folder) {
+        table.add({"Until complete", torrent.current_folder});
+    }
     if (!torrent.labels.empty()) {
         table.add({"Labels", fmt::to_string(fmt::join(torrent.labels, ", "))});
     }

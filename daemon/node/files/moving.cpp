@@ -91,6 +91,9 @@ private:
         if (!step.keeps_original) {
             step.dependants = move.owner->dependants(move.layout, source, from, step.sight);
         }
+        if (move.copies_shared_files && !std::exchange(step.dependants, {}).empty()) {
+            step.keeps_original = true;
+        }
         if (link.empty()) {
             step.was_changed =
                 holding && !holding->fits(step.sight.stamp) && !holding->stamp.looks_like(step.sight.stamp);

@@ -15,6 +15,8 @@ struct Move {
     std::map<int, std::string> new_paths;
     /// For a move that began before Quid kept holdings. As nothing shows whose its files are, they are copied.
     bool copies_unheld_files = false;
+    /// A file that another torrent uses stays for that one, and does not hold the move up.
+    bool copies_shared_files = false;
 };
 
 /// Refuses moves that, taken together, would replace a file, take one from another torrent, or not fit.

@@ -8,11 +8,11 @@
 #include <climits>
 
 namespace quid::node {
-namespace {
 
-constexpr int highest_name_number = 1000;
-
-} // namespace
+std::string without_colons(std::string name) {
+    std::ranges::replace(name, ':', '_');
+    return name;
+}
 
 std::string numbered(std::string const& name, int number, NameOf kind) {
     constexpr std::size_t longest_ending = 16;
@@ -61,7 +61,8 @@ std::string Paths::with_number(int file, std::size_t depth, int number) const {
         throw FileFailure("find a free name for", layout_.folder / layout_.path_of(file), EEXIST);
     }
     auto names = split(paths_[file], '/');
-    names[depth] = numbered(split(layout_.path_of(file), '/')[depth], number,
+    auto const own = split(layout_.path_of(file), '/')[depth];
+    names[depth] = numbered(depth == 0 && drops_colons_ ? without_colons(own) : own, number,
                             depth + 1 == names.size() ? NameOf::file : NameOf::folder);
     return fmt::format("{}", fmt::join(names, "/"));
 }
@@ -74,6 +75,23 @@ void Paths::number_root() {
             set(file, with_number(file, 0, root_number_));
         }
     }
+}
+
+bool Paths::drop_root_colons() {
+    auto const has_colon = [](std::string const& path) { return path.find(':') < path.find('/'); };
+    if (drops_colons_ || std::ranges::none_of(paths_, has_colon)) {
+        return false;
+    }
+    drops_colons_ = true;
+    used_.clear();
+    for (int file = 0; file < layout_.part_file(); ++file) {
+        if (!layout_.is_padding(file)) {
+            auto const path = layout_.path_of(file);
+            auto const root = path.substr(0, path.find('/'));
+            set(file, without_colons(root) + path.substr(root.size()));
+        }
+    }
+    return true;
 }
 
 void Paths::number(int file, std::string const& obstacle) {

@@ -8,6 +8,11 @@ namespace quid::node {
 
 enum class NameOf { file, folder };
 
+constexpr int highest_name_number = 1000;
+
+/// Sonarr and its like look for a download under this name.
+[[nodiscard]] std::string without_colons(std::string name);
+
 /// As a browser numbers its downloads: "film (2).mkv", or "Season 1.5 (2)" for a folder. It fits the file system.
 [[nodiscard]] std::string numbered(std::string const& name, int number, NameOf kind);
 
@@ -23,7 +28,9 @@ public:
 
     /// Gives the next number to the file or folder that holds the whole torrent.
     void number_root();
-    /// The same for the start of one file's path that is in its way, or without one, for the file's own name.
+    /// Takes the colons out of the name of that file or folder. Returns whether it had any.
+    [[nodiscard]] bool drop_root_colons();
+    /// Numbers the start of one file's path that is in its way, or without one, for the file's own name.
     void number(int file, std::string const& obstacle);
     /// Follows what lies in the folder under another Unicode form of the same name. Returns whether it found any.
     [[nodiscard]] bool respell(int file, Folder const& folder);
@@ -36,6 +43,7 @@ private:
     std::vector<std::string> paths_;
     std::unordered_set<std::string> used_;
     int root_number_ = 0;
+    bool drops_colons_ = false;
     std::map<int, int> numbers_;
 };
 

@@ -316,8 +316,14 @@ Surveyor::Files Surveyor::step_aside() {
             file.before && file.before->claim != Claim::borrowed && layout_.size_of(file.index) > 0;
         return file.is_read() && (was_written || file.had_data || file.evidence.has_right_data);
     });
-    auto const moved = blocked.empty() || has_data_here ? blocked : all_files();
-    if (!blocked.empty() && !has_data_here) {
+    bool const may_have_data_here = std::ranges::any_of(std::views::values(files_), [&](SurveyedFile const& file) {
+        return file.is_read() && layout_.size_of(file.index) > 0;
+    });
+    bool const drops_colons =
+        order_.is_new_download && !has_data_here && !may_have_data_here && paths_.drop_root_colons();
+    bool const numbers_root = !drops_colons && !blocked.empty() && !has_data_here;
+    auto const moved = drops_colons || numbers_root ? all_files() : blocked;
+    if (numbers_root) {
         paths_.number_root();
     }
     for (auto* const file : moved) {

@@ -34,6 +34,8 @@ struct SurveyOrder {
     bool may_check = false;
     /// The user wants missing files downloaded again.
     bool accepts_loss = false;
+    /// It has never had data. Unless some is found under its own name, it takes that name without colons.
+    bool is_new_download = false;
     std::map<int, Mismatch> mismatches;
     std::map<int, ConflictAnswer> answers;
     /// To be hashed even if their files look unchanged.

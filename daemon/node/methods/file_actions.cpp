@@ -1,4 +1,5 @@
 // The methods that check, move and delete a torrent's files, and that carry the user's say about them.
+#include "quid/daemon/node/files/folder.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/torrents/placement.hpp"
 
@@ -59,6 +60,20 @@ Result<api::RemovedTorrents> remove_torrents(Library& library, api::RemoveTorren
     return reply;
 }
 
+/// The downloads that lie in the folder for incomplete files, and of which `folder` has nothing. It waits for the
+/// drive.
+std::set<std::int64_t> staying_incomplete(Library& library, api::Selection const& torrents, std::string const& folder) {
+    std::set<std::int64_t> staying;
+    for (auto const& torrent : library.snapshot(selecting(torrents)).torrents) {
+        auto const& record = torrent.record;
+        if (!record.final_folder.empty() && !record.destination && !torrent.files.is_missing() &&
+            (!record.has_data || !stamp_at(std::filesystem::path(folder) / torrent.name()))) {
+            staying.insert(torrent.id);
+        }
+    }
+    return staying;
+}
+
 Result<api::Nothing> set_location(Library& library, api::LocateTorrents const& request) {
     auto const folder = api::absolute_path(request.location, api::key_of(&api::LocateTorrents::location));
     if (request.move) {
@@ -66,14 +81,19 @@ Result<api::Nothing> set_location(Library& library, api::LocateTorrents const& r
         return {};
     }
     QUID_TRY(site, prepare_site(folder));
+    auto const staying = staying_incomplete(library, request.torrents, folder);
     auto const lock = library.enter_at_rest(selecting(request.torrents));
     library.change(select_torrents(library.torrents(), request.torrents), [&](Torrent const& torrent, Record& record) {
         if (torrent.is_moving()) {
             throw rpc::BadArgument(torrent.name() + " is still being moved: try again when that is done");
         }
+        if (staying.contains(torrent.id) && !record.final_folder.empty()) {
+            return set_final_site(record, site);
+        }
         // A move that waits for a drive is given up. If its data is where it was going, so are its new names.
         auto const given_up = std::exchange(record.destination, std::nullopt);
         record.placement = at_site(given_up && given_up->folder == folder ? *given_up : record.placement, site);
+        set_final_site(record, site);
         record.must_verify = record.has_data = torrent.info != nullptr;
     });
     return {};
@@ -98,8 +118,18 @@ Result<api::RenamedPath> rename_path(Library& library, api::RenamePath const& re
 
 Result<> move_torrents(Library& library, api::Selection const& torrents, std::string const& folder) {
     QUID_TRY(site, prepare_site(folder));
-    return library.move(selecting(torrents),
-                        [&](Torrent const& torrent) { return at_site(torrent.record.placement, site); });
+    QUID_CHECK(library.move(selecting(torrents),
+                            [&](Torrent const& torrent) { return at_site(torrent.record.placement, site); }));
+    // Whoever moves a download to the folder for incomplete files, where it lies already, wants it to stay.
+    auto const lock = library.enter();
+    auto staying = select_torrents(library.torrents(), torrents);
+    std::erase_if(staying, [&](Torrent const* torrent) {
+        return torrent->record.final_folder.empty() || torrent->record.placement.folder != folder;
+    });
+    if (!staying.empty()) {
+        library.change(staying, [&](Torrent const&, Record& record) { set_final_site(record, site); });
+    }
+    return {};
 }
 
 void add_file_methods(rpc::Methods& methods, Library& library) {

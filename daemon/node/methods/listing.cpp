@@ -2,6 +2,8 @@
 #include "quid/daemon/catalogue/copy/copy.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/seedbox/earnings.hpp"
+#include "quid/daemon/node/torrents/placement.hpp"
+#include "quid/daemon/node/torrents/shown_error.hpp"
 
 #include <libtorrent/torrent_info.hpp>
 
@@ -61,7 +63,7 @@ std::int64_t seconds_left(Torrent const& torrent, Settings const& settings) {
 std::int64_t idle_seconds_left(Torrent const& torrent, Settings const& settings) {
     auto const limit = torrent.idle_limit(settings);
     return limit && torrent.activity == Activity::seeding
-               ? std::max<std::int64_t>(whole_seconds(*limit - torrent.idle_for(wall_clock())), 0)
+               ? std::max<std::int64_t>(whole_seconds(*limit - torrent.totals.idle), 0)
                : api::no_eta;
 }
 
@@ -138,7 +140,8 @@ Getters identity_fields() {
         {&Shown::is_private, [](Listed& t) { return t->info && t->info->priv(); }},
         {&Shown::magnet_link, [](Listed& t) { return t->link(); }},
         {&Shown::torrent_file, [](Listed& t) { return t->info ? t.library.metainfo_file(t).string() : ""; }},
-        {&Shown::folder, [](Listed& t) { return t->record.placement.folder; }},
+        {&Shown::folder, [](Listed& t) { return final_site(t->record).folder; }},
+        {&Shown::current_folder, [](Listed& t) { return t->record.placement.folder; }},
         {&Shown::total_size, [](Listed& t) { return t->size; }},
         {&Shown::file_count, [](Listed& t) { return t->file_count; }},
         {&Shown::piece_count, [](Listed& t) { return t->info ? t->info->num_pieces() : 0; }},
@@ -166,13 +169,8 @@ Getters progress_fields() {
         {&Shown::remedies, [](Listed& t) { return t->remedies(); }},
         {&Shown::is_stalled, [](Listed& t) { return t->wait().reason != api::WaitReason::none; }},
         {&Shown::is_finished, [](Listed& t) { return t->record.run == RunChoice::seeded_enough; }},
-        {&Shown::error_source,
-         [](Listed& t) {
-             return !t->local_error().empty()   ? api::ErrorSource::this_machine
-                    : !t->tracker_error.empty() ? api::ErrorSource::tracker
-                                                : api::ErrorSource::none;
-         }},
-        {&Shown::error, [](Listed& t) { return t->local_error().empty() ? t->tracker_error : t->local_error(); }},
+        {&Shown::error_source, [](Listed& t) { return shown_error(t).source; }},
+        {&Shown::error, [](Listed& t) { return shown_error(t).message; }},
         {&Shown::queue_position, [](Listed& t) { return t->position; }},
         {&Shown::wanted_size, [](Listed& t) { return t->totals.wanted; }},
         {&Shown::bytes_left, [](Listed& t) { return t->left(); }},

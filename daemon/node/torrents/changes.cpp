@@ -73,12 +73,21 @@ Result<Library::Added> Library::add(Source source, Edit const& choose, std::opti
     record.added = record.edited = wall_clock();
     record.run = settings().start_added_torrents ? RunChoice::queued : RunChoice::paused;
     record.sequential = settings().sequential_download;
-    record.placement.folder = settings().download_dir;
+    record.placement.folder.clear();
     choose(draft, record);
+    if (record.placement.folder.empty()) {
+        record.placement.folder = usual_folder(settings(), record.labels);
+    }
     if (find_any(record.hashes) == nullptr || hashed_since) {
+        auto const incomplete = incomplete_folder(settings(), record);
         lock.unlock();
         QUID_TRY(site, prepare_site(record.placement.folder));
         record.placement = at_site(record.placement, site);
+        if (!incomplete.empty()) {
+            QUID_TRY(first_site, prepare_site(incomplete));
+            record.placement = at_site(record.placement, first_site);
+            set_final_site(record, site);
+        }
         if (hashed_since) {
             lock = enter_at_rest([&](TorrentList&) {
                 auto* const known = find_any(record.hashes);
@@ -132,6 +141,7 @@ Library::Added Library::merge(Torrent& torrent, Source const& source, bool has_i
         merge_marks(torrent, source, has_its_data, record);
         if (has_its_data && !record.destination && record.placement.folder != source.record.placement.folder) {
             record.placement = source.record.placement;
+            set_final_site(record, final_site(source.record));
             record.has_data = record.must_verify = true;
         }
     });
@@ -184,6 +194,7 @@ void Library::apply(Torrent& torrent, Record const& before) {
     trading().set_terms(record.key, torrent.terms(settings()));
     if (!record.destination) {
         torrent.awaited_drive.clear();
+        torrent.arrival.is_moving = false;
     }
     bool const has_new_place =
         record.placement.folder != before.placement.folder || (before.destination && !record.destination);
@@ -197,6 +208,16 @@ void Library::apply(Torrent& torrent, Record const& before) {
     } else if (record.files != before.files) {
         attachments_.push_files(torrent);
     }
+    if (record.final_folder != before.final_folder) {
+        torrent.arrival.error.clear();
+        torrent.arrival.next_try = {};
+    }
+    std::erase_if(torrent.tracker_replies, [&](auto const& entry) {
+        auto const lists_it = [&](Record const& one) {
+            return std::ranges::count(one.trackers, entry.first, &Tracker::url) > 0;
+        };
+        return lists_it(before) && !lists_it(record);
+    });
     if (has_new_place) {
         books_.read_info(torrent);
         custody_.announce(torrent);
@@ -223,6 +244,7 @@ void Library::apply(Torrent& torrent, Record const& before) {
 
 void Library::retry(Torrent& torrent) {
     torrent.move_error.clear();
+    torrent.arrival.next_try = {};
     attachments_.clear_disk_error(torrent);
     if (torrent.files.trouble && torrent.files.trouble->kind != Trouble::Kind::conflict) {
         torrent.files.survey_again();
@@ -341,8 +363,10 @@ Result<> Library::move(Select const& select, std::function<Result<Placement>(Tor
     change(movers, [&](Torrent const& torrent, Record& record) {
         if (auto const& place = planned.at(torrent.id).destination; torrent.info) {
             record.destination = place;
-        } else {
+        } else if (record.final_folder.empty()) {
             record.placement = place;
+        } else {
+            set_final_site(record, {place.folder, place.mount_point});
         }
     });
     lock.unlock();

@@ -47,6 +47,12 @@ bool finds_nothing_new(Survey const& survey, Torrent const& torrent) {
     return survey.renamed.empty() && !survey.found_changes && survey.holdings == torrent.files.owner->holdings();
 }
 
+/// It has never had any data.
+bool is_new_download(Torrent const& torrent) {
+    return !torrent.record.has_data && torrent.resume_data->have_pieces.none_set() &&
+           torrent.resume_data->unfinished_pieces.empty() && torrent.files.owner->holdings().empty();
+}
+
 } // namespace
 
 void Custody::take_in(Torrent& torrent) {
@@ -76,11 +82,11 @@ void Custody::announce(Torrent const& torrent) {
     }
 }
 
-void Custody::begin(Torrent& torrent, FileJob job) {
+void Custody::begin(Torrent& torrent, FileJob job, std::string const& mount_point) {
     auto& files = torrent.files;
     files.job = job;
     files.stop = {};
-    if (auto* const drive = &drives_[torrent.record.placement.mount_point]; drive != files.queue.drive) {
+    if (auto* const drive = &drives_[mount_point]; drive != files.queue.drive) {
         files.queue = {drive, Drive::make_queue()};
     }
 }
@@ -88,11 +94,16 @@ void Custody::begin(Torrent& torrent, FileJob job) {
 void Custody::survey(Torrent& torrent, bool may_check) {
     auto& files = torrent.files;
     auto const& record = torrent.record;
-    begin(torrent, may_check ? FileJob::checking : FileJob::looking);
+    bool const is_new = is_new_download(torrent);
+    // Data that is in the final folder already is used there.
+    auto const site = is_new && torrent.arrival.searched_folder != record.final_folder
+                          ? final_site(record)
+                          : Site{record.placement.folder, record.placement.mount_point};
+    begin(torrent, may_check ? FileJob::checking : FileJob::looking, site.mount_point);
     files.signals->check_progress = 0;
     torrent.retried = wall_clock();
-    SurveyOrder order{.layout = layout_of(torrent),
-                      .mount_point = record.placement.mount_point,
+    SurveyOrder order{.layout = {site.folder, torrent.info},
+                      .mount_point = site.mount_point,
                       .wanted = torrent.wanted_files(),
                       .resume_data = *torrent.resume_data,
                       .depth = files.hashed_since   ? SurveyOrder::Depth::none
@@ -100,6 +111,7 @@ void Custody::survey(Torrent& torrent, bool may_check) {
                                                     : SurveyOrder::Depth::changed_files,
                       .may_check = may_check,
                       .accepts_loss = !record.has_data,
+                      .is_new_download = is_new,
                       .mismatches = files.mismatches,
                       .answers = files.answers,
                       .doubted_pieces = files.doubted_pieces,
@@ -107,14 +119,20 @@ void Custody::survey(Torrent& torrent, bool may_check) {
     files.queue.run(JobKind::alone, [this, id = torrent.id, order = std::move(order), owner = files.owner,
                                      signals = files.signals, stop = files.stop.get_token()] {
         auto survey = std::make_shared<Survey>(survey_files(order, *owner, signals->check_progress, stop));
-        inbox_.post({id, [this, survey](Torrent& surveyed) { take_survey(surveyed, survey); }});
+        inbox_.post({id, [this, folder = order.layout.folder, survey](Torrent& surveyed) {
+                         take_survey(surveyed, folder, survey);
+                     }});
     });
 }
 
-void Custody::take_survey(Torrent& torrent, std::shared_ptr<Survey> const& survey) {
+void Custody::take_survey(Torrent& torrent, std::string const& folder, std::shared_ptr<Survey> const& survey) {
     auto& files = torrent.files;
     files.job = FileJob::none;
     if (files.stop.stop_requested()) {
+        return;
+    }
+    if (folder != torrent.record.placement.folder && !survey->needs_check &&
+        !takes_final_folder(torrent, folder, *survey)) {
         return;
     }
     files.hashed_since.reset();
@@ -224,12 +242,13 @@ Move Custody::move_of(Torrent const& torrent, Placement const& destination) cons
     }
     move.copies_unheld_files =
         torrent.resume_data && !torrent.resume_data->have_pieces.none_set() && torrent.files.owner->holdings().empty();
+    move.copies_shared_files = destination.folder == torrent.record.final_folder;
     return move;
 }
 
 void Custody::move(Torrent& torrent) {
     auto const& record = torrent.record;
-    begin(torrent, FileJob::moving);
+    begin(torrent, FileJob::moving, record.placement.mount_point);
     // The user may give up a move that waits, so the job that finds its drive back does not yet go on with it.
     torrent.files.queue.run(
         JobKind::alone, [this, move = move_of(torrent, *record.destination), only_looks = !torrent.is_moving(),
@@ -256,13 +275,17 @@ void Custody::take_move(Torrent& torrent, Result<> const& outcome) {
     }
     books_.update(torrent, [&](Record& record) {
         if (outcome) {
+            // A move to any other folder is to the final one, whereas a new name changes nothing about that.
+            bool const is_final = record.destination->folder != record.placement.folder;
+            auto const site = final_site(record);
             record.placement = *record.destination;
+            set_final_site(record, is_final ? Site{record.placement.folder} : site);
         }
         record.destination.reset();
     });
     torrent.next_move = {};
-    torrent.move_error = outcome ? "" : outcome.error().message;
-    if (!outcome) {
+    torrent.move_error = ends_arrival(torrent, outcome) || outcome ? "" : outcome.error().message;
+    if (!torrent.move_error.empty()) {
         spdlog::error("{} stays where it was: {}", torrent.name(), torrent.move_error);
     }
     books_.read_info(torrent);

@@ -31,6 +31,8 @@ public:
     [[nodiscard]] Move move_of(Torrent const& torrent, Placement const& destination) const;
     /// Closes and stamps the files of a torrent that has all its pieces.
     void complete(Torrent& torrent);
+    /// Plans the move of such a torrent to its final place, and begins it if nothing is in the way.
+    void arrive(Torrent& torrent);
     /// Looks for changes to the files of a running torrent, and for the end of a waiting one's trouble.
     void watch(Torrent& torrent);
     /// Has `then` called through the inbox if the torrent's drive has room for its download to go on.
@@ -42,10 +44,17 @@ public:
     [[nodiscard]] std::future<Result<std::vector<std::filesystem::path>>> delete_data(Torrent const& torrent);
 
 private:
-    void begin(Torrent& torrent, FileState::Job job);
-    void take_survey(Torrent& torrent, std::shared_ptr<Survey> const& survey);
+    struct ArrivalPlan;
+
+    void begin(Torrent& torrent, FileState::Job job, std::string const& mount_point);
+    void take_survey(Torrent& torrent, std::string const& folder, std::shared_ptr<Survey> const& survey);
     void take_clearance(Torrent& torrent, Survey& survey);
     void take_move(Torrent& torrent, Result<> const& outcome);
+    /// For a survey of the final folder. If that has none of the torrent's data, a survey of the other one follows.
+    [[nodiscard]] bool takes_final_folder(Torrent& torrent, std::string const& folder, Survey const& survey);
+    void take_arrival_plan(Torrent& torrent, Result<ArrivalPlan> const& plan);
+    /// For the end of any move. Returns whether `arrive` began it.
+    [[nodiscard]] static bool ends_arrival(Torrent& torrent, Result<> const& outcome);
 
     Bookkeeper& books_;
     Inbox& inbox_;

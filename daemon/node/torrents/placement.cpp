@@ -36,6 +36,32 @@ Placement at_site(Placement placement, Site const& site) {
     return placement;
 }
 
+Site final_site(Record const& record) {
+    return record.final_folder.empty() ? Site{record.placement.folder, record.placement.mount_point}
+                                       : Site{record.final_folder, record.final_mount_point};
+}
+
+void set_final_site(Record& record, Site const& site) {
+    bool const is_there = site.folder == record.placement.folder;
+    record.final_folder = is_there ? "" : site.folder;
+    record.final_mount_point = is_there ? "" : site.mount_point;
+}
+
+std::string usual_folder(Settings const& settings, std::span<std::string const> labels) {
+    for (auto const& label : labels) {
+        if (auto const own = settings.label_dirs.find(label); own != settings.label_dirs.end()) {
+            return own->second;
+        }
+    }
+    return settings.download_dir;
+}
+
+std::string incomplete_folder(Settings const& settings, Record const& record) {
+    // The seedbox has its space in its own folder.
+    bool const is_download = !record.has_data && !record.is_seedbox_choice && record.final_folder.empty();
+    return settings.incomplete_dir_enabled && is_download ? settings.incomplete_dir : "";
+}
+
 Placement with_paths(Torrent const& torrent, std::map<int, std::string> paths) {
     auto placement = torrent.record.placement;
     auto const top_of = [](std::string const& path) { return path.substr(0, path.find('/')); };

@@ -6,6 +6,10 @@
 #include <filesystem>
 #include <map>
 
+namespace quid::api {
+struct Settings;
+}
+
 namespace quid::node {
 
 struct Torrent;
@@ -19,6 +23,15 @@ struct Site {
 /// Creates the folder. It waits for the drive, so call it without the library's lock.
 [[nodiscard]] Result<Site> prepare_site(std::filesystem::path const& folder);
 [[nodiscard]] Placement at_site(Placement placement, Site const& site);
+/// Where the data lies once it is complete.
+[[nodiscard]] Site final_site(Record const& record);
+/// The data stays where it is until then.
+void set_final_site(Record& record, Site const& site);
+
+/// For a torrent that is added with no folder of its own.
+[[nodiscard]] std::string usual_folder(api::Settings const& settings, std::span<std::string const> labels);
+/// The folder in which a new torrent lies until it is complete. Empty if that is its own.
+[[nodiscard]] std::string incomplete_folder(api::Settings const& settings, Record const& record);
 
 /// The placement in which these files have other paths. If that renames the top folder, it renames the torrent.
 [[nodiscard]] Placement with_paths(Torrent const& torrent, std::map<int, std::string> paths);

@@ -16,6 +16,10 @@ Record Record::upgrade(RecordV1 old) {
     return std::apply([](auto&... field) { return Record{std::move(field)...}; }, RecordV1::fields(old));
 }
 
+Totals Totals::upgrade(TotalsV1 old) {
+    return std::apply([](auto const&... field) { return Totals{field...}; }, TotalsV1::fields(old));
+}
+
 void Record::add_tracker(std::string const& url, std::optional<std::int32_t> tier) {
     if (trackers.size() >= max_trackers || std::ranges::count(trackers, url, &Tracker::url) > 0) {
         return;

@@ -169,6 +169,8 @@ struct Record {
     std::int8_t bandwidth_priority = 0;
     /// Where the data goes once it is complete. Empty unless it lies in the folder for incomplete files.
     std::string final_folder;
+    /// As `Placement::mount_point`, for that folder.
+    std::string final_mount_point;
 
     /// Adds the tracker in a tier of its own, unless it is there.
     void add_tracker(std::string const& url, std::optional<std::int32_t> tier = {});
@@ -182,16 +184,14 @@ struct Record {
                         self.peers, self.placement, self.destination, self.has_data, self.must_verify, self.run,
                         self.sequential, self.files, self.labels, self.limits, self.money, self.added, self.edited,
                         self.completed, self.outer_mark, self.listed, self.past_standards, self.is_seedbox_choice,
-                        self.bandwidth_priority, self.final_folder);
+                        self.bandwidth_priority, self.final_folder, self.final_mount_point);
     }
 };
 
-/// It changes all the time. Trading keeps the totals of what was bought, sold and bartered.
-struct Totals {
+struct TotalsV1 {
     std::int64_t free_downloaded = 0;
     std::int64_t free_uploaded = 0;
     std::int64_t corrupt = 0;
-    /// As last seen, for when the data is out of reach.
     std::int64_t wanted = 0;
     std::int64_t wanted_done = 0;
     Duration downloading{};
@@ -201,6 +201,35 @@ struct Totals {
     static auto fields(auto& self) {
         return std::tie(self.free_downloaded, self.free_uploaded, self.corrupt, self.wanted, self.wanted_done,
                         self.downloading, self.seeding, self.last_active);
+    }
+};
+
+/// It changes all the time. Trading keeps the totals of what was bought, sold and bartered.
+struct Totals {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = TotalsV1;
+    [[nodiscard]] static Totals upgrade(TotalsV1 old);
+
+    std::int64_t free_downloaded = 0;
+    std::int64_t free_uploaded = 0;
+    std::int64_t corrupt = 0;
+    /// As last seen, for when the data is out of reach.
+    std::int64_t wanted = 0;
+    std::int64_t wanted_done = 0;
+    Duration downloading{};
+    Duration seeding{};
+    Instant last_active;
+    /// How long it has seeded since data last moved or it was last stopped.
+    Duration idle{};
+
+    void note_activity(Instant now) {
+        last_active = now;
+        idle = {};
+    }
+
+    static auto fields(auto& self) {
+        return std::tie(self.free_downloaded, self.free_uploaded, self.corrupt, self.wanted, self.wanted_done,
+                        self.downloading, self.seeding, self.last_active, self.idle);
     }
 };
 

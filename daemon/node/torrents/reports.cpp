@@ -26,10 +26,12 @@ void count_free_bytes(Torrent& torrent, lt::torrent_status const& now) {
     totals.free_uploaded += up;
     totals.corrupt += corrupt;
     if (down > 0) {
-        totals.last_active = torrent.free_received = torrent.touched;
+        torrent.free_received = torrent.touched;
+        totals.note_activity(torrent.touched);
     }
     if (up > 0) {
-        totals.last_active = torrent.free_sent = torrent.touched;
+        torrent.free_sent = torrent.touched;
+        totals.note_activity(torrent.touched);
     }
     torrent.totals_unsaved |= down > 0 || up > 0;
 }
@@ -64,15 +66,24 @@ void Attachments::listen(lt::alert const& alert) {
         spdlog::debug("{}: tracker: {} {}", refusal->torrent_name(), refusal->error.message(),
                       refusal->failure_reason());
         auto const reason = printable(std::string_view(refusal->failure_reason()).substr(0, 500));
-        post(refusal->handle, [url = std::string(refusal->tracker_url()), reason](Torrent& torrent) {
-            torrent.tracker_replies[url].time = wall_clock();
-            torrent.tracker_error = reason.empty() ? torrent.tracker_error : reason;
-        });
+        post(refusal->handle,
+             [url = std::string(refusal->tracker_url()), reason,
+              announce = std::pair(lt::tcp::endpoint(refusal->local_endpoint), refusal->version)](Torrent& torrent) {
+                 auto& last = torrent.tracker_replies[url];
+                 last.time = torrent.touched = wall_clock();
+                 last.refusal = reason.empty() ? last.refusal : reason;
+                 last.accepted.erase(announce);
+             });
     } else if (auto const* const reply = lt::alert_cast<lt::tracker_reply_alert>(&alert)) {
-        post(reply->handle, [url = std::string(reply->tracker_url()), peers = reply->num_peers](Torrent& torrent) {
-            torrent.tracker_replies[url] = {wall_clock(), peers};
-            torrent.tracker_error.clear();
-        });
+        post(reply->handle,
+             [url = std::string(reply->tracker_url()), peers = reply->num_peers,
+              announce = std::pair(lt::tcp::endpoint(reply->local_endpoint), reply->version)](Torrent& torrent) {
+                 auto& last = torrent.tracker_replies[url];
+                 last.time = torrent.touched = wall_clock();
+                 last.peers = peers;
+                 last.refusal.clear();
+                 last.accepted.insert(announce);
+             });
     } else if (auto const* const change = lt::alert_cast<lt::state_changed_alert>(&alert)) {
         post(change->handle, [](Torrent&) {});
     } else if (auto const* const incoming = lt::alert_cast<lt::incoming_connection_alert>(&alert)) {

@@ -52,6 +52,15 @@ Situation situation_of(Torrent const& torrent, DrivePlaces& places) {
 }
 
 constexpr auto longest_wait_for_lull = std::chrono::minutes(10);
+constexpr auto longest_passing_wait = std::chrono::minutes(1);
+
+void time_trade_wait(Torrent& torrent, std::chrono::steady_clock::time_point now) {
+    auto& [since, has_lasted] = torrent.trade_wait;
+    since = torrent.trade.waiting == p2p::WaitReason::none ? std::nullopt : std::optional(since.value_or(now));
+    if (bool const lasts = since && now - *since >= longest_passing_wait; std::exchange(has_lasted, lasts) != lasts) {
+        torrent.touched = wall_clock();
+    }
+}
 
 bool lie_in_created_files(std::set<PieceIndex> const& pieces, Torrent const& torrent) {
     auto const is_ours = [&](lt::file_slice const& slice) {
@@ -251,12 +260,14 @@ void Supervisor::take_trade_statuses() {
         }
         auto const moved = torrent->downloaded() + torrent->uploaded();
         auto const before = std::exchange(torrent->trade, trade->second);
+        time_trade_wait(*torrent, std::chrono::steady_clock::now());
         if (!torrent->handle) {
             torrent->trade.stance = torrent->stance(parts_.settings); // trading sees its mark only in libtorrent
             torrent->trade.damage = {};
         }
         if (torrent->is_running() && moved != torrent->downloaded() + torrent->uploaded()) {
-            torrent->totals.last_active = torrent->touched = now;
+            torrent->touched = now;
+            torrent->totals.note_activity(now);
         } else if (before.waiting != torrent->trade.waiting || before.damage.bytes != torrent->trade.damage.bytes) {
             torrent->touched = now;
         }
@@ -306,11 +317,21 @@ void Supervisor::review_completion(Torrent& torrent) {
     auto& completion = torrent.files.completion;
     if (!torrent.status.is_finished) {
         completion = FileState::Completion::not_begun;
+        torrent.arrival.error.clear();
         if (torrent.record.completed) {
             books.update(torrent, [](Record& record) { record.completed.reset(); });
         }
-    } else if (!torrent.record.completed && completion == FileState::Completion::not_begun) {
+    } else if (!torrent.is_complete() && completion == FileState::Completion::not_begun) {
         parts_.custody.complete(torrent);
+    } else if (torrent.must_arrive()) {
+        if (completion == FileState::Completion::done && torrent.awaits_arrival() &&
+            !torrent.arrival.is_being_planned && std::chrono::steady_clock::now() >= torrent.arrival.next_try) {
+            // A crash during the move must not cost the last pieces.
+            if (torrent.arrival.error.empty()) {
+                books.store.quickly([&] { save_resume_data(torrent); });
+            }
+            parts_.custody.arrive(torrent);
+        }
     } else if (!torrent.record.completed && completion == FileState::Completion::done) {
         // Nobody hears of the completion before it would survive a crash.
         books.store.quickly([&] { save_resume_data(torrent); });
@@ -339,6 +360,10 @@ void Supervisor::steer() {
         }
         torrent->offline = offline;
         auto const activity = places.assign(*torrent);
+        if (!torrent->is_wanted_running() && torrent->totals.idle > Duration()) {
+            torrent->totals.idle = {};
+            torrent->totals_unsaved = true;
+        }
         if (torrent->activity != activity || torrent->position != position) {
             torrent->touched = now;
         }

@@ -66,7 +66,7 @@ private:
     [[nodiscard]] bool awaits_trades(Torrent& torrent, Step step);
     void take_step(Torrent& torrent, Step step);
     void give_access(Torrent& torrent);
-    void enforce_limits(Torrent& torrent, Instant now);
+    void enforce_limits(Torrent& torrent);
 
     Parts parts_;
     std::int64_t ticks_ = 0;

@@ -1,6 +1,7 @@
 #include "quid/daemon/node/torrents/torrent.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/daemon/node/files/arriving.hpp"
 #include "quid/daemon/node/wait_reasons.hpp"
 #include "quid/p2p/plugin/paid_mark.hpp"
 
@@ -110,7 +111,7 @@ bool Torrent::is_being_surveyed() const {
 }
 
 bool Torrent::is_settled() const {
-    bool const awaits_completion = files.access && status.is_finished && !is_complete();
+    bool const awaits_completion = files.access && status.is_finished && !is_complete() && arrival.error.empty();
     return files.job == FileState::Job::none && !is_checked_by_libtorrent() && !awaits_completion;
 }
 
@@ -126,9 +127,26 @@ bool Torrent::is_checked_by_libtorrent() const {
 
 bool Torrent::is_complete() const {
     if (!handle || is_checking()) {
-        return record.completed && totals.wanted_done == totals.wanted;
+        return record.completed && totals.wanted_done == totals.wanted && !must_arrive();
     }
-    return info && status.is_finished && (record.completed || files.completion == FileState::Completion::done);
+    return info && status.is_finished && (record.completed || files.completion == FileState::Completion::done) &&
+           !must_arrive();
+}
+
+bool Torrent::must_arrive() const {
+    auto const is_marked = [&](RenamedFile const& file) {
+        return without_unfinished_mark(*info, file.index, file.path) != file.path;
+    };
+    if (record.final_folder.empty() &&
+        (record.completed || !info || std::ranges::none_of(record.placement.renamed, is_marked))) {
+        return false;
+    }
+    // A torrent of which no file is chosen yet has its download still before it.
+    return record.files.empty() || std::ranges::any_of(record.files, &FileChoice::wanted);
+}
+
+bool Torrent::awaits_arrival() const {
+    return files.access && status.is_finished && !files.needs_survey && !record.destination && must_arrive();
 }
 
 bool Torrent::has_disk_trouble() const {
@@ -231,7 +249,7 @@ p2p::TorrentTerms Torrent::terms(Settings const& settings) const {
 
 api::TorrentState Torrent::state() const {
     using enum api::TorrentState;
-    if (is_moving()) {
+    if (is_moving() || (awaits_arrival() && arrival.error.empty())) {
         return moving;
     }
     if (wait().reason != api::WaitReason::none) {
@@ -271,6 +289,9 @@ Wait Torrent::wait() const {
                                                      : api::WaitReason::disk,
                 local_error()};
     }
+    if (awaits_arrival()) {
+        return arrival.error.empty() ? Wait() : Wait{api::WaitReason::disk, arrival.error};
+    }
     if (offline) {
         return {api::WaitReason::interface_down,
                 "the network interface named in the settings is down; nothing is sent until it is back"};
@@ -287,9 +308,10 @@ Wait Torrent::wait() const {
         if (auto why = members ? members->why_alone(wall_clock()) : ""; !why.empty()) {
             return {api::WaitReason::no_peers, std::move(why)};
         }
-        return {api::WaitReason::no_peers, tracker_error.empty()
+        auto const answer = tracker_error();
+        return {api::WaitReason::no_peers, answer.empty()
                                                ? "no peers have been found yet"
-                                               : "no peers have been found, and the tracker says: " + tracker_error};
+                                               : "no peers have been found, and the tracker says: " + answer};
     }
     if (trade.peers_sending == 0 && idle_for(wall_clock()) > std::chrono::seconds(20)) {
         if (auto why = members ? members->want_of_seeds() : ""; !why.empty()) {
@@ -345,7 +367,21 @@ std::string Torrent::local_error() const {
                            format_size(damage.bytes),
                            info->files().file_path(info->files().file_index_at_piece(first)));
     }
-    return move_error;
+    return move_error.empty() ? arrival.error : move_error;
+}
+
+std::string Torrent::tracker_error() const {
+    if ((members && members->headcount()) ||
+        std::ranges::any_of(tracker_replies, [](auto const& entry) { return entry.second.works(); })) {
+        return {};
+    }
+    for (auto const& tracker : record.trackers) {
+        auto const reply = tracker_replies.find(tracker.url);
+        if (reply != tracker_replies.end() && !reply->second.refusal.empty()) {
+            return reply->second.refusal;
+        }
+    }
+    return {};
 }
 
 } // namespace quid::node

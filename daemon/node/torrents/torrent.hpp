@@ -30,6 +30,30 @@ struct Wait {
 struct TrackerReply {
     Instant time;
     int peers = 0;
+    /// Its reason, if it has refused since it last agreed.
+    std::string refusal;
+    /// It is asked from each of our addresses, and for each of a hybrid's hashes. For these its last answer was yes.
+    std::set<std::pair<lt::tcp::endpoint, lt::protocol_version>> accepted;
+
+    [[nodiscard]] bool works() const { return !accepted.empty(); }
+};
+
+/// Where a download stands with the move to its final place.
+struct Arrival {
+    /// The final folder, once a survey has found none of the torrent's data there.
+    std::string searched_folder;
+    bool is_being_planned = false;
+    bool is_moving = false;
+    /// Why the last try failed.
+    std::string error;
+    int failed_moves = 0;
+    std::chrono::steady_clock::time_point next_try;
+};
+
+struct TradeWait {
+    /// Trading has had one reason or another to wait since then.
+    std::optional<std::chrono::steady_clock::time_point> since;
+    bool has_lasted = false;
 };
 
 struct Torrent : StoredTorrent {
@@ -52,6 +76,7 @@ struct Torrent : StoredTorrent {
     std::optional<lt::torrent_handle> handle;
     lt::torrent_status status;
     p2p::TradeReport trade;
+    TradeWait trade_wait;
     TradingPhase trading = TradingPhase::open;
     /// The requests that wait for its trades to end.
     std::vector<std::weak_ptr<void>> rest_awaiters;
@@ -71,7 +96,7 @@ struct Torrent : StoredTorrent {
     std::string move_error;
     /// The mount point that a move waits for.
     std::string awaited_drive;
-    std::string tracker_error;
+    Arrival arrival;
     std::map<std::string, TrackerReply> tracker_replies;
     std::optional<MemberSwarm> members;
     Instant started;
@@ -106,7 +131,12 @@ struct Torrent : StoredTorrent {
     [[nodiscard]] bool is_checking() const { return is_being_surveyed() || is_checked_by_libtorrent(); }
     /// Nothing that follows from the last change is still under way.
     [[nodiscard]] bool is_settled() const;
+    /// It has all that is wanted, in its final place.
     [[nodiscard]] bool is_complete() const;
+    /// Once it has all that is wanted, its files must go to another folder, or take their final names.
+    [[nodiscard]] bool must_arrive() const;
+    /// Only that is left to do, and the move has not begun.
+    [[nodiscard]] bool awaits_arrival() const;
     [[nodiscard]] bool has_disk_trouble() const;
     [[nodiscard]] bool has_conflict() const { return files.trouble && files.trouble->kind == Trouble::Kind::conflict; }
     [[nodiscard]] bool lacks_paid_data() const;
@@ -140,6 +170,8 @@ struct Torrent : StoredTorrent {
     [[nodiscard]] std::vector<api::Remedy> remedies() const;
     /// What is wrong on this machine, or nothing.
     [[nodiscard]] std::string local_error() const;
+    /// Why one of its own trackers refuses it, if no tracker works.
+    [[nodiscard]] std::string tracker_error() const;
 };
 
 } // namespace quid::node

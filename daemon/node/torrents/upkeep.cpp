@@ -34,7 +34,8 @@ void Supervisor::tick() {
         bool const downloads = torrent->activity == Activity::downloading;
         if (downloads || torrent->activity == Activity::seeding) {
             (downloads ? torrent->totals.downloading : torrent->totals.seeding) += elapsed;
-            torrent->totals_unsaved |= every(60);
+            torrent->totals.idle = downloads ? Duration() : torrent->totals.idle + elapsed;
+            torrent->totals_unsaved |= every(torrent->idle_limit(parts_.settings) ? 10 : 60);
         }
         if (every(parts_.network.route.loopback_only ? 1 : 15)) {
             parts_.attachments.dial(*torrent);
@@ -47,7 +48,7 @@ void Supervisor::tick() {
                                             [this](Torrent& waiting) { parts_.attachments.clear_disk_error(waiting); });
         }
         books.despite_store([&] {
-            enforce_limits(*torrent, now);
+            enforce_limits(*torrent);
             if (torrent->status.need_save_resume && now - torrent->resume_saved > resume_interval(*torrent)) {
                 books.store.quickly([&] { save_resume_data(*torrent); });
             }
@@ -55,14 +56,14 @@ void Supervisor::tick() {
     }
 }
 
-void Supervisor::enforce_limits(Torrent& torrent, Instant now) {
+void Supervisor::enforce_limits(Torrent& torrent) {
     auto const& settings = parts_.settings;
     if (torrent.activity != Activity::seeding) {
         return;
     }
     auto const reached = [](auto const& limit, auto value) { return limit && value >= *limit; };
     if (reached(torrent.ratio_limit(settings), torrent.ratio()) ||
-        reached(torrent.idle_limit(settings), torrent.idle_for(now)) ||
+        reached(torrent.idle_limit(settings), torrent.totals.idle) ||
         reached(torrent.time_limit(settings), torrent.totals.seeding)) {
         parts_.books.update(torrent, [](Record& record) { record.run = RunChoice::seeded_enough; });
         spdlog::info("{} has reached its seeding limit", torrent.name());

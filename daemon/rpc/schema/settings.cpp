@@ -225,7 +225,11 @@ struct SettingReader {
     void operator()(std::map<std::string, std::string>& into) const {
         into.clear();
         for (auto const& member : value.members()) {
-            into[std::string(trim(member.name()))] = path_of(member);
+            std::string const label(trim(member.name()));
+            if (label.empty() || label.find(',') != std::string::npos) {
+                value.refuse("must give a folder for each label, and a label is not empty and has no comma");
+            }
+            into[label] = absolute_path(member.text(), "the folder of the label " + label);
         }
     }
 };
