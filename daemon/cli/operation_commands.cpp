@@ -69,12 +69,31 @@ Result<> print_network(Arguments const& arguments) {
     return {};
 }
 
+/// "tv=/srv/tv,films=/srv/films". A folder's name may have commas and equals signs.
+rpc::Json typed_folders(std::string const& text) {
+    auto table = rpc::Json::object();
+    std::string label;
+    for (auto const& entry : split(text, ',')) {
+        auto const equals = entry.find('=');
+        if (!table.empty() && (equals == std::string::npos || entry.find('/') < equals)) {
+            table[label] = table[label].get<std::string>() + ',' + entry;
+        } else {
+            label = entry.substr(0, equals);
+            table[label] = equals == std::string::npos ? "" : std::string(trim(entry.substr(equals + 1)));
+        }
+    }
+    return table;
+}
+
 /// What a user types for a setting of that type, as JSON. The daemon judges it.
 rpc::Json typed_setting(api::Setting const& setting, std::string const& text) {
     auto const current = setting.read(api::Settings());
     auto const word = lower_case(trim(text));
     if (current.is_string()) {
-        return text;
+        return word == "none" && setting.its_switch != nullptr ? rpc::Json() : rpc::Json(text);
+    }
+    if (&setting == &api::setting_of(&api::Settings::label_dirs) && !word.empty() && word != "none") {
+        return typed_folders(text);
     }
     if (current.is_object()) {
         auto table = rpc::Json::object();
@@ -145,10 +164,10 @@ Result<> show_or_change_settings(Arguments const& arguments) {
 void add_operation_commands(Command& quid) {
     quid.subcommand("settings", "Show the daemon's settings, or change one")
         .argument("NAME", "A setting, such as speed-limit-up", Given::optional)
-        .argument(
-            "VALUE",
-            "Its new value. A number switches a limit on, and none switches it off; label-caps takes tv=500,films=2000",
-            Given::optional)
+        .argument("VALUE",
+                  "Its new value. A number switches a limit on, and none switches it off; "
+                  "label-caps takes tv=500,films=2000, and label-dirs tv=/srv/tv",
+                  Given::optional)
         .with_dir()
         .with_json()
         .runs(show_or_change_settings);
