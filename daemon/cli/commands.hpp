@@ -19,6 +19,8 @@ void add_listing_commands(Command& quid);
 void add_changing_commands(Command& quid);
 void add_seedbox_command(Command& quid);
 void add_patron_commands(Command& quid);
+void add_rss_commands(Command& quid);
+void add_log_command(Command& quid);
 void add_operation_commands(Command& quid);
 void add_zkp_commands(Command& quid);
 void add_manual_commands(Command& quid);

@@ -11,6 +11,7 @@
 #include "quid/daemon/node/node.hpp"
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/rpc/access.hpp"
+#include "quid/daemon/services/recent_log.hpp"
 #include "quid/daemon/services/wallet_methods.hpp"
 #include "quid/daemon/tracker/client.hpp"
 #include "quid/p2p/plugin/trading.hpp"
@@ -51,7 +52,8 @@ Result<> run_daemon(Arguments const& arguments) {
     auto const claim = or_throw(rpc::claim_folder(arguments.dir()));
     QUID_CHECK(prepare_daemon_folder(arguments.dir()));
     QUID_TRY(options, read_node_options(arguments));
-    start_logging(options.settings.log_level);
+    auto const recent_log = std::make_shared<services::RecentLog>();
+    start_logging(options.settings.log_level, recent_log);
 
     // The port comes first, so that a port in use stops the daemon before it has touched a torrent.
     QUID_TRY(control, ControlApi::listen(options.folder, options.settings));
@@ -78,6 +80,7 @@ Result<> run_daemon(Arguments const& arguments) {
     rpc::Methods methods;
     node->add_methods(methods);
     services::add_wallet_methods(methods, *membership);
+    methods.add<api::GetLog>([&](auto const& request) { return recent_log->lines(request); });
     methods.add<api::Shutdown>([](auto const&) {
         request_stop();
         return api::Nothing();

@@ -8,10 +8,12 @@ int main(int argc, char** argv) {
     add_catalogue_commands(quid);
     add_listing_commands(quid);
     add_changing_commands(quid);
+    add_rss_commands(quid);
     add_wallet_commands(quid);
     add_seedbox_command(quid);
     add_patron_commands(quid);
     add_operation_commands(quid);
+    add_log_command(quid);
     add_repair_command(quid);
     add_audit_command(quid);
     add_bank_commands(quid);

@@ -5,6 +5,7 @@
 #include "quid/daemon/cli/daemon_folder.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 #include "quid/daemon/node/patron/store.hpp"
+#include "quid/daemon/node/rss/store.hpp"
 #include "quid/daemon/node/seedbox/store.hpp"
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/node/torrents/store.hpp"
@@ -159,6 +160,11 @@ void finish_patron(Rebuilding const& /*rebuilding*/, std::filesystem::path const
     say("  The patron may have lost torrents that you named, and what it has spent of its budget: see `quid patron`.");
 }
 
+void finish_rss(Rebuilding const& rebuilding, std::filesystem::path const& /*folder*/) {
+    node::rss::RssStore(rebuilding.open()).mark_all_unread();
+    say("  RSS feeds and rules may be lost, and a rule's spending cap may count from zero again: see `quid rss`.");
+}
+
 /// `finish` deals with a store that has lost rows, and tells the user what that means.
 Result<> repair_store(std::filesystem::path const& folder, DaemonStore const& kind,
                       void (*finish)(Rebuilding const&, std::filesystem::path const&)) {
@@ -211,6 +217,9 @@ Result<> repair_folder(Arguments const& arguments) {
     }
     if (exists(folder / node::patron_file)) {
         QUID_CHECK(repair_store(folder, {node::patron_file, node::patron_schema}, finish_patron));
+    }
+    if (exists(folder / node::rss::rss_file)) {
+        QUID_CHECK(repair_store(folder, {node::rss::rss_file, node::rss::rss_schema}, finish_rss));
     }
     return repair_settings(folder);
 }

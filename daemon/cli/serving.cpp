@@ -34,11 +34,14 @@ sigset_t stop_signals() {
 
 } // namespace
 
-void start_logging(std::string const& level) {
+void start_logging(std::string const& level, std::shared_ptr<spdlog::sinks::sink> const& copy) {
     auto formatter = std::make_unique<spdlog::pattern_formatter>();
     formatter->add_flag<PrintableMessage>('*').set_pattern("%Y-%m-%d %H:%M:%S %l: %*");
     auto logger = std::make_shared<spdlog::logger>(
         "quid", services::without_repeats(std::make_shared<spdlog::sinks::stderr_sink_mt>()));
+    if (copy) {
+        logger->sinks().push_back(services::without_repeats(copy));
+    }
     logger->set_formatter(std::move(formatter));
     logger->set_level(spdlog::level::from_str(level));
     spdlog::set_default_logger(std::move(logger));

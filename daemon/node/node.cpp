@@ -6,6 +6,7 @@
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/metrics.hpp"
 #include "quid/daemon/node/patron/patron.hpp"
+#include "quid/daemon/node/rss/reader.hpp"
 #include "quid/daemon/node/seedbox/earnings.hpp"
 #include "quid/daemon/node/seedbox/seedbox.hpp"
 #include "quid/daemon/node/watch_folder.hpp"
@@ -30,6 +31,7 @@ struct Node::Parts {
     RecentEarnings earnings;
     Seedbox seedbox;
     Patron patron;
+    rss::FeedReader feeds{*library, catalogue};
 };
 
 Result<std::unique_ptr<Node>> Node::open(Options const& options, catalogue::Copy& catalogue) {
@@ -51,6 +53,7 @@ void Node::add_methods(rpc::Methods& methods) {
     add_ban_methods(methods, *parts_->library);
     parts_->seedbox.add_methods(methods);
     parts_->patron.add_methods(methods);
+    parts_->feeds.add_methods(methods);
 }
 
 std::jthread Node::run_seedbox() {
@@ -63,6 +66,7 @@ std::jthread Node::run_patron() {
 
 void Node::cancel_requests() {
     parts_->web.cancel();
+    parts_->feeds.stop();
 }
 
 std::string Node::metrics() {

@@ -1,2 +1,1 @@
-find_package(EXPAT REQUIRED)
 quid_test(catalogue_copy quid::local_community EXPAT::EXPAT)

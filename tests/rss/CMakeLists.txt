@@ -1,0 +1,1 @@
+quid_test(rss quid::local_community quid::node quid::services spdlog::spdlog)
