@@ -1,6 +1,7 @@
 // A web page that needs no other file, no network and no script. All text is escaped on its way in.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
