@@ -5,6 +5,7 @@
 #include "quid/daemon/node/dialling/dialler.hpp"
 #include "quid/daemon/node/files/libtorrent_disk.hpp"
 #include "quid/daemon/node/port_rest.hpp"
+#include "quid/daemon/node/session_route.hpp"
 #include "quid/daemon/node/source.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
@@ -70,8 +71,7 @@ void set_route(Pack& pack, Settings const& settings, Network const& network) {
 
     auto const via = proxy.value_or(http::Proxy());
     auto const socks = via.user.empty() ? Pack::socks5 : Pack::socks5_pw;
-    auto const web = via.user.empty() ? Pack::http : Pack::http_pw;
-    pack.set_int(Pack::proxy_type, !proxy ? Pack::none : via.kind == http::Proxy::Kind::socks5 ? socks : web);
+    pack.set_int(Pack::proxy_type, proxy ? socks : Pack::none);
     pack.set_str(Pack::proxy_hostname, via.endpoint.host);
     pack.set_int(Pack::proxy_port, via.endpoint.port);
     pack.set_str(Pack::proxy_username, via.user);
@@ -91,6 +91,11 @@ void set_limits(Pack& pack, Settings const& settings, bool alt_speed) {
     pack.set_int(Pack::connections_limit, static_cast<int>(settings.peer_limit));
 }
 
+bool wants_encryption(Settings const& settings) {
+    return settings.encryption != api::Encryption::tolerated;
+}
+
+/// `network` comes from the `SessionRoute`.
 Pack pack_of(Settings const& settings, Network const& network) {
     Pack pack;
     pack.set_str(Pack::user_agent, "Quid/" QUID_VERSION);
@@ -116,8 +121,8 @@ Pack pack_of(Settings const& settings, Network const& network) {
     bool const encrypt_all = settings.encryption == api::Encryption::required;
     pack.set_int(Pack::in_enc_policy, encrypt_all ? Pack::pe_forced : Pack::pe_enabled);
     pack.set_int(Pack::out_enc_policy, encrypt_all ? Pack::pe_forced : Pack::pe_enabled);
-    pack.set_int(Pack::allowed_enc_level, encrypt_all ? Pack::pe_rc4 : Pack::pe_both);
-    pack.set_bool(Pack::prefer_rc4, settings.encryption != api::Encryption::tolerated);
+    // Given the choice, most peers would encrypt only the handshake.
+    pack.set_int(Pack::allowed_enc_level, wants_encryption(settings) ? Pack::pe_rc4 : Pack::pe_both);
 
     set_route(pack, settings, network);
     set_limits(pack, settings, network.alt_speed);
@@ -234,6 +239,12 @@ struct TorrentEngine::State {
         }
     }
 
+    void take(Settings const& chosen, Network const& routed) {
+        settings = pack_of(chosen, routed);
+        dialler.allow_utp(dials_by_utp(chosen, routed));
+        dialler.encrypt_first(chosen.encryption == api::Encryption::preferred);
+    }
+
     /// Needs `settings_mutex`.
     void apply_settings() {
         auto pack = settings;
@@ -253,6 +264,8 @@ struct TorrentEngine::State {
 
     std::filesystem::path dht_file;
     Listener listener;
+    /// It outlives the session, whose last words to trackers take it too.
+    std::unique_ptr<SessionRoute> route;
     lt::session session;
     Dialler dialler{session};
     std::unique_ptr<p2p::Trading> trading;
@@ -269,10 +282,11 @@ Result<std::unique_ptr<TorrentEngine>> TorrentEngine::open(std::filesystem::path
                                                            Settings const& settings, Network const& network,
                                                            LibtorrentDisk& disk, Listener listener) {
     auto const dht_file = folder / "dht.cache";
-    std::unique_ptr<State> state(
-        new State{dht_file, std::move(listener), lt::session(starting_params(dht_file, settings, network, disk))});
-    state->settings = pack_of(settings, network);
-    state->dialler.allow_utp(dials_by_utp(settings, network));
+    auto route = std::make_unique<SessionRoute>();
+    auto const routed = route->follow(settings, network);
+    std::unique_ptr<State> state(new State{dht_file, std::move(listener), std::move(route),
+                                           lt::session(starting_params(dht_file, settings, routed, disk))});
+    state->take(settings, routed);
     // libtorrent's usual extensions, but for the one that `add_metadata_extensions` stands in for.
     state->session.add_extension(lt::create_ut_pex_plugin);
     state->session.add_extension(lt::create_smart_ban_plugin);
@@ -300,8 +314,7 @@ TorrentEngine::~TorrentEngine() {
 
 void TorrentEngine::configure(Settings const& settings, Network const& network) {
     std::scoped_lock const lock(state_->settings_mutex);
-    state_->settings = pack_of(settings, network);
-    state_->dialler.allow_utp(dials_by_utp(settings, network));
+    state_->take(settings, state_->route->follow(settings, network));
     state_->apply_settings();
 }
 

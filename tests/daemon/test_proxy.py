@@ -1,6 +1,7 @@
-"""A SOCKS5 and HTTP proxy for one test. Arguments: HOST PORT USER:PASSWORD.
+"""A SOCKS5 and HTTP proxy for one test. Arguments: HOST PORT USER:PASSWORD [TUNNEL_PORT].
 
 It takes every name for its own host, and every IP address for loopback.
+With TUNNEL_PORT, it refuses CONNECT to any other port.
 """
 
 import base64
@@ -11,6 +12,7 @@ import sys
 from urllib.parse import urlsplit
 
 HOST, PORT, LOGIN = sys.argv[1], int(sys.argv[2]), sys.argv[3].encode()
+TUNNEL_PORTS = [int(port) for port in sys.argv[4:]]
 
 
 class Tunnel(socketserver.StreamRequestHandler):
@@ -49,6 +51,9 @@ class Tunnel(socketserver.StreamRequestHandler):
             self.wfile.write(b"HTTP/1.1 407 Log in\r\nContent-Length: 0\r\n\r\n")
             return None
         url = urlsplit("//" + target if method == "CONNECT" else target)
+        if method == "CONNECT" and TUNNEL_PORTS and url.port not in TUNNEL_PORTS:
+            self.wfile.write(b"HTTP/1.1 403 Not there\r\nContent-Length: 0\r\n\r\n")
+            return None
         far = connect(url.hostname, url.port)
         if method == "CONNECT":
             self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")

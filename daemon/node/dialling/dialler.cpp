@@ -1,8 +1,10 @@
 // libtorrent dials by uTP if an entry has `supports_utp` or `confirmed_supports_utp`. A failure clears the first, and
 // is not counted against the peer. So no flag means TCP, the second alone one try by uTP, and both two tries.
+// It encrypts if the entry has `pe_support`, and turns that over after each handshake that fails.
 #include "quid/daemon/node/dialling/dialler.hpp"
 
 #include "quid/daemon/node/dialling/peer_entries.hpp"
+#include "quid/daemon/node/libtorrent_clock.hpp"
 
 #include <libtorrent/bdecode.hpp>
 #include <libtorrent/extensions.hpp>
@@ -16,6 +18,7 @@ namespace quid::node {
 struct Dialler::Shared {
     lt::io_context& context;
     std::atomic<bool> allows_utp = false;
+    std::atomic<bool> encrypts_first = false;
     std::atomic<bool> port_is_closed = false;
 };
 
@@ -49,7 +52,7 @@ bool takes_the_place_of(lt::peer_connection const& incoming, lt::peer_connection
     if (rival.is_connecting()) {
         return true;
     }
-    if (rival.is_outgoing() && lt::clock_type::now() - rival.connected_time() < longest_crossing) {
+    if (rival.is_outgoing() && libtorrent_now() - rival.connected_time() < longest_crossing) {
         return rival.our_pid() < incoming.pid();
     }
     // A peer that was killed has not closed its connections by uTP.
@@ -122,12 +125,15 @@ public:
             restore_rival();
         }
         auto* const entry = connection_.peer_info_struct();
+        if (entry != nullptr && has_shaken_hands_ && shared_->encrypts_first) {
+            entry->pe_support = true; // it may have had another reason to hang up at that
+        }
         if (entry == nullptr || !connection_.is_outgoing() || has_shaken_hands_) {
             return;
         }
         bool const has_failed = reason.category() != lt::libtorrent_category() || reason == lt::errors::timed_out;
-        // A peer that hangs up at a plain handshake may want an encrypted one, which libtorrent tries next.
-        bool const tcp_is_spent = !has_connected_ || !entry->pe_support;
+        // A peer that hangs up at one kind of handshake may want the other, which libtorrent tries next.
+        bool const tcp_is_spent = !has_connected_ || entry->pe_support == shared_->encrypts_first;
         bool const utp_is_next =
             has_failed && shared_->allows_utp && (runs_on_utp(connection_) ? has_second_try_ : tcp_is_spent);
         set_utp_tries(*entry, utp_is_next ? 1 : 0);
@@ -189,21 +195,37 @@ public:
     }
 
     void on_add_peer(lt::tcp::endpoint const& peer, lt::peer_source_flags_t /*source*/,
-                     lt::add_peer_flags_t /*flags*/) override {
-        if (auto* const entry = peer_entry(torrent_, peer); entry != nullptr && !entry->confirmed_supports_utp) {
+                     lt::add_peer_flags_t flags) override {
+        auto* const entry = peer_entry(torrent_, peer);
+        if (entry != nullptr && !entry->confirmed_supports_utp) {
             entry->supports_utp = false;
+        }
+        if (entry != nullptr && encrypts_first_ && (flags & first_time)) {
+            entry->pe_support = true;
         }
     }
 
     std::shared_ptr<lt::peer_plugin> new_connection(lt::peer_connection_handle const& connection) override {
+        follow_encryption();
         return connection.type() == lt::connection_type::bittorrent
                    ? std::make_shared<Dial>(shared_, torrent_, *connection.native_handle())
                    : nullptr;
     }
 
 private:
+    /// In time for a new connection, which reads its entry only once the peer has answered.
+    void follow_encryption() {
+        bool const before = std::exchange(encrypts_first_, shared_->encrypts_first.load());
+        if (encrypts_first_ && !before) {
+            for (auto* const entry : peer_entries(torrent_)) {
+                entry->pe_support = true;
+            }
+        }
+    }
+
     std::shared_ptr<Dialler::Shared> shared_;
     lt::torrent_handle torrent_;
+    bool encrypts_first_ = false;
 };
 
 void dial_at_once(lt::torrent_handle const& torrent, lt::tcp::endpoint const& peer, bool by_utp) {
@@ -237,6 +259,10 @@ Dialler::Dialler(lt::session& session) : shared_(std::make_shared<Shared>(sessio
 
 void Dialler::allow_utp(bool is_allowed) {
     shared_->allows_utp = is_allowed;
+}
+
+void Dialler::encrypt_first(bool is_first) {
+    shared_->encrypts_first = is_first;
 }
 
 void Dialler::set_port_closed(bool is_closed) {

@@ -17,6 +17,8 @@ public:
 
     /// Must agree with libtorrent's `enable_outgoing_utp`.
     void allow_utp(bool is_allowed);
+    /// Whether a peer is tried with encryption and then without, or the other way round.
+    void encrypt_first(bool is_first);
     /// Whether the peer port is known to be closed to the internet.
     void set_port_closed(bool is_closed);
     /// Within a second, whatever has failed before, unless the peer is connected.

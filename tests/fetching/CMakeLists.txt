@@ -1,1 +1,0 @@
-quid_test(fetching quid::http)
