@@ -21,6 +21,7 @@ void add_seedbox_command(Command& quid);
 void add_patron_commands(Command& quid);
 void add_rss_commands(Command& quid);
 void add_log_command(Command& quid);
+void add_blocklist_commands(Command& quid);
 void add_operation_commands(Command& quid);
 void add_zkp_commands(Command& quid);
 void add_manual_commands(Command& quid);

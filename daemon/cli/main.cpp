@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
     add_wallet_commands(quid);
     add_seedbox_command(quid);
     add_patron_commands(quid);
+    add_blocklist_commands(quid);
     add_operation_commands(quid);
     add_log_command(quid);
     add_repair_command(quid);

@@ -148,9 +148,11 @@ Result<> show_or_change_settings(Arguments const& arguments) {
     Table table({"", ""});
     for (auto const* const setting : settings_to_show(named)) {
         auto const value = setting->read(facts.settings);
-        table.add({std::string(setting->name), value.is_null()     ? "none"
-                                               : value.is_string() ? value.get<std::string>()
-                                                                   : value.dump()});
+        auto const text = value.is_null() ? "none" : value.is_string() ? value.get<std::string>() : value.dump();
+        std::string name(setting->name);
+        for (auto const& line : split(text, '\n')) {
+            table.add({std::exchange(name, ""), line});
+        }
         if (named == nullptr || named == setting) {
             chosen[setting->name] = value;
         }

@@ -7,6 +7,8 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <cmath>
+
 namespace quid::cli {
 namespace {
 
@@ -32,6 +34,12 @@ struct ListedTorrent : api::TorrentFields {
         key("upload_rate", &TorrentFields::upload_rate);
         key("eta", &TorrentFields::eta);
         key("peers", &TorrentFields::peers_connected);
+        key("seeders_connected", &TorrentFields::seeds_connected);
+        key("swarm_seeders", &TorrentFields::swarm_seeders, api::nullable);
+        key("swarm_downloaders", &TorrentFields::swarm_leechers, api::nullable);
+        key("availability", &TorrentFields::copies, api::nullable);
+        key("tracker", &TorrentFields::tracker_host);
+        key("priority", &TorrentFields::bandwidth_priority);
         key("downloaded_bytes", &TorrentFields::downloaded);
         key("uploaded_bytes", &TorrentFields::uploaded);
         key("ratio", &TorrentFields::ratio);
@@ -202,8 +210,19 @@ void print_overview(api::TorrentFields const& torrent) {
                                             *torrent.price, torrent.earned, torrent.earned_lately)});
     table.add({"Buying", fmt::format("at up to {} credits per GiB; spent {} of a budget of {}", torrent.max_price,
                                      torrent.spent, torrent.budget)});
-    if (torrent.member_seeders) {
-        table.add({"Seeders", fmt::format("{} among the members", *torrent.member_seeders)});
+    if (torrent.bandwidth_priority != 0) {
+        table.add({"Bandwidth priority", std::string(priority_words.at(torrent.bandwidth_priority + 1))});
+    }
+    auto const counted = [](std::optional<std::int64_t> peers, std::string_view where) {
+        return peers ? fmt::format(", {} {}", *peers, where) : "";
+    };
+    table.add({"Seeders", fmt::format("{} connected{}", torrent.seeds_connected,
+                                      torrent.member_seeders ? counted(torrent.member_seeders, "among the members")
+                                                             : counted(torrent.swarm_seeders, "in the swarm"))});
+    table.add({"Downloaders", fmt::format("{} connected{}", torrent.peers_connected - torrent.seeds_connected,
+                                          counted(torrent.swarm_leechers, "in the swarm"))});
+    if (torrent.copies) {
+        table.add({"Availability", fmt::format("{:.2f} copies", std::floor(*torrent.copies * 100) / 100)});
     }
     if (torrent.is_seedbox_choice) {
         table.add(
@@ -258,12 +277,14 @@ void print_details(ShownTorrent const& torrent) {
                               number_or_dash(peer.earned),
                               peer.client_name};
                   });
-    print_section(torrent.tracker_stats, {">TRACKER", ">SEEDS", ">LEECHERS", "URL", "LAST ANSWER"},
+    print_section(torrent.tracker_stats, {">TRACKER", ">SEEDERS", ">DOWNLOADERS", "URL", "LAST ANSWER"},
                   [](api::TrackerStats const& tracker) -> Cells {
                       auto const counted = [](std::int64_t peers) { return peers < 0 ? "-" : std::to_string(peers); };
-                      return {tracker.is_member_tracker ? "members" : std::to_string(tracker.address.id),
+                      return {tracker.is_member_tracker ? "members"
+                              : tracker.is_default      ? "default"
+                                                        : std::to_string(tracker.address.id),
                               counted(tracker.seeders), counted(tracker.leechers), tracker.address.announce,
-                              tracker.announce_result};
+                              tracker.announce_result.empty() ? tracker.scrape_result : tracker.announce_result};
                   });
     print_section(torrent.events, {"TIME", "WHAT HAPPENED"}, [](api::TorrentEvent const& event) -> Cells {
         return {fmt::format("{:%F %T}", fmt::localtime(event.time)),

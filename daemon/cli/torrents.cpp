@@ -59,6 +59,14 @@ Result<double> parse_ratio(std::string const& text) {
     return ratio;
 }
 
+Result<std::int64_t> parse_priority(std::string const& text) {
+    auto const level = std::ranges::find(priority_words, lower_case(trim(text)));
+    if (level == priority_words.end()) {
+        return fail("'{}' is not low, normal or high", text);
+    }
+    return level - priority_words.begin() - 1;
+}
+
 Result<std::int64_t> parse_minutes(std::string const& text) {
     return parse_duration(text).map(
         [](Duration time) { return std::chrono::ceil<std::chrono::minutes>(time).count(); });
@@ -159,6 +167,7 @@ Command& takes_choices(Command& command) {
         .flag("--sequential", "Download the pieces in order")
         .option("--down", "KB/S", "A download limit, or none")
         .option("--up", "KB/S", "An upload limit, or none")
+        .option("--priority", "LEVEL", "Its share of the daemon's speed limits: low, normal or high")
         .option("--ratio", "RATIO", "Stop seeding at this ratio; or none, or default")
         .option("--seed-time", "TIME", "Stop after seeding this long, as in 48h; or none, or default")
         .option("--idle-time", "TIME", "Stop seeding after this long without a transfer; or none, or default");
@@ -187,6 +196,7 @@ api::Choices chosen_options(Arguments const& arguments) {
     if (arguments.has("--sequential") || arguments.has("--rarest-first")) {
         choices.sequential = arguments.has("--sequential");
     }
+    choices.bandwidth_priority = arguments.parsed("--priority", parse_priority);
     choose_speed(arguments, "--down", choices.download_limit, choices.download_limited);
     choose_speed(arguments, "--up", choices.upload_limit, choices.upload_limited);
     choose_seeding_limit(arguments, "--ratio", parse_ratio, choices.ratio_limit, choices.ratio_mode);

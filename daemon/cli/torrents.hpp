@@ -7,6 +7,9 @@
 
 namespace quid::cli {
 
+/// For the bandwidth priorities -1, 0 and 1.
+inline constexpr auto priority_words = std::to_array<std::string_view>({"low", "normal", "high"});
+
 /// Declares the positional argument TORRENT.
 Command& takes_torrents(Command& command, Given given = Given::at_least_once);
 /// The torrents that TORRENT names: by id, name, hash or the start of a hash, or "all".

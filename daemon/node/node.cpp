@@ -1,12 +1,14 @@
 #include "quid/daemon/node/node.hpp"
 
 #include "quid/daemon/http/client.hpp"
+#include "quid/daemon/node/blocklist/blocklist.hpp"
 #include "quid/daemon/node/catalogue/steward.hpp"
 #include "quid/daemon/node/creation.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/metrics.hpp"
 #include "quid/daemon/node/patron/patron.hpp"
 #include "quid/daemon/node/rss/reader.hpp"
+#include "quid/daemon/node/scrapes/scraper.hpp"
 #include "quid/daemon/node/seedbox/earnings.hpp"
 #include "quid/daemon/node/seedbox/seedbox.hpp"
 #include "quid/daemon/node/watch_folder.hpp"
@@ -31,6 +33,7 @@ struct Node::Parts {
     RecentEarnings earnings;
     Seedbox seedbox;
     Patron patron;
+    Scraper scraper{*library};
     rss::FeedReader feeds{*library, catalogue};
 };
 
@@ -66,6 +69,7 @@ std::jthread Node::run_patron() {
 
 void Node::cancel_requests() {
     parts_->web.cancel();
+    parts_->library->blocklist().cancel();
     parts_->feeds.stop();
 }
 

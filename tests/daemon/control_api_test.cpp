@@ -97,7 +97,7 @@ TEST_CASE("What cannot be honoured is refused, and the rest of the request with 
     add_unseeded(daemon, "sample", {{"files-unwanted", Json::array()}});
     CHECK(daemon.field(1, "wanted") == Json{1, 1});
     auto const refused_choices = Json::parse(R"({
-        "bandwidthPriority": 1, "honorsSessionLimits": false, "group": "fast", "nonsense": 1, "files-wanted": [2],
+        "bandwidthPriority": 2, "honorsSessionLimits": false, "group": "fast", "nonsense": 1, "files-wanted": [2],
         "price": -1, "budget": -1, "maxPrice": 1.5, "uploadLimit": "fast", "trackerAdd": ["file:///etc/passwd"],
         "trackerRemove": [7], "location": "relative", "seedRatioMode": 3})");
     for (auto const& choice : refused_choices.items()) {
@@ -108,14 +108,14 @@ TEST_CASE("What cannot be honoured is refused, and the rest of the request with 
     CHECK(daemon.field(1, "labels").empty());
 
     auto const refused_settings = Json::parse(R"({
-        "blocklist-enabled": true, "incomplete-dir-enabled": 1, "dht-enabled": true, "version": "5", "rpc-password": "x",
+        "rename-partial-files": true, "blocklist-url": "relative", "dht-enabled": true, "version": "5", "rpc-password": "x",
         "encryption": "never", "download-dir": "relative", "peer-port": 70000, "proxy": "gopher://x"})");
     for (auto const& setting : refused_settings.items()) {
         require_refused(daemon.try_call("session-set", {{"daily-cap", 5}, {setting.key(), setting.value()}}),
                         setting.key());
     }
     CHECK(daemon.call("session-get")["daily-cap"].is_null());
-    daemon.call("session-set", {{"blocklist-enabled", false}, {"dht-enabled", false}});
+    daemon.call("session-set", {{"rename-partial-files", false}, {"dht-enabled", false}});
 }
 
 TEST_CASE("Sonarr's requests follow a download from its link to its removal") {

@@ -48,7 +48,7 @@ assert (session.seed_ratio_limit, session.alt_speed_enabled) == (1.25, True)
 assert client.free_space(session.download_dir) > 0
 assert client.session_stats().torrent_count == 1
 try:
-    client.set_session(blocklist_enabled=True)
+    client.set_session(rename_partial_files=True)
     raise AssertionError("a setting that Quid lacks was taken")
 except TransmissionError as refusal:
     assert "not supported" in str(refusal)

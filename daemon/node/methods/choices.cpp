@@ -1,5 +1,6 @@
 // The arguments that torrent-add and torrent-set share.
 #include "quid/base/text.hpp"
+#include "quid/daemon/node/default_trackers.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 
 #include <netdb.h>
@@ -71,14 +72,7 @@ std::vector<Tracker>::iterator tracker_with_id(std::int64_t id, Record& record, 
 void apply_trackers(Choices const& choices, Record& record) {
     if (choices.tracker_list) {
         record.trackers.clear();
-        std::int32_t tier = 0;
-        for (auto const& line : split(*choices.tracker_list, '\n')) {
-            if (!line.empty()) {
-                record.add_tracker(line, tier);
-            } else if (!record.trackers.empty()) {
-                tier = record.trackers.back().tier + 1;
-            }
-        }
+        add_tracker_lines(record, *choices.tracker_list);
     }
     for (auto const& [id, url] : choices.replace_trackers.value_or(api::TrackerReplacements()).urls) {
         tracker_with_id(id, record, &Choices::replace_trackers)->url = url;
@@ -163,7 +157,6 @@ std::string resolve_peer(std::string const& text, http::Route const& route) {
 } // namespace
 
 Choices checked(Choices choices, http::Route const& route) {
-    require_default(choices, &Choices::bandwidth_priority, 0);
     require_default(choices, &Choices::honors_daemon_limits, true);
     require_default(choices, &Choices::group, "");
     if (choices.labels) {
@@ -196,6 +189,8 @@ Choices checked(Choices choices, http::Route const& route) {
 void apply_choices(Choices const& choices, Torrent const& torrent, Record& record) {
     apply_file_choices(choices.files, torrent, record);
     record.sequential = choices.sequential.value_or(record.sequential);
+    record.bandwidth_priority =
+        static_cast<std::int8_t>(choices.bandwidth_priority.value_or(record.bandwidth_priority));
     record.labels = choices.labels.value_or(record.labels);
     apply_limits(choices, record.limits);
     apply_trackers(choices, record);

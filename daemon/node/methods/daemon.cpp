@@ -1,5 +1,6 @@
 // The methods about the daemon as a whole.
 #include "quid/daemon/rpc/schema/daemon.hpp"
+#include "quid/daemon/node/blocklist/blocklist.hpp"
 #include "quid/daemon/node/free_space.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/rpc/schema/blocklist.hpp"
@@ -21,7 +22,8 @@ api::DaemonFacts get_settings(Library& library, SpaceGauge& gauge) {
                            .max_price_is_standard = !snapshot.settings.max_price,
                            .store_error = snapshot.store_error,
                            .download_dir_free_space = gauge.available(snapshot.settings.download_dir),
-                           .version = "4.0.6 (Quid " QUID_VERSION ")"};
+                           .version = "4.0.6 (Quid " QUID_VERSION ")",
+                           .blocklist_size = library.blocklist().status().size};
     facts.settings.peer_port = snapshot.network.port;
     facts.settings.max_price = facts.settings.max_price.value_or(facts.standard_price);
     for (auto const member : off_when_isolated) {
@@ -114,7 +116,8 @@ void add_daemon_methods(rpc::Methods& methods, Library& library) {
     methods.add<api::GetFreeSpace>(free_space);
     methods.add<api::GetGroups>([](auto const&) { return api::BandwidthGroups(); });
     methods.add<api::SetGroup>([](auto const&) { return fail("bandwidth groups are not supported by Quid"); });
-    methods.add<api::UpdateBlocklist>([](auto const&) { return fail("blocklists are not supported by Quid"); });
+    methods.add<api::GetBlocklist>([&](auto const&) { return library.blocklist().status(); });
+    methods.add<api::UpdateBlocklist>([&](auto const&) { return library.blocklist().update(); });
 }
 
 } // namespace quid::node

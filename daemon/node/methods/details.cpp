@@ -1,9 +1,8 @@
-// The fields of torrent-get that list a torrent's files, peers, trackers and pieces.
+// The fields of torrent-get that list a torrent's files, peers and pieces.
 #include "quid/base/text.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
-#include <libtorrent/announce_entry.hpp>
 #include <libtorrent/peer_info.hpp>
 #include <libtorrent/torrent_info.hpp>
 
@@ -84,112 +83,6 @@ api::Peer describe_peer(lt::peer_info const& peer, p2p::PeerTradeStatus const& t
             .bartered_away_bytes = tally.bartered_out_bytes};
 }
 
-api::TrackerAddress describe_tracker(Tracker const& tracker) {
-    auto const start = std::min(tracker.url.find("//"), tracker.url.size());
-    auto const authority =
-        split(split(tracker.url.substr(std::min(start + 2, tracker.url.size())), '/').front(), '?').front();
-    auto const host = authority.substr(0, authority.rfind(':'));
-    auto const labels = split(host, '.');
-    auto scrape = tracker.url;
-    if (auto const at = scrape.rfind("/announce"); at != std::string::npos) {
-        scrape.replace(at, std::strlen("/announce"), "/scrape");
-    }
-    return {.id = tracker.id,
-            .tier = tracker.tier,
-            .announce = tracker.url,
-            .scrape = scrape,
-            .host = printable(tracker.url.substr(0, start) + "//" + authority),
-            .sitename = labels.size() < 2 || http::is_ip_address(host) ? host : labels[labels.size() - 2]};
-}
-
-struct Announce {
-    bool works = false;
-    bool under_way = false;
-    bool timed_out = false;
-    std::string problem;
-    std::int64_t seconds_to_next = 0;
-    int seeds = -1;
-    int leechers = -1;
-    int downloads = -1;
-};
-
-Announce announce_of(lt::announce_infohash const& state) {
-    bool const failed = state.last_error && state.last_error != lt::errors::announce_skipped;
-    return {.works = state.start_sent && !state.last_error,
-            .under_way = state.updating,
-            .timed_out = state.last_error == lt::errors::timed_out,
-            .problem = !failed                 ? ""
-                       : state.message.empty() ? state.last_error.message()
-                                               : state.message,
-            .seconds_to_next =
-                std::int64_t{std::max(state.next_announce, state.min_announce).time_since_epoch().count()} -
-                lt::total_seconds(lt::clock_type::now().time_since_epoch()),
-            .seeds = state.scrape_complete,
-            .leechers = state.scrape_incomplete,
-            .downloads = state.scrape_downloaded};
-}
-
-/// libtorrent announces from each of its addresses, and for each hash. One that works speaks for all.
-Announce best_announce(std::vector<lt::announce_entry> const& entries, Torrent const& torrent, std::string const& url) {
-    Announce best;
-    auto const entry = std::ranges::find(entries, url, &lt::announce_entry::url);
-    if (entry == entries.end()) {
-        return best;
-    }
-    auto const rank = [](Announce const& each) {
-        return std::tuple(each.works, !each.problem.empty(), each.under_way);
-    };
-    auto const version = torrent.record.hashes.v1.empty() ? lt::protocol_version::V2 : lt::protocol_version::V1;
-    for (auto const& endpoint : entry->endpoints) {
-        best = std::ranges::max(best, announce_of(endpoint.info_hashes[version]), {}, rank);
-    }
-    return best;
-}
-
-api::TrackerStats tracker_stats(Torrent const& torrent, Tracker const& tracker, Announce const& announce) {
-    using api::AnnounceState;
-    auto const reply = torrent.tracker_replies.find(tracker.url);
-    auto const last = reply == torrent.tracker_replies.end() ? TrackerReply() : reply->second;
-    bool const has_announced = announce.works || !announce.problem.empty();
-    bool const waits = torrent.is_running() && has_announced;
-    auto const last_time = api::unix_time(last.time);
-    return {.address = describe_tracker(tracker),
-            .announce_state = announce.under_way ? AnnounceState::active
-                              : waits            ? AnnounceState::waiting
-                                                 : AnnounceState::idle,
-            .has_announced = has_announced,
-            .announce_succeeded = announce.works,
-            .announce_result = announce.works ? "Success" : printable(announce.problem),
-            .announce_timed_out = announce.timed_out,
-            .announced = last_time,
-            .announce_started = last_time,
-            .announce_peers = last.peers,
-            .next_announce = waits ? std::time(nullptr) + std::max<std::int64_t>(announce.seconds_to_next, 0) : 0,
-            .seeders = announce.seeds,
-            .leechers = announce.leechers,
-            .downloads = announce.downloads};
-}
-
-/// Its id is past those of a torrent's own trackers, so that no request can edit or remove it.
-api::TrackerStats member_tracker_stats(Torrent const& torrent, tracker::Status const& status) {
-    Tracker listed{.id = std::numeric_limits<std::int32_t>::max(), .url = status.url};
-    for (auto const& other : torrent.record.trackers) {
-        listed.tier = std::max(listed.tier, other.tier + 1);
-    }
-    auto const counted = torrent.members->headcount();
-    bool const has_announced = counted || !status.problem.empty();
-    auto const last_time = has_announced ? api::unix_time(status.last_announce.value_or(Instant())) : 0;
-    return {.address = describe_tracker(listed),
-            .is_member_tracker = true,
-            .has_announced = has_announced,
-            .announce_succeeded = counted.has_value(),
-            .announce_result = counted ? "Success" : status.problem,
-            .announced = last_time,
-            .announce_started = last_time,
-            .seeders = counted ? std::int64_t{counted->seeding} : -1,
-            .leechers = counted ? std::int64_t{counted->wanting} : -1};
-}
-
 } // namespace
 
 std::vector<api::TorrentFile> files_field(Torrent const& torrent) {
@@ -257,30 +150,6 @@ PeerCounts count_peers(Torrent const& torrent) {
     return counts;
 }
 
-std::vector<api::TrackerAddress> trackers_field(Torrent const& torrent) {
-    std::vector<api::TrackerAddress> trackers;
-    std::ranges::transform(torrent.record.trackers, std::back_inserter(trackers), describe_tracker);
-    return trackers;
-}
-
-std::vector<api::TrackerStats> tracker_stats_field(Torrent const& torrent, http::Route const& route) {
-    std::vector<api::TrackerStats> stats;
-    auto const entries = torrent.handle && !torrent.record.trackers.empty() ? torrent.handle->trackers()
-                                                                            : std::vector<lt::announce_entry>();
-    for (auto const& tracker : torrent.record.trackers) {
-        auto& entry = stats.emplace_back(tracker_stats(torrent, tracker, best_announce(entries, torrent, tracker.url)));
-        if (!route_allows(route, tracker.url)) {
-            entry.announce_result =
-                route.loopback_only ? "Not used: the daemon is isolated" : "Not used: an HTTP proxy cannot carry UDP";
-        }
-    }
-    if (auto const status = torrent.members ? torrent.members->connectivity.tracker : nullptr;
-        status && !status->url.empty()) {
-        stats.push_back(member_tracker_stats(torrent, *status));
-    }
-    return stats;
-}
-
 lt::typed_bitfield<lt::piece_index_t> pieces_held(Torrent const& torrent) {
     lt::typed_bitfield<lt::piece_index_t> pieces;
     if (torrent.handle) {
@@ -322,6 +191,19 @@ std::vector<api::TorrentEvent> events_field(Torrent const& torrent, p2p::Trading
         events.push_back({api::unix_time(event.time), event.text, event.is_warning});
     }
     return events;
+}
+
+std::optional<double> copies_field(Torrent const& torrent) {
+    if (!torrent.info || torrent.is_complete()) {
+        return std::nullopt;
+    }
+    if (torrent.handle && torrent.status.num_peers > 0) {
+        if (auto const status = torrent.handle->status(lt::torrent_handle::query_distributed_copies);
+            status.distributed_full_copies >= 0) {
+            return status.distributed_full_copies + status.distributed_fraction / 1000.0;
+        }
+    }
+    return static_cast<double>(torrent.have()) / static_cast<double>(std::max<std::int64_t>(torrent.size, 1));
 }
 
 std::vector<int> piece_availability(Torrent const& torrent) {

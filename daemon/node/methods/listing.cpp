@@ -1,6 +1,7 @@
 // torrent-get
 #include "quid/daemon/catalogue/copy/copy.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
+#include "quid/daemon/node/methods/trackers.hpp"
 #include "quid/daemon/node/seedbox/earnings.hpp"
 #include "quid/daemon/node/torrents/placement.hpp"
 #include "quid/daemon/node/torrents/shown_error.hpp"
@@ -26,6 +27,7 @@ struct Listed : std::reference_wrapper<Torrent const> {
 
     Torrent const* operator->() const { return &get(); }
     PeerCounts const& peers() { return peer_counts ? *peer_counts : peer_counts.emplace(count_peers(get())); }
+    [[nodiscard]] SwarmSize swarm() const { return swarm_size(get(), library.scrapes(), sources.catalogue); }
 };
 
 using Shown = api::TorrentFields;
@@ -107,20 +109,9 @@ api::SaleMode sale_mode(p2p::TradeMode mode) {
     return api::SaleMode::paid;
 }
 
-/// The tracker counts a torrent for us only while it runs. The census has the others.
 std::optional<std::int64_t> member_seeders(Torrent const& torrent, catalogue::Copy& copy) {
-    if (!torrent.members) {
-        return std::nullopt;
-    }
-    if (auto const heads = torrent.members->headcount()) {
-        return heads->seeding;
-    }
-    auto const census = copy.census();
-    auto const mark = torrent.community_mark();
-    if (!census || !mark) {
-        return std::nullopt;
-    }
-    return census->count(tracker::swarm_tag(mark->community, torrent.members->id)).seeding;
+    auto const heads = member_headcount(torrent, copy);
+    return heads ? std::optional<std::int64_t>(heads->seeding) : std::nullopt;
 }
 
 Getters identity_fields() {
@@ -201,6 +192,11 @@ Getters progress_fields() {
         {&Shown::peers_sending, [](Listed& t) { return t.peers().sending; }},
         {&Shown::peers_getting, [](Listed& t) { return t.peers().getting; }},
         {&Shown::web_seeds_sending, [](Listed& t) { return t.peers().web_seeds_sending; }},
+        {&Shown::seeds_connected, [](Listed& t) { return t->status.num_seeds; }},
+        {&Shown::swarm_seeders, [](Listed& t) { return t.swarm().seeders; }},
+        {&Shown::swarm_leechers, [](Listed& t) { return t.swarm().downloaders; }},
+        {&Shown::copies, [](Listed& t) { return copies_field(t); }},
+        {&Shown::tracker_host, [](Listed& t) { return tracker_host_field(t, t.library.scrapes()); }},
     };
 }
 
@@ -210,6 +206,7 @@ Getters choice_fields() {
         {&Shown::wanted, [](Listed& t) { return for_each_file<int>(t, &FileChoice::wanted); }},
         {&Shown::priorities, [](Listed& t) { return for_each_file<api::FilePriority>(t, &FileChoice::priority); }},
         {&Shown::sequential, [](Listed& t) { return t->record.sequential; }},
+        {&Shown::bandwidth_priority, [](Listed& t) { return std::int64_t{t->record.bandwidth_priority}; }},
         {&Shown::download_limit, [](Listed& t) { return t->record.limits.download; }},
         {&Shown::download_limited, [](Listed& t) { return t->record.limits.download_enabled; }},
         {&Shown::upload_limit, [](Listed& t) { return t->record.limits.upload; }},
@@ -257,7 +254,7 @@ Getters detail_fields() {
         {&Shown::peers, [](Listed& t) { return peers_field(t, t.library.trading()); }},
         {&Shown::peer_sources, [](Listed& t) { return peers_from_field(t); }},
         {&Shown::trackers, [](Listed& t) { return trackers_field(t); }},
-        {&Shown::tracker_stats, [](Listed& t) { return tracker_stats_field(t, t.snapshot.network.route); }},
+        {&Shown::tracker_stats, [](Listed& t) { return tracker_stats_field(t, t.snapshot, t.library.scrapes()); }},
         {&Shown::pieces, [](Listed& t) { return pieces_field(t); }},
         {&Shown::events, [](Listed& t) { return events_field(t, t.library.trading()); }},
         {&Shown::piece_origins, [](Listed& t) { return piece_origins_field(t, t.library.trading()); }},

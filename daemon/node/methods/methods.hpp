@@ -53,8 +53,7 @@ void apply_file_choices(api::FileChoices const& choices, Torrent const& torrent,
 [[nodiscard]] std::vector<api::FileStats> file_stats_field(Torrent const& torrent);
 [[nodiscard]] std::vector<api::Peer> peers_field(Torrent const& torrent, p2p::Trading& trading);
 [[nodiscard]] api::PeerSources peers_from_field(Torrent const& torrent);
-[[nodiscard]] std::vector<api::TrackerAddress> trackers_field(Torrent const& torrent);
-[[nodiscard]] std::vector<api::TrackerStats> tracker_stats_field(Torrent const& torrent, http::Route const& route);
+[[nodiscard]] std::optional<double> copies_field(Torrent const& torrent);
 [[nodiscard]] std::string pieces_field(Torrent const& torrent);
 [[nodiscard]] std::vector<api::TorrentEvent> events_field(Torrent const& torrent, p2p::Trading& trading);
 [[nodiscard]] std::string piece_origins_field(Torrent const& torrent, p2p::Trading& trading);

@@ -1,5 +1,6 @@
 #include "quid/daemon/node/torrents/attachments.hpp"
 
+#include "quid/daemon/node/default_trackers.hpp"
 #include "quid/daemon/node/files/access.hpp"
 #include "quid/daemon/node/files/survey.hpp"
 #include "quid/daemon/node/metadata/extension.hpp"
@@ -89,6 +90,7 @@ Result<> Attachments::start(std::filesystem::path const& folder, OnDuplicate on_
     QUID_TRY(engine, TorrentEngine::open(folder, settings_, network_, disk_,
                                          [this](lt::alert const& alert) { listen(alert); }));
     engine_ = std::move(engine);
+    sharing_.emplace(engine_->session());
     return {};
 }
 
@@ -133,8 +135,8 @@ void Attachments::attach(Torrent& torrent) {
         torrent.info = handle->torrent_file(); // one copy is enough
     }
     torrent.resume_saved = wall_clock();
-    push_options(torrent);
     push_trackers(torrent);
+    push_options(torrent);
     sample(torrent);
 }
 
@@ -174,13 +176,14 @@ void Attachments::release(Torrent& torrent) {
     torrent.known_peers = peers_to_remember(torrent, {});
     auto const handle = *std::exchange(torrent.handle, std::nullopt);
     by_handle_.erase(handle);
+    pushed_defaults_.erase(torrent.id);
     engine_->remove(handle);
     torrent.status = {};
     torrent.trading = TradingPhase::open;
     torrent.trade.damage = {};
 }
 
-void Attachments::push_options(Torrent const& torrent) const {
+void Attachments::push_options(Torrent const& torrent) {
     auto const& limits = torrent.record.limits;
     auto const speed = [](bool enabled, std::int64_t limit) {
         return enabled ? static_cast<int>(std::max<std::int64_t>(limit * bytes_per_kb, 1)) : -1;
@@ -193,17 +196,34 @@ void Attachments::push_options(Torrent const& torrent) const {
     torrent.handle->set_flags((torrent.record.sequential ? in_order : lt::torrent_flags_t()) |
                                   discovery_flags(torrent, settings_),
                               in_order | no_public_discovery);
+    if (pushed_defaults_[torrent.id] != std::hash<std::string_view>()(default_trackers_of(torrent))) {
+        push_trackers(torrent);
+    }
 }
 
-void Attachments::push_trackers(Torrent const& torrent) const {
+std::string_view Attachments::default_trackers_of(Torrent const& torrent) const {
+    std::string_view const lines = settings_.default_trackers;
+    return !lines.empty() && takes_default_trackers(torrent, is_member_) ? lines : std::string_view();
+}
+
+void Attachments::push_trackers(Torrent const& torrent) {
+    auto const defaults = default_trackers_of(torrent);
+    pushed_defaults_[torrent.id] = std::hash<std::string_view>()(defaults);
+    Record announced{.trackers = torrent.record.trackers};
+    add_tracker_lines(announced, defaults);
     std::vector<lt::announce_entry> entries;
-    for (auto const& tracker : torrent.record.trackers_by_tier()) {
+    for (auto const& tracker : announced.trackers_by_tier()) {
         if (route_allows(network_.route, tracker.url)) {
             entries.emplace_back(tracker.url).tier = static_cast<std::uint8_t>(std::min(tracker.tier, 255));
         }
     }
 
     torrent.handle->replace_trackers(entries);
+}
+
+void Attachments::share_bandwidth(std::vector<Torrent*> const& torrents) {
+    sharing_->follow(torrents,
+                     network_.alt_speed || settings_.speed_limit_down_enabled || settings_.speed_limit_up_enabled);
 }
 
 void Attachments::push_files(Torrent& torrent) {

@@ -2,6 +2,8 @@
 
 #include "quid/daemon/node/files/libtorrent_disk.hpp"
 #include "quid/daemon/node/members/finder.hpp"
+#include "quid/daemon/node/priorities.hpp"
+#include "quid/daemon/node/scrapes/book.hpp"
 #include "quid/daemon/node/torrent_engine.hpp"
 #include "quid/daemon/node/torrents/inbox.hpp"
 #include "quid/daemon/node/torrents/torrent.hpp"
@@ -17,12 +19,14 @@ public:
     /// Peers have sent metadata that has a magnet link's hash. libtorrent has not seen it.
     using OnMetadata = std::function<void(Torrent&, std::string_view)>;
 
-    /// All four must outlive it.
-    Attachments(Settings const& settings, Network const& network, Inbox& inbox, MemberFinder& finder)
-        : settings_(settings), network_(network), inbox_(inbox), finder_(finder) {}
+    /// The first four must outlive it.
+    Attachments(Settings const& settings, Network const& network, Inbox& inbox, MemberFinder& finder,
+                std::function<bool()> is_member)
+        : settings_(settings), network_(network), inbox_(inbox), finder_(finder), is_member_(std::move(is_member)) {}
     [[nodiscard]] Result<> start(std::filesystem::path const& folder, OnDuplicate on_duplicate, OnMetadata on_metadata);
 
     [[nodiscard]] TorrentEngine& engine() { return *engine_; }
+    [[nodiscard]] ScrapeBook& scrapes() { return scrapes_; }
     [[nodiscard]] Torrent* find(lt::torrent_handle const& handle) const;
     /// By TCP, since uTP may have come through a hole that we made.
     [[nodiscard]] bool has_had_incoming_peer() const { return incoming_peer_seen_ && finder_.has_heard_connection(); }
@@ -37,8 +41,11 @@ public:
     /// Keeps its peers in mind, and saves nothing.
     void release(Torrent& torrent);
 
-    void push_options(Torrent const& torrent) const;
-    void push_trackers(Torrent const& torrent) const;
+    /// Also gives it the default trackers, or takes them away.
+    void push_options(Torrent const& torrent);
+    void push_trackers(Torrent const& torrent);
+    /// Call it each second.
+    void share_bandwidth(std::vector<Torrent*> const& torrents);
     void push_files(Torrent& torrent);
     void dial(Torrent const& torrent) const;
     /// Has it start no trade. True if it can be paused or released, and else the inbox hears when it can.
@@ -54,6 +61,8 @@ public:
 
 private:
     void listen(lt::alert const& alert);
+    void listen_for_scrapes(lt::alert const& alert);
+    [[nodiscard]] std::string_view default_trackers_of(Torrent const& torrent) const;
     void post_metadata(lt::torrent_handle const& handle, std::string metadata);
     void absorb(Torrent& torrent, lt::torrent_status status);
 
@@ -61,9 +70,14 @@ private:
     Network const& network_;
     Inbox& inbox_;
     MemberFinder& finder_;
+    std::function<bool()> is_member_;
     OnDuplicate on_duplicate_;
     OnMetadata on_metadata_;
     std::map<lt::torrent_handle, Torrent*> by_handle_;
+    /// By id, a hash of the default trackers that libtorrent has for each torrent.
+    std::map<std::int64_t, std::size_t> pushed_defaults_;
+    ScrapeBook scrapes_;
+    std::optional<BandwidthSharing> sharing_;
     bool incoming_peer_seen_ = false;
     LibtorrentDisk disk_;
     std::unique_ptr<TorrentEngine> engine_;

@@ -1,6 +1,7 @@
 // Library: its life, its lock and its settings.
 #include "quid/daemon/node/torrents/library.hpp"
 
+#include "quid/daemon/node/blocklist/blocklist.hpp"
 #include "quid/daemon/node/settings/file.hpp"
 
 #include <spdlog/spdlog.h>
@@ -33,6 +34,9 @@ Result<std::unique_ptr<Library>> Library::open(Options const& options) {
     QUID_CHECK(library->attachments_.start(options.folder,
                                            std::bind_front(&Supervisor::merge_duplicates, &library->supervisor_),
                                            std::bind_front(&Supervisor::take_metadata, &library->supervisor_)));
+    // Before any torrent can meet a peer.
+    library->blocklist_ = std::make_unique<Blocklist>(
+        options.folder, [route = options.route] { return route.get(); }, library->engine().session(), options.settings);
     library->finder_.start(library->attachments_.engine());
     library->load();
     library->upkeep_ = std::jthread([raw = library.get()](std::stop_token const& stop) { raw->run(stop); });
@@ -93,6 +97,7 @@ void Library::run(std::stop_token const& stop) {
                 follow_standard_price();
                 rewrite_some_metainfo();
                 supervisor_.tick();
+                attachments_.share_bandwidth(torrents_.queue());
             }
             refresh();
             is_awaited = !awaited_.empty();
@@ -202,6 +207,7 @@ Result<> Library::change_settings(Settings const& settings, std::span<Setting co
     options_.route.set(network_.route);
     options_.bank_route.set(bank_route_of(settings, options_.isolated));
     attachments_.engine().configure(settings, network_);
+    blocklist_->follow(settings);
     configure_network();
     configure_trading();
     for (auto* const torrent : torrents_.queue()) {

@@ -8,6 +8,8 @@
 
 namespace quid::node {
 
+class Blocklist;
+
 /// A copy of what the library knows at one moment. Reading it holds up nothing.
 struct Snapshot {
     /// A torrent may have left libtorrent since, and its handle then throws.
@@ -42,6 +44,8 @@ public:
     [[nodiscard]] p2p::Trading& trading() { return attachments_.engine().trading(); }
     [[nodiscard]] TorrentEngine& engine() { return attachments_.engine(); }
     [[nodiscard]] MemberFinder& finder() { return finder_; }
+    [[nodiscard]] Blocklist& blocklist() { return *blocklist_; }
+    [[nodiscard]] ScrapeBook& scrapes() { return attachments_.scrapes(); }
     [[nodiscard]] http::Route route() const { return options_.route.get(); }
     /// The community's, in credits per GiB. Under the lock it is the one that all torrents have.
     [[nodiscard]] Price standard_price() const { return standard_price_; }
@@ -121,7 +125,9 @@ private:
     Custody custody_{books_, inbox_};
     MemberFinder finder_{options_.community};
     /// After `custody_`, as libtorrent waits for the drives when it stops.
-    Attachments attachments_{options_.settings, network_, inbox_, finder_};
+    Attachments attachments_{options_.settings, network_, inbox_, finder_,
+                             [this] { return options_.community && options_.community(); }};
+    std::unique_ptr<Blocklist> blocklist_;
     Supervisor supervisor_{
         {options_.settings, network_, torrents_, books_, inbox_, custody_, attachments_, hooks_, standard_price_}};
 

@@ -38,7 +38,34 @@ void count_free_bytes(Torrent& torrent, lt::torrent_status const& now) {
 
 } // namespace
 
+/// libtorrent scrapes from each of its addresses and for each hash. One answer speaks for all.
+void Attachments::listen_for_scrapes(lt::alert const& alert) {
+    auto const note = [&](lt::tracker_alert const& about, std::function<void(Scrape&)> change) {
+        inbox_.post({about.handle,
+                     [this, url = std::string(about.tracker_url()), change = std::move(change)](Torrent& torrent) {
+                         scrapes_.edit(torrent.id, url, change);
+                         torrent.touched = wall_clock();
+                     }});
+    };
+    if (auto const* const reply = lt::alert_cast<lt::scrape_reply_alert>(&alert)) {
+        note(*reply, [counts = SwarmCounts{reply->complete, reply->incomplete}](Scrape& scrape) {
+            bool const has_answer = scrape.phase == Scrape::Phase::resting && scrape.problem.empty();
+            if (!has_answer || counts.seeders > scrape.counts.seeders) {
+                scrape.succeed(counts);
+            }
+        });
+    } else if (auto const* const failed = lt::alert_cast<lt::scrape_failed_alert>(&alert);
+               failed != nullptr && failed->error != lt::errors::announce_skipped) {
+        note(*failed, [error = failed->error](Scrape& scrape) {
+            if (scrape.phase == Scrape::Phase::under_way) {
+                scrape.fail({error.message(), ErrorKind::try_again}, error == lt::errors::timed_out);
+            }
+        });
+    }
+}
+
 void Attachments::listen(lt::alert const& alert) {
+    listen_for_scrapes(alert);
     auto const post = [&](lt::torrent_handle const& handle, std::function<void(Torrent&)> take_in) {
         inbox_.post({handle, std::move(take_in)});
     };

@@ -4,6 +4,8 @@
 #include "quid/cashlib/community/invite.hpp"
 #include "quid/cashlib/wallet/phrase.hpp"
 #include "quid/daemon/http/route.hpp"
+#include "quid/daemon/node/blocklist/ranges.hpp"
+#include "quid/daemon/node/scrapes/messages.hpp"
 #include "quid/daemon/node/settings/file.hpp"
 #include "quid/daemon/node/source.hpp"
 #include "quid/daemon/rpc/access.hpp"
@@ -51,6 +53,12 @@ FuzzTarget torrent_target() {
                        [](std::string_view text) { return node::parse_metainfo(to_bytes(as_bytes(text))); });
 }
 
+FuzzTarget swarm_target() {
+    return text_target({"a:1.2.3.4-1.2.3.9\n001.002.003.000 - 001.002.003.255 , 000 , b\n2001:db8::/32\n",
+                        "d5:filesd1:ad8:completei1eee5:flagsd20:min_request_intervali9eee"},
+                       node::parse_blocklist, node::parse_scrape_answer);
+}
+
 FuzzTarget settings_target() {
     return text_target({"max-price = 2048\nspeed-limit-up = 100\nlabel-caps = { films = 5 }\n"},
                        [folder = std::make_shared<TempFolder>()](std::string_view text) {
@@ -93,9 +101,9 @@ FuzzTarget zkp_program_target() {
 } // namespace
 
 FuzzTargets text_fuzz_targets() {
-    return {{"pasted", pasted_target},          {"option", option_target},     {"torrent", torrent_target},
-            {"settings", settings_target},      {"scenario", scenario_target}, {"zkp-values", zkp_values_target},
-            {"zkp-program", zkp_program_target}};
+    return {{"pasted", pasted_target},     {"option", option_target},          {"torrent", torrent_target},
+            {"settings", settings_target}, {"scenario", scenario_target},      {"zkp-values", zkp_values_target},
+            {"swarm", swarm_target},       {"zkp-program", zkp_program_target}};
 }
 
 } // namespace quid::test

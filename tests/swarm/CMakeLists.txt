@@ -1,0 +1,1 @@
+quid_test(swarm quid::local_community quid::node)
