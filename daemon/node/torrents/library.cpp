@@ -3,6 +3,7 @@
 
 #include "quid/daemon/node/blocklist/blocklist.hpp"
 #include "quid/daemon/node/settings/file.hpp"
+#include "quid/daemon/node/torrents/clock_steps.hpp"
 
 #include <spdlog/spdlog.h>
 
@@ -85,12 +86,14 @@ Library::~Library() {
 
 void Library::run(std::stop_token const& stop) {
     auto next_tick = std::chrono::steady_clock::now();
+    ClockSteps clock_steps;
     while (!stop.stop_requested()) {
         inbox_.wait_until(next_tick, stop);
         auto const began = std::chrono::steady_clock::now();
         bool is_awaited = false;
         {
             std::scoped_lock const lock(mutex_);
+            clock_steps.follow(torrents_.queue());
             if (began >= next_tick) {
                 next_tick = began + tick_interval;
                 configure_network();
