@@ -3,6 +3,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/daemon/catalogue/copy/copy.hpp"
+#include "quid/daemon/node/libtorrent_clock.hpp"
 
 #include <libtorrent/announce_entry.hpp>
 
@@ -47,7 +48,7 @@ Announce announce_of(lt::announce_infohash const& state) {
                                                : state.message,
             .seconds_to_next =
                 std::int64_t{std::max(state.next_announce, state.min_announce).time_since_epoch().count()} -
-                lt::total_seconds(lt::clock_type::now().time_since_epoch()),
+                lt::total_seconds(libtorrent_now().time_since_epoch()),
             .seeds = state.scrape_complete,
             .leechers = state.scrape_incomplete,
             .downloads = state.scrape_downloaded};
