@@ -30,6 +30,7 @@ public:
     [[nodiscard]] PieceSet const& have() const { return have_; }
     /// Wanted and missing.
     [[nodiscard]] PieceSet const& needed() const { return needed_; }
+    [[nodiscard]] bool is_wanted(PieceIndex piece) const { return priorities_[position(piece)] > 0; }
     [[nodiscard]] std::int64_t wanted_bytes() const { return wanted_bytes_; }
     [[nodiscard]] std::size_t wanted_pieces() const { return wanted_pieces_; }
 

@@ -270,7 +270,12 @@ std::vector<TorrentId> SeedboxPolicy::watched() const {
 }
 
 Credits seedbox_allowance(std::int64_t size, Price price) {
-    return budget_of({.max_price = price}, TradeMode::paid, size, most_pieces_in(size));
+    // Nobody is there to raise it, so it has more room for rounding than a default budget.
+    constexpr std::int64_t usual_sessions = 16;
+    auto const cost = cost_of(size, price);
+    Credits const rounding{
+        std::min(static_cast<std::int64_t>(most_pieces_in(size)), usual_sessions + count(cost) / 50)};
+    return price == Price::free ? Credits{} : std::min(cost + rounding, Credits::last);
 }
 
 Price opening_price(SeedboxRules const& rules, Price listed) {

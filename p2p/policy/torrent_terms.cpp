@@ -26,10 +26,11 @@ Credits budget_of(TorrentTerms const& terms, TradeMode mode, std::int64_t wanted
     if (terms.budget || mode != TradeMode::paid || terms.max_price == Price::free) {
         return terms.budget.value_or(Credits{});
     }
-    // Each session with a seller can round up by a credit, and buys at least a piece.
-    constexpr std::int64_t usual_sessions = 16;
+    // Each session with a seller can round up by a credit, and buys at least a piece. RoundingMargin makes do with
+    // this.
+    constexpr std::int64_t least_margin = 2;
     auto const cost = cost_of(wanted_bytes, terms.max_price);
-    Credits const rounding{std::min(static_cast<std::int64_t>(wanted_pieces), usual_sessions + count(cost) / 50)};
+    Credits const rounding{std::min(static_cast<std::int64_t>(wanted_pieces), least_margin + count(cost) / 50)};
     return std::min(cost + rounding, terms.default_budget_cap.value_or(Credits::last));
 }
 

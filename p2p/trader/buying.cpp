@@ -144,6 +144,7 @@ void Buying::sign(Instant now, HeldOrder& order) {
     pace.lot_arrived(order.ordering->plan().goods.bytes(), now - order.placed);
     order.ordering->sign(now);
     if (order.ordering->stage() == Ordering::Stage::signing) {
+        last_signed_ = order.ordering->is_barter() ? last_signed_ : now;
         rest_.reason = WaitReason::none;
         progress_.restart(now);
     }
@@ -268,8 +269,12 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
                             short_of_money),
                   std::pair(treasury.tied_up.room_for(member()), WaitReason::coins_tied_up)});
     auto const covered = surplus.bytes_within({}, rate);
-    auto const least = covered < view_.picker.longest_piece() ? least_paid_lot(round) : 0;
-    auto const target = std::max(std::min(next_lot(buying_pace_, round), lot_for_small_coins(rate)), least);
+    auto const least = covered < view_.picker.longest_piece() ? round.rounding.least_lot() : 0;
+    auto target = std::max(std::min(next_lot(buying_pace_, round), lot_for_small_coins(rate)), least);
+    if (target > covered && round.rounding.is_low() && !round.rounding.leads(covered)) {
+        // It may pay nothing in advance, so it takes all that its credits buy.
+        target = std::max(target, std::min(surplus.bytes_within(surplus.due_for(target, rate), rate), stranger_bytes));
+    }
     // The cap makes room by itself within moments, and a full lot then is cheaper than a scrap now.
     if (limit == WaitReason::coins_tied_up && ceiling < target && !is_idle()) {
         return false;
@@ -287,9 +292,18 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     auto goods = view_.engine.describe(pieces);
     auto const bytes = goods.bytes();
     auto const price = surplus.due_for(bytes, rate);
-    if (price > Credits{} && pieces.size() < round.open.count() && bytes + view_.picker.longest_piece() <= least) {
-        round.note(WaitReason::budget_used);
+    RoundingMargin::Lot const lot{.bytes = bytes,
+                                  .price = price,
+                                  .covered_before = covered,
+                                  .covered_after = (surplus + Surplus(price, bytes, rate)).bytes_within({}, rate),
+                                  .is_scrap = pieces.size() < round.open.count() &&
+                                              bytes + view_.picker.longest_piece() <= least};
+    if (!round.rounding.allows(lot)) {
+        round.note(round.rounding.has_leader() ? WaitReason::none : WaitReason::budget_used);
         return false;
+    }
+    if (rate != Price::free) {
+        round.rounding.take(lot);
     }
     round.allowance.left -= price;
     start(now, round, {{}, view_.memo(TradeKind::buy), std::move(goods), rate, price},
@@ -404,12 +418,9 @@ bool Buying::has_room_for(TradeKind kind) const {
            view_.treasury.claims_as_buyer.room_for(member()) > 0 && !view_.engine.is_behind();
 }
 
-// What a session has paid in advance is lost when it ends. A seller could leave after each small lot, and so collect
-// many times the price limit, so after some such losses a credit must buy its worth at once.
-std::int64_t Buying::least_paid_lot(Round const& round) const {
-    return round.rounding_is_used_up
-               ? std::min(Surplus().bytes_within(Credits{1}, view_.terms.max_price), stranger_bytes)
-               : 0;
+bool Buying::is_being_served(Instant now) const {
+    bool const is_buying = in_flight(TradeKind::buy) > 0 || (last_signed_ && now < *last_signed_ + 2s);
+    return is_buying && delivery_time() <= 10s && !is_stalled(now);
 }
 
 Surplus Buying::surplus_with_orders() const {

@@ -42,6 +42,12 @@ public:
     /// The peer owes us a lot, and has sent next to nothing for a while.
     [[nodiscard]] bool is_stalled(Instant now) const { return progress_.silence(now) >= ProgressWatch::patience; }
     [[nodiscard]] bool is_idle() const { return orders_.empty(); }
+    /// An order is under way or has just ended, and the seller is not slow.
+    [[nodiscard]] bool is_being_served(Instant now) const;
+    /// What rounding has paid for beyond the lots ordered so far.
+    [[nodiscard]] std::int64_t bytes_paid_ahead(Price rate) const {
+        return surplus_with_orders().bytes_within({}, rate);
+    }
     [[nodiscard]] bool can_order(Instant now) const { return now >= rest_.until && !books_.empty(); }
     /// We have wanted to order for some seconds, and the seller has sent no tickets.
     [[nodiscard]] bool lacks_tickets(Instant now) const;
@@ -84,7 +90,6 @@ private:
     [[nodiscard]] bool has_room_for(TradeKind kind) const;
     /// How much of our collateral the barters in flight take up.
     [[nodiscard]] Credits staked() const;
-    [[nodiscard]] std::int64_t least_paid_lot(Round const& round) const;
     [[nodiscard]] Surplus surplus_with_orders() const;
     [[nodiscard]] std::int64_t next_lot(LotPace const& pace, Round const& round) const;
     /// The largest lot that lets the wallet spend its small coins first.
@@ -134,6 +139,7 @@ private:
     /// Since when the wallet has put off every setup for this seller's tickets.
     std::optional<Instant> preparing_since_;
     Instant next_barter_;
+    std::optional<Instant> last_signed_;
 };
 
 } // namespace quid::p2p

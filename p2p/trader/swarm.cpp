@@ -232,9 +232,6 @@ Round Swarm::start_round(Instant now, bool is_downloading) const {
         return {PieceSet(picker_->piece_count())};
     }
     Round round{picker_->needed(), market_.allowance(*this)};
-    auto const overpaid = tally_.spent - cost_of(tally_.bought_bytes, terms_.max_price);
-    auto const spare = budget() - cost_of(bytes_to_buy(), terms_.max_price);
-    round.rounding_is_used_up = overpaid + overpaid >= std::max(spare, Credits{16});
     view_->engine.remove_under_way(round.open);
     for (auto const& peer : peers_) {
         if (peer.gives_free) {
@@ -250,7 +247,26 @@ Round Swarm::start_round(Instant now, bool is_downloading) const {
         session->reserve_pieces(round);
         round.sellers += session->is_affordable() && session->on_offer().intersects(picker_->needed()) ? 1 : 0;
     }
+    if (round.sellers > 0) {
+        round.rounding = rounding_for(now, round.open);
+    }
     return round;
+}
+
+RoundingMargin Swarm::rounding_for(Instant now, PieceSet const& open) const {
+    auto const most = budget();
+    RoundingMargin rounding({.margin = most - cost_of(bytes_to_buy(), terms_.max_price),
+                             .overpaid = tally_.spent - cost_of(tally_.bought_bytes, terms_.max_price),
+                             .left = most - spent_or_committed(),
+                             .bytes = bytes_of(open),
+                             .limit = terms_.max_price});
+    for (auto const* const session : sessions_) {
+        if (session->is_affordable() && !session->asks_nothing() && !session->is_doubtful() &&
+            session->buying().is_being_served(now) && session->on_offer().intersects(open)) {
+            rounding.count_session(session->buying().bytes_paid_ahead(*session->price()));
+        }
+    }
+    return rounding;
 }
 
 void Swarm::order_free_lots(Instant now, Round& round) {
@@ -375,13 +391,25 @@ Credits Swarm::budget() const {
     return budget_under(terms_);
 }
 
+std::int64_t Swarm::bytes_to_buy() const {
+    std::int64_t dropped = 0;
+    if (tally_.bought_bytes > 0 && picker_->wanted_pieces() < picker_->piece_count()) {
+        for_each_piece(paid_.among(~picker_->needed()),
+                       [&](PieceIndex piece) { dropped += picker_->is_wanted(piece) ? 0 : picker_->length(piece); });
+    }
+    return terms_.budgeted(picker_->wanted_bytes() + std::min(dropped, tally_.bought_bytes)) +
+           paid_.bytes_allowed_again;
+}
+
 Credits Swarm::budget_under(TorrentTerms const& terms) const {
     if (!picker_) {
         return terms.listed ? budget_of(terms, stance_.mode, terms.listed->bytes, most_pieces_in(terms.listed->bytes))
                             : terms.budget.value_or(Credits{});
     }
-    auto const pieces_again = (paid_.bytes_allowed_again + picker_->longest_piece() - 1) / picker_->longest_piece();
-    return budget_of(terms, stance_.mode, bytes_to_buy(), picker_->wanted_pieces() + pieces_again);
+    auto const bytes = bytes_to_buy();
+    auto const further_bytes = bytes - terms_.budgeted(picker_->wanted_bytes());
+    auto const further_pieces = (further_bytes + picker_->longest_piece() - 1) / picker_->longest_piece();
+    return budget_of(terms, stance_.mode, bytes, picker_->wanted_pieces() + further_pieces);
 }
 
 std::optional<Quote> Swarm::quote() const {

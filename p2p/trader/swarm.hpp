@@ -92,10 +92,10 @@ private:
     void relieve_slow_sellers(Instant now, Round const& round);
     [[nodiscard]] Credits budget_under(TorrentTerms const& terms) const;
     [[nodiscard]] std::optional<Quote> quote() const;
-    /// With what the user allowed to be bought twice.
-    [[nodiscard]] std::int64_t bytes_to_buy() const {
-        return terms_.budgeted(picker_->wanted_bytes()) + paid_.bytes_allowed_again;
-    }
+    /// What the default budget pays for: the wanted pieces, those that were bought and are wanted no more, and what the
+    /// user allowed to be bought twice.
+    [[nodiscard]] std::int64_t bytes_to_buy() const;
+    [[nodiscard]] RoundingMargin rounding_for(Instant now, PieceSet const& open) const;
     void changed();
 
     Market& market_;

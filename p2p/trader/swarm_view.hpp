@@ -6,6 +6,7 @@
 #include "quid/p2p/policy/exposure.hpp"
 #include "quid/p2p/policy/picker.hpp"
 #include "quid/p2p/policy/reputation.hpp"
+#include "quid/p2p/policy/rounding_margin.hpp"
 #include "quid/p2p/policy/wage_guard.hpp"
 #include "quid/p2p/trader/status.hpp"
 #include "quid/p2p/trader/transit.hpp"
@@ -87,8 +88,7 @@ struct Round {
     /// Needed, not to be had for free, and in no exchange.
     PieceSet open;
     Allowance allowance;
-    /// What was paid beyond the price limit, by rounding, is half of what the budget has to spare.
-    bool rounding_is_used_up = false;
+    RoundingMargin rounding;
     std::size_t sellers = 0;
     /// One of our orders is under way, so a session can wait for a lot that suits the coins better.
     bool has_orders = false;

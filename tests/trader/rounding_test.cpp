@@ -1,0 +1,78 @@
+// A default budget has little room for rounding, and a download must end within it.
+#include "quid/tests/support/catch.hpp"
+
+#include "quid/tests/bazaar/bazaar.hpp"
+
+namespace quid::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+TEST_CASE("a small download ends within its default budget, however many sell it") {
+    auto const piece_bytes = GENERATE(as<std::size_t>(), 16 << 10, 512 << 10);
+    auto const price = Price{GENERATE(100, 1024, 1100)};
+    auto const sellers_change = GENERATE(false, true);
+    CAPTURE(piece_bytes, price, sellers_change);
+    constexpr std::int64_t size = 8 * mebibyte;
+    Bazaar bazaar({.pieces = size / piece_bytes, .piece_bytes = piece_bytes, .is_hollow = true});
+    auto& buyer = bazaar.add(1000);
+    buyer.terms = {.price = price, .max_price = price};
+    buyer.start();
+    CHECK(buyer.swarm().budget() == cost_of(size, price) + Credits{2});
+    auto const meet_sellers = [&] {
+        for (int i = 0; i < 10; ++i) {
+            auto& seller = bazaar.add(0);
+            seller.terms.price = price;
+            bazaar.connect(seller.seeding(), buyer).bytes_per_second = 100'000;
+        }
+    };
+    meet_sellers();
+    if (sellers_change) {
+        REQUIRE(bazaar.run_until([&] { return buyer.pieces.any(); }, 100s));
+        std::ranges::for_each(bazaar.pipes, [](Pipe& pipe) { pipe.is_open = false; });
+        meet_sellers();
+    }
+    CHECK(bazaar.run_until([&] { return buyer.is_complete(); }, 300s));
+    CHECK(buyer.tally().spent <= cost_of(size, price) + Credits{2});
+}
+
+TEST_CASE("sellers that each have less than a credit's worth are paid as far as the margin goes") {
+    Bazaar bazaar({.pieces = 64, .piece_bytes = 16 << 10, .is_hollow = true});
+    auto& buyer = bazaar.add(100);
+    buyer.terms = {.price = Price::standard};
+    buyer.start();
+    auto const meet = [&](std::size_t first, std::size_t end) {
+        auto& seller = bazaar.add(0).holding(first, end);
+        seller.terms = {.price = Price::standard, .budget = Credits{}, .barters = false};
+        bazaar.connect(buyer, seller.start());
+    };
+    for (std::size_t first = 0; first < 40; first += 8) {
+        meet(first, first + 8);
+    }
+    bazaar.run_for(30s);
+    CHECK(buyer.pieces.count() == 16);
+    CHECK(buyer.swarm().status().waiting == p2p::WaitReason::budget_used);
+
+    // The last credit was kept for the rest.
+    meet(0, 64);
+    CHECK(bazaar.run_until([&] { return buyer.is_complete(); }));
+    CHECK(buyer.tally().spent == Credits{3});
+}
+
+TEST_CASE("the default budget still counts what was bought and is no longer wanted") {
+    Bazaar bazaar;
+    auto& seller = bazaar.add(0).seeding();
+    auto& buyer = bazaar.add(100).start();
+    bazaar.connect(buyer, seller);
+    for (std::ptrdiff_t const first : {0, 32}) {
+        std::vector<std::uint8_t> priorities(64, 0);
+        std::fill_n(priorities.begin() + first, 32, 1);
+        buyer.swarm().edit_picker().set_priorities(priorities);
+        CHECK(buyer.swarm().budget() <= Credits{first + 32 + 3});
+        bazaar.run_for(10s);
+        CHECK(std::cmp_equal(buyer.pieces.count(), first + 32));
+    }
+}
+
+} // namespace
+} // namespace quid::test
