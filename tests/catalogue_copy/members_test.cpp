@@ -70,15 +70,15 @@ TEST_CASE("a lying entry spends no more than it showed, and captures no public l
         CHECK_THAT(link.at("magnet"), !Catch::Contains("x.quid"));
     }
 
-    // As Sonarr adds it. One credit is listed, and 16 are for rounding.
+    // As Sonarr adds it. One credit is listed, and 2 are for rounding.
     bob.call("torrent-add", {{"filename", bob.quid_json({"search", "small"}).at(0).at("magnet")}});
-    CHECK(bob.field(1, "budget") == 17);
+    CHECK(bob.field(1, "budget") == 3);
     REQUIRE(eventually([&] { return bob.field(1, "spent") > 0 && bob.field(1, "waitReason") == "budget-used"; }));
-    CHECK(bob.field(1, "spent") <= 17);
+    CHECK(bob.field(1, "spent") <= 3);
 
     bob.quid({"add", to_hex(cheap.torrent)});
     CHECK(bob.field(2, "maxPrice") == 100);
-    CHECK(bob.field(2, "budget") == 118);
+    CHECK(bob.field(2, "budget") == 104);
 }
 
 TEST_CASE("what nobody could fetch is not published") {

@@ -156,7 +156,7 @@ TEST_CASE("a torrent's mark, price and budget decide what it may cost") {
     CHECK(p2p::stance_of({.free_rate = 1000}, mark).mode == TradeMode::paid);
 
     CHECK(p2p::budget_of({}, TradeMode::ordinary, gibibyte, 1024) == Credits{0});
-    CHECK(p2p::budget_of({}, TradeMode::paid, gibibyte, 1024) == Credits{1060});
+    CHECK(p2p::budget_of({}, TradeMode::paid, gibibyte, 1024) == Credits{1046});
     CHECK(p2p::budget_of({}, TradeMode::paid, 10, 1) == Credits{2});
     CHECK(p2p::budget_of({.default_budget_cap = Credits{9}}, TradeMode::paid, gibibyte, 1024) == Credits{9});
     CHECK(cost_of(1000 * gibibyte + 1, Price::last) == Credits{1'000'000'000'001});
