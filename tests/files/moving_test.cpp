@@ -8,20 +8,6 @@ namespace {
 
 using std::filesystem::perms;
 
-/// A folder on another file system than the temporary one.
-class FolderInMemory {
-public:
-    FolderInMemory() { REQUIRE(mkdtemp(path_.data()) != nullptr); }
-    FolderInMemory(FolderInMemory const&) = delete;
-    FolderInMemory& operator=(FolderInMemory const&) = delete;
-    ~FolderInMemory() { std::filesystem::remove_all(path_); }
-
-    [[nodiscard]] Path path() const { return path_; }
-
-private:
-    std::string path_ = "/dev/shm/quid-test-XXXXXX";
-};
-
 } // namespace
 
 TEST_CASE("Moves are planned together, and none begins if one would replace a file") {

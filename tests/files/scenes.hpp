@@ -22,6 +22,20 @@ void require_refusal(Outcome const& outcome, std::string const& reason);
 /// The wrapper that starts a daemon with the library of tests/faults.
 [[nodiscard]] CommandLine with_faults(std::string const& variable, Path const& file);
 
+/// A folder on another file system than the temporary one.
+class FolderInMemory {
+public:
+    FolderInMemory() { REQUIRE(mkdtemp(path_.data()) != nullptr); }
+    FolderInMemory(FolderInMemory const&) = delete;
+    FolderInMemory& operator=(FolderInMemory const&) = delete;
+    ~FolderInMemory() { std::filesystem::remove_all(path_); }
+
+    [[nodiscard]] Path path() const { return path_; }
+
+private:
+    std::string path_ = "/dev/shm/quid-test-XXXXXX";
+};
+
 /// A daemon that seeds for free, and one that downloads.
 struct Pair {
     Daemon seeder;
