@@ -27,13 +27,17 @@ std::int64_t RoundingMargin::least_lot() const {
 }
 
 bool RoundingMargin::allows(Lot const& lot) const {
-    if (lot.price == Credits{} || lot.bytes >= books_.bytes || !is_low()) {
+    if (lot.price == Credits{} || !is_low()) {
         return true;
     }
     if (lot.is_scrap) {
         return !has_leader() && spare_after(lot) >= Credits{};
     }
-    return leads(lot.covered_before) || spare_after(lot) >= spare_after({});
+    // Whether the rest then comes from a new session, or from the one that leads.
+    auto const costs_nothing_extra = [&](std::int64_t covered) {
+        return spare_after({lot.bytes + covered, lot.price}) >= spare_after({covered});
+    };
+    return leads(lot.covered_before) || (costs_nothing_extra(0) && costs_nothing_extra(*most_covered_));
 }
 
 void RoundingMargin::take(Lot const& lot) {

@@ -270,10 +270,18 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
                   std::pair(treasury.tied_up.room_for(member()), WaitReason::coins_tied_up)});
     auto const covered = surplus.bytes_within({}, rate);
     auto const least = covered < view_.picker.longest_piece() ? round.rounding.least_lot() : 0;
-    auto target = std::max(std::min(next_lot(buying_pace_, round), lot_for_small_coins(rate)), least);
+    auto const usual = std::min(next_lot(buying_pace_, round), lot_for_small_coins(rate));
+    auto target = std::max(usual, least);
     if (target > covered && round.rounding.is_low() && !round.rounding.leads(covered)) {
-        // It may pay nothing in advance, so it takes all that its credits buy.
-        target = std::max(target, std::min(surplus.bytes_within(surplus.due_for(target, rate), rate), stranger_bytes));
+        // It may pay nothing in advance, so it takes all that its credits buy, unless that is far more than it has
+        // shown it can send.
+        target = std::max(target, std::min(surplus.bytes_within(surplus.due_for(target, rate), rate), max_lot_bytes));
+        if (target > std::max(2 * usual, 2 * mebibyte)) {
+            if (covered < view_.picker.longest_piece()) {
+                return false;
+            }
+            target = covered;
+        }
     }
     // The cap makes room by itself within moments, and a full lot then is cheaper than a scrap now.
     if (limit == WaitReason::coins_tied_up && ceiling < target && !is_idle()) {
@@ -420,7 +428,7 @@ bool Buying::has_room_for(TradeKind kind) const {
 
 bool Buying::is_being_served(Instant now) const {
     bool const is_buying = in_flight(TradeKind::buy) > 0 || (last_signed_ && now < *last_signed_ + 2s);
-    return is_buying && delivery_time() <= 10s && !is_stalled(now);
+    return is_buying && !is_stalled(now);
 }
 
 Surplus Buying::surplus_with_orders() const {

@@ -42,7 +42,7 @@ public:
     /// The peer owes us a lot, and has sent next to nothing for a while.
     [[nodiscard]] bool is_stalled(Instant now) const { return progress_.silence(now) >= ProgressWatch::patience; }
     [[nodiscard]] bool is_idle() const { return orders_.empty(); }
-    /// An order is under way or has just ended, and the seller is not slow.
+    /// An order is under way or has just ended, and the seller has not stalled.
     [[nodiscard]] bool is_being_served(Instant now) const;
     /// What rounding has paid for beyond the lots ordered so far.
     [[nodiscard]] std::int64_t bytes_paid_ahead(Price rate) const {

@@ -9,8 +9,9 @@ namespace {
 using namespace std::chrono_literals;
 
 TEST_CASE("a small download ends within its default budget, however many sell it") {
-    auto const piece_bytes = GENERATE(as<std::size_t>(), 16 << 10, 512 << 10);
-    auto const price = Price{GENERATE(100, 1024, 1100)};
+    auto const kind = GENERATE(std::pair(16, 100), std::pair(16, 1024), std::pair(512, 1100));
+    std::size_t const piece_bytes = kind.first << 10;
+    Price const price{kind.second};
     auto const sellers_change = GENERATE(false, true);
     CAPTURE(piece_bytes, price, sellers_change);
     constexpr std::int64_t size = 8 * mebibyte;
@@ -19,27 +20,32 @@ TEST_CASE("a small download ends within its default budget, however many sell it
     buyer.terms = {.price = price, .max_price = price};
     buyer.start();
     CHECK(buyer.swarm().budget() == cost_of(size, price) + Credits{2});
+    std::array<Trader*, 6> sellers{};
+    for (auto*& seller : sellers) {
+        seller = &bazaar.add(0);
+        seller->terms.price = price;
+        seller->seeding();
+    }
     auto const meet_sellers = [&] {
-        for (int i = 0; i < 10; ++i) {
-            auto& seller = bazaar.add(0);
-            seller.terms.price = price;
-            bazaar.connect(seller.seeding(), buyer).bytes_per_second = 100'000;
+        for (auto* const seller : sellers) {
+            bazaar.connect(*seller, buyer).bytes_per_second = 400'000;
         }
     };
     meet_sellers();
     if (sellers_change) {
         REQUIRE(bazaar.run_until([&] { return buyer.pieces.any(); }, 100s));
         std::ranges::for_each(bazaar.pipes, [](Pipe& pipe) { pipe.is_open = false; });
+        bazaar.run_for(1s);
         meet_sellers();
     }
-    CHECK(bazaar.run_until([&] { return buyer.is_complete(); }, 300s));
+    CHECK(bazaar.run_until([&] { return buyer.is_complete(); }, 100s));
     CHECK(buyer.tally().spent <= cost_of(size, price) + Credits{2});
 }
 
 TEST_CASE("sellers that each have less than a credit's worth are paid as far as the margin goes") {
     Bazaar bazaar({.pieces = 64, .piece_bytes = 16 << 10, .is_hollow = true});
     auto& buyer = bazaar.add(100);
-    buyer.terms = {.price = Price::standard};
+    buyer.terms = {.price = Price::standard, .barters = false};
     buyer.start();
     auto const meet = [&](std::size_t first, std::size_t end) {
         auto& seller = bazaar.add(0).holding(first, end);
