@@ -106,8 +106,7 @@ TEST_CASE("A link that names the community has an ordinary torrent bought and so
     LocalCommunity community;
     auto& seller = community.add_member(0);
     auto& buyer = community.add_member(10);
-    std::ignore = seller.seed(write_noise(seller / "film", 1 << 20),
-                              {"--free", "--private", "--tracker", "http://127.0.0.1:1/a"});
+    std::ignore = seller.seed(write_noise(seller / "film", 1 << 20), {"--free", "--tracker", "http://127.0.0.1:1/a"});
     seller.quid({"set", "1", "--price", "1024"});
     auto const link = fmt::format("{}&x.quid={}&x.price=1024", seller.field(1, "magnetLink").get<std::string>(),
                                   seller.call("wallet-get").at("community").get<std::string>());

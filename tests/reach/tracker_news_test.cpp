@@ -76,7 +76,7 @@ TEST_CASE("An ordinary torrent goes to the member tracker only while it is paid,
     member.quid({"set", "2", "--price", "10", "--free-rate", "10"});
     member.create(write_noise(member / "private", 1000),
                   {"--free", "--private", "--tracker", fmt::format("http://127.0.0.1:{}/announce", free_port())});
-    member.quid({"set", "3", "--price", "10"});
+    CHECK(member.try_quid({"set", "3", "--price", "10"}).status == 1);
     member.create(write_noise(member / "paid", 1000), {"--free"});
     member.quid({"set", "4", "--price", "10"});
     REQUIRE(eventually([&] { return is_announced(4); }));

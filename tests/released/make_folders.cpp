@@ -50,7 +50,7 @@ public:
         for (auto const* const file : {"one.txt", "two.txt", "notes/three.txt"}) {
             write_text(bob_.downloads() / "album" / file, std::string(20'000, file[1]));
         }
-        share(bob_, "album", {"--free", "--private", "--tracker", "http://tracker.invalid/announce"});
+        share(bob_, "album", {"--free", "--tracker", "http://tracker.invalid/announce"});
         bob_.quid(split("set album --skip 2 --high 1 --low 3 --label music --label télé --sequential --down 11 --up 22 "
                         "--ratio 1.25 --seed-time 48h --idle-time 90m --free-rate 33 --max-price 2000 --budget 44 "
                         "--tracker udp://second.invalid:6969",
