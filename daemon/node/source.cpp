@@ -6,6 +6,7 @@
 #include "quid/daemon/node/names/link_selection.hpp"
 #include "quid/daemon/node/names/list_limits.hpp"
 #include "quid/daemon/node/names/meant.hpp"
+#include "quid/daemon/node/private_torrents.hpp"
 #include "quid/p2p/plugin/paid_mark.hpp"
 
 #include <libtorrent/add_torrent_params.hpp>
@@ -109,7 +110,7 @@ Source source_as_given(lt::bdecode_node const& root) {
         std::make_shared<lt::torrent_info>(lt::span<char const>(without_hosts(root)), metainfo_limits, lt::from_span);
     auto record = record_for(info->info_hashes());
     read_hosts(root, record);
-    record.outer_mark = p2p::read_outer_mark(root);
+    record.outer_mark = is_of_private_tracker(*info) ? p2p::OuterMark() : p2p::read_outer_mark(root);
     Imprint imprint{info->comment(), info->creator(), info->creation_date()};
     return {.record = std::move(record), .info = std::move(info), .imprint = std::move(imprint)};
 }

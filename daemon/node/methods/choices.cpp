@@ -2,6 +2,7 @@
 #include "quid/base/text.hpp"
 #include "quid/daemon/node/default_trackers.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
+#include "quid/daemon/node/private_torrents.hpp"
 
 #include <netdb.h>
 
@@ -95,6 +96,16 @@ void apply_amount(api::Resettable<std::int64_t> const& choice, std::optional<Amo
 void apply_money(Choices const& choices, Torrent const& torrent, MoneyChoices& money) {
     if (choices.free_rate && *choices.free_rate && torrent.community_mark()) {
         api::refuse(&Choices::free_rate, "is only for ordinary torrents, and this one was made to be sold");
+    }
+    // What an earlier version stored may stay, since some programs send all of a torrent's values with each change.
+    auto const is_new = [](api::Resettable<std::int64_t> const& choice, auto const& stored) {
+        return choice && *choice && *choice != as_number(stored);
+    };
+    if ((is_new(choices.price, money.price) || is_new(choices.free_rate, money.free_rate)) && torrent.info &&
+        is_of_private_tracker(*torrent.info)) {
+        throw rpc::BadArgument(fmt::format("{} belongs to a private tracker, which would ban you for cutting off its "
+                                           "peers: it takes no price and no priority mode",
+                                           torrent.name()));
     }
     apply_amount(choices.price, money.price);
     apply_amount(choices.max_price, money.max_price);

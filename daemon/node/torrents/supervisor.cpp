@@ -3,6 +3,7 @@
 #include "quid/daemon/node/files/access.hpp"
 #include "quid/daemon/node/files/survey.hpp"
 #include "quid/daemon/node/names/link_selection.hpp"
+#include "quid/daemon/node/private_torrents.hpp"
 #include "quid/daemon/node/torrents/queue.hpp"
 #include "quid/daemon/node/torrents/resume_data.hpp"
 
@@ -171,12 +172,19 @@ void Supervisor::adopt_metadata(Torrent& torrent, lt::torrent_info const& info) 
 }
 
 void Supervisor::adopt_metadata(Torrent& torrent, Source const& source) {
+    bool const is_private = is_of_private_tracker(*source.info);
+    if (is_private && torrent.record.is_seedbox_choice) {
+        return refuse(torrent, {"it belongs to a private tracker, so the seedbox cannot sell it"});
+    }
     auto const old_key = torrent.record.key;
     auto const key = key_with_history(old_key, source.record.hashes);
     parts_.books.store.save_metainfo(key, source.metainfo);
     parts_.books.update(torrent, [&](Record& record) {
         record.key = key;
         record.hashes = source.record.hashes;
+        if (is_private && stop_selling(record)) {
+            spdlog::warn("{} turns out to belong to a private tracker, so it is not sold", torrent.name());
+        }
         if (!record.link_files.empty()) {
             record.files = choices_of_link(std::exchange(record.link_files, {}), real_files(*source.info).size());
         }
