@@ -117,25 +117,61 @@ void print_cost(rpc::Client const& daemon, api::TorrentSummary const& added) {
     }
 }
 
-Result<> add_a_torrent(Arguments const& arguments) {
-    auto const choices = chosen_options(arguments);
-    QUID_TRY(source, source_argument(*arguments.text("SOURCE")));
-    api::AddTorrent request{source, choices, arguments.path("--save")};
-    if (arguments.has("--paused") || arguments.has("--wait")) {
-        request.paused = arguments.has("--paused");
-    }
-    rpc::Client const daemon(arguments.dir());
+Result<api::TorrentSummary> add_one_torrent(rpc::Client const& daemon, api::AddTorrent request,
+                                            std::string const& typed) {
+    QUID_TRY(source, source_argument(typed));
+    request.source = std::move(source);
     QUID_TRY(reply, daemon.call(request));
     auto const torrent = reply.torrent();
     if (reply.added) {
         say("Added {} as torrent {}", torrent.name, torrent.id);
     } else {
-        QUID_CHECK(daemon.call(api::SetTorrents{torrent.id, choices}));
+        QUID_CHECK(daemon.call(api::SetTorrents{torrent.id, request.choices}));
         QUID_TRY(known, get_torrents(daemon, torrent.id, {&api::TorrentFields::folder}));
         say("{} is already torrent {}, in {}", torrent.name, torrent.id, known.at(0).folder);
     }
     print_cost(daemon, torrent);
-    return arguments.has("--wait") ? wait_for_download(daemon, torrent) : Result<>();
+    return torrent;
+}
+
+/// Among many sources, a complaint must say which one it is about.
+void warn_of_source(std::string const& typed, Error const& error) {
+    constexpr std::size_t longest = 100;
+    warn_user(error.message.find(typed) != std::string::npos
+                  ? error.message
+                  : fmt::format("{}: {}", typed.substr(0, longest), error.message));
+}
+
+Result<> add_torrents(Arguments const& arguments) {
+    api::AddTorrent request{{}, chosen_options(arguments), arguments.path("--save")};
+    if (arguments.has("--paused") || arguments.has("--wait")) {
+        request.paused = arguments.has("--paused");
+    }
+    rpc::Client const daemon(arguments.dir());
+    auto const sources = arguments.all("SOURCE");
+    if (sources.size() == 1) {
+        QUID_TRY(torrent, add_one_torrent(daemon, request, sources.front()));
+        return arguments.has("--wait") ? wait_for_download(daemon, torrent) : Result<>();
+    }
+
+    QUID_CHECK(get_torrents(daemon, api::Selection(), {&api::TorrentFields::id}));
+    std::size_t failures = 0;
+    std::vector<api::TorrentSummary> awaited;
+    for (auto const& typed : sources) {
+        if (auto const torrent = add_one_torrent(daemon, request, typed); !torrent) {
+            warn_of_source(typed, torrent.error());
+            ++failures;
+        } else if (arguments.has("--wait")) {
+            awaited.push_back(*torrent);
+        }
+    }
+    for (auto const& torrent : awaited) {
+        if (auto const outcome = wait_for_download(daemon, torrent); !outcome) {
+            warn_of_source(torrent.name, outcome.error());
+            ++failures;
+        }
+    }
+    return failures == 0 ? Result<>() : fail("{} of the {} torrents failed", failures, sources.size());
 }
 
 api::CreateTorrent creation_request(Arguments const& arguments) {
@@ -243,6 +279,9 @@ Result<> create_a_torrent(Arguments const& arguments) {
     if (made.notice) {
         say("{}", *made.notice);
     }
+    if (price && request.is_private && !request.trackers.empty()) {
+        say("Only members can download it. Do not upload it to a private tracker: for that, create it with --free.");
+    }
     if (price && !request.free) {
         say("To list it in your community's catalogue, run `quid publish {}`. Or give members this link:",
             made.summary.id);
@@ -322,13 +361,14 @@ Result<> inspect_a_torrent(Arguments const& arguments) {
 } // namespace
 
 void add_adding_commands(Command& quid) {
-    auto& add = quid.subcommand("add", "Download a torrent, or seed data that you have")
-                    .argument("SOURCE", "A hash from the catalogue, a magnet link, or a .torrent file or its URL")
+    auto& add = quid.subcommand("add", "Download torrents, or seed data that you have")
+                    .argument("SOURCE", "A hash from the catalogue, a magnet link, or a .torrent file or its URL",
+                              Given::at_least_once)
                     .with_dir()
                     .option("--save", "FOLDER", "Where the data goes or lies (default: the setting download-dir)")
                     .flag("--wait", "Show a progress bar, and return when the data is complete")
                     .flag("--paused", "Do not start it");
-    takes_choices(add).runs(add_a_torrent);
+    takes_choices(add).runs(add_torrents);
     quid.subcommand("create", "Make a torrent of a file or folder, and seed it")
         .argument("PATH", "What to share")
         .with_dir()
