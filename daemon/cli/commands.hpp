@@ -14,6 +14,7 @@ void add_sim_commands(Command& quid);
 void add_daemon_command(Command& quid);
 void add_repair_command(Command& quid);
 void add_adding_commands(Command& quid);
+void add_import_command(Command& quid);
 void add_catalogue_commands(Command& quid);
 void add_listing_commands(Command& quid);
 void add_changing_commands(Command& quid);

@@ -5,6 +5,7 @@ int main(int argc, char** argv) {
     Command quid{"quid", "A BitTorrent client in which seeding pays"};
     add_daemon_command(quid);
     add_adding_commands(quid);
+    add_import_command(quid);
     add_catalogue_commands(quid);
     add_listing_commands(quid);
     add_changing_commands(quid);

@@ -4,6 +4,7 @@
 #include "quid/daemon/node/blocklist/blocklist.hpp"
 #include "quid/daemon/node/catalogue/steward.hpp"
 #include "quid/daemon/node/creation.hpp"
+#include "quid/daemon/node/importing/imports.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/metrics.hpp"
 #include "quid/daemon/node/patron/patron.hpp"
@@ -26,6 +27,7 @@ struct Node::Parts {
     std::unique_ptr<Library> library;
     http::Client web;
     Creations creations;
+    Imports imports{*library};
     WatchFolder watch_folder;
     catalogue::Copy& catalogue;
     Steward steward;
@@ -51,6 +53,7 @@ void Node::add_methods(rpc::Methods& methods) {
     add_listing_method(methods, *parts_->library, parts_->earnings, parts_->catalogue);
     add_adding_methods(methods, *parts_->library, parts_->web, parts_->creations, parts_->catalogue);
     add_catalogue_methods(methods, *parts_->library, parts_->catalogue, parts_->steward);
+    parts_->imports.add_methods(methods);
     add_action_methods(methods, *parts_->library);
     add_file_methods(methods, *parts_->library);
     add_ban_methods(methods, *parts_->library);

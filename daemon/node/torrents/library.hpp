@@ -9,6 +9,7 @@
 namespace quid::node {
 
 class Blocklist;
+struct Newcomer;
 
 /// A copy of what the library knows at one moment. Reading it holds up nothing.
 struct Snapshot {
@@ -63,6 +64,10 @@ public:
     /// says that it was made from its files, which were read from that date on. One that is there then takes their
     /// place. One that was the seedbox's has no choices of the user's yet, so it takes these, except for its folder.
     [[nodiscard]] Result<Added> add(Source source, Edit const& choose, std::optional<Instant> hashed_since = {});
+    /// Stores these in one go, and runs no script. Returns for each whether it was new, or showed where the data of
+    /// one is that an earlier import could not find. `scratch` is a folder within the daemon's.
+    [[nodiscard]] std::vector<bool> take(std::span<Newcomer> newcomers, std::filesystem::path const& scratch);
+    [[nodiscard]] std::vector<bool> would_take(std::span<Newcomer const> newcomers);
     /// Returns the files that were to be deleted, and were kept as not the torrent's alone.
     [[nodiscard]] Result<std::vector<std::filesystem::path>> remove(Select const& select, bool with_data);
     /// Begins all the moves, or none. A move that fails at once is the call's failure.
@@ -106,6 +111,8 @@ private:
     [[nodiscard]] Torrent* find_any(InfoHashes const& hashes);
     [[nodiscard]] Added merge(Torrent& torrent, Source const& source, bool has_its_data, Edit const& choose);
     void apply(Torrent& torrent, Record const& before);
+    void store_newcomers(std::vector<Newcomer*> const& newcomers);
+    void relocate(Torrent& torrent, Newcomer const& newcomer);
     void configure_network();
     void configure_trading();
     void follow_standard_price();

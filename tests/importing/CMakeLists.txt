@@ -1,0 +1,1 @@
+quid_test(importing quid::harness quid::plain_client quid::node)
