@@ -38,7 +38,7 @@ QStringList sources_of(QStringList const& arguments) {
     return sources;
 }
 
-int run_window(Launch const& launch, QStringList const& sources) {
+int run_window(Launch const& launch, QStringList const& sources, bool in_background) {
     if (auto const made = make_private_folder(launch.folder); !made) {
         std::cerr << "quid-gui: " << made.error().message << '\n';
         return 1;
@@ -52,7 +52,7 @@ int run_window(Launch const& launch, QStringList const& sources) {
     MainWindow window(daemon, preferences);
     listen_for_handovers(launch.folder, window, [&](QStringList const& more) { window.take(more); });
     daemon.open(preferences.is_on(Preferences::use_remote) ? preferences.remote() : std::nullopt);
-    window.take(sources);
+    in_background&& sources.isEmpty() ? window.stay_in_background() : window.take(sources);
     return QApplication::exec();
 }
 
@@ -73,6 +73,7 @@ int run_program(int argc, char** argv) {
                        {"version", "Show the version."},
                        {"dir", "The folder of the daemon and its wallet.", "folder", rpc::default_folder().c_str()},
                        {"bank", "Open only the operator's window, on the bank in this folder.", "folder"},
+                       {"background", "Start in the tray, as at login."},
                        {"isolated", "If a daemon has to be started, keep it to loopback."}});
     parser.addPositionalArgument("torrents", "Torrent files, magnet links, or an invite or gift link.",
                                  "[torrents...]");
@@ -94,8 +95,9 @@ int run_program(int argc, char** argv) {
     }
     Launch const launch{(QApplication::applicationDirPath() + "/quid").toStdString(),
                         std::filesystem::absolute(parser.value("dir").toStdString()), parser.isSet("isolated")};
-    return parser.isSet("bank") ? run_bank_window(launch, parser.value("bank"))
-                                : run_window(launch, sources_of(parser.positionalArguments()));
+    return parser.isSet("bank")
+               ? run_bank_window(launch, parser.value("bank"))
+               : run_window(launch, sources_of(parser.positionalArguments()), parser.isSet("background"));
 }
 
 } // namespace

@@ -63,9 +63,9 @@ void open_patron_limits(QWidget* parent, DaemonMirror& daemon) {
         form.section(Words::tr("Beside the torrents that you name"));
         form.flag(setting(&Settings::patron_catalogue), Words::tr("&Look after the catalogue's rare torrents"));
         form.number(setting(&Settings::patron_most_seeders), Words::tr("With at &most"),
-                    {1, 1e6, Words::tr("seeders")});
+                    range_of(&Settings::patron_most_seeders, Words::tr("seeders")));
         form.number(setting(&Settings::patron_least_age_days), Words::tr("Listed for at l&east"),
-                    {0, 1e6, Words::tr("days")});
+                    range_of(&Settings::patron_least_age_days, Words::tr("days")));
     };
     open_agent_limits(parent, daemon, Words::tr("What the patron may spend"), &Settings::patron, fill);
 }

@@ -1,6 +1,7 @@
 #include "quid/gui/agents/agent_page.hpp"
 
 #include "quid/gui/wallet/welcome_dialog.hpp"
+#include "quid/gui/widgets/folding_row.hpp"
 
 #include <QHeaderView>
 #include <QPushButton>
@@ -29,24 +30,31 @@ AgentPage::AgentPage(DaemonMirror& daemon, Preferences& preferences, Description
 }
 
 void AgentPage::arrange(std::initializer_list<Figure*> figures, Table* table, QLayout* actions) {
-    auto* const summary = row({}, 18);
-    for (auto* const figure : figures) {
-        summary->addWidget(figure, 1);
+    std::array const halves{row({}, 18), row({}, 18)};
+    for (std::size_t place = 0; auto* const figure : figures) {
+        halves.at(place++ / 2)->addWidget(figure, 1);
     }
+    auto* const summary = column({folding_row({{halves[0], 2}, {halves[1], halves[1]->count()}}, 18)});
     table->setSelectionMode(QAbstractItemView::SingleSelection);
     table->header()->setSortIndicator(-1, Qt::AscendingOrder);
     table->setSortingEnabled(true);
     auto* const rule = new QWidget;
     rule->setObjectName("rule");
     rule->setFixedHeight(1);
+    table->setMinimumHeight(fontMetrics().height() * 8);
     story_->setMinimumHeight(fontMetrics().height() * 2);
-    addWidget(panel(
+    addWidget(scrolling(panel(
         column({row({heading(description_.title, 1.4), state_, stretch, row({settings_, switch_off_, switch_on_})}, 14),
                 status_,
                 card(summary, 16),
-                {card(column({{table, 1}, rule, panel(row({{story_, 1}, actions}, 14), 10)}, 0), 4), 1}},
+                {card(column({{table, 1},
+                              rule,
+                              panel(column({folding_row({{story_, 1}, row({actions, stretch})}, 10, 100)}), 10)},
+                             0),
+                      4),
+                 1}},
                12),
-        16));
+        16)));
     follow_daemon();
 }
 

@@ -55,11 +55,11 @@ PatronPage::PatronPage(DaemonMirror& daemon, Preferences& preferences)
               "Only those who have the data earn it. You store none of it."),
            &api::Settings::patron, open_patron_limits}),
       table_(new Table(tr("The patron's torrents"), {{tr("Name")},
-                                                     {tr("Last round"), 20},
-                                                     {tr("Size"), 10, true},
+                                                     {tr("Last round"), 20, false, 3},
+                                                     {tr("Size"), 10, true, 1},
                                                      {tr("Seeders"), 9, true},
-                                                     {tr("Rounds"), 9, true},
-                                                     {tr("Paid"), 9, true}})),
+                                                     {tr("Rounds"), 9, true, 2},
+                                                     {tr("Spent"), 9, true}})),
       round_(button(
           tr("Hold a round now"),
           [this, &daemon] { daemon.change(api::HoldPatronRound{table_->selected_keys().value(0).toStdString()}); })),
@@ -92,10 +92,10 @@ void PatronPage::show_status(Result<api::PatronStatus> const& status) {
                  tr("of %1 in %2").arg(number_text(status_.budget), period_text(status_.period_seconds)));
     paid_->say(credits_text(status_.paid), tr("since the start"));
     auto const torrents = std::ssize(status_.torrents);
-    count_->say(torrents == 1 ? tr("1 torrent") : tr("%1 torrents").arg(number_text(torrents)),
-                !status_.follows_catalogue ? tr("only those that you name")
-                : status_.too_new > 0      ? tr("and %1 more when they are older").arg(number_text(status_.too_new))
-                                           : tr("with the catalogue's rare ones"));
+    count_->say(torrents_text(torrents), !status_.follows_catalogue ? tr("only those that you name")
+                                         : status_.too_new > 0
+                                             ? tr("and %1 more when they are older").arg(number_text(status_.too_new))
+                                             : tr("with the catalogue's rare ones"));
     std::vector<Table::Row> rows;
     std::ranges::transform(status_.torrents, std::back_inserter(rows), ward_row);
     table_->show_rows(rows);
@@ -111,13 +111,15 @@ std::optional<api::PatronTorrent> PatronPage::chosen() const {
 void PatronPage::show_torrent() {
     auto const torrent = chosen();
     tell_story(torrent ? patron_story(*torrent) : tr("Select a torrent to see what its seeders earn."));
-    round_->setEnabled(torrent && status_.is_enabled && !torrent->is_in_round);
+    round_->setEnabled(torrent && status_.is_enabled && !torrent->is_in_round &&
+                       torrent->purse <= status_.budget - status_.spent);
     remove_->setEnabled(torrent.has_value());
 }
 
 void PatronPage::add_torrent() {
-    ask_text(window(), tr("Name a torrent"), tr("Its magnet link or its hash. In Browse, “Copy link” gives you one."),
-             tr("Look after it"), [this](Dialog& dialog, QString const& torrent) {
+    ask_text(window(), tr("Name a torrent"),
+             tr("Its magnet link or its hash. In Browse, “Copy magnet link” gives you one."), tr("Look after it"),
+             [this](Dialog& dialog, QString const& torrent) {
                  dialog.submit(daemon(), api::AddToPatron{torrent.toStdString()},
                                [this](api::PatronTorrent const&) { question_.ask(); });
              });

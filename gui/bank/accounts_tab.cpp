@@ -1,5 +1,6 @@
 #include "quid/daemon/rpc/schema/books.hpp"
 #include "quid/gui/bank/bank_tabs.hpp"
+#include "quid/gui/widgets/folding_row.hpp"
 #include "quid/gui/widgets/form.hpp"
 #include "quid/gui/widgets/table.hpp"
 
@@ -51,7 +52,9 @@ public:
         table_->sortByColumn(0, Qt::AscendingOrder);
         auto* const to_all = button(tr("Grant to all…"), [this] { grant({"all"}, tr("every active account")); });
         to_all->setIcon(icon(Glyph::gift));
-        auto* const tools = row({{search_, 1000}, stretch, grant_, freeze_, pardon_, close_, reissue_, to_all});
+        auto* const tools = column({folding_row(
+            {{row({{search_, 1000}, stretch, to_all}), 1}, row({grant_, freeze_, pardon_, close_, reissue_, stretch})},
+            8, 130)});
         setLayout(column({{card(tools_above(tools, table_), 4), 1},
                           paragraph(tr("“At the bank” is not what a member has. Wallets hold coins too, and the bank "
                                        "cannot tell which of those are spent."),
@@ -80,7 +83,7 @@ private:
         }
         table_->set_placeholder(accounts_.empty() ? tr("Nobody has joined yet. Make an invite.")
                                                   : tr("No number or note matches your search."));
-        table_->setColumnHidden(table_->columnCount() - 1, std::ranges::none_of(accounts_, &api::BankAccount::debt));
+        table_->show_column(table_->columnCount() - 1, std::ranges::any_of(accounts_, &api::BankAccount::debt));
         table_->show_rows(rows);
         offer_actions();
     }
@@ -103,7 +106,7 @@ private:
         freeze_->setEnabled(account && account->state == api::AccountState::active);
         pardon_->setEnabled(account && account->state != api::AccountState::active);
         close_->setEnabled(account && account->state != api::AccountState::closed);
-        reissue_->setEnabled(account.has_value());
+        reissue_->setEnabled(account && account->state != api::AccountState::revoked && account->debt == 0);
     }
 
     void grant_to_selected() {
@@ -116,7 +119,7 @@ private:
         auto* const dialog = new Dialog(window(), tr("Grant credit"));
         auto* const credit = number_box({}, {1, credits_range().most, tr("credits")}, 1000);
         auto* const form = form_layout();
-        add_field(form, tr("&Credit"), credit);
+        add_field(form, tr("&Amount"), credit);
         dialog->set_width(64);
         dialog->arrange(
             column(
@@ -159,12 +162,12 @@ private:
     QLineEdit* search_ = search_box(tr("Search accounts"));
     Table* table_ = new Table(tr("Accounts"), {{tr("Account"), 9},
                                                {tr("Note")},
-                                               {tr("State"), 9},
-                                               {tr("Last seen"), 13},
+                                               {tr("Status"), 9},
+                                               {tr("Last seen"), 13, false, 3},
                                                {tr("Granted"), 11, true},
-                                               {tr("Earned"), 11, true},
-                                               {tr("Withdrawn"), 11, true},
-                                               {tr("Returned"), 11, true},
+                                               {tr("Earned"), 11, true, 4},
+                                               {tr("Withdrawn"), 11, true, 2},
+                                               {tr("Returned"), 11, true, 1},
                                                {tr("At the bank"), 12, true},
                                                {tr("Debt"), 7, true}});
     QPushButton* grant_ = button(tr("Grant…"), [this] { grant_to_selected(); });

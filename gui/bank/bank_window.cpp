@@ -35,7 +35,6 @@ BankWindow::BankWindow(QWidget* parent, std::filesystem::path const& program, QS
          {tabs_, 1}},
         10));
     layout()->setContentsMargins(16, 16, 16, 16);
-    setMinimumWidth(letters(142));
     resize(QSize(letters(160), fontMetrics().height() * 44).boundedTo(screen()->availableSize() * 0.96));
 
     connect(tabs_, &QTabWidget::currentChanged, this, start_afresh);

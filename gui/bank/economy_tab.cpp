@@ -67,7 +67,7 @@ private:
         members_->say(number_text(economy.members), tr("%1 seen in the last week").arg(number_text(economy.seen)));
         granted_->say(credits_text(economy.granted), tr("all that was ever granted"));
         turnover_->say(credits_text(turnover), tr("earned in the time shown"));
-        price_->say(credits_text(economy.standard_price), tr("for a GiB"));
+        price_->say(credits_text(economy.standard_price), tr("per GiB"));
     }
 
     Notice* warning_ = new Notice;

@@ -98,9 +98,11 @@ private:
     }
 
     std::vector<api::BankInvite> invites_;
-    Table* table_ =
-        new Table(tr("Invites"),
-                  {{tr("Invite"), 9}, {tr("Note")}, {tr("State"), 24}, {tr("Expires"), 20}, {tr("Credit"), 11, true}});
+    Table* table_ = new Table(tr("Invites"), {{tr("Invite"), 9},
+                                              {tr("Note")},
+                                              {tr("Status"), 24},
+                                              {tr("Expires"), 20, false, 1},
+                                              {tr("Credits"), 11, true}});
     QPushButton* withdraw_ = button(tr("Withdraw…"), [this] { withdraw(); });
 };
 

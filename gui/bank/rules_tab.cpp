@@ -114,7 +114,7 @@ private:
                    : Draft{true, standard_price_, 7 * day, true, 30 * day},
             [](Form& form, Draft& draft) {
                 form.flag(editable(draft.is_on), tr("&Pay an allowance"));
-                form.number(editable(draft.credit), tr("&Credit"), {1, credits_range().most, tr("credits")});
+                form.number(editable(draft.credit), tr("&Amount"), {1, credits_range().most, tr("credits")});
                 form.period(editable(draft.every), tr("&Once in"), std::chrono::seconds(1));
                 form.flag(editable(draft.needs_visit), tr("Only to members who were &seen lately"));
                 form.period(editable(draft.seen_within), tr("Seen &within"), std::chrono::seconds(1));
@@ -156,10 +156,10 @@ private:
 
     void edit_inviting() {
         edit<InvitingTerms>(
-            tr("Invites by members"), {true, inviting_.least, inviting_.fee},
+            tr("Invites by members"), {true, std::max<std::int64_t>(inviting_.least, 1), inviting_.fee},
             [](Form& form, InvitingTerms& draft) {
                 form.flag(editable(draft.is_allowed), tr("&Members may pay for a friend's invite"));
-                form.number(editable(draft.least), tr("They pay at &least"), credits_range());
+                form.number(editable(draft.least), tr("They pay at &least"), {1, credits_range().most, tr("credits")});
                 form.number(editable(draft.fee), tr("The community &keeps"), credits_range());
                 form.hint(tr("The rest is the newcomer's first credit. You are not told who paid."));
             },

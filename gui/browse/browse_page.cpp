@@ -41,7 +41,7 @@ QComboBox* order_choice() {
 
 BrowsePage::BrowsePage(DaemonMirror& daemon, CommunityWatch& community, Preferences& preferences)
     : daemon_(daemon), community_(community), words_(search_box(tr("Search the catalogue"))),
-      filters_(new TagChips(letters(90), true, [this](std::string const& tag) { filter_by(tag, false); })),
+      filters_(new TagChips(letters(66), true, [this](std::string const& tag) { filter_by(tag, false); })),
       count_(label({}, Tone::muted)), only_ours_(new QCheckBox(tr("Published by &me"))), order_(order_choice()),
       trouble_(new Notice), list_(new CatalogueList(daemon)), pane_(new EntryPane(daemon)),
       join_(button(
@@ -86,19 +86,28 @@ BrowsePage::BrowsePage(DaemonMirror& daemon, CommunityWatch& community, Preferen
 QWidget* BrowsePage::lay_out_catalogue() {
     words_->setMaximumWidth(letters(64));
     words_->setToolTip(tr("Searches on this computer. Nobody learns what you look for."));
-    auto* const divider = new QWidget;
-    divider->setObjectName("rule");
-    divider->setFixedWidth(1);
+    divider_ = new QWidget;
+    divider_->setObjectName("rule");
+    divider_->setMinimumSize(1, 1);
+    list_and_pane_ = row({{list_, 1}, divider_, pane_}, 0);
     results_->addWidget(no_entries_);
-    results_->addWidget(panel(row({{list_, 1}, divider, pane_}, 0)));
-    auto* const tools =
-        row({{words_, 1000}, count_, stretch, only_ours_, label(tr("Sort by"), Tone::muted), order_}, 12);
+    results_->addWidget(panel(list_and_pane_));
+    auto* const tools = folding_row({{row({{words_, 1000}, count_, stretch}, 12), 1},
+                                     row({only_ours_, stretch, label(tr("Sort by"), Tone::muted), order_}, 12)},
+                                    8, 95);
     return panel(column({new CommunityHeader(daemon_, community_),
                          trouble_,
                          column({tools, filters_}),
                          {card(column({results_}), 4), 1}},
                         12),
                  16);
+}
+
+void BrowsePage::resizeEvent(QResizeEvent* event) {
+    bool const is_narrow = width() < letters(120);
+    list_and_pane_->setDirection(is_narrow ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
+    pane_->set_flat(is_narrow);
+    QStackedWidget::resizeEvent(event);
 }
 
 void BrowsePage::showEvent(QShowEvent* event) {
@@ -192,7 +201,7 @@ void BrowsePage::show_results() {
     auto const& entries = list_->entries();
     auto const& catalogue = entries.catalogue();
     auto const found = entries.problem().isEmpty() ? entries.rowCount({}) : 0;
-    auto const all = catalogue.entries == 1 ? tr("1 torrent") : tr("%1 torrents").arg(number_text(catalogue.entries));
+    auto const all = torrents_text(catalogue.entries);
     count_->setText(catalogue.entries == 0       ? QString()
                     : found == catalogue.entries ? all
                                                  : tr("%1 of %2").arg(number_text(found), all));
@@ -247,3 +256,4 @@ void BrowsePage::show_absence() {
 } // namespace quid::gui
 
 #include "moc_browse_page.cpp"
+#include "quid/gui/widgets/folding_row.hpp"

@@ -29,6 +29,7 @@ Q_SIGNALS:
 
 private:
     void showEvent(QShowEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
     [[nodiscard]] QWidget* lay_out_catalogue();
     void take_words(QString const& typed);
@@ -63,6 +64,8 @@ private:
     EmptyState* no_member_;
     EmptyState* no_entries_;
     QStackedWidget* results_;
+    QWidget* divider_ = nullptr;
+    QBoxLayout* list_and_pane_ = nullptr;
 };
 
 } // namespace quid::gui

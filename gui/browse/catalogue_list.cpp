@@ -25,7 +25,7 @@ CatalogueList::CatalogueList(DaemonMirror& daemon) : model_(new CatalogueModel(d
     setRootIsDecorated(false);
     setItemsExpandable(false);
     setTextElideMode(Qt::ElideMiddle);
-    shape_columns(*this, model_->headings());
+    new Columns(*this, model_->headings());
     setSelectionMode(SingleSelection);
     setVerticalScrollMode(ScrollPerItem);
     header()->setSectionsClickable(true);

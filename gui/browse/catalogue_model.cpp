@@ -4,8 +4,8 @@ namespace quid::gui {
 
 CatalogueModel::CatalogueModel(DaemonMirror& daemon, QObject* parent)
     : QAbstractTableModel(parent), daemon_(daemon),
-      headings_{{tr("Name")},           {tr("Size"), 11, true},   {tr("Date"), 12, true},
-                {tr("Cost"), 10, true}, {tr("Seeders"), 9, true}, {tr("Demand"), 9, true}} {}
+      headings_{{tr("Name")},           {tr("Size"), 11, true, 3}, {tr("Date"), 13, true, 1},
+                {tr("Cost"), 10, true}, {tr("Seeders"), 9, true},  {tr("Demand"), 9, true, 2}} {}
 
 api::CatalogueEntry const* CatalogueModel::entry(int row) const {
     auto const page = pages_.find(row / page_rows);

@@ -9,14 +9,15 @@
 namespace quid::gui {
 namespace {
 
-constexpr int pane_letters = 46;
+constexpr int pane_letters = 48;
 constexpr int pane_margin = 16;
 
 } // namespace
 
 EntryPane::EntryPane(DaemonMirror& daemon)
     : daemon_(daemon), name_(heading({}, 1.2)), facts_(paragraph({}, Tone::muted)),
-      tags_(new TagChips(letters(pane_letters - 2), false, [this](std::string const& tag) { Q_EMIT tag_chosen(tag); })),
+      tags_(
+          new TagChips(letters(pane_letters - 16), false, [this](std::string const& tag) { Q_EMIT tag_chosen(tag); })),
       description_(reading_area(tr("Description"))), cost_(heading({}, 1.35)), balance_(paragraph({}, Tone::muted)),
       swarm_(paragraph()), orphaned_(new Notice), outcome_(new Notice),
       open_(button(
@@ -37,7 +38,7 @@ EntryPane::EntryPane(DaemonMirror& daemon)
     name_->setWordWrap(true);
     description_->setPlaceholderText(tr("Its publisher wrote no description."));
     ask_->setToolTip(tr("Members who still have it are told, and what they would earn"));
-    auto* const copy = copy_button(tr("Copy link"), [this] { return QString::fromStdString(entry_.magnet); });
+    auto* const copy = copy_button(tr("Copy magnet link"), [this] { return QString::fromStdString(entry_.magnet); });
     copy->setFlat(true);
     copy->setIcon({});
     auto* const offer = card(column({column({cost_, balance_}, 2), swarm_, row({{open_, 1}, {ask_, 1}})}, 10), 12);
@@ -45,14 +46,23 @@ EntryPane::EntryPane(DaemonMirror& daemon)
     auto* const story = panel(column({column({name_, facts_}, 3), tags_, {description_, 1}}, 10));
     story->setObjectName("sheet");
     description_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
-    contents_ = panel(
-        column({{scrolling(story), 1}, orphaned_, outcome_, offer, row({copy, stretch, edit_, withdraw_, report_}, 0)},
-               10),
-        pane_margin);
+    halves_ = column({{scrolling(story), 1},
+                      column({orphaned_, outcome_, offer, row({copy, stretch, edit_, withdraw_, report_}, 0)}, 10)},
+                     10);
+    contents_ = panel(halves_, pane_margin);
     setLayout(column({contents_}));
-    setFixedWidth(letters(pane_letters) + 2 * pane_margin);
+    set_flat(false);
     contents_->hide();
     connect(&daemon, &DaemonMirror::refreshed, this, &EntryPane::show_cost);
+}
+
+void EntryPane::set_flat(bool flat) {
+    halves_->setDirection(flat ? QBoxLayout::LeftToRight : QBoxLayout::TopToBottom);
+    halves_->setContentsMargins(pane_margin, flat ? 8 : pane_margin, pane_margin, flat ? 4 : pane_margin);
+    auto const width = letters(pane_letters) + 2 * pane_margin;
+    setMinimumWidth(width);
+    setMaximumWidth(flat ? QWIDGETSIZE_MAX : width);
+    setSizePolicy(QSizePolicy::Preferred, flat ? QSizePolicy::Maximum : QSizePolicy::Preferred);
 }
 
 void EntryPane::show_entry(api::CatalogueEntry const* entry, bool knows_seeders) {
@@ -75,9 +85,13 @@ void EntryPane::show_entry(api::CatalogueEntry const* entry, bool knows_seeders)
                         .arg(size_text(entry_.size), day_text(entry_.date)));
     tags_->show_tags(entry_.tags);
     open_->setText(entry_.is_added ? tr("Show in my torrents") : tr("Download…"));
-    report_->setVisible(!entry_.is_ours);
+    auto const torrent = own_torrent();
+    bool const is_let_in = !daemon_.wallet().closed && !daemon_.wallet().removed;
+    report_->setVisible(!entry_.is_ours && is_let_in);
     edit_->setVisible(entry_.is_ours && entry_.is_added);
-    withdraw_->setVisible(entry_.is_ours);
+    edit_->setEnabled(torrent && can_publish(daemon_, *torrent));
+    edit_->setToolTip(edit_->isEnabled() ? QString() : tr("An entry can be changed while you seed its torrent"));
+    withdraw_->setVisible(entry_.is_ours && is_let_in);
     orphaned_->say(entry_.is_ours && !entry_.is_added
                        ? tr("You have removed its torrent, but the entry stays until you withdraw it.")
                        : QString(),

@@ -17,6 +17,8 @@ public:
 
     /// Without an entry, the pane is blank.
     void show_entry(api::CatalogueEntry const* entry, bool knows_seeders);
+    /// A tall pane stands beside the list, and a flat one below it.
+    void set_flat(bool flat);
     /// Downloads the entry, or shows its torrent.
     void open_entry();
 
@@ -37,6 +39,7 @@ private:
 
     DaemonMirror& daemon_;
     api::CatalogueEntry entry_;
+    QBoxLayout* halves_;
     QWidget* contents_;
     QLabel* name_;
     QLabel* facts_;

@@ -1,11 +1,10 @@
 #include "quid/gui/dialogs/add_dialog.hpp"
 
+#include "quid/gui/dialogs/destination.hpp"
+#include "quid/gui/widgets/dialog.hpp"
 #include "quid/gui/widgets/file_tree.hpp"
-#include "quid/gui/widgets/form.hpp"
 
 #include <QCheckBox>
-#include <QFormLayout>
-#include <QLineEdit>
 #include <QPushButton>
 
 namespace quid::gui {
@@ -68,6 +67,7 @@ public:
             summary_->setText(wanted_bytes_ > 0 ? tr("%1, as the catalogue says").arg(size_text(wanted_bytes_))
                                                 : tr("Magnet link: its files and its size are not known yet"));
             action_button()->setEnabled(is_current);
+            wanted_changed();
             fit_height();
             return;
         }
@@ -115,29 +115,21 @@ class AddDialog : public ChoiceDialog {
 public:
     AddDialog(QWidget* parent, DaemonMirror& daemon, Candidate const& candidate,
               std::function<void(Addition const&)> added)
-        : ChoiceDialog(parent, daemon, tr("Add torrent"),
-                       one_line(candidate.entry ? candidate.entry->name : candidate.inspection.name)),
-          source_(candidate.source), is_blind_(!candidate.inspection.facts), added_(std::move(added)) {
+        : ChoiceDialog(parent, daemon, tr("Add torrent"), candidate.name()), source_(candidate.source),
+          is_blind_(!candidate.inspection.facts), added_(std::move(added)) {
         if (!is_blind_) {
             add_files(read_files(candidate.inspection));
         } else if (candidate.entry) {
             listed_size_ = candidate.entry->size;
             expect_size(*listed_size_);
         }
-        auto* const form = form_layout();
-        folder_->setText(QString::fromStdString(daemon.settings().download_dir));
-        auto* const place = folder_row(daemon, folder_);
-        add_field(form, tr("Save &in"), folder_, place);
-        add_field(form, tr("&Labels"), labels_, row({{labels_, 1}, space_}, 16));
-        body()->addLayout(form);
+        body()->addWidget(destination_);
         add_money(candidate);
         start_->setChecked(daemon.settings().start_added_torrents);
         body()->addLayout(row({start_, later_, stretch}, 18));
         arrange(body(), tr("Download"), [this] { add(); });
         later_->setVisible(is_blind_);
 
-        connect(folder_, &QLineEdit::editingFinished, this, [this] { ask_free_space(); });
-        ask_free_space();
         follow_files();
         action_button()->setFocus();
     }
@@ -146,9 +138,7 @@ private:
     void add_money(Candidate const& candidate) {
         auto const& wallet = daemon().wallet();
         auto const& facts = candidate.inspection.facts;
-        bool const is_sold_to_us =
-            !is_blind_ && facts && facts->sale && wallet.member && facts->sale->community == wallet.community;
-        if (candidate.entry || is_sold_to_us) {
+        if (candidate.is_sold_to(wallet)) {
             add_price(candidate.quote.value(), 0);
         } else if (is_blind_) {
             add_remark(tr("If it turns out to cost credits, Quid shows you the cost before it spends any."),
@@ -164,27 +154,11 @@ private:
         }
     }
 
-    [[nodiscard]] std::string folder() const { return folder_->text().trimmed().toStdString(); }
-
-    void ask_free_space() {
-        daemon().connection().order(api::GetFreeSpace{folder()}, this, [this](Result<api::FreeSpace> const& reply) {
-            free_bytes_ = reply ? reply->free_bytes : -1;
-            wanted_changed();
-        });
-    }
-
-    void wanted_changed() override {
-        bool const fits = free_bytes_ >= wanted_bytes();
-        space_->setText(
-            free_bytes_ < 0
-                ? QString()
-                : (fits ? tr("%1 free on the disk") : tr("Only %1 free on the disk")).arg(size_text(free_bytes_)));
-        set_tone(space_, fits ? Tone::muted : Tone::danger);
-    }
+    void wanted_changed() override { destination_->expect_size(wanted_bytes()); }
 
     void add() {
-        api::AddTorrent request{source_, choices(), folder(), !start_->isChecked()};
-        request.choices.labels = comma_list(labels_->text());
+        api::AddTorrent request{.source = source_, .choices = choices(), .paused = !start_->isChecked()};
+        destination_->add_to(request);
         // Whatever the torrent turns out to be, it spends only a budget that this dialog has shown.
         if (!request.choices.budget) {
             request.choices.budget = 0;
@@ -207,10 +181,7 @@ private:
     bool is_blind_;
     std::optional<qint64> listed_size_;
     std::function<void(Addition const&)> added_;
-    qint64 free_bytes_ = -1;
-    QLineEdit* folder_ = new QLineEdit;
-    QLineEdit* labels_ = line_edit({}, tr("Optional, with commas between them"));
-    QLabel* space_ = label({}, Tone::muted);
+    Destination* destination_ = new Destination(daemon());
     QCheckBox* start_ = new QCheckBox(tr("&Start at once"));
     QCheckBox* later_ = new QCheckBox(tr("Let me &choose the files when they are known"));
 };
@@ -242,7 +213,7 @@ QDialog* show_approval(QWidget* parent, DaemonMirror& daemon, Torrent const& tor
                      [&daemon, selection] { daemon.change(api::Act<api::Action::start>{selection}); });
     dialog->cancel_button()->setText(Words::tr("Not now"));
     // It can open by itself while the user types, so a stray Enter must not spend.
-    dialog->cancel_button()->setDefault(true);
+    dialog->prefer(dialog->cancel_button());
     dialog->follow_files();
     dialog->open();
     return dialog;

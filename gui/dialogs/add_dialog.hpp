@@ -1,22 +1,11 @@
 // The dialog in which files, the folder and the cost are chosen.
 #pragma once
 
-#include "quid/daemon/rpc/schema/catalogue.hpp"
-#include "quid/gui/dialogs/cost_panel.hpp"
+#include "quid/gui/dialogs/candidate.hpp"
 
 class QDialog;
 
 namespace quid::gui {
-
-/// A torrent that the user may add.
-struct Candidate {
-    api::TorrentSource source;
-    api::Inspection inspection;
-    /// If it is paid.
-    std::optional<Quote> quote;
-    /// For a link that the catalogue knows.
-    std::optional<api::CatalogueEntry> entry;
-};
 
 struct Addition {
     int id = 0;

@@ -6,6 +6,17 @@
 
 namespace quid::gui {
 
+QString shortage_text(WalletSummary const& wallet, qint64 cost) {
+    if (cost > 0 && !wallet.can_pay()) {
+        return Words::tr("%1, so Quid may be unable to buy anything.").arg(spending_obstacle(wallet));
+    }
+    return cost > wallet.total
+               ? Words::tr(
+                     "You are %1 short. If your credits run out, the download waits until you earn more by seeding.")
+                     .arg(credits_text(cost - wallet.total))
+               : QString();
+}
+
 CostPanel::CostPanel(DaemonMirror& daemon, Quote quote, qint64 spent, std::function<void()> changed)
     : daemon_(daemon), quote_(std::move(quote)), first_price_limit_(quote_.question.max_price.value()), spent_(spent),
       changed_(std::move(changed)), budget_(number_box(tr("Budget"), credits_range(), 0)),
@@ -80,7 +91,9 @@ void CostPanel::show_figures() {
         budget_->setValue(static_cast<double>(suggestion));
     }
     auto const& wallet = daemon_.wallet();
-    expected_->say(credits_text(quote_.answer.cost), tr("at %1").arg(price_text(quote_.answer.price.value_or(0))));
+    auto const price = quote_.answer.price;
+    expected_->say(price ? credits_text(quote_.answer.cost) : tr("Not known yet"),
+                   price ? tr("at %1").arg(price_text(*price)) : QString());
     most_->say(credits_text(budget()), tr("your budget for it"));
     balance_->say(credits_text(wallet.total), wallet.total >= budget()
                                                   ? tr("leaves at least %1").arg(number_text(wallet.total - budget()))
@@ -91,17 +104,15 @@ void CostPanel::show_figures() {
 void CostPanel::warn() {
     auto const cost = quote_.answer.cost;
     auto const price = quote_.answer.price.value_or(0);
-    auto const balance = daemon_.wallet().total;
+    auto const shortage = shortage_text(daemon_.wallet(), cost);
     if (!problem_.isEmpty()) {
         warning_->say(tr("These figures are from before your last change. %1").arg(problem_), Tone::danger);
     } else if (price > price_limit()) {
-        warning_->say(tr("The price is above your limit, so the torrent will wait for a cheaper seller."),
+        warning_->say(tr("The price is above your price limit, so the torrent will wait for a cheaper seller."),
                       Tone::warning, tr("Accept this price"),
                       [this, price] { price_limit_->setValue(static_cast<double>(price)); });
-    } else if (cost > balance) {
-        warning_->say(tr("You are %1 short. If your credits run out, the torrent waits until you earn more by seeding.")
-                          .arg(credits_text(cost - balance)),
-                      Tone::warning);
+    } else if (!shortage.isEmpty()) {
+        warning_->say(shortage, Tone::warning);
     } else if (cost > budget()) {
         warning_->say(tr("The budget buys about %1 of it. When that is spent, the torrent waits for you.")
                           .arg(percent_text(static_cast<double>(budget()) / static_cast<double>(cost))),

@@ -14,6 +14,9 @@ struct Quote {
     api::Cost answer;
 };
 
+/// A warning, if the wallet cannot pay that much now.
+[[nodiscard]] QString shortage_text(WalletSummary const& wallet, qint64 cost);
+
 /// The price, the most that a download can cost and the balance, above the budget and the price limit.
 class CostPanel : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(CostPanel)

@@ -127,12 +127,13 @@ std::optional<api::CatalogueEntry> find_entry(rpc::Client const& client, std::st
     return found == entries.end() ? std::nullopt : std::optional(*found);
 }
 
+bool can_publish(DaemonMirror const& daemon, Torrent const& torrent) {
+    return daemon.wallet().member && !daemon.wallet().closed && !daemon.wallet().removed &&
+           daemon.settings().member_tracker && torrent.paid && torrent.is_whole &&
+           torrent.state == TorrentState::seeding;
+}
+
 void open_publishing(QWidget* parent, DaemonMirror& daemon, Torrent const& torrent) {
-    if (!torrent.paid) {
-        Q_EMIT daemon.refused(Words::tr("The catalogue takes torrents that have a price, which may be 0. Set one in "
-                                        "Torrent → Budget, Price and Limits."));
-        return;
-    }
     api::CatalogueEntry const draft{.hash = torrent.hash.toStdString(), .name = torrent.name.toStdString()};
     daemon.connection().run(parent, [=, &daemon](rpc::Client const& client) {
         return [=, &daemon, listed = find_newest_entry(client, draft.hash)] {

@@ -30,6 +30,8 @@ private:
 [[nodiscard]] QString publishing_terms();
 void tell_publication(Notice& notice, api::Published const& published);
 
+/// Whether the daemon would publish it now.
+[[nodiscard]] bool can_publish(DaemonMirror const& daemon, Torrent const& torrent);
 /// For a torrent in the list. It shows the entry that the torrent has, if that was published here.
 void open_publishing(QWidget* parent, DaemonMirror& daemon, Torrent const& torrent);
 /// For an entry that was published here, or else with the words for a new one.

@@ -1,12 +1,14 @@
 #include "quid/gui/dialogs/settings_dialog.hpp"
 
 #include "quid/daemon/rpc/schema/catalogue.hpp"
+#include "quid/gui/desktop/autostart.hpp"
+#include "quid/gui/desktop/playing.hpp"
+#include "quid/gui/dialogs/blocklist_line.hpp"
 #include "quid/gui/dialogs/settings_edit.hpp"
 
 #include <QLineEdit>
 #include <QSystemTrayIcon>
 #include <QTabWidget>
-#include <QUrl>
 
 #include <set>
 
@@ -23,7 +25,7 @@ Editable<int> theme_choice(Preferences& preferences) {
             }};
 }
 
-QWidget* desktop_page(Form& form, Preferences& preferences) {
+QWidget* desktop_page(Form& form, Preferences& preferences, DaemonMirror& daemon) {
     auto const preference = [&preferences](Switch which) {
         return Editable<bool>(preferences.is_on(which),
                               [&preferences, which](bool on) { preferences.turn(which, on); });
@@ -32,9 +34,22 @@ QWidget* desktop_page(Form& form, Preferences& preferences) {
     form.section(Words::tr("Appearance"));
     form.choice(theme_choice(preferences), Words::tr("&Colours"),
                 {{Words::tr("As the desktop"), 0}, {Words::tr("Light"), 1}, {Words::tr("Dark"), 2}});
+    form.section(Words::tr("Playing"));
+    form.text(
+        {preferences.value("player").toString().toStdString(),
+         [&preferences](std::string const& chosen) { preferences.setValue("player", QString::fromStdString(chosen)); }},
+        Words::tr("&Player"), usual_player().isEmpty() ? Words::tr("The desktop's") : usual_player());
     form.section(Words::tr("In the background"));
+    form.flag({starts_at_login(daemon.local_daemon()),
+               [&daemon](bool on) {
+                   if (auto const done = set_start_at_login(daemon.local_daemon(), on); !done) {
+                       Q_EMIT daemon.refused(sentence(done.error()));
+                   }
+               }},
+              Words::tr("Start Quid when I log in"));
+    form.flag(preference(Preferences::keep_awake), Words::tr("Keep the computer awake while it downloads"));
     form.flag(preference(Preferences::notifications),
-              Words::tr("Tell me of downloads that finish or need me, and of my community's news"));
+              Words::tr("Tell me of downloads that complete or need me, and of my community's news"));
     form.flag(preference(Preferences::close_to_tray), Words::tr("Keep Quid in the tray when I close the window"))
         ->setEnabled(QSystemTrayIcon::isSystemTrayAvailable());
     form.flag(preference(Preferences::keep_daemon), Words::tr("Go on sharing and earning after I quit"));
@@ -43,13 +58,51 @@ QWidget* desktop_page(Form& form, Preferences& preferences) {
     return page;
 }
 
-QWidget* downloads_page(Form& form, SettingsEdit& setting, DaemonMirror const& daemon) {
+/// Those that torrents have, and those that a setting names.
+template <class Value>
+std::set<QString> known_labels(DaemonMirror const& daemon, std::map<std::string, Value> const& by_label) {
+    std::set<QString> names;
+    for (auto const& [name, value] : by_label) {
+        names.insert(QString::fromStdString(name));
+    }
+    for (auto const& [id, torrent] : daemon.torrents()) {
+        names.insert(torrent->labels.begin(), torrent->labels.end());
+    }
+    return names;
+}
+
+QString label_caption(QString const& name) {
+    return one_line(name).left(30).replace('&', "&&");
+}
+
+QWidget* folders_page(Form& form, SettingsEdit& setting, DaemonMirror const& daemon) {
     auto* const page = form.begin_page();
     form.section(Words::tr("New torrents"));
     form.folder(daemon, setting(&Settings::download_dir), Words::tr("Save &in"));
+    form.folder(daemon, setting.switched(&Settings::incomplete_dir, &Settings::incomplete_dir_enabled),
+                Words::tr("Until they are &complete"), Words::tr("The same folder"));
     form.folder(daemon, setting(&Settings::watch_dir), Words::tr("&Add torrent files from"),
                 Words::tr("No folder is watched"));
+    form.section(Words::tr("New torrents with a label"));
+    for (auto const& name : known_labels(daemon, setting.found.label_dirs)) {
+        form.folder(daemon, setting.folder_of(name.toStdString()), label_caption(name), Words::tr("The usual folder"));
+    }
+    auto const* const another = form.text({"", [](std::string const&) {}}, Words::tr("Another &label"), {});
+    form.folder(daemon,
+                {"",
+                 [&setting, another](std::string const& folder) {
+                     setting.folder_of(another->text().trimmed().toStdString()).change(folder);
+                 }},
+                Words::tr("Its &folder"));
+    return scrolling(page);
+}
+
+QWidget* downloads_page(Form& form, SettingsEdit& setting) {
+    auto* const page = form.begin_page();
+    form.section(Words::tr("New torrents"));
     form.flag(setting(&Settings::start_added_torrents), Words::tr("Start them at once"));
+    form.number(setting(&Settings::rss_interval_minutes), Words::tr("Read &RSS feeds every"),
+                range_of(&Settings::rss_interval_minutes, Words::tr("minutes")));
     form.section(Words::tr("Queue"));
     form.switched_number(setting(&Settings::download_queue_size), setting(&Settings::download_queue_enabled),
                          Words::tr("Download at most"), {1, 1e6, Words::tr("at a time")});
@@ -65,20 +118,13 @@ QWidget* downloads_page(Form& form, SettingsEdit& setting, DaemonMirror const& d
 }
 
 void add_label_caps(Form& form, SettingsEdit& setting, DaemonMirror const& daemon) {
-    std::set<QString> names;
-    for (auto const& [name, cap] : setting.found.label_caps) {
-        names.insert(QString::fromStdString(name));
-    }
-    for (auto const& [id, torrent] : daemon.torrents()) {
-        names.insert(torrent->labels.begin(), torrent->labels.end());
-    }
+    auto const names = known_labels(daemon, setting.found.label_caps);
     if (names.empty()) {
         return;
     }
-    form.section(Words::tr("The most that a label's torrents spend together"));
+    form.section(Words::tr("Spending caps, for all the torrents of a label together"));
     for (auto const& name : names) {
-        form.optional_number(setting.cap_of(name.toStdString()), one_line(name).left(30).replace('&', "&&"),
-                             credits_range(), 1000);
+        form.optional_number(setting.cap_of(name.toStdString()), label_caption(name), credits_range(), 1000);
     }
 }
 
@@ -88,11 +134,11 @@ QWidget* money_page(Form& form, SettingsEdit& setting, DaemonMirror const& daemo
     if (daemon.facts().max_price_is_standard) {
         setting.found.max_price.reset();
     }
-    form.optional_number(setting(&Settings::max_price), Words::tr("&Pay at most"), price_range(),
+    form.optional_number(setting(&Settings::max_price), Words::tr("&Price limit"), price_range(),
                          daemon.facts().standard_price);
-    form.optional_number(setting(&Settings::daily_cap), Words::tr("Each day, at most"), credits_range(), 5000);
-    form.optional_number(setting(&Settings::default_budget), Words::tr("Each torrent, at most"), credits_range(), 5000);
-    form.hint(Words::tr("Without a limit of your own, you pay at most the standard price, which is now %1. You can "
+    form.optional_number(setting(&Settings::daily_cap), Words::tr("Daily cap"), credits_range(), 5000);
+    form.optional_number(setting(&Settings::default_budget), Words::tr("Default budget"), credits_range(), 5000);
+    form.hint(Words::tr("Without a tick, the price limit is the standard price, which is now %1. You can "
                         "give a torrent a price limit and a budget of its own, but "
                         "the daily cap always holds. A day ends at midnight UTC.")
                   .arg(price_text(daemon.facts().standard_price)));
@@ -120,7 +166,6 @@ QWidget* speed_page(Form& form, SettingsEdit& setting) {
 }
 
 QWidget* network_page(Form& form, SettingsEdit& setting, DaemonMirror const& daemon) {
-    bool const may_reach_out = !daemon.facts().isolated;
     auto* const page = form.begin_page();
     form.section(Words::tr("Connections"));
     // The daemon reports the port that it found, also where none is set.
@@ -136,20 +181,26 @@ QWidget* network_page(Form& form, SettingsEdit& setting, DaemonMirror const& dae
     form.text(setting(&Settings::proxy), Words::tr("Pro&xy"), Words::tr("None, or socks5://host:port"));
     form.text(setting(&Settings::bank_proxy), Words::tr("To the &bank through"),
               Words::tr("The same way. For Tor, socks5://127.0.0.1:9050"));
-    form.section(Words::tr("Finding peers"));
     form.flag(setting(&Settings::port_forwarding), Words::tr("Ask the router to forward the port"))
-        ->setEnabled(may_reach_out);
-    form.flag(setting(&Settings::dht), Words::tr("Look in the DHT"))->setEnabled(may_reach_out);
-    form.flag(setting(&Settings::local_discovery), Words::tr("Look on the local network"))->setEnabled(may_reach_out);
-    form.flag(setting(&Settings::peer_exchange), Words::tr("Ask other peers"));
+        ->setEnabled(!daemon.facts().isolated);
     return page;
 }
 
-/// Where this window reaches the daemon, without a path.
-QString daemon_origin(DaemonMirror& daemon) {
-    auto const access =
-        daemon.remote() ? *daemon.remote() : rpc::read_access(daemon.local_daemon().folder()).value_or(rpc::Access());
-    return QUrl(QString::fromStdString(access.url)).toString(QUrl::RemovePath | QUrl::RemoveQuery);
+QWidget* peers_page(Form& form, SettingsEdit& setting, DaemonMirror& daemon) {
+    bool const may_reach_out = !daemon.facts().isolated;
+    auto* const page = form.begin_page();
+    form.section(Words::tr("Finding peers"));
+    form.flag(setting(&Settings::dht), Words::tr("Look in the DHT"))->setEnabled(may_reach_out);
+    form.flag(setting(&Settings::local_discovery), Words::tr("Look on the local network"))->setEnabled(may_reach_out);
+    form.flag(setting(&Settings::peer_exchange), Words::tr("Ask other peers"));
+    form.flag(setting(&Settings::scrape_paused_torrents), Words::tr("Ask trackers about paused torrents"));
+    form.lines(setting(&Settings::default_trackers), Words::tr("Default &trackers"), Words::tr("One on each line"));
+    form.hint(Words::tr("Every public torrent gets these. A private torrent or a community's never does."));
+    form.section(Words::tr("Addresses to keep away from"));
+    form.text(setting.switched(&Settings::blocklist_url, &Settings::blocklist), Words::tr("&Blocklist"),
+              Words::tr("None, or the web address or path of a list"));
+    form.add(blocklist_line(daemon));
+    return page;
 }
 
 QWidget* community_page(Form& form, SettingsEdit& setting, DaemonMirror& daemon) {
@@ -157,7 +208,7 @@ QWidget* community_page(Form& form, SettingsEdit& setting, DaemonMirror& daemon)
     form.section(Words::tr("Finding members"));
     form.flag(setting(&Settings::member_tracker), Words::tr("Use the community's tracker"));
     form.flag(setting(&Settings::community_torrents_in_dht),
-              Words::tr("Announce the community's torrents in the DHT and on the local network too"))
+              Words::tr("Announce its torrents in the DHT and on the local network too"))
         ->setEnabled(!daemon.facts().isolated);
     form.hint(Words::tr("If you announce them, outsiders who know a torrent's hash can see that you have it. They "
                         "still get no file names or pieces."));
@@ -167,7 +218,7 @@ QWidget* community_page(Form& form, SettingsEdit& setting, DaemonMirror& daemon)
     auto* const rss = form.fact(Words::tr("RSS feed"));
     form.hint(Words::tr("Prowlarr, Sonarr and Radarr take the address and the key as a Torznab indexer. Whoever has "
                         "the key or the feed can read the catalogue through this daemon."));
-    daemon.connection().ask(api::GetFeeds(), page, [=, origin = daemon_origin(daemon)](auto const& feeds) {
+    daemon.connection().ask(api::GetFeeds(), page, [=, origin = daemon.origin()](auto const& feeds) {
         auto const fill = [](QLineEdit* field, QString const& text) {
             field->setText(text);
             field->setCursorPosition(0);
@@ -190,18 +241,20 @@ void open_settings(QWidget* parent, DaemonMirror& daemon, Preferences& preferenc
     auto const form = std::make_shared<Form>();
     auto const edit = std::make_shared<SettingsEdit>(SettingsEdit{daemon.settings()});
     auto* const tabs = new QTabWidget;
-    tabs->addTab(desktop_page(*desktop, preferences), Words::tr("Desktop"));
+    tabs->addTab(desktop_page(*desktop, preferences, daemon), Words::tr("Desktop"));
     if (daemon.is_connected()) {
-        tabs->addTab(downloads_page(*form, *edit, daemon), Words::tr("Downloads"));
+        tabs->addTab(downloads_page(*form, *edit), Words::tr("Downloads"));
+        tabs->addTab(folders_page(*form, *edit, daemon), Words::tr("Folders"));
         tabs->addTab(money_page(*form, *edit, daemon), Words::tr("Money"));
         tabs->addTab(speed_page(*form, *edit), Words::tr("Speed"));
         tabs->addTab(network_page(*form, *edit, daemon), Words::tr("Network"));
+        tabs->addTab(peers_page(*form, *edit, daemon), Words::tr("Peers"));
         tabs->addTab(community_page(*form, *edit, daemon), Words::tr("Community"));
     }
     tabs->setCurrentIndex(static_cast<int>(page));
 
     auto* const dialog = new Dialog(parent, Words::tr("Settings"));
-    dialog->set_width(88);
+    dialog->set_width(92);
     dialog->arrange(column({tabs}), Words::tr("Save"), [=, &daemon] {
         auto const& request = edit->gather(*form);
         request.changed().empty() ? dialog->accept() : dialog->submit(daemon, request);

@@ -5,7 +5,7 @@
 
 namespace quid::gui {
 
-enum class SettingsPage : std::uint8_t { desktop, downloads, money, speed, network, community };
+enum class SettingsPage : std::uint8_t { desktop, downloads, folders, money, speed, network, peers, community };
 
 /// The window's preferences and, while it is connected, the daemon's settings.
 void open_settings(QWidget* parent, DaemonMirror& daemon, Preferences& preferences, SettingsPage page);

@@ -10,6 +10,7 @@ struct SettingsEdit {
     api::ChangeSettings request;
     /// The daemon has one setting for all labels.
     std::map<std::string, std::int64_t> label_caps;
+    std::map<std::string, std::string> label_dirs;
 
     template <class T>
     Editable<T> operator()(T api::Settings::* member) {
@@ -25,9 +26,25 @@ struct SettingsEdit {
                 }};
     }
 
+    /// A text that counts only while its switch is on, and so is shown as empty while that is off.
+    Editable<std::string> switched(std::string api::Settings::* member, bool api::Settings::* its_switch) {
+        return {found.*its_switch ? found.*member : "", [this, member, its_switch](std::string const& chosen) {
+                    request.set(member, chosen).set(its_switch, !chosen.empty());
+                }};
+    }
+
+    Editable<std::string> folder_of(std::string const& name) {
+        auto const folder = found.label_dirs.find(name);
+        return {folder == found.label_dirs.end() ? "" : folder->second, [this, name](std::string const& chosen) {
+                    chosen.empty() ? void(label_dirs.erase(name)) : void(label_dirs[name] = chosen);
+                    request.set(&api::Settings::label_dirs, label_dirs);
+                }};
+    }
+
     api::ChangeSettings const& gather(Form const& form) {
         request = api::ChangeSettings();
         label_caps = found.label_caps;
+        label_dirs = found.label_dirs;
         form.commit();
         return request;
     }

@@ -79,6 +79,11 @@ private:
     QWidget* catalogue_section() {
         auto* const form = form_layout();
         listing_.emplace(form);
+        if (!daemon_.settings().member_tracker) {
+            publish_->setEnabled(false);
+            publish_->setToolTip(
+                tr("Members could not find you, since the community's tracker is off in the settings"));
+        }
         listing_panel_ = panel(column({form, paragraph(publishing_terms(), Tone::muted)}));
         catalogue_panel_ = panel(column({heading(tr("Catalogue")), publish_, listing_panel_}));
         return catalogue_panel_;

@@ -15,8 +15,7 @@ namespace {
 
 QLabel* subject_line(std::vector<TorrentPtr> const& torrents) {
     auto* const line =
-        new ElidedLabel(torrents.size() == 1 ? torrents.front()->name
-                                             : Words::tr("%1 torrents").arg(number_text(std::ssize(torrents))));
+        new ElidedLabel(torrents.size() == 1 ? torrents.front()->name : torrents_text(std::ssize(torrents)));
     line->setFont(scaled_font(1.15, QFont::DemiBold));
     return line;
 }
@@ -46,26 +45,50 @@ struct ChoicesEdit {
     }
 };
 
-QWidget* money_options(Form& form, ChoicesEdit& choice, qint64 standard_price) {
+bool names_community(api::TorrentFields const& torrent) {
+    return torrent.magnet_link.find("&x.quid=") != std::string::npos;
+}
+
+bool is_of_private_tracker(api::TorrentFields const& torrent) {
+    return torrent.is_private && !names_community(torrent);
+}
+
+void add_selling(Form& form, ChoicesEdit& choice, std::vector<api::TorrentFields> const& all, qint64 standard_price) {
+    auto const& torrent = choice.found;
+    // A price that it has from an earlier release can still be taken off.
+    if (std::ranges::any_of(all, is_of_private_tracker) && !torrent.own_price && !torrent.free_rate) {
+        form.hint(Words::tr("A private tracker's torrent cannot have a price. That would cut off its peers, and the "
+                            "tracker would ban you."));
+        return;
+    }
+    form.optional_number(choice(torrent.own_price, &Choices::price), Words::tr("Price"), price_range(),
+                         torrent.price.value_or(standard_price));
+    if (std::ranges::any_of(all, names_community)) {
+        form.hint(Words::tr("Without the tick, you ask the torrent's own price. 0 makes it free for members."));
+        return;
+    }
+    form.optional_number(choice(torrent.free_rate, &Choices::free_rate), Words::tr("Serve others free at"),
+                         speed_range(), 100);
+    form.hint(Words::tr("A price makes a free torrent a paid one on this computer, and 0 makes it free for members "
+                        "only. With a free speed as well, everyone still gets it slowly, and members can pay for full "
+                        "speed."));
+}
+
+QWidget* money_options(Form& form, ChoicesEdit& choice, std::vector<api::TorrentFields> const& all,
+                       qint64 standard_price) {
     auto const& torrent = choice.found;
     auto* const page = form.begin_page();
     form.section(Words::tr("Buying"));
-    form.optional_number(choice(torrent.own_budget, &Choices::budget), Words::tr("Spend at most"), credits_range(),
+    form.optional_number(choice(torrent.own_budget, &Choices::budget), Words::tr("Budget"), credits_range(),
                          torrent.budget);
-    form.optional_number(choice(torrent.own_max_price, &Choices::max_price), Words::tr("Pay at most"), price_range(),
+    form.optional_number(choice(torrent.own_max_price, &Choices::max_price), Words::tr("Price limit"), price_range(),
                          torrent.max_price);
     form.hint(
         Words::tr("Spent so far: %1. Without ticks, a paid torrent may spend what its files cost at the price limit "
                   "in your settings, and any other torrent spends nothing.")
             .arg(credits_text(torrent.spent)));
     form.section(Words::tr("Selling"));
-    form.optional_number(choice(torrent.own_price, &Choices::price), Words::tr("Ask my own price"), price_range(),
-                         torrent.price.value_or(standard_price));
-    form.optional_number(choice(torrent.free_rate, &Choices::free_rate), Words::tr("Serve others free at"),
-                         speed_range(), 100);
-    form.hint(Words::tr("A price makes a free torrent a paid one on this computer, and 0 makes it free for members "
-                        "only. With a free speed as well, everyone still gets it slowly, and members can pay for full "
-                        "speed."));
+    add_selling(form, choice, all, standard_price);
     return page;
 }
 
@@ -79,9 +102,10 @@ QWidget* limit_options(Form& form, ChoicesEdit& choice) {
     form.switched_number(choice(torrent.upload_limit, &Choices::upload_limit),
                          choice(torrent.upload_limited, &Choices::upload_limited), Words::tr("Limit upload to"),
                          speed_range());
+    form.choice(choice(torrent.bandwidth_priority, &Choices::bandwidth_priority), Words::tr("Bandwidth priority"),
+                {{priority_text(1), 1}, {priority_text(0), 0}, {priority_text(-1), -1}});
     form.number(choice(torrent.peer_limit, &Choices::peer_limit), Words::tr("Most peers"), {2, 65535});
-    form.flag(choice(torrent.sequential, &Choices::sequential),
-              Words::tr("Download in order, to watch or listen early"));
+    form.flag(choice(torrent.sequential, &Choices::sequential), Words::tr("Download in order"));
     form.section(Words::tr("Stop seeding"));
     form.seeding_limit(choice(torrent.ratio_limit, &Choices::ratio_limit),
                        choice(torrent.ratio_mode, &Choices::ratio_mode), Words::tr("By ratio"), ratio_range());
@@ -93,11 +117,14 @@ QWidget* limit_options(Form& form, ChoicesEdit& choice) {
 }
 
 void show_options(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents,
-                  api::TorrentFields const& first) {
+                  std::vector<api::TorrentFields> const& all) {
     auto const form = std::make_shared<Form>();
-    auto const edit = std::make_shared<ChoicesEdit>(ChoicesEdit{first});
+    auto const edit = std::make_shared<ChoicesEdit>(ChoicesEdit{all.front()});
     auto* const tabs = new QTabWidget;
-    tabs->addTab(money_options(*form, *edit, daemon.facts().standard_price), Words::tr("Money"));
+    // Without a wallet, a price would only stop the torrent from being shared.
+    if (daemon.wallet().member || all.front().mode != api::SaleMode::ordinary) {
+        tabs->addTab(money_options(*form, *edit, all, daemon.facts().standard_price), Words::tr("Money"));
+    }
     tabs->addTab(limit_options(*form, *edit), Words::tr("Limits"));
 
     auto* const dialog = new Dialog(parent, Words::tr("Budget, price and limits"));
@@ -176,6 +203,7 @@ void open_removal(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr>
         consequence->say(deletes ? deletion_warning(torrents) : Words::tr("Sharing stops. The files stay on the disk."),
                          deletes ? Tone::danger : Tone::muted);
         dialog->action_button()->setText(deletes ? Words::tr("Remove and delete") : Words::tr("&Remove"));
+        dialog->prefer(deletes ? dialog->cancel_button() : dialog->action_button());
         dialog->fit_height();
     };
     QObject::connect(with_files, &QCheckBox::toggled, dialog, explain);
@@ -246,18 +274,20 @@ void open_torrent_saving(QWidget* parent, DaemonMirror& daemon, std::string cons
 
 void open_options(QWidget* parent, DaemonMirror& daemon, std::vector<TorrentPtr> const& torrents) {
     using Field = api::TorrentFields;
-    api::FieldList const fields{
-        &Field::budget,         &Field::max_price,        &Field::price,        &Field::own_budget,
-        &Field::own_max_price,  &Field::own_price,        &Field::free_rate,    &Field::spent,
-        &Field::download_limit, &Field::download_limited, &Field::upload_limit, &Field::upload_limited,
-        &Field::peer_limit,     &Field::sequential,       &Field::ratio_limit,  &Field::ratio_mode,
-        &Field::time_limit,     &Field::time_mode,        &Field::idle_limit,   &Field::idle_mode};
+    api::FieldList const fields{&Field::budget,           &Field::max_price,     &Field::price,
+                                &Field::own_budget,       &Field::own_max_price, &Field::own_price,
+                                &Field::free_rate,        &Field::spent,         &Field::download_limit,
+                                &Field::download_limited, &Field::upload_limit,  &Field::upload_limited,
+                                &Field::peer_limit,       &Field::sequential,    &Field::ratio_limit,
+                                &Field::ratio_mode,       &Field::time_limit,    &Field::time_mode,
+                                &Field::idle_limit,       &Field::idle_mode,     &Field::bandwidth_priority,
+                                &Field::is_private,       &Field::magnet_link,   &Field::mode};
     daemon.connection().run(parent, [=, &daemon](rpc::Client const& client) {
-        return [=, &daemon, first = get_fields(client, *torrents.front(), fields)] {
-            if (first) {
-                show_options(parent, daemon, torrents, *first);
-            } else {
-                Q_EMIT daemon.refused(sentence(first.error()));
+        return [=, &daemon, listing = client.call(api::GetTorrents{selection_of(torrents), fields})] {
+            if (!listing) {
+                Q_EMIT daemon.refused(sentence(listing.error()));
+            } else if (!listing->torrents.empty()) {
+                show_options(parent, daemon, torrents, listing->torrents);
             }
         };
     });

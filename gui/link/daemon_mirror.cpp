@@ -36,6 +36,11 @@ DaemonAddress DaemonMirror::target() const {
     return remote_ ? DaemonAddress(*remote_) : DaemonAddress(local_daemon_.folder());
 }
 
+QString DaemonMirror::origin() const {
+    auto const access = remote_ ? *remote_ : rpc::read_access(local_daemon_.folder()).value_or(rpc::Access());
+    return QUrl(QString::fromStdString(access.url)).toString(QUrl::RemovePath | QUrl::RemoveQuery);
+}
+
 void DaemonMirror::open(std::optional<rpc::Access> const& remote) {
     remote_ = remote;
     may_launch_ = !remote;
@@ -196,3 +201,4 @@ void DaemonMirror::log_speeds() {
 } // namespace quid::gui
 
 #include "moc_daemon_mirror.cpp"
+#include <QUrl>

@@ -44,6 +44,8 @@ public:
     /// Why the link is lost. Empty if the local daemon simply does not run.
     [[nodiscard]] QString const& problem() const { return problem_; }
     [[nodiscard]] std::optional<rpc::Access> const& remote() const { return remote_; }
+    /// Where this window reaches the daemon, without a path.
+    [[nodiscard]] QString origin() const;
     [[nodiscard]] bool can_start_daemon() const { return !remote_ && link_ == LinkState::lost && !daemon_runs_; }
 
     [[nodiscard]] Torrents const& torrents() const { return torrents_; }

@@ -28,6 +28,7 @@ public:
 
     [[nodiscard]] std::filesystem::path const& program() const { return launch_.program; }
     [[nodiscard]] std::filesystem::path const& folder() const { return launch_.folder; }
+    [[nodiscard]] bool is_isolated() const { return launch_.isolated; }
     [[nodiscard]] std::optional<int> process() const { return process_; }
 
     [[nodiscard]] Result<> start();

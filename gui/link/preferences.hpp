@@ -18,6 +18,7 @@ public:
     static constexpr Switch close_to_tray{"close-to-tray", true};
     static constexpr Switch notifications{"notifications", true};
     static constexpr Switch keep_daemon{"keep-daemon", false};
+    static constexpr Switch keep_awake{"keep-awake", true};
     static constexpr Switch welcomed{"welcomed", false};
     /// From the start of joining until the user says that the phrase is safe.
     static constexpr Switch phrase_unsaved{"phrase-unsaved", false};

@@ -21,6 +21,8 @@ struct Torrent {
     QString sort_name;
     QString search_name;
     QString folder;
+    /// Another one while its files lie among the incomplete ones.
+    QString current_folder;
     QStringList labels;
     TorrentState state = TorrentState::paused;
     WaitReason wait_reason = WaitReason::none;
@@ -34,6 +36,8 @@ struct Torrent {
     /// Its budget was set to nothing, as for a magnet link whose cost nobody has seen yet.
     bool unapproved = false;
     double progress = 0;
+    /// It has all its files, and not only the chosen ones.
+    bool is_whole = false;
     double check_progress = 0;
     /// Below zero if there is none.
     double ratio = 0;
@@ -41,25 +45,36 @@ struct Torrent {
     qint64 size = 0;
     qint64 down_rate = 0;
     qint64 up_rate = 0;
+    qint64 downloaded = 0;
+    qint64 uploaded = 0;
     qint64 bought_bytes = 0;
     qint64 bartered_bytes = 0;
     qint64 spent = 0;
     qint64 earned = 0;
     /// In the last 7 days.
     qint64 earned_lately = 0;
-    /// The members who seed it, if the community's tracker has said.
+    /// In the whole swarm, if a tracker has said.
     std::optional<qint64> seeders;
+    std::optional<qint64> downloaders;
+    qint64 seeders_connected = 0;
+    /// The copies among us and the connected peers.
+    std::optional<double> availability;
+    QString tracker;
     bool is_seedbox_choice = false;
-    /// Credits per GiB, or 0.
-    qint64 price = 0;
+    /// Credits per GiB. An ordinary torrent has none.
+    std::optional<qint64> price;
     qint64 added = 0;
+    qint64 completed = 0;
+    qint64 last_active = 0;
+    qint64 bandwidth_priority = 0;
     qint64 peers = 0;
     qint64 queue_position = 0;
 
     [[nodiscard]] bool is_complete() const { return has_metadata && progress >= 1; }
     [[nodiscard]] bool is_stopped() const { return state == TorrentState::paused || state == TorrentState::finished; }
+    [[nodiscard]] bool costs_credits() const { return paid && price > 0; }
     [[nodiscard]] bool needs_approval() const {
-        return paid && price > 0 && unapproved && has_metadata && !is_complete();
+        return costs_credits() && unapproved && has_metadata && !is_complete();
     }
     /// By its hash, which unlike an id cannot name another torrent on another daemon.
     [[nodiscard]] api::Selection selection() const { return hash.toStdString(); }
@@ -89,6 +104,7 @@ struct WalletSummary {
     QString bank;
     bool superseded = false;
     bool locked = false;
+    bool frozen = false;
     bool closed = false;
     /// This machine has joined by another's link, and has no recovery phrase.
     bool linked = false;
@@ -101,7 +117,7 @@ struct WalletSummary {
     api::AuditReport audit;
     std::vector<api::Dispute> disputes;
 
-    [[nodiscard]] bool can_pay() const { return !superseded && !locked && !closed && !removed; }
+    [[nodiscard]] bool can_pay() const { return !superseded && !locked && !frozen && !closed && !removed; }
     bool operator==(WalletSummary const&) const = default;
 };
 

@@ -38,6 +38,8 @@ char const* strokes_of(Glyph glyph) {
         return "O 12 12 1, O 12 12 3";
     case Glyph::down:
         return "L 12 4 12 20, L 6 14 12 20 18 14";
+    case Glyph::feed:
+        return "O 6 18 1, A 5 19 8 0 90, A 5 19 14.5 0 90";
     case Glyph::file:
         return "P 6 3 14 3 19 8 19 21 6 21, L 13.5 3.5 13.5 8.5 18.5 8.5";
     case Glyph::folder:
@@ -48,6 +50,8 @@ char const* strokes_of(Glyph glyph) {
         return "R 3 8 18 4.5 1, L 5 13 5 21 19 21 19 13, L 12 8 12 21, O 9.2 5.3 2.5, O 14.8 5.3 2.5";
     case Glyph::heart:
         return "A 7.8 9 4.8 30 195, A 16.2 9 4.8 150 -195, L 4.4 12.4 12 20.3 19.6 12.4";
+    case Glyph::help:
+        return "O 12 12 9, A 12 9.8 2.7 180 -250, L 12.6 12.5 12 13.6, O 12 16.8 .2";
     case Glyph::info:
         return "O 12 12 9, L 12 11.5 12 16.5, O 12 8 .2";
     case Glyph::key:
@@ -69,6 +73,8 @@ char const* strokes_of(Glyph glyph) {
         return "A 12 12 8 30 300, L 19.5 3.5 19.5 8.5 14.5 8.5";
     case Glyph::scales:
         return "L 12 3.5 12 20, L 8 20 16 20, L 5.5 6.5 18.5 6.5, P 5.5 7 2.5 14 8.5 14, P 18.5 7 15.5 14 21.5 14";
+    case Glyph::screen:
+        return "R 2.5 4.5 19 15 2.5, P 10 8.8 15.3 12 10 15.2";
     case Glyph::search:
         return "O 10.5 10.5 6.5, L 15.5 15.5 20.5 20.5";
     case Glyph::settings:
@@ -78,6 +84,8 @@ char const* strokes_of(Glyph glyph) {
     case Glyph::sprout:
         return "L 12 21 12 11, L 7 21 17 21, A 20.5 11.5 8.5 90 90, A 12 3 8.5 270 90, A 4 15.5 8 0 90, A 12 7.5 8 180 "
                "90";
+    case Glyph::text:
+        return "R 4.5 3 15 18 2, L 8.5 8 15.5 8, L 8.5 12 15.5 12, L 8.5 16 12.5 16";
     case Glyph::tick:
         return "L 6.5 12.5 10.5 16.5 17.5 8";
     case Glyph::trash:

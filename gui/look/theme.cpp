@@ -60,21 +60,23 @@ QStatusBar QToolButton { padding: 2px 6px; }
 QPushButton { background: @card; border: 1px solid @line; border-radius: 6px; padding: 6px 14px; outline: 0; }
 QPushButton:hover, QPushButton:focus { border-color: @accent; }
 QPushButton:pressed { background: @selection; }
-QPushButton[primary=true] { background: @accent; border-color: @accent; color: @on_accent; }
-QPushButton[danger=true] { background: @danger; border-color: @danger; color: @on_accent; }
-QPushButton[primary=true]:focus, QPushButton[danger=true]:focus { border-color: @text; }
+QPushButton[danger=true]:enabled { border-color: @danger; color: @danger; }
 QPushButton:flat { background: transparent; border-color: transparent; color: @accent; padding: 6px 8px; }
 QPushButton:flat:hover, QPushButton:flat:focus { background: @selection; }
 QPushButton[chip=true] { background: @selection; border-color: @selection; border-radius: 10px; padding: 2px 9px; }
 QPushButton[chip=true]:hover, QPushButton[chip=true]:focus { border-color: @accent; }
+QPushButton[primary=true]:enabled { background: @accent; border-color: @accent; color: @on_accent; }
+QPushButton[primary=true][danger=true]:enabled { background: @danger; border-color: @danger; color: @on_accent; }
+QPushButton[primary=true]:enabled:focus { border-color: @text; }
 QPushButton:disabled { background: @window; border-color: @line; color: @muted; }
+QPushButton:flat:disabled { background: transparent; border-color: transparent; }
 QLineEdit, QPlainTextEdit, QAbstractSpinBox {
     background: @card; border: 1px solid @line; border-radius: 6px; padding: 5px 6px; }
 QAbstractSpinBox { padding: 4px; }
 QLineEdit:focus, QPlainTextEdit:focus, QAbstractSpinBox:focus { border-color: @accent; }
 QLineEdit:disabled, QAbstractSpinBox:disabled { background: @window; }
 QPlainTextEdit[bare=true] { background: transparent; border: 0; padding: 0; }
-QTreeView, QListView { background: @card; border: 0; outline: 0; }
+QTreeView, QListView, QTextBrowser { background: @card; border: 0; outline: 0; }
 QTreeView[framed=true] { border: 1px solid @line; }
 QHeaderView { background: @card; }
 QHeaderView::section { background: @card; color: @muted; border: 0; border-bottom: 1px solid @line; padding: 6px; }

@@ -92,7 +92,7 @@ Status waiting_status(Torrent const& torrent) {
 Status activity_status(Torrent const& torrent) {
     switch (torrent.state) {
     case TorrentState::downloading:
-        return {torrent.has_metadata ? Words::tr("Downloading") : Words::tr("Fetching details"), Glyph::down,
+        return {torrent.has_metadata ? Words::tr("Downloading") : Words::tr("Fetching the file list"), Glyph::down,
                 Tone::accent};
     case TorrentState::waiting:
         return waiting_status(torrent);
@@ -132,6 +132,29 @@ QString price_text(qint64 price) {
     return price == 0 ? Words::tr("Free for members") : Words::tr("%1 per GiB").arg(credits_text(price));
 }
 
+QString price_text(Torrent const& torrent) {
+    return torrent.price          ? price_text(*torrent.price)
+           : torrent.has_metadata ? Words::tr("Free")
+                                  : Words::tr("Not known yet");
+}
+
+QString priority_text(qint64 priority) {
+    return priority > 0 ? Words::tr("High") : priority < 0 ? Words::tr("Low") : Words::tr("Normal");
+}
+
+QString torrents_text(qint64 count) {
+    return count == 1 ? Words::tr("1 torrent") : Words::tr("%1 torrents").arg(number_text(count));
+}
+
+QString spending_obstacle(WalletSummary const& wallet) {
+    return wallet.closed       ? Words::tr("The account is closed")
+           : wallet.removed    ? Words::tr("This machine has left the account")
+           : wallet.frozen     ? Words::tr("The account is frozen")
+           : wallet.superseded ? Words::tr("The account is in use elsewhere")
+           : wallet.locked     ? Words::tr("The wallet is locked")
+                               : QString();
+}
+
 QString size_text(qint64 bytes) {
     // Three figures are enough, and keep columns narrow.
     auto scaled = bytes;
@@ -142,8 +165,11 @@ QString size_text(qint64 bytes) {
 }
 
 QString rate_text(qint64 bytes_a_second) {
-    return Words::tr("%1/s").arg(bytes_a_second < 1024 ? Words::tr("%1 B").arg(bytes_a_second)
-                                                       : size_text(bytes_a_second));
+    auto amount = static_cast<double>(bytes_a_second) / api::bytes_per_kb;
+    bool const is_fast = amount >= 999.5;
+    amount /= is_fast ? 1000 : 1;
+    auto const figure = QLocale().toString(amount, 'f', amount >= 99.95 || bytes_a_second == 0 ? 0 : 1);
+    return (is_fast ? Words::tr("%1 MB/s") : Words::tr("%1 kB/s")).arg(figure);
 }
 
 QString percent_text(double share) {

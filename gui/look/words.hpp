@@ -18,7 +18,15 @@ struct Words {
 [[nodiscard]] QString signed_text(qint64 number);
 [[nodiscard]] QString credits_text(qint64 credits);
 [[nodiscard]] QString price_text(qint64 price);
+/// A magnet link may turn out to be paid, so its price is not known before its files are.
+[[nodiscard]] QString price_text(Torrent const& torrent);
+/// Of a file or a torrent: -1, 0 or 1.
+[[nodiscard]] QString priority_text(qint64 priority);
+[[nodiscard]] QString torrents_text(qint64 count);
+/// Why the wallet cannot spend its credit. Empty if it can.
+[[nodiscard]] QString spending_obstacle(WalletSummary const& wallet);
 [[nodiscard]] QString size_text(qint64 bytes);
+/// In the unit in which limits are typed.
 [[nodiscard]] QString rate_text(qint64 bytes_a_second);
 /// Never rounds up to 100%.
 [[nodiscard]] QString percent_text(double share);

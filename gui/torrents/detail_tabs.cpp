@@ -2,7 +2,6 @@
 
 #include "quid/gui/torrents/speed_plot.hpp"
 #include "quid/gui/widgets/dialog.hpp"
-#include "quid/gui/widgets/file_tree.hpp"
 #include "quid/gui/widgets/table.hpp"
 
 #include <QDateTime>
@@ -21,29 +20,6 @@ QLayout* above_buttons(QWidget* table, std::initializer_list<Item> buttons) {
     bar->addStretch();
     return column({{table, 1}, bar}, 0);
 }
-
-class FilesTab : public DetailTab {
-public:
-    explicit FilesTab(DaemonMirror& daemon)
-        : tree_(new FileTree(true, [this, &daemon](api::FileChoices const& choices) {
-              daemon.change(api::SetTorrents{torrent_, {choices}});
-          })) {
-        setLayout(column({tree_}));
-    }
-
-    [[nodiscard]] api::FieldList fields() const override {
-        return {&api::TorrentFields::files, &api::TorrentFields::file_stats};
-    }
-
-    void present(TorrentPtr const& torrent, Detail const& detail) override {
-        torrent_ = torrent->selection();
-        tree_->show_files(detail.files);
-    }
-
-private:
-    api::Selection torrent_;
-    FileTree* tree_;
-};
 
 class PeersTab : public DetailTab {
     Q_DECLARE_TR_FUNCTIONS(PeersTab)
@@ -69,7 +45,7 @@ public:
         std::vector<Table::Row> rows;
         rows.reserve(detail.fields.peers.size());
         for (auto const& peer : detail.fields.peers) {
-            rows.push_back(peer_row(peer, torrent->price));
+            rows.push_back(peer_row(peer, torrent->price.value_or(0)));
         }
         table_->show_rows(rows);
     }
@@ -108,16 +84,16 @@ private:
     }
 
     api::Selection torrent_;
-    Table* table_ = new Table(tr("Peers"), {{tr("Address"), 22},
-                                            {tr("Member"), 17},
-                                            {tr("Client")},
+    Table* table_ = new Table(tr("Peers"), {{tr("Address")},
+                                            {tr("Member"), 17, false, 1},
+                                            {tr("Client"), 0, false, 2},
                                             {tr("Trade"), 13},
-                                            {tr("Price per GiB"), 13, true},
-                                            {tr("Has"), 7, true},
-                                            {tr("Down"), 11, true},
-                                            {tr("Up"), 11, true},
-                                            {tr("Spent"), 7, true},
-                                            {tr("Earned"), 8, true}});
+                                            {tr("Price per GiB"), 13, true, 5},
+                                            {tr("Progress"), 9, true, 6},
+                                            {tr("Down"), 10, true},
+                                            {tr("Up"), 10, true},
+                                            {tr("Spent"), 7, true, 4},
+                                            {tr("Earned"), 8, true, 3}});
 };
 
 class TrackersTab : public DetailTab {
@@ -153,23 +129,26 @@ public:
         for (auto const& tracker : detail.fields.tracker_stats) {
             auto const wait = tracker.next_announce - QDateTime::currentSecsSinceEpoch();
             auto const url = one_line(tracker.address.announce);
-            rows.push_back({tracker.is_member_tracker ? community_key : QString::number(tracker.address.id),
-                            {{tracker.is_member_tracker ? tr("Your community's, at %1").arg(url) : url},
+            bool const is_own = !tracker.is_member_tracker && !tracker.is_default;
+            rows.push_back({is_own ? QString::number(tracker.address.id) : borrowed_key + url,
+                            {{tracker.is_member_tracker ? tr("Your community's, at %1").arg(url)
+                              : tracker.is_default      ? tr("%1 (a default tracker)").arg(url)
+                                                        : url},
                              outcome_cell(tracker),
-                             amount_cell(tracker.seeders, number_text),
-                             amount_cell(tracker.leechers, number_text),
+                             tracker.seeders >= 0 ? number_cell(tracker.seeders) : Cell(),
+                             tracker.leechers >= 0 ? number_cell(tracker.leechers) : Cell(),
                              amount_cell(wait, duration_text)}});
         }
         table_->show_rows(rows);
     }
 
 private:
-    static constexpr char const* community_key = "community";
+    static constexpr char const* borrowed_key = "borrowed ";
 
-    /// The community's tracker is not the torrent's to remove.
+    /// The community's tracker and the default ones are not the torrent's to remove.
     [[nodiscard]] QStringList own_selected() const {
         auto keys = table_->selected_keys();
-        keys.removeAll(QString(community_key));
+        keys.removeIf([](QString const& key) { return key.startsWith(borrowed_key); });
         return keys;
     }
 
@@ -184,10 +163,10 @@ private:
 
     api::Selection torrent_;
     Table* table_ = new Table(tr("Trackers"), {{tr("Tracker")},
-                                               {tr("Status"), 38},
-                                               {tr("Seeds"), 8, true},
-                                               {tr("Downloaders"), 13, true},
-                                               {tr("Next update"), 13, true}});
+                                               {tr("Status")},
+                                               {tr("Seeders"), 9, true},
+                                               {tr("Downloaders"), 13, true, 2},
+                                               {tr("Next update"), 13, true, 1}});
 };
 
 class SpeedTab : public DetailTab {
@@ -246,10 +225,6 @@ private:
 };
 
 } // namespace
-
-DetailTab* files_tab(DaemonMirror& daemon) {
-    return new FilesTab(daemon);
-}
 
 DetailTab* peers_tab(DaemonMirror& daemon) {
     return new PeersTab(daemon);

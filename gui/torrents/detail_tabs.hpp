@@ -23,7 +23,7 @@ public:
 };
 
 [[nodiscard]] DetailTab* overview_tab(DaemonMirror& daemon, Preferences& preferences);
-[[nodiscard]] DetailTab* files_tab(DaemonMirror& daemon);
+[[nodiscard]] DetailTab* files_tab(DaemonMirror& daemon, Preferences& preferences);
 [[nodiscard]] DetailTab* peers_tab(DaemonMirror& daemon);
 [[nodiscard]] DetailTab* trackers_tab(DaemonMirror& daemon);
 [[nodiscard]] DetailTab* speed_tab(DaemonMirror& daemon);

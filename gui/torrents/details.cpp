@@ -9,11 +9,11 @@
 namespace quid::gui {
 
 Details::Details(DaemonMirror& daemon, Preferences& preferences)
-    : daemon_(daemon), pages_(new QStackedLayout(this)), tabs_(new QTabWidget), summary_(label({}, Tone::muted)),
+    : daemon_(daemon), pages_(new QStackedLayout(this)), tabs_(new QTabWidget), summary_(paragraph({}, Tone::muted)),
       plot_(new SpeedPlot) {
     tabs_->setAccessibleName(Words::tr("Details"));
     tabs_->addTab(overview_tab(daemon, preferences), Words::tr("Overview"));
-    tabs_->addTab(files_tab(daemon), Words::tr("Files"));
+    tabs_->addTab(files_tab(daemon, preferences), Words::tr("Files"));
     tabs_->addTab(peers_tab(daemon), Words::tr("Peers"));
     tabs_->addTab(trackers_tab(daemon), Words::tr("Trackers"));
     tabs_->addTab(speed_tab(daemon), Words::tr("Speed"));
@@ -26,9 +26,14 @@ Details::Details(DaemonMirror& daemon, Preferences& preferences)
         }
     });
 
-    auto* const legend = row({heading(Words::tr("All torrents")), legend_dot(Tone::accent), label(Words::tr("Down")),
-                              legend_dot(Tone::earned), label(Words::tr("Up")), stretch, summary_},
+    auto* const legend = row({heading(Words::tr("All torrents")),
+                              legend_dot(Tone::accent),
+                              label(Words::tr("Down")),
+                              legend_dot(Tone::earned),
+                              label(Words::tr("Up")),
+                              {summary_, 1}},
                              6);
+    summary_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
     legend->insertSpacing(3, 8);
     legend->insertSpacing(1, 14);
     for (auto* const page : {panel(column({legend, {plot_, 1}}), 14), panel(column({tabs_}))}) {

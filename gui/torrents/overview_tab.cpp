@@ -6,6 +6,7 @@
 #include "quid/gui/torrents/piece_map.hpp"
 #include "quid/gui/wallet/account_dialogs.hpp"
 #include "quid/gui/wallet/welcome_dialog.hpp"
+#include "quid/gui/widgets/folding_row.hpp"
 #include "quid/gui/widgets/parts.hpp"
 
 #include <QGridLayout>
@@ -20,6 +21,7 @@ public:
         grid_->setHorizontalSpacing(12);
         grid_->setVerticalSpacing(5);
         grid_->setColumnStretch(1, 1);
+        grid_->setColumnMinimumWidth(0, letters(12));
         for (int line = 0; auto const& caption : captions) {
             grid_->addWidget(label(caption, Tone::muted), line, 0);
             grid_->addWidget(values_.emplace_back(new ElidedLabel), line++, 1);
@@ -44,17 +46,15 @@ class OverviewTab : public DetailTab {
 
 public:
     OverviewTab(DaemonMirror& daemon, Preferences& preferences) : daemon_(daemon), preferences_(preferences) {
-        auto* const legend = row({}, 6);
-        for (auto const tone : {Tone::free, Tone::bartered, Tone::bought, Tone::line}) {
-            legend->addWidget(legend_dot(tone));
-            legend->addWidget(shares_.emplace_back(label()));
-            legend->addSpacing(12);
-        }
-        legend->addStretch();
+        auto const share = [this](Tone tone) { return row({legend_dot(tone), shares_.emplace_back(label())}, 6); };
+        auto* const legend = folding_row({row({share(Tone::free), share(Tone::bartered), stretch}, 18),
+                                          {row({share(Tone::bought), share(Tone::line), stretch}, 18), 1}},
+                                         12);
         shares_[0]->setToolTip(tr("Pieces that cost nothing, or were on your disk already"));
         shares_[1]->setToolTip(tr("Pieces swapped for pieces of yours, at no cost"));
         shares_[2]->setToolTip(tr("Pieces paid for with credits"));
-        auto* const facts = row({{transfer_.layout(), 4}, {money_.layout(), 5}, {about_.layout(), 5}}, 24);
+        auto* const facts =
+            folding_row({{row({{transfer_.layout(), 4}, {money_.layout(), 6}}, 20), 9}, {about_.layout(), 5}}, 14, 120);
         auto* const sheet = panel(column({notice_, column({map_, legend}), facts, stretch}, 12), 14);
         sheet->setObjectName("sheet");
         setLayout(column({scrolling(sheet)}));
@@ -89,9 +89,8 @@ public:
                      details.sold_bytes > 0
                          ? tr("%1 for %2").arg(credits_text(torrent->earned), size_text(details.sold_bytes))
                          : credits_text(torrent->earned),
-                     torrent->paid || torrent->price > 0 ? price_text(torrent->price) : tr("Free"),
-                     budget > 0 ? price_text(details.max_price) : QString()});
-        about_.fill({one_line(torrent->folder), date_text(torrent->added), torrent->hash,
+                     price_text(*torrent), budget > 0 ? price_text(details.max_price) : QString()});
+        about_.fill({one_line(torrent->current_folder), date_text(torrent->added), torrent->hash,
                      one_line(QString::fromStdString(details.comment).left(1000).simplified())});
     }
 
@@ -112,7 +111,7 @@ private:
         } else if (torrent->needs_approval() && daemon_.wallet().member && reason != WaitReason::not_a_member) {
             offer(tr("See the cost…"), [this, torrent] { open_approval(window(), daemon_, *torrent); });
         } else if (reason == WaitReason::budget_used || reason == WaitReason::price_above_limit) {
-            offer(reason == WaitReason::budget_used ? tr("Change the budget…") : tr("Change the limit…"),
+            offer(reason == WaitReason::budget_used ? tr("Change the budget…") : tr("Change the price limit…"),
                   [this, torrent] { open_options(window(), daemon_, {torrent}); });
         } else if (reason == WaitReason::spending_cap) {
             offer(tr("Change the cap…"),
@@ -141,7 +140,7 @@ private:
                                   }});
             } else if (remedy == Remedy::recheck) {
                 offers.push_back(
-                    {torrent->wait_reason == WaitReason::data_missing ? tr("Download again") : tr("Check the files"),
+                    {torrent->wait_reason == WaitReason::data_missing ? tr("Download again") : tr("Recheck"),
                      [this, torrent] { daemon_.change(api::Act<api::Action::verify>{torrent->selection()}); }});
             } else if (remedy == Remedy::replace) {
                 offers.push_back({tr("Replace…"), [this, torrent] { open_replacement(window(), daemon_, torrent); }});
@@ -159,7 +158,7 @@ private:
     PieceMap* map_ = new PieceMap;
     QList<QLabel*> shares_;
     Facts transfer_{{tr("Downloaded"), tr("Uploaded"), tr("Peers"), tr("Pieces")}};
-    Facts money_{{tr("Spent"), tr("Earned"), tr("Price"), tr("Your limit")}};
+    Facts money_{{tr("Spent"), tr("Earned"), tr("Price"), tr("Price limit")}};
     Facts about_{{tr("Folder"), tr("Added"), tr("Hash"), tr("Comment")}};
 };
 

@@ -1,6 +1,7 @@
 // What can be done to the selected torrents.
 #pragma once
 
+#include "quid/gui/link/preferences.hpp"
 #include "quid/gui/torrents/torrent_list.hpp"
 
 class QMenu;
@@ -12,14 +13,20 @@ class TorrentActions : public QObject {
 
 public:
     /// Fills `menu`.
-    TorrentActions(DaemonMirror& daemon, TorrentList& list, QMenu& menu);
+    TorrentActions(DaemonMirror& daemon, Preferences& preferences, TorrentList& list, QMenu& menu);
 
     [[nodiscard]] QList<QAction*> const& main_actions() const { return main_; }
 
 private:
-    QAction* add(QMenu& menu, QString const& text, QKeySequence const& keys, std::function<void()> const& action);
+    using Chosen = std::vector<TorrentPtr>;
+    /// Whether the daemon would do it for these torrents, of which there is at least one.
+    using Condition = std::function<bool(Chosen const&)>;
+
+    QAction* add(QMenu& menu, QString const& text, QKeySequence const& keys, std::function<void()> const& action,
+                 Condition const& condition = {});
     template <api::Action What>
-    QAction* add_call(QMenu& menu, QString const& text, QKeySequence const& keys);
+    QAction* add_call(QMenu& menu, QString const& text, QKeySequence const& keys, Condition const& condition = {});
+    void add_priorities(QMenu& menu);
     void enable();
     void fill_labels(QMenu& menu);
     void set_label(QString const& name, bool on);
@@ -29,13 +36,8 @@ private:
 
     DaemonMirror& daemon_;
     TorrentList& list_;
-    QList<QAction*> all_;
+    std::vector<std::pair<QAction*, Condition>> all_;
     QList<QAction*> main_;
-    QAction* resume_;
-    QAction* pause_;
-    QAction* open_;
-    QAction* save_;
-    QAction* publish_;
 };
 
 } // namespace quid::gui

@@ -50,15 +50,23 @@ TorrentList::TorrentList(DaemonMirror const& daemon) : model_(new TorrentModel(d
     setItemsExpandable(false);
     setTextElideMode(Qt::ElideMiddle);
     setItemDelegateForColumn(TorrentModel::progress, new ProgressDelegate(model_));
-    shape_columns(*this, model_->headings());
+    columns_ = new Columns(*this, model_->headings());
     for (auto const hidden : {TorrentModel::ratio, TorrentModel::peers, TorrentModel::price, TorrentModel::labels,
                               TorrentModel::added, TorrentModel::queue}) {
-        hideColumn(hidden);
+        columns_->set_wish(hidden, Columns::Wish::hidden);
+    }
+    for (int hidden = TorrentModel::downloaders; hidden < TorrentModel::column_count; ++hidden) {
+        columns_->set_wish(hidden, Columns::Wish::hidden);
     }
     setSortingEnabled(true);
     sortByColumn(TorrentModel::name, Qt::AscendingOrder);
     header()->setContextMenuPolicy(Qt::CustomContextMenu);
-    connect(header(), &QWidget::customContextMenuRequested, this, &TorrentList::choose_columns);
+    connect(header(), &QWidget::customContextMenuRequested, this, [this](QPoint const& at) {
+        auto* const menu = new QMenu(this);
+        menu->setAttribute(Qt::WA_DeleteOnClose);
+        offer_columns(*menu);
+        menu->popup(header()->mapToGlobal(at));
+    });
 }
 
 std::vector<TorrentPtr> TorrentList::selected() const {
@@ -89,18 +97,6 @@ bool TorrentList::select(int id) {
     return false;
 }
 
-void TorrentList::fit_names() {
-    auto const others = header()->length() - columnWidth(TorrentModel::name);
-    setColumnWidth(TorrentModel::name, std::max(viewport()->width() - others, letters(26)));
-}
-
-bool TorrentList::viewportEvent(QEvent* event) {
-    if (event->type() == QEvent::Resize) {
-        fit_names();
-    }
-    return QTreeView::viewportEvent(event);
-}
-
 void TorrentList::keyPressEvent(QKeyEvent* event) {
     // Qt would step over the row that has the cursor but is not selected.
     if (event->key() == Qt::Key_Down && currentIndex().isValid() && !selectionModel()->hasSelection()) {
@@ -112,18 +108,15 @@ void TorrentList::keyPressEvent(QKeyEvent* event) {
     }
 }
 
-void TorrentList::choose_columns(QPoint const& at) {
-    auto* const menu = new QMenu(this);
-    menu->setAttribute(Qt::WA_DeleteOnClose);
+void TorrentList::offer_columns(QMenu& menu) {
     for (int section = TorrentModel::name + 1; section < TorrentModel::column_count; ++section) {
-        auto* const action = menu->addAction(model_->headings()[section].title, this, [this, section](bool shown) {
-            setColumnHidden(section, !shown);
-            fit_names();
+        auto* const action = menu.addAction(model_->headings()[section].title, this, [this, section](bool shown) {
+            columns_->set_wish(section, shown ? Columns::Wish::shown : Columns::Wish::hidden);
         });
         action->setCheckable(true);
-        action->setChecked(!isColumnHidden(section));
+        connect(&menu, &QMenu::aboutToShow, action,
+                [this, action, section] { action->setChecked(!isColumnHidden(section)); });
     }
-    menu->popup(header()->mapToGlobal(at));
 }
 
 } // namespace quid::gui

@@ -2,6 +2,8 @@
 
 #include "quid/gui/torrents/torrent_model.hpp"
 
+class QMenu;
+
 namespace quid::gui {
 
 class TorrentList : public QTreeView {
@@ -12,14 +14,14 @@ public:
     [[nodiscard]] std::vector<TorrentPtr> selected() const;
     /// Returns whether the list has that torrent.
     bool select(int id);
-    /// Gives the names the room that the other columns leave.
-    void fit_names();
+    [[nodiscard]] Columns& columns() const { return *columns_; }
+    /// Makes `menu` the choice of columns.
+    void offer_columns(QMenu& menu);
 
 private:
-    bool viewportEvent(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
-    void choose_columns(QPoint const& at);
 
+    Columns* columns_;
     TorrentModel* model_;
 };
 

@@ -1,11 +1,17 @@
 #include "quid/gui/torrents/torrent_model.hpp"
 
+#include <cmath>
 #include <unordered_set>
 
 namespace quid::gui {
 namespace {
 
 using Column = TorrentModel::Column;
+
+/// A tracker may not have counted those that are connected.
+std::optional<qint64> known_seeders(Torrent const& torrent) {
+    return torrent.seeders_connected > torrent.seeders.value_or(0) ? torrent.seeders_connected : torrent.seeders;
+}
 
 /// What a column sorts by. Ties go by name.
 double sort_value(Torrent const& torrent, Column column) {
@@ -33,11 +39,25 @@ double sort_value(Torrent const& torrent, Column column) {
     case Column::lately:
         return real(torrent.earned_lately);
     case Column::seeders:
-        return torrent.seeders ? real(*torrent.seeders) : endless;
+        return real(known_seeders(torrent).value_or(std::numeric_limits<qint64>::max()));
+    case Column::downloaders:
+        return real(torrent.downloaders.value_or(-1));
+    case Column::availability:
+        return torrent.availability.value_or(endless);
+    case Column::completed:
+        return real(torrent.completed);
+    case Column::last_active:
+        return real(torrent.last_active);
+    case Column::priority:
+        return real(torrent.bandwidth_priority);
+    case Column::downloaded:
+        return real(torrent.downloaded);
+    case Column::uploaded:
+        return real(torrent.uploaded);
     case Column::peers:
         return real(torrent.peers);
     case Column::price:
-        return real(torrent.price);
+        return real(torrent.price.value_or(-1));
     case Column::added:
         return real(torrent.added);
     case Column::queue:
@@ -73,11 +93,32 @@ QString cell_text(Torrent const& torrent, Column column) {
     case Column::lately:
         return unless_zero(torrent.earned_lately, number_text);
     case Column::seeders:
-        return torrent.seeders ? rarity_text(*torrent.seeders, torrent.state == TorrentState::seeding) : QString();
+        if (auto const seeders = known_seeders(torrent)) {
+            return rarity_text(*seeders, torrent.state == TorrentState::seeding && torrent.is_whole &&
+                                             torrent.seeders_connected == 0);
+        }
+        return {};
+    case Column::downloaders:
+        return torrent.downloaders ? number_text(*torrent.downloaders) : QString();
+    case Column::availability:
+        // 0.999 copies are not one.
+        return torrent.availability ? ratio_text(std::floor(*torrent.availability * 100) / 100) : QString();
+    case Column::completed:
+        return unless_zero(torrent.completed, date_text);
+    case Column::last_active:
+        return unless_zero(torrent.last_active, date_text);
+    case Column::tracker:
+        return torrent.tracker;
+    case Column::priority:
+        return priority_text(torrent.bandwidth_priority);
+    case Column::downloaded:
+        return unless_zero(torrent.downloaded, size_text);
+    case Column::uploaded:
+        return unless_zero(torrent.uploaded, size_text);
     case Column::peers:
         return unless_zero(torrent.peers, number_text);
     case Column::price:
-        return torrent.price > 0 ? number_text(torrent.price) : TorrentModel::tr("Free");
+        return torrent.price > 0 ? number_text(torrent.price.value_or(0)) : price_text(torrent);
     case Column::labels:
         return one_line(torrent.labels.join(", "));
     case Column::added:
@@ -98,26 +139,52 @@ Tone cell_tone(Torrent const& torrent, Column column) {
                                                                   : Tone::text;
 }
 
+QString column_meaning(Column column) {
+    switch (column) {
+    case Column::spent:
+    case Column::earned:
+        return TorrentModel::tr("In credits, since the torrent was added");
+    case Column::lately:
+        return TorrentModel::tr("The credits that it earned in the last 7 days");
+    case Column::seeders:
+        return TorrentModel::tr("Those who have all of it, as its trackers count them. The fewer, the rarer it is.");
+    case Column::downloaders:
+        return TorrentModel::tr("Those who are downloading it, as its trackers count them");
+    case Column::availability:
+        return TorrentModel::tr("The copies among you and the connected peers. Below 1, none of them has some piece.");
+    default:
+        return {};
+    }
+}
+
 } // namespace
 
 TorrentModel::TorrentModel(DaemonMirror const& daemon, QObject* parent)
-    : QAbstractTableModel(parent), daemon_(daemon), headings_{{tr("Name"), 24},
-                                                              {tr("Size"), 10, true},
-                                                              {tr("Progress"), 17},
-                                                              {tr("Status"), 19},
-                                                              {tr("Down"), 11, true},
-                                                              {tr("Up"), 11, true},
-                                                              {tr("Time left"), 10, true},
-                                                              {tr("Ratio"), 6, true},
-                                                              {tr("Spent"), 7, true},
-                                                              {tr("Earned"), 8, true},
-                                                              {tr("Peers"), 7, true},
-                                                              {tr("Price per GiB"), 13, true},
-                                                              {tr("Labels"), 14},
-                                                              {tr("Added"), 20},
-                                                              {tr("Queue"), 7, true},
-                                                              {tr("Lately"), 7, true},
-                                                              {tr("Seeders"), 9, true}} {}
+    : QAbstractTableModel(parent), daemon_(daemon), headings_{{tr("Name")},
+                                                              {tr("Size"), 10, true, 8},
+                                                              {tr("Progress"), 14},
+                                                              {tr("Status"), 24},
+                                                              {tr("Down"), 10, true, 9},
+                                                              {tr("Up"), 10, true, 7},
+                                                              {tr("Time left"), 10, true, 6},
+                                                              {tr("Ratio"), 6, true, 1},
+                                                              {tr("Spent"), 7, true, 5},
+                                                              {tr("Earned"), 8, true, 4},
+                                                              {tr("Peers"), 7, true, 1},
+                                                              {tr("Price per GiB"), 17, true, 1},
+                                                              {tr("Labels"), 14, false, 1},
+                                                              {tr("Added"), 20, false, 1},
+                                                              {tr("Queue"), 7, true, 1},
+                                                              {tr("Lately"), 7, true, 2},
+                                                              {tr("Seeders"), 9, true, 3},
+                                                              {tr("Downloaders"), 13, true, 1},
+                                                              {tr("Availability"), 12, true, 1},
+                                                              {tr("Completed"), 20, false, 1},
+                                                              {tr("Last active"), 20, false, 1},
+                                                              {tr("Tracker"), 22, false, 1},
+                                                              {tr("Bandwidth priority"), 19, false, 1},
+                                                              {tr("Downloaded"), 12, true, 1},
+                                                              {tr("Uploaded"), 10, true, 1}} {}
 
 TorrentModel::Rows TorrentModel::wanted_rows() const {
     using Entry = std::pair<double, TorrentPtr const*>;
@@ -136,6 +203,9 @@ TorrentModel::Rows TorrentModel::wanted_rows() const {
         auto const& other = **right.second;
         if (sort_column_ == labels && one.labels != other.labels) {
             return (one.labels < other.labels) == ascending;
+        }
+        if (sort_column_ == tracker && one.tracker != other.tracker) {
+            return (one.tracker < other.tracker) == ascending;
         }
         auto const order = one.sort_name.compare(other.sort_name);
         return order == 0 ? one.id < other.id : (order < 0) == (ascending || sort_column_ != name);
@@ -243,12 +313,8 @@ QVariant TorrentModel::headerData(int section, Qt::Orientation orientation, int 
     if (orientation != Qt::Horizontal) {
         return {};
     }
-    if (role == Qt::ToolTipRole && (section == spent || section == earned)) {
-        return tr("In credits, since the torrent was added");
-    }
-    if (role == Qt::ToolTipRole && (section == lately || section == seeders)) {
-        return section == lately ? tr("The credits that it earned in the last 7 days")
-                                 : tr("The members who seed it now. The fewer, the rarer it is.");
+    if (role == Qt::ToolTipRole) {
+        return column_meaning(static_cast<Column>(section));
     }
     return role == Qt::DisplayRole         ? headings_[section].title
            : role == Qt::TextAlignmentRole ? alignment_of(headings_[section])

@@ -30,8 +30,19 @@ public:
         queue,
         lately,
         seeders,
+        downloaders,
+        availability,
+        completed,
+        last_active,
+        tracker,
+        priority,
+        downloaded,
+        uploaded,
         column_count
     };
+
+    /// Its layouts do not say how many they know.
+    static constexpr int first_release_columns = lately;
 
     TorrentModel(DaemonMirror const& daemon, QObject* parent);
 

@@ -29,7 +29,9 @@ TorrentsPage::TorrentsPage(DaemonMirror& daemon, Preferences& preferences, QLayo
     splitter_->setStretchFactor(0, 1);
     splitter_->setSizes({1, fontMetrics().height() * 20});
     splitter_->restoreState(preferences.value("layout/details").toByteArray());
-    list_->header()->restoreState(preferences.value("layout/columns").toByteArray());
+    list_->columns().restore({preferences.value("layout/columns").toByteArray(),
+                              preferences.value("layout/chosen-columns").toString(),
+                              preferences.value("layout/column-count", TorrentModel::first_release_columns).toInt()});
     list_->sortByColumn(list_->header()->sortIndicatorSection(), list_->header()->sortIndicatorOrder());
     for (auto* const page : std::initializer_list<QWidget*>{no_daemon_, no_torrents_, splitter_}) {
         addWidget(page);
@@ -56,7 +58,10 @@ void TorrentsPage::reveal(int id) {
 }
 
 void TorrentsPage::save_layout() {
-    preferences_.setValue("layout/columns", list_->header()->saveState());
+    auto const columns = list_->columns().save();
+    preferences_.setValue("layout/columns", columns.header);
+    preferences_.setValue("layout/chosen-columns", columns.always_shown);
+    preferences_.setValue("layout/column-count", columns.count);
     // A splitter that was never shown has no sizes worth keeping.
     if (!details_->isHidden() && !daemon_.torrents().empty()) {
         preferences_.setValue("layout/details", splitter_->saveState());

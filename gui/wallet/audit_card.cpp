@@ -1,6 +1,7 @@
 #include "quid/gui/wallet/audit_card.hpp"
 
 #include "quid/gui/wallet/measures_dialog.hpp"
+#include "quid/gui/widgets/folding_row.hpp"
 
 #include <QPushButton>
 
@@ -11,14 +12,14 @@ AuditCard::AuditCard(DaemonMirror& daemon)
       measures_(button(tr("Grants and prices…"),
                        [this] { open_measures(window(), daemon_.wallet().audit.newest.value_or(api::LedgerRow())); })) {
     check_all_->setToolTip(tr("Check all of the bank's books again, also those from before you joined"));
-    supply_->setAlignment(Qt::AlignRight);
-    supply_detail_->setAlignment(Qt::AlignRight);
-    auto* const contents = row({picture_,
-                                {column({verdict_, detail_}, 0), 1},
-                                column({supply_, supply_detail_}, 0),
-                                row({measures_, check_all_})},
-                               12);
-    setLayout(column({card(contents, 12)}));
+    for (auto* const text : {verdict_, supply_detail_}) {
+        text->setWordWrap(true);
+    }
+    auto* const contents =
+        folding_row({{row({picture_, {column({verdict_, detail_}, 0), 1}}, 12), 1},
+                     {row({{column({supply_, supply_detail_}, 0), 1}, row({measures_, check_all_})}, 12), 1}},
+                    12, 140);
+    setLayout(column({card(column({contents}), 12)}));
 }
 
 void AuditCard::follow_audit(api::GetAudit const& request) {

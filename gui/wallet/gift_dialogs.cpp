@@ -46,8 +46,9 @@ private:
         }
         auto const& wallet = daemon_.wallet();
         auto const within_reach = wallet.ready + wallet.elsewhere;
-        balance_->setText(tr("You can spend %1").arg(number_text(within_reach)));
+        balance_->setText(tr("You can spend %1").arg(credits_text(within_reach)));
         set_tone(balance_, amount() > within_reach ? Tone::warning : Tone::muted);
+        action_button()->setEnabled(amount() <= within_reach);
         for_newcomer_->setEnabled(wallet.invite_least.has_value());
         for_newcomer_->setText(wallet.invite_least ? tr("For a &newcomer, as an invite")
                                                    : tr("For a &newcomer (your community does not allow this)"));

@@ -2,6 +2,7 @@
 
 #include "quid/gui/wallet/gift_dialogs.hpp"
 #include "quid/gui/widgets/dialog.hpp"
+#include "quid/gui/widgets/folding_row.hpp"
 
 #include <QPushButton>
 
@@ -30,7 +31,7 @@ Cell gift_state_cell(api::GiftState state) {
 
 GiftsTab::GiftsTab(DaemonMirror& daemon)
     : daemon_(daemon),
-      table_(new Table(tr("Gifts"), {{tr("Made"), 20}, {tr("What"), 18}, {tr("State")}, {tr("Credits"), 11, true}})),
+      table_(new Table(tr("Gifts"), {{tr("Made"), 20}, {tr("What"), 8}, {tr("Status")}, {tr("Credits"), 11, true}})),
       copy_(copy_button(tr("Copy link"),
                         [this] { return QString::fromStdString(chosen().value_or(api::Gift()).link.value_or("")); })),
       take_back_(button(tr("Take back…"),
@@ -44,11 +45,8 @@ GiftsTab::GiftsTab(DaemonMirror& daemon)
     table_->setSelectionMode(QAbstractItemView::SingleSelection);
     auto* const check = button(tr("Ask the bank"), [this] { question_.ask({.refresh = true}); }, Emphasis::link);
     check->setToolTip(tr("Find out which of your gifts have been received"));
-    setLayout(tools_above(row({{paragraph(tr("You can take a gift back until it is received."), Tone::muted), 1},
-                               check,
-                               copy_,
-                               take_back_}),
-                          table_));
+    auto* const hint = paragraph(tr("You can take a gift back until it is received."), Tone::muted);
+    setLayout(tools_above(column({folding_row({{hint, 1}, row({check, copy_, take_back_, stretch})}, 8, 90)}), table_));
     connect(table_, &Table::itemSelectionChanged, this, &GiftsTab::offer_actions);
     offer_actions();
 }
@@ -90,7 +88,7 @@ std::optional<api::Gift> GiftsTab::chosen() const {
 void GiftsTab::offer_actions() {
     auto const gift = chosen();
     copy_->setEnabled(gift && gift->link);
-    take_back_->setEnabled(gift.has_value());
+    take_back_->setEnabled(gift && daemon_.wallet().can_pay());
 }
 
 } // namespace quid::gui

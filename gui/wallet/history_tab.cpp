@@ -1,6 +1,7 @@
 #include "quid/gui/wallet/history_tab.hpp"
 
 #include "quid/gui/widgets/dialog.hpp"
+#include "quid/gui/widgets/folding_row.hpp"
 
 #include <QCheckBox>
 #include <QDateTime>
@@ -110,12 +111,15 @@ Table::Row history_row(SummedLines const& entry) {
 HistoryTab::HistoryTab(DaemonMirror& daemon)
     : daemon_(daemon), search_(search_box(tr("Search the history"))),
       itemised_(new QCheckBox(tr("Show every payment and hold"))),
-      table_(new Table(
-          tr("History"),
-          {{tr("When"), 20}, {tr("What"), 18}, {tr("For")}, {tr("Credits"), 11, true}, {tr("Balance"), 11, true}})),
+      table_(new Table(tr("History"), {{tr("When"), 20},
+                                       {tr("What"), 18, false, 2},
+                                       {tr("For")},
+                                       {tr("Credits"), 11, true},
+                                       {tr("Balance"), 11, true, 1}})),
       extent_(label({}, Tone::muted)), limit_(history_page) {
-    auto* const tools =
-        row({{search_, 1}, itemised_, stretch, button(tr("Export CSV…"), [this] { export_csv(); })}, 14);
+    auto* const tools = column({folding_row(
+        {{search_, 1}, {row({itemised_, stretch, button(tr("Export CSV…"), [this] { export_csv(); })}, 14), 2}}, 10,
+        85)});
     tools->setContentsMargins(10, 10, 10, 4);
     auto const show_older = [this] {
         limit_ += history_page;
@@ -124,7 +128,7 @@ HistoryTab::HistoryTab(DaemonMirror& daemon)
     footer_ = panel(row({stretch, extent_, button(tr("Show older"), show_older, Emphasis::link), stretch}));
     setLayout(column({tools, {table_, 1}, footer_}, 0));
     footer_->hide();
-    table_->hideColumn(balance_column);
+    table_->show_column(balance_column, false);
 
     typing_.setSingleShot(true);
     typing_.setInterval(200);
@@ -155,7 +159,7 @@ void HistoryTab::fetch() {
                 return;
             }
             auto const count = *matches;
-            table_->setColumnHidden(balance_column, !itemised);
+            table_->show_column(balance_column, itemised);
             table_->set_placeholder(search_->text().isEmpty() ? tr("Nothing has happened yet.")
                                                               : tr("Nothing matches your search."));
             table_->show_rows(rows);

@@ -1,6 +1,7 @@
 #include "quid/gui/wallet/machines_tab.hpp"
 
 #include "quid/gui/widgets/dialog.hpp"
+#include "quid/gui/widgets/folding_row.hpp"
 
 #include <QPushButton>
 
@@ -33,8 +34,9 @@ Table::Row machine_row(api::Machine const& machine) {
 
 MachinesTab::MachinesTab(DaemonMirror& daemon)
     : daemon_(daemon),
-      table_(new Table(tr("Machines"),
-                       {{tr("Machine")}, {tr("Role"), 28}, {tr("Last seen"), 20}, {tr("In coins"), 11, true}})),
+      table_(
+          new Table(tr("Machines"),
+                    {{tr("Machine")}, {tr("Role"), 26}, {tr("Last seen"), 20, false, 1}, {tr("In coins"), 11, true}})),
       hint_(paragraph({}, Tone::muted)), link_(button(tr("Link a machine…"), [this] { link_machine(); })),
       remove_(button(tr("Remove…"), [this] { remove_machine(); })),
       question_(daemon, *this, [this](auto const& reply) { show_machines(reply); }) {
@@ -43,7 +45,7 @@ MachinesTab::MachinesTab(DaemonMirror& daemon)
     // Never by itself: a visit by name just after a gift would hint at who gave it.
     auto* const check = button(tr("Ask the bank"), [this] { question_.ask({.refresh = true}); }, Emphasis::link);
     check->setToolTip(tr("Find out what your other machines hold now"));
-    setLayout(tools_above(row({{hint_, 1}, check, link_, remove_}), table_));
+    setLayout(tools_above(column({folding_row({{hint_, 1}, row({check, link_, remove_, stretch})}, 8, 90)}), table_));
     connect(table_, &Table::itemSelectionChanged, this, &MachinesTab::offer_actions);
 }
 

@@ -71,7 +71,7 @@ void open_measures(QWidget* parent, api::LedgerRow const& books) {
                                          {Words::tr("Credits"), 12, true}},
                                         measure_rows(books));
     auto* const prices =
-        framed_table(Words::tr("Standard prices"), {{Words::tr("Since")}, {Words::tr("Credits per GiB"), 18, true}},
+        framed_table(Words::tr("Standard prices"), {{Words::tr("Since")}, {Words::tr("Price per GiB"), 18, true}},
                      price_rows(books.prices));
     auto* const dialog = new Dialog(parent, Words::tr("Grants and prices"));
     dialog->set_width(88);

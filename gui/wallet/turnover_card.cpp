@@ -78,6 +78,7 @@ TurnoverCard::TurnoverCard(DaemonMirror& daemon)
     });
     auto* const legend = row({legend_dot(Tone::earned), earned_, legend_dot(Tone::bought), spent_, stretch, span_}, 6);
     legend->insertSpacing(2, 12);
+    plot_->setMinimumHeight(fontMetrics().height() * 7);
     setLayout(column({card(column({legend, {plot_, 1}}))}));
 }
 

@@ -10,6 +10,7 @@
 #include "quid/gui/wallet/machines_tab.hpp"
 #include "quid/gui/wallet/turnover_card.hpp"
 #include "quid/gui/wallet/welcome_dialog.hpp"
+#include "quid/gui/widgets/folding_row.hpp"
 
 #include <QPainter>
 #include <QPushButton>
@@ -27,7 +28,7 @@ private:
     void paintEvent(QPaintEvent* /*event*/) override {
         QPainter painter(this);
         draw_shares(painter, rect(),
-                    {{Tone::accent, static_cast<double>(wallet_.ready)},
+                    {{wallet_.can_pay() ? Tone::accent : Tone::muted, static_cast<double>(wallet_.ready)},
                      {Tone::bought, static_cast<double>(wallet_.on_hold)},
                      {Tone::earned, static_cast<double>(wallet_.arriving)}},
                     static_cast<double>(wallet_.total));
@@ -44,21 +45,21 @@ class BalanceCard : public QWidget {
 
 public:
     explicit BalanceCard(DaemonMirror const& daemon) : daemon_(daemon), bar_(new BalanceBar(daemon.wallet())) {
-        auto const part = [](Tone tone, QString const& name, QString const& meaning, QLabel* amount) {
-            auto* const note = label(meaning, Tone::muted);
+        auto const part = [](Tone tone, QLabel* name, QLabel* note, QLabel* amount) {
+            set_tone(note, Tone::muted);
             note->setFont(scaled_font(0.9));
             note->setIndent(18);
-            return column({row({legend_dot(tone), label(name), stretch, amount}), note}, 0);
+            return column({row({legend_dot(tone), name, stretch, amount}), note}, 0);
         };
-        elsewhere_row_ = panel(part(Tone::line, tr("On your other machines"),
-                                    tr("Not in the total. It comes when you need it"), elsewhere_));
+        elsewhere_row_ = panel(part(Tone::line, label(tr("On your other machines")),
+                                    label(tr("Not in the total. It comes when you need it")), elsewhere_));
         total_->setObjectName("balance");
         setLayout(column(
-            {card(column({column({total_, worth_}, 0), bar_,
-                          part(Tone::accent, tr("Ready to spend"), tr("Yours to use now"), ready_),
-                          part(Tone::bought, tr("On hold"), tr("Set aside for trades. What is not spent comes back"),
-                               on_hold_),
-                          part(Tone::earned, tr("Arriving"), tr("Earned, and on its way to the bank"), arriving_),
+            {card(column({column({total_, worth_}, 0), bar_, part(Tone::accent, ready_name_, ready_note_, ready_),
+                          part(Tone::bought, label(tr("On hold")),
+                               label(tr("Set aside for trades. What is not spent comes back")), on_hold_),
+                          part(Tone::earned, label(tr("Arriving")), label(tr("Earned, and on its way to the bank")),
+                               arriving_),
                           elsewhere_row_},
                          10),
                   16)}));
@@ -68,8 +69,9 @@ public:
         auto const& wallet = daemon_.wallet();
         total_->setText(credits_text(wallet.total));
         worth_->setToolTip(tr("The standard price is %1").arg(price_text(daemon_.facts().standard_price)));
-        worth_->setText(wallet.closed      ? tr("The account is closed")
-                        : wallet.removed   ? tr("This machine has left the account")
+        ready_name_->setText(wallet.can_pay() ? tr("Ready to spend") : tr("Out of reach"));
+        ready_note_->setText(wallet.can_pay() ? tr("Yours to use now") : tr("You cannot spend it here now"));
+        worth_->setText(!wallet.can_pay()  ? spending_obstacle(wallet)
                         : wallet.total > 0 ? tr("Buys %1 at the standard price").arg(size_text(wallet.worth_bytes))
                                            : tr("Seed a paid torrent to earn some"));
         ready_->setText(number_text(wallet.ready));
@@ -85,6 +87,8 @@ private:
     QWidget* bar_;
     QLabel* total_ = heading({}, 2.2);
     QLabel* worth_ = label({}, Tone::muted);
+    QLabel* ready_name_ = label();
+    QLabel* ready_note_ = label();
     QLabel* ready_ = heading();
     QLabel* on_hold_ = heading();
     QLabel* arriving_ = heading();
@@ -93,7 +97,7 @@ private:
 };
 
 WalletPage::WalletPage(DaemonMirror& daemon, Preferences& preferences)
-    : daemon_(daemon), preferences_(preferences), bank_(label({}, Tone::muted)),
+    : daemon_(daemon), preferences_(preferences), bank_(paragraph({}, Tone::muted)),
       send_(button(tr("Send a gift…"), [this] { open_sending(window(), daemon_); })),
       receive_(button(tr("Receive…"), [this] { open_receiving(window(), daemon_); })), trouble_(new Notice),
       reminder_(new Notice), balance_(new BalanceCard(daemon)), turnover_(new TurnoverCard(daemon)),
@@ -124,15 +128,16 @@ WalletPage::WalletPage(DaemonMirror& daemon, Preferences& preferences)
     receive_->setIcon(icon(Glyph::down));
     auto* const ledger = card(column({tabs_}), 4);
     ledger->setMinimumHeight(fontMetrics().height() * 15);
-    addWidget(
-        scrolling(panel(column({row({heading(tr("Wallet"), 1.4), bank_, stretch, row({send_, receive_, phrase_})}, 14),
-                                trouble_,
-                                reminder_,
-                                row({{balance_, 2}, {turnover_, 3}}, 12),
-                                audit_,
-                                {ledger, 1}},
-                               12),
-                        16)));
+    addWidget(scrolling(panel(column({folding_row({{row({heading(tr("Wallet"), 1.4), {bank_, 1}}, 14), 1},
+                                                   row({send_, receive_, phrase_, stretch})},
+                                                  12, 125),
+                                      trouble_,
+                                      reminder_,
+                                      folding_row({{balance_, 2}, {turnover_, 3}}, 12),
+                                      audit_,
+                                      {ledger, 1}},
+                                     12),
+                              16)));
     connect(&daemon, &DaemonMirror::refreshed, this, &WalletPage::refresh);
     connect(&daemon, &DaemonMirror::link_changed, this, [this] { setEnabled(daemon_.is_connected()); });
 }
@@ -152,9 +157,10 @@ void WalletPage::refresh() {
     send_->setEnabled(wallet.can_pay());
     receive_->setEnabled(wallet.can_pay());
     phrase_->setVisible(!wallet.linked);
+    phrase_->setEnabled(!wallet.locked);
     trouble_->say(one_line(wallet.notices.join(' ')), wallet.closed || wallet.removed ? Tone::danger : Tone::warning,
                   wallet_remedies(window(), daemon_));
-    reminder_->say(preferences_.is_on(Preferences::phrase_unsaved) && !wallet.linked
+    reminder_->say(preferences_.is_on(Preferences::phrase_unsaved) && !wallet.linked && !wallet.locked
                        ? tr("You have not kept your recovery phrase yet. Without it, a lost disk means lost credits.")
                        : QString(),
                    Tone::warning, tr("Show the phrase…"),
@@ -163,9 +169,8 @@ void WalletPage::refresh() {
     audit_->show_audit(wallet.audit);
     disputes_->show_disputes(wallet.disputes);
     bans_->refresh();
-    tabs_->setTabText(tabs_->indexOf(disputes_), wallet.disputes.empty()
-                                                     ? tr("Disputes and holds")
-                                                     : tr("Disputes and holds (%1)").arg(wallet.disputes.size()));
+    tabs_->setTabText(tabs_->indexOf(disputes_),
+                      wallet.disputes.empty() ? tr("Disputes") : tr("Disputes (%1)").arg(wallet.disputes.size()));
 
     // The daemon reads its whole history for these, so they are not asked for each second.
     auto const age = daemon_.now() - fetched_at_;

@@ -111,6 +111,7 @@ private:
                 open_new_phrase(owner, daemon_, preferences_);
             },
             Emphasis::link);
+        leaked->setEnabled(!daemon_.wallet().closed);
         connect(in_keyring_, &QCheckBox::clicked, this, [this](bool wanted) { keep_in_keyring(wanted); });
         keeping_ = panel(row({in_keyring_, stretch, leaked}));
         keeping_->hide();

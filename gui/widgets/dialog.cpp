@@ -1,10 +1,12 @@
 #include "quid/gui/widgets/dialog.hpp"
 
+#include <QApplication>
 #include <QFileDialog>
 #include <QLineEdit>
 #include <QProgressBar>
 #include <QPushButton>
 #include <QShowEvent>
+#include <QStyle>
 
 namespace quid::gui {
 namespace {
@@ -34,6 +36,11 @@ QWidget* busy_bar() {
 
 } // namespace
 
+Dialog::~Dialog() {
+    // Closing moves the focus, when this is only a widget any more.
+    disconnect(focus_watch_);
+}
+
 Dialog::Dialog(QWidget* parent, QString const& title) : QDialog(parent), refusal_(new Notice), busy_(busy_bar()) {
     setWindowTitle(title);
     setAttribute(Qt::WA_DeleteOnClose);
@@ -41,7 +48,8 @@ Dialog::Dialog(QWidget* parent, QString const& title) : QDialog(parent), refusal
 }
 
 void Dialog::set_width(int count) {
-    setMinimumWidth(letters(count));
+    constexpr int narrowest_window = 760;
+    setMinimumWidth(std::min(letters(count), narrowest_window));
 }
 
 void Dialog::arrange(QLayout* body, QString const& action_text, std::function<void()> const& action,
@@ -50,7 +58,38 @@ void Dialog::arrange(QLayout* body, QString const& action_text, std::function<vo
     action_ = button(action_text, action, emphasis);
     setLayout(column({{body, 1}, refusal_, row({busy_, stretch, cancel_, action_})}, 14));
     layout()->setContentsMargins(20, 18, 20, 16);
-    (emphasis == Emphasis::danger ? cancel_ : action_)->setDefault(true);
+    prefer(emphasis == Emphasis::danger ? cancel_ : action_);
+    focus_watch_ = connect(qApp, &QApplication::focusChanged, this, [this] { highlight(preferred_); });
+}
+
+void Dialog::prefer(QPushButton* chosen) {
+    preferred_ = chosen;
+    highlight(chosen);
+}
+
+void Dialog::highlight(QPushButton const* chosen) {
+    for (auto* const each : findChildren<QPushButton*>()) {
+        if (each->window() != this) {
+            continue;
+        }
+        // Qt would move the default whenever the focus moves, also when that only leaves a field that was greyed out.
+        each->setAutoDefault(false);
+        each->setDefault(each == chosen);
+        if (each->property("primary") != (each == chosen)) {
+            each->setProperty("primary", each == chosen);
+            each->style()->polish(each);
+        }
+    }
+}
+
+void Dialog::keyReleaseEvent(QKeyEvent* event) {
+    auto const* const focused = qobject_cast<QPushButton*>(focusWidget());
+    constexpr std::array moving_keys{Qt::Key_Tab,   Qt::Key_Backtab, Qt::Key_Left,
+                                     Qt::Key_Right, Qt::Key_Up,      Qt::Key_Down};
+    if (focused != nullptr && std::ranges::count(moving_keys, event->key()) > 0) {
+        highlight(focused);
+    }
+    QDialog::keyReleaseEvent(event);
 }
 
 void Dialog::complain(QString const& text) {
@@ -119,6 +158,8 @@ Dialog* show_secret_link(QWidget* parent, Glyph glyph, QString const& title, QSt
     auto* const copy = copy_button(Words::tr("Copy"), [field] { return field->text(); });
     dialog->arrange(column({story, row({{field, 1}, copy})}, 14), Words::tr("Done"), [dialog] { dialog->accept(); });
     dialog->cancel_button()->hide();
+    copy->setIcon({});
+    dialog->prefer(copy);
     copy->setFocus();
     dialog->open();
     return dialog;
@@ -158,7 +199,7 @@ Result<> save_file(QString const& path, QByteArray const& contents, Readers read
 QLayout* folder_row(DaemonMirror const& daemon, QLineEdit* field) {
     auto* const contents = row({{field, 1}});
     if (!daemon.remote()) {
-        contents->addWidget(button(Words::tr("Browse…"), [field] {
+        contents->addWidget(button(Words::tr("Choose…"), [field] {
             choose_folder(field->window(), field->accessibleName(), field->text(), [field](QString const& path) {
                 field->setText(path);
                 Q_EMIT field->editingFinished();

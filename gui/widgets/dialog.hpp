@@ -11,10 +11,13 @@ namespace quid::gui {
 class Dialog : public QDialog {
 public:
     Dialog(QWidget* parent, QString const& title);
+    ~Dialog() override;
 
     /// Lays out `body` above the refusal, a Cancel button and the button that runs `action`.
     void arrange(QLayout* body, QString const& action_text, std::function<void()> const& action,
                  Emphasis emphasis = Emphasis::primary);
+    /// Chooses the button that Enter presses, which is the only one that is highlighted. Tab takes both along.
+    void prefer(QPushButton* chosen);
     void complain(QString const& text);
     void set_busy(bool busy);
     /// Sends a change. Once the daemon has made it, the dialog closes and `done` gets the reply.
@@ -42,11 +45,15 @@ public:
 
 private:
     void showEvent(QShowEvent* event) override;
+    void keyReleaseEvent(QKeyEvent* event) override;
+    void highlight(QPushButton const* chosen);
 
     Notice* refusal_;
     QWidget* busy_;
     QPushButton* action_ = nullptr;
     QPushButton* cancel_ = nullptr;
+    QPushButton* preferred_ = nullptr;
+    QMetaObject::Connection focus_watch_;
 };
 
 /// Asks for one line. `entered` gets it without the spaces around it, and closes the dialog or complains.
@@ -72,7 +79,7 @@ void choose_new_file(QWidget* parent, QString const& title, QString const& name,
 /// Writes the file whole or not at all.
 [[nodiscard]] Result<> save_file(QString const& path, QByteArray const& contents, Readers readers);
 
-/// `field` with a Browse button, which a remote daemon's folders cannot have.
+/// `field` with a button that chooses a folder, which a remote daemon's folders cannot have.
 [[nodiscard]] QLayout* folder_row(DaemonMirror const& daemon, QLineEdit* field);
 
 } // namespace quid::gui

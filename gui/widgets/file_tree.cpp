@@ -29,10 +29,6 @@ void add_to_choice(api::FileChoices& choices, FileChoiceKind kind, int file) {
     (files ? *files : files.emplace()).indices.push_back(file);
 }
 
-QString priority_text(int priority) {
-    return priority > 0 ? FileTree::tr("High") : priority < 0 ? FileTree::tr("Low") : FileTree::tr("Normal");
-}
-
 } // namespace
 
 class FileModel : public QAbstractItemModel {
@@ -41,10 +37,18 @@ public:
 
     std::vector<Heading> const headings{{FileTree::tr("Name")},
                                         {FileTree::tr("Size"), 11, true},
-                                        {FileTree::tr("Done"), 8, true},
+                                        {FileTree::tr("Progress"), 9, true},
                                         {FileTree::tr("Priority"), 11}};
 
     [[nodiscard]] std::vector<File> const& files() const { return files_; }
+
+    [[nodiscard]] FileEntry entry(QModelIndex const& index) const {
+        auto path = node(index).name;
+        for (auto above = node(index).parent; above != 0; above = nodes_[above].parent) {
+            path.prepend(nodes_[above].name + '/');
+        }
+        return {path, node(index).file};
+    }
 
     /// Returns whether the tree is a new one.
     bool replace(std::vector<File> files) {
@@ -114,7 +118,7 @@ public:
                                                        : Qt::PartiallyChecked;
         }
         return role == Qt::DecorationRole ? icon(item.file ? Glyph::file : Glyph::folder, Tone::muted)
-               : role == Qt::ToolTipRole  ? plain_tip(item.name)
+               : role == Qt::ToolTipRole  ? plain_tip(one_line(item.name))
                                           : QVariant();
     }
 
@@ -151,7 +155,7 @@ private:
         auto const& sum = item.sum;
         switch (column) {
         case file_name:
-            return item.name;
+            return one_line(item.name);
         case file_size:
             return size_text(sum.size);
         case file_progress:
@@ -164,7 +168,7 @@ private:
     }
 
     quintptr add_node(quintptr parent, QString const& name, std::optional<int> file) {
-        nodes_.push_back({one_line(name), parent, static_cast<int>(nodes_[parent].children.size()), file});
+        nodes_.push_back({name, parent, static_cast<int>(nodes_[parent].children.size()), file});
         return nodes_[parent].children.emplace_back(nodes_.size() - 1);
     }
 
@@ -253,8 +257,8 @@ std::vector<File> read_files(api::TorrentFields const& torrent) {
 FileTree::FileTree(bool with_progress, Listener changed) : model_(new FileModel(this, std::move(changed))) {
     setAccessibleName(tr("Files"));
     setModel(model_);
-    shape_columns(*this, model_->headings);
-    setColumnHidden(file_progress, !with_progress);
+    auto* const columns = new Columns(*this, model_->headings);
+    columns->set_wish(file_progress, with_progress ? Columns::Wish::shown : Columns::Wish::hidden);
     connect(this, &QTreeView::clicked, this, [this](QModelIndex const& index) {
         if (index.column() == file_priority) {
             pop_up_menu(viewport()->mapToGlobal(visualRect(index).bottomLeft()));
@@ -282,6 +286,12 @@ api::FileChoices FileTree::choices() const {
     return all;
 }
 
+std::optional<FileEntry> FileTree::chosen() const {
+    auto const ranges = selectionModel()->selection();
+    bool const is_one = ranges.size() == 1 && ranges.front().height() == 1;
+    return is_one ? std::optional(model_->entry(ranges.front().topLeft())) : std::nullopt;
+}
+
 void FileTree::paintEvent(QPaintEvent* event) {
     QTreeView::paintEvent(event);
     draw_placeholder(*this, tr("The list of files has not arrived yet."));
@@ -306,6 +316,8 @@ void FileTree::pop_up_menu(QPoint const& at) {
     }
     auto* const menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);
+    menu->addActions(actions());
+    menu->addSeparator();
     menu->addAction(tr("&Download"), this, [this] { model_->set_wanted(selectedIndexes(), true); });
     menu->addAction(tr("&Skip"), this, [this] { model_->set_wanted(selectedIndexes(), false); });
     menu->addSeparator();

@@ -21,8 +21,17 @@ struct File {
 /// From the fields `files` and `file_stats`.
 [[nodiscard]] std::vector<File> read_files(api::TorrentFields const& torrent);
 
+/// A row of the tree.
+struct FileEntry {
+    /// From the torrent's folder on, as the daemon names it.
+    QString path;
+    /// Its place among the files. A folder has none.
+    std::optional<int> file;
+};
+
 class FileModel;
 
+/// Its context menu begins with the actions that are added to it.
 class FileTree : public QTreeView {
     Q_DECLARE_TR_FUNCTIONS(FileTree)
 
@@ -37,6 +46,8 @@ public:
     [[nodiscard]] std::vector<File> const& files() const;
     /// All of the user's choices.
     [[nodiscard]] api::FileChoices choices() const;
+    /// If exactly one row is selected.
+    [[nodiscard]] std::optional<FileEntry> chosen() const;
 
 private:
     void paintEvent(QPaintEvent* event) override;

@@ -8,6 +8,7 @@
 #include <QPushButton>
 #include <QTimeEdit>
 
+#include <QPlainTextEdit>
 #include <set>
 
 namespace quid::gui {
@@ -61,6 +62,11 @@ Range ratio_range() {
     return {api::ratio_range.least, api::ratio_range.most, {}, 2};
 }
 
+Range range_of(decltype(api::Setting::member) setting, QString const& unit) {
+    auto const& rule = api::setting_of(setting);
+    return {static_cast<double>(rule.least), static_cast<double>(rule.most), unit};
+}
+
 QDoubleSpinBox* number_box(QString const& name, Range const& range, double value) {
     auto* const box = new QDoubleSpinBox;
     box->setAccessibleName(name);
@@ -110,6 +116,10 @@ void Form::section(QString const& title) {
 
 void Form::hint(QString const& text) {
     page_->addRow(paragraph(text, Tone::muted));
+}
+
+void Form::add(QWidget* widget) {
+    page_->addRow(widget);
 }
 
 QLineEdit* Form::fact(QString const& caption) {
@@ -187,18 +197,31 @@ void Form::seeding_limit(Editable<double> const& item, Editable<api::SeedLimitMo
 QLineEdit* Form::bound_line(Editable<std::string> const& item, QString const& caption, QString const& placeholder) {
     auto* const field = line_edit(caption, placeholder);
     field->setText(QString::fromStdString(item.value));
+    field->setCursorPosition(0);
     bind([field] { return field->text().trimmed().toStdString(); }, item.change);
     return field;
 }
 
-void Form::text(Editable<std::string> const& item, QString const& caption, QString const& placeholder) {
-    add_field(page_, caption, bound_line(item, caption, placeholder));
+QLineEdit* Form::text(Editable<std::string> const& item, QString const& caption, QString const& placeholder) {
+    auto* const field = bound_line(item, caption, placeholder);
+    add_field(page_, caption, field);
+    return field;
 }
 
-void Form::folder(DaemonMirror const& daemon, Editable<std::string> const& item, QString const& caption,
-                  QString const& placeholder) {
+QLineEdit* Form::folder(DaemonMirror const& daemon, Editable<std::string> const& item, QString const& caption,
+                        QString const& placeholder) {
     auto* const field = bound_line(item, caption, placeholder);
     add_field(page_, caption, field, folder_row(daemon, field));
+    return field;
+}
+
+void Form::lines(Editable<std::string> const& item, QString const& caption, QString const& placeholder) {
+    auto* const field = new QPlainTextEdit(QString::fromStdString(item.value));
+    field->setPlaceholderText(placeholder);
+    field->setTabChangesFocus(true);
+    field->setFixedHeight(field->fontMetrics().height() * 3 + 20);
+    add_field(page_, caption, field);
+    bind([field] { return field->toPlainText().trimmed().toStdString(); }, item.change);
 }
 
 void Form::choice(Editable<int> const& item, QString const& caption, Options const& options) {

@@ -20,6 +20,8 @@ struct Range {
 [[nodiscard]] Range speed_range();
 [[nodiscard]] Range minutes_range();
 [[nodiscard]] Range ratio_range();
+/// What the daemon takes for one of its settings.
+[[nodiscard]] Range range_of(decltype(api::Setting::member) setting, QString const& unit = {});
 /// Holds amounts that an int cannot.
 [[nodiscard]] QDoubleSpinBox* number_box(QString const& name, Range const& range, double value);
 [[nodiscard]] QFormLayout* form_layout();
@@ -58,6 +60,7 @@ public:
     [[nodiscard]] QWidget* begin_dialog(QString const& title);
     void section(QString const& title);
     void hint(QString const& text);
+    void add(QWidget* widget);
     /// A line to read and copy.
     [[nodiscard]] QLineEdit* fact(QString const& caption);
 
@@ -72,9 +75,10 @@ public:
     /// With a list that chooses between the daemon's limit, this one and none. Both are handed over together too.
     void seeding_limit(Editable<double> const& item, Editable<api::SeedLimitMode> const& its_mode,
                        QString const& caption, Range const& range);
-    void text(Editable<std::string> const& item, QString const& caption, QString const& placeholder);
-    void folder(DaemonMirror const& daemon, Editable<std::string> const& item, QString const& caption,
-                QString const& placeholder = {});
+    QLineEdit* text(Editable<std::string> const& item, QString const& caption, QString const& placeholder);
+    QLineEdit* folder(DaemonMirror const& daemon, Editable<std::string> const& item, QString const& caption,
+                      QString const& placeholder = {});
+    void lines(Editable<std::string> const& item, QString const& caption, QString const& placeholder);
     void choice(Editable<int> const& item, QString const& caption, Options const& options);
     /// A length of time, from a list of the usual ones. `item` counts in `unit`.
     void period(Editable<int> const& item, QString const& caption, std::chrono::seconds unit);

@@ -75,7 +75,8 @@ void set_tone(QLabel* label, Tone tone) {
 
 QPushButton* button(QString const& text, std::function<void()> const& action, Emphasis emphasis) {
     auto* const made = new QPushButton(text);
-    made->setAutoDefault(false);
+    // Enter presses it while it has the keyboard.
+    made->setAutoDefault(true);
     made->setFlat(emphasis == Emphasis::link);
     made->setProperty("primary", emphasis == Emphasis::primary);
     made->setProperty("danger", emphasis == Emphasis::danger);
@@ -185,14 +186,16 @@ void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
                             fontMetrics().elidedText(text(), Qt::ElideMiddle, width()));
 }
 
-Figure::Figure(QString const& caption, Tone tone) : amount_(heading({}, 1.35, tone)), note_(label({}, Tone::muted)) {
+Figure::Figure(QString const& caption, Tone tone)
+    : amount_(heading({}, 1.35, tone)), note_(paragraph({}, Tone::muted)) {
     note_->setFont(scaled_font(0.9));
-    setLayout(column({label(caption, Tone::muted), amount_, note_}, 2));
+    setLayout(column({label(caption, Tone::muted), amount_, note_, stretch}, 2));
 }
 
 void Figure::say(QString const& amount, QString const& note) {
     amount_->setText(amount);
     note_->setText(note);
+    note_->setVisible(!note.isEmpty());
 }
 
 // The button runs a copy of its action, because the action may make the notice say something else.

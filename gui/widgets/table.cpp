@@ -45,24 +45,6 @@ private:
 
 } // namespace
 
-void shape_columns(QTreeView& view, std::vector<Heading> const& headings) {
-    view.setUniformRowHeights(true);
-    view.setAllColumnsShowFocus(true);
-    view.setSelectionMode(QAbstractItemView::ExtendedSelection);
-    view.setIconSize({16, 16});
-    view.header()->setStretchLastSection(false);
-    for (int index = 0; auto const& heading : headings) {
-        if (heading.width == 0) {
-            view.header()->setSectionResizeMode(index, QHeaderView::Stretch);
-        }
-        view.setColumnWidth(index++, letters(heading.width) + 14);
-    }
-}
-
-QVariant alignment_of(Heading const& heading) {
-    return static_cast<int>(Qt::AlignVCenter | (heading.numeric ? Qt::AlignRight : Qt::AlignLeft));
-}
-
 void draw_placeholder(QTreeView& view, QString const& text) {
     if (view.model()->rowCount() == 0) {
         QPainter painter(view.viewport());
@@ -83,7 +65,7 @@ Table::Table(QString const& name, std::vector<Heading> headings) : headings_(std
         headerItem()->setText(index, heading.title);
         headerItem()->setData(index++, Qt::TextAlignmentRole, alignment_of(heading));
     }
-    shape_columns(*this, headings_);
+    columns_ = new Columns(*this, headings_);
 }
 
 void Table::show_rows(std::vector<Row> const& rows) {
@@ -110,6 +92,10 @@ void Table::show_rows(std::vector<Row> const& rows) {
     }
     setSortingEnabled(sorted);
     viewport()->update();
+}
+
+void Table::show_column(int section, bool shown) {
+    columns_->set_wish(section, shown ? Columns::Wish::if_it_fits : Columns::Wish::hidden);
 }
 
 void Table::set_placeholder(QString const& text) {

@@ -1,21 +1,12 @@
 #pragma once
 
 #include "quid/gui/look/words.hpp"
+#include "quid/gui/widgets/columns.hpp"
 
 #include <QTreeWidget>
 
 namespace quid::gui {
 
-struct Heading {
-    QString title;
-    /// In letters. A column of width 0 takes the room that is left.
-    int width = 0;
-    bool numeric = false;
-};
-
-/// The look of every table. Call it once the view has its columns.
-void shape_columns(QTreeView& view, std::vector<Heading> const& headings);
-[[nodiscard]] QVariant alignment_of(Heading const& heading);
 /// Writes `text` across a view that has no rows.
 void draw_placeholder(QTreeView& view, QString const& text);
 
@@ -41,6 +32,7 @@ public:
     Table(QString const& name, std::vector<Heading> headings);
 
     void show_rows(std::vector<Row> const& rows);
+    void show_column(int section, bool shown);
     void set_placeholder(QString const& text);
     [[nodiscard]] QStringList selected_keys() const;
 
@@ -48,6 +40,7 @@ private:
     void paintEvent(QPaintEvent* event) override;
 
     std::vector<Heading> headings_;
+    Columns* columns_;
     QString placeholder_;
 };
 

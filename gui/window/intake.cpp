@@ -1,9 +1,7 @@
 #include "quid/gui/window/intake.hpp"
 
-#include "quid/base/text.hpp"
-#include "quid/gui/dialogs/publish_dialog.hpp"
+#include "quid/gui/dialogs/batch_dialog.hpp"
 #include "quid/gui/dialogs/share_dialog.hpp"
-#include "quid/gui/dialogs/torrent_dialogs.hpp"
 #include "quid/gui/wallet/gift_dialogs.hpp"
 #include "quid/gui/wallet/welcome_dialog.hpp"
 #include "quid/gui/widgets/dialog.hpp"
@@ -23,47 +21,6 @@ bool is_invite(QString const& text) {
     return text.left(10).contains("quid://", Qt::CaseInsensitive);
 }
 
-/// The catalogue knows the size of a community's link, and the link of a bare hash. A link that names no community
-/// stays an ordinary one, whoever has published its hash.
-void look_up(rpc::Client const& client, QString const& typed, Candidate& candidate) {
-    bool const is_hash = !typed.contains(':');
-    if (is_hash || candidate.inspection.link_terms) {
-        candidate.entry = find_entry(client, candidate.inspection.hash);
-    }
-    if (is_hash && candidate.entry) {
-        candidate.source.filename = candidate.entry->magnet;
-    }
-}
-
-/// A file is read here and sent whole, because the daemon may be on another machine.
-Result<Candidate> inspect_source(rpc::Client const& client, QString const& typed, std::int64_t max_price) {
-    api::TorrentSource source{.filename = typed.toStdString()};
-    if (typed.startsWith('/')) {
-        QUID_TRY(contents, read_file(typed.toStdString(), max_torrent_file_bytes));
-        source = {.metainfo = to_base64(contents)};
-    }
-    QUID_TRY(inspection, client.call(api::InspectTorrent{source}));
-    if (inspection.metainfo) {
-        // What is added is then what was shown, and the URL is fetched once.
-        source = {.metainfo = std::exchange(inspection.metainfo, std::nullopt)};
-    }
-    Candidate candidate{source, inspection};
-    if (!inspection.facts) {
-        look_up(client, typed, candidate);
-    }
-    if (candidate.entry || (inspection.facts && inspection.facts->sale)) {
-        api::GetCost question{.source = candidate.source, .max_price = max_price};
-        if (candidate.entry) {
-            // A seller who asks more than the entry says needs the user's word.
-            question.max_price = std::min(max_price, candidate.entry->price);
-            question.size = candidate.entry->size;
-        }
-        QUID_TRY(answer, client.call(question));
-        candidate.quote = {question, answer};
-    }
-    return candidate;
-}
-
 } // namespace
 
 QStringList sources_in(QString const& text) {
@@ -74,7 +31,7 @@ QStringList sources_in(QString const& text) {
     static QRegularExpression const source("^(magnet:|https?://|file://|/|[0-9a-f]{40}$|[a-z2-7]{32}$)",
                                            QRegularExpression::CaseInsensitiveOption);
     QStringList found;
-    for (auto const& line : text.split(QRegularExpression("[\r\n]+|\\s+(?=magnet:)"))) {
+    for (auto const& line : text.split(QRegularExpression("[\r\n]+|\\s+(?=magnet:|https?://)"))) {
         if (source.match(line.trimmed()).hasMatch()) {
             found.append(line.trimmed());
         }
@@ -110,8 +67,8 @@ void Intake::ask_for_files() {
 void Intake::ask_for_link() {
     auto* const field = ask_text(
         &window_, tr("Add a link"),
-        tr("A magnet link, a hash from the catalogue, or the web address of a torrent file"), tr("Continue"),
-        [this](Dialog& dialog, QString const& text) {
+        tr("A magnet link, a hash from the catalogue, or the web address of a torrent file. You can paste several."),
+        tr("Continue"), [this](Dialog& dialog, QString const& text) {
             auto const sources = sources_in(text);
             if (sources.isEmpty()) {
                 dialog.complain(tr("A link starts with magnet: or https://, and a hash has 40 letters and digits."));
@@ -120,7 +77,7 @@ void Intake::ask_for_link() {
             dialog.accept();
             take(sources);
         });
-    field->setText(sources_in(QGuiApplication::clipboard()->text()).value(0));
+    field->setText(sources_in(QGuiApplication::clipboard()->text()).join(' '));
     field->selectAll();
 }
 
@@ -136,6 +93,9 @@ void Intake::next() {
                         : open_welcome(&window_, daemon_, preferences_, Welcome::join, link));
     } else if (!member && !preferences_.is_on(Preferences::welcomed)) {
         wait_for(open_welcome(&window_, daemon_, preferences_, Welcome::first_run));
+    } else if (queue_.size() > 1) {
+        wait_for(open_batch(&window_, daemon_, std::exchange(queue_, {}),
+                            [this](Addition const& addition) { follow(addition); }));
     } else if (!queue_.isEmpty()) {
         inspect(queue_.takeFirst());
     } else if (QApplication::activeModalWidget() == nullptr) {
@@ -167,18 +127,19 @@ void Intake::inspect(QString const& source) {
 
 void Intake::offer(QString const& source, Result<Candidate> const& outcome) {
     if (!outcome) {
-        auto const name = source.startsWith('/') ? QFileInfo(source).fileName() : source.left(60);
-        Q_EMIT daemon_.refused(tr("“%1” was not added. %2").arg(name, sentence(outcome.error())));
+        Q_EMIT daemon_.refused(tr("“%1” was not added. %2").arg(source_name(source), sentence(outcome.error())));
         carry_on();
     } else if (outcome->inspection.duplicate.value_or(false)) {
         merge_duplicate(*outcome);
     } else {
-        wait_for(open_addition(&window_, daemon_, *outcome, [this](Addition const& addition) {
-            reveal_(addition.id);
-            if (addition.is_blind) {
-                blind_.push_back(addition);
-            }
-        }));
+        wait_for(open_addition(&window_, daemon_, *outcome, [this](Addition const& addition) { follow(addition); }));
+    }
+}
+
+void Intake::follow(Addition const& addition) {
+    reveal_(addition.id);
+    if (addition.is_blind) {
+        blind_.push_back(addition);
     }
 }
 

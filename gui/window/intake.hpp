@@ -32,6 +32,7 @@ private:
     void carry_on();
     void inspect(QString const& source);
     void offer(QString const& source, Result<Candidate> const& outcome);
+    void follow(Addition const& addition);
     void merge_duplicate(Candidate const& duplicate);
     void review_magnets();
 

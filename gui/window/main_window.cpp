@@ -4,12 +4,18 @@
 #include "quid/gui/agents/seedbox_page.hpp"
 #include "quid/gui/bank/bank_window.hpp"
 #include "quid/gui/browse/browse_page.hpp"
+#include "quid/gui/desktop/sleep_guard.hpp"
+#include "quid/gui/dialogs/import_dialog.hpp"
 #include "quid/gui/dialogs/settings_dialog.hpp"
 #include "quid/gui/dialogs/share_dialog.hpp"
+#include "quid/gui/help/help_page.hpp"
+#include "quid/gui/help/log_page.hpp"
+#include "quid/gui/rss/rss_page.hpp"
 #include "quid/gui/torrents/torrent_actions.hpp"
 #include "quid/gui/torrents/torrents_page.hpp"
 #include "quid/gui/wallet/wallet_page.hpp"
 #include "quid/gui/widgets/dialog.hpp"
+#include "quid/gui/window/import_offer.hpp"
 #include "quid/gui/window/intake.hpp"
 #include "quid/gui/window/sidebar.hpp"
 #include "quid/gui/window/status_bar.hpp"
@@ -47,18 +53,19 @@ MainWindow::MainWindow(DaemonMirror& daemon, Preferences& preferences)
     : daemon_(daemon), preferences_(preferences), community_(new CommunityWatch(daemon, this)),
       intake_(new Intake(*this, daemon, preferences, [this](int id) { reveal(id); })),
       sidebar_(new Sidebar(daemon, *community_)), search_(search_box(tr("Search torrents"))), link_notice_(new Notice),
-      refusal_(new Notice) {
+      refusal_(new Notice), import_offer_(import_offer(daemon, preferences)) {
     setWindowTitle(tr("Quid"));
     setWindowIcon(application_icon());
     setAcceptDrops(true);
     setContextMenuPolicy(Qt::NoContextMenu);
     lay_out();
     add_actions();
+    new SleepGuard(daemon, preferences, this);
 
     connect(sidebar_, &Sidebar::currentRowChanged, this, &MainWindow::show_view);
     connect(search_, &QLineEdit::textChanged, this,
             [this] { sidebar_->view() == View::torrents ? show_view() : sidebar_->show_group(StateGroup::all); });
-    connect(&daemon, &DaemonMirror::joined, sidebar_, &Sidebar::show_browse);
+    connect(&daemon, &DaemonMirror::joined, this, [this] { sidebar_->show_view(View::browse); });
     connect(&daemon, &DaemonMirror::refreshed, this, &MainWindow::greet_member);
     connect(&daemon, &DaemonMirror::link_changed, this, &MainWindow::show_link);
     connect(&daemon, &DaemonMirror::refreshed, this, &MainWindow::show_link);
@@ -83,10 +90,14 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::lay_out() {
-    auto* const ways_in = row({button(
-                                   tr("Add a torrent file…"), [this] { intake_->ask_for_files(); }, Emphasis::primary),
-                               button(tr("Add a link…"), [this] { intake_->ask_for_link(); }),
-                               button(tr("Share your own files…"), [this] { open_sharing(this, daemon_); })});
+    auto* const ways_in = column(
+        {row({stretch,
+              button(
+                  tr("Add a torrent file…"), [this] { intake_->ask_for_files(); }, Emphasis::primary),
+              button(tr("Add a link…"), [this] { intake_->ask_for_link(); }), stretch}),
+         row({button(
+                  tr("Share your own files…"), [this] { open_sharing(this, daemon_); }, Emphasis::link),
+              button(tr("Import from another client…"), [this] { open_import(this, daemon_); }, Emphasis::link)})});
     torrents_ = new TorrentsPage(daemon_, preferences_, ways_in);
     pages_ = new QStackedWidget;
     pages_->addWidget(torrents_);
@@ -95,10 +106,14 @@ void MainWindow::lay_out() {
     pages_->addWidget(browse);
     pages_->addWidget(new SeedboxPage(daemon_, preferences_, [this](int id) { reveal(id); }));
     pages_->addWidget(new PatronPage(daemon_, preferences_));
+    pages_->addWidget(rss_page(daemon_));
+    pages_->addWidget(log_page(daemon_));
+    help_ = new HelpPage;
+    pages_->addWidget(help_);
     connect(browse, &BrowsePage::download_wanted, this,
             [this](QString const& link) { intake_->take(sources_in(link)); });
     connect(browse, &BrowsePage::torrent_wanted, this, &MainWindow::reveal);
-    notices_ = panel(column({link_notice_, refusal_}), 8);
+    notices_ = panel(column({link_notice_, refusal_, import_offer_}), 8);
     notices_->setObjectName("sheet");
 
     splitter_ = new QSplitter;
@@ -108,7 +123,7 @@ void MainWindow::lay_out() {
     splitter_->setChildrenCollapsible(false);
     splitter_->setStretchFactor(1, 1);
 
-    splitter_->setSizes({letters(28), letters(150)});
+    splitter_->setSizes({letters(27), letters(150)});
     splitter_->restoreState(preferences_.value("layout/sidebar").toByteArray());
     setCentralWidget(splitter_);
     if (!restoreGeometry(preferences_.value("layout/window").toByteArray())) {
@@ -125,6 +140,8 @@ void MainWindow::add_actions() {
     auto* const pasting = file->addAction(tr("Add from &Clipboard"), QKeySequence::Paste, this, &MainWindow::paste);
     auto* const share = file->addAction(icon(Glyph::share), tr("&Share Files…"), QKeySequence::New, this,
                                         [this] { open_sharing(this, daemon_); });
+    auto* const importing =
+        file->addAction(tr("&Import from Another Client…"), this, [this] { open_import(this, daemon_); });
     file->addSeparator();
     auto* const resume_all = file->addAction(tr("&Resume All"), tr("Ctrl+Shift+S"), this, [this] {
         daemon_.change(api::Act<api::Action::start>{api::Selection::all()});
@@ -136,7 +153,7 @@ void MainWindow::add_actions() {
         daemon_.change(api::ChangeSettings().set(&api::Settings::alt_speed_enabled, on));
     });
     slow->setCheckable(true);
-    slow->setToolTip(tr("Use the lower speed limits of the settings"));
+    slow->setToolTip(tr("Slow mode: use the lower speed limits of the settings"));
     connect(&daemon_, &DaemonMirror::refreshed, slow,
             [this, slow] { slow->setChecked(daemon_.facts().alt_speed_active); });
     file->addSeparator();
@@ -147,28 +164,28 @@ void MainWindow::add_actions() {
     });
     file->addSeparator();
     auto* const leave = file->addAction(tr("&Quit"), tr("Ctrl+Q"), this, &MainWindow::quit);
-    online_actions_ = {add, link, pasting, share, resume_all, pause_all, slow};
+    online_actions_ = {add, link, pasting, share, importing, resume_all, pause_all, slow};
 
-    auto const* const selection = new TorrentActions(daemon_, torrents_->list(), *menuBar()->addMenu(tr("&Torrent")));
+    auto const* const selection =
+        new TorrentActions(daemon_, preferences_, torrents_->list(), *menuBar()->addMenu(tr("&Torrent")));
     add_view_menu();
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Quid"), this, [this] { open_about(this); });
+    add_help_menu();
 
     add->setIconText(tr("Add file"));
     link->setIconText(tr("Add link"));
     share->setIconText(tr("Share"));
     slow->setIconText(tr("Slow mode"));
-    auto* const tools = addToolBar(tr("Tools"));
-    tools->setMovable(false);
-    tools->setIconSize({18, 18});
-    tools->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
-    tools->addActions({add, link, share});
-    tools->addSeparator();
-    tools->addActions(selection->main_actions());
+    tools_ = addToolBar(tr("Tools"));
+    tools_->setMovable(false);
+    tools_->setIconSize({18, 18});
+    tools_->addActions({add, link, share});
+    tools_->addSeparator();
+    tools_->addActions(selection->main_actions());
     auto* const searching = panel(row({stretch, {search_, 1000}}));
     searching->layout()->setContentsMargins(8, 0, 8, 0);
     searching->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    tools->addWidget(searching);
-    tools->addAction(settings);
+    tools_->addWidget(searching);
+    tools_->addAction(settings);
     setStatusBar(new StatusBar(daemon_, preferences_, slow));
 
     auto* const come_back = new QAction(tr("Show Quid"), this);
@@ -182,10 +199,15 @@ void MainWindow::add_view_menu() {
         sidebar_->show_group(StateGroup::all);
         torrents_->list().setFocus();
     });
-    view->addAction(icon(Glyph::wallet), tr("&Wallet"), tr("Ctrl+2"), sidebar_, &Sidebar::show_wallet);
-    view->addAction(icon(Glyph::compass), tr("&Browse"), tr("Ctrl+3"), sidebar_, &Sidebar::show_browse);
-    view->addAction(icon(Glyph::sprout), tr("S&eedbox"), tr("Ctrl+4"), sidebar_, &Sidebar::show_seedbox);
-    view->addAction(icon(Glyph::heart), tr("&Patron"), tr("Ctrl+5"), sidebar_, &Sidebar::show_patron);
+    auto const add_view = [&](Glyph glyph, QString const& title, QKeySequence const& keys, View shown) {
+        view->addAction(icon(glyph), title, keys, this, [this, shown] { sidebar_->show_view(shown); });
+    };
+    add_view(Glyph::wallet, tr("&Wallet"), tr("Ctrl+2"), View::wallet);
+    add_view(Glyph::compass, tr("&Browse"), tr("Ctrl+3"), View::browse);
+    add_view(Glyph::sprout, tr("S&eedbox"), tr("Ctrl+4"), View::seedbox);
+    add_view(Glyph::heart, tr("&Patron"), tr("Ctrl+5"), View::patron);
+    add_view(Glyph::feed, tr("&RSS"), tr("Ctrl+6"), View::rss);
+    add_view(Glyph::text, tr("&Log"), tr("Ctrl+7"), View::log);
     view->addAction(icon(Glyph::search), tr("&Search"), QKeySequence::Find, this, [this] {
         auto* const own = pages_->currentWidget()->findChild<QLineEdit*>();
         auto* const box = sidebar_->view() == View::torrents || own == nullptr ? search_ : own;
@@ -201,6 +223,30 @@ void MainWindow::add_view_menu() {
     details->setCheckable(true);
     details->setChecked(preferences_.is_on(details_shown));
     torrents_->show_details(details->isChecked());
+    torrents_->list().offer_columns(*view->addMenu(tr("&Columns")));
+}
+
+void MainWindow::add_help_menu() {
+    auto* const help = menuBar()->addMenu(tr("&Help"));
+    auto const add_topic = [&](QString const& title, char const* link) {
+        return help->addAction(title, this, [this, link] {
+            sidebar_->show_view(View::help);
+            help_->follow(QUrl(link));
+        });
+    };
+    auto* const manual = add_topic(tr("&Manual"), "desktop.md");
+    manual->setShortcut(Qt::Key_F1);
+    manual->setIcon(icon(Glyph::help));
+    add_topic(tr("&Keys"), "desktop.md#keys");
+    add_topic(tr("&Troubleshooting"), "troubleshooting.md");
+    help->addSeparator();
+    help->addAction(tr("&About Quid"), this, [this] { open_about(this); });
+}
+
+void MainWindow::stay_in_background() {
+    if (!QSystemTrayIcon::isSystemTrayAvailable()) {
+        showMinimized();
+    }
 }
 
 void MainWindow::take(QStringList const& sources) {
@@ -222,7 +268,7 @@ void MainWindow::greet_member() {
     bool const is_member = daemon_.wallet().member;
     if (!std::exchange(has_greeted_, is_member) && is_member && daemon_.torrents().empty() &&
         sidebar_->view() == View::torrents) {
-        sidebar_->show_browse();
+        sidebar_->show_view(View::browse);
     }
 }
 
@@ -233,8 +279,8 @@ void MainWindow::show_view() {
         torrents_->list().clearSelection();
         sidebar_->setFocus();
     }
-    // The catalogue has a search of its own.
-    search_->setVisible(view != View::browse);
+    // These have a search of their own.
+    search_->setVisible(view != View::browse && view != View::rss && view != View::log && view != View::help);
     pages_->setCurrentIndex(static_cast<int>(view));
     if (view != View::torrents) {
         return;
@@ -258,7 +304,7 @@ void MainWindow::show_link() {
                                                 : tr("Changes cannot be saved. %1").arg(sentence(store_error)),
                           Tone::danger);
     }
-    notices_->setVisible(!link_notice_->isHidden() || !refusal_->isHidden());
+    notices_->setVisible(!link_notice_->isHidden() || !refusal_->isHidden() || !import_offer_->isHidden());
     for (auto* const action : std::as_const(online_actions_)) {
         action->setEnabled(daemon_.is_connected());
     }
@@ -295,6 +341,26 @@ void MainWindow::dropEvent(QDropEvent* event) {
     event->setDropAction(Qt::CopyAction);
     event->accept();
     intake_->take(sources_in(*event->mimeData()));
+}
+
+void MainWindow::keyPressEvent(QKeyEvent* event) {
+    // A table and a search have their own use for Enter, and yet pass it on.
+    bool const is_taken =
+        qobject_cast<QTreeView*>(focusWidget()) != nullptr || qobject_cast<QLineEdit*>(focusWidget()) != nullptr;
+    if (!is_taken && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) {
+        for (auto* const each : pages_->currentWidget()->findChildren<QPushButton*>()) {
+            if (each->isVisible() && each->property("primary").toBool()) {
+                each->click();
+                return;
+            }
+        }
+    }
+    QMainWindow::keyPressEvent(event);
+}
+
+void MainWindow::resizeEvent(QResizeEvent* event) {
+    tools_->setToolButtonStyle(width() >= letters(140) ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
+    QMainWindow::resizeEvent(event);
 }
 
 void MainWindow::closeEvent(QCloseEvent* event) {

@@ -9,10 +9,12 @@
 class QLineEdit;
 class QSplitter;
 class QStackedWidget;
+class QToolBar;
 
 namespace quid::gui {
 
 class CommunityWatch;
+class HelpPage;
 class Intake;
 class Notice;
 class Sidebar;
@@ -28,15 +30,20 @@ public:
 
     /// Comes to the front, and deals with files and links as Intake does.
     void take(QStringList const& sources);
+    /// For a start at login: in the tray, or minimised if there is none.
+    void stay_in_background();
 
 private:
     void closeEvent(QCloseEvent* event) override;
     void dragEnterEvent(QDragEnterEvent* event) override;
     void dropEvent(QDropEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
     void lay_out();
     void add_actions();
     void add_view_menu();
+    void add_help_menu();
     void reveal(int id);
     void greet_member();
     void show_view();
@@ -53,6 +60,9 @@ private:
     QLineEdit* search_;
     Notice* link_notice_;
     Notice* refusal_;
+    Notice* import_offer_;
+    QToolBar* tools_ = nullptr;
+    HelpPage* help_ = nullptr;
     QWidget* notices_ = nullptr;
     QSplitter* splitter_ = nullptr;
     QStackedWidget* pages_ = nullptr;

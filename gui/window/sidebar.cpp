@@ -12,7 +12,11 @@ constexpr int seedbox_row = 3;
 constexpr int patron_row = 4;
 constexpr int first_group_row = 6;
 constexpr int group_count = static_cast<int>(StateGroup::last) + 1;
-constexpr int first_label_row = first_group_row + group_count + 1;
+constexpr int rss_row = first_group_row + group_count + 1;
+constexpr int first_label_row = rss_row + 4;
+/// In the order of View.
+constexpr std::array view_rows{first_group_row, wallet_row, browse_row,  seedbox_row,
+                               patron_row,      rss_row,    rss_row + 1, rss_row + 2};
 
 /// A filter's count, or the balance.
 constexpr int figure_role = Qt::UserRole;
@@ -25,7 +29,7 @@ public:
 
     [[nodiscard]] QSize sizeHint(QStyleOptionViewItem const& option, QModelIndex const& index) const override {
         auto const line = option.fontMetrics.height();
-        return {1, index.row() == wallet_row ? line * 4 + 22 : is_heading(index) ? line + 22 : line + 14};
+        return {1, index.row() == wallet_row ? line * 4 + 22 : is_heading(index) ? line + 18 : line + 12};
     }
 
     void paint(QPainter* painter, QStyleOptionViewItem const& option, QModelIndex const& index) const override {
@@ -119,6 +123,10 @@ Sidebar::Sidebar(DaemonMirror const& daemon, CommunityWatch const& community) : 
     add_group(Glyph::clock, Tone::muted, tr("Waiting"));
     add_group(Glyph::pause, Tone::muted, tr("Paused"));
     add_group(Glyph::alert, Tone::warning, tr("Needs attention"));
+    add_heading(tr("More"));
+    add_group(Glyph::feed, Tone::spent, tr("RSS"));
+    add_group(Glyph::text, Tone::muted, tr("Log"));
+    add_group(Glyph::help, Tone::muted, tr("Help"));
     add_heading(tr("Labels"));
     show_group(StateGroup::all);
     connect(&daemon, &DaemonMirror::refreshed, this, &Sidebar::refresh);
@@ -127,18 +135,8 @@ Sidebar::Sidebar(DaemonMirror const& daemon, CommunityWatch const& community) : 
 }
 
 View Sidebar::view() const {
-    switch (currentRow()) {
-    case wallet_row:
-        return View::wallet;
-    case browse_row:
-        return View::browse;
-    case seedbox_row:
-        return View::seedbox;
-    case patron_row:
-        return View::patron;
-    default:
-        return View::torrents;
-    }
+    auto const* const found = std::ranges::find(view_rows, currentRow());
+    return found == view_rows.end() ? View::torrents : static_cast<View>(found - view_rows.begin());
 }
 
 Filter Sidebar::filter() const {
@@ -148,20 +146,8 @@ Filter Sidebar::filter() const {
     return {.group = static_cast<StateGroup>(std::clamp(currentRow() - first_group_row, 0, group_count - 1))};
 }
 
-void Sidebar::show_wallet() {
-    setCurrentRow(wallet_row);
-}
-
-void Sidebar::show_browse() {
-    setCurrentRow(browse_row);
-}
-
-void Sidebar::show_seedbox() {
-    setCurrentRow(seedbox_row);
-}
-
-void Sidebar::show_patron() {
-    setCurrentRow(patron_row);
+void Sidebar::show_view(View view) {
+    setCurrentRow(view_rows.at(static_cast<std::size_t>(view)));
 }
 
 void Sidebar::show_group(StateGroup group) {

@@ -9,7 +9,7 @@
 namespace quid::gui {
 
 /// In the order of the window's pages.
-enum class View : std::uint8_t { torrents, wallet, browse, seedbox, patron };
+enum class View : std::uint8_t { torrents, wallet, browse, seedbox, patron, rss, log, help };
 
 /// The balance, which leads to the wallet, the community's pages, and the filters by state and label with their
 /// counts.
@@ -21,10 +21,8 @@ public:
 
     [[nodiscard]] View view() const;
     [[nodiscard]] Filter filter() const;
-    void show_wallet();
-    void show_browse();
-    void show_seedbox();
-    void show_patron();
+    /// Any but the torrents, which are shown by their group.
+    void show_view(View view);
     void show_group(StateGroup group);
 
 private:

@@ -33,15 +33,16 @@ Status reach_status(api::DaemonStats const& stats) {
 } // namespace
 
 StatusBar::StatusBar(DaemonMirror& daemon, Preferences& preferences, QAction* slow_mode)
-    : daemon_(daemon), preferences_(preferences), reach_(new QToolButton), light_(new Picture({}, 20)),
-      whereabouts_(label({}, Tone::muted)), spent_(label({}, Tone::muted)), down_(label()), up_(label()) {
+    : daemon_(daemon), preferences_(preferences), reach_(new QToolButton), slow_(new QToolButton),
+      light_(new Picture({}, 20)), whereabouts_(label({}, Tone::muted)), spent_(label({}, Tone::muted)), down_(label()),
+      up_(label()) {
     setSizeGripEnabled(false);
     setContentsMargins(8, 0, 4, 0);
-    auto* const slow = new QToolButton;
-    slow->setDefaultAction(slow_mode);
-    slow->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    // It leaves things out when it is narrow, and so never widens the window.
+    setMinimumWidth(1);
+    slow_->setDefaultAction(slow_mode);
     for (auto* const speed : {down_, up_}) {
-        speed->setMinimumWidth(fontMetrics().horizontalAdvance(rate_text(888 << 20)) + 8);
+        speed->setMinimumWidth(fontMetrics().horizontalAdvance(rate_text(88'800'000)) + 8);
     }
     spent_->setContentsMargins(0, 0, 18, 0);
     whereabouts_->setContentsMargins(0, 0, 10, 0);
@@ -50,10 +51,15 @@ StatusBar::StatusBar(DaemonMirror& daemon, Preferences& preferences, QAction* sl
     connect(reach_, &QToolButton::clicked, this, &StatusBar::explain_reach);
     addWidget(panel(row({light_, whereabouts_, reach_}, 2)));
     addPermanentWidget(panel(row({spent_, new Picture(icon(Glyph::down, Tone::accent), 14), down_,
-                                  new Picture(icon(Glyph::up, Tone::earned), 14), up_, slow},
+                                  new Picture(icon(Glyph::up, Tone::earned), 14), up_, slow_},
                                  4)));
     connect(&daemon, &DaemonMirror::refreshed, this, &StatusBar::refresh);
     connect(&daemon, &DaemonMirror::link_changed, this, &StatusBar::refresh);
+}
+
+void StatusBar::resizeEvent(QResizeEvent* event) {
+    refresh();
+    QStatusBar::resizeEvent(event);
 }
 
 void StatusBar::refresh() {
@@ -66,6 +72,10 @@ void StatusBar::refresh() {
                           : remote   ? tr("Connected to %1").arg(QUrl(QString::fromStdString(remote->url)).host())
                           : daemon_.facts().isolated ? tr("Running on this computer, isolated")
                                                      : tr("Running on this computer"));
+    bool const is_wide = width() >= letters(150);
+    light_->setToolTip(plain_tip(whereabouts_->text()));
+    whereabouts_->setVisible(is_wide || !connected || !daemon_.wallet().member);
+    slow_->setToolButtonStyle(is_wide ? Qt::ToolButtonTextBesideIcon : Qt::ToolButtonIconOnly);
     auto const stats = connected ? daemon_.stats() : api::DaemonStats();
     auto const reach = reach_status(stats);
     reach_->setText(reach.text);

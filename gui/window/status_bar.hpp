@@ -19,12 +19,14 @@ public:
     StatusBar(DaemonMirror& daemon, Preferences& preferences, QAction* slow_mode);
 
 private:
+    void resizeEvent(QResizeEvent* event) override;
     void refresh();
     void explain_reach();
 
     DaemonMirror& daemon_;
     Preferences& preferences_;
     QToolButton* reach_;
+    QToolButton* slow_;
     Picture* light_;
     QLabel* whereabouts_;
     QLabel* spent_;

@@ -29,8 +29,8 @@ Tray::Tray(QMainWindow& window, DaemonMirror const& daemon, CommunityWatch const
     });
     connect(&daemon, &DaemonMirror::completed, this, [this](Torrent const& torrent) {
         notify(torrent.name, torrent.spent > 0
-                                 ? Words::tr("Download finished. It cost %1.").arg(credits_text(torrent.spent))
-                                 : Words::tr("Download finished."));
+                                 ? Words::tr("Download completed. It cost %1.").arg(credits_text(torrent.spent))
+                                 : Words::tr("Download completed."));
     });
     connect(&daemon, &DaemonMirror::stalled, this,
             [this](Torrent const& torrent) { notify(torrent.name, status_of(torrent).text); });
