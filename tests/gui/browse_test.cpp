@@ -256,7 +256,7 @@ TEST_CASE("a hash from the catalogue is added, and what is free for members spen
     }
     Desktop desktop(taker.dir());
     desktop.await_text("Free for members");
-    desktop.click("Copy link");
+    desktop.click("Copy magnet link");
     CHECK(QGuiApplication::clipboard()->text().endsWith("x.price=0"));
     QTest::keySequence(desktop.window().findChild<gui::BrowsePage*>()->findChild<QLineEdit*>(), QKeySequence::Paste);
     desktop.await_text("as the catalogue says");

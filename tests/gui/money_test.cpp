@@ -72,7 +72,7 @@ TEST_CASE("a newcomer joins, buys a torrent, sees the balance fall, and restores
         CHECK(desktop.column("Peers", "Price per GiB") == QStringList{"1,024"});
         desktop.open_tab("Overview");
         desktop.click("Change the budget");
-        desktop.type("Spend at most", "20");
+        desktop.type("Budget", "20");
         desktop.check_labels();
         desktop.click("Save");
 
@@ -165,7 +165,7 @@ TEST_CASE("a file is shared at a price, and its magnet link spends nothing until
     desktop.paste("  " + magnet + "&x.pe=" + seller.peer().c_str() + "\r\n");
     desktop.await_text("shows you the cost before it spends");
     desktop.click("Download");
-    desktop.await_text("The price is above your limit");
+    desktop.await_text("The price is above your price limit");
     QKeyEvent stray_enter(QEvent::KeyPress, Qt::Key_Return, {});
     QApplication::sendEvent(&desktop.front(), &stray_enter);
     REQUIRE_FALSE(desktop.has_dialog());

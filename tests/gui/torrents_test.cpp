@@ -164,8 +164,8 @@ TEST_CASE("settings reach the daemon, a refused one keeps the dialog open, and t
         desktop.check_labels();
         daemon.call("session-set", {{"speed-limit-up", 77}});
         desktop.open_tab("Money");
-        desktop.click("Each day, at most");
-        desktop.type("Each day, at most", "250");
+        desktop.click("Daily cap");
+        desktop.type("Daily cap", "250");
         desktop.click("tv");
         desktop.open_tab("Network");
         desktop.type("Proxy", "nonsense");

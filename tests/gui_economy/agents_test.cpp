@@ -33,8 +33,8 @@ TEST_CASE("a seedbox is switched on, shows what its choice cost, and hands it ov
     desktop.click("Switch on");
     desktop.await_text("of 1.5 GiB");
     CHECK(owner.call("seedbox-get")["budget"] == 200);
-    desktop.await_column("The seedbox's choices", "State", {"Seeding"});
-    desktop.await_column("The seedbox's choices", "Cost", {"4"});
+    desktop.await_column("The seedbox's choices", "Status", {"Seeding"});
+    desktop.await_column("The seedbox's choices", "Spent", {"4"});
     desktop.click_row("The seedbox's choices", "Night trains.mkv");
     desktop.await_text(QString::fromStdString(owner.call("seedbox-get")["choices"][0]["reason"]).mid(1));
     desktop.check_labels();
@@ -44,7 +44,7 @@ TEST_CASE("a seedbox is switched on, shows what its choice cost, and hands it ov
     desktop.check_labels();
     desktop.click("Keep as mine");
     desktop.press({"Ctrl+4"});
-    desktop.await_column("The seedbox's choices", "State", {"Now yours"});
+    desktop.await_column("The seedbox's choices", "Status", {"Now yours"});
     desktop.click("Switch off");
     REQUIRE(soon([&] { return owner.call("seedbox-get")["on"] == false; }));
 }

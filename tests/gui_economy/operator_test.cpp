@@ -45,34 +45,35 @@ TEST_CASE("an operator invites, grants, freezes, pardons, closes and reissues") 
     desktop.check_labels();
     desktop.click("Withdraw…");
     desktop.click("Withdraw");
-    desktop.await_column("Invites", "State", {"Withdrawn", "Opened account 3", "Opened account 2", "Opened account 1"});
+    desktop.await_column("Invites", "Status",
+                         {"Withdrawn", "Opened account 3", "Opened account 2", "Opened account 1"});
 
     desktop.open_tab("Accounts");
     desktop.await_column("Accounts", "Note", {"", "", note});
     desktop.click_row("Accounts", "1");
     desktop.click_row("Accounts", "3", Qt::ControlModifier);
     desktop.click("Grant…");
-    desktop.type("Credit", "10");
+    desktop.type("Amount", "10");
     desktop.check_labels();
     desktop.click("Grant");
     desktop.await_column("Accounts", "Granted", {"110", "200", "310"});
     take_measure(desktop, "2", "Freeze");
-    desktop.await_column("Accounts", "State", {"Active", "Frozen", "Active"});
+    desktop.await_column("Accounts", "Status", {"Active", "Frozen", "Active"});
     desktop.click("Grant to all");
-    desktop.type("Credit", "5");
+    desktop.type("Amount", "5");
     desktop.click("Grant");
     desktop.await_column("Accounts", "Granted", {"115", "200", "315"});
     desktop.check_labels();
     take_measure(desktop, "2", "Pardon");
-    desktop.await_column("Accounts", "State", {"Active", "Active", "Active"});
+    desktop.await_column("Accounts", "Status", {"Active", "Active", "Active"});
     take_measure(desktop, "2", "Close");
-    desktop.await_column("Accounts", "State", {"Active", "Closed", "Active"});
+    desktop.await_column("Accounts", "Status", {"Active", "Closed", "Active"});
     take_measure(desktop, "3", "Reissue");
     MemberDaemon const heir;
     heir.quid({"join", desktop.contents("Link").toStdString()});
     desktop.click("Done");
     desktop.click("Refresh");
-    desktop.await_column("Accounts", "State", {"Active", "Closed", "Closed", "Active"});
+    desktop.await_column("Accounts", "Status", {"Active", "Closed", "Closed", "Active"});
     desktop.type("Search accounts", "ada");
     REQUIRE(soon([&] { return desktop.column("Accounts", "Account").startsWith("3"); }));
 }
@@ -91,7 +92,7 @@ TEST_CASE("an operator sees the economy and changes its rules, and a member find
 
     desktop.open_tab("Rules");
     desktop.click("Change the allowance");
-    desktop.type("Credit", "50");
+    desktop.type("Amount", "50");
     desktop.check_labels();
     desktop.click("Save");
     desktop.await_text("seen within 30 days gets 50 credits once in 7 days");
@@ -127,7 +128,7 @@ TEST_CASE("an operator sees the economy and changes its rules, and a member find
     desktop.await_text("The bank's books add up");
     desktop.check_labels();
     desktop.click("Grants and prices");
-    desktop.await_column("Standard prices", "Credits per GiB", {"512", "1,024"});
+    desktop.await_column("Standard prices", "Price per GiB", {"512", "1,024"});
     CHECK(desktop.column("Grants", "Credits")
               .value(desktop.column("Grants", "Kind").indexOf("Grants to several or all")) == "14");
     desktop.check_labels();

@@ -31,8 +31,7 @@ TEST_CASE("a member sends gifts, sees one received, takes one back, and receives
     desktop.press({"Ctrl+2"});
     desktop.click("Send a gift");
     desktop.type("Amount", "501");
-    desktop.click("Make the link");
-    desktop.await_text("You can give up to");
+    CHECK_FALSE(desktop.offers("Make the link"));
     desktop.check_labels();
     desktop.click("Cancel");
 
@@ -41,7 +40,7 @@ TEST_CASE("a member sends gifts, sees one received, takes one back, and receives
     desktop.await_text("350 credits");
     desktop.open_tab("Gifts");
     desktop.click("Ask the bank");
-    desktop.await_column("Gifts", "State", {"Not received yet", "Received"});
+    desktop.await_column("Gifts", "Status", {"Not received yet", "Received"});
     desktop.click_row("Gifts", desktop.column("Gifts", "Made").front());
     desktop.click("Copy link");
     CHECK(QGuiApplication::clipboard()->text() == regretted);
@@ -50,7 +49,7 @@ TEST_CASE("a member sends gifts, sees one received, takes one back, and receives
     desktop.await_text("you get back 30 credits");
     desktop.check_labels();
     desktop.click("Take it back");
-    desktop.await_column("Gifts", "State", {"Taken back", "Received"});
+    desktop.await_column("Gifts", "Status", {"Taken back", "Received"});
     CHECK(other.try_quid({"receive", regretted.toStdString()}).status == 1);
 
     auto const returned = first_line(other.quid({"send", "20"}));
@@ -98,6 +97,9 @@ TEST_CASE("a newcomer joins by an invite that a member has paid for") {
     community.quid({"bank", "close", newcomer.call("wallet-get")["account_number"].dump()});
     newcomer.call("wallet-get", {{"refresh", true}});
     desktop.await_text("The account is closed");
+    REQUIRE(soon([&] { return desktop.text().contains("Out of reach"); }));
+    CHECK_FALSE(desktop.text().contains("Ready to spend"));
+    CHECK_FALSE(desktop.offers("Send a gift"));
     desktop.check_labels();
 }
 
@@ -149,6 +151,7 @@ TEST_CASE("a second machine is linked without a phrase, listed, and removed") {
     desktop.await_daemon();
     desktop.press({"Ctrl+2"});
     desktop.await_text("This machine has left the account");
+    CHECK_FALSE(desktop.text().contains("Ready to spend"));
     desktop.check_labels();
 }
 
