@@ -1,5 +1,6 @@
 #include "desktop.hpp"
 
+#include "audit.hpp"
 #include "quid/gui/bank/bank_window.hpp"
 #include "quid/gui/look/theme.hpp"
 
@@ -11,6 +12,7 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMimeData>
+#include <QPointer>
 #include <QTabBar>
 #include <QtTest/qtest_widgets.h>
 #include <QtTest/qtestkeyboard.h>
@@ -56,6 +58,35 @@ void photograph(QWidget& view) {
         gui::apply_theme(theme);
         QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
         REQUIRE(view.grab().save(QString("%1/%2-%3.png").arg(folder, QString::number(taken), theme)));
+    }
+}
+
+/// Rows fold as they learn their widths, which takes the layouts a few rounds.
+void settle_layouts() {
+    for (int round = 0; round < 8; ++round) {
+        QCoreApplication::processEvents();
+    }
+}
+
+void audit_narrowly(QWidget& view) {
+    QPointer const alive(&view);
+    auto const size = view.size();
+    if (qobject_cast<QDialog*>(&view) == nullptr) {
+        view.resize(narrow_width, 700);
+    }
+    QStringList faults;
+    // News from the daemon may just have changed a text, which is laid out a moment later.
+    for (int look = 0; look == 0 || (look < 5 && !faults.isEmpty()); ++look) {
+        settle_layouts();
+        REQUIRE(alive);
+        faults = cut_off_parts(view) + misleading_buttons(view) + stray_words(view);
+    }
+    INFO("in " << view.windowTitle());
+    CHECK(faults.join('\n') == QString());
+    if (qobject_cast<QDialog*>(&view) == nullptr) {
+        photograph(view);
+        view.resize(size);
+        settle_layouts();
     }
 }
 
@@ -190,6 +221,27 @@ void Desktop::pick_file(std::filesystem::path const& path) {
     chooser.accept();
 }
 
+bool Desktop::offers(QString const& text) {
+    auto const fits = [&](auto const* each) {
+        return each->text().remove('&').startsWith(text) && each->isEnabled() && each->isVisible();
+    };
+    return std::ranges::any_of(front().findChildren<QAbstractButton*>(), fits) ||
+           std::ranges::any_of(front().findChildren<QAction*>(), fits);
+}
+
+void Desktop::strike(Qt::Key key) {
+    auto& view = front();
+    view.activateWindow();
+    REQUIRE(soon([&] { return view.isActiveWindow(); }));
+    QTest::keyClick(view.windowHandle(), key);
+}
+
+void Desktop::double_click_row(QString const& view_name, QString const& first_cell) {
+    click_row(view_name, first_cell);
+    auto& table = view(view_name);
+    QTest::mouseDClick(table.viewport(), Qt::LeftButton, {}, table.visualRect(table.currentIndex()).center());
+}
+
 void Desktop::press(QKeySequence const& keys) {
     REQUIRE(soon([&] { return !has_dialog(); }));
     window_.activateWindow();
@@ -245,6 +297,7 @@ void Desktop::await_column(QString const& view_name, QString const& title, QStri
 }
 
 void Desktop::check_labels() {
+    audit_narrowly(front());
     photograph(front());
     for (auto* const each : front().findChildren<QWidget*>()) {
         auto const* const parent = each->parentWidget();

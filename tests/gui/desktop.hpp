@@ -38,6 +38,7 @@ public:
 
     [[nodiscard]] gui::DaemonMirror& mirror() { return mirror_; }
     [[nodiscard]] gui::MainWindow& window() { return window_; }
+    [[nodiscard]] gui::Preferences& preferences() { return preferences_; }
     void await_daemon();
 
     /// The dialog that is open, or else the operator's window, or else the main one.
@@ -58,15 +59,21 @@ public:
     /// Answers the file dialog.
     void pick_file(std::filesystem::path const& path);
 
+    /// Whether a button or a menu item that starts so can be used now.
+    [[nodiscard]] bool offers(QString const& text);
+    /// Sends a key to whatever has the keyboard in front.
+    void strike(Qt::Key key);
     void press(QKeySequence const& keys);
     void paste(QString const& text);
     void drop(std::filesystem::path const& file);
+    void double_click_row(QString const& view_name, QString const& first_cell);
     void click_row(QString const& view_name, QString const& first_cell, Qt::KeyboardModifiers modifiers = {});
     /// One column of a table, from the top.
     [[nodiscard]] QStringList column(QString const& view_name, QString const& title);
     void await_column(QString const& view_name, QString const& title, QStringList const& cells);
 
-    /// Requires that what is in front can be read by a screen reader, and that no label of it reads markup.
+    /// Requires that what is in front can be read by a screen reader, that no label of it reads markup, and that
+    /// it passes the audit in a narrow window.
     void check_labels();
 
 private:

@@ -1,6 +1,6 @@
 if(QUID_GUI)
   find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
   quid_test(gui_economy quid::gui quid::local_community Qt6::Test)
-  target_sources(test-gui_economy PRIVATE ../gui/desktop.cpp)
+  target_sources(test-gui_economy PRIVATE ../gui/audit.cpp ../gui/desktop.cpp)
   target_include_directories(test-gui_economy PRIVATE ../gui)
 endif()

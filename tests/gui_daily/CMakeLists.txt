@@ -1,0 +1,6 @@
+if(QUID_GUI)
+  find_package(Qt6 REQUIRED COMPONENTS DBus Network Test Widgets)
+  quid_test(gui_daily quid::gui quid::local_community Qt6::DBus Qt6::Network Qt6::Test)
+  target_sources(test-gui_daily PRIVATE ../gui/audit.cpp ../gui/desktop.cpp)
+  target_include_directories(test-gui_daily PRIVATE ../gui)
+endif()
