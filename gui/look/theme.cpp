@@ -83,7 +83,7 @@ QHeaderView::section { background: @card; color: @muted; border: 0; border-botto
 QHeaderView::section:hover { color: @text; border-right: 1px solid @line; }
 QTabWidget::pane { border: 0; border-top: 1px solid @line; top: -1px; }
 QTabBar { outline: 0; }
-QTabBar::tab { color: @muted; padding: 8px 14px; border: 0; border-bottom: 2px solid transparent; }
+QTabBar::tab { color: @muted; padding: 8px 11px; border: 0; border-bottom: 2px solid transparent; }
 QTabBar::tab:hover { color: @text; }
 QTabBar::tab:selected { color: @text; border-bottom-color: @accent; }
 QTabBar::tab:selected:focus { color: @accent; }
