@@ -1,4 +1,5 @@
 // Paid transfers between real daemons, each beside plain libtorrent on the same torrent in the same run.
+#include "quid/base/text.hpp"
 #include "quid/tests/harness/memory.hpp"
 #include "quid/tests/harness/sample_data.hpp"
 #include "quid/tests/local_community/community.hpp"
@@ -34,6 +35,14 @@ std::string on_loopback(std::uint16_t port) {
     return fmt::format("127.0.0.1:{}", port);
 }
 
+void await_coins(test::MemberDaemon const& member) {
+    seconds_until(
+        [&, coins = std::int64_t{-1}]() mutable {
+            return coins > 0 && member.credits("coins") == coins ? true : (coins = member.credits("coins"), false);
+        },
+        700ms);
+}
+
 /// A member who seeds one file of noise.
 struct Shop {
     Shop(std::size_t bytes, std::string const& format, std::size_t piece_bytes)
@@ -47,11 +56,7 @@ struct Shop {
     test::MemberDaemon& customer() {
         auto& member = community.add_member(static_cast<std::int64_t>(4 * size / mib));
         member.quid({"add", torrent, "--save", member.downloads()});
-        seconds_until(
-            [&, coins = std::int64_t{-1}]() mutable {
-                return coins > 0 && member.credits("coins") == coins ? true : (coins = member.credits("coins"), false);
-            },
-            700ms);
+        await_coins(member);
         return member;
     }
 
@@ -128,6 +133,39 @@ void over_a_real_link(benchmark::State& state) {
         state.SetIterationTime(paid);
         state.counters["of_plain"] = plain / paid;
     }
+}
+
+/// From `quid add` to mpv's first frame, and then to a frame in the middle. The film has 15 minutes of 8 Mbit/s.
+void watching_while_buying(benchmark::State& state) {
+    constexpr double speed = 20e6 / 8;
+    test::LocalCommunity community({.windows = {1h, 1h}, .uses_tracker = false});
+    auto& seller = community.add_member(0);
+    auto const film = test::write_film(seller / "stock" / "film.mp4", 900);
+    auto const torrent = seller.seed(film);
+    ::sync();
+    auto const seconds_for = [](auto const& work) { return seconds_until([&] { return work(), true; }); };
+    double seek_seconds = 0;
+    double longest = 0;
+    for ([[maybe_unused]] auto const iteration : state) {
+        auto& viewer = community.add_member(3072);
+        await_coins(viewer);
+        SlowLink const link(seller.peer_port(), speed, 50ms);
+        std::string address;
+        auto const seconds = seconds_for([&] {
+            viewer.quid({"add", torrent, "--peer", on_loopback(link.port())});
+            address = trim(viewer.quid({"play", "1"}));
+            test::play_a_frame(address, 0);
+        });
+        state.SetIterationTime(seconds);
+        longest = std::max(longest, seconds);
+        std::this_thread::sleep_for(5s);
+        seek_seconds += seconds_for([&] { test::play_a_frame(address, 450); });
+        viewer.stop();
+    }
+    state.counters["longest_s"] = longest;
+    state.counters["seek_s"] = seek_seconds / static_cast<double>(state.iterations());
+    state.counters["from_a_file_s"] = seconds_for([&] { test::play_a_frame(film, 0); });
+    state.counters["piece_KiB"] = seller.field(1, "pieceSize").get<double>() / 1024;
 }
 
 void in_a_swarm(benchmark::State& state) {
@@ -227,6 +265,7 @@ BENCHMARK_CAPTURE(on_loopback_at_full_speed, hybrid, "--hybrid")
     ->Apply(as_transfer)
     ->Iterations(3);
 BENCHMARK(over_a_real_link)->Name("transfer/100Mbit-50ms")->Apply(as_transfer)->Iterations(1);
+BENCHMARK(watching_while_buying)->Name("transfer/watching")->Apply(as_transfer)->Iterations(5);
 BENCHMARK(in_a_swarm)->Name("transfer/swarm")->Apply(as_transfer)->Iterations(1);
 BENCHMARK(with_opposite_halves)->Name("transfer/halves")->Apply(as_transfer)->Iterations(1);
 BENCHMARK(from_many_sellers)->Name("transfer/20-sellers")->Apply(as_transfer)->Iterations(1);

@@ -18,6 +18,7 @@ void add_import_command(Command& quid);
 void add_catalogue_commands(Command& quid);
 void add_listing_commands(Command& quid);
 void add_changing_commands(Command& quid);
+void add_play_command(Command& quid);
 void add_seedbox_command(Command& quid);
 void add_patron_commands(Command& quid);
 void add_rss_commands(Command& quid);

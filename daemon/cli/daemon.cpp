@@ -88,7 +88,7 @@ Result<> run_daemon(Arguments const& arguments) {
     catalogue::Feeds const feeds(copy, node::link_to_listing);
     control->open(
         methods, [&] { return node->metrics() + wallet_metrics(*membership); }, feeds,
-        [](http::Request const&) { return http::plain_text(404, "there is no such file"); });
+        std::bind_front(&node::Node::play, node.get()));
     spdlog::info("Quid {} is ready: peers on port {}, control API at {}{}", QUID_VERSION, node->peer_port(),
                  control->url(), options.isolated ? " (isolated)" : "");
 

@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
     add_listing_commands(quid);
     add_changing_commands(quid);
     add_rss_commands(quid);
+    add_play_command(quid);
     add_wallet_commands(quid);
     add_seedbox_command(quid);
     add_patron_commands(quid);

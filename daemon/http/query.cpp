@@ -2,6 +2,10 @@
 
 #include "quid/base/text.hpp"
 
+#include <curl/curl.h>
+
+#include <memory>
+
 namespace quid::http {
 namespace {
 
@@ -36,6 +40,15 @@ Query query_of(std::string_view target) {
         }
     }
     return query;
+}
+
+std::string percent_encoded(std::string_view text) {
+    std::unique_ptr<char, decltype(&curl_free)> const encoded(
+        curl_easy_escape(nullptr, std::string(text).c_str(), static_cast<int>(text.size())), curl_free);
+    if (!encoded) {
+        throw std::bad_alloc();
+    }
+    return encoded.get();
 }
 
 } // namespace quid::http

@@ -15,5 +15,7 @@ struct Query {
 
 /// `target` is a path and its query. A percent sign that starts no escape stands for itself.
 [[nodiscard]] Query query_of(std::string_view target);
+/// As one part of a path or of a query.
+[[nodiscard]] std::string percent_encoded(std::string_view text);
 
 } // namespace quid::http

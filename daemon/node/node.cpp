@@ -8,6 +8,7 @@
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/metrics.hpp"
 #include "quid/daemon/node/patron/patron.hpp"
+#include "quid/daemon/node/playing/playback.hpp"
 #include "quid/daemon/node/rss/reader.hpp"
 #include "quid/daemon/node/scrapes/scraper.hpp"
 #include "quid/daemon/node/seedbox/earnings.hpp"
@@ -25,6 +26,7 @@ struct Node::Parts {
           seedbox(*library, copy, seedbox_store, options.credit), patron(*library, copy) {}
 
     std::unique_ptr<Library> library;
+    Playback playback{*library};
     http::Client web;
     Creations creations;
     Imports imports{*library};
@@ -56,6 +58,7 @@ void Node::add_methods(rpc::Methods& methods) {
     parts_->imports.add_methods(methods);
     add_action_methods(methods, *parts_->library);
     add_file_methods(methods, *parts_->library);
+    parts_->playback.add_methods(methods);
     add_ban_methods(methods, *parts_->library);
     parts_->seedbox.add_methods(methods);
     parts_->patron.add_methods(methods);
@@ -74,6 +77,10 @@ void Node::cancel_requests() {
     parts_->web.cancel();
     parts_->library->blocklist().cancel();
     parts_->feeds.stop();
+}
+
+http::Response Node::play(http::Request const& request) {
+    return parts_->playback.answer(request);
 }
 
 std::string Node::metrics() {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "quid/cashlib/community/standard_price.hpp"
+#include "quid/daemon/http/message.hpp"
 #include "quid/daemon/node/settings/settings.hpp"
 
 #include <filesystem>
@@ -78,6 +79,8 @@ public:
     [[nodiscard]] std::jthread run_patron();
     /// Makes the methods that wait for the network give up.
     void cancel_requests();
+    /// Serves the file that a link from `torrent-file-link` opens.
+    [[nodiscard]] http::Response play(http::Request const& request);
     /// In Prometheus's text format.
     [[nodiscard]] std::string metrics();
     [[nodiscard]] std::uint16_t peer_port();

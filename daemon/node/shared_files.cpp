@@ -3,6 +3,7 @@
 #include "quid/daemon/node/names/list_limits.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace quid::node {
 namespace {

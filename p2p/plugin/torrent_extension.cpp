@@ -146,6 +146,13 @@ void TorrentExtension::set_terms(Instant now, TorrentTerms terms) {
     refresh(now);
 }
 
+void TorrentExtension::urge(Urgency urgency) {
+    urgency_ = std::move(urgency);
+    if (swarm_ != nullptr) {
+        swarm_->edit_picker().set_urgency(urgency_);
+    }
+}
+
 void TorrentExtension::refresh(Instant now) {
     if (wants_trade()) {
         open_swarm();
@@ -196,6 +203,7 @@ void TorrentExtension::open_swarm() {
     auto const status = handle_.status(lt::torrent_handle::query_pieces | lt::torrent_handle::query_name);
     Picker picker(piece_lengths(*torrent_), SecureGenerator()());
     for_each_piece(to_piece_set(status.pieces), [&](PieceIndex piece) { picker.mark_had(piece); });
+    picker.set_urgency(urgency_);
     swarm_ = &thread_->market->swarm(id_);
     swarm_->set_terms(terms_, mark_);
     swarm_->open(status.name, std::move(picker), *this);

@@ -39,6 +39,7 @@ public:
     void only_visit() { is_visitor_ = true; }
     [[nodiscard]] bool is_visitor() const { return is_visitor_; }
     void set_terms(Instant now, TorrentTerms terms);
+    void urge(Urgency urgency);
     /// Opens the swarm if it should be open, and looks at every peer.
     void refresh(Instant now);
     /// Called more often than libtorrent's own `tick`, and also while the torrent is paused.
@@ -116,6 +117,8 @@ private:
     FreeSupply free_supply_;
     std::vector<std::shared_ptr<PeerExtension>> peers_;
     std::vector<lt::download_priority_t> priorities_;
+    /// For a swarm that opens later.
+    Urgency urgency_;
     Instant first_connection_;
     Instant next_look_for_hashes_;
     std::optional<Instant> hashes_wanted_since_;

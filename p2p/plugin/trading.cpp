@@ -115,6 +115,14 @@ void Trading::set_terms(TorrentId const& id, TorrentTerms const& terms) {
     });
 }
 
+void Trading::urge(TorrentId const& id, Urgency const& urgency) {
+    plugin_->call([&](Instant) {
+        if (auto* const extension = plugin_->find(id)) {
+            extension->urge(urgency);
+        }
+    });
+}
+
 void Trading::rely_on(TorrentId const& id, std::shared_ptr<FreshHashes> hashes) {
     plugin_->call([&](Instant) {
         if (auto* const extension = plugin_->find(id)) {

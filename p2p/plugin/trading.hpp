@@ -13,6 +13,7 @@ namespace quid::p2p {
 class Doorkeeper;
 class FreshHashes;
 struct Payroll;
+struct Urgency;
 struct WageReport;
 
 /// Both must outlive the Trading that is given them.
@@ -64,6 +65,8 @@ public:
     std::shared_ptr<Doorkeeper const> prepare(TorrentId const& id, TorrentTerms const& terms,
                                               lt::add_torrent_params& params);
     void set_terms(TorrentId const& id, TorrentTerms const& terms);
+    /// For a torrent in the session that has its metadata. It changes only the order of what is bought.
+    void urge(TorrentId const& id, Urgency const& urgency);
     /// For a torrent in the session, as it is given its files.
     void rely_on(TorrentId const& id, std::shared_ptr<FreshHashes> hashes);
     /// Before a torrent is paused or leaves the session: it starts no trade until `resume_trading`. True if none is

@@ -1,5 +1,7 @@
 #include "quid/p2p/policy/picker.hpp"
 
+#include <bit>
+
 namespace quid::p2p {
 
 Picker::Picker(std::vector<std::uint32_t> lengths, std::uint64_t start)
@@ -33,16 +35,74 @@ void Picker::count_copies(PieceSet const& pieces, int change) {
     for_each_piece(pieces, [&](PieceIndex piece) { count_copies(piece, change); });
 }
 
+void Picker::set_urgency(Urgency urgency) {
+    auto const expected = soonest();
+    urgency_ = std::move(urgency);
+    jumps_ += due().is_subset_of(expected) ? 0 : 1;
+}
+
+PieceSet Picker::soonest() const {
+    PieceSet pieces(piece_count());
+    auto room = std::max(4 * longest_lot_for_players(), 8 * longest_piece_);
+    for (auto const piece : urgency_.pieces) {
+        room -= length(piece);
+        pieces[position(piece)] = room >= 0;
+    }
+    return pieces;
+}
+
+PieceSet Picker::due() const {
+    PieceSet pieces(piece_count());
+    for (auto const piece : std::span(urgency_.pieces).first(urgency_.due)) {
+        pieces.set(position(piece));
+    }
+    return pieces & needed_;
+}
+
+// With half of the lead, a film plays on if the link is half as fast again as the film.
+std::int64_t Picker::longest_lot_for_players() const {
+    auto const half = static_cast<std::uint64_t>(std::clamp(urgency_.lead_bytes / 2, mebibyte, max_lot_bytes));
+    return urgency_.pieces.empty() ? max_lot_bytes : static_cast<std::int64_t>(std::bit_floor(half));
+}
+
 PieceList Picker::pick(PieceSet const& candidates, LotLimits const& limits) const {
+    if (urgency_.pieces.empty()) {
+        return pick_unhurried(candidates, limits);
+    }
+    PieceList lot;
+    auto others = candidates;
+    auto room = std::min({limits.target_bytes, limits.ceiling_bytes, max_lot_bytes});
+    auto const take = [&](PieceIndex piece) {
+        bool const fits = lot.size() < limits.pieces && (lot.empty() || length(piece) <= room);
+        if (fits) {
+            room -= length(piece);
+            lot.push_back(piece);
+        }
+        return fits;
+    };
+    for (auto const piece : urgency_.pieces) {
+        if (length(piece) <= limits.ceiling_bytes && others.test_set(position(piece), false) && !take(piece)) {
+            return lot;
+        }
+    }
+    for (auto const piece : pick_unhurried(others, limits)) {
+        if (!take(piece)) {
+            break;
+        }
+    }
+    return lot;
+}
+
+PieceList Picker::pick_unhurried(PieceSet const& candidates, LotLimits const& limits) const {
     // One integer a piece, lowest first: priority, then copies, then distance from the start.
     constexpr std::uint64_t distance_bits = 0xffff'ffff;
     std::vector<std::uint64_t> ranks;
     for_each_piece(candidates, [&](PieceIndex piece) {
         auto const index = position(piece);
         if (lengths_[index] <= limits.ceiling_bytes) {
-            std::uint64_t const urgency = 0xffU - priorities_[index];
+            std::uint64_t const lateness = 0xffU - priorities_[index];
             std::uint64_t const copies = sequential_ ? 0 : copies_[index];
-            ranks.push_back(urgency << 48U | copies << 32U | index);
+            ranks.push_back(lateness << 48U | copies << 32U | index);
         }
     });
     if (ranks.empty()) {

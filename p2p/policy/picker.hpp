@@ -1,6 +1,6 @@
 #pragma once
 
-#include "quid/cashlib/exchange/lot.hpp"
+#include "quid/p2p/policy/urgency.hpp"
 
 #include <boost/dynamic_bitset.hpp>
 
@@ -37,15 +37,28 @@ public:
     /// One for each piece: 0 for unwanted, higher for sooner.
     void set_priorities(std::vector<std::uint8_t> priorities);
     void set_sequential(bool sequential) { sequential_ = sequential; }
+    /// Its pieces must be the torrent's. They come first if they are wanted, and no other becomes wanted.
+    void set_urgency(Urgency urgency);
+    [[nodiscard]] Urgency const& urgency() const { return urgency_; }
+    /// The needed pieces for which a player waits.
+    [[nodiscard]] PieceSet due() const;
+    /// The first urgent pieces, as many as may be under way with one seller.
+    [[nodiscard]] PieceSet soonest() const;
+    /// How often a player has waited for a piece that was not among the soonest.
+    [[nodiscard]] std::uint64_t jumps() const { return jumps_; }
+    /// A lot is of no use until all of it has come, so a player with little in hand needs small ones.
+    [[nodiscard]] std::int64_t longest_lot_for_players() const;
     void mark_had(PieceIndex piece);
     /// A peer gained or lost a piece.
     void count_copies(PieceIndex piece, int change);
     void count_copies(PieceSet const& pieces, int change);
 
-    /// The best of `candidates` that fit: by priority, then rarest first or in sequence.
+    /// The best of `candidates` that fit: the urgent ones, then by priority, then rarest first or in sequence.
     [[nodiscard]] PieceList pick(PieceSet const& candidates, LotLimits const& limits) const;
 
 private:
+    [[nodiscard]] PieceList pick_unhurried(PieceSet const& candidates, LotLimits const& limits) const;
+
     std::vector<std::uint32_t> lengths_;
     std::vector<std::uint8_t> priorities_;
     std::vector<std::uint16_t> copies_;
@@ -56,6 +69,8 @@ private:
     std::int64_t wanted_bytes_ = 0;
     std::size_t wanted_pieces_ = 0;
     bool sequential_ = false;
+    Urgency urgency_;
+    std::uint64_t jumps_ = 0;
 };
 
 template <class Visit>

@@ -160,7 +160,7 @@ void Buying::conclude(Instant now, HeldOrder& order) {
             books_.push_front(ordering.promise().tickets());
         }
     }
-    if (ordering.stage() == Ordering::Stage::failed) {
+    if (ordering.stage() == Ordering::Stage::failed && !order.has_made_way) {
         bool const was_declined = ordering.is_barter() && ordering.refusal() && now < order.placed + 2s;
         view_.treasury.reputation.set_back(member(), !ordering.was_placed() ? Setback::unplaced
                                                      : was_declined         ? Setback::declined
@@ -270,7 +270,8 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
                   std::pair(treasury.tied_up.room_for(member()), WaitReason::coins_tied_up)});
     auto const covered = surplus.bytes_within({}, rate);
     auto const least = covered < view_.picker.longest_piece() ? round.rounding.least_lot() : 0;
-    auto const usual = std::min(next_lot(buying_pace_, round), lot_for_small_coins(rate));
+    auto const usual =
+        std::min({next_lot(buying_pace_, round), lot_for_small_coins(rate), view_.picker.longest_lot_for_players()});
     auto target = std::max(usual, least);
     if (target > covered && round.rounding.is_low() && !round.rounding.leads(covered)) {
         // It may pay nothing in advance, so it takes all that its credits buy, unless that is far more than it has
@@ -342,7 +343,9 @@ std::shared_ptr<Ordering> Buying::start(Instant now, OrderPlan plan, std::shared
                                         Exposure::Hold hold) {
     auto const id = plan.id = OrderId{++orders_made_};
     auto ordering = std::make_shared<Ordering>(view_.services, peer_, std::move(plan), std::move(funding), now);
-    orders_.emplace(id, HeldOrder{ordering, std::move(hold), view_.treasury.claims_as_buyer.hold(member(), 1)});
+    orders_.emplace(
+        id, HeldOrder{
+                ordering, std::move(hold), view_.treasury.claims_as_buyer.hold(member(), 1), {}, view_.picker.jumps()});
     ordering->advance(now);
     return ordering;
 }
@@ -361,6 +364,21 @@ bool Buying::yield_slow_order(Instant now, Instant cutoff, PieceSet const& piece
         }
     }
     return false;
+}
+
+void Buying::make_way_for_players(Instant now) {
+    // What has come of a withdrawn lot is lost, so a short wait is better.
+    if (buying_pace_.last_took() && *buying_pace_.last_took() < 300ms) {
+        return;
+    }
+    for (auto& [id, order] : orders_) {
+        auto& ordering = *order.ordering;
+        if (is_priced_in_turn(ordering) && order.jumps < view_.picker.jumps() &&
+            !has_any_of(ordering.plan().goods, view_.picker.soonest())) {
+            order.has_made_way = true;
+            ordering.withdraw(now);
+        }
+    }
 }
 
 void Buying::wind_down(Instant now) {

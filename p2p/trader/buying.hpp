@@ -29,6 +29,8 @@ public:
     [[nodiscard]] std::shared_ptr<Ordering> start_wage(Instant now, LotContents const& piece, Credits wage);
     /// Withdraws an order from before `cutoff` for any of `pieces`, and rests for a while. False if there is none.
     bool yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces);
+    /// Withdraws the purchases from before a player's last jump that hold none of its next pieces.
+    void make_way_for_players(Instant now);
     /// Lets go of our collateral if no barter is in flight under it, and none was signed after `cutoff`.
     void release_idle_collateral(Instant now, Instant cutoff);
     /// Withdraws every order that is not signed.
@@ -65,6 +67,10 @@ private:
         Exposure::Hold hold;
         Exposure::Hold claim;
         Instant placed;
+        /// The picker's count when it was made.
+        std::uint64_t jumps = 0;
+        /// We withdrew it for a reason of our own, which says nothing of the seller.
+        bool has_made_way = false;
     };
     struct Collateral {
         std::shared_ptr<Promise> promise;

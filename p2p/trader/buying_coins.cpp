@@ -7,6 +7,8 @@ namespace {
 constexpr Duration patience_for_lent_coins = std::chrono::seconds(20);
 /// So many of each small coin are spent only when the download cannot go on without them.
 constexpr std::size_t last_small_coins = 16;
+/// A player may use up the reserve to this, which leaves enough for first lots with strangers.
+constexpr std::size_t small_coins_kept_from_players = 24;
 
 /// Change for so much needs no return.
 Credits in_account(Standing const& standing) {
@@ -24,6 +26,14 @@ bool suits_large_coins(std::int64_t piece, Price rate) {
         }
     }
     return false;
+}
+
+bool can_spare_for_a_player(CoinsAtHand const& coins, Credits price) {
+    auto const chosen = select_coins(coins.free, price, most_coins_for(price));
+    return chosen && std::ranges::all_of(beyond(*chosen, coins.ample), [&](auto const& entry) {
+               return count_in(coins.free, entry.first) >=
+                      count_in(*chosen, entry.first) + small_coins_kept_from_players;
+           });
 }
 
 bool takes_last_coins(Fit const& fit, Stock const& free) {
@@ -63,6 +73,13 @@ Buying::FittedLot Buying::fit_to_coins(Instant now, Round& round, PieceSet const
     auto const lot_within = [&](std::int64_t bytes) {
         return may_enlarge && bytes > quote.bytes_of(paced) ? view_.picker.pick(offered, {bytes, ceiling}) : paced;
     };
+    if (auto const bytes = view_.picker.longest_lot_for_players();
+        !view_.picker.urgency().pieces.empty() && cost_of(bytes, quote.rate) < largest_standard_coin) {
+        if (auto lot = lot_within(std::min(trusted_lot(), bytes)); can_spare_for_a_player(coins, quote.price_of(lot))) {
+            enlarges_lots_ = lot.size() > paced.size();
+            return has_room_for(TradeKind::buy) ? FittedLot{std::move(lot)} : FittedLot();
+        }
+    }
     auto lot = lot_within(std::min(trusted_lot(), LotPace::largest_lot));
     auto fit = fit_lot(lot, paced.size(), quote, coins);
     if (!fit) {

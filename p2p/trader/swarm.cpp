@@ -164,7 +164,9 @@ void Swarm::advance(Instant now) {
 void Swarm::trade(Instant now, bool is_downloading) {
     auto round = start_round(now, is_downloading);
     if (is_downloading) {
+        clear_way_for_players(now, round);
         order_free_lots(now, round);
+        order_due_pieces(now, round);
     } else {
         givers_trial_ends_.reset();
     }

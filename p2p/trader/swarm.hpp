@@ -88,6 +88,12 @@ private:
     void replace_overdue_lots(Instant now, Round const& round);
     /// Orders from the members that ask nothing, and takes what is worth waiting for out of the round.
     void order_free_lots(Instant now, Round& round);
+    /// Of those that offer one of the pieces and can be asked now. Null if there is none.
+    [[nodiscard]] Session* quickest_seller(Instant now, PieceSet const& pieces) const;
+    /// Ends the orders that stand between a player and its next piece.
+    void clear_way_for_players(Instant now, Round const& round);
+    /// Buys the pieces for which a player waits, rather than wait for a barter or give them to a slow seller.
+    void order_due_pieces(Instant now, Round& round);
     void order_purchases(Instant now, Round& round);
     void relieve_slow_sellers(Instant now, Round const& round);
     [[nodiscard]] Credits budget_under(TorrentTerms const& terms) const;

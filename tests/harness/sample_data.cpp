@@ -1,5 +1,7 @@
 #include "quid/tests/harness/sample_data.hpp"
 
+#include "quid/tests/support/process.hpp"
+
 #include "quid/base/cipher.hpp"
 #include "quid/base/files.hpp"
 #include "quid/base/hash.hpp"
@@ -41,6 +43,30 @@ std::filesystem::path write_sample_folder(std::filesystem::path const& folder) {
     write_noise(folder / "empty", 0);
     write_noise(folder / "sub/c.txt", 7);
     return folder;
+}
+
+std::filesystem::path write_film(std::filesystem::path const& file, int seconds) {
+    TempFolder const scratch;
+    std::filesystem::create_directories(file.parent_path());
+    output_of({"ffmpeg",       "-nostdin",    "-f",
+               "lavfi",        "-i",          "testsrc2=size=320x240:rate=25:duration=1",
+               "-c:v",         "libx264",     "-preset",
+               "ultrafast",    "-b:v",        "8M",
+               "-minrate",     "8M",          "-maxrate",
+               "8M",           "-bufsize",    "400k",
+               "-x264-params", "nal-hrd=cbr", scratch / "second.mkv"});
+    output_of({"ffmpeg", "-nostdin", "-stream_loop", std::to_string(seconds - 1), "-i", scratch / "second.mkv", "-c",
+               "copy", file});
+    return file;
+}
+
+void play_a_frame(std::string const& link, int second) {
+    auto const said =
+        output_of({"mpv", "--no-config", "--load-scripts=no", "--ytdl=no", "--vo=null", "--ao=null", "--frames=1",
+                   fmt::format("--start={}", second), "--term-playing-msg=shown from ${=time-pos}", "--", link});
+    if (said.find(fmt::format("shown from {}.", second)) == std::string::npos) {
+        throw std::runtime_error("mpv showed no frame: " + said);
+    }
 }
 
 void copy_part(std::filesystem::path const& file, std::filesystem::path const& folder, std::size_t first,

@@ -4,6 +4,7 @@
 #include "quid/daemon/node/files/access.hpp"
 #include "quid/daemon/node/files/survey.hpp"
 #include "quid/daemon/node/metadata/extension.hpp"
+#include "quid/daemon/node/torrents/file_priorities.hpp"
 #include "quid/daemon/node/torrents/resume_data.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
@@ -21,17 +22,6 @@ lt::info_hash_t libtorrent_hashes(InfoHashes const& hashes) {
     std::ranges::copy(hashes.v1, converted.v1.begin());
     std::ranges::copy(hashes.v2, converted.v2.begin());
     return converted;
-}
-
-std::vector<lt::download_priority_t> file_priorities(Torrent const& torrent) {
-    std::vector priorities(torrent.info->num_files(), lt::dont_download);
-    std::size_t index = 0;
-    for (auto const file : real_files(*torrent.info)) {
-        auto const [wanted, priority] = torrent.file_choice(index++);
-        auto const level = priority < 0 ? lt::low_priority : priority > 0 ? lt::top_priority : lt::default_priority;
-        priorities[file] = wanted ? level : lt::dont_download;
-    }
-    return priorities;
 }
 
 /// libtorrent's list leaves out a peer that failed once, such as one that is restarting, and often the best ones: its

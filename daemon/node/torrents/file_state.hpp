@@ -49,6 +49,8 @@ struct FileState {
     std::optional<std::int64_t> sold_under;
 
     std::shared_ptr<FileAccess> access;
+    /// A player waits for one of them, so the torrent takes no place in the queue.
+    bool is_played = false;
     /// After the last piece, the files are closed and stamped before anybody hears that the torrent is complete.
     enum class Completion { not_begun, under_way, done };
     Completion completion = Completion::not_begun;

@@ -39,8 +39,8 @@ bool QueuePlaces::needs_no_place(Torrent const& torrent) const {
     // It has nothing to fetch until the user says so, and must go on selling the rest.
     bool const lacks_only_paid_pieces = !torrent.is_complete() && torrent.trade.paid_bytes_missing > 0 &&
                                         torrent.trade.paid_bytes_missing >= torrent.left();
-    return torrent.record.run == RunChoice::forced || lacks_only_paid_pieces ||
-           (settings_.queue_stalled_enabled && torrent.is_running() && stalled);
+    return torrent.record.run == RunChoice::forced || torrent.files.is_played || torrent.awaits_arrival() ||
+           lacks_only_paid_pieces || (settings_.queue_stalled_enabled && torrent.is_running() && stalled);
 }
 
 } // namespace quid::node

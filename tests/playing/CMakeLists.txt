@@ -1,0 +1,1 @@
+quid_test(playing quid::bazaar quid::local_community quid::node)
