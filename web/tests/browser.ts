@@ -25,8 +25,8 @@ export function startChromium() {
 
 /** Also collects what must never happen: an exception, a breach of the policy, a request to elsewhere, a password box. */
 export async function openPage(context: BrowserContext, daemon: Daemon, faults: string[]) {
+  context.setDefaultTimeout(patience);
   const page = await context.newPage();
-  page.setDefaultTimeout(patience);
   page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
   page.on("console", (message) => {
     if (/Content.Security.Policy|Trusted/i.test(message.text())) faults.push(message.text());

@@ -88,6 +88,7 @@ export const dailyUse: Story[] = [
       await page.getByText("No torrents here").waitFor();
       assert.equal(await bob.field("Birdsong of the north.wav", "state"), "seeding");
       await page.getByLabel("Search torrents").fill("");
+      await page.getByRole("listbox").press("Escape");
     },
   ],
 
@@ -135,6 +136,12 @@ export const dailyUse: Story[] = [
         await checkView(page, `settings-${title.toLowerCase()}`);
       }
       await page.getByRole("checkbox", { name: "Daily cap" }).check();
+      await page.getByRole("spinbutton", { name: "Daily cap" }).fill("");
+      await tab(page, "Speed").click();
+      await page.getByRole("tabpanel", { name: "Speed" }).waitFor();
+      await button(page, "Save").click();
+      await page.getByRole("alert").getByText("A number is missing").waitFor();
+      await tab(page, "Money").click();
       await page.getByRole("spinbutton", { name: "Daily cap" }).fill("250");
       await tab(page, "Downloads").click();
       await page.getByRole("checkbox", { name: "At a ratio of" }).check();

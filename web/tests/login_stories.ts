@@ -1,4 +1,7 @@
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer, request } from "node:http";
+import type { AddressInfo } from "node:net";
 import { checkView, findFlaws, logIn, openPage } from "./browser";
 import { button, type Story } from "./scene";
 
@@ -58,6 +61,28 @@ export const loggingIn: Story[] = [
       assert.doesNotMatch(visit.frames()[1]?.url() ?? "", /^http/);
       await visit.close();
       assert.deepEqual(faults, []);
+    },
+  ],
+
+  [
+    "the page works behind a proxy, under a path and another port",
+    async ({ page, bob }) => {
+      const proxy = createServer((incoming, response) => {
+        if (!incoming.url?.startsWith("/quid/")) {
+          response.writeHead(404).end();
+          return;
+        }
+        const target = new URL(incoming.url.replace("/quid/", "./"), bob.remote.page);
+        const options = { method: incoming.method, headers: { ...incoming.headers, host: target.host } };
+        const onward = request(target, options, (answer) => answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)));
+        incoming.pipe(onward.on("error", () => response.destroy()));
+      });
+      await once(proxy.listen(0, "127.0.0.1").unref(), "listening");
+      const visit = await page.context().newPage();
+      await visit.goto(`http://127.0.0.1:${(proxy.address() as AddressInfo).port}/quid/`);
+      await logIn(visit, bob.remote.password);
+      await visit.getByText("No torrents yet").waitFor();
+      await visit.close();
     },
   ],
 

@@ -13,6 +13,17 @@ async function sell({ alice }: Scene, path: string) {
   return `${path}.torrent`;
 }
 
+/** Each lot's price is rounded up, so the sum may lie anywhere from the cost to the budget. */
+async function awaitPayment({ bob }: Scene, name: string, cost: number, budget: number) {
+  await eventually(`${name} is paid for`, async () => Number(await bob.field(name, "spent")) >= cost);
+  await bob.awaitField(name, "state", "seeding");
+  assert.ok(Number(await bob.field(name, "spent")) <= budget);
+}
+
+async function shownBudget({ page }: Scene) {
+  return parseInt(await page.getByRole("group", { name: "The most it can cost" }).locator("strong").innerText());
+}
+
 export const trading: Story[] = [
   [
     "a newcomer joins with an invite, and is shown the recovery phrase",
@@ -65,11 +76,12 @@ export const trading: Story[] = [
       await button(page, "Download…").click();
       await page.getByRole("group", { name: "Cost", exact: true }).getByText("3 credits", { exact: true }).waitFor();
       await checkView(page, "add-entry");
+      const budget = await shownBudget(scene);
       assert.equal(await bob.field("Birdsong of the north.wav", "id"), undefined);
       await button(page, "Download").click();
       await button(page, "Show in my torrents").click();
       await row(page, "Birdsong").getByText("Seeding").waitFor();
-      await bob.awaitField("Birdsong of the north.wav", "spent", 3);
+      await awaitPayment(scene, "Birdsong of the north.wav", 3, budget);
     },
   ],
 
@@ -93,9 +105,9 @@ export const trading: Story[] = [
       await button(page, "See the cost…").click();
       await page.getByRole("group", { name: "Cost", exact: true }).getByText("2 credits", { exact: true }).waitFor();
       await checkView(page, "approval");
+      const budget = await shownBudget(scene);
       await button(page, "Download").click();
-      await bob.awaitField(name, "state", "seeding");
-      await bob.awaitField(name, "spent", 2);
+      await awaitPayment(scene, name, 2, budget);
     },
   ],
 
@@ -116,7 +128,7 @@ export const trading: Story[] = [
       await page.getByLabel("Labels").fill("science, sound");
       await checkView(page, "add-files");
       await button(page, "Download").click();
-      await bob.awaitField(name, "state", "seeding");
+      await awaitPayment(scene, name, 1, 4);
       assert.deepEqual(await bob.field(name, "wanted"), [1, 0]);
 
       await tab(page, "Files").click();
@@ -124,13 +136,13 @@ export const trading: Story[] = [
       await tick.click();
       await cost.getByText("8 credits", { exact: true }).waitFor();
       await checkView(page, "more-files");
+      const budget = await shownBudget(scene);
       await button(page, "Cancel").click();
       assert.equal(await tick.isChecked(), false);
       assert.deepEqual(await bob.field(name, "wanted"), [1, 0]);
       await tick.click();
       await button(page, "Download").click();
-      await bob.awaitField(name, "spent", 9);
-      await bob.awaitField(name, "state", "seeding");
+      await awaitPayment(scene, name, 9, 4 + budget);
       await page.getByRole("listitem").filter({ has: tick }).getByText("100%").waitFor();
       await checkView(page, "files");
 
@@ -188,10 +200,13 @@ export const trading: Story[] = [
 
   [
     "the wallet shows the purchases, and sends a gift",
-    async ({ page, alice }) => {
+    async ({ page, alice, bob }) => {
       await place(page, "Wallet").click();
-      await page.getByRole("row", { name: "Birdsong" }).getByText("−3").waitFor();
-      await page.getByRole("region", { name: "Balance" }).getByText("486 credits").waitFor();
+      await page.getByRole("row", { name: "Birdsong" }).getByText(/^−\d$/).first().waitFor();
+      await eventually("the balance is the daemon's", async () => {
+        const { total } = await bob.call<{ total: number }>("wallet-get");
+        return total < 500 && page.getByRole("region", { name: "Balance" }).getByText(`${total} credits`).isVisible();
+      });
       await checkView(page, "wallet");
       await button(page, "Send a gift…").click();
       await page.getByLabel("Amount").fill("16");

@@ -102,8 +102,8 @@ export function Sharing() {
         required
         autofocus
       />
-      <Section title="Price">
-        <Radios label="Price" bound={field("offer")} options={wallet.member ? offers : offers.slice(2)} />
+      <Section title="Who gets it">
+        <Radios label="Who gets it" bound={field("offer")} options={wallet.member ? offers : offers.slice(2)} />
         {values.offer === "sell" && <NumberField label="Price" bound={field("price")} range={price} />}
         <Hint>
           {wallet.member

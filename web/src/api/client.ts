@@ -58,10 +58,16 @@ export async function logOut() {
   await post("logout", sessionToken(), { signal: AbortSignal.timeout(5000) }).finally(forgetSession);
 }
 
+/** JSON would make an empty box null, which lifts a limit. */
+function refuseEmptyNumber(key: string, value: unknown) {
+  if (Number.isNaN(value)) throw new Error(`a number is missing for ${key}`);
+  return value;
+}
+
 /** Throws the daemon's refusal. */
 export async function call<M extends Method>(method: M, args: Arguments<M>, signal?: AbortSignal): Promise<Reply<M>> {
   const response = await post("transmission/rpc", sessionToken(), {
-    body: JSON.stringify({ method, arguments: args }),
+    body: JSON.stringify({ method, arguments: args }, refuseEmptyNumber),
     signal,
   });
   const reply = (await response.json()) as { result: string; arguments: Reply<M> };

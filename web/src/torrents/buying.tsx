@@ -86,6 +86,9 @@ export async function wantFiles(torrent: Torrent, files: number[], name: string)
       <div class="card cost stack">
         <CostFigures cost={after.cost - before.cost} most={after.budget} note={`at ${priceText(after.price ?? 0)}`} />
       </div>
+      {after.cost > after.budget && (
+        <Notice tone="warning">Your price limit or default budget does not cover all of it, so the torrent will wait for you.</Notice>
+      )}
       {before.cost > 0 && <Hint>The budget includes the files that are still downloading.</Hint>}
       {budget !== undefined && (
         <Hint>This raises the torrent's budget to {creditsText(budget)}, with what it has spent.</Hint>

@@ -26,7 +26,7 @@ function SortButton() {
       glyph: column !== current ? ("list" as const) : descends ? ("down" as const) : ("up" as const),
       action: () => sortBy(column),
     }));
-  return <MenuButton label="Sort" items={items} />;
+  return <MenuButton label="Sort" glyph="sort" items={items} />;
 }
 
 /** `query` may name a `group` or a `label`, and the hash of a torrent to `show`. */

@@ -3,6 +3,7 @@ import { Button } from "./parts";
 import { tell } from "./toasts";
 
 export async function copy(text: string) {
+  if (!isSecureContext) throw new Error("the browser lets a page copy only over https");
   await navigator.clipboard.writeText(text);
   tell("Copied.");
 }

@@ -23,7 +23,7 @@ export function openMenu(x: number, y: number, items: (MenuItem | false)[]) {
   popup.set({ x, y, items: items.filter((item) => item !== false) });
 }
 
-export function MenuButton(props: { label: string; items: () => (MenuItem | false)[]; disabled?: boolean }) {
+export function MenuButton(props: { label: string; items: () => (MenuItem | false)[]; glyph?: Glyph; disabled?: boolean }) {
   return (
     <button
       type="button"
@@ -37,7 +37,7 @@ export function MenuButton(props: { label: string; items: () => (MenuItem | fals
         openMenu(box.left, box.bottom + 4, props.items());
       }}
     >
-      <Icon glyph="more" />
+      <Icon glyph={props.glyph ?? "more"} />
     </button>
   );
 }
