@@ -110,8 +110,10 @@ TEST_CASE("A session needs both its keys, and ends with its time or the password
     CHECK_FALSE(web::Sessions(file, "quid:new").is_open(keys, now));
     CHECK_FALSE(web::Sessions(file, "quid:old").is_open(keys, now));
 
-    // These cannot be saved, and work all the same.
-    web::Sessions crowd(folder / "missing/sessions", "quid:old");
+    web::Sessions unsaved(folder / "missing/sessions", "quid:old");
+    CHECK(unsaved.is_open(unsaved.open(now, 1h), now));
+
+    web::Sessions crowd(file, "quid:old");
     auto const first = crowd.open(now, 1h);
     for (std::size_t count = 1; count < web::Sessions::most; ++count) {
         std::ignore = crowd.open(now, 2h);

@@ -63,6 +63,7 @@ try {
     ),
   );
   const daemon = await Daemon.in(folder);
+  console.log(`Adding ${torrentCount} torrents`);
   for (let number = 0; number < torrentCount; number++) {
     // The names are out of order, so that the page has to sort them.
     const name = `Recording ${(number * 7919) % torrentCount} of the long series.flac`;

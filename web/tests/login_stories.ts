@@ -74,7 +74,9 @@ export const loggingIn: Story[] = [
         }
         const target = new URL(incoming.url.replace("/quid/", "./"), bob.remote.page);
         const options = { method: incoming.method, headers: { ...incoming.headers, host: target.host } };
-        const onward = request(target, options, (answer) => answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)));
+        const onward = request(target, options, (answer) =>
+          answer.pipe(response.writeHead(answer.statusCode ?? 502, answer.headers)),
+        );
         incoming.pipe(onward.on("error", () => response.destroy()));
       });
       await once(proxy.listen(0, "127.0.0.1").unref(), "listening");

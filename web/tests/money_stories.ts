@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { checkView } from "./browser";
 import { eventually, quid } from "./daemon";
 import { button, dialog, place, row, type Scene, type Story, tab, writeSound } from "./scene";
@@ -117,7 +117,7 @@ export const trading: Story[] = [
       const { page, bob } = scene;
       const name = "Astronomy lectures";
       const first = writeSound(scene, `${name}/1 The sky.wav`, 1);
-      const second = writeSound(scene, `${name}/2 The planets.wav`, 8);
+      writeSound(scene, `${name}/2 The planets.wav`, 8);
       await button(page, "Add").click();
       await page.locator("input[type=file]").setInputFiles(await sell(scene, dirname(first)));
       const cost = page.getByRole("group", { name: "Cost", exact: true });
@@ -145,19 +145,12 @@ export const trading: Story[] = [
       await awaitPayment(scene, name, 9, 4 + budget);
       await page.getByRole("listitem").filter({ has: tick }).getByText("100%").waitFor();
       await checkView(page, "files");
-
-      await button(page, "Actions for 2 The planets.wav").click();
-      const [download] = await Promise.all([
-        page.waitForEvent("download"),
-        page.getByRole("menuitem", { name: "Save to this device" }).click(),
-      ]);
-      assert.ok(readFileSync(await download.path()).equals(readFileSync(second)));
     },
   ],
 
   [
-    "a file plays",
-    async ({ page }) => {
+    "a file plays, and is saved to the device",
+    async ({ page, scratch }) => {
       await button(page, "Play 1 The sky.wav").click();
       const duration = () => page.locator("audio").evaluate((audio: HTMLAudioElement) => audio.duration);
       await eventually(
@@ -166,6 +159,15 @@ export const trading: Story[] = [
       );
       await checkView(page, "play");
       await page.keyboard.press("Escape");
+
+      await button(page, "Actions for 2 The planets.wav").click();
+      const [download] = await Promise.all([
+        page.waitForEvent("download"),
+        page.getByRole("menuitem", { name: "Save to this device" }).click(),
+      ]);
+      assert.ok(
+        readFileSync(await download.path()).equals(readFileSync(join(scratch, "Astronomy lectures/2 The planets.wav"))),
+      );
     },
   ],
 

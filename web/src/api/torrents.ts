@@ -159,7 +159,7 @@ export type CostQuestion = (Source | Selection) & FileChoices & { maxPrice?: num
 
 export interface TorrentMethods {
   "torrent-get": [
-    { ids?: Selection["ids"] | "recently-active"; fields: readonly (keyof TorrentFields)[] },
+    { ids?: Selection["ids"] | "recently-active"; fields: readonly (keyof TorrentFields)[]; format?: "table" },
     { torrents: unknown[]; removed?: number[] },
   ];
   "torrent-inspect": [Source, Inspection];

@@ -92,7 +92,11 @@ export function RuleEditor({ rule = newRule, feeds }: { rule?: Rule; feeds: Feed
       action={() => change("rss-rule-set", { ...values, labels: commaList(labels.value), existing: existing.value })}
     >
       <TextField label="Name" bound={field("name")} required autofocus />
-      <TextField label="Must contain" bound={field("contains")} placeholder="Words, with | between alternatives. Empty matches all." />
+      <TextField
+        label="Must contain"
+        bound={field("contains")}
+        placeholder="Words, with | between alternatives. Empty matches all."
+      />
       <TextField label="Must not contain" bound={field("excludes")} />
       <Flag label="These are regular expressions" bound={field("regex")} />
       <Flag label="Take each episode once" bound={field("episodes-once")} />

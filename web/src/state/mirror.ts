@@ -43,9 +43,19 @@ const listed: readonly (keyof Torrent)[] = [
 /** The daemon tells what has changed in the last minute. After a longer gap, only the whole list is right. */
 const longestGap = 45_000;
 
+/** A table names the fields once, in its first row, and so is much shorter than a list of objects. */
+function readTable(table: unknown[]) {
+  const [keys, ...rows] = table as [string[], ...unknown[][]];
+  return rows.map((row) => {
+    const torrent: Record<string, unknown> = {};
+    keys.forEach((key, column) => (torrent[key] = row[column]));
+    return torrent as unknown as Torrent;
+  });
+}
+
 async function readMirror(before: Mirror | undefined, signal: AbortSignal): Promise<Mirror> {
   const [listing, facts, stats, wallet] = await Promise.all([
-    call("torrent-get", { ids: before && "recently-active", fields: listed }, signal),
+    call("torrent-get", { ids: before && "recently-active", fields: listed, format: "table" }, signal),
     call("session-get", {}, signal),
     call("session-stats", {}, signal),
     call("wallet-get", {}, signal),
@@ -53,10 +63,11 @@ async function readMirror(before: Mirror | undefined, signal: AbortSignal): Prom
   const starts = (of: Stats) => of["cumulative-stats"].sessionCount;
   if (before && starts(before.stats) !== starts(stats)) return readMirror(undefined, signal);
 
+  const changed = readTable(listing.torrents);
   const removed = listing.removed ?? [];
-  if (before && listing.torrents.length + removed.length === 0) return { ...before, facts, stats, wallet };
+  if (before && changed.length + removed.length === 0) return { ...before, facts, stats, wallet };
   const torrents = new Map(before?.torrents);
-  for (const torrent of listing.torrents as Torrent[]) torrents.set(torrent.id, torrent);
+  for (const torrent of changed) torrents.set(torrent.id, torrent);
   for (const id of removed) torrents.delete(id);
   return { torrents, facts, stats, wallet };
 }

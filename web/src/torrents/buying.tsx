@@ -87,7 +87,9 @@ export async function wantFiles(torrent: Torrent, files: number[], name: string)
         <CostFigures cost={after.cost - before.cost} most={after.budget} note={`at ${priceText(after.price ?? 0)}`} />
       </div>
       {after.cost > after.budget && (
-        <Notice tone="warning">Your price limit or default budget does not cover all of it, so the torrent will wait for you.</Notice>
+        <Notice tone="warning">
+          Your price limit or default budget does not cover all of it, so the torrent will wait for you.
+        </Notice>
       )}
       {before.cost > 0 && <Hint>The budget includes the files that are still downloading.</Hint>}
       {budget !== undefined && (

@@ -23,7 +23,12 @@ export function openMenu(x: number, y: number, items: (MenuItem | false)[]) {
   popup.set({ x, y, items: items.filter((item) => item !== false) });
 }
 
-export function MenuButton(props: { label: string; items: () => (MenuItem | false)[]; glyph?: Glyph; disabled?: boolean }) {
+export function MenuButton(props: {
+  label: string;
+  items: () => (MenuItem | false)[];
+  glyph?: Glyph;
+  disabled?: boolean;
+}) {
   return (
     <button
       type="button"
