@@ -206,7 +206,9 @@ api::Choices chosen_options(Arguments const& arguments) {
 }
 
 std::string format_rate(std::int64_t bytes_per_second) {
-    return format_size(bytes_per_second) + "/s";
+    // In the unit in which limits are given.
+    auto const kilobytes = static_cast<double>(bytes_per_second) / api::bytes_per_kb;
+    return kilobytes < 999.95 ? fmt::format("{:.1f} kB/s", kilobytes) : fmt::format("{:.1f} MB/s", kilobytes / 1000);
 }
 
 } // namespace quid::cli
