@@ -180,7 +180,7 @@ TEST_CASE("a newcomer is offered the torrents of the old client, and sees them b
     auto const old = daemon / ".config/transmission";
     auto const data = (daemon / "old data").string();
     write_noise(daemon / "old data/atlas.pdf", 40'000);
-    auto const torrent = read_text(maker.create(write_noise(maker / "atlas.pdf", 40'000), {"--format", "v1"}));
+    auto const torrent = read_text(maker.create(write_noise(maker / "atlas.pdf", 40'000)));
     std::string const hash = maker.field(1, "hashString");
     write_text(old / "settings.json", "{}");
     write_text(old / "torrents" / (hash + ".torrent"), torrent);
