@@ -100,9 +100,7 @@ TEST_CASE("a second quid-gui hands its arguments to the open window") {
                               [&](auto const& sources) { desktop.window().take(sources); });
     output_of({"env", "-C", torrent.parent_path(), gui_program(), "--isolated", "--dir", daemon.dir(),
                torrent.filename(), "magnet:?xt=urn:btih:" + std::string(40, 'a') + "&dn=by+link"});
-    desktop.await_text("by file");
-    desktop.click("Cancel");
-    desktop.await_text("by link");
+    desktop.await_column("Torrents to add", "Name", {"by file", "by link"});
 
     auto const wrong = run({gui_program(), "--isolated", "--dir", daemon.dir(), "--frobnicate"});
     CHECK(wrong.status == 2);
