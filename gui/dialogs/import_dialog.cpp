@@ -195,6 +195,8 @@ private:
         table_->show_rows(rows);
         turn_to(is_preview_ ? Step::previewing : Step::done);
         action_button()->setEnabled(!is_preview_ || added > 0);
+        action_button()->setFocus();
+        table_->setCurrentItem(table_->topLevelItem(0));
         daemon_.refresh_soon();
     }
 

@@ -26,6 +26,9 @@ QString anchor_of(QString const& title) {
 
 /// Qt's Markdown has no anchors, and leaves little room.
 void dress_manual(QTextDocument& document) {
+    // Each change would otherwise lay the whole page out again.
+    QTextCursor batch(&document);
+    batch.beginEditBlock();
     for (auto block = document.begin(); block.isValid(); block = block.next()) {
         QTextCursor cursor(block);
         auto format = block.blockFormat();
@@ -55,6 +58,7 @@ void dress_manual(QTextDocument& document) {
             table->setFormat(format);
         }
     }
+    batch.endEditBlock();
 }
 
 } // namespace

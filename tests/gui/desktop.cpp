@@ -76,11 +76,12 @@ void audit_narrowly(QWidget& view) {
     }
     QStringList faults;
     // News from the daemon may just have changed a text, which is laid out a moment later.
-    for (int look = 0; look == 0 || (look < 5 && !faults.isEmpty()); ++look) {
+    std::ignore = soon([&] {
         settle_layouts();
-        REQUIRE(alive);
-        faults = cut_off_parts(view) + misleading_buttons(view) + stray_words(view);
-    }
+        faults = alive ? cut_off_parts(view) + misleading_buttons(view) + stray_words(view) : QStringList();
+        return faults.isEmpty();
+    });
+    REQUIRE(alive);
     INFO("in " << view.windowTitle());
     CHECK(faults.join('\n') == QString());
     if (qobject_cast<QDialog*>(&view) == nullptr) {
