@@ -29,13 +29,13 @@ Cell item_status_cell(api::RssItemState state) {
 
 } // namespace
 
-ItemsTab::ItemsTab(DaemonMirror& daemon)
-    : daemon_(daemon), search_(search_box(tr("Search the items"))), feed_(new QComboBox),
-      table_(new Table(tr("Items"), {{tr("Name")},
-                                     {tr("RSS feed"), 0, false, 1},
-                                     {tr("Date"), 20, false, 2},
-                                     {tr("Size"), 10, true},
-                                     {tr("Status"), 13}})),
+ItemsTab::ItemsTab(DaemonMirror& daemon, std::function<void(QString const&)> take_link)
+    : daemon_(daemon), take_link_(std::move(take_link)), search_(search_box(tr("Search the items"))),
+      feed_(new QComboBox), table_(new Table(tr("Items"), {{tr("Name")},
+                                                           {tr("RSS feed"), 0, false, 1},
+                                                           {tr("Date"), 20, false, 2},
+                                                           {tr("Size"), 10, true},
+                                                           {tr("Status"), 13}})),
       download_(button(tr("Download"), [this] {
           if (auto const item = chosen()) {
               item->cost > 0 ? ask_about_cost(*item) : download(*item);
@@ -123,7 +123,7 @@ void ItemsTab::show_chosen() {
     download_->setEnabled(item && !item->link.empty());
 }
 
-/// With a budget of nothing. If that is refused, the daemon has learnt the cost.
+/// With a budget of nothing. If that is refused, the daemon has learnt the cost, or cannot know it yet.
 void ItemsTab::download(api::RssItem const& item) {
     daemon_.connection().run(this, [this, id = item.id, listing = question()](rpc::Client const& client) {
         auto const added = client.call(api::AddRssItem{id, 0});
@@ -131,6 +131,8 @@ void ItemsTab::download(api::RssItem const& item) {
             auto const now = std::ranges::find(items, id, &api::RssItem::id);
             if (!added && now != items.end() && now->cost > 0) {
                 ask_about_cost(*now);
+            } else if (!added && now != items.end() && now->link.starts_with("magnet:")) {
+                take_link_(QString::fromStdString(now->link));
             } else if (!added) {
                 Q_EMIT daemon_.refused(sentence(added.error()));
             }

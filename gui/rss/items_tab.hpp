@@ -14,7 +14,8 @@ class ItemsTab : public QWidget {
     Q_DECLARE_TR_FUNCTIONS(ItemsTab)
 
 public:
-    explicit ItemsTab(DaemonMirror& daemon);
+    /// `take_link` has a magnet link added, and its cost shown once that is known.
+    ItemsTab(DaemonMirror& daemon, std::function<void(QString const&)> take_link);
 
     /// Also reads their items again.
     void show_feeds(std::vector<api::RssFeed> const& feeds);
@@ -29,6 +30,7 @@ private:
     void ask_about_cost(api::RssItem const& item);
 
     DaemonMirror& daemon_;
+    std::function<void(QString const&)> take_link_;
     std::map<std::int64_t, QString> feed_names_;
     std::vector<api::RssItem> items_;
     /// The question under way. An answer that outlives it is ignored.

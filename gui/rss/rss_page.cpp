@@ -40,8 +40,8 @@ class RssPage : public QStackedWidget {
     Q_DECLARE_TR_FUNCTIONS(RssPage)
 
 public:
-    explicit RssPage(DaemonMirror& daemon)
-        : daemon_(daemon), items_(new ItemsTab(daemon)),
+    RssPage(DaemonMirror& daemon, std::function<void(QString const&)> const& take_link)
+        : daemon_(daemon), items_(new ItemsTab(daemon, take_link)),
           question_(daemon, *this, [this](auto const& reply) { show_status(reply); }, Asker::anybody) {
         auto const add_feed = [this] { follow(open_feed_editor(window(), daemon_, {})); };
         auto* const introduction =
@@ -151,8 +151,8 @@ private:
 
 } // namespace
 
-QWidget* rss_page(DaemonMirror& daemon) {
-    return new RssPage(daemon);
+QWidget* rss_page(DaemonMirror& daemon, std::function<void(QString const&)> const& take_link) {
+    return new RssPage(daemon, take_link);
 }
 
 } // namespace quid::gui

@@ -106,7 +106,7 @@ void MainWindow::lay_out() {
     pages_->addWidget(browse);
     pages_->addWidget(new SeedboxPage(daemon_, preferences_, [this](int id) { reveal(id); }));
     pages_->addWidget(new PatronPage(daemon_, preferences_));
-    pages_->addWidget(rss_page(daemon_));
+    pages_->addWidget(rss_page(daemon_, [this](QString const& link) { intake_->take({link}); }));
     pages_->addWidget(log_page(daemon_));
     help_ = new HelpPage;
     pages_->addWidget(help_);
