@@ -3,7 +3,6 @@
 #include "quid/base/openssl.hpp"
 #include "quid/base/text.hpp"
 
-#include <arpa/inet.h>
 #include <curl/curl.h>
 
 namespace quid::http {
@@ -84,16 +83,6 @@ std::string escape_for_request(std::string_view text) {
         escaped += byte > ' ' && byte < 0x7f ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
     }
     return escaped;
-}
-
-bool is_this_machine(std::string const& host) {
-    if (in6_addr v6{}; inet_pton(AF_INET6, host.c_str(), &v6) == 1) {
-        auto const* const v4 = &v6.s6_addr[12];
-        return IN6_IS_ADDR_LOOPBACK(&v6) || IN6_IS_ADDR_UNSPECIFIED(&v6) ||
-               (IN6_IS_ADDR_V4MAPPED(&v6) && (*v4 == IN_LOOPBACKNET || *v4 == 0));
-    }
-    auto const name = host.ends_with('.') ? host.substr(0, host.size() - 1) : host;
-    return is_loopback(name) || name == "0.0.0.0" || name.ends_with(".localhost");
 }
 
 } // namespace quid::http

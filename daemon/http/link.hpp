@@ -24,7 +24,5 @@ struct Link {
 
 /// Users paste URLs with spaces and letters that a request line cannot hold.
 [[nodiscard]] std::string escape_for_request(std::string_view text);
-/// Whether a connection to the host stays on loopback. Unlike `is_loopback`, it knows the roundabout ways to say so.
-[[nodiscard]] bool is_this_machine(std::string const& host);
 
 } // namespace quid::http

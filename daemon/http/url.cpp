@@ -78,4 +78,14 @@ bool is_loopback(std::string const& host) {
            (inet_pton(AF_INET6, host.c_str(), &v6) == 1 && IN6_IS_ADDR_LOOPBACK(&v6));
 }
 
+bool is_this_machine(std::string const& host) {
+    if (in6_addr v6{}; inet_pton(AF_INET6, host.c_str(), &v6) == 1) {
+        auto const* const v4 = &v6.s6_addr[12];
+        return IN6_IS_ADDR_LOOPBACK(&v6) || IN6_IS_ADDR_UNSPECIFIED(&v6) ||
+               (IN6_IS_ADDR_V4MAPPED(&v6) && (*v4 == IN_LOOPBACKNET || *v4 == 0));
+    }
+    auto const name = host.ends_with('.') ? host.substr(0, host.size() - 1) : host;
+    return is_loopback(name) || name == "0.0.0.0" || name.ends_with(".localhost");
+}
+
 } // namespace quid::http

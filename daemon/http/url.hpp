@@ -36,5 +36,7 @@ struct Url {
 [[nodiscard]] bool is_onion(std::string_view host);
 /// True for "localhost" and loopback addresses. It never asks a name server.
 [[nodiscard]] bool is_loopback(std::string const& host);
+/// Whether a connection to the host stays on loopback. Unlike `is_loopback`, it knows the roundabout ways to say so.
+[[nodiscard]] bool is_this_machine(std::string const& host);
 
 } // namespace quid::http

@@ -17,7 +17,7 @@ bool takes_default_trackers(Torrent const& torrent, std::function<bool()> const&
     }
     // A link does not say whether it is private, or a community's. One that names no source at all was made to be
     // looked for in public, unless it is meant for members.
-    return record.trackers.empty() && record.peers.empty() && !is_member();
+    return !record.ever_had_a_source && record.trackers.empty() && record.peers.empty() && !is_member();
 }
 
 void add_tracker_lines(Record& record, std::string_view lines) {

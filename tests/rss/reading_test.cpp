@@ -125,9 +125,12 @@ TEST_CASE("A feed names no file, and from outside nothing on this machine") {
         CHECK(followable_link(link, base, true));
     }
 
-    auto record = must(node::parse_magnet(some_magnet + "&tr=udp://127.0.0.1:80&tr=udp://tracker.example:80"
-                                                        "&ws=http://localhost/a&x.pe=127.0.0.1:25&x.pe=192.0.2.1:25"))
-                      .record;
+    auto record =
+        must(node::parse_magnet(
+                 some_magnet + "&tr=udp://127.0.0.1:80&tr=udp://tracker.example:80"
+                               "&ws=http://0.0.0.0:8080/a&ws=http://x.localhost/a&tr=http://[::ffff:127.0.0.1]/announce"
+                               "&ws=http://localhost/a&x.pe=127.0.0.1:25&x.pe=192.0.2.1:25"))
+            .record;
     drop_local_hosts(record);
     REQUIRE(record.trackers.size() == 1);
     CHECK(record.trackers.front().url == "udp://tracker.example:80");

@@ -44,6 +44,8 @@ TEST_CASE("Default trackers hear of public torrents and of no others") {
     outsider.call("torrent-add", {{"filename", link_to(private_hash)}, {"trackerAdd", {own.url()}}});
     REQUIRE(eventually([&] { return outsider.field(1, "trackerStats").at(0).at("hasAnnounced") == true; }));
     CHECK(defaults_of(outsider, 1) == 0);
+    outsider.call("torrent-set", {{"ids", 1}, {"trackerList", ""}});
+    CHECK(defaults_of(outsider, 1) == 0);
     outsider.quid({"add", member / "created-2.torrent"});
     CHECK(outsider.field(1, "isPrivate") == true);
     CHECK(defaults_of(outsider, 1) == 0);

@@ -76,6 +76,15 @@ TEST_CASE("Five thousand torrents are scraped at a pace, and a dead tracker rest
     CHECK(requests[dead] == 5);
 }
 
+TEST_CASE("A paused torrent is not scraped for the time that it ran in another client") {
+    node::Torrent torrent;
+    torrent.record.run = node::RunChoice::paused;
+    torrent.totals.seeding = std::chrono::days(9);
+    CHECK_FALSE(node::next_scrape(torrent, {}, "http://t.example/announce", {}));
+    torrent.totals.has_run = true;
+    CHECK(node::next_scrape(torrent, {}, "http://t.example/announce", {}));
+}
+
 TEST_CASE("Trackers are scraped, but not told of a torrent that was never started") {
     using Habit = FakeHttpTracker::Habit;
     FakeHttpTracker usual;

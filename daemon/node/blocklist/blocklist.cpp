@@ -114,6 +114,8 @@ void Blocklist::enforce() {
             filter.add_rule(lt::address_v6(first), lt::address_v6(last), lt::ip_filter::blocked);
         }
     }
+    // Behind a proxy, libtorrent takes this for the address of every web seed.
+    filter.add_rule(lt::address_v4::any(), lt::address_v4::any(), other_rules_.access(lt::address_v4::any()));
     session_.set_ip_filter(std::move(filter));
 }
 

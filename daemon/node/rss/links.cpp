@@ -12,12 +12,20 @@ std::string_view login_in(std::string_view url) {
     return rest.substr(0, rest.substr(0, rest.find_first_of("/?#")).rfind('@') + 1);
 }
 
+/// With any scheme, as trackers have UDP too. Empty if it has none.
+std::string host_in(std::string_view url) {
+    auto const parsed = http::Url::parse(fmt::format("http{}", url.substr(std::min(url.find("://"), url.size()))));
+    return parsed ? parsed->endpoint.host : "";
+}
+
+bool may_lead_here(std::string_view url) {
+    return http::is_this_machine(host_in(url));
+}
+
 } // namespace
 
 bool is_local_url(std::string_view url) {
-    // With any scheme, as trackers have UDP too.
-    auto const parsed = http::Url::parse(fmt::format("http{}", url.substr(std::min(url.find("://"), url.size()))));
-    return parsed && http::is_loopback(parsed->endpoint.host);
+    return http::is_loopback(host_in(url));
 }
 
 Result<std::string> followable_link(std::string const& link, std::string const& base, bool may_be_local) {
@@ -31,7 +39,7 @@ Result<std::string> followable_link(std::string const& link, std::string const& 
     if (!whole || !is_web_address(*whole)) {
         return fail("Its link is neither a magnet link nor a web address.");
     }
-    if (!may_be_local && is_local_url(*whole)) {
+    if (!may_be_local && may_lead_here(*whole)) {
         return fail("Its link leads to this machine, which a feed from elsewhere may not do.");
     }
     return *whole;
@@ -50,9 +58,9 @@ Result<Source> fetch_linked(http::Client& web, std::string const& link, std::str
 }
 
 void drop_local_hosts(Record& record) {
-    std::erase_if(record.trackers, [](Tracker const& tracker) { return is_local_url(tracker.url); });
-    std::erase_if(record.web_seeds, is_local_url);
-    std::erase_if(record.peers, [](std::string const& peer) { return is_local_url("tcp://" + peer); });
+    std::erase_if(record.trackers, [](Tracker const& tracker) { return may_lead_here(tracker.url); });
+    std::erase_if(record.web_seeds, may_lead_here);
+    std::erase_if(record.peers, [](std::string const& peer) { return may_lead_here("tcp://" + peer); });
 }
 
 } // namespace quid::node::rss

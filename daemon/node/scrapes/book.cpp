@@ -36,8 +36,7 @@ void Scrape::fail(Error const& error, bool has_timed_out) {
 
 std::optional<Scrape::Clock::time_point> next_scrape(Torrent const& torrent, Settings const& settings,
                                                      std::string const& url, Scrape const& last) {
-    bool const has_run = torrent.totals.downloading + torrent.totals.seeding > Duration();
-    bool const may_tell = torrent.is_wanted_running() || (has_run && settings.scrape_paused_torrents);
+    bool const may_tell = torrent.is_wanted_running() || (torrent.totals.has_run && settings.scrape_paused_torrents);
     // By UDP each torrent costs a request of its own, and announces bring the same counts.
     bool const is_needless = is_udp_tracker(url) && (!torrent.handle || (torrent.is_running() && last.ended));
     if (!may_tell || is_needless || torrent.offline || scrape_url(url).empty()) {

@@ -13,17 +13,22 @@ std::vector<std::string> InfoHashes::names() const {
 }
 
 Record Record::upgrade(RecordV1 old) {
-    return std::apply([](auto&... field) { return Record{std::move(field)...}; }, RecordV1::fields(old));
+    auto record = std::apply([](auto&... field) { return Record{std::move(field)...}; }, RecordV1::fields(old));
+    record.ever_had_a_source = !record.trackers.empty() || !record.peers.empty();
+    return record;
 }
 
 Totals Totals::upgrade(TotalsV1 old) {
-    return std::apply([](auto const&... field) { return Totals{field...}; }, TotalsV1::fields(old));
+    auto totals = std::apply([](auto const&... field) { return Totals{field...}; }, TotalsV1::fields(old));
+    totals.has_run = totals.downloading + totals.seeding > Duration();
+    return totals;
 }
 
 void Record::add_tracker(std::string const& url, std::optional<std::int32_t> tier) {
     if (trackers.size() >= max_trackers || std::ranges::count(trackers, url, &Tracker::url) > 0) {
         return;
     }
+    ever_had_a_source = true;
     Tracker entry{.url = url};
     for (auto const& tracker : trackers) {
         entry.id = std::max(entry.id, tracker.id + 1);
@@ -48,6 +53,7 @@ void Record::take_from_seedbox() {
 }
 
 void Record::add_peer(std::string const& endpoint) {
+    ever_had_a_source = true;
     if (peers.size() < max_named_peers && std::ranges::count(peers, endpoint) == 0) {
         peers.push_back(endpoint);
     }

@@ -171,6 +171,8 @@ struct Record {
     std::string final_folder;
     /// As `Placement::mount_point`, for that folder.
     std::string final_mount_point;
+    /// It has had a tracker or a named peer, so it may be private even while it has neither.
+    bool ever_had_a_source = false;
 
     /// Adds the tracker in a tier of its own, unless it is there.
     void add_tracker(std::string const& url, std::optional<std::int32_t> tier = {});
@@ -184,7 +186,7 @@ struct Record {
                         self.peers, self.placement, self.destination, self.has_data, self.must_verify, self.run,
                         self.sequential, self.files, self.labels, self.limits, self.money, self.added, self.edited,
                         self.completed, self.outer_mark, self.listed, self.past_standards, self.is_seedbox_choice,
-                        self.bandwidth_priority, self.final_folder, self.final_mount_point);
+                        self.bandwidth_priority, self.final_folder, self.final_mount_point, self.ever_had_a_source);
     }
 };
 
@@ -221,6 +223,8 @@ struct Totals {
     Instant last_active;
     /// How long it has seeded since data last moved or it was last stopped.
     Duration idle{};
+    /// In this daemon. The times above may have been imported.
+    bool has_run = false;
 
     void note_activity(Instant now) {
         last_active = now;
@@ -229,7 +233,7 @@ struct Totals {
 
     static auto fields(auto& self) {
         return std::tie(self.free_downloaded, self.free_uploaded, self.corrupt, self.wanted, self.wanted_done,
-                        self.downloading, self.seeding, self.last_active, self.idle);
+                        self.downloading, self.seeding, self.last_active, self.idle, self.has_run);
     }
 };
 

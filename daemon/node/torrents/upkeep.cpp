@@ -34,6 +34,7 @@ void Supervisor::tick() {
         bool const downloads = torrent->activity == Activity::downloading;
         if (downloads || torrent->activity == Activity::seeding) {
             (downloads ? torrent->totals.downloading : torrent->totals.seeding) += elapsed;
+            torrent->totals.has_run = true;
             torrent->totals.idle = downloads ? Duration() : torrent->totals.idle + elapsed;
             torrent->totals_unsaved |= every(torrent->idle_limit(parts_.settings) ? 10 : 60);
         }
