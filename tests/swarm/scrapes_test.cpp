@@ -1,6 +1,7 @@
 #include "fake_trackers.hpp"
 
 #include "quid/daemon/node/scrapes/agenda.hpp"
+#include "quid/daemon/node/scrapes/book.hpp"
 #include "quid/daemon/node/scrapes/messages.hpp"
 #include "quid/tests/harness/daemon.hpp"
 #include "quid/tests/harness/sample_data.hpp"
