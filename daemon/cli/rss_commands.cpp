@@ -120,7 +120,8 @@ Result<api::RssFeed> rss_feed_called(api::RssStatus const& status, std::string c
     auto named = status.feeds;
     std::erase_if(named, [&](auto const& feed) { return lower_case(feed.name) != lower_case(trim(typed)); });
     if (named.size() != 1) {
-        return fail("{} called {}: `quid rss` lists them with their ids", named.empty() ? "no feed is" : "several feeds are", typed);
+        return fail("{} called {}: `quid rss` lists them with their ids",
+                    named.empty() ? "no feed is" : "several feeds are", typed);
     }
     return named.front();
 }
@@ -162,7 +163,10 @@ void add_rss_commands(Command& quid) {
     constexpr auto feed_help = "A feed's id or name";
     constexpr auto name_help = "What to call it (default: the feed's own title)";
     constexpr auto cookies_help = "For a site that wants a login, as in 'uid=7; pass=abc'";
-    auto& rss = quid.subcommand("rss", "Follow RSS feeds, and add their torrents by rules").with_dir().with_json().runs(show_rss);
+    auto& rss = quid.subcommand("rss", "Follow RSS feeds, and add their torrents by rules")
+                    .with_dir()
+                    .with_json()
+                    .runs(show_rss);
     rss.subcommand("add", "Follow an RSS or Atom feed")
         .argument("URL", "Its address")
         .option("--name", "NAME", name_help)

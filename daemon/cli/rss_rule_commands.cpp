@@ -10,7 +10,8 @@ namespace {
 Result<api::RssRule> rss_rule_called(api::RssStatus const& status, std::string const& typed) {
     auto found = std::ranges::find(status.rules, trim(typed), &api::RssRule::name);
     if (found == status.rules.end()) {
-        found = std::ranges::find(status.rules, parse_integer(typed, 1, api::rss_id_range.most).value_or(0), &api::RssRule::id);
+        found = std::ranges::find(status.rules, parse_integer(typed, 1, api::rss_id_range.most).value_or(0),
+                                  &api::RssRule::id);
     }
     if (found == status.rules.end()) {
         return fail("no rule is called {}: `quid rss` lists them", typed);
@@ -40,7 +41,8 @@ Result<> read_rss_conditions(Arguments const& arguments, api::RssStatus const& s
     rule.excludes = arguments.text("--excludes").value_or(rule.excludes);
     read_rss_switch(arguments, "regex", rule.is_regex);
     read_rss_switch(arguments, "episodes-once", rule.takes_episodes_once);
-    for (auto const& [name, size] : {std::pair("--min-size", &rule.min_size), std::pair("--max-size", &rule.max_size)}) {
+    for (auto const& [name, size] :
+         {std::pair("--min-size", &rule.min_size), std::pair("--max-size", &rule.max_size)}) {
         if (arguments.has(name)) {
             *size = is_given_as_none(arguments, name) ? std::nullopt : arguments.size(name);
         }
@@ -74,8 +76,9 @@ void read_rss_terms(Arguments const& arguments, api::RssRule& rule) {
 /// The rule that is named, or else a new one, with what the options say.
 Result<api::RssRule> rss_rule_as_typed(rpc::Client const& daemon, Arguments const& arguments) {
     QUID_TRY(status, daemon.call(api::GetRss()));
-    QUID_TRY(rule, arguments.has("RULE") ? rss_rule_called(status, arguments.text("RULE").value())
-                                         : Result<api::RssRule>(api::RssRule{.name = arguments.text("NAME").value_or("")}));
+    QUID_TRY(rule, arguments.has("RULE")
+                       ? rss_rule_called(status, arguments.text("RULE").value())
+                       : Result<api::RssRule>(api::RssRule{.name = arguments.text("NAME").value_or("")}));
     rule.name = arguments.text("--name").value_or(rule.name);
     rule.is_enabled = rss_switch(arguments).value_or(rule.is_enabled);
     QUID_CHECK(read_rss_conditions(arguments, status, rule));
@@ -106,7 +109,8 @@ Result<> set_rss_rule(Arguments const& arguments) {
     QUID_TRY(found, daemon.call(api::GetRssItems{.rule = rule, .limit = 20}));
     if (found.total > 0) {
         say("Items that match now: {}.{}", found.total,
-            arguments.has("--existing") ? "" : fmt::format(" `quid rss rule set {} --existing` takes those too.", rule.id));
+            arguments.has("--existing") ? ""
+                                        : fmt::format(" `quid rss rule set {} --existing` takes those too.", rule.id));
         print_rss_items(found);
     }
     return {};
@@ -179,11 +183,12 @@ void print_rss_rules(api::RssStatus const& status) {
     }
     Table table({">ID", "RULE", "STATUS", "FEEDS", "LABELS", "SPENDING CAP", "ADDS"});
     for (auto const& rule : status.rules) {
-        table.add({std::to_string(rule.id), rule.name, rule.is_enabled ? "on" : "off",
-                   rule.feeds.empty() ? "all" : fmt::format("{}", fmt::join(rule.feeds, ",")),
-                   fmt::format("{}", fmt::join(rule.labels, ",")),
-                   rule.cap == 0 ? "only free" : fmt::format("{} of {} used in {}d", rule.used, rule.cap, rule.period_days),
-                   rss_conditions_text(rule)});
+        table.add(
+            {std::to_string(rule.id), rule.name, rule.is_enabled ? "on" : "off",
+             rule.feeds.empty() ? "all" : fmt::format("{}", fmt::join(rule.feeds, ",")),
+             fmt::format("{}", fmt::join(rule.labels, ",")),
+             rule.cap == 0 ? "only free" : fmt::format("{} of {} used in {}d", rule.used, rule.cap, rule.period_days),
+             rss_conditions_text(rule)});
     }
     table.print();
 }

@@ -37,7 +37,12 @@ api::Cost priced(std::int64_t bytes, std::size_t pieces, std::optional<p2p::Paid
         cost.cost = count(cost_of(cost.bytes, price));
     }
     terms.budget.reset();
-    cost.budget = count(p2p::budget_of(terms, stance.mode, terms.budgeted(bytes), pieces));
+    auto const budget = [&] { return count(p2p::budget_of(terms, stance.mode, terms.budgeted(bytes), pieces)); };
+    cost.budget = budget();
+    terms.default_budget_cap.reset();
+    if (auto const uncapped = budget(); uncapped > cost.budget) {
+        cost.uncapped_budget = uncapped;
+    }
     return cost;
 }
 

@@ -138,6 +138,10 @@ private:
             return;
         }
         if (!paths_->isHidden()) {
+            if (their_path_->text().trimmed().isEmpty() || !our_path_->text().trimmed().startsWith('/')) {
+                complain(tr("Give both paths. The one on this machine starts with a slash."));
+                return;
+            }
             request.folder_map[their_path_->text().trimmed().toStdString()] = our_path_->text().trimmed().toStdString();
         }
         complain({});

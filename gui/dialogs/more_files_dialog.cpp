@@ -25,7 +25,7 @@ Result<FurtherCost> quote_more_files(rpc::Client const& client, Torrent const& t
     QUID_TRY(before, client.call(api::GetCost{.torrents = torrent.selection()}));
     QUID_TRY(after, client.call(api::GetCost{.torrents = torrent.selection(), .files = files}));
     QUID_TRY(fields, get_fields(client, torrent, {&Field::own_budget, &Field::spent}));
-    auto const most = std::max(after.budget, after.cost);
+    auto const most = std::max(after.uncapped_budget.value_or(after.budget), after.cost);
     auto const needed = fields.spent + most;
     // Without either limit, the daemon's budget grows with the files.
     auto const limit = fields.own_budget ? fields.own_budget : default_budget;

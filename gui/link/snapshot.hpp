@@ -32,6 +32,7 @@ struct Torrent {
     std::vector<api::Remedy> remedies;
     QString error;
     bool has_metadata = false;
+    bool has_media = false;
     bool paid = false;
     /// Its budget was set to nothing, as for a magnet link whose cost nobody has seen yet.
     bool unapproved = false;

@@ -65,7 +65,7 @@ TorrentActions::TorrentActions(DaemonMirror& daemon, Preferences& preferences, T
         [this, &preferences] {
             play_file(list_.window(), daemon_, preferences, {list_.selected().front()->selection()});
         },
-        is_one_with_files);
+        [](Chosen const& chosen) { return chosen.size() == 1 && chosen.front()->has_media; });
     play->setIcon(icon(Glyph::screen));
     play->setToolTip(tr("Watch or listen in your player, also while it downloads"));
     auto* const open = add(

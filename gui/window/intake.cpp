@@ -30,8 +30,12 @@ QStringList sources_in(QString const& text) {
     }
     static QRegularExpression const source("^(magnet:|https?://|file://|/|[0-9a-f]{40}$|[a-z2-7]{32}$)",
                                            QRegularExpression::CaseInsensitiveOption);
+    // A path or a name in a link may have spaces of its own.
+    static QRegularExpression const gap(
+        R"([\r\n]+|\s+(?=magnet:|https?://|file://|(?:[0-9a-f]{40}|[a-z2-7]{32})(?:\s|$)))",
+        QRegularExpression::CaseInsensitiveOption);
     QStringList found;
-    for (auto const& line : text.split(QRegularExpression("[\r\n]+|\\s+(?=magnet:|https?://)"))) {
+    for (auto const& line : text.split(gap)) {
         if (source.match(line.trimmed()).hasMatch()) {
             found.append(line.trimmed());
         }

@@ -78,6 +78,7 @@ TEST_CASE("The cost that the daemon quotes is what is paid, and its budget is th
     CHECK(buyer.field(1, "wanted") == Json{1, 0});
     buyer.call("session-set", {{"default-budget", 2}});
     CHECK(buyer.call("torrent-cost", choices)["budget"] == 2);
+    CHECK(buyer.call("torrent-cost", choices)["uncappedBudget"] == quote["budget"]);
     CHECK(buyer.call("torrent-cost", {{"filename", market.offer("gift", a_credit, {"--free"})}}) ==
           Json{{"bytes", a_credit}, {"price", nullptr}, {"cost", 0}, {"budget", 0}});
 }

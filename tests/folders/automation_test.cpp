@@ -44,6 +44,42 @@ TEST_CASE("A download with a colon in its name is where Sonarr looks, and data u
     CHECK(user.field(4, "downloadedEver") == 0);
 }
 
+TEST_CASE("Data that is brought after the add is found under the torrent's own name, and in the final folder") {
+    Pair pair;
+    auto& user = pair.user;
+    if (GENERATE(false, true)) {
+        user.quid({"settings", "incomplete-dir", user / "incomplete"});
+    }
+    auto const add_paused = [&](std::string const& name, int id) {
+        user.quid({"add", pair.offer({{name + "/e1", noise(id, 2 * piece)}, {name + "/e2", "two"}}), "--paused"});
+        user.await(id, "name", "Show_ " + std::to_string(id));
+    };
+    auto const bring = [&](int id, Path const& folder) {
+        auto const name = "Show: " + std::to_string(id);
+        create_directories(folder);
+        copy(pair.seeder / std::to_string(id) / name, folder / name);
+    };
+    add_paused("Show: 1", 1);
+    bring(1, user / "data");
+    user.quid({"move", "1", user / "data", "--already-there"});
+    add_paused("Show: 2", 2);
+    bring(2, user.downloads());
+    user.quid({"recheck", "2"});
+    for (int const id : {1, 2}) {
+        user.await(id, "leftUntilDone", 0);
+        CHECK(user.field(id, "name") == "Show: " + std::to_string(id));
+    }
+
+    add_paused("Show: 3", 3);
+    write_text(pair / "Show: 3/e1", noise(9, 2 * piece));
+    user.quid({"recheck", "3"});
+    user.call("torrent-set", {{"ids", 3}, {"peers", {pair.seeder.peer()}}});
+    user.quid({"resume", "3"});
+    pair.await_seeding(3);
+    CHECK(read_text(import_path(user, 3) / "e1") == noise(3, 2 * piece));
+    CHECK(read_text(pair / "Show: 3/e1") == noise(9, 2 * piece));
+}
+
 TEST_CASE("A tracker's refusal is an error only if no tracker works, and not once the download is complete") {
     std::atomic<bool> good_works = true;
     auto const tracker = must(http::Server::start({}, [&](http::Request const& request) {

@@ -92,6 +92,21 @@ TEST_CASE("A download lies in the folder for incomplete files, and is complete o
     CHECK(as_path(user.field(3, "currentDir")) == user.downloads());
 }
 
+TEST_CASE("A question about a file among the incomplete ones is dropped when the final folder changes") {
+    Staged pair;
+    auto& user = pair.user;
+    auto const edited = noise(1, 4 * piece).replace(5, 6, "edited");
+    write_text(pair.incomplete / "song", edited);
+    write_text(user / "music/song", edited);
+    pair.fetch(pair.offer({{"song", noise(1, 4 * piece)}}));
+    auto const is_asked_about = [&](Path const& file) {
+        return eventually([&] { return user.field(1, "waitMessage").dump().find(file.string()) != std::string::npos; });
+    };
+    REQUIRE(is_asked_about(pair.incomplete / "song"));
+    user.quid({"move", "1", user / "music", "--already-there"});
+    CHECK(is_asked_about(user / "music/song"));
+}
+
 TEST_CASE("Data in the final folder is used there, and what the user moves or chooses later is followed") {
     Staged pair;
     auto& user = pair.user;

@@ -67,6 +67,8 @@ TEST_CASE("pasted text gives its links, however it is laid out") {
     CHECK(gui::sources_in(QString("Look:\r\n MAGNET:?xt=a magnet:?xt=b\r\n\r\nhttps://example.org/a b.torrent\rbye")) ==
           QStringList{"MAGNET:?xt=a", "magnet:?xt=b", "https://example.org/a b.torrent"});
     CHECK(gui::sources_in(QString("\"quid://bank/01\n  23\"\n")) == QStringList{"\"quid://bank/01\n  23\""});
+    QStringList const mixed{QString(40, 'a'), QString(40, 'B'), "magnet:?xt=a", QString(32, 'q'), "file:///a b"};
+    CHECK(gui::sources_in(mixed.join(' ')) == mixed);
     CHECK(gui::sources_in(QString("a password")).isEmpty());
 }
 

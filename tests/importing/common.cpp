@@ -56,7 +56,7 @@ std::map<std::string, std::string> state_of(Path const& folder) {
 
 Json settled(Daemon const& daemon, Sample const& sample) {
     static Json const fields =
-        split("name state waitReason percentDone leftUntilDone downloadDir currentDir labels uploadedEver "
+        split("name hasMedia state waitReason percentDone leftUntilDone downloadDir currentDir labels uploadedEver "
               "downloadedEver addedDate doneDate secondsSeeding wanted priorities trackerList uploadLimit "
               "uploadLimited seedRatioLimit seedRatioMode seedIdleLimit bandwidthPriority queuePosition ownBudget",
               ' ');

@@ -211,6 +211,35 @@ TEST_CASE("Torrents come over from Transmission") {
     CHECK_FALSE(exists(temp / "film.mkv.part"));
 }
 
+TEST_CASE("While the old client runs, its unfinished and private torrents come over paused") {
+    Daemon daemon;
+    auto const config = daemon / ".config/transmission-daemon";
+    auto const done = daemon / "data";
+    auto const open = make_sample(write_noise(done / "open", 200'000));
+    auto const closed = make_sample(write_noise(done / "closed", 210'000), SampleKind::of_private_tracker);
+    auto const film = make_sample(write_noise(daemon / "seeder/film.mkv", film_size));
+    write_text(done / "film.mkv.part", read_text(daemon / "seeder/film.mkv").substr(0, film_begun));
+    backdate(done);
+    {
+        Transmission transmission(config, {{"download-dir", done}});
+        transmission.add(open, 200'000);
+        transmission.add(closed, 210'000);
+        transmission.add(film, film_begun);
+        transmission.call("torrent-start", Json::object());
+        REQUIRE(eventually([&] {
+            return transmission.field(open, "status") == 6 && transmission.field(closed, "status") == 6 &&
+                   transmission.field(film, "status") == 4;
+        }));
+        transmission.stop(); // only then are its records sure to be saved
+    }
+    Transmission const running(config, {{"download-dir", done}});
+    daemon.quid({"import", "transmission", config});
+    require_fields(settled(daemon, open), {{"state", "seeding"}, {"hasMedia", false}});
+    require_fields(settled(daemon, closed), {{"state", "paused"}});
+    require_fields(settled(daemon, film), {{"state", "paused"}, {"hasMedia", true}});
+    CHECK(daemon.call("torrent-file-link", {{"ids", {film.hash}}})["type"] == "video/x-matroska");
+}
+
 TEST_CASE("Torrents come over from qBittorrent") {
     std::string const storage = GENERATE("Legacy", "SQLite");
     CAPTURE(storage);

@@ -159,6 +159,53 @@ TEST_CASE("Missing data is waited for, and a second import can say where it is")
     CHECK(daemon.torrent_count() == 3);
 }
 
+TEST_CASE(
+    "A second import also finds a copy that has lost its dates, and the folder of a download that has not begun") {
+    Daemon daemon;
+    auto const copied = make_sample(write_noise(daemon / "host/films/copied", 100'000));
+    auto const unbegun = make_sample(write_noise(daemon / "seeder/unbegun", 1000));
+    auto record = seeding_record(daemon / "old/machine/films");
+    store_record(daemon / "config", copied, record);
+    record["progress"]["blocks"] = "none";
+    store_record(daemon / "config", unbegun, record);
+    daemon.quid({"import", "transmission", daemon / "config"});
+    for (auto const& sample : {copied, unbegun}) {
+        require_fields(settled(daemon, sample), {{"waitReason", "data-missing"}});
+    }
+
+    auto const map = fmt::format("{}={}", (daemon / "old/machine").string(), (daemon / "host").string());
+    REQUIRE(eventually([&] {
+        daemon.quid({"import", "transmission", daemon / "config", "--map", map});
+        return daemon.field(copied.hash, "state") == "seeding" &&
+               daemon.field(unbegun.hash, "downloadDir") == (daemon / "host/films").string();
+    }));
+    finish_download(daemon, unbegun, daemon / "seeder");
+    CHECK(read_text(daemon / "host/films/unbegun") == read_text(daemon / "seeder/unbegun"));
+}
+
+TEST_CASE("The stub of a skipped file keeps the mark of an unfinished one") {
+    Daemon daemon;
+    auto const album = write_album(daemon / "seeder/album");
+    auto const sample = make_sample(album);
+    write_text(daemon / "data/album/a.part", read_text(album / "a").substr(0, sample_piece_size));
+    write_text(daemon / "data/album/b.part", read_text(album / "b").substr(0, sample_piece_size));
+    auto record = seeding_record(daemon / "data");
+    record["progress"]["blocks"] = "none";
+    record["dnd"] = lt::entry::list_type{lt::entry(0), lt::entry(1), lt::entry(1)};
+    store_record(daemon / "config", sample, record);
+    daemon.call("import-start", {{"client", "transmission"}, {"folder", "~/config"}});
+    REQUIRE(eventually([&] { return daemon.torrent_count() == 1; }));
+    finish_download(daemon, sample, daemon / "seeder");
+    CHECK(read_text(daemon / "data/album/a") == read_text(album / "a"));
+    CHECK(exists(daemon / "data/album/b.part"));
+    CHECK_FALSE(exists(daemon / "data/album/b"));
+
+    daemon.call("torrent-set", {{"files-wanted", "all"}});
+    REQUIRE(eventually([&] { return daemon.field(sample.hash, "leftUntilDone") > 0; }));
+    finish_download(daemon, sample, daemon / "seeder");
+    CHECK(read_text(daemon / "data/album/b") == read_text(album / "b"));
+}
+
 TEST_CASE("An import that is killed is finished by the next") {
     constexpr std::size_t count = 210;
     Daemon daemon;

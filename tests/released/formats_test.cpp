@@ -386,11 +386,11 @@ void pin_stored_records(Formats& formats) {
     PIN_AS("node::Record v2", node::Record, v.key, v.hashes, v.link_name, v.link_files, v.trackers, v.web_seeds,
            v.peers, v.placement, v.destination, v.has_data, v.must_verify, v.run, v.sequential, v.files, v.labels,
            v.limits, v.money, v.added, v.edited, v.completed, v.outer_mark, v.listed, v.past_standards,
-           v.is_seedbox_choice, v.bandwidth_priority, v.final_folder, v.final_mount_point);
+           v.is_seedbox_choice, v.bandwidth_priority, v.final_folder, v.final_mount_point, v.ever_had_a_source);
     PIN_AS("node::Totals", node::TotalsV1, v.free_downloaded, v.free_uploaded, v.corrupt, v.wanted, v.wanted_done,
            v.downloading, v.seeding, v.last_active);
     PIN_AS("node::Totals v2", node::Totals, v.free_downloaded, v.free_uploaded, v.corrupt, v.wanted, v.wanted_done,
-           v.downloading, v.seeding, v.last_active, v.idle);
+           v.downloading, v.seeding, v.last_active, v.idle, v.has_run);
     PIN(node::Stamp, v.device, v.inode, v.born, v.modified, v.touched, v.size);
     PIN(node::Holding, v.claim, v.stamp, v.is_being_written);
     PIN(node::Lifetime, v.downloaded, v.uploaded, v.spent, v.earned, v.torrents_added, v.starts, v.running);

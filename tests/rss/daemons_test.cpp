@@ -243,6 +243,11 @@ TEST_CASE("A rule spends nothing without a cap, and with one no more than that")
     buyer.quid({"rss", "rule", "set", "all", "--cap", "400", "--existing"});
     CHECK(field_of_item(buyer, "hidden price", "ownBudget") == 0);
     CHECK_THAT(fate_of(buyer, "hidden size"), Contains("cost is not known"));
+
+    // At 10 credits for a MiB, the budget covers a size that the feed has rounded down.
+    site.list("rounded", unlisted + sold_link.substr(sold_link.find("&x.quid=")), "<size>10 MiB</size>");
+    buyer.quid({"rss", "refresh"});
+    CHECK(field_of_item(buyer, "rounded", "ownBudget") >= 105);
 }
 
 } // namespace quid::test

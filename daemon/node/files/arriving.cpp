@@ -18,14 +18,16 @@ std::string unnumbered_top(std::string const& top, std::string const& own, NameO
     return top;
 }
 
-std::map<int, std::string> finished_paths(Layout const& layout, int number) {
+std::map<int, std::string> finished_paths(Layout const& layout, std::vector<bool> const& wanted, int number) {
     std::map<int, std::string> paths;
     std::map<std::string, std::string> new_tops;
     for (int file = 0; file < layout.part_file(); ++file) {
         if (layout.is_padding(file)) {
             continue;
         }
-        std::string const path(without_unfinished_mark(*layout.info, file, layout.path_of(file)));
+        auto const marked = layout.path_of(file);
+        std::string const path(wanted[file] ? without_unfinished_mark(*layout.info, file, marked)
+                                            : std::string_view(marked));
         auto const top = path.substr(0, path.find('/'));
         auto const [renamed, is_new] = new_tops.try_emplace(top);
         if (is_new) {
@@ -50,7 +52,7 @@ std::string_view without_unfinished_mark(lt::torrent_info const& info, int file,
     return path;
 }
 
-Result<std::map<int, std::string>> paths_on_arrival(Move move) try {
+Result<std::map<int, std::string>> paths_on_arrival(Move move, std::vector<bool> const& wanted) try {
     Folder const target(move.new_folder);
     Layout const new_layout{move.new_folder, move.layout.info};
     bool const stays_in_folder = Folder(move.layout.folder).stamp().is_same_file(target.stamp());
@@ -61,7 +63,7 @@ Result<std::map<int, std::string>> paths_on_arrival(Move move) try {
                 move.owner->is_taken(new_layout, target, entry.second, {}));
     };
     for (int number = 0; number <= highest_name_number; ++number) {
-        move.new_paths = finished_paths(move.layout, number);
+        move.new_paths = finished_paths(move.layout, wanted, number);
         if (std::ranges::none_of(move.new_paths, is_taken)) {
             std::erase_if(move.new_paths, is_unchanged);
             QUID_CHECK(check_moves({move}));

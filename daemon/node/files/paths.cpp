@@ -4,6 +4,7 @@
 #include "quid/daemon/node/names/unicode.hpp"
 
 #include <fmt/format.h>
+#include <libtorrent/torrent_info.hpp>
 
 #include <climits>
 
@@ -92,6 +93,23 @@ bool Paths::drop_root_colons() {
         }
     }
     return true;
+}
+
+bool Paths::restore_root_colons(Folder const& folder) {
+    auto const& own = layout_.info->orig_files().name();
+    auto const plain = without_colons(own);
+    if (plain == own || folder.look(plain).kind != Sight::Kind::nothing ||
+        folder.look(own).kind == Sight::Kind::nothing) {
+        return false;
+    }
+    bool has_restored = false;
+    for (int file = 0; file < layout_.part_file(); ++file) {
+        if (!layout_.is_padding(file) && (paths_[file] + '/').starts_with(plain + '/')) {
+            set(file, own + paths_[file].substr(plain.size()));
+            has_restored = true;
+        }
+    }
+    return has_restored;
 }
 
 void Paths::number(int file, std::string const& obstacle) {

@@ -30,6 +30,8 @@ public:
     void number_root();
     /// Takes the colons out of the name of that file or folder. Returns whether it had any.
     [[nodiscard]] bool drop_root_colons();
+    /// Puts them back, if only that name is in the folder. Returns whether it did.
+    [[nodiscard]] bool restore_root_colons(Folder const& folder);
     /// Numbers the start of one file's path that is in its way, or without one, for the file's own name.
     void number(int file, std::string const& obstacle);
     /// Follows what lies in the folder under another Unicode form of the same name. Returns whether it found any.

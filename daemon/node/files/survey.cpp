@@ -14,6 +14,8 @@ constexpr int pieces_sampled = 4;
 
 std::optional<Survey> Surveyor::run() {
     recall();
+    // The user may have brought data under the torrent's own name since the download gave that up.
+    has_restored_colons_ = order_.depth == SurveyOrder::Depth::all_files && paths_.restore_root_colons(folder_);
     auto pending = all_files();
     look_at(pending);
     if (auto trouble = missing_files()) {
@@ -319,8 +321,8 @@ Surveyor::Files Surveyor::step_aside() {
     bool const may_have_data_here = std::ranges::any_of(std::views::values(files_), [&](SurveyedFile const& file) {
         return file.is_read() && layout_.size_of(file.index) > 0;
     });
-    bool const drops_colons =
-        order_.is_new_download && !has_data_here && !may_have_data_here && paths_.drop_root_colons();
+    bool const drops_colons = (order_.is_new_download || has_restored_colons_) && !has_data_here &&
+                              !may_have_data_here && paths_.drop_root_colons();
     bool const numbers_root = !drops_colons && !blocked.empty() && !has_data_here;
     auto const moved = drops_colons || numbers_root ? all_files() : blocked;
     if (numbers_root) {

@@ -115,6 +115,7 @@ private:
     std::set<int> due_;
     std::shared_ptr<p2p::FreshHashes> fresh_hashes_ = std::make_shared<p2p::FreshHashes>();
     bool found_changes_ = false;
+    bool has_restored_colons_ = false;
 };
 
 } // namespace quid::node

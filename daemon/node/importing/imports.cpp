@@ -121,6 +121,10 @@ void Imports::add_methods(rpc::Methods& methods) {
 }
 
 Result<api::ImportJob> Imports::start(api::StartImport request) {
+    // No shell reads what is typed into the wizard.
+    if (auto const* const home = secure_getenv("HOME"); home != nullptr && request.source.folder.starts_with("~/")) {
+        request.source.folder.replace(0, 1, home);
+    }
     if (!request.source.folder.starts_with('/')) {
         api::refuse(&api::ImportSource::folder, "must be an absolute path");
     }

@@ -277,7 +277,8 @@ private:
                 ++doubted;
             }
         }
-        if (missing > 0) {
+        newcomer_.lacks_data = missing > 0;
+        if (newcomer_.lacks_data) {
             newcomer_.note = fmt::format("{} missing from {}, so it waits",
                                          place.found.empty() ? "its data is"
                                          : missing == 1      ? "one of its files is"
@@ -337,6 +338,7 @@ Result<Newcomer> newcomer_of(FormerTorrent former, FolderMap const& folders) {
         record.files.clear();
     }
     if (!record.has_data && seems_unmounted(record.placement.folder)) {
+        newcomer.lacks_data = true;
         record.has_data = info != nullptr;
         record.run = info ? record.run : RunChoice::paused;
         newcomer.note =

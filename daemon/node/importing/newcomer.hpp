@@ -18,6 +18,8 @@ struct Newcomer {
     std::string name;
     std::int64_t size = 0;
     bool is_private = false;
+    /// A file or the folder is missing, so it will wait.
+    bool lacks_data = false;
     /// For the user.
     std::string note;
 };

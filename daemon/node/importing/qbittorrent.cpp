@@ -166,6 +166,12 @@ Result<FormerTorrent> read_fastresume(std::filesystem::path const& file, Qbittor
 
 using SharedProfile = std::shared_ptr<QbittorrentProfile const>;
 
+void take_name_and_date(FormerEntry& entry, lt::bdecode_node const& resume_data) {
+    auto const name = string_of(member_of(resume_data, "name"));
+    entry.name = name.empty() ? entry.name : name;
+    entry.added = integer_of(member_of(resume_data, "added_time"));
+}
+
 std::vector<FormerEntry> torrents_in_backup(std::filesystem::path const& folder, SharedProfile const& profile) {
     std::map<std::string, std::size_t> places;
     for (auto const& hash : split(text_if_any(folder / "queue"), '\n')) {
@@ -181,9 +187,7 @@ std::vector<FormerEntry> torrents_in_backup(std::filesystem::path const& folder,
             entry.place = place->second;
         }
         if (auto const resume = Bencoded::read(file)) {
-            auto const name = string_of(member_of(resume->root(), "name"));
-            entry.name = name.empty() ? entry.name : name;
-            entry.added = integer_of(member_of(resume->root(), "added_time"));
+            take_name_and_date(entry, resume->root());
         }
         entries.push_back(std::move(entry));
     }
@@ -245,7 +249,7 @@ std::vector<FormerEntry> torrents_in_database(std::filesystem::path const& file,
             entry.place = place;
         }
         if (auto const resume = Bencoded::parse(bytes_of(rows.getColumn(3)), "")) {
-            entry.added = integer_of(member_of(resume->root(), "added_time"));
+            take_name_and_date(entry, resume->root());
         }
         entries.push_back(std::move(entry));
     }

@@ -15,7 +15,7 @@ bool finds_lost_data(Newcomer const& newcomer, Torrent const& known) {
     auto const& record = newcomer.stored.record;
     return known.record.added == record.added && known.record.placement.folder != record.placement.folder &&
            known.files.is_missing() && known.files.job == FileState::Job::none && !known.record.destination &&
-           known.files.owner->holdings().empty() && !newcomer.holdings.empty();
+           known.files.owner->holdings().empty() && (!newcomer.lacks_data || !newcomer.holdings.empty());
 }
 
 /// One wait for the disk, in place of two for each file.
@@ -114,6 +114,7 @@ void Library::relocate(Torrent& torrent, Newcomer const& newcomer) {
     auto const before = torrent.record;
     auto record = before;
     record.placement = newcomer.stored.record.placement;
+    record.has_data = newcomer.stored.record.has_data;
     record.final_folder = newcomer.stored.record.final_folder;
     record.final_mount_point = newcomer.stored.record.final_mount_point;
     books_.store.durably([&] {

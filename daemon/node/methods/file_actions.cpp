@@ -3,6 +3,8 @@
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/torrents/placement.hpp"
 
+#include <libtorrent/torrent_info.hpp>
+
 namespace quid::node {
 namespace {
 
@@ -66,8 +68,12 @@ std::set<std::int64_t> staying_incomplete(Library& library, api::Selection const
     std::set<std::int64_t> staying;
     for (auto const& torrent : library.snapshot(selecting(torrents)).torrents) {
         auto const& record = torrent.record;
+        auto const is_there = [&](std::string const& name) {
+            return stamp_at(std::filesystem::path(folder) / name).has_value();
+        };
         if (!record.final_folder.empty() && !record.destination && !torrent.files.is_missing() &&
-            (!record.has_data || !stamp_at(std::filesystem::path(folder) / torrent.name()))) {
+            (!record.has_data ||
+             !(is_there(torrent.name()) || (torrent.info && is_there(torrent.info->orig_files().name()))))) {
             staying.insert(torrent.id);
         }
     }

@@ -135,6 +135,7 @@ Getters identity_fields() {
         {&Shown::current_folder, [](Listed& t) { return t->record.placement.folder; }},
         {&Shown::total_size, [](Listed& t) { return t->size; }},
         {&Shown::file_count, [](Listed& t) { return t->file_count; }},
+        {&Shown::has_media, [](Listed& t) { return t->has_media; }},
         {&Shown::piece_count, [](Listed& t) { return t->info ? t->info->num_pieces() : 0; }},
         {&Shown::piece_size, [](Listed& t) { return t->info ? t->info->piece_length() : 0; }},
         {&Shown::web_seeds, [](Listed& t) { return t->record.web_seeds; }},

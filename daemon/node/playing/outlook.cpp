@@ -1,5 +1,7 @@
 #include "quid/daemon/node/playing/outlook.hpp"
 
+#include "quid/cashlib/exchange/price.hpp"
+
 namespace quid::node {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include "quid/base/hash.hpp"
 #include "quid/base/text.hpp"
+#include "quid/daemon/node/files/arriving.hpp"
 #include "quid/daemon/node/methods/methods.hpp"
 #include "quid/daemon/node/playing/media_type.hpp"
 #include "quid/daemon/rpc/access.hpp"
@@ -38,8 +39,9 @@ std::vector<ListedFile> listed_files(Torrent const& torrent) {
     std::vector<ListedFile> files;
     files.reserve(torrent.file_count);
     for (lt::file_index_t const index : real_files(*torrent.info)) {
-        files.push_back({index, std::string(storage.file_name(index)), storage.file_size(index),
-                         torrent.file_choice(files.size()).wanted});
+        std::string const name(storage.file_name(index));
+        files.push_back({index, std::string(without_unfinished_mark(*torrent.info, static_cast<int>(index), name)),
+                         storage.file_size(index), torrent.file_choice(files.size()).wanted});
     }
     return files;
 }

@@ -37,7 +37,8 @@ void FeedReader::consider(std::int64_t id) {
         return;
     }
     if (wall_clock() - item->chosen > longest_item_wait) {
-        return conclude(*item, State::skipped, fmt::format("It has waited for {} days. {}", longest_item_wait.count(), item->note));
+        return conclude(*item, State::skipped,
+                        fmt::format("It has waited for {} days. {}", longest_item_wait.count(), item->note));
     }
     // Sites count the downloads of .torrent files, so none is fetched for an item that is known not to fit.
     if (is_web_address(item->link) && !taker_of(*item)) {
@@ -113,11 +114,15 @@ void FeedReader::appraise(Item& item, Source& source) {
     if (source.info || listed) {
         item.size = source.info ? real_size(*source.info) : listed->bytes;
     }
-    p2p::TorrentTerms const terms{.max_price = *item.price, .outer_mark = record.outer_mark, .standard_price = standard};
+    p2p::TorrentTerms const terms{
+        .max_price = *item.price, .outer_mark = record.outer_mark, .standard_price = standard};
     if (item.price == Price::free) {
         item.cost = Credits{};
     } else if (item.size) {
-        item.cost = Credits{(source.info ? cost_to_finish(*source.info, {}, {}, terms) : cost_of_link(*item.size, terms)).budget};
+        // A feed's size may be rounded down, as in "1.4 GiB", and nobody is there to raise the budget.
+        auto const size = *item.size + (listed ? 0 : *item.size / 20);
+        item.cost =
+            Credits{(source.info ? cost_to_finish(*source.info, {}, {}, terms) : cost_of_link(size, terms)).budget};
     } else {
         item.cost.reset();
     }
@@ -128,7 +133,8 @@ bool FeedReader::library_has(std::vector<std::string> const& hashes) {
     return std::ranges::any_of(hashes, [&](auto const& hash) { return library_.torrents().find(hash) != nullptr; });
 }
 
-Result<std::int64_t> FeedReader::add_to_library(Item const& item, Source source, api::RssRule const& rule, Credits budget) {
+Result<std::int64_t> FeedReader::add_to_library(Item const& item, Source source, api::RssRule const& rule,
+                                                Credits budget) {
     auto const choose = [&](Torrent const&, Record& record) {
         record.labels = rule.labels;
         if (!rule.folder.empty()) {
@@ -219,8 +225,9 @@ Result<api::AddedTorrent> FeedReader::add_for_user(api::AddRssItem const& reques
     appraise(*item, source);
     records.save(*item);
     if (!is_duplicate && item->cost.value_or(Credits{1}) > Credits{request.budget}) {
-        return item->cost ? fail("{} can cost {} credits: give it a budget of that much", item->title, count(*item->cost))
-                          : fail("{} has a price, and its size is not known: give it a budget", item->title);
+        return item->cost
+                   ? fail("{} can cost {} credits: give it a budget of that much", item->title, count(*item->cost))
+                   : fail("{} has a price, and its size is not known: give it a budget", item->title);
     }
     auto const rule = rulebook_.chooser_of(*item).value_or(api::RssRule());
     QUID_TRY(id, add_to_library(*item, std::move(source), rule, Credits{request.budget}));

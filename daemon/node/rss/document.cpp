@@ -75,7 +75,8 @@ public:
         } else if (name == "magneturi" || name == "magneturl") {
             offer(Rank::magnet, text);
         } else if ((name == "infohash" || name == "info_hash") && is_magnet(text)) {
-            offer(Rank::hash, (text.size() == 64 ? "magnet:?xt=urn:btmh:1220" : "magnet:?xt=urn:btih:") + std::string(text));
+            offer(Rank::hash,
+                  (text.size() == 64 ? "magnet:?xt=urn:btmh:1220" : "magnet:?xt=urn:btih:") + std::string(text));
         } else if (name == "pubdate" || name == "published" ||
                    (!entry_.published && (name == "updated" || name == "date"))) {
             entry_.published = date_in(std::string(text));
@@ -97,7 +98,8 @@ public:
             return;
         }
         // Some sites give the length of the .torrent file here, and others that of its contents.
-        if (auto const size = size_in(length); size && (is_magnet_link(link) || std::cmp_greater(*size, max_metainfo_size))) {
+        if (auto const size = size_in(length);
+            size && (is_magnet_link(link) || std::cmp_greater(*size, max_metainfo_size))) {
             enclosed_size_ = size;
         }
     }
@@ -157,7 +159,8 @@ public:
             return fail("{}", refusal_);
         }
         if (!is_whole_) {
-            return fail("the answer is no RSS or Atom feed, or is cut short ({})", XML_ErrorString(XML_GetErrorCode(parser)));
+            return fail("the answer is no RSS or Atom feed, or is cut short ({})",
+                        XML_ErrorString(XML_GetErrorCode(parser)));
         }
         return std::move(document_);
     }

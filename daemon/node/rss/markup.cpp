@@ -42,8 +42,8 @@ std::string in_utf8(std::string_view body, std::string_view content_type) {
 std::map<std::string, UChar32, std::less<>> const& html_entities() {
     static auto const entities = [] {
         std::map<std::string, UChar32, std::less<>> all{
-            {"amp", '&'},     {"lt", '<'},      {"gt", '>'},     {"quot", '"'},   {"apos", '\''},  {"ndash", U'–'},
-            {"mdash", U'—'},  {"lsquo", U'‘'},  {"rsquo", U'’'}, {"ldquo", U'“'}, {"rdquo", U'”'}, {"bull", U'•'},
+            {"amp", '&'},     {"lt", '<'},     {"gt", '>'},     {"quot", '"'},   {"apos", '\''},  {"ndash", U'–'},
+            {"mdash", U'—'},  {"lsquo", U'‘'}, {"rsquo", U'’'}, {"ldquo", U'“'}, {"rdquo", U'”'}, {"bull", U'•'},
             {"hellip", U'…'}, {"trade", U'™'}, {"euro", U'€'},  {"oelig", U'œ'}, {"OElig", U'Œ'}};
         UChar32 letter = 0xA0;
         for (auto const& name :

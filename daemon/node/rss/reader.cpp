@@ -125,7 +125,8 @@ void FeedReader::settle_charges() {
             continue;
         }
         // What a removed torrent has spent is not known any more.
-        auto const spent = torrent == nullptr ? charge.credits : library_.trading().status(torrent->record.key).tally.spent;
+        auto const spent =
+            torrent == nullptr ? charge.credits : library_.trading().status(torrent->record.key).tally.spent;
         library_lock.unlock();
         if (spent < charge.credits) {
             timetable_.ask_for_review();

@@ -52,7 +52,8 @@ private:
     /// Gives the item its size, price and cost.
     void appraise(Item& item, Source& source);
     [[nodiscard]] bool library_has(std::vector<std::string> const& hashes);
-    [[nodiscard]] Result<std::int64_t> add_to_library(Item const& item, Source source, api::RssRule const& rule, Credits budget);
+    [[nodiscard]] Result<std::int64_t> add_to_library(Item const& item, Source source, api::RssRule const& rule,
+                                                      Credits budget);
     [[nodiscard]] Result<> add_for_rule(Item& item, Source source, api::RssRule const& rule);
     void finish_adding(RssStore& records);
     void note_failure(Item& item, Error const& error);

@@ -30,7 +30,7 @@ Result<Feed> changed_feed(Feed feed, api::SetRssFeed const& request) {
     feed.name = trim(request.name.value_or(feed.name));
     feed.cookies = trim(request.cookies.value_or(feed.cookies));
     for (auto const& [what, text, longest] : {std::tuple("the name", feed.name, longest_rss_name),
-                                             std::tuple("the text of the cookies", feed.cookies, longest_link)}) {
+                                              std::tuple("the text of the cookies", feed.cookies, longest_link)}) {
         QUID_CHECK(text.empty() ? Result<>() : catalogue::check_line(what, text, longest));
     }
     // What appeared while it was off is not fetched all at once.
@@ -49,7 +49,8 @@ Result<api::RssRule> checked_rule(api::RssRule rule, RssStore& records) {
     if (rule.id == 0 && others.size() >= most_feeds_and_rules) {
         return fail("there can be {} rules at most", most_feeds_and_rules);
     }
-    if (std::ranges::any_of(others, [&](auto const& other) { return other.id != rule.id && other.name == rule.name; })) {
+    if (std::ranges::any_of(others,
+                            [&](auto const& other) { return other.id != rule.id && other.name == rule.name; })) {
         return fail("there is a rule called {} already", rule.name);
     }
     for (auto const feed : rule.feeds) {
@@ -66,8 +67,16 @@ Result<api::RssRule> checked_rule(api::RssRule rule, RssStore& records) {
 }
 
 api::RssItem described_item(Item const& item) {
-    return {item.id,   item.feed,            item.title, item.link, api::unix_time(item.published.value_or(item.found)),
-            item.size, as_number(item.cost), item.state, item.note, item.hash};
+    return {item.id,
+            item.feed,
+            item.title,
+            item.link,
+            api::unix_time(item.published.value_or(item.found)),
+            item.size,
+            as_number(item.cost),
+            item.state,
+            item.note,
+            item.hash};
 }
 
 } // namespace
@@ -118,7 +127,8 @@ Result<api::RssFeed> FeedReader::set_feed(api::SetRssFeed const& request) {
     QUID_TRY(before, request.id == 0 ? Result<Feed>(Feed()) : feed_numbered(records, request.id));
     QUID_TRY(feed, changed_feed(before, request));
     auto const others = records.feeds();
-    if (auto const same = std::ranges::find(others, feed.url, &Feed::url); same != others.end() && same->id != feed.id) {
+    if (auto const same = std::ranges::find(others, feed.url, &Feed::url);
+        same != others.end() && same->id != feed.id) {
         return fail("that is the address of the feed {} already", same->shown_name());
     }
     if (feed.id == 0 && others.size() >= most_feeds_and_rules) {

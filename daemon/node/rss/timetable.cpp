@@ -19,7 +19,8 @@ std::optional<std::int64_t> Timetable::begin_reading(Time now, Duration interval
     std::scoped_lock const lock(mutex_);
     std::optional<std::int64_t> next;
     for (auto const& [feed, turn] : turns_) {
-        Duration const retry = turn.failures == 0 ? interval : std::chrono::minutes(1U << std::min(turn.failures - 1, most_doublings));
+        Duration const retry =
+            turn.failures == 0 ? interval : std::chrono::minutes(1U << std::min(turn.failures - 1, most_doublings));
         bool const is_due = turn.is_asked_for || now - turn.begun >= std::min(interval, retry);
         if (is_due && (!next || turn.begun < turns_.at(*next).begun)) {
             next = feed;
@@ -59,8 +60,8 @@ void Timetable::end_review() {
 bool Timetable::is_busy(std::int64_t feed) const {
     std::scoped_lock const lock(mutex_);
     auto const found = turns_.find(feed);
-    return found != turns_.end() && (found->second.is_asked_for || found->second.is_under_way || review_.is_asked_for ||
-                                     review_.is_under_way);
+    return found != turns_.end() &&
+           (found->second.is_asked_for || found->second.is_under_way || review_.is_asked_for || review_.is_under_way);
 }
 
 } // namespace quid::node::rss

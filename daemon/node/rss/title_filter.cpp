@@ -109,7 +109,8 @@ Result<TitleFilter::Test> test_of_regex(std::string_view pattern) {
     return [code = std::move(code), limits](std::string_view title) -> std::optional<bool> {
         std::unique_ptr<pcre2_match_data, decltype(&pcre2_match_data_free)> const data(
             pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
-        int const outcome = pcre2_match(code.get(), as_bytes(title).data(), title.size(), 0, 0, data.get(), limits.get());
+        int const outcome =
+            pcre2_match(code.get(), as_bytes(title).data(), title.size(), 0, 0, data.get(), limits.get());
         return outcome >= 0 || outcome == PCRE2_ERROR_NOMATCH ? std::optional(outcome >= 0) : std::nullopt;
     };
 }

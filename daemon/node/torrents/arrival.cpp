@@ -32,12 +32,12 @@ struct Custody::ArrivalPlan {
     Site site;
     std::map<int, std::string> paths;
 
-    static Result<ArrivalPlan> make(Move const& move, Site const& site) {
+    static Result<ArrivalPlan> make(Move const& move, Site const& site, std::vector<bool> const& wanted) {
         if (!is_mount_point(site.mount_point)) {
             return fail("the drive at {} is not mounted", site.mount_point);
         }
         QUID_TRY(prepared, prepare_site(site.folder));
-        QUID_TRY(new_paths, paths_on_arrival(move));
+        QUID_TRY(new_paths, paths_on_arrival(move, wanted));
         return ArrivalPlan{std::move(prepared), std::move(new_paths)};
     }
 };
@@ -65,14 +65,16 @@ void Custody::arrive(Torrent& torrent) {
     torrent.arrival.is_being_planned = true;
     drives_[site.mount_point].run(
         Drive::make_queue(), JobKind::alone,
-        [this, site, move = move_of(torrent, at_site(record.placement, site)), origin = encode(record.placement)] {
-            inbox_.post({move.torrent, [this, site, origin, plan = ArrivalPlan::make(move, site)](Torrent& planned) {
-                             planned.arrival.is_being_planned = false;
-                             if (planned.awaits_arrival() && encode(planned.record.placement) == origin &&
-                                 final_site(planned.record).folder == site.folder) {
-                                 take_arrival_plan(planned, plan);
-                             }
-                         }});
+        [this, site, move = move_of(torrent, at_site(record.placement, site)), origin = encode(record.placement),
+         wanted = torrent.wanted_files()] {
+            inbox_.post(
+                {move.torrent, [this, site, origin, plan = ArrivalPlan::make(move, site, wanted)](Torrent& planned) {
+                     planned.arrival.is_being_planned = false;
+                     if (planned.awaits_arrival() && encode(planned.record.placement) == origin &&
+                         final_site(planned.record).folder == site.folder) {
+                         take_arrival_plan(planned, plan);
+                     }
+                 }});
         });
 }
 

@@ -196,10 +196,13 @@ void Library::apply(Torrent& torrent, Record const& before) {
         torrent.awaited_drive.clear();
         torrent.arrival.is_moving = false;
     }
-    bool const has_new_place =
-        record.placement.folder != before.placement.folder || (before.destination && !record.destination);
+    // A download without data is looked for in its final folder first.
+    bool const has_new_place = record.placement.folder != before.placement.folder ||
+                               (before.destination && !record.destination) ||
+                               (record.final_folder != before.final_folder && !record.has_data);
     if (has_new_place || record.must_verify != before.must_verify || record.has_data != before.has_data) {
         supervisor_.detach(torrent);
+        torrent.arrival.searched_folder.clear();
         files.trouble.reset();
         files.survey_again();
     } else if ((record.destination && !before.destination) ||

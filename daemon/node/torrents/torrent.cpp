@@ -2,6 +2,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/daemon/node/files/arriving.hpp"
+#include "quid/daemon/node/playing/media_type.hpp"
 #include "quid/daemon/node/wait_reasons.hpp"
 #include "quid/p2p/plugin/paid_mark.hpp"
 
@@ -41,7 +42,12 @@ std::string quote_in_words(p2p::Quote const& quote, Torrent const& torrent) {
 void Torrent::set_info(std::shared_ptr<lt::torrent_info const> new_info) {
     info = std::move(new_info);
     size = real_size(*info);
-    file_count = real_files(*info).size();
+    auto const real = real_files(*info);
+    file_count = real.size();
+    has_media = std::ranges::any_of(real, [&](int file) {
+        auto const name = info->files().file_name(lt::file_index_t(file));
+        return media_type_of(without_unfinished_mark(*info, file, {name.data(), name.size()})).has_value();
+    });
     mark = p2p::read_paid_mark(*info);
 }
 
@@ -134,11 +140,14 @@ bool Torrent::is_complete() const {
 }
 
 bool Torrent::must_arrive() const {
-    auto const is_marked = [&](RenamedFile const& file) {
-        return without_unfinished_mark(*info, file.index, file.path) != file.path;
+    auto const wants_a_marked_file = [&] {
+        auto const wanted = wanted_files();
+        return std::ranges::any_of(record.placement.renamed, [&](RenamedFile const& file) {
+            return wanted[file.index] && without_unfinished_mark(*info, file.index, file.path) != file.path;
+        });
     };
     if (record.final_folder.empty() &&
-        (record.completed || !info || std::ranges::none_of(record.placement.renamed, is_marked))) {
+        (record.completed || !info || record.placement.renamed.empty() || !wants_a_marked_file())) {
         return false;
     }
     // A torrent of which no file is chosen yet has its download still before it.

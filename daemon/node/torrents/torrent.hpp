@@ -63,6 +63,8 @@ struct Torrent : StoredTorrent {
     /// Both without padding files.
     std::int64_t size = 0;
     std::size_t file_count = 0;
+    /// One of its files is video or sound.
+    bool has_media = false;
     /// The one in its info dictionary.
     std::optional<p2p::PaidMark> mark;
     /// The community's, now.

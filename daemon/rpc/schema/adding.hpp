@@ -160,12 +160,15 @@ struct Cost {
     std::int64_t cost = 0;
     /// What the daemon would allow for those bytes: their cost at the price limit, and room for rounding.
     std::int64_t budget = 0;
+    /// What that would be without the setting `default-budget`, if the setting lowers it.
+    std::optional<std::int64_t> uncapped_budget;
 
     static constexpr void keys(auto& key) {
         key("bytes", &Cost::bytes);
         key("price", &Cost::price, nullable);
         key("cost", &Cost::cost);
         key("budget", &Cost::budget);
+        key("uncappedBudget", &Cost::uncapped_budget);
     }
 };
 

@@ -22,6 +22,7 @@ struct TorrentFields {
     std::string current_folder;
     std::int64_t total_size = 0;
     std::int64_t file_count = 0;
+    bool has_media = false;
     std::int64_t piece_count = 0;
     std::int64_t piece_size = 0;
     std::vector<std::string> web_seeds;
@@ -158,6 +159,7 @@ struct TorrentFields {
         key("currentDir", &TorrentFields::current_folder);
         key("totalSize", &TorrentFields::total_size);
         key("file-count", &TorrentFields::file_count);
+        key("hasMedia", &TorrentFields::has_media);
         key("pieceCount", &TorrentFields::piece_count);
         key("pieceSize", &TorrentFields::piece_size);
         key("webseeds", &TorrentFields::web_seeds);
