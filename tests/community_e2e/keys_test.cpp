@@ -106,7 +106,14 @@ TEST_CASE("Coins over their key's cap are shown to the member, and the operator 
 
     REQUIRE(eventually([&] { return seller.quid_json({"wallet"}).at("kept") == 1; }));
     CHECK_THAT(seller.quid({"wallet"}), Contains("has not paid 1 credits") && Contains("key is exhausted"));
-    CHECK(community.quid_json({"bank", "kept"}) == Json::parse(R"([{"account": 1, "coins": 1, "credit": 1}])"));
+    // The buyer's own coins are kept too, if it has heard of the next key by now and returned them.
+    buyer.stop();
+    auto const kept = community.quid_json({"bank", "kept"});
+    CHECK(std::ranges::count(kept, Json::parse(R"({"account": 1, "coins": 1, "credit": 1})")) == 1);
+    if (kept.size() > 1) {
+        community.quid({"bank", "pay-kept", "2"});
+    }
+    CHECK(community.quid_json({"bank", "kept"}).size() == 1);
     CHECK_THAT(metrics(), Contains("\nquid_bank_kept_credits 1\n"));
 
     require_one_line(community.try_quid({"bank", "pay-kept", "2"}), "no kept coins");
