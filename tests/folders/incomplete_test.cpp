@@ -103,7 +103,7 @@ TEST_CASE("A question about a file among the incomplete ones is dropped when the
         return eventually([&] { return user.field(1, "waitMessage").dump().find(file.string()) != std::string::npos; });
     };
     REQUIRE(is_asked_about(pair.incomplete / "song"));
-    user.quid({"move", "1", user / "music", "--already-there"});
+    user.call("torrent-set-location", {{"location", user / "music"}, {"move", false}});
     CHECK(is_asked_about(user / "music/song"));
 }
 

@@ -182,7 +182,8 @@ void Supervisor::adopt_metadata(Torrent& torrent, Source const& source) {
     parts_.books.update(torrent, [&](Record& record) {
         record.key = key;
         record.hashes = source.record.hashes;
-        if (is_private && stop_selling(record)) {
+        // One that has had data had only lost its .torrent file, and keeps the user's choices.
+        if (is_private && !record.has_data && stop_selling(record)) {
             spdlog::warn("{} turns out to belong to a private tracker, so it is not sold", torrent.name());
         }
         if (!record.link_files.empty()) {
