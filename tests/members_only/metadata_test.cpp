@@ -3,6 +3,7 @@
 
 #include "quid/cashlib/exchange/introductions.hpp"
 #include "quid/tests/harness/sample_data.hpp"
+#include "quid/tests/harness/wrong_clock.hpp"
 #include "quid/tests/local_community/remote_economy.hpp"
 
 namespace quid::test {
@@ -206,8 +207,7 @@ TEST_CASE("A link that cannot be followed says why") {
     community.stop();
     outsider.quid({"remove", "all"});
     outsider.stop();
-    outsider.start({"env", "LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1", "ASAN_OPTIONS=verify_asan_link_order=0",
-                    "FAKETIME=+60d", "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0"});
+    outsider.start(with_clock_ahead("+60d"));
     outsider.add(hash, seeder);
     outsider.await(3, "waitReason", "bank-unreachable");
     CHECK(outsider.field(3, "files").empty());

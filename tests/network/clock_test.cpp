@@ -1,5 +1,6 @@
 #include "quid/tests/harness/daemon.hpp"
 #include "quid/tests/harness/sample_data.hpp"
+#include "quid/tests/harness/wrong_clock.hpp"
 #include "quid/tests/support/catch.hpp"
 
 namespace quid::test {
@@ -10,9 +11,7 @@ TEST_CASE("Setting the clock stops no download and ends no seeding, and dates fo
     auto const clock = write_text(daemon / "clock", "+0");
     daemon.write_settings("speed-limit-down-enabled = true\nspeed-limit-down = 1000\n"
                           "idle-seeding-limit-enabled = true\nidle-seeding-limit = 60");
-    daemon.start({"env", "LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1", "ASAN_OPTIONS=verify_asan_link_order=0",
-                  "FAKETIME_TIMESTAMP_FILE=" + clock.string(), "FAKETIME_CACHE_DURATION=1",
-                  "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0", "NO_FAKE_STAT=1"});
+    daemon.start(with_clock_in(clock));
     auto const download = [&](int id) {
         auto const torrent = seeder.create(write_noise(seeder / std::to_string(id), 1'000'000), {"--free"});
         daemon.quid({"add", torrent, "--peer", seeder.peer()});

@@ -1,6 +1,7 @@
 // What users and clocks do in the middle of a paid download.
 #include "quid/cashlib/exchange/price.hpp"
 #include "quid/tests/harness/sample_data.hpp"
+#include "quid/tests/harness/wrong_clock.hpp"
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
 
@@ -25,18 +26,6 @@ void limit_upload(Daemon const& daemon, int kilobytes) {
 void await_next_purchase(MemberDaemon const& buyer) {
     auto const spent = buyer.credits("spent");
     REQUIRE(eventually([&] { return buyer.credits("spent") > spent; }));
-}
-
-/// The daemon's clock is ahead by what the file says, such as "+50m".
-CommandLine with_clock_in(std::filesystem::path const& file) {
-    return {"env",
-            "LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1",
-            "ASAN_OPTIONS=verify_asan_link_order=0",
-            "FAKETIME_TIMESTAMP_FILE=" + file.string(),
-            "FAKETIME_CACHE_DURATION=1",
-            "FAKETIME_DONT_FAKE_MONOTONIC=1",
-            "FAKETIME_FORCE_MONOTONIC_FIX=0",
-            "NO_FAKE_STAT=1"};
 }
 
 TEST_CASE("no change that a buyer or a seller makes leaves a trade for the arbiter") {

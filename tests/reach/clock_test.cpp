@@ -1,5 +1,6 @@
 // The tracker's client in a daemon whose clock is set.
 #include "quid/tests/harness/sample_data.hpp"
+#include "quid/tests/harness/wrong_clock.hpp"
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
 
@@ -20,9 +21,7 @@ TEST_CASE("A daemon goes on announcing after its clock is set back") {
     auto& member = bank.add_member(0);
     auto const clock = write_text(member / "clock", "+0");
     member.stop();
-    member.start({"env", "LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1", "ASAN_OPTIONS=verify_asan_link_order=0",
-                  "FAKETIME_TIMESTAMP_FILE=" + clock.string(), "FAKETIME_CACHE_DURATION=1",
-                  "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0", "NO_FAKE_STAT=1"});
+    member.start(with_clock_in(clock));
     member.create(write_noise(member / "first", 1000));
     member.create(write_noise(member / "second", 2000));
     member.quid({"pause", "2"});

@@ -1,6 +1,7 @@
 #include "village.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/tests/harness/wrong_clock.hpp"
 
 namespace quid::test {
 namespace {
@@ -32,15 +33,9 @@ CommandLine Village::environment() const {
     for (auto const& [from, to] : routes_) {
         routes += fmt::format("{} {} ", from, to);
     }
-    // The dynamic linker fills in $LIB.
-    return {"env",
-            std::string("LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1 ") + QUID_REROUTING,
-            "ASAN_OPTIONS=verify_asan_link_order=0",
-            fmt::format("FAKETIME={:+}", clock_offset_.count()),
-            "FAKETIME_DONT_FAKE_MONOTONIC=1",
-            "FAKETIME_FORCE_MONOTONIC_FIX=0",
-            "NO_FAKE_STAT=1",
-            routes};
+    auto command = with_clock_ahead(fmt::format("{:+}", clock_offset_.count()), QUID_REROUTING);
+    command.push_back(routes);
+    return command;
 }
 
 CommandLine Village::bank_command(CommandLine const& arguments) const {

@@ -5,6 +5,7 @@
 #include "quid/daemon/services/server_folder.hpp"
 #include "quid/store/database.hpp"
 #include "quid/tests/harness/sample_data.hpp"
+#include "quid/tests/harness/wrong_clock.hpp"
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/support/catch.hpp"
 
@@ -186,8 +187,7 @@ TEST_CASE_METHOD(Fairground, "The budget holds over a kill and a step of the clo
     REQUIRE(eventually([&] { return box.field(1, "spent") == 4 && box.field(1, "budget") == 4; }));
 
     box.stop(SIGKILL);
-    box.start({"env", "LD_PRELOAD=/usr/$LIB/faketime/libfaketimeMT.so.1", "ASAN_OPTIONS=verify_asan_link_order=0",
-               "FAKETIME=+2h", "FAKETIME_DONT_FAKE_MONOTONIC=1", "FAKETIME_FORCE_MONOTONIC_FIX=0", "NO_FAKE_STAT=1"});
+    box.start(with_clock_ahead("+2h"));
     box.quid({"seedbox", "--every", "1h"});
     box.quid({"pause", "1"});
     REQUIRE(box.field(1, "editDate") > box.field(1, "doneDate").get<std::int64_t>() + 3600);
