@@ -191,8 +191,8 @@ TEST_CASE_METHOD(OneLot, "a seller that has slept gives no key that it could no 
 
 TEST_CASE(
     "without the arbiter, pieces are bought again after a minute if the margin covers them, or the user says so") {
-    // The default margin is 16 credits.
-    auto const pieces = GENERATE(as<std::size_t>(), 16, 17);
+    // The default margin is 2 credits.
+    auto const pieces = GENERATE(as<std::size_t>(), 2, 3);
     OneLot deal({.pieces = pieces});
     auto& [bazaar, seller, buyer] = deal;
     auto& steady = bazaar.add(0).seeding();
@@ -210,11 +210,11 @@ TEST_CASE(
     CHECK(buyer.swarm().status().wait_ends == start + 1min);
 
     bazaar.run_for(10s);
-    REQUIRE(buyer.is_complete() == (pieces == 16));
+    REQUIRE(buyer.is_complete() == (pieces == 2));
     if (!buyer.is_complete()) {
         CHECK(buyer.swarm().status().waiting == WaitReason::key_overdue);
-        CHECK(buyer.swarm().status().paid_bytes_missing == 17 << 10);
-        buyer.swarm().buy_again(buyer.swarm().lost_pieces(), 17 << 10);
+        CHECK(buyer.swarm().status().paid_bytes_missing == 3 << 10);
+        buyer.swarm().buy_again(buyer.swarm().lost_pieces(), 3 << 10);
         bazaar.run_for(2s);
         CHECK(buyer.is_complete());
     }
