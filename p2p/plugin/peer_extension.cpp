@@ -231,7 +231,7 @@ bool PeerExtension::is_redundant(Instant now) {
     auto const& connection = wire_.connection();
     return now > connected_ + shortest_connection && torrent_->is_checked() && has_announced_ &&
            connection.upload_only() && connection.has_metadata() && !connection.is_interesting() && !is_busy() &&
-           !is_in_wage_round();
+           !has_unsent_trade(now) && !is_in_wage_round();
 }
 
 // A patron may be a seed itself.

@@ -44,6 +44,8 @@ public:
 
     /// Lots have lately moved or been settled. Of a member's connections in a torrent, it is true of one at most.
     [[nodiscard]] bool is_trading(Instant now) const { return place_.holds(now); }
+    /// A speed limit can hold back the last message of a trade, such as a receipt, which closing would lose.
+    [[nodiscard]] bool has_unsent_trade(Instant now) const { return is_trading(now) && wire_.unsent_bytes() > 0; }
     /// Once it has shown its pass.
     [[nodiscard]] std::optional<Pseudonym> member() const;
     [[nodiscard]] PlaceHolder as_place_holder(Instant now);

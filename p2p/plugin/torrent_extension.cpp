@@ -153,6 +153,12 @@ void TorrentExtension::urge(Urgency urgency) {
     }
 }
 
+bool TorrentExtension::is_busy(Instant now) const {
+    return swarm_ != nullptr && (swarm_->is_busy() || std::ranges::any_of(peers_, [&](auto const& peer) {
+                                     return peer->has_unsent_trade(now);
+                                 }));
+}
+
 void TorrentExtension::refresh(Instant now) {
     if (wants_trade()) {
         open_swarm();

@@ -60,6 +60,8 @@ public:
     /// True, once for each address, if a member there has not yet been told that its Quid is too old.
     [[nodiscard]] bool must_tell(lt::address const& old_member);
     [[nodiscard]] bool keeps_place_for(Instant now, Pseudonym const& member) const;
+    /// Closing its connections now would cut a trade short.
+    [[nodiscard]] bool is_busy(Instant now) const;
     [[nodiscard]] Crowd crowd(Instant now) const;
     /// Makes room for peers that have not been tried, if the torrent or the session has none.
     void turn_over_peers(Instant now, bool session_is_full);

@@ -40,7 +40,10 @@ void Trading::close() {
         if (thread.market) {
             thread.market->begin_closing(now);
         }
-        return thread.market && thread.market->is_busy();
+        return (thread.market && thread.market->is_busy()) ||
+               std::ranges::any_of(plugin_->torrents, [&](auto const& entry) {
+                   return entry.second.extension && entry.second.extension->is_busy(now);
+               });
     };
     while (plugin_->call(winds_down) && std::chrono::steady_clock::now() < give_up) {
         std::this_thread::sleep_for(closing_poll);

@@ -116,7 +116,7 @@ bool Trading::Plugin::wind_down(Instant now, TorrentId const& id, std::function<
         return true;
     }
     swarm->wind_down(now);
-    if (!swarm->is_busy()) {
+    if (!find(id)->is_busy(now)) {
         return true;
     }
     auto& awaited = torrents.at(id).on_rest;
@@ -205,8 +205,8 @@ void Trading::Plugin::settled(Outcome const& outcome, Counterpart const& counter
 void Trading::Plugin::await_rest(TorrentId const& id, Instant deadline,
                                  std::weak_ptr<std::function<void()>> const& on_rest) {
     thread->post_after(closing_poll, [this, id, deadline, on_rest](Instant now) {
-        auto const* const swarm = open_swarm(id);
-        if (!on_rest.expired() && swarm != nullptr && swarm->is_busy() && now < deadline) {
+        auto const* const extension = find(id);
+        if (!on_rest.expired() && extension != nullptr && extension->is_busy(now) && now < deadline) {
             await_rest(id, deadline, on_rest);
         } else if (auto const awaited = on_rest.lock()) {
             (*awaited)();
