@@ -101,7 +101,7 @@ TEST_CASE("A tracker's refusal is an error only if no tracker works, and not onc
     REQUIRE(eventually([&] { return user.field(1, "trackerStats")[0]["lastAnnounceSucceeded"] == true; }));
     use(url("good") + "\n\n" + url("bad"));
     REQUIRE(eventually([&] { return user.field(1, "trackerStats")[1]["lastAnnounceTime"] > 0; }));
-    CHECK(user.field(1, "errorString") == "");
+    CHECK(user.field(1, "errorString").get<std::string>().empty());
 
     good_works = false;
     REQUIRE(eventually([&] {
@@ -111,7 +111,7 @@ TEST_CASE("A tracker's refusal is an error only if no tracker works, and not onc
     CHECK(user.field(1, "errorString") == "not here");
     user.call("torrent-set", {{"peers", {pair.seeder.peer()}}});
     pair.await_seeding(1);
-    CHECK(user.field(1, "errorString") == "");
+    CHECK(user.field(1, "errorString").get<std::string>().empty());
 }
 
 TEST_CASE("A wait for money is an error, and a default budget is close to the cost and follows the files") {
@@ -131,7 +131,7 @@ TEST_CASE("A wait for money is an error, and a default budget is close to the co
     buyer.quid({"move", "1", buyer / "music"});
     buyer.call("torrent-set", {{"budget", nullptr}});
     buyer.await(1, "state", "seeding");
-    CHECK(buyer.field(1, "errorString") == "");
+    CHECK(buyer.field(1, "errorString").get<std::string>().empty());
 
     buyer.call("torrent-set", {{"files-unwanted", {0}}, {"files-wanted", {1}}});
     REQUIRE(eventually([&] { return buyer.field(1, "haveValid") == 8 << 20; }));

@@ -184,7 +184,7 @@ TEST_CASE("Torrents come over from Transmission") {
     auto const before = std::pair(state_of(config), state_of(daemon / "data"));
     auto const report = daemon.quid_json({"import", "transmission", config});
     CHECK(report["notices"].empty());
-    CHECK(line_of(report, album)["note"] == "");
+    CHECK(line_of(report, album)["note"].get<std::string>().empty());
     require_fields(settled(daemon, album), {{"name", "Älbum"},
                                             {"state", "seeding"},
                                             {"downloadDir", done},
@@ -285,8 +285,8 @@ TEST_CASE("Torrents come over from qBittorrent") {
     auto const before = std::pair(state_of(profile), state_of(daemon / "data"));
     auto const report = daemon.quid_json({"import", "qbittorrent", profile / "qBittorrent/config"});
     CHECK(report["torrents"].size() == 6);
-    CHECK(line_of(report, album)["note"] == "");
-    CHECK(line_of(report, modern)["note"] == "");
+    CHECK(line_of(report, album)["note"].get<std::string>().empty());
+    CHECK(line_of(report, modern)["note"].get<std::string>().empty());
     require_fields(settled(daemon, album), {{"state", "seeding"},
                                             {"downloadDir", done / "flat"},
                                             {"labels", {"music", "old"}},

@@ -38,7 +38,7 @@ TEST_CASE("The environment neither gives a proxy nor takes one away") {
 
     // libcurl takes this name for loopback, and Quid for another machine's.
     http::Url const named{false, {"site.localhost", site.url().endpoint.port}};
-    http::Route const route{.proxy = must(http::Proxy::parse("http://me:5%41 @:/@" + proxy.url().endpoint.text()))};
+    http::Route route{.proxy = must(http::Proxy::parse("http://me:5%41 @:/@" + proxy.url().endpoint.text()))};
     setenv("no_proxy", "*", 1);
     auto const proxied = http::Client({.route = [&] { return route; }}).get(named);
     unsetenv("no_proxy");

@@ -151,7 +151,7 @@ TEST_CASE("Under a proxy, trackers and web seeds work, and no name server hears 
     CHECK_THAT(daemon.try_quid({"add", plain_url + "/a.torrent"}).err, Catch::Matchers::Contains("404"));
     CHECK_THAT(daemon.try_quid({"add", secure_url + "/a.torrent"}).err, Catch::Matchers::Contains("404"));
     CHECK(daemon.try_quid({"set", "1", "--peer", "typed.invalid:1"}).status != 0);
-    CHECK(names.asked() == "");
+    CHECK(names.asked().empty());
 
     // Without the proxy, it does hear of them.
     daemon.quid({"settings", "proxy", ""});

@@ -44,6 +44,18 @@ TEST_CASE("A torrent's share of a limit follows its priority and not its number 
     CHECK(node::connection_weights({{1, 0}, {-1, 5000}}) == std::vector{255, 1});
 }
 
+TEST_CASE("Torrents below a trading one leave it room to grow, and keep their share") {
+    auto const caps_beside = [](node::BandwidthClaim const& high, int limit = 1000) {
+        return node::rate_caps(limit, {high, {.priority = -1, .connections = 1, .rate = 500}});
+    };
+    CHECK(caps_beside({1, 1, 200, true}) == std::vector{0, 600});
+    CHECK(caps_beside({1, 1, 500, true}) == std::vector{0, 100});
+    CHECK(caps_beside({1, 0, 200, true}) == std::vector{0, 750});
+    CHECK(caps_beside({1, 1, 5, true}) == std::vector{0, 0});
+    CHECK(caps_beside({1, 1, 200, false}) == std::vector{0, 0});
+    CHECK(caps_beside({1, 1, 200, true}, 0) == std::vector{0, 0});
+}
+
 TEST_CASE("Bandwidth priorities share a limit on free uploads") {
     Daemon seeder;
     Daemon const receiver;
