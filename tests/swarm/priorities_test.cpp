@@ -6,7 +6,7 @@
 namespace quid::test {
 namespace {
 
-constexpr std::size_t contested_size = 48 << 20;
+constexpr std::size_t contested_size = 80 << 20;
 
 /// Has `limited` favour each of its two torrents in turn. That one must get most of the next `window` bytes, once the
 /// change has taken hold. Equal shares would give it half, and the priorities promise nine tenths.
