@@ -122,7 +122,7 @@ Result<api::TorrentSummary> add_one_torrent(rpc::Client const& daemon, api::AddT
     QUID_TRY(source, source_argument(typed));
     request.source = std::move(source);
     QUID_TRY(reply, daemon.call(request));
-    auto const torrent = reply.torrent();
+    auto torrent = reply.torrent();
     if (reply.added) {
         say("Added {} as torrent {}", torrent.name, torrent.id);
     } else {
