@@ -261,7 +261,7 @@ std::vector<FormerEntry> torrents_in_database(std::filesystem::path const& file,
 } // namespace
 
 std::optional<std::filesystem::path> qbittorrent_folder(std::filesystem::path const& named) {
-    auto const found = first_folder_with(
+    auto found = first_folder_with(
         named.filename() == "BT_backup" || named.filename() == "torrents.db" ? named.parent_path() : named,
         {".", "data", "qBittorrent", "qBittorrent/data", "data/qBittorrent", ".local/share/qBittorrent"},
         {"BT_backup", "torrents.db"});

@@ -119,7 +119,7 @@ std::optional<std::filesystem::path> first_folder_with(std::filesystem::path con
                                                        std::initializer_list<char const*> ways,
                                                        std::initializer_list<char const*> signs) {
     for (auto const* const way : ways) {
-        auto const folder = (base / way / "").lexically_normal().parent_path();
+        auto folder = (base / way / "").lexically_normal().parent_path();
         if (std::ranges::any_of(signs, [&](char const* sign) { return stamp_at(folder / sign).has_value(); })) {
             return folder;
         }
