@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <netinet/in.h>
 
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <sstream>
