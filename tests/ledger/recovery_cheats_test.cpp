@@ -1,6 +1,8 @@
 // Members that abuse a gap in the bank's history.
 #include "restorable.hpp"
 
+#include <random>
+
 namespace quid::test {
 namespace {
 
