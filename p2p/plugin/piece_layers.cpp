@@ -54,6 +54,10 @@ PieceLayer piece_layer_of(lt::file_storage const& files, lt::file_index_t file,
     if (pieces == 1) {
         return {files.root(file)};
     }
+    // Stored resume data leaves out empty masks.
+    if (file >= resume_data.merkle_tree_mask.end_index()) {
+        return {};
+    }
     auto const& tree = resume_data.merkle_trees[file];
     auto const& mask = resume_data.merkle_tree_mask[file];
     auto const stored = layer_of(tree, mask, pieces);
@@ -71,12 +75,16 @@ void prune_to_piece_layers(lt::file_storage const& files, lt::add_torrent_params
     for (auto const file : resume_data.merkle_trees.range()) {
         auto& tree = resume_data.merkle_trees[file];
         auto layer = tree.empty() ? PieceLayer() : piece_layer_of(files, file, resume_data);
-        if (!layer.empty() && layer.size() < tree.size()) {
+        bool const has_mask = file < resume_data.merkle_tree_mask.end_index() &&
+                              resume_data.merkle_tree_mask[file].size() >= layer_start(layer.size()) + layer.size();
+        if (!layer.empty() && layer.size() < tree.size() && has_mask) {
             auto& mask = resume_data.merkle_tree_mask[file];
             mask.assign(mask.size(), false);
             std::fill_n(mask.begin() + layer_start(layer.size()), layer.size(), true);
             tree = std::move(layer);
-            resume_data.verified_leaf_hashes[file].clear();
+            if (file < resume_data.verified_leaf_hashes.end_index()) {
+                resume_data.verified_leaf_hashes[file].clear();
+            }
         }
     }
 }
