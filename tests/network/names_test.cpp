@@ -92,8 +92,9 @@ struct TorrentSite {
 
     http::Response answer(http::Request const& request) {
         if (request.target.find("/announce") != std::string::npos) {
-            ++announces;
-            return {200, {}, "d8:intervali1800e5:peersld2:ip14:listed.invalid4:porti1eeee"};
+            // A new name each time, since libtorrent remembers for some seconds that a lookup failed.
+            auto const peer = fmt::format("listed{}.invalid", ++announces);
+            return {200, {}, fmt::format("d8:intervali1800e5:peersld2:ip{}:{}4:porti1eeee", peer.size(), peer)};
         }
         std::string const range(http::header(request.headers, "Range"));
         if (range.empty()) {
