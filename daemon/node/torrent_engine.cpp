@@ -108,6 +108,9 @@ Pack pack_of(Settings const& settings, Network const& network) {
     pack.set_int(Pack::max_retry_port_bind, 0);
     pack.set_bool(Pack::listen_system_port_fallback, false);
     pack.set_int(Pack::stop_tracker_timeout, 2);
+    // From 2.0.11 it remembers failed lookups as long as good ones, by default for 20 minutes after the network is
+    // back.
+    pack.set_int(Pack::resolver_cache_timeout, 10);
     pack.set_bool(Pack::announce_to_all_tiers, true);
     // Members may share a router or a machine.
     pack.set_bool(Pack::allow_multiple_connections_per_ip, true);
