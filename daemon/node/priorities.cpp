@@ -34,9 +34,8 @@ double share_of(BandwidthClaim const& claim) {
     return std::pow(priority_step, claim.priority);
 }
 
-int lower_limit(int cap, bool is_limited, std::int64_t kilobytes) {
-    auto const own = static_cast<int>(std::max<std::int64_t>(kilobytes * bytes_per_kb, 1));
-    return !is_limited ? cap : cap == 0 ? own : std::min(cap, own);
+int lower_limit(int cap, std::optional<int> own) {
+    return !own ? cap : cap == 0 ? *own : std::min(cap, *own);
 }
 
 /// A torrent's weights are in a peer class of its own, which libtorrent makes with its first speed limit and names to
@@ -56,8 +55,8 @@ void allot(lt::session_handle& session, Contender const& contender, Allotment do
         auto own = session.get_peer_class(classes.class_at(0));
         own.download_priority = down.weight;
         own.upload_priority = up.weight;
-        own.download_limit = lower_limit(down.cap, limits.download_enabled, limits.download);
-        own.upload_limit = lower_limit(up.cap, limits.upload_enabled, limits.upload);
+        own.download_limit = lower_limit(down.cap, limits.download_speed());
+        own.upload_limit = lower_limit(up.cap, limits.upload_speed());
         session.set_peer_class(classes.class_at(0), own);
     }
 }

@@ -175,11 +175,8 @@ void Attachments::release(Torrent& torrent) {
 
 void Attachments::push_options(Torrent const& torrent) {
     auto const& limits = torrent.record.limits;
-    auto const speed = [](bool enabled, std::int64_t limit) {
-        return enabled ? static_cast<int>(std::max<std::int64_t>(limit * bytes_per_kb, 1)) : -1;
-    };
-    torrent.handle->set_download_limit(speed(limits.download_enabled, limits.download));
-    torrent.handle->set_upload_limit(speed(limits.upload_enabled, limits.upload));
+    torrent.handle->set_download_limit(limits.download_speed().value_or(-1));
+    torrent.handle->set_upload_limit(limits.upload_speed().value_or(-1));
     torrent.handle->set_max_connections(static_cast<int>(limits.peers.value_or(settings_.peer_limit_per_torrent)));
 
     auto const in_order = lt::torrent_flags::sequential_download;

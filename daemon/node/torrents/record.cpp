@@ -1,4 +1,5 @@
 #include "quid/daemon/node/torrents/record.hpp"
+#include "quid/daemon/rpc/schema/keys.hpp"
 
 namespace quid::node {
 
@@ -57,6 +58,14 @@ void Record::add_peer(std::string const& endpoint) {
     if (peers.size() < max_named_peers && std::ranges::count(peers, endpoint) == 0) {
         peers.push_back(endpoint);
     }
+}
+
+std::optional<int> Limits::download_speed() const {
+    return download_enabled ? std::optional(std::max(static_cast<int>(download * bytes_per_kb), 1)) : std::nullopt;
+}
+
+std::optional<int> Limits::upload_speed() const {
+    return upload_enabled ? std::optional(std::max(static_cast<int>(upload * bytes_per_kb), 1)) : std::nullopt;
 }
 
 } // namespace quid::node

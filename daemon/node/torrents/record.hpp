@@ -75,6 +75,10 @@ struct Limits {
     LimitMode time_mode = LimitMode::session;
     std::int64_t time_minutes = 1440;
 
+    /// In bytes a second, and never zero, which libtorrent takes for no limit.
+    [[nodiscard]] std::optional<int> download_speed() const;
+    [[nodiscard]] std::optional<int> upload_speed() const;
+
     static auto fields(auto& self) {
         return std::tie(self.download, self.download_enabled, self.upload, self.upload_enabled, self.peers,
                         self.ratio_mode, self.ratio_thousandths, self.idle_mode, self.idle_minutes, self.time_mode,
