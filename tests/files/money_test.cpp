@@ -162,4 +162,30 @@ TEST_CASE("A torrent that calls itself similar to a paid one gets none of its da
     CHECK(hard_link_count(seller / "shop/film") == 1);
 }
 
+TEST_CASE("A torrent that waits notices the loss of its other files") {
+    Pair pair;
+    auto const song = noise(1, 4 * piece);
+    auto const album = pair.offer({{"album/1", song}, {"album/2", noise(2, 2 * piece)}});
+    std::string reason;
+    SECTION("in a conflict") {
+        write_text(pair / "album/1", song.substr(0, 2 * piece) + noise(3, 2 * piece));
+        write_text(pair / "album/2", noise(2, 2 * piece));
+        reason = "file-conflict";
+    }
+    SECTION("while another torrent sells one") {
+        write_text(pair / "album/1", song);
+        write_text(pair / "album/2", noise(2, 2 * piece));
+        pair.user.quid({"add", pair.offer({{"album/1", song}, {"album/3", "other"}}), "--price", "1024"});
+        reason = "sold-elsewhere";
+    }
+    pair.user.quid({"add", album});
+    int const id = reason == "file-conflict" ? 1 : 2;
+    pair.user.await(id, "waitReason", reason);
+    auto const shown = [&] { return pair.user.field(id, "haveValid").get<std::size_t>(); };
+    auto const before = shown();
+    REQUIRE(before >= 4 * piece);
+    remove(pair / "album/2");
+    CHECK(eventually([&] { return shown() == before - 2 * piece; }));
+}
+
 } // namespace quid::test

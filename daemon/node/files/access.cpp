@@ -10,9 +10,6 @@
 namespace quid::node {
 namespace {
 
-/// A torrent with more is looked over in turns. A file is also looked at whenever it is opened.
-constexpr int files_per_patrol = 64;
-
 /// What opening or creating a file fails with when somebody has put something else in its way.
 bool means_interference(int error_number) {
     return error_number == ENOENT || error_number == EEXIST || error_number == ENOTDIR || error_number == EISDIR ||

@@ -11,6 +11,9 @@
 
 namespace quid::node {
 
+/// A torrent with more is looked over in turns. A file is also looked at whenever it is opened.
+constexpr int files_per_patrol = 64;
+
 /// Why a read or write failed.
 struct AccessError {
     /// An errno. ECANCELED means that the access has ended, and ENOENT that the data was never written.

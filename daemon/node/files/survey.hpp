@@ -50,6 +50,9 @@ struct Survey {
     /// Of the wanted files. Unknown while the drive is away.
     std::optional<std::int64_t> bytes_lacking;
 
+    /// The files that it found to be the torrent's. What it says of their pieces holds until one of them changes.
+    std::shared_ptr<Sightings const> held_files;
+
     // The rest is filled in only if the torrent can run.
     Holdings holdings;
     std::vector<bool> pieces;

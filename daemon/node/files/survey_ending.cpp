@@ -32,7 +32,10 @@ Survey Surveyor::held_up(std::optional<Trouble> trouble) {
         }
     }
     owner_.announce(layout_, presumed);
-    return {.needs_check = !trouble, .trouble = std::move(trouble), .bytes_lacking = bytes_lacking()};
+    return {.needs_check = !trouble,
+            .trouble = std::move(trouble),
+            .bytes_lacking = bytes_lacking(),
+            .held_files = held_files()};
 }
 
 std::optional<Trouble> Surveyor::missing_files() {
@@ -120,6 +123,16 @@ void Surveyor::describe(Files const& files, Trouble& trouble) const {
     }
 }
 
+std::shared_ptr<Sightings const> Surveyor::held_files() {
+    auto seen = std::make_shared<Sightings>();
+    for (auto const* const file : files_in(State::held)) {
+        if (!layout_.link_text(file->index)) {
+            seen->emplace_back(full_path(*file), file->sight.stamp);
+        }
+    }
+    return seen;
+}
+
 std::int64_t Surveyor::bytes_lacking() const {
     std::int64_t bytes = 0;
     for (auto const& [index, file] : files_) {
@@ -157,6 +170,7 @@ std::vector<FileUse> Surveyor::uses() const {
 
 Survey Surveyor::outcome() {
     Survey survey{.bytes_lacking = bytes_lacking(),
+                  .held_files = held_files(),
                   .pieces = pieces_,
                   .found_changes = found_changes_,
                   .renamed = paths_.renamed(),

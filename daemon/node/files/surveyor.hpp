@@ -92,6 +92,7 @@ private:
     }
 
     void describe(Files const& files, Trouble& trouble) const;
+    [[nodiscard]] std::shared_ptr<Sightings const> held_files();
     [[nodiscard]] std::int64_t bytes_lacking() const;
     [[nodiscard]] std::vector<FileUse> uses() const;
     [[nodiscard]] Survey outcome();

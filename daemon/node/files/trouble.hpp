@@ -14,6 +14,9 @@ enum class ConflictAnswer { keep_both, replace };
 /// What a write has found in a file that it may not change.
 enum class Mismatch { zeros, other_bytes };
 
+/// Paths, and what a survey saw at each.
+using Sightings = std::vector<std::pair<std::filesystem::path, std::optional<Stamp>>>;
+
 /// What keeps a torrent from its files.
 struct Trouble {
     enum class Kind { drive_missing, data_missing, conflict, disk };
@@ -26,7 +29,7 @@ struct Trouble {
     /// Those that the torrent has in spite of it, as far as is known.
     std::vector<bool> pieces;
     /// Once one of these paths has another stamp, the trouble may be over.
-    std::vector<std::pair<std::filesystem::path, std::optional<Stamp>>> watched;
+    Sightings watched;
 };
 
 } // namespace quid::node

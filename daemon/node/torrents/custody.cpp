@@ -47,6 +47,20 @@ bool finds_nothing_new(Survey const& survey, Torrent const& torrent) {
     return survey.renamed.empty() && !survey.found_changes && survey.holdings == torrent.files.owner->holdings();
 }
 
+bool has_changed(Sightings::value_type const& seen) {
+    return stamp_at(seen.first) != seen.second;
+}
+
+/// Looks at some of the files, beginning where the last look ended.
+bool finds_a_change(Sightings const& files, std::size_t& next) {
+    for (auto left = std::min<std::size_t>(files.size(), files_per_patrol); left > 0; --left) {
+        if (has_changed(files[next++ % files.size()])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /// It has never had any data.
 bool is_new_download(Torrent const& torrent) {
     return !torrent.record.has_data && torrent.resume_data->have_pieces.none_set() &&
@@ -142,6 +156,7 @@ void Custody::take_survey(Torrent& torrent, std::string const& folder, std::shar
         survey->trouble = {Trouble::Kind::disk, std::move(failure)};
     }
     files.needs_survey = files.needs_check = survey->needs_check;
+    files.held_files = std::exchange(survey->held_files, nullptr);
     auto const before = std::exchange(files.trouble, survey->trouble);
     // The user's say was about the loss that was known then.
     torrent.may_buy_again &= !files.trouble;
@@ -215,6 +230,7 @@ void Custody::open(Torrent& torrent) {
                      }});
     };
     files.completion = FileState::Completion::not_begun;
+    files.held_files.reset();
     files.access = std::make_shared<FileAccess>(
         FileAccess::Parts{layout_of(torrent), files.owner, files.queue, survey->folder, *survey->part_index,
                           torrent.wanted_files(), std::move(on_disturbance), survey->fresh_hashes});
@@ -311,7 +327,7 @@ void Custody::complete(Torrent& torrent) {
 
 void Custody::watch(Torrent& torrent) {
     auto& files = torrent.files;
-    if (files.job != FileJob::none || files.needs_survey || (!files.access && !files.trouble)) {
+    if (files.job != FileJob::none || files.needs_survey || (!files.access && !files.trouble && !files.sold_under)) {
         return;
     }
     if (files.trouble &&
@@ -322,21 +338,20 @@ void Custody::watch(Torrent& torrent) {
     if (files.signals->is_watching.exchange(true)) {
         return;
     }
-    files.queue.run(JobKind::alone,
-                    [this, id = torrent.id, access = files.access, trouble = files.trouble, signals = files.signals] {
-                        if (access) {
-                            access->patrol();
-                        } else if (std::ranges::any_of(trouble->watched, [](auto const& seen) {
-                                       return stamp_at(seen.first) != seen.second;
-                                   })) {
-                            inbox_.post({id, [](Torrent& waiting) {
-                                             if (waiting.files.trouble && !waiting.files.needs_survey) {
-                                                 waiting.files.survey_again();
-                                             }
-                                         }});
-                        }
-                        signals->is_watching = false;
-                    });
+    files.queue.run(JobKind::alone, [this, id = torrent.id, access = files.access, trouble = files.trouble,
+                                     held = files.held_files, signals = files.signals] {
+        if (access) {
+            access->patrol();
+        } else if ((trouble && std::ranges::any_of(trouble->watched, has_changed)) ||
+                   (held && finds_a_change(*held, signals->next_looked_at))) {
+            inbox_.post({id, [](Torrent& waiting) {
+                             if (!waiting.files.access && !waiting.files.needs_survey) {
+                                 waiting.files.survey_again();
+                             }
+                         }});
+        }
+        signals->is_watching = false;
+    });
 }
 
 void Custody::if_there_is_room(Torrent& torrent, std::function<void(Torrent&)> then) {

@@ -22,6 +22,8 @@ struct FileState {
         std::atomic<double> check_progress = 0;
         /// A periodic look has not ended yet, so no other is begun.
         std::atomic<bool> is_watching = false;
+        /// Where the next such look begins in `held_files`.
+        std::size_t next_looked_at = 0;
     };
 
     std::shared_ptr<FileOwner> owner;
@@ -45,6 +47,8 @@ struct FileState {
     /// A survey ends in one of these two. The clearance is used up when libtorrent is given access.
     std::optional<Trouble> trouble;
     std::shared_ptr<Survey const> clearance;
+    /// From the last survey, for as long as the torrent is kept from its files.
+    std::shared_ptr<Sightings const> held_files;
     /// The id of the torrent that sells the files which this one would give away.
     std::optional<std::int64_t> sold_under;
 
