@@ -38,7 +38,9 @@ private:
 struct MeasuredLot {
     MeasuredLot(PartyCost& sender, PartyCost& receiver, StreamKey const& cipher_key) : key(cipher_key) {
         PieceFacts const piece{{}, static_cast<std::uint32_t>(data.size()), hash_piece(HashKind::v1, 0, data)};
-        auto const describe = [&] { return Manifest{{HashKind::v1, {piece}}, {sha256(data)}}; };
+        auto const describe = [&] {
+            return Manifest{{HashKind::v1_in_blocks, {piece}}, {hash_ciphertext(HashKind::v1_in_blocks, data)}};
+        };
         sender([&] {
             transform_piece(key, piece, data, data);
             return describe().summary();

@@ -1,11 +1,14 @@
 #include "quid/daemon/node/creation.hpp"
 
 #include "quid/base/text.hpp"
+#include "quid/daemon/node/files/piece_hashes.hpp"
 #include "quid/daemon/node/members/findability.hpp"
 #include "quid/p2p/plugin/paid_mark.hpp"
 
+#include <fstream>
 #include <libtorrent/bencode.hpp>
 #include <libtorrent/create_torrent.hpp>
+#include <libtorrent/hasher.hpp>
 #include <libtorrent/torrent_info.hpp>
 
 namespace quid::node {
@@ -23,6 +26,38 @@ int piece_size_for(std::int64_t total) {
     return size;
 }
 
+/// libtorrent's own way maps the files, and so takes as much memory as they are large.
+Result<> hash_pieces(lt::create_torrent& torrent, std::filesystem::path const& folder,
+                     std::function<void(double)> const& on_progress) {
+    auto const& files = torrent.files();
+    std::vector<char> data;
+    std::ifstream reading;
+    for (auto const piece : files.piece_range()) {
+        data.assign(files.piece_size(piece), 0);
+        auto* place = data.data();
+        for (auto const& slice : files.map_block(piece, 0, files.piece_size(piece))) {
+            if (!files.pad_file_at(slice.file_index)) {
+                if (slice.offset == 0) {
+                    reading = std::ifstream(folder / files.file_path(slice.file_index), std::ios::binary);
+                }
+                if (!reading.read(place, slice.size)) {
+                    return fail("cannot read {}: {}", (folder / files.file_path(slice.file_index)).string(),
+                                reading.eof() ? "it has become shorter" : std::generic_category().message(errno));
+                }
+            }
+            place += slice.size;
+        }
+        if (!torrent.is_v2_only()) {
+            torrent.set_hash(piece, lt::hasher(data).final());
+        }
+        if (auto const file = files.file_index_at_piece(piece); !torrent.is_v1_only()) {
+            torrent.set_hash2(file, piece - files.piece_index_at_file(file), v2_hash_of(files, piece, data));
+        }
+        on_progress((static_cast<int>(piece) + 1.0) / files.num_pieces());
+    }
+    return {};
+}
+
 Result<Bytes> hash_files(Recipe const& recipe, std::optional<p2p::PaidMark> const& mark, lt::file_storage& files,
                          std::function<void(double)> const& on_progress) {
     auto const format = recipe.format.value_or(mark ? Format::hybrid : Format::v1);
@@ -38,14 +73,7 @@ Result<Bytes> hash_files(Recipe const& recipe, std::optional<p2p::PaidMark> cons
     for (auto const& url : recipe.trackers) {
         torrent.add_tracker(url, tier++);
     }
-    lt::error_code error;
-    double hashed = 0;
-    lt::set_piece_hashes(
-        torrent, recipe.path.parent_path(), [&](lt::piece_index_t) { on_progress(++hashed / torrent.num_pieces()); },
-        error);
-    if (error) {
-        return fail("cannot read {}: {}", recipe.path.string(), error.message());
-    }
+    QUID_CHECK(hash_pieces(torrent, recipe.path.parent_path(), on_progress));
     auto entry = torrent.generate();
     if (mark) {
         p2p::write_paid_mark(entry, *mark);

@@ -75,7 +75,22 @@ bool PeerExtension::on_piece(lt::peer_request const& block, lt::span<char const>
     return false;
 }
 
+// After each HAVE, libtorrent looks through all files for v2 hashes to ask for, unless the peer speaks only v1.
+void PeerExtension::spare_search_for_hashes() {
+    if (link_ && torrent_->has_many_files() && wire_.set_speaks_v2(false)) {
+        hides_v2_ = true;
+        thread_.post(TradingThread::while_alive(this, [this](Instant) { show_v2(); }));
+    }
+}
+
+void PeerExtension::show_v2() {
+    if (std::exchange(hides_v2_, false)) {
+        wire_.set_speaks_v2(true);
+    }
+}
+
 bool PeerExtension::on_have(lt::piece_index_t piece) {
+    spare_search_for_hashes();
     if (peer_ != nullptr && has_announced_) {
         torrent_->swarm()->add_piece(*peer_, static_cast<PieceIndex>(static_cast<int>(piece)));
         return false;
@@ -125,6 +140,7 @@ void PeerExtension::withdraw(PieceIndex piece) {
 }
 
 void PeerExtension::on_disconnect(lt::error_code const& /*reason*/) {
+    show_v2();
     thread_.post([self = shared_from_this()](Instant now) { self->torrent_->remove_peer(now, *self); });
 }
 

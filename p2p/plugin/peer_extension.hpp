@@ -61,6 +61,9 @@ public:
     [[nodiscard]] PeerTradeStatus status(Instant now) const;
 
 private:
+    /// Until all that has been read is handled. Both sides of a session have all piece hashes, and so ask for none.
+    void spare_search_for_hashes();
+    void show_v2();
     [[nodiscard]] Result<> take_frame(Instant now, ByteView bytes);
     void skip_frame(ByteView bytes, Error const& error);
     void find_incompatible(Compatibility compatibility);
@@ -94,6 +97,7 @@ private:
     bool pieces_are_stale_ = true;
     bool refresh_is_due_ = false;
     bool is_dropped_ = false;
+    bool hides_v2_ = false;
 
     Compatibility compatibility_ = Compatibility::compatible;
     bool knows_our_version_ = false;

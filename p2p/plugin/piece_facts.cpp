@@ -22,10 +22,7 @@ PieceFacts describe_piece(lt::torrent_info const& torrent, std::vector<PieceLaye
     auto const file = files.file_index_at_piece(piece);
     auto const in_file = position(index) - static_cast<std::size_t>(files.file_offset(file) / files.piece_length());
     std::ranges::copy(layers.at(static_cast<int>(file)).at(in_file), facts.hash.bytes.begin());
-    // A file of one piece has a tree just high enough for its own blocks.
-    auto const covered =
-        static_cast<std::uint64_t>(std::min<std::int64_t>(files.file_size(file), files.piece_length()));
-    facts.tree_height = static_cast<std::uint8_t>(std::bit_width((covered - 1) / (16U << 10U)));
+    facts.tree_height = tree_height_in(files, file);
     return facts;
 }
 
@@ -55,11 +52,18 @@ std::optional<std::vector<PieceLayer>> all_piece_layers(lt::torrent_info const& 
 
 LotContents describe_pieces(lt::torrent_info const& torrent, std::vector<PieceLayer> const& layers,
                             PieceList const& pieces) {
-    LotContents lot{torrent.v2() ? HashKind::v2 : HashKind::v1};
+    LotContents lot{torrent.v2() ? HashKind::v2_in_blocks : HashKind::v1_in_blocks};
     for (auto const piece : pieces) {
         lot.pieces.push_back(describe_piece(torrent, layers, piece));
     }
     return lot;
+}
+
+// A file of one piece has a tree just high enough for its own blocks.
+std::uint8_t tree_height_in(lt::file_storage const& files, lt::file_index_t file) {
+    auto const covered =
+        static_cast<std::uint64_t>(std::min<std::int64_t>(files.file_size(file), files.piece_length()));
+    return static_cast<std::uint8_t>(std::bit_width((covered - 1) / (16U << 10U)));
 }
 
 } // namespace quid::p2p

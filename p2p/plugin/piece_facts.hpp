@@ -18,4 +18,7 @@ namespace quid::p2p {
 [[nodiscard]] LotContents describe_pieces(lt::torrent_info const& torrent, std::vector<PieceLayer> const& layers,
                                           PieceList const& pieces);
 
+/// Of the v2 tree over the blocks of each piece of this file.
+[[nodiscard]] std::uint8_t tree_height_in(lt::file_storage const& files, lt::file_index_t file);
+
 } // namespace quid::p2p

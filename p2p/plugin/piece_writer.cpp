@@ -7,15 +7,17 @@
 namespace quid::p2p {
 namespace {
 
-/// What libtorrent may hold unwritten for one torrent, unless that is less than two pieces.
+/// What may wait at the drive for one torrent, unless that is less than two pieces.
 constexpr std::int64_t write_window_bytes = 8 * mebibyte;
 /// Keeps a disk busy until the next lot has come.
-constexpr std::int64_t longest_backlog_bytes = 32 * mebibyte;
+constexpr std::int64_t longest_backlog_bytes = 16 * mebibyte;
 /// As much as may be in flight with one seller.
 constexpr std::int64_t most_unflushed_bytes = 256 * mebibyte;
 /// A piece that libtorrent refuses this often was damaged in the spool after we checked it.
 constexpr int most_write_attempts = 8;
 constexpr Duration write_patience = std::chrono::seconds(1);
+/// Later than this after its check, ciphertext may have been to the disk and back, so the piece is hashed again.
+constexpr Duration inspection_lifetime = std::chrono::seconds(10);
 
 lt::piece_index_t engine_index(PieceFacts const& piece) {
     return lt::piece_index_t(static_cast<int>(piece.index));
@@ -23,40 +25,40 @@ lt::piece_index_t engine_index(PieceFacts const& piece) {
 
 } // namespace
 
-PieceWriter::PieceWriter(TradingThread& thread, lt::torrent_handle handle)
-    : thread_(thread), handle_(std::move(handle)), torrent_(handle_.torrent_file()),
+PieceWriter::PieceWriter(TradingThread& thread, lt::torrent_handle handle, std::shared_ptr<PieceFiles> files)
+    : thread_(thread), handle_(std::move(handle)), torrent_(handle_.torrent_file()), files_(std::move(files)),
       flusher_(std::make_shared<Flusher>(thread, handle_)) {}
 
-void PieceWriter::deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Then<> then) {
+void PieceWriter::deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Inspection inspection, Then<> then) {
     auto const count = lot.manifest.pieces.size();
-    auto const delivery =
-        std::make_shared<Delivery>(Delivery{std::move(lot), std::move(spool), std::move(then), count});
+    auto const delivery = std::make_shared<Delivery>(
+        Delivery{std::move(lot), std::move(spool), std::move(inspection), std::move(then), count});
     ByteView rest = delivery->spool->bytes();
-    for (auto const& facts : delivery->lot.manifest.pieces) {
-        waiting_.push_back({delivery, facts, rest.first(facts.length)});
+    for (std::size_t position = 0; auto const& facts : delivery->lot.manifest.pieces) {
+        waiting_.push_back({delivery, position++, facts, rest.first(facts.length)});
         rest = rest.subspan(facts.length);
     }
-    pump_soon({});
+    pump_soon();
 }
 
 void PieceWriter::piece_passed() {
     if (!in_flight_.empty()) {
-        thread_.post(TradingThread::while_alive(this, [this](Instant) { pump(); }));
+        pump_soon();
     }
 }
 
-void PieceWriter::pump_soon(Duration delay) {
+void PieceWriter::pump_soon() {
     if (!std::exchange(pump_is_due_, true)) {
-        thread_.post_after(delay, TradingThread::while_alive(this, [this](Instant) {
-                               pump_is_due_ = false;
-                               pump();
-                           }));
+        thread_.post(TradingThread::while_alive(this, [this](Instant) {
+            pump_is_due_ = false;
+            pump();
+        }));
     }
 }
 
 bool PieceWriter::is_behind() const {
     return std::ssize(waiting_) * torrent_->piece_length() > longest_backlog_bytes ||
-           flusher_->unflushed_bytes() > most_unflushed_bytes;
+           flusher_->unflushed_bytes() > most_unflushed_bytes || (!is_idle() && thread_.spools.is_full());
 }
 
 bool PieceWriter::is_written(Piece const& piece) const {
@@ -68,7 +70,7 @@ void PieceWriter::pump() {
         return;
     }
     for (auto piece = in_flight_.begin(); piece != in_flight_.end();) {
-        piece = piece->added && is_written(*piece) ? finish(piece) : std::next(piece);
+        piece = is_written(*piece) ? finish(piece) : std::next(piece);
     }
     auto const window = std::clamp<std::size_t>(write_window_bytes / torrent_->piece_length(), 2, 64);
     while (can_store_ && !waiting_.empty() && in_flight_.size() < window) {
@@ -77,40 +79,25 @@ void PieceWriter::pump() {
         if (is_written(*piece)) {
             finish(piece);
         } else {
-            decrypt_and_add(piece);
+            add(*piece);
         }
-    }
-    // A piece can pass its hash check before it is written, and no hook tells of the write.
-    if (can_store_ && !in_flight_.empty()) {
-        pump_soon(Duration(10));
     }
 }
 
-void PieceWriter::decrypt_and_add(std::list<Piece>::iterator piece) {
-    piece->added.reset();
-    auto decrypt = [spool = piece->delivery->spool, key = *piece->delivery->lot.key, facts = piece->facts,
-                    ciphertext = piece->ciphertext, padded = torrent_->piece_size(engine_index(piece->facts))] {
-        std::shared_ptr<std::uint8_t[]> const plaintext(new std::uint8_t[padded]);
-        transform_piece(key, facts, ciphertext, {plaintext.get(), facts.length});
-        std::fill(plaintext.get() + facts.length, plaintext.get() + padded, 0);
-        return Result<std::shared_ptr<std::uint8_t[]>>(plaintext);
-    };
-    auto add = [this, piece, delivery = piece->delivery](Instant now,
-                                                         Result<std::shared_ptr<std::uint8_t[]>> const& plaintext) {
-        // An aborted delivery has no continuation, and its pieces are gone.
-        if (delivery->then) {
-            piece->added = now;
-            if (plaintext && handle_.is_valid()) {
-                handle_.add_piece(engine_index(piece->facts), reinterpret_cast<char const*>(plaintext->get()));
-            }
-        }
-    };
-    thread_.workers.run(Lane::bulk, std::move(decrypt), TradingThread::while_alive(this, std::move(add)));
+void PieceWriter::add(Piece& piece) {
+    auto& [lot, spool, inspection, then, unwritten, is_intact] = *piece.delivery;
+    piece.added = running_clock();
+    PieceFiles::Checked checked{piece.facts, *lot.key, piece.ciphertext, spool};
+    if (piece.attempts == 0 && !inspection.hashes.empty() && piece.added < inspection.time + inspection_lifetime) {
+        checked.hashes = std::move(inspection.hashes.at(piece.position));
+    }
+    files_->add(handle_, std::move(checked));
 }
 
 std::list<PieceWriter::Piece>::iterator PieceWriter::finish(std::list<Piece>::iterator piece) {
     flusher_->piece_written(engine_index(piece->facts));
     auto& delivery = *piece->delivery;
+    delivery.spool->set_aside(piece->ciphertext);
     if (--delivery.unwritten == 0) {
         thread_.post([then = std::move(delivery.then), is_intact = delivery.is_intact](Instant now) {
             then(now, is_intact ? Result<>() : fail("a paid piece was damaged on our own disk"));
@@ -133,7 +120,7 @@ void PieceWriter::tick(Instant now, bool can_store) {
     auto const queue = handle_.get_download_queue();
     for (auto piece = in_flight_.begin(); piece != in_flight_.end();) {
         auto const current = piece++;
-        if (!current->added || now < *current->added + write_patience * (1 << current->attempts) / 2) {
+        if (now < current->added + write_patience * (1 << current->attempts) / 2) {
             continue;
         }
         auto const queued =
@@ -142,7 +129,7 @@ void PieceWriter::tick(Instant now, bool can_store) {
             continue;
         }
         if (++current->attempts < most_write_attempts) {
-            decrypt_and_add(current);
+            add(*current);
         } else {
             current->delivery->is_intact = false;
             finish(current);

@@ -1,18 +1,25 @@
 #pragma once
 
 #include "quid/p2p/plugin/flusher.hpp"
+#include "quid/p2p/plugin/piece_files.hpp"
 
 namespace quid::p2p {
 
-/// Decrypts checked lots and hands their pieces to libtorrent, a few at a time, since `add_piece` has no back-pressure.
+/// What the check of a lot has found of its pieces.
+struct Inspection {
+    Instant time;
+    std::vector<PlainHashes> hashes;
+};
+
+/// Has checked lots written, a few pieces at a time, since the torrent's reads wait behind them.
 class PieceWriter : public std::enable_shared_from_this<PieceWriter> {
 public:
-    PieceWriter(TradingThread& thread, lt::torrent_handle handle);
+    PieceWriter(TradingThread& thread, lt::torrent_handle handle, std::shared_ptr<PieceFiles> files);
 
-    void deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Then<> then);
+    void deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Inspection inspection, Then<> then);
     void piece_passed();
     void disk_failed() { write_may_have_failed_ |= !in_flight_.empty(); }
-    /// Adds pieces again that libtorrent threw away, as it does when a free peer had sent a bad block of one.
+    /// Adds pieces again that libtorrent did not take, as when it was checking a free peer's bad copy of one.
     void tick(Instant now, bool can_store);
     [[nodiscard]] bool is_idle() const { return waiting_.empty() && in_flight_.empty(); }
     [[nodiscard]] bool is_behind() const;
@@ -23,28 +30,30 @@ private:
     struct Delivery {
         ReceivedLot lot;
         std::shared_ptr<SpoolFile> spool;
+        Inspection inspection;
         Then<> then;
         std::size_t unwritten = 0;
         bool is_intact = true;
     };
     struct Piece {
         std::shared_ptr<Delivery> delivery;
+        std::size_t position = 0;
         PieceFacts facts;
         ByteView ciphertext;
         int attempts = 0;
-        /// Nothing while it is being decrypted.
-        std::optional<Instant> added;
+        Instant added;
     };
 
     void pump();
-    void pump_soon(Duration delay);
-    void decrypt_and_add(std::list<Piece>::iterator piece);
+    void pump_soon();
+    void add(Piece& piece);
     std::list<Piece>::iterator finish(std::list<Piece>::iterator piece);
     [[nodiscard]] bool is_written(Piece const& piece) const;
 
     TradingThread& thread_;
     lt::torrent_handle handle_;
     std::shared_ptr<lt::torrent_info const> torrent_;
+    std::shared_ptr<PieceFiles> files_;
     std::shared_ptr<Flusher> flusher_;
     std::list<Piece> waiting_;
     std::list<Piece> in_flight_;

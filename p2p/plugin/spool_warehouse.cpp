@@ -4,6 +4,11 @@
 
 namespace quid::p2p {
 
+void SpoolWarehouse::release(SpoolId spool) {
+    inspections_.erase(spool);
+    thread_.spools.release(running_clock(), spool);
+}
+
 void SpoolWarehouse::verify(ReceivedLot const& lot, Then<> then) {
     auto spool = thread_.spools.find(lot.spool, lot.manifest.bytes());
     if (!spool) {
@@ -20,12 +25,20 @@ void SpoolWarehouse::inspect(ReceivedLot const& lot, StreamKey const& key, Then<
     if (!spool) {
         return fail_later(std::move(then), fail("the lot's spool file is gone"));
     }
-    thread_.workers.run(
-        Lane::bulk,
-        [spool = std::move(spool), manifest = lot.manifest, key] {
-            return find_wrong_piece(manifest, spool->bytes(), key);
-        },
-        std::move(then));
+    auto const inspection = std::make_shared<Inspection>(Inspection{running_clock()});
+    auto check = [spool = std::move(spool), manifest = lot.manifest, key, inspection] {
+        auto wrong_piece = find_wrong_piece(manifest, spool->bytes(), key, &inspection->hashes);
+        spool->set_aside(spool->bytes());
+        return wrong_piece;
+    };
+    auto report = [this, id = lot.spool, inspection,
+                   then = std::move(then)](Instant now, Result<std::optional<PieceEvidence>> wrong_piece) {
+        if (wrong_piece && !*wrong_piece && thread_.spools.is_reserved(id)) {
+            inspections_[id] = std::move(*inspection);
+        }
+        then(now, std::move(wrong_piece));
+    };
+    thread_.workers.run(Lane::bulk, std::move(check), std::move(report));
 }
 
 void SpoolWarehouse::deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) {
@@ -36,7 +49,7 @@ void SpoolWarehouse::deliver(TorrentId const& torrent, ReceivedLot const& lot, T
     } else if (extension == nullptr || !extension->is_checked() || extension->is_visitor()) {
         fail_later(std::move(then), fail_for_now("the torrent is not ready"));
     } else {
-        extension->writer().deliver(lot, std::move(spool), std::move(then));
+        extension->writer().deliver(lot, std::move(spool), std::exchange(inspections_[lot.spool], {}), std::move(then));
     }
 }
 

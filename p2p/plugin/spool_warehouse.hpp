@@ -1,5 +1,6 @@
 #pragma once
 
+#include "quid/p2p/plugin/piece_writer.hpp"
 #include "quid/p2p/plugin/trading_thread.hpp"
 
 namespace quid::p2p {
@@ -15,7 +16,7 @@ public:
     SpoolWarehouse(TradingThread& thread, FindTorrent find) : thread_(thread), find_(std::move(find)) {}
 
     void reserve(std::int64_t bytes, Then<SpoolId> then) override { thread_.spools.reserve(bytes, std::move(then)); }
-    void release(SpoolId spool) override { thread_.spools.release(running_clock(), spool); }
+    void release(SpoolId spool) override;
     void verify(ReceivedLot const& lot, Then<> then) override;
     void inspect(ReceivedLot const& lot, StreamKey const& key, Then<std::optional<PieceEvidence>> then) override;
     void deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) override;
@@ -30,6 +31,8 @@ private:
 
     TradingThread& thread_;
     FindTorrent find_;
+    /// Of the lots that were found right, until they are delivered.
+    std::map<SpoolId, Inspection> inspections_;
 };
 
 } // namespace quid::p2p

@@ -60,6 +60,9 @@ std::shared_ptr<lt::peer_plugin> TorrentExtension::new_connection(lt::peer_conne
             free_supply_.start(first_connection_);
         }
         peers_.push_back(peer);
+        if (thread_->on_company) {
+            thread_->on_company();
+        }
     }
     return peer;
 }
@@ -75,7 +78,7 @@ void TorrentExtension::on_files_checked() {
         if (is_detached_ || writer_ || !handle_.is_valid()) {
             return;
         }
-        writer_ = std::make_shared<PieceWriter>(*thread_, handle_);
+        writer_ = std::make_shared<PieceWriter>(*thread_, handle_, reader_.files());
         refresh(now);
     }));
 }

@@ -62,6 +62,10 @@ public:
     [[nodiscard]] bool keeps_place_for(Instant now, Pseudonym const& member) const;
     /// Closing its connections now would cut a trade short.
     [[nodiscard]] bool is_busy(Instant now) const;
+    /// It must be looked after often.
+    [[nodiscard]] bool has_work() const {
+        return !peers_.empty() || (writer_ && !writer_->is_idle()) || (can_store_ && !is_finished_);
+    }
     [[nodiscard]] Crowd crowd(Instant now) const;
     /// Makes room for peers that have not been tried, if the torrent or the session has none.
     void turn_over_peers(Instant now, bool session_is_full);
@@ -83,6 +87,7 @@ public:
     [[nodiscard]] bool wants_trade();
     [[nodiscard]] bool is_checked() const { return writer_ != nullptr; }
     [[nodiscard]] bool has_hashes() const { return piece_layers_.has_value(); }
+    [[nodiscard]] bool has_many_files() const { return piece_layers_ && piece_layers_->size() > 500; }
     [[nodiscard]] FreeAllowance& free_allowance() { return free_allowance_; }
     [[nodiscard]] FreeSupply& free_supply() { return free_supply_; }
     [[nodiscard]] Damage const& damage() const { return damage_; }

@@ -52,7 +52,6 @@ void TradeLink::tick(Instant now) {
 
 void TradeLink::send_lot(LotId id, LotContents const& contents, StreamKey const& key, Then<Manifest> then) {
     auto const now = running_clock();
-    last_sent_ = is_sending() ? last_sent_ : now;
     Manifest manifest{contents, std::vector<Digest>(contents.pieces.size())};
     outgoing_.push_back(std::make_shared<Outgoing>(Outgoing{{std::move(manifest), std::move(then)}, id, key}));
     read_ahead(now);
@@ -103,39 +102,40 @@ void TradeLink::piece_encrypted(Instant now, Outgoing& lot, std::size_t position
 }
 
 void TradeLink::pump(Instant now) {
-    bool const has_room = write_chunks(now);
+    write_chunks(now);
     read_ahead(now);
-    // libtorrent does not say when its buffer drains.
-    if (!has_room && !std::exchange(poll_is_due_, true)) {
-        thread_.post_after(poll_interval_, TradingThread::while_alive(this, [this](Instant then) {
-                               poll_is_due_ = false;
-                               auto const unsent = wire_.unsent_bytes();
-                               if (unsent == 0) {
-                                   send_window_ = std::min(send_window_ * 2, largest_send_window);
-                               }
-                               poll_interval_ =
-                                   unsent < send_window_ ? Duration(1) : std::min(poll_interval_ * 2, Duration(32));
-                               pump(then);
-                           }));
-    }
 }
 
-bool TradeLink::write_chunks(Instant now) {
-    auto unsent = wire_.unsent_bytes();
-    while (is_sending() && !outgoing_.front()->pieces.empty() && outgoing_.front()->pieces.front().buffer) {
-        if (unsent >= send_window_) {
-            return false;
-        }
-        if (unsent > 0 && now - last_sent_ > Duration(250)) {
-            send_window_ = std::max(send_window_ / 2, smallest_send_window);
-        }
+std::shared_ptr<void const> TradeLink::lend(Instant now, EncryptedPiece const& piece, std::size_t bytes) {
+    queued_bytes_ += bytes;
+    return {
+        piece.buffer.get(), [weak = weak_from_this(), buffer = piece.buffer, now, bytes](void const*) {
+            if (auto const link = weak.lock()) {
+                link->thread_.post(TradingThread::while_alive(
+                    link.get(), [self = link.get(), now, bytes](Instant then) { self->chunk_left(then, now, bytes); }));
+            }
+        }};
+}
+
+void TradeLink::chunk_left(Instant now, Instant queued, std::size_t bytes) {
+    bool const was_full = queued_bytes_ >= send_window_;
+    queued_bytes_ -= bytes;
+    if (now - queued > Duration(250)) {
+        send_window_ = std::max(send_window_ / 2, smallest_send_window);
+    } else if (was_full && now - queued < Duration(50)) {
+        send_window_ = std::min(send_window_ * 2, largest_send_window);
+    }
+    pump(now);
+}
+
+void TradeLink::write_chunks(Instant now) {
+    while (queued_bytes_ < send_window_ && is_sending() && !outgoing_.front()->pieces.empty() &&
+           outgoing_.front()->pieces.front().buffer) {
         auto& lot = *outgoing_.front();
         auto& rest = lot.pieces.front().ciphertext;
         auto const size = std::min({rest.size(), send_window_, largest_chunk});
-        wire_.send_frame(chunk_header(lot.id), rest.first(size));
+        wire_.send_frame(chunk_header(lot.id), rest.first(size), lend(now, lot.pieces.front(), size));
         rest = rest.subspan(size);
-        unsent += size;
-        last_sent_ = now;
         traffic_.sent += static_cast<std::int64_t>(size);
         upload_.add(now, size);
         if (rest.empty()) {
@@ -148,7 +148,6 @@ bool TradeLink::write_chunks(Instant now) {
             complete(now, *sent, std::move(sent->manifest));
         }
     }
-    return true;
 }
 
 void TradeLink::receive_lot(LotId id, LotContents const& contents, SpoolId spool, Then<Manifest> then) {
@@ -190,10 +189,17 @@ void TradeLink::hash_received(LotId id, std::shared_ptr<Incoming> const& lot) {
     if (batch.empty()) {
         return;
     }
-    auto hash = [spool = lot->spool, batch = std::move(batch)] {
-        std::vector<Digest> hashes(batch.size());
-        std::ranges::transform(batch, hashes.begin(), sha256);
-        return Result<std::vector<Digest>>(std::move(hashes));
+    auto hash = [spool = lot->spool, kind = lot->manifest.hash_kind, is_whole = lot->next_to_hash == pieces.size(),
+                 batch = std::move(batch)]() -> Result<std::vector<Digest>> {
+        std::vector<Digest> hashes;
+        for (auto const piece : batch) {
+            hashes.push_back(hash_ciphertext(kind, piece));
+            spool->set_aside(piece);
+        }
+        if (is_whole) {
+            QUID_CHECK(spool->keep());
+        }
+        return hashes;
     };
     auto keep = [this, id, weak = std::weak_ptr(lot), first](Instant now, Result<std::vector<Digest>> const& hashes) {
         auto const alive = weak.lock();

@@ -59,8 +59,10 @@ private:
     void pump(Instant now);
     void read_ahead(Instant now);
     void piece_encrypted(Instant now, Outgoing& lot, std::size_t position, Result<EncryptedPiece> piece);
-    /// False if it stopped because the socket is full.
-    bool write_chunks(Instant now);
+    void write_chunks(Instant now);
+    /// Owns a chunk's piece for libtorrent, and tells when the chunk has left.
+    [[nodiscard]] std::shared_ptr<void const> lend(Instant now, EncryptedPiece const& piece, std::size_t bytes);
+    void chunk_left(Instant now, Instant queued, std::size_t bytes);
     void hash_received(LotId id, std::shared_ptr<Incoming> const& lot);
     void complete(Instant now, Transfer& lot, Result<Manifest> result) const;
 
@@ -73,9 +75,7 @@ private:
     std::map<LotId, std::shared_ptr<Incoming>> incoming_;
     /// How much ciphertext may wait in libtorrent's buffer, ahead of the next control message. It follows the speed.
     std::size_t send_window_ = 64 << 10;
-    Duration poll_interval_{1};
-    bool poll_is_due_ = false;
-    Instant last_sent_;
+    std::size_t queued_bytes_ = 0;
     ProgressWatch sending_;
     ProgressWatch receiving_;
     LotTraffic traffic_;

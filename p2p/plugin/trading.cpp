@@ -10,8 +10,6 @@ namespace quid::p2p {
 
 void Trading::adjust_settings(lt::settings_pack& settings) {
     settings.set_bool(lt::settings_pack::close_redundant_connections, false);
-    // Under a speed limit, each message of an exchange waits for the next tick to get its quota.
-    settings.set_int(lt::settings_pack::tick_interval, 100);
     // By default TCP gets a share of the link by its number of busy peers, and a peer that trades never counts as busy.
     settings.set_int(lt::settings_pack::mixed_mode_algorithm, lt::settings_pack::prefer_tcp);
     SessionPlaces::adjust_settings(settings);
@@ -24,7 +22,7 @@ Result<std::unique_ptr<Trading>> Trading::open(lt::session& session, std::filesy
     QUID_CHECK(thread->spools.recover(records));
     auto plugin = std::make_shared<Plugin>(std::move(thread), std::move(store), std::move(records));
     session.add_extension(plugin);
-    plugin->call([&](Instant now) { plugin->tick(now); });
+    plugin->call([&](Instant) { plugin->start(); });
     return std::unique_ptr<Trading>(new Trading(std::move(plugin)));
 }
 
@@ -59,6 +57,7 @@ Trading::~Trading() {
         }
         plugin_->torrents.clear();
         thread.spools.trim(Instant::max());
+        thread.on_company = nullptr;
         thread.has_stopped = true;
     });
     thread.workers.stop();
@@ -126,10 +125,10 @@ void Trading::urge(TorrentId const& id, Urgency const& urgency) {
     });
 }
 
-void Trading::rely_on(TorrentId const& id, std::shared_ptr<FreshHashes> hashes) {
+void Trading::give_files(TorrentId const& id, std::shared_ptr<PieceFiles> files) {
     plugin_->call([&](Instant) {
         if (auto* const extension = plugin_->find(id)) {
-            extension->reader().rely_on(std::move(hashes));
+            extension->reader().use(std::move(files));
         }
     });
 }

@@ -8,7 +8,8 @@ namespace quid::p2p {
 namespace {
 
 constexpr Duration tick_interval{200};
-constexpr Duration spool_lifetime = std::chrono::seconds(10);
+constexpr Duration resting_tick_interval = std::chrono::seconds(2);
+constexpr Duration spool_lifetime = std::chrono::seconds(2);
 
 } // namespace
 
@@ -88,8 +89,38 @@ void Trading::Plugin::detach(Instant now, Torrent& torrent) {
     }
 }
 
-void Trading::Plugin::tick(Instant now) {
-    thread->post_after(tick_interval, TradingThread::while_alive(this, [this](Instant then) { tick(then); }));
+void Trading::Plugin::start() {
+    thread->on_company = [this] {
+        if (is_resting_) {
+            tick_after({});
+        }
+    };
+    tick();
+}
+
+void Trading::Plugin::tick_after(Duration delay) {
+    thread->post_after(delay, TradingThread::while_alive(this, [this, number = ++ticks_set_](Instant) {
+                           if (number == ticks_set_) {
+                               tick();
+                           }
+                       }));
+}
+
+void Trading::Plugin::tick() {
+    thread->run([this](Instant now) { look_around(now); });
+    bool const rests = std::ranges::none_of(by_handle_, [](auto const& entry) { return entry.second->has_work(); }) &&
+                       !(thread->market && thread->market->is_active());
+    tick_after(rests ? resting_tick_interval : tick_interval);
+    if (std::exchange(is_resting_, rests) != rests) {
+        // Under a speed limit, each message of an exchange waits for libtorrent's next tick to get its quota.
+        constexpr auto setting = lt::settings_pack::tick_interval;
+        lt::settings_pack change;
+        change.set_int(setting, rests ? lt::default_settings().get_int(setting) : 100);
+        session_.apply_settings(std::move(change));
+    }
+}
+
+void Trading::Plugin::look_around(Instant now) {
     for (auto& [id, torrent] : torrents) {
         if (torrent.extension && !torrent.extension->handle().is_valid()) {
             detach(now, torrent);
@@ -152,14 +183,7 @@ void Trading::Plugin::added(lt::session_handle const& session) {
 }
 
 void Trading::Plugin::on_alert(lt::alert const* alert) {
-    if (auto const* const read = lt::alert_cast<lt::read_piece_alert>(alert)) {
-        auto const piece = static_cast<PieceIndex>(static_cast<int>(read->piece));
-        thread->post([handle = read->handle, piece, buffer = read->buffer, this](Instant now) {
-            if (auto* const extension = find(handle)) {
-                extension->reader().piece_read(now, piece, buffer);
-            }
-        });
-    } else if (auto const* const saved = lt::alert_cast<lt::save_resume_data_alert>(alert)) {
+    if (auto const* const saved = lt::alert_cast<lt::save_resume_data_alert>(alert)) {
         // This one comes from the network thread.
         if (auto* const extension = find(saved->handle)) {
             extension->take_hashes(saved->params);
@@ -174,7 +198,10 @@ void Trading::Plugin::on_alert(lt::alert const* alert) {
 }
 
 void Trading::Plugin::wake() {
-    thread->post([this](Instant now) { thread->market->advance(now); });
+    thread->post([this](Instant now) {
+        // After a rest the date may be stale.
+        is_resting_ ? tick() : thread->market->advance(now);
+    });
 }
 
 void Trading::Plugin::remember(Conduct const& conduct) {

@@ -56,7 +56,7 @@ public:
     std::shared_ptr<TorrentExtension> attach(TorrentId const& id, lt::torrent_handle const& handle,
                                              TorrentTerms const& prepared_terms);
     void detach(Instant now, Torrent& torrent);
-    void tick(Instant now);
+    void start();
     /// Open or not.
     [[nodiscard]] Swarm* known_swarm(TorrentId const& id) const;
     [[nodiscard]] Swarm* open_swarm(TorrentId const& id) const;
@@ -84,9 +84,16 @@ public:
     SpendingCaps caps;
 
 private:
+    void tick();
+    void look_around(Instant now);
+    /// Sets the next tick, in place of any that is set.
+    void tick_after(Duration delay);
     void await_rest(TorrentId const& id, Instant deadline, std::weak_ptr<std::function<void()>> const& on_rest);
 
     lt::session_handle session_;
+    std::uint64_t ticks_set_ = 0;
+    /// No torrent has a peer or a contract, or is being downloaded.
+    bool is_resting_ = true;
     SessionPlaces places_;
     std::vector<ExchangeRecord> records_;
     std::map<lt::torrent_handle, TorrentExtension*> by_handle_;

@@ -25,6 +25,8 @@ public:
     /// Runs the task on the network thread, outside any call from libtorrent, unless trading has stopped by then.
     void post(Task task);
     void post_after(Duration delay, Task task);
+    /// The same at once, for a caller that is there already.
+    void run(Task const& task);
     /// The same for a task of an object that may be gone by then.
     template <class Owner, class Step>
     [[nodiscard]] static auto while_alive(Owner* owner, Step step) {
@@ -43,12 +45,12 @@ public:
     /// Both are set on joining.
     std::optional<CommunityId> community;
     std::optional<Market> market;
+    /// Called as a peer connects to any torrent.
+    std::function<void()> on_company;
     bool awaits_wallet = false;
     bool has_stopped = false;
 
 private:
-    void run(Task const& task);
-
     boost::asio::io_context& context_;
 };
 

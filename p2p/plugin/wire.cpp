@@ -7,6 +7,28 @@
 
 namespace quid::p2p {
 
+namespace {
+
+/// What libtorrent's send buffer needs of bytes that it does not own.
+struct LentBytes {
+    std::shared_ptr<void const> owner;
+    MutableByteView bytes;
+
+    [[nodiscard]] char* data() const { return reinterpret_cast<char*>(bytes.data()); }
+    [[nodiscard]] std::size_t size() const { return bytes.size(); }
+};
+
+/// The start of an extension's message, of which `more` bytes follow.
+Bytes extended_message(std::uint8_t id, ByteView body, std::size_t more = 0) {
+    constexpr std::uint8_t type = 20;
+    Writer out;
+    out.write(static_cast<std::uint32_t>(2 + body.size() + more), type, id);
+    out.append(body);
+    return to_bytes(std::move(out).take());
+}
+
+} // namespace
+
 std::string subscriber_address(lt::tcp::endpoint const& endpoint) {
     auto const address = endpoint.address();
     if (address == lt::address_v4::loopback() || address == lt::address_v6::loopback()) {
@@ -26,19 +48,28 @@ void Wire::send(ByteView bytes) {
     }
 }
 
-void Wire::send_extended(std::uint8_t id, ByteView head, ByteView tail) {
-    constexpr std::uint8_t extended_message = 20;
-    Writer out;
-    out.write(static_cast<std::uint32_t>(2 + head.size() + tail.size()), extended_message, id);
-    out.append(head);
-    send(std::move(out).take());
-    send(tail);
+void Wire::send_extended(std::uint8_t id, ByteView body) {
+    send(extended_message(id, body));
 }
 
-void Wire::send_frame(ByteView head, ByteView tail) {
+void Wire::send_frame(ByteView frame) {
     if (speaks_quid()) {
-        send_extended(extension_id_, head, tail);
+        send_extended(extension_id_, frame);
     }
+}
+
+void Wire::send_frame(ByteView head, MutableByteView tail, std::shared_ptr<void const> owner) {
+    if (!speaks_quid() || !is_open()) {
+        return;
+    }
+    auto const start = std::make_shared<Bytes>(extended_message(extension_id_, head, tail.size()));
+    for (auto const& part : {LentBytes{start, *start}, LentBytes{owner, tail.first(tail.size() - 1)}}) {
+        if (part.size() > 0) {
+            connection_.native_handle()->append_send_buffer(part, static_cast<int>(part.size()));
+        }
+    }
+    // Only a copy makes libtorrent start sending.
+    send(tail.last(1));
 }
 
 void Wire::send_withdrawal(int piece) {
@@ -80,6 +111,16 @@ void Wire::set_highest_rank(bool is_highest) {
         // libtorrent works out a rank of zero anew.
         peer->peer_rank = is_highest ? highest : 0;
     }
+}
+
+bool Wire::set_speaks_v2(bool speaks) {
+    auto const connection = connection_.native_handle();
+    auto* const peer = connection ? connection->peer_info_struct() : nullptr;
+    bool const spoke = peer != nullptr && peer->protocol_v2;
+    if (peer != nullptr) {
+        peer->protocol_v2 = speaks;
+    }
+    return spoke;
 }
 
 } // namespace quid::p2p

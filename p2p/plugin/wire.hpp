@@ -2,6 +2,7 @@
 
 #include "quid/base/bytes.hpp"
 
+#include <functional>
 #include <libtorrent/peer_connection_handle.hpp>
 
 namespace quid::p2p {
@@ -28,8 +29,10 @@ public:
     /// The same for `lt_donthave`.
     void set_withdrawal_id(std::uint8_t id) { withdrawal_id_ = id; }
 
-    /// One frame, which is `head` followed by `tail`.
-    void send_frame(ByteView head, ByteView tail = {});
+    void send_frame(ByteView frame);
+    /// One frame of `head` and `tail`, without a copy of the tail, which libtorrent may encrypt in place. It lets go of
+    /// `owner` once the socket has taken the tail, or the connection is gone.
+    void send_frame(ByteView head, MutableByteView tail, std::shared_ptr<void const> owner);
     /// A message of plain BitTorrent whose payload is 32-bit numbers.
     void send_plain(std::uint8_t type, std::initializer_list<int> numbers = {});
     /// Takes back that we have the piece, if the peer understands that.
@@ -44,10 +47,12 @@ public:
     void send_without_delay();
     /// At a limit on peers, libtorrent gives the place of the one with the lowest rank to a newcomer with a higher.
     void set_highest_rank(bool is_highest);
+    /// What libtorrent takes the peer for. Returns what it was.
+    bool set_speaks_v2(bool speaks);
 
 private:
     void send(ByteView bytes);
-    void send_extended(std::uint8_t id, ByteView head, ByteView tail = {});
+    void send_extended(std::uint8_t id, ByteView body);
 
     lt::peer_connection_handle connection_;
     std::uint8_t extension_id_ = 0;

@@ -20,8 +20,6 @@ std::int64_t LotPace::next_lot(std::int64_t bytes_left, std::size_t sellers, std
 void LotPace::lot_arrived(std::int64_t bytes, Duration took) {
     using namespace std::chrono_literals;
     last_took_ = took;
-    // With three in flight, that is a gigabit and a half.
-    is_fast_ = took <= bytes * Duration(1s) / (56 * mebibyte);
     if (took <= 3s) {
         lots_in_flight_ = std::max<std::size_t>(lots_in_flight_, 2);
     }
@@ -33,6 +31,23 @@ void LotPace::lot_arrived(std::int64_t bytes, Duration took) {
         lots_in_flight_ -= lots_in_flight_ > 1 && lot_bytes_ <= smallest_lot ? 1 : 0;
         lot_bytes_ = std::min(std::max(power_of_two_within(bytes) / 2, smallest_lot), lot_bytes_);
     }
+}
+
+void LotPace::lot_carried(std::int64_t bytes, Duration took) {
+    carried_bytes_ = carried_bytes_ / 2 + bytes;
+    carrying_time_ = carrying_time_ / 2 + took;
+}
+
+bool LotPace::is_fast() const {
+    // A smaller lot can come in one burst under a speed limit.
+    return carried_bytes_ >= 4 * mebibyte && carrying_time_ <= carried_bytes_ * Duration(1000) / (128 * mebibyte);
+}
+
+std::int64_t LotPace::unhurried_lot(std::int64_t bytes_left, std::size_t sellers, std::int64_t proven_bytes) const {
+    constexpr Duration longest = std::chrono::seconds(5);
+    auto const share = bytes_left / static_cast<std::int64_t>(4 * std::max<std::size_t>(sellers, 1));
+    auto const carried = carried_bytes_ * longest.count() / std::max<std::int64_t>(carrying_time_.count(), 1);
+    return power_of_two_within(std::min({carried, share, proven_bytes, 4 * mebibyte}));
 }
 
 std::size_t LotPace::enlarged_in_flight() const {

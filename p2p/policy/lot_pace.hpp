@@ -12,8 +12,10 @@ namespace quid::p2p {
 class LotPace {
 public:
     static constexpr std::size_t most_in_flight = 3;
-    /// Beyond this, a spool's fresh memory costs more than the proofs that it saves. Two such lots fill any link.
-    static constexpr std::int64_t largest_lot = 32 * mebibyte;
+    /// Two such lots fill any link, and the four that are then in hand stay within what the spools may keep in memory.
+    static constexpr std::int64_t largest_lot = 16 * mebibyte;
+    /// For the sake of the coins, as at a low price.
+    static constexpr std::int64_t largest_fitted_lot = 32 * mebibyte;
 
     /// One for the first lot, and where even the smallest takes seconds: more would only keep pieces from faster peers.
     [[nodiscard]] std::size_t lots_in_flight() const { return lots_in_flight_; }
@@ -27,8 +29,13 @@ public:
     void lot_abandoned(Duration took) { last_took_ = std::max(last_took_.value_or(took), took); }
     /// The same as `lots_in_flight`, for lots that the coins have made larger than the link calls for.
     [[nodiscard]] std::size_t enlarged_in_flight() const;
-    /// The last lot came so fast that the proofs of small coins would have slowed it down.
-    [[nodiscard]] bool is_fast() const { return is_fast_; }
+    /// `took` is the link's own time for the lot, without the proofs and the lots before it.
+    void lot_carried(std::int64_t bytes, Duration took);
+    /// The link is faster than a gigabit, so the proofs of small coins would slow it down.
+    [[nodiscard]] bool is_fast() const;
+    /// Where nobody waits for our pieces, a lot may take some seconds. Each exchange costs both sides several commits.
+    [[nodiscard]] std::int64_t unhurried_lot(std::int64_t bytes_left, std::size_t sellers,
+                                             std::int64_t proven_bytes) const;
     void shrink();
 
 private:
@@ -37,7 +44,9 @@ private:
     std::int64_t lot_bytes_ = smallest_lot;
     std::size_t lots_in_flight_ = 1;
     std::optional<Duration> last_took_;
-    bool is_fast_ = false;
+    /// Both halve with each lot.
+    std::int64_t carried_bytes_ = 0;
+    Duration carrying_time_{};
 };
 
 /// What a seller has on its way to a stranger before any offer. A lot up to this size is always accepted.
@@ -52,7 +61,7 @@ constexpr std::int64_t stranger_bytes = 8 * mebibyte;
 /// What a member may have of our data in offers, unpaid contracts and coins that the bank has not confirmed. It leaves
 /// a stranger room for two lots of any size, and the seller's cap bounds it.
 [[nodiscard]] constexpr std::int64_t trusted_on_credit(std::int64_t trust, std::int64_t piece_bytes) {
-    return 2 * std::max(LotPace::largest_lot, piece_bytes) + 4 * trust;
+    return 2 * std::max(LotPace::largest_fitted_lot, piece_bytes) + 4 * trust;
 }
 
 /// What to pledge for bartering with one peer. It cannot be spent while the barters last, so it is a small part of what

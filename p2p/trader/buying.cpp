@@ -54,6 +54,7 @@ void Buying::take(Instant now, Acceptance const& acceptance) {
         view_.services.observer.failed_with(now, view_.torrent, *peer_, asked.error());
         return ordering->refused(now, RefusalReason::nothing_wanted);
     }
+    orders_.at(acceptance.order).accepted = now;
     ordering->accepted(now, acceptance, view_.engine.describe(acceptance.in_return));
 }
 
@@ -142,6 +143,8 @@ void Buying::place(Instant now, HeldOrder& order) {
 void Buying::sign(Instant now, HeldOrder& order) {
     auto& pace = order.ordering->is_barter() ? barter_pace_ : buying_pace_;
     pace.lot_arrived(order.ordering->plan().goods.bytes(), now - order.placed);
+    pace.lot_carried(order.ordering->plan().goods.bytes(),
+                     now - std::max(order.accepted, std::exchange(last_arrival_, now)));
     order.ordering->sign(now);
     if (order.ordering->stage() == Ordering::Stage::signing) {
         last_signed_ = order.ordering->is_barter() ? last_signed_ : now;
@@ -270,8 +273,13 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
                   std::pair(treasury.tied_up.room_for(member()), WaitReason::coins_tied_up)});
     auto const covered = surplus.bytes_within({}, rate);
     auto const least = covered < view_.picker.longest_piece() ? round.rounding.least_lot() : 0;
+    auto const prompt = next_lot(buying_pace_, round);
+    auto const unhurried = round.has_takers
+                               ? 0
+                               : buying_pace_.unhurried_lot(view_.picker.longest_piece() * round.open.count(),
+                                                            round.sellers, treasury.reputation.trust(member()));
     auto const usual =
-        std::min({next_lot(buying_pace_, round), lot_for_small_coins(rate), view_.picker.longest_lot_for_players()});
+        std::min({std::max(prompt, unhurried), lot_for_small_coins(rate), view_.picker.longest_lot_for_players()});
     auto target = std::max(usual, least);
     if (target > covered && round.rounding.is_low() && !round.rounding.leads(covered)) {
         // It may pay nothing in advance, so it takes all that its credits buy, unless that is far more than it has
@@ -293,11 +301,16 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
         note_wait(round, on_offer.intersects(round.open) ? limit : WaitReason::none);
         return false;
     }
-    auto const [pieces, change] =
+    auto [pieces, change] =
         fit_to_coins(now, round, on_offer, {view_.picker, surplus, rate, least}, std::move(paced), ceiling);
     if (pieces.empty()) {
         return false;
     }
+    enlarges_lots_ = enlarges_lots_ || usual > prompt;
+    if (!has_room_for(TradeKind::buy)) {
+        return false;
+    }
+    change.spares_proofs = buying_pace_.is_fast();
     auto goods = view_.engine.describe(pieces);
     auto const bytes = goods.bytes();
     auto const price = surplus.due_for(bytes, rate);

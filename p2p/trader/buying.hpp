@@ -71,6 +71,7 @@ private:
         std::uint64_t jumps = 0;
         /// We withdrew it for a reason of our own, which says nothing of the seller.
         bool has_made_way = false;
+        Instant accepted;
     };
     struct Collateral {
         std::shared_ptr<Promise> promise;
@@ -146,6 +147,8 @@ private:
     std::optional<Instant> preparing_since_;
     Instant next_barter_;
     std::optional<Instant> last_signed_;
+    /// Of any lot.
+    Instant last_arrival_;
 };
 
 } // namespace quid::p2p

@@ -80,7 +80,7 @@ Buying::FittedLot Buying::fit_to_coins(Instant now, Round& round, PieceSet const
             return has_room_for(TradeKind::buy) ? FittedLot{std::move(lot)} : FittedLot();
         }
     }
-    auto lot = lot_within(std::min(trusted_lot(), LotPace::largest_lot));
+    auto lot = lot_within(std::min(trusted_lot(), LotPace::largest_fitted_lot));
     auto fit = fit_lot(lot, paced.size(), quote, coins);
     if (!fit) {
         lot = lot_within(std::max(trusted_lot(), stranger_bytes));

@@ -85,6 +85,8 @@ public:
     void begin_closing(Instant now);
     [[nodiscard]] bool is_closing() const { return is_closing_; }
     [[nodiscard]] bool is_busy() const;
+    /// Time alone can change something.
+    [[nodiscard]] bool is_active() const { return !active_.empty() || !sleepers_.empty() || !changed_.empty(); }
 
 private:
     void changed(TorrentId const& torrent) override;

@@ -236,6 +236,7 @@ Round Swarm::start_round(Instant now, bool is_downloading) const {
     Round round{picker_->needed(), market_.allowance(*this)};
     view_->engine.remove_under_way(round.open);
     for (auto const& peer : peers_) {
+        round.has_takers = round.has_takers || !picker_->needed().is_subset_of(peer.has);
         if (peer.gives_free) {
             round.open -= peer.has;
         }

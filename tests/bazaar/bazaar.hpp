@@ -225,7 +225,7 @@ private:
 struct BazaarOptions {
     std::size_t pieces = 64;
     std::size_t piece_bytes = 1024;
-    HashKind hash_kind = HashKind::v1;
+    HashKind hash_kind = HashKind::v1_in_blocks;
     Crypto crypto = Crypto::modelled;
     std::uint64_t seed = 1;
     DisputeWindows windows = bank::Settings().windows;

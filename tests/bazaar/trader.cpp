@@ -346,7 +346,7 @@ void Pipe::send_lot(LotId id, LotContents const& contents, StreamKey const& key,
         Bytes ciphertext;
         for (auto const& piece : contents.pieces) {
             auto const encrypted = from.encrypt(piece, key);
-            manifest.ciphertext_hashes.push_back(sha256(encrypted));
+            manifest.ciphertext_hashes.push_back(hash_ciphertext(contents.hash_kind, encrypted));
             ciphertext.insert(ciphertext.end(), encrypted.begin(), encrypted.end());
         }
         traffic_.sent += std::ssize(ciphertext);
@@ -400,7 +400,7 @@ void Pipe::lot_arrived(LotId id, Bytes const& ciphertext) {
     Manifest manifest{contents};
     ByteView rest = ciphertext;
     for (auto const& piece : contents.pieces) {
-        manifest.ciphertext_hashes.push_back(sha256(rest.first(piece.length)));
+        manifest.ciphertext_hashes.push_back(hash_ciphertext(manifest.hash_kind, rest.first(piece.length)));
         rest = rest.subspan(piece.length);
     }
     from.run(

@@ -42,6 +42,23 @@ lt::add_torrent_params seed_of_one_piece(std::filesystem::path const& file) {
     return params;
 }
 
+/// Gives whatever it was told to hold, and has just found that right.
+struct HeldPiece final : p2p::PieceFiles {
+    explicit HeldPiece(std::string held) : bytes(std::move(held)) { fresh.note(p2p::running_clock(), 0); }
+
+    p2p::FreshHashes& fresh_hashes() override { return fresh; }
+    void read(PieceIndex /*piece*/, MutableByteView buffer, std::function<void()> use,
+              std::function<void()> done) override {
+        std::ranges::copy(as_bytes(bytes), buffer.begin());
+        use();
+        done();
+    }
+    void add(lt::torrent_handle const& /*torrent*/, Checked /*piece*/) override { FAIL("a seed writes nothing"); }
+
+    std::string bytes;
+    p2p::FreshHashes fresh;
+};
+
 TEST_CASE("a piece is hashed before the arbiter is shown it, however fresh its last hash is") {
     TempFolder const folder;
     auto const film = write_noise(folder / "film", only_piece_bytes);
@@ -56,21 +73,17 @@ TEST_CASE("a piece is hashed before the arbiter is shown it, however fresh its l
     auto const torrent = std::make_shared<p2p::TorrentExtension>(thread, handle, TorrentId(), p2p::TorrentTerms());
     torrent->on_files_checked();
     context.poll();
-    auto const fresh = std::make_shared<p2p::FreshHashes>();
-    fresh->note(p2p::running_clock(), 0);
-    REQUIRE(fresh->vouches_for(p2p::running_clock(), 0));
-    torrent->reader().rely_on(fresh);
+    bool const has_rotted = GENERATE(false, true);
+    auto const files = std::make_shared<HeldPiece>(read_text(film));
+    files->bytes[0] = static_cast<char>(has_rotted ? ~files->bytes[0] : files->bytes[0]);
+    REQUIRE(files->fresh.vouches_for(p2p::running_clock(), 0));
+    torrent->reader().use(files);
 
     p2p::SpoolWarehouse warehouse(*thread, [&](TorrentId const&) { return torrent.get(); });
     Manifest const lot{p2p::describe_pieces(*handle.torrent_file(), {}, {PieceIndex{0}}), {Digest()}};
     std::optional<Result<PieceEvidence>> shown;
     warehouse.testify({}, lot, {}, 0, [&](Instant, Result<PieceEvidence> evidence) { shown = std::move(evidence); });
-    bool const has_rotted = GENERATE(false, true);
-    boost::shared_array<char> const read(new char[only_piece_bytes]);
-    std::ranges::copy(read_text(film), read.get());
-    read[0] = static_cast<char>(has_rotted ? ~read[0] : read[0]);
-    torrent->reader().piece_read(p2p::running_clock(), PieceIndex{0}, read);
-    CHECK(eventually([&] { return context.poll() > 0 && shown; }));
+    CHECK(eventually([&] { return context.poll(), shown.has_value(); }));
     thread->workers.stop();
     CHECK(shown.value().has_value() == !has_rotted);
     CHECK(torrent->damage().pieces.size() == (has_rotted ? 1 : 0));

@@ -9,7 +9,7 @@ namespace quid::test {
 struct EncryptedLot {
     /// The pieces at the `spoiled` positions are garbage, but lie under the root like the others.
     explicit EncryptedLot(std::uint32_t pieces = 3, std::set<std::uint32_t> const& spoiled = {},
-                          std::uint32_t piece_bytes = 100, HashKind kind = HashKind::v1) {
+                          std::uint32_t piece_bytes = 100, HashKind kind = HashKind::v1_in_blocks) {
         manifest.hash_kind = kind;
         for (std::uint32_t position = 0; position < pieces; ++position) {
             auto& data = ciphertexts.emplace_back(piece_bytes);
@@ -19,7 +19,7 @@ struct EncryptedLot {
             if (spoiled.contains(position)) {
                 data.back() ^= 1;
             }
-            manifest.ciphertext_hashes.push_back(sha256(data));
+            manifest.ciphertext_hashes.push_back(hash_ciphertext(kind, data));
         }
     }
 
@@ -79,15 +79,16 @@ struct DisputedTrade : TradeParts {
     [[nodiscard]] Signed<Confirm> confirm() const { return sign(setup.signing_key, Confirm{id()}); }
     [[nodiscard]] Signed<Collect> collect() const { return sign(seller, Collect{id()}); }
     [[nodiscard]] Evidence show(std::uint32_t position) const {
-        return Evidence::sign(real_primitives(), seller, id(), EvidenceKind::drawn_piece, goods.evidence(position));
+        return Evidence::sign(real_primitives(), seller, id(), EvidenceKind::drawn_piece, goods.manifest.hash_kind,
+                              goods.evidence(position));
     }
     [[nodiscard]] Evidence complain(std::uint32_t position) const {
         return Evidence::sign(real_primitives(), setup.signing_key, id(), EvidenceKind::complaint,
-                              goods.evidence(position));
+                              goods.manifest.hash_kind, goods.evidence(position));
     }
     [[nodiscard]] Evidence show_wrong_return(std::uint32_t position) const {
         return Evidence::sign(real_primitives(), seller, id(), EvidenceKind::wrong_return,
-                              return_goods->evidence(position));
+                              return_goods->manifest.hash_kind, return_goods->evidence(position));
     }
 
     Signed<Contract> offer;

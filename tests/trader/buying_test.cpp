@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 using p2p::WaitReason;
 
 TEST_CASE("a member buys a torrent with real coins, and the seller gains what it spent") {
-    Bazaar bazaar({.hash_kind = HashKind::v2, .crypto = Crypto::real});
+    Bazaar bazaar({.hash_kind = HashKind::v2_in_blocks, .crypto = Crypto::real});
     auto& seller = bazaar.add(0).seeding();
     auto& buyer = bazaar.add(100).start();
     bazaar.connect(buyer, seller);

@@ -150,8 +150,9 @@ TEST_CASE("the arbiter pays a seller whose buyer takes the key and does not pay"
     // False complaints: a piece that is right, and one that was changed to be wrong.
     auto piece = record->goods->manifest.evidence(0, to_bytes(ByteView(ciphertext).first(1024)));
     for (int forged = 0; forged < 2; ++forged, piece.ciphertext[0] ^= 1U) {
-        CHECK_FALSE(deal.bazaar.ask_arbiter(
-            Evidence::sign(real_primitives(), record->signing_key, record->id(), EvidenceKind::complaint, piece)));
+        CHECK_FALSE(
+            deal.bazaar.ask_arbiter(Evidence::sign(real_primitives(), record->signing_key, record->id(),
+                                                   EvidenceKind::complaint, record->terms().goods.hash_kind, piece)));
     }
     buyer.crash();
     bazaar.close();

@@ -9,6 +9,43 @@
 namespace quid::test {
 namespace {
 
+TEST_CASE("the check of a lot finds its first wrong piece in any lane, and leaves the hashes of the right ones") {
+    auto const kind = GENERATE(HashKind::v1, HashKind::v1_in_blocks, HashKind::v2_in_blocks);
+    auto const length = GENERATE(as<std::uint32_t>(), 640, 40'000, 5 << 14);
+    constexpr std::size_t count = 23;
+    auto const spoiled = GENERATE(as<std::size_t>(), 0, 9, 15, 21, 23);
+    auto const key = random_value<StreamKey>();
+    Manifest lot{{kind}};
+    std::vector<Bytes> plaintexts;
+    Bytes ciphertext;
+    for (std::uint32_t i = 0; i < count; ++i) {
+        // The short one is the end of a file.
+        Bytes bytes(i == 19 ? 77 : length);
+        fill_random(bytes);
+        plaintexts.push_back(bytes);
+        lot.pieces.push_back(
+            {PieceIndex{i * 3}, static_cast<std::uint32_t>(bytes.size()), hash_piece(kind, 3, bytes), 3});
+        transform_piece(key, lot.pieces.back(), bytes, bytes);
+        bytes.back() ^= i == spoiled ? 1U : 0U;
+        lot.ciphertext_hashes.push_back(hash_ciphertext(kind, bytes));
+        ciphertext.insert(ciphertext.end(), bytes.begin(), bytes.end());
+    }
+    std::vector<PlainHashes> found;
+    auto const wrong = must(find_wrong_piece(lot, ciphertext, key, &found));
+    REQUIRE((wrong ? wrong->position : count) == spoiled);
+    CHECK((!wrong || must(judge_piece(lot.summary(), *wrong, key)) == Verdict::wrong));
+    REQUIRE(found.size() == spoiled);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+        ByteView const plaintext = plaintexts[i];
+        CHECK(found[i].sha1 == sha1(plaintext));
+        REQUIRE(found[i].blocks.size() == (is_v2(kind) ? (plaintext.size() + 0x3fff) >> 14U : 0));
+        CHECK(
+            (!is_v2(kind) || found[i].blocks.back() == sha256(plaintext.subspan((found[i].blocks.size() - 1) << 14U))));
+    }
+    ciphertext.front() ^= 2U;
+    require_refused(find_wrong_piece(lot, ciphertext, key), "damaged here");
+}
+
 TEST_CASE("every piece of a lot can be judged alone, and no other passes for one") {
     auto const size = GENERATE(as<std::uint32_t>(), 1, 2, 3, 5, 8, 13);
     auto const key = random_value<StreamKey>();

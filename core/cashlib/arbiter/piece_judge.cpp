@@ -19,9 +19,11 @@ struct PieceJudge::State {
     EvidenceHeader header;
     HashKind kind;
     StreamCipher cipher;
+    /// Of the current block if the lot is in blocks, and else of the whole piece.
     Hasher ciphertext = Hasher::sha256();
+    std::vector<Digest> ciphertext_blocks;
     /// Of the whole piece in v1, and of the current block in v2.
-    Hasher plaintext = kind == HashKind::v1 ? Hasher::sha1() : Hasher::sha256();
+    Hasher plaintext = is_v2(kind) ? Hasher::sha256() : Hasher::sha1();
     std::vector<Digest> blocks;
     std::size_t taken = 0;
 };
@@ -42,17 +44,20 @@ PieceJudge::~PieceJudge() = default;
 
 void PieceJudge::take(ByteView ciphertext) {
     auto& state = *state_;
-    state.ciphertext.add(ciphertext);
     std::array<std::uint8_t, v2_block_bytes> scratch{};
     while (!ciphertext.empty()) {
         auto const size = std::min(ciphertext.size(), v2_block_bytes - state.taken % v2_block_bytes);
         auto const plain = std::span(scratch).first(size);
         state.cipher.apply(ciphertext.first(size), plain);
+        state.ciphertext.add(ciphertext.first(size));
         state.plaintext.add(plain);
         ciphertext = ciphertext.subspan(size);
         state.taken += size;
-        if (state.kind == HashKind::v2 &&
-            (state.taken % v2_block_bytes == 0 || state.taken == state.header.piece.length)) {
+        bool const ends_block = state.taken % v2_block_bytes == 0 || state.taken == state.header.piece.length;
+        if (ends_block && is_in_blocks(state.kind)) {
+            state.ciphertext.finish(state.ciphertext_blocks.emplace_back().bytes);
+        }
+        if (ends_block && is_v2(state.kind)) {
             state.plaintext.finish(state.blocks.emplace_back().bytes);
         }
     }
@@ -61,12 +66,16 @@ void PieceJudge::take(ByteView ciphertext) {
 Result<Verdict> PieceJudge::finish() && {
     auto& state = *state_;
     Digest received;
-    state.ciphertext.finish(received.bytes);
+    if (is_in_blocks(state.kind)) {
+        received = ciphertext_hash_of(state.ciphertext_blocks);
+    } else {
+        state.ciphertext.finish(received.bytes);
+    }
     if (state.taken != state.header.piece.length || received != state.header.ciphertext_hash) {
         return piece_is_foreign();
     }
     PieceHash hash;
-    if (state.kind == HashKind::v1) {
+    if (!is_v2(state.kind)) {
         state.plaintext.finish(hash.bytes);
     } else {
         hash = v2_piece_hash(std::move(state.blocks), state.header.piece.tree_height);

@@ -4,8 +4,8 @@
 
 namespace quid::arbiter {
 
-/// Gives the verdict of `judge_piece` on ciphertext that arrives in parts. It keeps none of it, only 32 bytes for each
-/// 16 KiB of a v2 piece.
+/// Gives the verdict of `judge_piece` on ciphertext that arrives in parts. It keeps none of it, only up to 64 bytes for
+/// each 16 KiB.
 class PieceJudge {
 public:
     /// Refuses a header that does not lie under the lot's root, or does not announce `length` bytes.

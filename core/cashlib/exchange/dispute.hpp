@@ -118,9 +118,9 @@ struct Evidence {
     Bytes ciphertext;
 
     [[nodiscard]] static Evidence sign(Primitives const& primitives, SigningKey const& key, ContractId const& contract,
-                                       EvidenceKind kind, PieceEvidence const& piece) {
+                                       EvidenceKind kind, HashKind hash_kind, PieceEvidence const& piece) {
         return {primitives.sign(key, EvidenceHeader{contract, kind, piece.position, piece.piece, piece.path,
-                                                    sha256(piece.ciphertext)}),
+                                                    hash_ciphertext(hash_kind, piece.ciphertext)}),
                 piece.ciphertext};
     }
     static auto fields(auto& self) { return std::tie(self.header, self.ciphertext); }

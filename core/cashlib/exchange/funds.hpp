@@ -55,6 +55,8 @@ struct ChangeWish {
     bool is_allowed = true;
     /// What the rest of the download costs, if it will need change all along. That is then made in bulk.
     Credits ahead{};
+    /// The link is so fast that the proofs of small coins would hold it up, so the fewest coins are spent.
+    bool spares_proofs = false;
 };
 
 enum class TradeKind : std::uint8_t { buy, barter, last = barter };

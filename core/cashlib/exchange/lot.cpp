@@ -1,5 +1,6 @@
 #include "quid/cashlib/exchange/lot.hpp"
 
+#include "quid/base/hash_lanes.hpp"
 #include "quid/cashlib/exchange/lot_trees.hpp"
 
 #include <numeric>
@@ -34,11 +35,53 @@ std::vector<Digest> lot_leaves(Manifest const& manifest) {
     return leaves;
 }
 
-bool decrypts_rightly(HashKind kind, PieceFacts const& piece, ByteView ciphertext, StreamKey const& key,
-                      Bytes& scratch) {
-    scratch.resize(ciphertext.size());
-    transform_piece(key, piece, ciphertext, scratch);
-    return hash_piece(kind, piece.tree_height, scratch) == piece.hash;
+/// How many of the first pieces can be hashed side by side.
+std::size_t run_at(std::span<PieceFacts const> pieces) {
+    auto const run = pieces.first(std::min(pieces.size(), hash_lanes));
+    return std::ranges::find_if(run, [&](PieceFacts const& piece) { return piece.length != run.front().length; }) -
+           run.begin();
+}
+
+/// Decrypts pieces of one length in steps that stay in the processor's cache. A hybrid torrent needs both hashes.
+std::vector<PlainHashes> hash_run(HashKind kind, std::span<PieceFacts const> pieces, ByteView ciphertext,
+                                  StreamKey const& key) {
+    std::size_t const length = pieces.front().length;
+    auto const step = v2_block_bytes * (length % v2_block_bytes == 0 ? hash_lanes / pieces.size() : 1);
+    std::vector<StreamCipher> ciphers;
+    ciphers.reserve(pieces.size());
+    for (auto const& piece : pieces) {
+        ciphers.emplace_back(key, position(piece.index));
+    }
+    std::vector<PlainHashes> hashes(pieces.size());
+    Sha1Lanes whole(pieces.size(), length);
+    Bytes scratch(pieces.size() * std::min(step, length));
+    for (std::size_t start = 0; start < length; start += step) {
+        auto const size = std::min(step, length - start);
+        auto const parts = std::span(scratch).first(size * pieces.size());
+        for (std::size_t lane = 0; lane < pieces.size(); ++lane) {
+            ciphers[lane].apply(ciphertext.subspan(lane * length + start, size), parts.subspan(lane * size, size));
+        }
+        whole.add(parts);
+        auto const blocks =
+            is_v2(kind) ? sha256_of_blocks(parts, std::min(size, v2_block_bytes)) : std::vector<Digest>();
+        for (std::size_t block = 0; block < blocks.size(); ++block) {
+            hashes[block * pieces.size() / blocks.size()].blocks.push_back(blocks[block]);
+        }
+    }
+    for (auto piece = hashes.begin(); auto const& hash : whole.finish()) {
+        piece++->sha1 = hash;
+    }
+    return hashes;
+}
+
+PieceHash v1_piece_hash(Sha1Digest const& digest) {
+    PieceHash hash;
+    std::ranges::copy(digest, hash.bytes.begin());
+    return hash;
+}
+
+bool matches_torrent(HashKind kind, PieceFacts const& piece, PlainHashes const& hashes) {
+    return (is_v2(kind) ? v2_piece_hash(hashes.blocks, piece.tree_height) : v1_piece_hash(hashes.sha1)) == piece.hash;
 }
 
 } // namespace
@@ -112,29 +155,36 @@ void transform_piece(StreamKey const& key, PieceFacts const& piece, ByteView inp
 }
 
 PieceHash hash_piece(HashKind kind, std::uint8_t tree_height, ByteView plaintext) {
-    if (kind == HashKind::v1) {
-        PieceHash hash;
-        std::ranges::copy(sha1(plaintext), hash.bytes.begin());
-        return hash;
-    }
-    std::vector<Digest> level;
-    for (std::size_t start = 0; start < plaintext.size(); start += v2_block_bytes) {
-        level.push_back(sha256(plaintext.subspan(start, std::min(v2_block_bytes, plaintext.size() - start))));
-    }
-    return v2_piece_hash(std::move(level), tree_height);
+    return is_v2(kind) ? v2_piece_hash(sha256_of_blocks(plaintext, v2_block_bytes), tree_height)
+                       : v1_piece_hash(sha1(plaintext));
 }
 
-Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteView ciphertext, StreamKey const& key) {
-    Bytes scratch;
-    for (std::size_t position = 0; position < lot.pieces.size(); ++position) {
-        auto const piece = ciphertext.first(lot.pieces[position].length);
-        if (!decrypts_rightly(lot.hash_kind, lot.pieces[position], piece, key, scratch)) {
-            if (sha256(piece) != lot.ciphertext_hashes[position]) {
-                return fail("the received ciphertext was damaged here");
+Digest ciphertext_hash_of(std::vector<Digest> const& blocks) {
+    return hash_of("quid ciphertext blocks", blocks);
+}
+
+Digest hash_ciphertext(HashKind kind, ByteView ciphertext) {
+    return is_in_blocks(kind) ? ciphertext_hash_of(sha256_of_blocks(ciphertext, v2_block_bytes)) : sha256(ciphertext);
+}
+
+Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteView ciphertext, StreamKey const& key,
+                                                      std::vector<PlainHashes>* found) {
+    for (std::size_t position = 0; position < lot.pieces.size();) {
+        auto const rest = std::span(lot.pieces).subspan(position);
+        for (auto& hashes : hash_run(lot.hash_kind, rest.first(run_at(rest)), ciphertext, key)) {
+            auto const piece = ciphertext.first(lot.pieces[position].length);
+            if (!matches_torrent(lot.hash_kind, lot.pieces[position], hashes)) {
+                if (hash_ciphertext(lot.hash_kind, piece) != lot.ciphertext_hashes[position]) {
+                    return fail("the received ciphertext was damaged here");
+                }
+                return lot.evidence(position, to_bytes(piece));
             }
-            return lot.evidence(position, to_bytes(piece));
+            if (found != nullptr) {
+                found->push_back(std::move(hashes));
+            }
+            ciphertext = ciphertext.subspan(piece.size());
+            ++position;
         }
-        ciphertext = ciphertext.subspan(piece.size());
     }
     return std::nullopt;
 }
@@ -142,7 +192,7 @@ Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteV
 Result<> check_ciphertext(Manifest const& lot, ByteView ciphertext) {
     for (std::size_t position = 0; position < lot.pieces.size(); ++position) {
         auto const piece = ciphertext.first(lot.pieces[position].length);
-        if (sha256(piece) != lot.ciphertext_hashes[position]) {
+        if (hash_ciphertext(lot.hash_kind, piece) != lot.ciphertext_hashes[position]) {
             return fail("the received ciphertext was damaged here");
         }
         ciphertext = ciphertext.subspan(piece.size());
@@ -152,12 +202,12 @@ Result<> check_ciphertext(Manifest const& lot, ByteView ciphertext) {
 
 Result<Verdict> judge_piece(LotSummary const& lot, PieceEvidence const& evidence, StreamKey const& key) {
     if (evidence.ciphertext.size() != evidence.piece.length ||
-        !is_under_root(lot, evidence.position, evidence.piece, evidence.path, sha256(evidence.ciphertext))) {
+        !is_under_root(lot, evidence.position, evidence.piece, evidence.path,
+                       hash_ciphertext(lot.hash_kind, evidence.ciphertext))) {
         return fail("the piece is not in the contract's lot");
     }
-    Bytes plaintext;
-    return decrypts_rightly(lot.hash_kind, evidence.piece, evidence.ciphertext, key, plaintext) ? Verdict::right
-                                                                                                : Verdict::wrong;
+    auto const hashes = hash_run(lot.hash_kind, {&evidence.piece, 1}, evidence.ciphertext, key);
+    return matches_torrent(lot.hash_kind, evidence.piece, hashes.front()) ? Verdict::right : Verdict::wrong;
 }
 
 } // namespace quid

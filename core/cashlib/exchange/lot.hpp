@@ -19,7 +19,18 @@ constexpr std::size_t position(PieceIndex piece) {
     return static_cast<std::size_t>(piece);
 }
 
-enum class HashKind : std::uint8_t { v1, v2, last = v2 };
+/// The kind of a torrent's piece hashes, and how a lot hashes its ciphertext: each piece whole, or in blocks of 16 KiB,
+/// which can be done side by side.
+enum class HashKind : std::uint8_t { v1, v2, v1_in_blocks, v2_in_blocks, last = v2_in_blocks };
+
+constexpr bool is_v2(HashKind kind) {
+    return kind == HashKind::v2 || kind == HashKind::v2_in_blocks;
+}
+
+constexpr bool is_in_blocks(HashKind kind) {
+    return kind >= HashKind::v1_in_blocks;
+}
+
 /// A v2 hash, or a v1 hash followed by zeros.
 using PieceHash = FixedBytes<struct PieceHashTag>;
 using MerkleRoot = FixedBytes<struct MerkleRootTag>;
@@ -82,11 +93,21 @@ void transform_piece(StreamKey const& key, PieceFacts const& piece, ByteView inp
 /// The hash that a torrent would have for this plaintext.
 [[nodiscard]] PieceHash hash_piece(HashKind kind, std::uint8_t tree_height, ByteView plaintext);
 
-/// The first piece of a received lot that decrypts wrongly, if any. An error if `ciphertext` is no longer what was
-/// received, since then the sender is not to blame.
-[[nodiscard]] Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteView ciphertext,
-                                                                    StreamKey const& key);
+/// What a manifest lists for an encrypted piece.
+[[nodiscard]] Digest hash_ciphertext(HashKind kind, ByteView ciphertext);
 
+/// All that a BitTorrent engine would compute of a piece, so that it need not do so again.
+struct PlainHashes {
+    std::array<std::uint8_t, 20> sha1{};
+    /// Only of a v2 piece.
+    std::vector<Digest> blocks;
+};
+
+/// The first piece of a received lot that decrypts wrongly, if any. An error if `ciphertext` is no longer what was
+/// received, since then the sender is not to blame. `found` gets the hashes of the pieces before it.
+[[nodiscard]] Result<std::optional<PieceEvidence>> find_wrong_piece(Manifest const& lot, ByteView ciphertext,
+                                                                    StreamKey const& key,
+                                                                    std::vector<PlainHashes>* found = nullptr);
 /// Refuses ciphertext that is no longer what was received.
 [[nodiscard]] Result<> check_ciphertext(Manifest const& lot, ByteView ciphertext);
 

@@ -302,12 +302,12 @@ void Purchase::act(Instant /*now*/, FetchingKey& /*state*/) {
 void Purchase::act(Instant /*now*/, Complaining& state) {
     ask_arbiter(
         "complain to the arbiter",
-        [key = record_.signing_key, id = id(), piece = state.wrong_piece,
+        [key = record_.signing_key, id = id(), piece = state.wrong_piece, kind = terms().goods.hash_kind,
          is_old = record_.is_of_first_release()](Primitives const& with) -> DisputeRequest {
             if (is_old) {
                 return with.sign(key, first_release::Complaint{id, *piece});
             }
-            return Evidence::sign(with, key, id, EvidenceKind::complaint, *piece);
+            return Evidence::sign(with, key, id, EvidenceKind::complaint, kind, *piece);
         },
         [this](Instant now, Result<DisputeAnswer> const& answer) {
             if (is_answer<ClaimVoided>(answer)) {

@@ -87,12 +87,12 @@ void Sale::show_piece(std::uint32_t position) {
         }
         ask_arbiter(
             task,
-            [key = record_.signing_key, id = id(), piece = std::move(*evidence),
+            [key = record_.signing_key, id = id(), piece = std::move(*evidence), kind = terms().goods.hash_kind,
              is_old = record_.is_of_first_release()](Primitives const& with) -> DisputeRequest {
                 if (is_old) {
                     return with.sign(key, first_release::ShowPiece{id, piece});
                 }
-                return Evidence::sign(with, key, id, EvidenceKind::drawn_piece, piece);
+                return Evidence::sign(with, key, id, EvidenceKind::drawn_piece, kind, piece);
             },
             std::bind_front(&Sale::progress_reported, this), Lane::evidence);
     };
@@ -122,13 +122,13 @@ void Sale::act(Instant /*now*/, Collecting& state) {
     if (auto const wanted = std::exchange(state.wanted, std::nullopt)) {
         return show_piece(*wanted);
     }
-    auto request = [key = record_.signing_key, id = id(), piece = state.wrong_piece,
+    auto request = [key = record_.signing_key, id = id(), piece = state.wrong_piece, lot = terms().return_goods,
                     is_old = record_.is_of_first_release()](Primitives const& with) -> DisputeRequest {
         if (is_old) {
             return with.sign(key, first_release::CollectAward{id, piece ? std::optional(*piece) : std::nullopt});
         }
         if (piece) {
-            return Evidence::sign(with, key, id, EvidenceKind::wrong_return, *piece);
+            return Evidence::sign(with, key, id, EvidenceKind::wrong_return, lot.value().hash_kind, *piece);
         }
         return with.sign(key, Collect{id});
     };

@@ -117,7 +117,7 @@ Stock Buyer::pace_coins(Instant now, Stock fewest, Stock const& ample, std::size
 }
 
 Buyer::Outcome<> Buyer::choose_coins(Instant now, Credentials const& member, Want const& want, TradeKind kind,
-                                     bool may_make_change, Reservation& reservation) {
+                                     ChangeWish const& change, Reservation& reservation) {
     auto const largest = count(member.charter.current().largest_denomination);
     auto const fewest_possible =
         count(want.amount) / largest + std::popcount(static_cast<std::uint64_t>(count(want.amount) % largest));
@@ -138,11 +138,11 @@ Buyer::Outcome<> Buyer::choose_coins(Instant now, Credentials const& member, Wan
         chosen = chosen ? chosen : select_coins(*stock, want.amount, want.most_coins);
     }
     // With too few tickets, a seller could have us withdraw a rare coin that marks the account.
-    if (!chosen && may_make_change && want.most_coins >= most_coins_for(want.amount)) {
+    if (!chosen && change.is_allowed && want.most_coins >= most_coins_for(want.amount)) {
         auto const shortage = ask_for_coins(context_, now, member, want, holdings);
         return shortage == Shortage::preparing ? wait_for_bank() : tl::unexpected(shortage);
     }
-    if (chosen && kind == TradeKind::buy) {
+    if (chosen && kind == TradeKind::buy && !change.spares_proofs) {
         chosen = pace_coins(now, std::move(*chosen), ample, want.most_coins);
     }
     auto const coins = holdings.next(chosen.value_or(Stock()), reserved);
@@ -197,8 +197,8 @@ tl::expected<OwnSetup, Shortage> Buyer::make_setup(Instant now, SessionId const&
     Reservation reservation(context_);
     if (amount > Credits{}) {
         QUID_CHECK(check_lease(now, date, parameters.windows));
-        QUID_CHECK(choose_coins(now, *member, {amount, book->tickets.size(), change.ahead}, memo.kind,
-                                change.is_allowed, reservation));
+        QUID_CHECK(
+            choose_coins(now, *member, {amount, book->tickets.size(), change.ahead}, memo.kind, change, reservation));
     }
 
     auto& scheme = context_.scheme;

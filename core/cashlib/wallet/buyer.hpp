@@ -26,7 +26,7 @@ private:
     /// Refuses a date by which another copy of the wallet may have returned our coins.
     Outcome<> check_lease(Instant now, Instant date, DisputeWindows const& windows);
     Outcome<> choose_coins(Instant now, Credentials const& member, Want const& want, TradeKind kind,
-                           bool may_make_change, Reservation& reservation);
+                           ChangeWish const& change, Reservation& reservation);
     /// Pays with smaller coins than `fewest`, if there has been time for their proofs.
     [[nodiscard]] Stock pace_coins(Instant now, Stock fewest, Stock const& ample, std::size_t tickets);
     /// Stores the setup, unless one of its coins has been taken meanwhile.

@@ -177,7 +177,27 @@ std::optional<AccessError> FileAccess::read(int piece, int offset, std::span<cha
     });
 }
 
+bool FileAccess::is_ours_alone(int piece, int offset, std::size_t size) const {
+    return std::ranges::all_of(slices_of(layout_, piece, offset, size), [&](lt::file_slice const& slice) {
+        auto const holding = owner_->holding(static_cast<int>(slice.file_index));
+        // Opening a file for writing may still lessen its claim.
+        return !holding || (holding->claim == Claim::created && holding->is_being_written);
+    });
+}
+
+/// Elsewhere, each block is compared with what is there, and remembered.
 std::optional<AccessError> FileAccess::write(int piece, int offset, std::span<char const> data) {
+    while (data.size() > lt::default_block_size && !is_ours_alone(piece, offset, data.size())) {
+        if (auto const error = write_at_once(piece, offset, data.first(lt::default_block_size))) {
+            return error;
+        }
+        offset += lt::default_block_size;
+        data = data.subspan(lt::default_block_size);
+    }
+    return write_at_once(piece, offset, data);
+}
+
+std::optional<AccessError> FileAccess::write_at_once(int piece, int offset, std::span<char const> data) {
     int file = 0;
     return guarded(file, [&] {
         std::size_t const blocks_per_piece = (layout_.info->piece_length() - 1) / lt::default_block_size + 1;

@@ -62,7 +62,7 @@ public:
     void end() { has_ended_ = true; }
 
     [[nodiscard]] std::optional<AccessError> read(int piece, int offset, std::span<char> buffer);
-    /// One block.
+    /// Whole blocks, of which the last may be short.
     [[nodiscard]] std::optional<AccessError> write(int piece, int offset, std::span<char const> data);
 
     // The jobs of these must run alone.
@@ -90,6 +90,9 @@ private:
 
     void create(int file);
     [[nodiscard]] std::int64_t make_room_in_parts(int piece);
+    /// Whether nothing but files of our own making lies there, or will.
+    [[nodiscard]] bool is_ours_alone(int piece, int offset, std::size_t size) const;
+    [[nodiscard]] std::optional<AccessError> write_at_once(int piece, int offset, std::span<char const> data);
     void write_to(int file, std::int64_t offset, std::span<char const> data, bool is_own_block);
     void take_stamps(std::set<int> const& files);
 

@@ -1,6 +1,6 @@
 #include "quid/daemon/node/files/libtorrent_disk.hpp"
 
-#include "quid/daemon/node/files/access.hpp"
+#include "quid/daemon/node/files/piece_jobs.hpp"
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/post.hpp>
@@ -8,6 +8,7 @@
 #include <libtorrent/disk_observer.hpp>
 #include <libtorrent/hasher.hpp>
 #include <libtorrent/peer_request.hpp>
+#include <libtorrent/torrent_handle.hpp>
 #include <libtorrent/torrent_info.hpp>
 #include <libtorrent/torrent_status.hpp>
 
@@ -16,7 +17,6 @@ namespace {
 
 /// Past this, a torrent's peers are not read from until half of it is written.
 constexpr int most_unwritten_bytes = 4 << 20;
-constexpr int hashing_step = 16 * lt::default_block_size;
 
 lt::storage_error storage_error_of(std::optional<AccessError> const& error, FileAccess const* files,
                                    lt::operation_t operation) {
@@ -30,34 +30,35 @@ lt::storage_error storage_error_of(std::optional<AccessError> const& error, File
     return {code, in_parts ? lt::torrent_status::error_file_partfile : lt::file_index_t(error->file), operation};
 }
 
-/// `blocks` gets the v2 hash of each block.
-std::optional<AccessError> hash_piece(FileAccess& files, lt::piece_index_t piece, lt::sha1_hash* whole,
-                                      lt::span<lt::sha256_hash> blocks) {
-    auto const& sizes = files.layout().info->orig_files();
-    int const unpadded = blocks.empty() ? 0 : sizes.piece_size2(piece);
-    int const size = whole != nullptr ? sizes.piece_size(piece) : unpadded;
-    thread_local std::vector<char> buffer(hashing_step);
-    lt::hasher hasher;
-    for (int start = 0; start < size; start += hashing_step) {
-        int const length = std::min(hashing_step, size - start);
-        if (auto const error = files.read(static_cast<int>(piece), start, std::span(buffer).first(length))) {
-            return error;
-        }
-        if (whole != nullptr) {
-            hasher.update(buffer.data(), length);
-        }
-        for (int at = start; at < std::min(start + length, unpadded); at += lt::default_block_size) {
-            blocks[at / lt::default_block_size] =
-                lt::hasher256(&buffer[at - start], std::min(lt::default_block_size, unpadded - at)).final();
-        }
-    }
-    if (whole != nullptr) {
-        *whole = hasher.final();
-    }
-    return std::nullopt;
-}
-
 } // namespace
+
+/// libtorrent's request for the hashes of a piece.
+struct HashRequest {
+    WantedHashes wanted;
+    bool is_full_check = false;
+    std::function<void(lt::piece_index_t, lt::sha1_hash const&, lt::storage_error const&)> handler;
+
+    std::optional<AccessError> read(FileAccess& files) {
+        auto error = hash_from_files(files, wanted);
+        // A paid piece that was never written is simply wrong. Only a full check knows what to do with ENOENT.
+        if (error && error->number == ENOENT && !is_full_check) {
+            std::ranges::fill(wanted.blocks, lt::sha256_hash::max());
+            error.reset();
+        }
+        return error;
+    }
+
+    void answer(lt::storage_error const& error) {
+        std::exchange(handler, nullptr)(lt::piece_index_t(wanted.piece), wanted.whole.value_or(lt::sha1_hash()), error);
+    }
+};
+
+/// What libtorrent asks of the disk within one `add_piece`.
+struct Addition {
+    std::vector<std::function<void(lt::storage_error const&)>> on_blocks_written;
+    std::optional<HashRequest> hashing;
+    lt::storage_error hashing_error;
+};
 
 /// Runs on libtorrent's network thread, where each handler is called and destroyed too.
 class LibtorrentDisk::Backend final : public lt::disk_interface {
@@ -75,6 +76,54 @@ public:
                 check(entry.mapped(), pieces, std::exchange(storage.first_check, nullptr));
             }
         }
+    }
+
+    void read_piece(std::shared_ptr<FileAccess> const& files, int piece, std::span<char> buffer,
+                    std::function<void()> use, std::function<void()> done) {
+        run(
+            files, JobKind::read, lt::operation_t::file_read,
+            [piece, buffer, use = std::move(use)](FileAccess& access) {
+                auto const error = access.read(piece, 0, buffer);
+                if (!error) {
+                    use();
+                }
+                return error;
+            },
+            [done = std::move(done)](lt::storage_error const&) { done(); });
+    }
+
+    /// libtorrent takes the piece block by block, and here all its requests become one job.
+    void add_piece(lt::torrent_handle const& torrent, std::shared_ptr<FileAccess> const& files,
+                   p2p::PieceFiles::Checked piece) {
+        auto const addition = addition_ = std::make_shared<Addition>();
+        try {
+            // It only passes the data on, to `async_write`.
+            torrent.add_piece(lt::piece_index_t(static_cast<int>(piece.facts.index)), as_text(piece.ciphertext).data());
+        } catch (lt::system_error const&) { // NOLINT(bugprone-empty-catch): the torrent has just left the session.
+        }
+        addition_.reset();
+        if (addition->on_blocks_written.empty()) {
+            return;
+        }
+        run(
+            files, JobKind::write, lt::operation_t::file_write,
+            [addition, piece = std::move(piece)](FileAccess& access) {
+                auto const error = decrypt_into_files(access, piece);
+                if (auto& hashing = addition->hashing;
+                    hashing && (error || !take_known_hashes(access.layout(), piece, hashing->wanted))) {
+                    addition->hashing_error =
+                        storage_error_of(hashing->read(access), &access, lt::operation_t::file_read);
+                }
+                return error;
+            },
+            [addition](lt::storage_error const& error) {
+                for (auto const& handler : std::exchange(addition->on_blocks_written, {})) {
+                    handler(error);
+                }
+                if (addition->hashing) {
+                    addition->hashing->answer(addition->hashing_error);
+                }
+            });
     }
 
     lt::storage_holder new_torrent(lt::storage_params const& params, std::shared_ptr<void> const&) override {
@@ -124,6 +173,10 @@ public:
     bool async_write(lt::storage_index_t index, lt::peer_request const& request, char const* data,
                      std::shared_ptr<lt::disk_observer> observer, std::function<void(lt::storage_error const&)> handler,
                      lt::disk_job_flags_t /*flags*/) override {
+        if (addition_) {
+            addition_->on_blocks_written.push_back(std::move(handler));
+            return false;
+        }
         run(
             index, JobKind::write, lt::operation_t::file_write,
             [request, bytes = std::string(data, request.length)](FileAccess& files) {
@@ -149,19 +202,20 @@ public:
         lt::storage_index_t index, lt::piece_index_t piece, lt::span<lt::sha256_hash> blocks,
         lt::disk_job_flags_t flags,
         std::function<void(lt::piece_index_t, lt::sha1_hash const&, lt::storage_error const&)> handler) override {
-        auto const hash = std::make_shared<lt::sha1_hash>();
+        HashRequest asked{{static_cast<int>(piece),
+                           flags & v1_hash ? std::optional(lt::sha1_hash()) : std::nullopt,
+                           {blocks.data(), static_cast<std::size_t>(blocks.size())}},
+                          static_cast<bool>(flags & volatile_read),
+                          std::move(handler)};
+        if (addition_) {
+            addition_->hashing = std::move(asked);
+            return;
+        }
+        auto const request = std::make_shared<HashRequest>(std::move(asked));
         run(
             index, JobKind::read, lt::operation_t::file_read,
-            [=](FileAccess& files) {
-                auto error = hash_piece(files, piece, flags & v1_hash ? hash.get() : nullptr, blocks);
-                // A paid piece that was never written is simply wrong. Only a full check knows what to do with ENOENT.
-                if (error && error->number == ENOENT && !(flags & volatile_read)) {
-                    std::fill(blocks.begin(), blocks.end(), lt::sha256_hash::max());
-                    error.reset();
-                }
-                return error;
-            },
-            [=, handler = std::move(handler)](lt::storage_error const& error) { handler(piece, *hash, error); });
+            [request](FileAccess& files) { return request->read(files); },
+            [request](lt::storage_error const& error) { request->answer(error); });
     }
 
     void async_hash2(
@@ -254,9 +308,13 @@ private:
     /// Runs `work` on the torrent's drive, and then `then` here.
     template <class Work, class Then>
     void run(lt::storage_index_t index, JobKind kind, lt::operation_t operation, Work work, Then then) {
-        // `add_piece` still writes to a torrent that is being removed.
         auto const storage = storages_.find(index);
-        auto const files = storage != storages_.end() ? storage->second.files : nullptr;
+        run(storage != storages_.end() ? storage->second.files : nullptr, kind, operation, std::move(work),
+            std::move(then));
+    }
+
+    template <class Work, class Then>
+    void run(std::shared_ptr<FileAccess> const& files, JobKind kind, lt::operation_t operation, Work work, Then then) {
         if (!files) {
             post(network, [then = std::move(then), operation] {
                 then(storage_error_of(AccessError{ECANCELED}, nullptr, operation));
@@ -316,7 +374,34 @@ private:
     std::map<lt::storage_index_t, Storage> storages_;
     std::map<lt::sha1_hash, lt::storage_index_t> awaiting_files_;
     lt::storage_index_t next_index_{0};
+    /// Set during `add_piece`.
+    std::shared_ptr<Addition> addition_;
 };
+
+class LibtorrentDisk::TradedPieces final : public p2p::PieceFiles {
+public:
+    TradedPieces(Backend& backend, std::shared_ptr<FileAccess> files) : backend_(backend), files_(std::move(files)) {}
+
+    p2p::FreshHashes& fresh_hashes() override { return *files_->fresh_hashes(); }
+
+    void read(PieceIndex piece, MutableByteView buffer, std::function<void()> use,
+              std::function<void()> done) override {
+        backend_.read_piece(files_, static_cast<int>(piece), {reinterpret_cast<char*>(buffer.data()), buffer.size()},
+                            std::move(use), std::move(done));
+    }
+
+    void add(lt::torrent_handle const& torrent, Checked piece) override {
+        backend_.add_piece(torrent, files_, std::move(piece));
+    }
+
+private:
+    Backend& backend_;
+    std::shared_ptr<FileAccess> files_;
+};
+
+std::shared_ptr<p2p::PieceFiles> LibtorrentDisk::pieces_in(std::shared_ptr<FileAccess> files) {
+    return std::make_shared<TradedPieces>(*backend_, std::move(files));
+}
 
 std::unique_ptr<lt::disk_interface> LibtorrentDisk::construct(lt::io_context& network) {
     auto backend = std::make_unique<Backend>(network);

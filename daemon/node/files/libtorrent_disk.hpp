@@ -8,6 +8,10 @@
 
 #include <memory>
 
+namespace quid::p2p {
+class PieceFiles;
+}
+
 namespace quid::node {
 
 class FileAccess;
@@ -25,8 +29,12 @@ public:
     /// still be there.
     void give_files(lt::sha1_hash const& best_hash, std::shared_ptr<FileAccess> files, Pieces pieces);
 
+    /// Trading's way to those files.
+    [[nodiscard]] std::shared_ptr<p2p::PieceFiles> pieces_in(std::shared_ptr<FileAccess> files);
+
 private:
     class Backend;
+    class TradedPieces;
     Backend* backend_ = nullptr;
 };
 

@@ -1,4 +1,5 @@
 #include "quid/daemon/node/files/piece_hashes.hpp"
+#include "quid/p2p/plugin/piece_facts.hpp"
 
 #include <libtorrent/disk_interface.hpp>
 #include <libtorrent/hasher.hpp>
@@ -7,25 +8,12 @@
 #include <bit>
 
 namespace quid::node {
-namespace {
 
-/// As in BEP 52: the leaves are the hashes of blocks, and zeros past the end.
-lt::sha256_hash tree_root(std::span<char const> data, std::size_t leaves) {
-    std::vector<lt::sha256_hash> nodes(leaves);
-    for (auto node = nodes.begin(); !data.empty(); ++node) {
-        auto const block = data.first(std::min<std::size_t>(data.size(), lt::default_block_size));
-        *node = lt::hasher256(block.data(), static_cast<int>(block.size())).final();
-        data = data.subspan(block.size());
-    }
-    for (; leaves > 1; leaves /= 2) {
-        for (std::size_t left = 0; left < leaves; left += 2) {
-            nodes[left / 2] = lt::hasher256(nodes[left]).update(nodes[left + 1]).final();
-        }
-    }
-    return nodes.front();
+lt::sha256_hash v2_hash_of(lt::file_storage const& files, lt::piece_index_t piece, std::span<char const> data) {
+    auto const unpadded = as_bytes({data.data(), static_cast<std::size_t>(files.piece_size2(piece))});
+    auto const height = p2p::tree_height_in(files, files.file_index_at_piece(piece));
+    return std::bit_cast<lt::sha256_hash>(hash_piece(HashKind::v2, height, unpadded));
 }
-
-} // namespace
 
 p2p::PieceLayer const& PieceHashes::layer_of(lt::file_index_t file) {
     auto const [entry, is_new] = layers_.try_emplace(file);
@@ -60,11 +48,7 @@ std::optional<bool> PieceHashes::is_right(int piece, std::span<char const> data)
     auto const& files = info_.orig_files();
     if (auto const file = files.file_index_at_piece(index);
         info_.v2() && !files.pad_file_at(file) && !layer_of(file).empty()) {
-        // A file of one piece has a tree just high enough for its own blocks.
-        auto const covered =
-            static_cast<std::size_t>(std::min<std::int64_t>(files.file_size(file), files.piece_length()));
-        auto const leaves = std::bit_ceil((covered + lt::default_block_size - 1) / lt::default_block_size);
-        return tree_root(data.first(files.piece_size2(index)), leaves) ==
+        return v2_hash_of(files, index, data) ==
                layer_of(file).at(piece - files.file_offset(file) / files.piece_length());
     }
     if (!info_.v1()) {

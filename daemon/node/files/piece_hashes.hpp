@@ -8,6 +8,10 @@
 
 namespace quid::node {
 
+/// `data` may go on into the padding after the piece's file.
+[[nodiscard]] lt::sha256_hash v2_hash_of(lt::file_storage const& files, lt::piece_index_t piece,
+                                         std::span<char const> data);
+
 /// Checks pieces against a torrent's hashes: those of v2 where they are known, and else those of v1.
 class PieceHashes {
 public:

@@ -137,7 +137,7 @@ bool Attachments::give_metadata(Torrent& torrent, std::string_view metadata) {
 }
 
 void Attachments::give_access(Torrent& torrent, LibtorrentDisk::Pieces pieces) {
-    engine_->trading().rely_on(torrent.record.key, torrent.files.access->fresh_hashes());
+    engine_->trading().give_files(torrent.record.key, disk_.pieces_in(torrent.files.access));
     disk_.give_files(torrent.info->info_hashes().get_best(), torrent.files.access, pieces);
     torrent.resume_data.reset();
 }

@@ -240,7 +240,8 @@ void Attacker::plead(Plea plea, Deal const& deal) {
     auto const ask = [&](DisputeRequest const& request) { std::ignore = world_.ask_arbiter(request); };
     auto const show = [&](EvidenceKind kind, Trader const& sender, Manifest const& lot, StreamKey const& cipher) {
         for (std::size_t at = 0; at < lot.pieces.size(); ++at) {
-            ask(Evidence::sign(with, key, id, kind, lot.evidence(at, sender.encrypt(lot.pieces[at], cipher))));
+            ask(Evidence::sign(with, key, id, kind, lot.hash_kind,
+                               lot.evidence(at, sender.encrypt(lot.pieces[at], cipher))));
         }
     };
     if (plea == Plea::resolve || plea == Plea::claim) {
