@@ -158,6 +158,17 @@ public:
         }
         return OpenedCoin{body.serial, {body.owner.bytes}, coin.coin.terms.payee()};
     }
+    std::optional<CoinStub> stub_of(EndorsedCoin const& coin, OpenedCoin const& opened) override {
+        auto const& shape = coin.coin.terms.shape;
+        return std::holds_alternative<Endorsement>(coin.opening)
+                   ? std::optional(CoinStub{shape, opened, stamp<StubProof>(shape, opened)})
+                   : std::nullopt;
+    }
+
+    Result<> check_stub(CoinStub const& stub) override {
+        return check_stamp("the payment's stub", stub.proof, stub.shape, stub.opened);
+    }
+
     Result<AccountKey> identify(OpenedCoin const& first, OpenedCoin const& second) override {
         if (first.serial != second.serial || first.payee == second.payee) {
             return fail("the two coins are not a double spend");

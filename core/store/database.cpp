@@ -217,6 +217,34 @@ void Database::copy_table(std::string const& table, Database& target) {
     }
 }
 
+bool Database::transact_beside_others(std::set<std::int32_t> const& keys, std::function<bool()> const& work) {
+    std::scoped_lock const lock(mutex_);
+    if (depth_ > 0 || !naming_failures([&] { return driver_->begin_beside_others(keys); })) {
+        return false;
+    }
+    Transaction transaction(*this);
+    if (!work()) {
+        return false;
+    }
+    transaction.commit();
+    return true;
+}
+
+bool Database::is_beside_others() {
+    std::scoped_lock const lock(mutex_);
+    return is_beside_others_;
+}
+
+bool Database::is_in_transaction() {
+    std::scoped_lock const lock(mutex_);
+    return depth_ > 0;
+}
+
+Database::Transaction::Transaction(Database& database) : database_(database), lock_(database.mutex_), outermost_(true) {
+    ++database_.depth_;
+    database_.is_beside_others_ = true;
+}
+
 Database::Transaction::Transaction(Database& database, Access access)
     : database_(database), lock_(database.mutex_), outermost_(database.depth_ == 0) {
     if (outermost_) {
@@ -229,6 +257,7 @@ Database::Transaction::Transaction(Database& database, Access access)
 
 Database::Transaction::~Transaction() {
     --database_.depth_;
+    database_.is_beside_others_ = database_.is_beside_others_ && !outermost_;
     if (!committed_) {
         database_.driver_->roll_back(outermost_);
     }

@@ -40,6 +40,14 @@ public:
         }
     }
 
+    /// Runs `work` as one durable transaction that may overlap with others of its kind, unless they have a key in
+    /// common. The keys must cover all that it changes, and all that it relies on and such a transaction could change.
+    /// It returns whether to commit. The result is also false, and `work` has not run, where writers cannot overlap.
+    [[nodiscard]] bool transact_beside_others(std::set<std::int32_t> const& keys, std::function<bool()> const& work);
+    /// Whether this thread is in such a transaction, and whether it is in any.
+    [[nodiscard]] bool is_beside_others();
+    [[nodiscard]] bool is_in_transaction();
+
     /// Runs `work` while no other thread uses the store.
     template <class Work>
     auto exclusively(Work&& work) {
@@ -103,6 +111,8 @@ private:
     class Transaction {
     public:
         Transaction(Database& database, Access access);
+        /// For one that the driver has begun.
+        explicit Transaction(Database& database);
         Transaction(Transaction const&) = delete;
         Transaction& operator=(Transaction const&) = delete;
         ~Transaction();
@@ -133,6 +143,7 @@ private:
     std::string name_;
     Schema schema_;
     int depth_ = 0;
+    bool is_beside_others_ = false;
 };
 
 } // namespace quid::store

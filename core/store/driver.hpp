@@ -7,6 +7,7 @@
 #include "quid/store/schema.hpp"
 
 #include <functional>
+#include <set>
 
 namespace quid::store {
 
@@ -30,6 +31,9 @@ public:
     virtual void stream(char const* sql, Visitor const& visit) { run(sql, {}, visit); }
 
     virtual void begin(Access access) = 0;
+    /// Begins a write that waits only for those of `begin`, and for those with one of the same keys. False, with
+    /// nothing begun, if writers cannot overlap.
+    [[nodiscard]] virtual bool begin_beside_others(std::set<std::int32_t> const& /*keys*/) { return false; }
     virtual void commit() = 0;
     /// Undoes the transaction, or only what followed the savepoint "nested".
     virtual void roll_back(bool is_whole) noexcept = 0;

@@ -99,18 +99,18 @@ public:
     }
 
     void begin(Access access) override {
-        revive();
-        try {
-            // At this level each statement takes its own snapshot, and so sees all that the lock's last holder wrote.
-            run_script(
-                access == Access::write
-                    ? fmt::format("BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({})", lock_id_)
-                    : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-        } catch (std::runtime_error const&) {
-            roll_back(true);
-            throw;
+        begin_with(access == Access::write ? fmt::format("{} pg_advisory_xact_lock({})", begin_writing, lock_id_)
+                                           : "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+    }
+
+    bool begin_beside_others(std::set<std::int32_t> const& keys) override {
+        auto script = fmt::format("{} pg_advisory_xact_lock_shared({})", begin_writing, lock_id_);
+        // In rising order, so that no two wait for each other.
+        for (auto const key : keys) {
+            script += fmt::format("; SELECT pg_advisory_xact_lock({}, CAST({} AS INTEGER))", lock_id_, key);
         }
-        in_transaction_ = true;
+        begin_with(script);
+        return true;
     }
 
     void commit() override {
@@ -152,6 +152,20 @@ public:
     }
 
 private:
+    /// At this level each statement takes its own snapshot, and so sees all that a lock's last holder wrote.
+    static constexpr std::string_view begin_writing = "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT";
+
+    void begin_with(std::string const& script) {
+        revive();
+        try {
+            run_script(script);
+        } catch (std::runtime_error const&) {
+            roll_back(true);
+            throw;
+        }
+        in_transaction_ = true;
+    }
+
     void connect() {
         // The URL comes last, so it can override the others.
         constexpr std::array keys{"connect_timeout",  "tcp_user_timeout", "keepalives_idle",

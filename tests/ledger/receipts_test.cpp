@@ -53,6 +53,16 @@ TEST_CASE_METHOD(Stingy, "a deposit that is refused or cut without proof is the 
     }
     try_lie(Verdict::double_spent, [&](auto const&) { return Evidence(unrelated); });
     try_lie(Verdict::double_spent, [](auto const& itself) { return itself; });
+    auto const stub_of = [&](ecash::EndorsedCoin const& coin) {
+        return scheme.stub_of(coin, must(community::open_coin(scheme, other.keys.charter, coin))).value();
+    };
+    try_lie(Verdict::double_spent, stub_of);
+    try_lie(Verdict::double_spent, [&](auto const&) { return stub_of(unrelated); });
+    try_lie(Verdict::double_spent, [&](ecash::EndorsedCoin const& coin) {
+        auto redirected = stub_of(coin);
+        redirected.opened.payee.bytes[0] ^= 1U;
+        return redirected;
+    });
     try_lie(Verdict::double_spent, [](ecash::EndorsedCoin redirected) {
         redirected.coin.terms.ticket.bytes[0] ^= 1U;
         return redirected;
@@ -108,6 +118,15 @@ TEST_CASE_METHOD(Stingy, "a return that is refused without its payment is the ba
     SECTION("spent before") {}
     SECTION("with a payment of another coin") {
         evidence = [&](auto const&) { return other.payment(coins[0], other).coin; };
+    }
+    SECTION("with the stub of another coin, as it is or under this serial") {
+        evidence = [&, is_moved = GENERATE(false, true)](ecash::ReturnedCoin const& coin) {
+            auto const paid = other.payment(coins[0], other).coin;
+            auto stub = scheme.stub_of(paid, must(community::open_coin(scheme, other.keys.charter, paid))).value();
+            stub.shape = is_moved ? coin.terms.shape : stub.shape;
+            stub.opened.serial = is_moved ? coin.terms.serial : stub.opened.serial;
+            return stub;
+        };
     }
     SECTION("with the return itself") {
         evidence = [](auto const& itself) { return itself; };

@@ -193,6 +193,10 @@ Result<Credits> Bank::pay_kept(Instant now, AccountNumber account) {
     });
 }
 
+void Bank::catch_up() {
+    store_->catch_up();
+}
+
 Audit Bank::audit() {
     return store_->audit();
 }

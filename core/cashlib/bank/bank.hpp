@@ -147,6 +147,8 @@ public:
     [[nodiscard]] std::vector<KeptSummary> kept();
     /// Grants an account the value of its kept coins, and returns that.
     [[nodiscard]] Result<Credits> pay_kept(Instant now, AccountNumber account);
+    /// Brings the feed of serials up to date for other connections to the store.
+    void catch_up();
     [[nodiscard]] Audit audit();
     [[nodiscard]] Supply supply(Instant now);
 

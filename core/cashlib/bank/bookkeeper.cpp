@@ -58,16 +58,19 @@ Credits Bookkeeper::charge(AccountNumber number, Credits amount, Reach reach) {
     return amount;
 }
 
-Receipt Bookkeeper::redeem(ecash::Serial const& serial, Presentation const& presentation) {
-    auto const& shape = community::shape_of(presentation.coin);
+Receipt Bookkeeper::redeem(ecash::Serial const& serial, Presentation presentation,
+                           std::optional<ecash::CoinStub> stub) {
+    auto const shape = community::shape_of(presentation.coin);
     if (!make_room(shape)) {
         store_.keep(serial, presentation);
         return {Verdict::key_exhausted, Credits{}};
     }
     store_.add_serial(serial, shape);
-    store_.feed(community::FeedName::serials)
-        .append(encode(community::SerialEntry{ecash::short_hash(serial), shape.key, shape.denomination,
-                                              community::return_date(presentation.coin).has_value()}));
+    store_.list_serial({ecash::short_hash(serial), shape.key, shape.denomination,
+                        community::return_date(presentation.coin).has_value()});
+    if (stub) {
+        presentation.coin = std::move(*stub);
+    }
     store_.add_presentation(serial, presentation);
     pay_in(presentation.account, shape.denomination);
     return presentation.receipt;
@@ -93,7 +96,7 @@ Receipt Bookkeeper::deposit(community::Charter const& charter, AccountNumber sel
         store_.add_presentation(serial, presentation);
         pay_in(seller, presentation.receipt.paid);
     } else {
-        presentation.receipt = redeem(serial, presentation);
+        presentation.receipt = redeem(serial, presentation, scheme_.stub_of(coin.endorsed, coin.opened));
     }
     if (seller != store_.gifts().pool()) {
         EconomyStore(store_.database()).count_earning(now_, seller, presentation.receipt.paid);
@@ -103,7 +106,10 @@ Receipt Bookkeeper::deposit(community::Charter const& charter, AccountNumber sel
 
 Receipt Bookkeeper::settle_double_spend(community::Charter const& charter, Presentation const& first,
                                         CheckedCoin const& coin) {
-    auto const opened = or_throw(community::open_coin(scheme_, charter, std::get<ecash::EndorsedCoin>(first.coin)));
+    auto const* const stub = std::get_if<ecash::CoinStub>(&first.coin);
+    auto const opened =
+        stub != nullptr ? stub->opened
+                        : or_throw(community::open_coin(scheme_, charter, std::get<ecash::EndorsedCoin>(first.coin)));
     auto const key = scheme_.identify(opened, coin.opened);
     auto const spender = key ? liable_for(*key) : std::nullopt;
     if (!spender) {

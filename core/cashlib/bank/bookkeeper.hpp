@@ -48,7 +48,8 @@ private:
     /// Takes as much of `amount` as the account has, and returns that.
     Credits charge(AccountNumber number, Credits amount, Reach reach);
     /// Counts a serial against its key and lists it, or else keeps the coin. Returns the receipt.
-    Receipt redeem(ecash::Serial const& serial, Presentation const& presentation);
+    /// `stub` is stored in the coin's place.
+    Receipt redeem(ecash::Serial const& serial, Presentation presentation, std::optional<ecash::CoinStub> stub = {});
     Receipt settle_double_spend(community::Charter const& charter, Presentation const& first, CheckedCoin const& coin);
     Receipt settle_returned(community::Charter const& charter, AccountNumber seller, Presentation const& returned,
                             CheckedCoin const& coin);

@@ -94,9 +94,14 @@ constexpr char const* bank_moves = R"(
     ALTER TABLE bank_keys ADD COLUMN secret_in_log BIGINT NOT NULL DEFAULT 0;
 )";
 
-constexpr auto bank_migrations =
-    std::to_array<store::Migration>({community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves,
-                                     gap_store_schema, economy_schema, machine_store_schema, gift_store_schema});
+constexpr char const* bank_loose_ends = R"(
+    CREATE TABLE loose_totals (key_id BLOB NOT NULL, withdrawn BIGINT NOT NULL, redeemed BIGINT NOT NULL);
+    CREATE TABLE loose_serials (entry BLOB NOT NULL);
+)";
+
+constexpr auto bank_migrations = std::to_array<store::Migration>(
+    {community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves, gap_store_schema, economy_schema,
+     machine_store_schema, gift_store_schema, bank_loose_ends});
 
 } // namespace
 
@@ -265,7 +270,7 @@ void BankStore::add_purse(Instant now, AccountNumber account, IssuedPurse const&
     auto const& shape = purse.withdrawal.shape;
     database_->execute("INSERT INTO purses (account, number, time, key_id, value, issued) VALUES (?, ?, ?, ?, ?, ?)",
                        account, purse.withdrawal.number, now, shape.key, shape.value(), purse);
-    database_->execute("UPDATE bank_keys SET withdrawn = withdrawn + ? WHERE id = ?", shape.value(), shape.key);
+    count_under_key(shape.key, shape.value(), {});
     database_->execute("UPDATE machines SET withdrawn = withdrawn + ? WHERE account = ? AND number = ?", shape.value(),
                        account, machine_of_withdrawal(purse.withdrawal.number));
 }

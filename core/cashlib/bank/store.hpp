@@ -89,6 +89,11 @@ struct Debt {
     Instant since;
 };
 
+struct CoinToRedeem {
+    ecash::Serial serial;
+    ecash::PurseShape shape;
+};
+
 extern store::Schema const schema;
 
 class BankStore {
@@ -101,8 +106,33 @@ public:
     /// Transactions behave as if they ran one after another, also across processes.
     template <class Work>
     auto transact(Work&& work, store::Access access = store::Access::write) {
-        return database_->transact(std::forward<Work>(work), access);
+        return database_->exclusively([&] {
+            bool const must_gather = access == store::Access::write && !database_->is_in_transaction();
+            return database_->transact(
+                [&] {
+                    if (must_gather) {
+                        gather_loose_ends();
+                    }
+                    return work();
+                },
+                access);
+        });
     }
+    /// The same for an order that changes only its own account, and redeems only `coins`. On PostgreSQL it then waits
+    /// for no other account's. It runs alone if a debt, a gap, a known serial or a key's cap could make it reach
+    /// further.
+    template <class Work>
+    auto transact_for(AccountNumber account, std::span<CoinToRedeem const> coins, Work const& work) {
+        std::optional<decltype(work())> outcome;
+        return try_beside_others(account, coins, [&] { outcome.emplace(work()); }) ? std::move(*outcome)
+                                                                                   : transact(work);
+    }
+    /// Such orders leave the totals of keys and the feed of serials behind. Call this before reading those outside a
+    /// transaction that writes.
+    void catch_up();
+    [[nodiscard]] bool is_behind();
+    /// For a connection that must wait for no transaction. Its user has another one catch up.
+    void never_catch_up() { catches_up_ = false; }
     [[nodiscard]] community::FeedLog feed(community::FeedName name) { return {*database_, name}; }
     /// For the stores of single subjects, which share its transactions.
     [[nodiscard]] store::Database& database() { return *database_; }
@@ -157,6 +187,7 @@ public:
     void remove_passes_before(AccountNumber account, Day day);
 
     void add_serial(ecash::Serial const& serial, ecash::PurseShape const& shape);
+    void list_serial(community::SerialEntry const& entry);
     void add_presentation(ecash::Serial const& serial, Presentation const& presentation);
     /// Also that of a kept coin.
     [[nodiscard]] std::optional<Receipt> receipt(ecash::Serial const& serial, ecash::Payee const& payee);
@@ -208,6 +239,12 @@ public:
     [[nodiscard]] std::vector<ledger::Sheet> sheets(std::uint32_t number, std::uint32_t first, std::size_t limit);
 
 private:
+    [[nodiscard]] bool try_beside_others(AccountNumber account, std::span<CoinToRedeem const> coins,
+                                         std::function<void()> const& work);
+    [[nodiscard]] bool stays_within(AccountNumber account, std::span<CoinToRedeem const> coins);
+    void count_under_key(ecash::KeyId const& key, Credits withdrawn, Credits redeemed);
+    void gather_loose_ends();
+
     template <class... Args>
     std::vector<InviteSummary> find_invites(char const* condition, Args const&... args);
     template <class Key>
@@ -218,6 +255,7 @@ private:
     std::vector<Debt> find_debts(char const* condition, Args const&... args);
 
     std::unique_ptr<store::Database> database_;
+    bool catches_up_ = true;
 };
 
 } // namespace quid::bank

@@ -5,18 +5,20 @@ namespace quid::bank {
 namespace {
 
 /// The column `is_return`, which tells how to read the column `coin`.
-enum class PresentedAs : std::uint8_t { payment, first_release_return, proved_return };
+enum class PresentedAs : std::uint8_t { payment, first_release_return, proved_return, stub };
 
 } // namespace
 
 void BankStore::add_serial(ecash::Serial const& serial, ecash::PurseShape const& shape) {
     database_->execute("INSERT INTO serials (serial, key_id, value) VALUES (?, ?, ?)", serial, shape.key,
                        shape.denomination);
-    database_->execute("UPDATE bank_keys SET redeemed = redeemed + ? WHERE id = ?", shape.denomination, shape.key);
+    count_under_key(shape.key, {}, shape.denomination);
 }
 
 void BankStore::add_presentation(ecash::Serial const& serial, Presentation const& p) {
-    auto const kind = community::return_date(p.coin) ? PresentedAs::proved_return : PresentedAs::payment;
+    auto const kind = std::holds_alternative<ecash::CoinStub>(p.coin) ? PresentedAs::stub
+                      : community::return_date(p.coin)                ? PresentedAs::proved_return
+                                                                      : PresentedAs::payment;
     auto const coin = std::visit([](auto const& chosen) { return encode(chosen); }, p.coin);
     database_->execute("INSERT INTO presentations (serial, payee, account, time, is_return, verdict, paid, coin,"
                        " held_until) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -46,6 +48,8 @@ std::optional<Presentation> BankStore::find_presentation(char const* condition, 
             row.read(p.payee, p.account, p.time, p.receipt.verdict, p.receipt.paid, p.held_until);
             if (row.get<PresentedAs>(6) == PresentedAs::proved_return) {
                 p.coin = row.get<ecash::ReturnedCoin>(7);
+            } else if (row.get<PresentedAs>(6) == PresentedAs::stub) {
+                p.coin = row.get<ecash::CoinStub>(7);
             } else {
                 p.coin = row.get<ecash::EndorsedCoin>(7);
             }
@@ -58,7 +62,7 @@ std::optional<Presentation> BankStore::find_presentation(char const* condition, 
 std::optional<Presentation> BankStore::other_presentation(ecash::Serial const& serial, ecash::Payee const& payee) {
     auto any = find_presentation("serial = ? AND payee != ?", serial, payee);
     if (any && community::return_date(any->coin)) {
-        if (auto payment = find_presentation("serial = ? AND payee != ? AND is_return = 0", serial, payee)) {
+        if (auto payment = find_presentation("serial = ? AND payee != ? AND is_return IN (0, 3)", serial, payee)) {
             return payment;
         }
     }
@@ -66,7 +70,11 @@ std::optional<Presentation> BankStore::other_presentation(ecash::Serial const& s
 }
 
 Credits BankStore::room_under(ecash::KeyId const& key) {
-    return database_->find<Credits>("SELECT withdrawn - redeemed FROM bank_keys WHERE id = ?", key).value();
+    return database_
+        ->find<Credits>("SELECT CAST(withdrawn - redeemed + (SELECT COALESCE(SUM(l.withdrawn - l.redeemed), 0)"
+                        " FROM loose_totals l WHERE key_id = k.id) AS BIGINT) FROM bank_keys k WHERE id = ?",
+                        key)
+        .value();
 }
 
 void BankStore::keep(ecash::Serial const& serial, Presentation const& p) {

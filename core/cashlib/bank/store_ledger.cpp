@@ -73,6 +73,7 @@ std::vector<ledger::Sheet> BankStore::sheets(std::uint32_t number, std::uint32_t
 }
 
 Supply BankStore::supply(Instant now) {
+    catch_up();
     Supply supply;
     auto const read = [&] {
         database_->for_each(
@@ -107,7 +108,7 @@ Audit BankStore::audit() {
         " (SELECT CAST(COALESCE(SUM(balance), 0) AS BIGINT) FROM accounts),"
         " CAST((SELECT COALESCE(SUM(value), 0) FROM purses) - (SELECT COALESCE(SUM(value), 0) FROM serials)"
         " + (SELECT COALESCE(SUM(unlisted), 0) FROM recoveries) + (SELECT SUM(advanced) FROM bank_keys) AS BIGINT),"
-        " (SELECT COUNT(*) FROM presentations WHERE is_return = 0),"
+        " (SELECT COUNT(*) FROM presentations WHERE is_return IN (0, 3)),"
         " (SELECT COUNT(*) FROM presentations WHERE verdict = ?)",
         [&](store::Row const& row) {
             row.read(audit.granted, audit.balances, audit.outstanding, audit.deposits, audit.double_spends);

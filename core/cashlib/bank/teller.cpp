@@ -49,6 +49,9 @@ Reply Teller::serve(Instant now, community::FeedRequest const& request) {
     if (request.name == community::FeedName::claims) {
         return Refusal::invalid;
     }
+    if (request.name == community::FeedName::serials) {
+        store_.catch_up();
+    }
     return store_.feed(request.name).page(now, request.from, feed_key_, primitives());
 }
 
@@ -220,19 +223,19 @@ Reply Teller::serve(Instant now, Caller const& caller, Withdrawal const& withdra
         return Refusal::invalid;
     }
     auto const settled = [&] { return settled_withdrawal(now, caller.machine, withdrawal); };
-    if (auto reply = store_.transact(settled)) {
+    if (auto reply = store_.transact_for(caller.number, {}, settled)) {
         return *reply;
     }
     auto const secret = store_.key_secret(withdrawal.shape.key);
     if (!secret) {
         // The key was retired a moment ago.
-        return store_.transact(settled).value_or(Refusal::invalid);
+        return store_.transact_for(caller.number, {}, settled).value_or(Refusal::invalid);
     }
     auto const answer = scheme_.sign_purse(**key, *secret, withdrawal.shape, caller.key, withdrawal.request);
     if (!answer) {
         return Refusal::invalid;
     }
-    return store_.transact([&]() -> Reply {
+    return store_.transact_for(caller.number, {}, [&]() -> Reply {
         if (auto reply = settled()) {
             return *reply;
         }
@@ -293,7 +296,7 @@ Reply Teller::serve(Instant now, Caller const& caller, PassOrder const& order) {
     if (!answer) {
         return Refusal::invalid;
     }
-    return store_.transact([&]() -> Reply {
+    return store_.transact_for(caller.number, {}, [&]() -> Reply {
         if (store_.account(caller.number).value().key != caller.key) {
             return Refusal::replaced;
         }

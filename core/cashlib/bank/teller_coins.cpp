@@ -35,6 +35,7 @@ Reply Teller::serve(Instant now, Caller const& caller, Deposit const& deposit) {
     std::vector<Filing> filings(receipts.size());
     std::vector<std::pair<std::size_t, CheckedCoin>> fresh;
     std::vector<ecash::Scheme::KeyedCoin> unchecked;
+    std::vector<CoinToRedeem> coins;
     for (std::size_t place = 0; place < receipts.size(); ++place) {
         auto const& [endorsed, nonce] = deposit.payments[place];
         auto const& terms = endorsed.coin.terms;
@@ -56,9 +57,10 @@ Reply Teller::serve(Instant now, Caller const& caller, Deposit const& deposit) {
         }
         fresh.emplace_back(place, CheckedCoin{endorsed, *opened});
         unchecked.push_back({*known->key_for(terms), &endorsed.coin});
+        coins.push_back({opened->serial, terms.shape});
     }
     auto const verdicts = scheme_.check_coins(unchecked);
-    return store_.transact([&] {
+    return store_.transact_for(caller.number, coins, [&] {
         Bookkeeper books(store_, scheme_, now);
         for (auto verdict = verdicts.begin(); auto const& [place, coin] : fresh) {
             if (*verdict++) {
@@ -79,6 +81,7 @@ Reply Teller::serve(Instant now, Caller const& caller, Return const& returned) {
     std::vector<Filing> filings(receipts.size());
     std::vector<std::size_t> fresh;
     std::vector<ecash::Scheme::KeyedReturn> unchecked;
+    std::vector<CoinToRedeem> coins;
     for (std::size_t place = 0; place < receipts.size(); ++place) {
         auto const& coin = returned.coins[place];
         auto const key = community::key_for(*known, coin.terms);
@@ -93,10 +96,11 @@ Reply Teller::serve(Instant now, Caller const& caller, Return const& returned) {
         } else {
             fresh.push_back(place);
             unchecked.push_back({*key, &coin});
+            coins.push_back({coin.terms.serial, coin.terms.shape});
         }
     }
     auto const verdicts = scheme_.check_returns(unchecked);
-    return store_.transact([&] {
+    return store_.transact_for(caller.number, coins, [&] {
         Bookkeeper books(store_, scheme_, now);
         for (auto verdict = verdicts.begin(); auto const place : fresh) {
             if (*verdict++) {

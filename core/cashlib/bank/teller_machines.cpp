@@ -35,7 +35,7 @@ Refusal Teller::refuse_removed(Instant now, MachineId machine, MemberRequest::Or
 }
 
 Reply Teller::serve(Instant now, Caller const& caller, Visit const& visit) {
-    return store_.transact([&]() -> Reply {
+    return store_.transact_for(caller.number, {}, [&]() -> Reply {
         auto machine = store_.machines().find(caller.machine).value();
         if (machine.state != MachineState::linked) {
             return Refusal::removed;

@@ -11,6 +11,9 @@ RevocationEntry RevocationEntry::upgrade(RevocationEntryV1 old) {
 }
 
 ecash::PurseShape const& shape_of(Redemption const& redemption) {
+    if (auto const* const stub = std::get_if<ecash::CoinStub>(&redemption)) {
+        return stub->shape;
+    }
     auto const* const returned = std::get_if<ecash::ReturnedCoin>(&redemption);
     return returned ? returned->terms.shape : std::get<ecash::EndorsedCoin>(redemption).coin.terms.shape;
 }
@@ -19,8 +22,16 @@ std::optional<Instant> return_date(Redemption const& redemption) {
     if (auto const* const returned = std::get_if<ecash::ReturnedCoin>(&redemption)) {
         return returned->terms.date;
     }
-    auto const& terms = std::get<ecash::EndorsedCoin>(redemption).coin.terms;
-    return terms.is_return ? std::optional(terms.date) : std::nullopt;
+    auto const* const coin = std::get_if<ecash::EndorsedCoin>(&redemption);
+    return coin != nullptr && coin->coin.terms.is_return ? std::optional(coin->coin.terms.date) : std::nullopt;
+}
+
+std::optional<ecash::Payee> payee_of(Redemption const& redemption) {
+    if (return_date(redemption)) {
+        return std::nullopt;
+    }
+    auto const* const stub = std::get_if<ecash::CoinStub>(&redemption);
+    return stub != nullptr ? stub->opened.payee : std::get<ecash::EndorsedCoin>(redemption).coin.terms.payee();
 }
 
 Result<ecash::BankKey const*> key_for(Charter const& charter, ecash::ReturnTerms const& terms) {
@@ -42,6 +53,15 @@ Result<> check_coin(ecash::Scheme& scheme, Charter const& charter, ecash::Coin c
     return scheme.check_coin(*key, coin);
 }
 
+bool shows_payment_with(ecash::Scheme& scheme, Charter const& charter, ecash::ReturnedCoin const& coin,
+                        Redemption const& evidence) {
+    if (auto const* const stub = std::get_if<ecash::CoinStub>(&evidence)) {
+        return stub->opened.serial == coin.terms.serial && stub->shape == coin.terms.shape && scheme.check_stub(*stub);
+    }
+    auto const* const payment = std::get_if<ecash::EndorsedCoin>(&evidence);
+    return payment != nullptr && find_owner(scheme, charter, {coin, *payment});
+}
+
 Result<ecash::AccountKey> find_owner(ecash::Scheme& scheme, Charter const& charter, DoubleSpend const& evidence) {
     auto const* const coin = std::get_if<ecash::EndorsedCoin>(&evidence.first);
     auto const& later = evidence.second.coin.terms;
@@ -57,6 +77,10 @@ Result<ecash::AccountKey> find_owner(ecash::Scheme& scheme, Charter const& chart
         QUID_TRY(first, open_coin(scheme, charter, *coin));
         QUID_CHECK(check_coin(scheme, charter, coin->coin));
         return scheme.identify(first, second);
+    }
+    if (auto const* const stub = std::get_if<ecash::CoinStub>(&evidence.first)) {
+        QUID_CHECK(scheme.check_stub(*stub));
+        return scheme.identify(stub->opened, second);
     }
     auto const& returned = std::get<ecash::ReturnedCoin>(evidence.first);
     if (returned.terms.serial != second.serial || returned.terms.shape != later.shape) {

@@ -16,7 +16,7 @@ struct SerialEntry {
 };
 
 /// How a serial came to the bank.
-using Redemption = std::variant<ecash::EndorsedCoin, ecash::ReturnedCoin>;
+using Redemption = std::variant<ecash::EndorsedCoin, ecash::ReturnedCoin, ecash::CoinStub>;
 
 /// A payment with a coin that was also paid to somebody else, or returned.
 struct DoubleSpend {
@@ -62,6 +62,9 @@ struct RevocationEntry {
 /// Nothing for a payment.
 [[nodiscard]] std::optional<Instant> return_date(Redemption const& redemption);
 
+/// Nothing for a return.
+[[nodiscard]] std::optional<ecash::Payee> payee_of(Redemption const& redemption);
+
 /// The key of a returned coin. Refuses another community, and a shape that was never listed.
 [[nodiscard]] Result<ecash::BankKey const*> key_for(Charter const& charter, ecash::ReturnTerms const& terms);
 
@@ -70,6 +73,9 @@ struct RevocationEntry {
                                                   ecash::EndorsedCoin const& coin);
 [[nodiscard]] Result<> check_coin(ecash::Scheme& scheme, Charter const& charter, ecash::Coin const& coin);
 
+/// Whether the owner of a returned coin has also paid with it.
+[[nodiscard]] bool shows_payment_with(ecash::Scheme& scheme, Charter const& charter, ecash::ReturnedCoin const& coin,
+                                      Redemption const& evidence);
 /// Whose coin was used twice, which is enough for a charge. The error is transient if it needs newer parameters.
 [[nodiscard]] Result<ecash::AccountKey> find_owner(ecash::Scheme& scheme, Charter const& charter,
                                                    DoubleSpend const& evidence);

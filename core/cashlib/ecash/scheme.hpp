@@ -76,6 +76,10 @@ public:
     }
     /// Checks the endorsement, or the escrow and its release, but not the coin.
     [[nodiscard]] virtual Result<OpenedCoin> open_coin(EscrowKey const& arbiter, EndorsedCoin const& coin) = 0;
+    /// For a coin that `open_coin` has opened. A release has no stub, and neither has an endorsement of Quid 0.1.0.
+    [[nodiscard]] virtual std::optional<CoinStub> stub_of(EndorsedCoin const& coin, OpenedCoin const& opened) = 0;
+    /// That does not show that the coin is signed by the bank, only that whoever has its serial paid with it.
+    [[nodiscard]] virtual Result<> check_stub(CoinStub const& stub) = 0;
     /// The owner of a coin that was spent to two payees.
     [[nodiscard]] virtual Result<AccountKey> identify(OpenedCoin const& first, OpenedCoin const& second) = 0;
 

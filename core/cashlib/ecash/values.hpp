@@ -112,6 +112,19 @@ struct OpenedCoin {
     /// `T / g^x2`. One hides its owner; two of one serial name them.
     FixedBytes<struct SpendingTagTag, 33> tag;
     Payee payee;
+
+    static auto fields(auto& self) { return std::tie(self.serial, self.tag, self.payee); }
+};
+
+using StubProof = Opaque<struct StubProofTag>;
+
+/// What the bank keeps of a coin that it has checked: the owner's own word that it made this payment.
+struct CoinStub {
+    PurseShape shape;
+    OpenedCoin opened;
+    StubProof proof;
+
+    static auto fields(auto& self) { return std::tie(self.shape, self.opened, self.proof); }
 };
 
 using EscrowSecret = FixedSecret<struct EscrowSecretTag>;

@@ -5,7 +5,7 @@ namespace {
 
 /// A coin is returned once at most, so all returns count as one use. Call it on evidence that holds.
 ecash::Payee payee_of_use(community::Redemption const& use) {
-    return community::return_date(use) ? ecash::Payee{} : std::get<ecash::EndorsedCoin>(use).coin.terms.payee();
+    return community::payee_of(use).value_or(ecash::Payee{});
 }
 
 } // namespace

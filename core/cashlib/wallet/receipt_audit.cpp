@@ -33,13 +33,12 @@ void check_return(Context& context, bank::Return const& returned, AnsweredOrder 
     }
     for (std::size_t place = 0; place < findings.size(); ++place) {
         auto const& other = slip.outcome.evidence[place];
-        auto const* const payment = other ? std::get_if<ecash::EndorsedCoin>(&*other) : nullptr;
+        auto const payee = other ? community::payee_of(*other) : std::nullopt;
         // A return that was not paid is no ground for a charge, although it looks like one.
-        if (payment != nullptr && findings[place] == Finding::in_order &&
-            slip.outcome.receipts[place].paid == Credits{}) {
+        if (payee && findings[place] == Finding::in_order && slip.outcome.receipts[place].paid == Credits{}) {
             store.transact([&, &serial = returned.coins[place].terms.serial] {
                 std::ignore = store.add_coin_use(serial, {});
-                std::ignore = store.add_coin_use(serial, payment->coin.terms.payee());
+                std::ignore = store.add_coin_use(serial, *payee);
             });
         }
     }

@@ -49,9 +49,7 @@ struct ReceiptJudge {
             return {Finding::in_order, shape};
         }
         auto const& other = slip.outcome.evidence.at(place);
-        auto const* const payment = other ? std::get_if<ecash::EndorsedCoin>(&*other) : nullptr;
-        if ((payment != nullptr && community::find_owner(scheme, charter, {coin, *payment})) ||
-            !is_good(coin, verdict)) {
+        if ((other && community::shows_payment_with(scheme, charter, coin, *other)) || !is_good(coin, verdict)) {
             return {Finding::in_order, shape};
         }
         // A bank that was restored from a backup finds a coin invalid until it has the coin's key again.

@@ -1,4 +1,4 @@
-// The real scheme. Its methods are in issuance.cpp, passes.cpp, coins.cpp, returns.cpp and escrow.cpp.
+// The real scheme. Its methods are in issuance.cpp, passes.cpp, coins.cpp, stubs.cpp, returns.cpp and escrow.cpp.
 #pragma once
 
 #include "quid/cashlib/ecash/cl/groups.hpp"
@@ -36,6 +36,8 @@ public:
     OwnCoin make_coin(BankKey const& key, Purse const& purse, CoinTerms const& terms) override;
     std::vector<Result<>> check_coins(std::span<KeyedCoin const> coins) override;
     Result<OpenedCoin> open_coin(EscrowKey const& arbiter, EndorsedCoin const& coin) override;
+    std::optional<CoinStub> stub_of(EndorsedCoin const& coin, OpenedCoin const& opened) override;
+    Result<> check_stub(CoinStub const& stub) override;
     Result<AccountKey> identify(OpenedCoin const& first, OpenedCoin const& second) override;
     RevocationProof prove_unrevoked(OwnCoin const& coin, std::span<AccountKey const> revoked) override;
     Result<> check_unrevoked(Coin const& coin, std::span<AccountKey const> revoked,
@@ -67,6 +69,9 @@ private:
 [[nodiscard]] zkp::Values purse_inputs(KeyGroup const& key, PurseData const& purse);
 /// The coin that a run of coin.zkp made.
 [[nodiscard]] OwnCoin assemble_coin(CoinTerms const& terms, Integer const& sk, zkp::Proved const& proved);
+
+/// From the logarithms of a coin's serial and tag. Empty if one of them is zero.
+[[nodiscard]] StubProof prove_stub(CoinTerms const& terms, Integer const& alpha, Integer const& tau);
 
 /// The public inputs of give_back.zkp, and its context.
 [[nodiscard]] Result<zkp::Values> return_inputs(ReturnTerms const& terms);

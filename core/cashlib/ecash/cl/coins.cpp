@@ -76,8 +76,10 @@ zkp::Values purse_inputs(KeyGroup const& key, PurseData const& purse) {
 OwnCoin assemble_coin(CoinTerms const& terms, Integer const& sk, zkp::Proved const& proved) {
     auto const point = [&](char const* name) { return to_point(proved.values.element(name)); };
     auto const scalar = [&](char const* name) { return to_scalar(proved.values.integer(name)); };
+    auto const tau = (sk + curve().exponent(terms.payee()) * proved.values.integer("beta")).mod(curve().order());
+    auto const stub = prove_stub(terms, proved.values.integer("alpha"), tau);
     return {{terms, {encode(CoinData{point("y"), point("B"), point("S"), point("T"), proved.proof})}},
-            {encode_secret(EndorsementData{scalar("x1"), scalar("x2"), scalar("ry")})},
+            {encode_secret(EndorsementData{scalar("x1"), scalar("x2"), scalar("ry"), stub})},
             {encode_secret(OwnerData{to_scalar(sk), scalar("rB")})}};
 }
 
@@ -132,9 +134,13 @@ Result<OpenedCoin> ClScheme::open_coin(EscrowKey const& arbiter, EndorsedCoin co
     auto const* const endorsement = std::get_if<Endorsement>(&coin.opening);
     QUID_TRY(blinders, endorsement ? about("the endorsement", endorsed_blinders(points.element("y"), *endorsement))
                                    : released_blinders(arbiter, coin.coin, std::get<ReleasedEscrow>(coin.opening)));
-    return OpenedCoin{to_point<Serial>(points.element("S") / blinders.first),
-                      to_point<decltype(OpenedCoin::tag)>(points.element("T") / blinders.second),
-                      coin.coin.terms.payee()};
+    OpenedCoin const opened{to_point<Serial>(points.element("S") / blinders.first),
+                            to_point<decltype(OpenedCoin::tag)>(points.element("T") / blinders.second),
+                            coin.coin.terms.payee()};
+    if (auto const stub = stub_of(coin, opened)) {
+        QUID_CHECK(about("the endorsement", check_stub(*stub)));
+    }
+    return opened;
 }
 
 Result<AccountKey> ClScheme::identify(OpenedCoin const& first, OpenedCoin const& second) {

@@ -1,6 +1,7 @@
 // What the opaque values hold in the real scheme.
 #pragma once
 
+#include "quid/cashlib/ecash/values.hpp"
 #include "quid/zkp/program.hpp"
 
 namespace quid::ecash::cl {
@@ -87,12 +88,27 @@ struct CoinData {
     static auto fields(auto& self) { return std::tie(self.y, self.b, self.s, self.t, self.proof); }
 };
 
-struct EndorsementData {
+/// As the first release made it.
+struct EndorsementDataV1 {
     Scalar x1;
     Scalar x2;
     Scalar ry;
 
     static auto fields(auto& self) { return std::tie(self.x1, self.x2, self.ry); }
+};
+
+struct EndorsementData {
+    static constexpr FormatVersion format_version = 2;
+    using Previous = EndorsementDataV1;
+    [[nodiscard]] static EndorsementData upgrade(EndorsementDataV1 const& old) { return {old.x1, old.x2, old.ry}; }
+
+    Scalar x1;
+    Scalar x2;
+    Scalar ry;
+    /// Without one, the bank keeps the whole coin.
+    StubProof stub;
+
+    static auto fields(auto& self) { return std::tie(self.x1, self.x2, self.ry, self.stub); }
 };
 
 struct OwnerData {

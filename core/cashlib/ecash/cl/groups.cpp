@@ -52,7 +52,8 @@ Curve::Curve()
       g(group.generator(0)), h(group.generator(1)), h1(group.generator(2)), h2(group.generator(3)),
       f(group.generator(4)), account(built_in("account.zkp", programs::account, {{"G", first_generators(group, 1)}})),
       escrow(built_in("escrow.zkp", programs::escrow, {{"G", group}})),
-      release(built_in("release.zkp", programs::release, {{"G", first_generators(group, 1)}})) {}
+      release(built_in("release.zkp", programs::release, {{"G", first_generators(group, 1)}})),
+      stub(built_in("stub.zkp", programs::stub, {{"G", first_generators(group, 1)}})) {}
 
 zkp::Program Curve::unrevoked(std::size_t accounts) const {
     static zkp::ProgramCache cache;

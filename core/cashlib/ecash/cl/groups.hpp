@@ -12,7 +12,7 @@ struct Curve {
 
     zkp::Group group;
     Element g, h, h1, h2, f;
-    zkp::Program account, escrow, release;
+    zkp::Program account, escrow, release, stub;
 
     [[nodiscard]] zkp::Program unrevoked(std::size_t accounts) const;
     [[nodiscard]] Integer const& order() const { return *group.order(); }
