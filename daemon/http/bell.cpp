@@ -4,8 +4,9 @@
 
 namespace quid::http {
 
-void Bell::ring() {
+void Bell::ring(std::optional<std::string> body) {
     std::scoped_lock const lock(mutex_);
+    body_ = std::move(body);
     if (!std::exchange(has_rung_, true) && listener_) {
         listener_();
     }
@@ -17,6 +18,11 @@ void Bell::listen(std::function<void()> listener) {
     if (has_rung_ && listener_) {
         listener_();
     }
+}
+
+std::optional<std::string> Bell::take_body() {
+    std::scoped_lock const lock(mutex_);
+    return std::exchange(body_, std::nullopt);
 }
 
 } // namespace quid::http

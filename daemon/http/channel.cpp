@@ -11,6 +11,8 @@ namespace {
 
 /// Servers close idle connections. One that is reused well before then is not closed under a request.
 constexpr auto longest_idle = std::chrono::seconds(15);
+/// A channel outlives its connection by this long for the sake of its TLS session.
+constexpr std::chrono::seconds session_lifetime = std::chrono::hours(1);
 /// Tor builds a circuit before it answers.
 constexpr Duration time_for_circuit = std::chrono::seconds(60);
 constexpr std::size_t longest_answer_head = 64 << 10;
@@ -121,6 +123,10 @@ private:
         auto const patience = channel_.options_.connect_timeout + (may_be_tor ? time_for_circuit : Duration());
         set(CURLOPT_CONNECTTIMEOUT_MS, static_cast<long>(patience.count()));
         set(CURLOPT_MAXAGE_CONN, static_cast<long>(longest_idle.count()));
+        // While an answer is held back, this keeps a NAT's mapping, and shows when the server is gone.
+        set(CURLOPT_TCP_KEEPALIVE, 1L);
+        set(CURLOPT_TCP_KEEPIDLE, 30L);
+        set(CURLOPT_TCP_KEEPINTVL, 5L);
         set(CURLOPT_NOSIGNAL, 1L);
         set(CURLOPT_QUICK_EXIT, 1L); // or giving up would wait for a name lookup to end
         // Left unset, these two would come from the environment.
@@ -146,7 +152,7 @@ private:
         auto const& options = channel_.options_;
         set(CURLOPT_SSLVERSION, static_cast<long>(CURL_SSLVERSION_TLSv1_2));
         set(CURLOPT_SSL_ENABLE_ALPN, 0L);
-        set(CURLOPT_SSL_SESSIONID_CACHE, 0L); // a resumed session would tie two connections to one member
+        set(CURLOPT_SSL_SESSIONID_CACHE, options.resumes_sessions ? 1L : 0L);
         if (options.pin || options.any_key) {
             set(CURLOPT_SSL_VERIFYPEER, 0L);
             set(CURLOPT_SSL_VERIFYHOST, 0L);
@@ -317,10 +323,8 @@ private:
                 return done->data.result;
             }
             // Until the connection stands, libcurl keeps the time, and shares it among the host's addresses.
-            Duration wait = std::chrono::seconds(1);
-            if (deadline_) {
-                wait = std::min(wait, std::chrono::ceil<Duration>(*deadline_ - Clock::now()));
-            }
+            auto const wait =
+                deadline_ ? std::chrono::ceil<Duration>(*deadline_ - Clock::now()) : std::chrono::seconds(1);
             if (wait <= Duration()) {
                 return CURLE_OPERATION_TIMEDOUT;
             }
@@ -420,7 +424,8 @@ bool Channel::leads_to(Url const& url, Route const& route) const {
 }
 
 bool Channel::is_stale() const {
-    return std::chrono::steady_clock::now() - last_used_ >= longest_idle;
+    return std::chrono::steady_clock::now() - last_used_ >=
+           (options_.resumes_sessions ? session_lifetime : longest_idle);
 }
 
 } // namespace quid::http

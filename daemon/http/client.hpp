@@ -14,6 +14,8 @@ struct ClientOptions {
     std::optional<KeyPin> pin;
     /// Without a pin, accept any key: for a request that holds no secret, and whose answer is signed.
     bool any_key = false;
+    /// That makes a handshake cheaper, and shows the server that two connections are one client's.
+    bool resumes_sessions = false;
     Duration connect_timeout = std::chrono::seconds(10);
     /// For sending a request and reading all of its answer.
     Duration timeout = std::chrono::seconds(60);

@@ -124,6 +124,9 @@ void Connection::hold_answer() {
 
 void Connection::release_answer() {
     if (bell_) {
+        if (auto body = bell_->take_body()) {
+            response_.value().body = std::move(*body);
+        }
         stop_listening();
         socket_.cancel_waits();
         send_answer();

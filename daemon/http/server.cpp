@@ -60,8 +60,8 @@ Result<> Server::State::load_identity(TlsIdentity const& identity) {
     try {
         tls.emplace(asio::ssl::context::tls_server);
         SSL_CTX_set_min_proto_version(tls->native_handle(), TLS1_2_VERSION);
-        // A resumed session would tie a member's connections together, and tickets cost a part of each handshake.
-        SSL_CTX_set_num_tickets(tls->native_handle(), 0);
+        // The client decides whether its connections may be tied together. The server keeps nothing for that.
+        SSL_CTX_set_num_tickets(tls->native_handle(), 1);
         SSL_CTX_set_session_cache_mode(tls->native_handle(), SSL_SESS_CACHE_OFF);
         tls->use_certificate_chain(asio::buffer(identity.certificate));
         tls->use_private_key(asio::buffer(identity.key), asio::ssl::context::pem);

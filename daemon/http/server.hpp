@@ -56,8 +56,8 @@ struct ServerOptions {
     /// wait for one or are with a reader.
     int max_connections_per_address = 64;
     /// Connections between two requests, or whose answer is held back. There are fewer if descriptors are short.
-    std::size_t max_resting = 32'768;
-    std::size_t max_resting_per_address = 2048;
+    std::size_t max_resting = 65'536;
+    std::size_t max_resting_per_address = 4096;
     /// If set, the limits for an address hold for 127.0.0.1 and ::1 only while the server is full. All the clients of
     /// an onion service come from there.
     bool expects_local_proxy = false;

@@ -208,8 +208,10 @@ struct TorrentEngine::State {
 
     void pump(std::stop_token const& stop) {
         std::vector<lt::alert*> alerts;
+        // Any alert ends the wait.
+        std::stop_callback const on_stop(stop, [this] { session.post_session_stats(); });
         while (!stop.stop_requested()) {
-            session.wait_for_alert(std::chrono::milliseconds(100));
+            session.wait_for_alert(std::chrono::seconds(5));
             session.pop_alerts(&alerts);
             for (auto* const alert : alerts) {
                 if (auto const trouble = trouble_accepting(*alert)) {

@@ -1,6 +1,7 @@
 #include "quid/daemon/services/arbiter_desk.hpp"
 
 #include "quid/base/ticker.hpp"
+#include "quid/base/uptime.hpp"
 #include "quid/cashlib/arbiter/piece_judge.hpp"
 #include "quid/daemon/services/replies.hpp"
 
@@ -107,6 +108,18 @@ ArbiterDesk::ArbiterDesk(Stores& stores, ServerLimits const& limits, http::Route
       }) {
     time_.tick();
     ticks_ = repeat(std::chrono::seconds(1), [this] { time_.tick(); });
+}
+
+Digest ArbiterDesk::edition(arbiter::Arbiter& arbiter) {
+    // Members carry its last date forward, and refuse each other's offers if they differ by minutes.
+    constexpr Duration largest_drift = std::chrono::seconds(30);
+    auto const offset =
+        time_.now(arbiter).time_since_epoch() - std::chrono::duration_cast<Duration>(Uptime::now().time_since_epoch());
+    if (std::chrono::abs(offset - edition_offset_) > largest_drift) {
+        edition_offset_ = offset;
+        edition_time_ = time_.now(arbiter);
+    }
+    return hash_of("quid arbiter edition", arbiter.feed_length(), edition_time_, time_.is_counting());
 }
 
 http::Response ArbiterDesk::read_claims(http::Request const& request) {

@@ -16,6 +16,8 @@ public:
 
     [[nodiscard]] ArbiterTime& time() { return time_; }
 
+    /// It changes with the feed, and when the clock stops, starts or falls behind. For one thread.
+    [[nodiscard]] Digest edition(arbiter::Arbiter& arbiter);
     [[nodiscard]] http::Response read_claims(http::Request const& request);
     [[nodiscard]] http::Response settle_dispute(http::Request const& request);
     /// Refuses evidence by its header, or has it judged as it arrives. Other requests are left to `settle_dispute`.
@@ -35,6 +37,9 @@ private:
     /// Null beside a bank.
     std::unique_ptr<CommunityFollower> follower_;
     ArbiterTime time_;
+    /// The time of the last edition, less that of a steady clock.
+    Duration edition_offset_{};
+    Instant edition_time_;
     std::jthread ticks_;
 };
 

@@ -37,6 +37,11 @@ bool ArbiterTime::runs() {
     return clock_.has_value() || (is_waiting_ && obstacle_.empty());
 }
 
+bool ArbiterTime::is_counting() {
+    std::scoped_lock const lock(mutex_);
+    return clock_.has_value();
+}
+
 void ArbiterTime::tick() {
     try {
         stores_.use([this](OpenStores const& open) {

@@ -20,6 +20,7 @@ public:
     /// Also true while it only waits for the wallets, which needs no operator.
     [[nodiscard]] bool runs();
 
+    [[nodiscard]] bool is_counting();
     /// Call it every second, from one thread.
     void tick();
     /// For a store that has failed. The time since the last write does not count, since the store may have been failing

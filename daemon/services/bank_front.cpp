@@ -8,12 +8,34 @@ Result<std::unique_ptr<BankFront>> BankFront::open(store::Place const& place) {
     QUID_TRY(database, store::Database::open(place, bank::schema, store::IfMissing::refuse, store::Checking::none));
     auto owned = std::make_unique<bank::BankStore>(std::move(database));
     auto& store = *owned;
+    store.never_catch_up();
     QUID_TRY(bank, bank::Bank::open(std::move(owned), ecash::cl_scheme()));
     return std::unique_ptr<BankFront>(new BankFront(std::move(bank), store));
 }
 
+bool BankFront::is_behind() {
+    return store_.is_behind();
+}
+
 std::uint64_t BankFront::feed_length(community::FeedName name) {
     return store_.feed(name).end().length;
+}
+
+community::FeedPosition BankFront::serials_at(std::uint64_t length) {
+    return store_.feed(community::FeedName::serials).position(length);
+}
+
+community::FeedPage BankFront::serials_up_to(community::FeedPosition const& end, std::uint64_t entries) {
+    constexpr auto name = community::FeedName::serials;
+    community::FeedPage page{{}, sign(feed_key(), community::FeedHead{name, end})};
+    store_.feed(name).read(end.length - entries, end.length,
+                           [&](ByteView entry) { page.entries.push_back(to_bytes(entry)); });
+    return page;
+}
+
+Digest BankFront::edition() {
+    return hash_of("quid bank edition", bank_->parameters().version,
+                   store_.feed(community::FeedName::revocations).end(), store_.gaps().newest());
 }
 
 SigningKey BankFront::feed_key() {

@@ -11,7 +11,15 @@ public:
     [[nodiscard]] static Result<std::unique_ptr<BankFront>> open(store::Place const& place);
 
     [[nodiscard]] Bytes answer(Instant now, ByteView request) { return bank_->answer(now, request); }
+    /// Then a bank must catch up before the feed of serials is read here, and that may have to wait.
+    [[nodiscard]] bool is_behind();
     [[nodiscard]] std::uint64_t feed_length(community::FeedName name);
+    /// The end of the feed of serials, or its position at `length` if that comes first.
+    [[nodiscard]] community::FeedPosition serials_at(std::uint64_t length);
+    /// The last so many entries before a position, under a head with no date.
+    [[nodiscard]] community::FeedPage serials_up_to(community::FeedPosition const& end, std::uint64_t entries);
+    /// It changes with the parameters, the revocations and the gaps.
+    [[nodiscard]] Digest edition();
     [[nodiscard]] SigningKey feed_key();
     /// As a `community::ParametersSource`.
     [[nodiscard]] std::vector<Signed<community::Parameters>> parameters_after(std::uint32_t version);

@@ -16,6 +16,15 @@ bool is_dispute(http::Request const& request) {
     return request.target.ends_with(dispute_path);
 }
 
+bool reads_serials(http::Request const& request) {
+    if (request.target.ends_with(reading_path) || request.body.size() > longest_public_read) {
+        return request.target.ends_with(reading_path);
+    }
+    auto const asked = decode<bank::Request>(as_bytes(request.body));
+    auto const* const read = asked ? std::get_if<community::FeedRequest>(&*asked) : nullptr;
+    return read != nullptr && read->name == community::FeedName::serials;
+}
+
 bool is_for_arbiter(http::Request const& request) {
     return is_dispute(request) || request.target.ends_with(claims_path);
 }
@@ -26,7 +35,21 @@ CommunityServer::CommunityServer(ServerFolder const& folder, OpenStores stores, 
                                  http::Route const& route_to_bank)
     : stores_(folder, std::move(stores)), health_(stores_, limits.health_interval),
       arbiter_(folder.has_arbiter() ? std::make_unique<ArbiterDesk>(stores_, limits, route_to_bank) : nullptr),
-      catalogue_(folder.has_bank() ? std::make_unique<CatalogueDesk>(stores_, limits.health_interval) : nullptr) {}
+      catalogue_(folder.has_bank() ? std::make_unique<CatalogueDesk>(stores_, limits.health_interval) : nullptr),
+      news_ticks_(repeat(Duration(250), [this] { news_.tick(std::chrono::steady_clock::now(), editions()); })) {}
+
+Editions CommunityServer::editions() {
+    auto const follow = [&](std::optional<Digest>& edition, auto const& find) {
+        edition = attempt([&] { return Result<Digest>(stores_.use(find)); }).value_or(edition.value_or(Digest()));
+    };
+    if (stores_.folder().has_bank()) {
+        follow(last_editions_.bank, [](OpenStores const& open) { return open.bank_front->edition(); });
+    }
+    if (arbiter_) {
+        follow(last_editions_.arbiter, [&](OpenStores const& open) { return arbiter_->edition(*open.arbiter); });
+    }
+    return last_editions_;
+}
 
 template <class Work>
 auto CommunityServer::watching(Work const& work) -> decltype(work()) {
@@ -47,7 +70,7 @@ Result<std::unique_ptr<CommunityServer>> CommunityServer::start(ServerFolder con
                                                                 http::Endpoint const& listen,
                                                                 ServerLimits const& limits,
                                                                 http::Route const& route_to_bank) {
-    QUID_TRY(stores, folder.open_stores());
+    QUID_TRY(stores, folder.open_stores_to_serve());
     std::unique_ptr<CommunityServer> made(new CommunityServer(folder, std::move(stores), limits, route_to_bank));
     auto& self = *made;
     if (folder.has_bank()) {
@@ -116,6 +139,9 @@ std::optional<std::size_t> CommunityServer::longest_body(std::string_view target
     if (stores_.folder().has_bank() && target.ends_with(bank_path)) {
         return bank::max_request_bytes;
     }
+    if (target.ends_with(news_path) || (stores_.folder().has_bank() && target.ends_with(reading_path))) {
+        return longest_feed_request;
+    }
     if (tracker_ && target.ends_with(tracker::request_path)) {
         return tracker::max_request_bytes;
     }
@@ -132,14 +158,15 @@ std::optional<std::size_t> CommunityServer::longest_body(std::string_view target
 }
 
 std::optional<http::Response> CommunityServer::screen(http::Request const& request) {
-    bool const asks_health = request.method == "GET" && request.target == health_path;
-    auto const longest = asks_health ? 0 : longest_body(request.target);
-    if (!longest || (request.method != "POST" && !asks_health)) {
+    bool const is_get = request.method == "GET" && (request.target == health_path ||
+                                                    (stores_.folder().has_bank() && page_named_in(request.target)));
+    auto const longest = is_get ? 0 : longest_body(request.target);
+    if (!longest || (request.method != "POST" && !is_get)) {
         return http::plain_text(404, "this server belongs to a Quid community, and has no pages");
     }
     auto const stated = http::header(request.headers, "Content-Length");
     auto const length =
-        parse_integer(asks_health && stated.empty() ? "0" : stated, 0, std::numeric_limits<std::int64_t>::max());
+        parse_integer(is_get && stated.empty() ? "0" : stated, 0, std::numeric_limits<std::int64_t>::max());
     if (!length || !http::header(request.headers, "Transfer-Encoding").empty()) {
         return http::plain_text(411, "a request must state its length");
     }
@@ -159,8 +186,17 @@ std::string CommunityServer::party_of(http::Request const& request) {
     if (request.target.ends_with(catalogue_path)) {
         return catalogue_->party_of(request);
     }
+    if (request.target.ends_with(news_path)) {
+        return {};
+    }
+    if (auto const page = request.method == "GET" ? page_named_in(request.target) : std::nullopt) {
+        return reading_room_.has_page(*page) ? "" : std::string(party_of_late_readers);
+    }
     auto const body = as_bytes(request.body);
     return stores_.use([&](OpenStores const& open) {
+        if (request.target.ends_with(reading_path)) {
+            return party_at_reading(*open.bank_front, body);
+        }
         if (request.target.ends_with(claims_path)) {
             return party_at_claims_feed(*open.arbiter, body);
         }
@@ -184,7 +220,15 @@ http::Response CommunityServer::answer(http::Request const& request) {
     if (request.target.ends_with(catalogue_path)) {
         return catalogue_->answer(request);
     }
-    if (bank::is_too_old(as_bytes(request.body))) {
+    if (request.target.ends_with(news_path)) {
+        auto const wish = decode<NewsWish>(as_bytes(request.body));
+        return wish ? news_.answer(*wish) : http::plain_text(400, wish.error().message);
+    }
+    return answer_for_bank(request);
+}
+
+http::Response CommunityServer::answer_for_bank(http::Request const& request) {
+    if (request.target.ends_with(bank_path) && bank::is_too_old(as_bytes(request.body))) {
         return http::plain_text(status_member_too_old, "this bank no longer serves Quid 0.1.0: upgrade Quid");
     }
     // The store stays locked for longer than a request may wait.
@@ -193,8 +237,19 @@ http::Response CommunityServer::answer(http::Request const& request) {
     }
     return stores_.use([&](OpenStores const& open) {
         auto const body = as_bytes(request.body);
+        if (auto const page = request.method == "GET" ? page_named_in(request.target) : std::nullopt) {
+            return reading_room_.page(*open.bank_front, *page);
+        }
+        if (reads_serials(request) && open.bank_front->is_behind()) {
+            open.teller().catch_up();
+        }
+        if (request.target.ends_with(reading_path)) {
+            auto const from = decode<wallet::Bookmarks>(body);
+            return from ? binary_response(encode(ReadingRoom::read(*open.bank_front, wall_clock(), *from)))
+                        : http::plain_text(400, from.error().message);
+        }
         return binary_response(body.size() <= longest_public_read ? open.bank_front->answer(wall_clock(), body)
-                                                                  : open.bank->answer(wall_clock(), body));
+                                                                  : open.teller().answer(wall_clock(), body));
     });
 }
 

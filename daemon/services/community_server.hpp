@@ -3,6 +3,8 @@
 #include "quid/daemon/services/arbiter_desk.hpp"
 #include "quid/daemon/services/backups.hpp"
 #include "quid/daemon/services/catalogue_desk.hpp"
+#include "quid/daemon/services/news_desk.hpp"
+#include "quid/daemon/services/reading_room.hpp"
 #include "quid/daemon/services/server_health.hpp"
 #include "quid/daemon/services/server_status.hpp"
 #include "quid/daemon/services/stores.hpp"
@@ -39,7 +41,10 @@ private:
     auto watching(Work const& work) -> decltype(work());
     void count(http::Response const& response);
     http::Response answer(http::Request const& request);
+    http::Response answer_for_bank(http::Request const& request);
     http::Response health();
+    /// A part whose store fails keeps its edition.
+    [[nodiscard]] Editions editions();
 
     Stores stores_;
     RequestCounts counts_;
@@ -51,6 +56,10 @@ private:
     /// Null without a bank.
     std::unique_ptr<CatalogueDesk> catalogue_;
     std::unique_ptr<TrackerDesk> tracker_;
+    ReadingRoom reading_room_;
+    Editions last_editions_;
+    NewsDesk news_{editions()};
+    std::jthread news_ticks_;
     std::unique_ptr<http::Server> server_;
     std::unique_ptr<http::Server> metrics_server_;
 };

@@ -7,6 +7,8 @@
 #include "quid/daemon/catalogue/messages.hpp"
 #include "quid/daemon/services/wire.hpp"
 
+#include <ranges>
+
 namespace quid::services {
 namespace {
 
@@ -35,22 +37,99 @@ Result<Bytes> read_server_response(std::string const& server, std::string_view p
     return to_bytes(as_bytes(response->body));
 }
 
+/// The reply with only the last so many entries of its page.
+std::optional<Bytes> end_of_page(ByteView reply, std::uint64_t entries) {
+    auto decoded = decode<bank::Reply>(reply);
+    auto* const page = decoded ? std::get_if<community::FeedPage>(&*decoded) : nullptr;
+    if (page == nullptr || entries > page->entries.size()) {
+        return std::nullopt;
+    }
+    page->entries.erase(page->entries.begin(), page->entries.end() - static_cast<std::ptrdiff_t>(entries));
+    return encode(*decoded);
+}
+
 } // namespace
 
 ServerLinks::ServerLinks(http::RouteSource route)
     : route_(std::move(route)), circuit_password_(to_hex(random_value<FixedBytes<struct CircuitTag, 16>>())) {}
 
+Result<http::Response> ServerLinks::send(http::Client& client, std::string const& server, std::string_view path,
+                                         std::optional<std::string> body) const {
+    QUID_TRY(url, http::Url::parse(server));
+    if (http::is_onion(url.endpoint.host) && !route_for({}).proxy) {
+        return fail("{} can be reached only through Tor: give its address, such as socks5://127.0.0.1:9050, as the "
+                    "daemon's setting bank-proxy, or as --proxy to a command that has it",
+                    url.endpoint.host);
+    }
+    return body ? client.post(url / path, std::move(*body)) : client.get(url / path);
+}
+
 Result<Bytes> ServerLinks::post(http::Client& client, std::string const& server, std::string_view path,
                                 std::string body) const {
-    auto const send = [&](http::Url const& url) -> Result<http::Response> {
-        if (http::is_onion(url.endpoint.host) && !route_for({}).proxy) {
-            return fail("{} can be reached only through Tor: give its address, such as socks5://127.0.0.1:9050, as the "
-                        "daemon's setting bank-proxy, or as --proxy to a command that has it",
-                        url.endpoint.host);
+    return read_server_response(server, path, send(client, server, path, std::move(body)));
+}
+
+template <class Work>
+auto ServerLinks::anonymously(http::ClientOptions options, Work const& work) {
+    // Declared first, so that the client goes outside the lock: a name lookup may hold that up.
+    std::list<http::Client> done;
+    std::unique_lock lock(mutex_);
+    auto const client = anonymous_connections_.emplace(anonymous_connections_.end(), std::move(options));
+    if (cancelled_) {
+        client->cancel();
+    }
+    lock.unlock();
+    auto reply = work(*client);
+    lock.lock();
+    done.splice(done.end(), anonymous_connections_, client);
+    return reply;
+}
+
+Result<wallet::Answers> ServerLinks::read_ahead(community::Server const& bank, wallet::Bookmarks const& from) {
+    using community::FeedName;
+    return anonymously(options_for("reads", bank.pin, 0), [&](http::Client& client) -> Result<wallet::Answers> {
+        wallet::Answers answers;
+        auto const response = send(client, bank.url, reading_path, std::string(as_text(encode(from))));
+        // The wallet then asks for each part, and so learns what is wrong.
+        if (response && response->status != 200) {
+            return answers;
         }
-        return client.post(url / path, std::move(body));
-    };
-    return read_server_response(server, path, http::Url::parse(server).and_then(send));
+        QUID_TRY(bytes, read_server_response(bank.url, reading_path, response));
+        auto reading = decode<Reading>(bytes);
+        if (!reading) {
+            return answers;
+        }
+        auto const answer = [&](bank::Request const& request, Bytes reply) {
+            answers[encode(request)] = std::move(reply);
+        };
+        answer(bank::ParametersRequest{from.parameters_version}, std::move(reading->parameters));
+        answer(community::FeedRequest{FeedName::revocations, from.revocations}, std::move(reading->revocations));
+        auto position = from.serials;
+        for (auto const& end : reading->full_pages) {
+            auto const page = read_server_response(bank.url, serials_path, send(client, bank.url, page_path(end), {}));
+            auto const rest = page ? end_of_page(*page, end.length - position) : std::nullopt;
+            // The wallet keeps what has come, and asks for the rest.
+            if (!rest) {
+                return answers;
+            }
+            answer(community::FeedRequest{FeedName::serials, std::exchange(position, end.length)}, *rest);
+        }
+        answer(community::FeedRequest{FeedName::serials, position}, std::move(reading->serials));
+        return answers;
+    });
+}
+
+Result<Editions> ServerLinks::await_news(community::Server const& server, Editions const& known) {
+    auto options = options_for("news", server.pin, 0);
+    options.timeout += longest_wait_for_news;
+    std::unique_lock lock(mutex_);
+    auto& client = news_connections_.try_emplace(server.pin, std::move(options)).first->second;
+    if (cancelled_) {
+        client.cancel();
+    }
+    lock.unlock();
+    return post(client, server.url, news_path, std::string(as_text(encode(NewsWish{known}))))
+        .and_then(decode<Editions>);
 }
 
 Result<Bytes> ServerLinks::ask_bank(std::string const& url, std::optional<community::TlsPin> const& pin,
@@ -109,9 +188,10 @@ http::ClientOptions ServerLinks::options_for(std::string_view circuit, std::opti
 }
 
 http::Client& ServerLinks::account_connection(community::TlsPin const& pin) {
+    auto options = options_for("account", pin, bank::max_request_bytes);
+    options.resumes_sessions = true;
     std::scoped_lock const lock(mutex_);
-    auto& client =
-        account_connections_.try_emplace(pin, options_for("account", pin, bank::max_request_bytes)).first->second;
+    auto& client = account_connections_.try_emplace(pin, std::move(options)).first->second;
     if (cancelled_) {
         client.cancel();
     }
@@ -121,26 +201,15 @@ http::Client& ServerLinks::account_connection(community::TlsPin const& pin) {
 Result<Bytes> ServerLinks::post_anonymously(std::string const& server, std::optional<community::TlsPin> const& pin,
                                             std::string_view path, std::string body, std::string_view circuit) {
     auto const bytes = body.size() + (path == catalogue_path ? catalogue::page_bytes : 0);
-    // Declared first, so that the client goes outside the lock: a name lookup may hold that up.
-    std::list<http::Client> done;
-    std::unique_lock lock(mutex_);
-    auto const client = anonymous_connections_.emplace(anonymous_connections_.end(), options_for(circuit, pin, bytes));
-    if (cancelled_) {
-        client->cancel();
-    }
-    lock.unlock();
-    auto reply = post(*client, server, path, std::move(body));
-    lock.lock();
-    done.splice(done.end(), anonymous_connections_, client);
-    return reply;
+    return anonymously(options_for(circuit, pin, bytes),
+                       [&](http::Client& client) { return post(client, server, path, std::move(body)); });
 }
 
 void ServerLinks::cancel() {
     std::scoped_lock const lock(mutex_);
     cancelled_ = true;
-    for (auto& [pin, client] : account_connections_) {
-        client.cancel();
-    }
+    std::ranges::for_each(std::views::values(account_connections_), &http::Client::cancel);
+    std::ranges::for_each(std::views::values(news_connections_), &http::Client::cancel);
     std::ranges::for_each(anonymous_connections_, &http::Client::cancel);
 }
 

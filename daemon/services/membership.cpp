@@ -3,6 +3,7 @@
 #include "quid/daemon/catalogue/copy/copy.hpp"
 #include "quid/daemon/services/auditing.hpp"
 #include "quid/daemon/services/links.hpp"
+#include "quid/daemon/services/news_watch.hpp"
 #include "quid/daemon/services/phrase_keeper.hpp"
 #include "quid/p2p/plugin/trading.hpp"
 
@@ -91,6 +92,7 @@ public:
             upkeep_.join();
         }
         set_trading(nullptr);
+        news_.reset();
     }
 
     /// Trading gets the wallet once, as soon as it is a member and unlocked.
@@ -99,6 +101,7 @@ public:
             with_trading([&](p2p::Trading& trading) {
                 if (!handed_over_.exchange(true)) {
                     trading.join({parameters->id(), *wallet_, *this});
+                    news_.emplace(*wallet_, links_);
                 }
             });
             wake();
@@ -218,6 +221,7 @@ private:
     std::optional<Auditing> auditing_;
     std::optional<PhraseKeeper> phrase_keeper_;
     std::optional<catalogue::Copy> catalogue_;
+    std::optional<NewsWatch> news_;
     std::thread upkeep_;
 };
 

@@ -8,6 +8,7 @@
 #include "quid/daemon/catalogue/server/schema.hpp"
 #include "quid/daemon/services/server_catalogue.hpp"
 
+#include <atomic>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -259,6 +260,24 @@ Result<OpenStores> ServerFolder::open_stores() const {
         stores.arbiter = std::move(arbiter);
     }
     return stores;
+}
+
+Result<OpenStores> ServerFolder::open_stores_to_serve() const {
+    constexpr std::size_t further_connections = 7;
+    QUID_TRY(stores, open_stores());
+    while (stores.bank && stores.database && stores.more_tellers.size() < further_connections) {
+        QUID_TRY(teller, bank::Bank::open(*stores.database));
+        stores.more_tellers.push_back(std::move(teller));
+    }
+    return std::move(stores);
+}
+
+bank::Bank& OpenStores::teller() const {
+    // Each worker keeps to one, so they seldom meet.
+    static std::atomic<std::size_t> workers = 0;
+    thread_local std::size_t const worker = workers++;
+    auto const place = worker % (more_tellers.size() + 1);
+    return place == 0 ? *bank : *more_tellers[place - 1];
 }
 
 bool ServerFolder::have_moved(OpenStores const& stores) const {

@@ -44,6 +44,11 @@ struct OpenStores {
     std::unique_ptr<bank::Bank> bank;
     std::unique_ptr<arbiter::Arbiter> arbiter;
     std::unique_ptr<BankFront> bank_front;
+    /// On PostgreSQL, further connections on which members' orders run side by side.
+    std::vector<std::unique_ptr<bank::Bank>> more_tellers;
+
+    /// The bank for a worker's next order.
+    [[nodiscard]] bank::Bank& teller() const;
 };
 
 class ServerFolder {
@@ -67,6 +72,8 @@ public:
 
     /// A lost store is refused, never begun anew.
     [[nodiscard]] Result<OpenStores> open_stores() const;
+    /// For a server.
+    [[nodiscard]] Result<OpenStores> open_stores_to_serve() const;
     /// If so, whatever was last done in them may not have moved along, and nobody must be told that it was done.
     [[nodiscard]] bool have_moved(OpenStores const& stores) const;
     /// Writes that many bytes to each store, in a durable transaction that leaves it as it was. A failing store throws.

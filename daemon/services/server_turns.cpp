@@ -3,6 +3,8 @@
 #include "quid/base/text.hpp"
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/cashlib/community/claims_gap.hpp"
+#include "quid/cashlib/wallet/link.hpp"
+#include "quid/daemon/services/news_messages.hpp"
 #include "quid/daemon/services/wire.hpp"
 
 namespace quid::services {
@@ -15,7 +17,13 @@ bool is_large_request(std::size_t bytes) {
 /// A whole page is the dearest thing that anyone can ask for, and a running wallet seldom needs one.
 std::string party_of_reader(std::uint64_t from, std::uint64_t feed_length) {
     constexpr std::uint64_t longest_news = 256;
-    return from < feed_length && feed_length - from > longest_news ? "readers who are far behind" : "";
+    return from < feed_length && feed_length - from > longest_news ? std::string(party_of_late_readers) : "";
+}
+
+std::string party_of_reader(BankFront& bank, community::FeedRequest const& read) {
+    auto const party = party_of_reader(read.from, bank.feed_length(read.name));
+    return party.empty() && read.name == community::FeedName::serials && bank.is_behind() ? "readers of new serials"
+                                                                                          : party;
 }
 
 ShownPass const* pass_in(DisputeRequest const& request) {
@@ -35,7 +43,7 @@ std::string line_by_size(http::Request const& request) {
     // A preview has seen only the start of the body.
     auto const stated = parse_integer(http::header(request.headers, "Content-Length"), 0, INT64_MAX);
     auto const bytes = static_cast<std::size_t>(stated.value_or(0));
-    if (bytes <= longest_public_read || request.target.ends_with(claims_path)) {
+    if (bytes <= longest_public_read || request.target.ends_with(claims_path) || request.target.ends_with(news_path)) {
         return "public";
     }
     constexpr std::size_t longest_small_request = 32 << 10;
@@ -46,7 +54,7 @@ std::string party_at_bank(BankFront& bank, ByteView request) {
     auto const asked = decode<bank::Request>(request);
     if (request.size() <= longest_public_read) {
         auto const* const read = asked ? std::get_if<community::FeedRequest>(&*asked) : nullptr;
-        return read != nullptr ? party_of_reader(read->from, bank.feed_length(read->name)) : "";
+        return read != nullptr ? party_of_reader(bank, *read) : "";
     }
     if (!asked) {
         return "strangers";
@@ -59,6 +67,13 @@ std::string party_at_bank(BankFront& bank, ByteView request) {
         return "givers";
     }
     return std::holds_alternative<bank::Reminder>(*asked) ? "senders of reminders" : "strangers";
+}
+
+std::string party_at_reading(BankFront& bank, ByteView request) {
+    using community::FeedName;
+    auto const from = decode<wallet::Bookmarks>(request).value_or(wallet::Bookmarks());
+    auto const party = party_of_reader(bank, {FeedName::serials, from.serials});
+    return party.empty() ? party_of_reader(bank, {FeedName::revocations, from.revocations}) : party;
 }
 
 std::string party_at_claims_feed(arbiter::Arbiter& arbiter, ByteView request) {

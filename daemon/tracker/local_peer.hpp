@@ -7,6 +7,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <stop_token>
 
 namespace quid::tracker {
 
@@ -81,9 +82,10 @@ class LocalPeer {
 public:
     virtual ~LocalPeer() = default;
 
-    /// Null while the user has switched the tracker off. It is asked several times a second, and gives the same object
-    /// until something changes.
+    /// Null while the user has switched the tracker off. It gives the same object until something changes.
     [[nodiscard]] virtual std::shared_ptr<Presence const> presence() = 0;
+    /// Returns after that time, or sooner if the presence may have changed since it was last asked for.
+    virtual void await_change(Duration longest, std::stop_token const& stop) = 0;
     virtual void meet(TorrentId const& torrent, std::vector<Contact> const& contacts) = 0;
     /// Announces at once, and then often enough to keep a NAT's mapping. Nothing stops it.
     virtual void aim_beacon(std::optional<Beacon> const& beacon) = 0;

@@ -5,6 +5,7 @@
 #include "quid/cashlib/arbiter/store.hpp"
 #include "quid/cashlib/bank/bookkeeper.hpp"
 #include "quid/cashlib/bank/teller.hpp"
+#include "quid/cashlib/ecash/cl/cl_scheme.hpp"
 #include "quid/cashlib/ecash/escrow_keeper.hpp"
 #include "quid/cashlib/ecash/setup.hpp"
 #include "quid/cashlib/exchange/introductions.hpp"
@@ -122,7 +123,7 @@ Manifest known_lot(StreamKey const& key, HashKind kind) {
         Bytes piece(100 + index, index);
         lot.pieces.push_back({PieceIndex{2U * index}, 100U + index, hash_piece(kind, 1, piece), 1});
         transform_piece(key, lot.pieces.back(), piece, piece);
-        lot.ciphertext_hashes.push_back(sha256(piece));
+        lot.ciphertext_hashes.push_back(hash_ciphertext(kind, piece));
     }
     return lot;
 }
@@ -283,6 +284,21 @@ TEST_CASE_METHOD(KnownCoin, "Known answers: a contract of the first release, and
     check_signature("collect award signature", first_release::CollectAward{id, evidence});
 }
 
+TEST_CASE("Known answers: ciphertext in blocks") {
+    check_known("ciphertext hash in blocks", hash_ciphertext(HashKind::v2_in_blocks, Bytes(300'000, 7)));
+    check_known("lot root in blocks", known_lot(counting_from<StreamKey>(14), HashKind::v1_in_blocks).summary().root);
+}
+
+TEST_CASE_METHOD(KnownCoin, "Known answers: a coin's stub") {
+    must(scheme.check_stub(known("coin stub", [&] {
+        return ecash::CoinStub{own.coin.terms.shape,
+                               {ecash::cl::to_point<ecash::Serial>(ecash::cl::curve().g.pow(2)),
+                                {ecash::cl::to_point(ecash::cl::curve().g.pow(3)).bytes},
+                                own.coin.terms.payee()},
+                               ecash::cl::prove_stub(own.coin.terms, 2, 3)};
+    })));
+}
+
 TEST_CASE_METHOD(KnownCoin, "Known answers: an offer and its dispute") {
     EncodedSetup const setup{
         encode(ecash::Setup{verifying_key(buyer), 1, known_windows, arbiter.barter_key, {{own.coin, {}}}})};
@@ -307,9 +323,9 @@ TEST_CASE_METHOD(KnownCoin, "Known answers: an offer and its dispute") {
     check_signature("make claim signature", MakeClaim{papers});
     check_signature("confirm signature", Confirm{id});
     check_signature("collect signature", Collect{id});
-    check_known("evidence signature",
-                Evidence::sign(real_primitives(), buyer, id, EvidenceKind::complaint, goods.evidence(44, {1, 2, 3}))
-                    .header.signature);
+    check_known("evidence signature", Evidence::sign(real_primitives(), buyer, id, EvidenceKind::complaint,
+                                                     goods.hash_kind, goods.evidence(44, {1, 2, 3}))
+                                          .header.signature);
 }
 
 TEST_CASE_METHOD(KnownCommunity, "Known answers: a row of the ledger") {

@@ -12,12 +12,14 @@
 #include "quid/cashlib/primitives/cl_signature.hpp"
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
 #include "quid/cashlib/wallet/book.hpp"
+#include "quid/cashlib/wallet/link.hpp"
 #include "quid/cashlib/wallet/machine_note.hpp"
 #include "quid/daemon/catalogue/messages.hpp"
 #include "quid/daemon/guests/envelope.hpp"
 #include "quid/daemon/node/files/holding.hpp"
 #include "quid/daemon/node/metadata/messages.hpp"
 #include "quid/daemon/node/torrents/record.hpp"
+#include "quid/daemon/services/news_messages.hpp"
 #include "quid/daemon/services/server_folder.hpp"
 #include "quid/daemon/services/tracker_folder.hpp"
 #include "quid/daemon/services/wire.hpp"
@@ -107,6 +109,10 @@ void pin_community(Formats& formats) {
     PIN(Signed<community::FeedHead>, v.value, v.signature);
     PIN(community::FeedRequest, v.name, v.from);
     PIN(community::FeedPage, v.entries, v.head);
+    PIN(wallet::Bookmarks, v.parameters_version, v.revocations, v.serials);
+    PIN(services::Editions, v.bank, v.arbiter);
+    PIN(services::NewsWish, v.known);
+    PIN(services::Reading, v.parameters, v.revocations, v.full_pages, v.serials);
     PIN(community::ClaimEntry, v.contract, v.state);
     PIN(community::ClaimsGap, v.lost_until);
     PIN(community::ClaimsFeedEntry, v.news);
@@ -141,7 +147,10 @@ void pin_ecash(Formats& formats) {
     PIN(ecash::cl::PassAnswerData, v.e, v.v_share, v.proof);
     PIN(ecash::cl::PassData, v.a, v.e, v.v, v.sk);
     PIN(ecash::cl::CoinData, v.y, v.b, v.s, v.t, v.proof);
-    PIN(ecash::cl::EndorsementData, v.x1, v.x2, v.ry);
+    PIN_AS("ecash::cl::EndorsementData", ecash::cl::EndorsementDataV1, v.x1, v.x2, v.ry);
+    PIN_AS("ecash::cl::EndorsementData v2", ecash::cl::EndorsementData, v.x1, v.x2, v.ry, v.stub);
+    PIN(ecash::OpenedCoin, v.serial, v.tag, v.payee);
+    PIN(ecash::CoinStub, v.shape, v.opened, v.proof);
     PIN(ecash::cl::OwnerData, v.sk, v.rb);
     PIN(ecash::cl::EscrowKeyData, v.a1, v.a2);
 
@@ -501,7 +510,7 @@ TEST_CASE("Every kind of message keeps its released number") {
                   tracker::ReadCensus>();
     check_choices<tracker::Reply, tracker::Greeting, tracker::News, tracker::AskAgain, tracker::CensusPage,
                   tracker::Forgotten, tracker::Elsewhere>();
-    check_choices<community::Redemption, ecash::EndorsedCoin, ecash::ReturnedCoin>();
+    check_choices<community::Redemption, ecash::EndorsedCoin, ecash::ReturnedCoin, ecash::CoinStub>();
     check_choices<bank::Request, bank::ParametersRequest, bank::KeyProofRequest, community::FeedRequest,
                   bank::JoinRequest, Signed<bank::MemberRequest>, bank::RowRequest, bank::SheetsRequest, bank::Reminder,
                   Signed<bank::Replay>, bank::ParcelRequest, bank::GiftCoins, bank::PaidJoin>();
@@ -516,7 +525,7 @@ TEST_CASE("Every kind of message keeps its released number") {
 TEST_CASE("Every stored or sent enum keeps its released numbers") {
     check_numbers({ClaimState::open, ClaimState::voided, ClaimState::closed, ClaimState::awarded});
     check_numbers({TradeKind::buy, TradeKind::barter});
-    check_numbers({HashKind::v1, HashKind::v2});
+    check_numbers({HashKind::v1, HashKind::v2, HashKind::v1_in_blocks, HashKind::v2_in_blocks});
     check_numbers({RefusalReason::busy, RefusalReason::terms_changed, RefusalReason::nothing_wanted,
                    RefusalReason::no_collateral, RefusalReason::shortfall, RefusalReason::piece_withdrawn});
     check_numbers({Pledging::none, Pledging::without_collateral, Pledging::with_collateral});

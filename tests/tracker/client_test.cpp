@@ -4,6 +4,7 @@
 #include "quid/cashlib/bank/parameters_source.hpp"
 #include "quid/daemon/http/server.hpp"
 #include "quid/daemon/tracker/client.hpp"
+#include "quid/daemon/tracker/member/line.hpp"
 #include "quid/daemon/tracker/server/service.hpp"
 #include "quid/tests/cash_fixtures/economy.hpp"
 #include "quid/tests/support/catch.hpp"
@@ -72,6 +73,7 @@ public:
         std::scoped_lock const lock(mutex_);
         return is_enabled ? presence_ : nullptr;
     }
+    void await_change(Duration /*longest*/, std::stop_token const& stop) override { pause_for(Duration(100), stop); }
     void meet(TorrentId const& /*torrent*/, std::vector<Contact> const& contacts) override {
         std::scoped_lock const lock(mutex_);
         dials += contacts.size();

@@ -36,12 +36,15 @@ Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<c
                                std::holds_alternative<bank::ParcelRequest>(request) || (reminder && reminder->order) ||
                                std::holds_alternative<Signed<bank::Replay>>(request) ||
                                std::holds_alternative<Signed<bank::MemberRequest>>(request);
-    auto reply = link_.ask_bank(url, pin, encode(request), names_account ? Asker::account : Asker::anyone)
+    auto const encoded = encode(request);
+    auto const ahead = ahead_.lock();
+    auto const fetched = ahead ? ahead->extract(encoded) : Answers::node_type();
+    auto reply = (fetched ? Result<Bytes>(std::move(fetched.mapped()))
+                          : link_.ask_bank(url, pin, encoded, names_account ? Asker::account : Asker::anyone))
                      .and_then([&](Bytes const& bytes) { return read_reply(url, bytes); });
     // Without a pin, anyone may have answered. And a bank that fails at withdrawals may serve all else.
-    if (pin && (reply || !is_withdrawal(request)) &&
-        std::exchange(context_.live()->bank_reachable, reply.has_value()) != reply.has_value()) {
-        context_.changed();
+    if (pin && (reply || !is_withdrawal(request))) {
+        note_reach(reply.has_value());
     }
     if (!reply && reply.error().is_verdict()) {
         reply.error().kind = ErrorKind::try_again;
@@ -52,6 +55,24 @@ Result<bank::Reply> BankClient::exchange(std::string const& url, std::optional<c
 Result<bank::Reply> BankClient::exchange(Credentials const& member, bank::Request const& request) {
     auto const& server = member.charter.current().bank;
     return exchange(server.url, server.pin, request);
+}
+
+void BankClient::note_reach(bool is_reachable) {
+    if (std::exchange(context_.live()->bank_reachable, is_reachable) != is_reachable) {
+        context_.changed();
+    }
+}
+
+Result<std::shared_ptr<Answers>> BankClient::read_ahead(community::Server const& bank, Bookmarks const& from) {
+    auto answers = link_.read_ahead(bank, from);
+    if (!answers) {
+        note_reach(false);
+        return fail_as(answers.error().is_verdict() ? ErrorKind::try_again : answers.error().kind, "{}",
+                       answers.error().message);
+    }
+    auto kept = std::make_shared<Answers>(std::move(*answers));
+    ahead_ = kept;
+    return kept;
 }
 
 bank::Request BankClient::signed_by(Credentials const& member, bank::MemberRequest::Order order) {

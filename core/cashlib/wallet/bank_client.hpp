@@ -42,14 +42,20 @@ public:
         return accept_slip(member, order, exchange(member, signed_by(member, order)));
     }
 
+    /// For as long as the result lives, each request that the link has fetched ahead is answered from it, once.
+    [[nodiscard]] Result<std::shared_ptr<Answers>> read_ahead(community::Server const& bank, Bookmarks const& from);
+
     /// Fetches and stores a member's newer parameters. Returns whether there were any.
     [[nodiscard]] Result<bool> update_parameters(std::string const& url, std::optional<community::TlsPin> const& pin);
     /// Fetches and checks a key's proof, once for each key.
     [[nodiscard]] Result<> check_key(Credentials const& member, ecash::BankKey const& key);
 
 private:
+    void note_reach(bool is_reachable);
+
     Context& context_;
     Link& link_;
+    std::weak_ptr<Answers> ahead_;
 };
 
 } // namespace quid::wallet

@@ -83,6 +83,11 @@ struct Live {
     /// so no purchase may ask for one.
     bool wants_news = false;
     bool wants_visit = false;
+    /// The arbiter has said that it has news.
+    bool wants_claims = false;
+    /// Those servers say when they have news, so their feeds can be read seldom.
+    bool bank_tells = false;
+    bool arbiter_tells = false;
     /// Its owner has asked for news, even from a server that failed a moment ago.
     bool wants_refresh = false;
     Instant claims_as_of;

@@ -31,6 +31,9 @@ Instant Upkeep::maintain(Instant now) {
     }
     // Before any server is asked, which may take a whole timeout.
     passes_.announce(now);
+    if (std::exchange(context_.live()->wants_claims, false)) {
+        claims_.hasten(now);
+    }
     if (claims_.is_due(now)) {
         visit_arbiter(now, arbiter_interval);
     }
@@ -46,8 +49,8 @@ Instant Upkeep::maintain(Instant now) {
     auto const live = context_.live();
     live->bank_problem = problem;
     live->withdrawals_fail = chores_.withdraw.failures() > 0;
-    bool const is_wanted =
-        live->wants_news || live->wants_visit || (live->is_recovering && chores_.recover.is_due(now));
+    bool const is_wanted = live->wants_news || live->wants_visit || live->wants_claims ||
+                           (live->is_recovering && chores_.recover.is_due(now));
     return round.is_busy || round.has_failed || is_wanted || arbiter_just_failed_ ? now : std::max(next, now);
 }
 
@@ -63,7 +66,7 @@ void Upkeep::visit_arbiter(Instant now, Duration interval) {
         return news_.read_claims(now, *context_.member());
     });
     // At a steady pace, so that the arbiter cannot tell who has a stake in a claim.
-    claims_.set_due(now + interval);
+    claims_.set_due(now + (arbiter_just_failed_ ? interval : rest_if_told(Publisher::arbiter).value_or(interval)));
     context_.live()->arbiter_problem = claims_.problem();
 }
 
@@ -125,13 +128,21 @@ void Upkeep::run_bank_chores(Round& round) {
     passes_.run(now, round.is_busy ? PassErrand::Days::today : PassErrand::Days::all);
 }
 
-Instant Upkeep::some_time_within(Instant now, Duration interval) {
-    return now + interval - Duration(random_below(context_.scheme, interval.count() / 2));
+Instant Upkeep::some_time_within(Instant now, Duration interval, Duration spread) {
+    return now + interval - Duration(random_below(context_.scheme, spread.count()));
+}
+
+std::optional<Duration> Upkeep::rest_if_told(Publisher publisher) {
+    bool const is_told = publisher == Publisher::bank ? context_.live()->bank_tells : context_.live()->arbiter_tells;
+    auto const windows = context_.member()->charter.current().windows;
+    auto const rest = std::min(std::min(windows.claim, windows.complaint) / 8, pace_.when_told);
+    return is_told && rest > pace_.arbiter ? std::optional(rest) : std::nullopt;
 }
 
 void Upkeep::visit_bank(Round& round) {
     run(round, chores_.visit, [&]() -> Result<bool> {
         auto const member = context_.member();
+        bool const is_first = !context_.live()->has_visited;
         QUID_CHECK(visits_.visit(round.now, *member));
         is_fresh_from_visit_ = true;
         auto interval = std::max(community::visit_interval(member->charter.current().windows), shortest_pause);
@@ -142,9 +153,9 @@ void Upkeep::visit_bank(Round& round) {
         if (fleet_.awaits_coins(round.now)) {
             interval = std::min<Duration>(interval, std::chrono::seconds(3));
         }
-        chores_.visit.set_due(some_time_within(round.now, interval));
+        chores_.visit.set_due(some_time_within(round.now, interval, interval / 6));
         // Coins are freed only by a wallet that has visited.
-        bool const has_lapsed = !promises_.lapsed().empty();
+        bool const has_lapsed = (is_first || !rest_if_told(Publisher::bank)) && !promises_.lapsed().empty();
         auto const live = context_.live();
         live->wants_news |= has_lapsed || !live->has_read_serials;
         return false;
@@ -154,7 +165,9 @@ void Upkeep::visit_bank(Round& round) {
 void Upkeep::read_news(Round& round) {
     auto& chore = chores_.news;
     auto const has_lapsed = [&] { return attempt([&] { return Result<bool>(!promises_.lapsed().empty()); }); };
-    bool const may_free = context_.live()->is_caught_up();
+    // Between readings that are minutes apart, one out of turn would mark this reader as a buyer.
+    bool const may_hasten = !rest_if_told(Publisher::bank);
+    bool const may_free = may_hasten && context_.live()->is_caught_up();
     if (!chore.is_due(round.now) && may_free && has_lapsed().value_or(true)) {
         chore.hasten(round.now);
     }
@@ -171,7 +184,9 @@ void Upkeep::read_news(Round& round) {
                 chores_.all(), [&](Chore* other) { other->set_due(other->failures() > 0 ? round.now : other->due()); });
             round.is_busy = true;
         }
-        chore.set_due(some_time_within(round.now, round.interval));
+        auto const rest = rest_if_told(Publisher::bank);
+        chore.set_due(rest ? some_time_within(round.now, *rest, *rest / 6)
+                           : some_time_within(round.now, round.interval, round.interval / 2));
         return false;
     });
 }
@@ -181,6 +196,10 @@ Result<> Upkeep::read_feeds(Instant now) {
     auto const lapsed = promises_.lapsed();
     // Asked without a name, so that the bank cannot give one account a version of its own to recognise it by.
     auto const server = context_.member()->charter.current().bank;
+    auto const ahead =
+        bank_.read_ahead(server, {context_.member()->charter.version(), context_.revocations.position().length,
+                                  context_.store.position(community::FeedName::serials).length});
+    QUID_CHECK(ahead);
     QUID_CHECK(bank_.update_parameters(server.url, server.pin));
     auto const member = context_.member();
     QUID_TRY(date, news_.read_revocations(*member));

@@ -90,7 +90,9 @@ private:
     [[nodiscard]] Result<> read_feeds(Instant now);
     void move_coins(Round& round);
     /// At random, so that named requests and unnamed ones keep no order.
-    [[nodiscard]] Instant some_time_within(Instant now, Duration interval);
+    [[nodiscard]] Instant some_time_within(Instant now, Duration interval, Duration spread);
+    /// The time until the next reading of a server that tells of its news, or nothing if it is to be read as usual.
+    [[nodiscard]] std::optional<Duration> rest_if_told(Publisher publisher);
 
     Context& context_;
     Promises& promises_;

@@ -163,6 +163,15 @@ void Wallet::refresh() {
     parts_->context.has_work();
 }
 
+void Wallet::hear_of_news(Publisher publisher, bool will_be_told) {
+    {
+        auto const live = parts_->context.live();
+        (publisher == Publisher::bank ? live->wants_news : live->wants_claims) = true;
+        (publisher == Publisher::bank ? live->bank_tells : live->arbiter_tells) = will_be_told;
+    }
+    parts_->context.has_work();
+}
+
 void Wallet::audit(Instant now, AuditEffort effort, ledger::Progress const& progress) {
     parts_->audit.run(now, effort, progress);
 }

@@ -26,7 +26,11 @@ struct Listeners {
 struct Pace {
     Duration bank = std::chrono::seconds(15);
     Duration arbiter = std::chrono::seconds(30);
+    /// For a server that tells of its news. It depends on nothing that the member does.
+    Duration when_told = std::chrono::seconds(450);
 };
+
+enum class Publisher : std::uint8_t { bank, arbiter };
 
 enum class AuditEffort : std::uint8_t {
     /// Only if a statement has told of a row that is not checked yet.
@@ -65,6 +69,9 @@ public:
     Instant maintain(Instant now);
     /// Makes the next `maintain` ask both servers for news.
     void refresh();
+    /// Has that server's feeds read soon. With `will_be_told`, the caller takes on to call again when there is more
+    /// that cannot wait, or when it can no longer tell.
+    void hear_of_news(Publisher publisher, bool will_be_told);
     /// Checks new charges, and the new rows of the bank's ledger, which take seconds each. The outcome is in
     /// `ledger_report`.
     void audit(Instant now, AuditEffort effort, ledger::Progress const& progress = {});

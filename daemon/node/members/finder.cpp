@@ -80,6 +80,7 @@ void MemberFinder::note(T Facts::* fact, std::type_identity_t<T> value) {
     if (facts_.*fact != value) {
         facts_.*fact = std::move(value);
         presence_.reset();
+        presence_is_stale_.notify_all();
     }
 }
 
@@ -140,12 +141,14 @@ void MemberFinder::seek_seeders(TorrentId const& torrent, lt::torrent_handle con
     std::scoped_lock const lock(mutex_);
     facts_.seeking[torrent] = handle;
     presence_.reset();
+    presence_is_stale_.notify_all();
 }
 
 void MemberFinder::stop_seeking(TorrentId const& torrent) {
     std::scoped_lock const lock(mutex_);
     if (facts_.seeking.erase(torrent) > 0) {
         presence_.reset();
+        presence_is_stale_.notify_all();
     }
 }
 
@@ -171,6 +174,11 @@ Connectivity MemberFinder::connectivity_now() const {
     return {.tracker = facts_.is_enabled ? status_ : nullptr,
             .port = facts_.network.route.proxy ? std::uint16_t{0} : facts_.network.port,
             .speaks_utp = facts_.speaks_utp};
+}
+
+void MemberFinder::await_change(Duration longest, std::stop_token const& stop) {
+    std::unique_lock lock(mutex_);
+    presence_is_stale_.wait_for(lock, stop, longest, [&] { return !presence_; });
 }
 
 std::shared_ptr<tracker::Presence const> MemberFinder::presence() {

@@ -3,6 +3,7 @@
 #include "quid/daemon/node/members/beacon_torrent.hpp"
 #include "quid/daemon/node/torrents/torrent.hpp"
 
+#include <condition_variable>
 #include <mutex>
 #include <set>
 
@@ -33,6 +34,7 @@ public:
     [[nodiscard]] Connectivity connectivity();
 
     [[nodiscard]] std::shared_ptr<tracker::Presence const> presence() override;
+    void await_change(Duration longest, std::stop_token const& stop) override;
     void meet(TorrentId const& torrent, std::vector<tracker::Contact> const& contacts) override;
     void aim_beacon(std::optional<tracker::Beacon> const& beacon) override;
     void expect_probe(std::vector<std::string> const& addresses) override;
@@ -84,6 +86,7 @@ private:
     std::uint64_t reannounces_ = 0;
 
     std::mutex mutex_;
+    std::condition_variable_any presence_is_stale_;
     std::optional<CommunityId> community_;
     Facts facts_;
     /// Null once the facts have changed.

@@ -45,6 +45,8 @@ std::jthread Patron::run() {
             end_visits();
             planned_ = Clock::now() + rest_after_failure;
         }
+        std::scoped_lock const lock(mutex_);
+        return is_enabled_ ? patron_pause : idle_pause;
     });
 }
 

@@ -35,7 +35,10 @@ FeedReader::FeedReader(Library& library, catalogue::Copy& copy)
         }
         return true;
     });
-    thread_ = repeat(reader_pause, [this] { work(); });
+    thread_ = repeat(reader_pause, [this] {
+        work();
+        return is_open_ ? reader_pause : idle_pause;
+    });
 }
 
 void FeedReader::stop() {

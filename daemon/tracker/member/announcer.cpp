@@ -8,6 +8,7 @@ namespace quid::tracker {
 namespace {
 
 constexpr Duration step_interval = std::chrono::milliseconds(100);
+constexpr Duration resting_interval = std::chrono::seconds(2);
 /// A step that is this late means that the machine has slept, and its connections are dead.
 constexpr Duration sign_of_sleep = std::chrono::seconds(15);
 constexpr Duration announce_timeout = std::chrono::seconds(45);
@@ -35,7 +36,11 @@ void Announcer::run(std::stop_token const& stop) {
         }
         report();
         auto const before = Uptime::now();
-        pause_for(step_interval, stop);
+        if (is_at_rest()) {
+            outfit_.peer.await_change(resting_interval, stop);
+        } else {
+            pause_for(step_interval, stop);
+        }
         if (Uptime::now() - before > sign_of_sleep) {
             end_stay();
             backoff_.reset();
@@ -43,6 +48,15 @@ void Announcer::run(std::stop_token const& stop) {
         }
     }
     say_goodbye();
+}
+
+bool Announcer::is_at_rest() {
+    std::scoped_lock const lock(mutex_);
+    if (!circumstances_) {
+        return !presence_ || presence_->torrents.empty();
+    }
+    return stay_ && stay_->listener && !agenda_->has_changes() && !has_new_counts_ && !reachability_.awaits_probe() &&
+           presence_->lonely.empty() && presence_->seeking.empty();
 }
 
 Result<> Announcer::step(std::stop_token const& stop) {

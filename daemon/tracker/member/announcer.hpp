@@ -39,6 +39,8 @@ private:
 
     void run(std::stop_token const& stop);
     [[nodiscard]] Result<> step(std::stop_token const& stop);
+    /// Nothing is under way that a step should follow closely.
+    [[nodiscard]] bool is_at_rest();
     /// Takes in the peer's presence and the tracker's address. False if there is nothing to announce.
     [[nodiscard]] bool look_around();
     [[nodiscard]] Result<> begin_stay(std::stop_token const& stop);

@@ -15,6 +15,7 @@ public:
     [[nodiscard]] bool is_reachable() const { return is_reachable_; }
     /// Whether a probe may be just about to change that, so that an announce should wait.
     [[nodiscard]] bool is_about_to_know(Moment now) const;
+    [[nodiscard]] bool awaits_probe() const { return heard_before_.has_value(); }
     [[nodiscard]] bool wants_probe(Moment now) const { return !heard_before_ && now >= next_probe_; }
     [[nodiscard]] Reach reach(Moment now, bool tracker_hears_beacon) const;
 
