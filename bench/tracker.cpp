@@ -16,9 +16,10 @@
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/local_community/raw_client.hpp"
 
+#include "usage.hpp"
+
 #include <benchmark/benchmark.h>
 #include <sys/epoll.h>
-#include <sys/resource.h>
 
 #include <atomic>
 #include <future>
@@ -40,28 +41,6 @@ constexpr Duration steady_time = std::chrono::seconds(30);
 
 double seconds_from(TrackerClock::time_point start) {
     return std::chrono::duration<double>(TrackerClock::now() - start).count();
-}
-
-double seconds_used_by(test::Process const& process) {
-    clockid_t clock{};
-    timespec used{};
-    if (clock_getcpuclockid(process.id(), &clock) != 0 || clock_gettime(clock, &used) != 0) {
-        throw std::runtime_error("cannot read the server's processor time");
-    }
-    return static_cast<double>(used.tv_sec) + static_cast<double>(used.tv_nsec) / 1e9;
-}
-
-void for_each_number(std::size_t count, int threads, std::function<void(std::size_t)> const& work) {
-    std::atomic<std::size_t> next = 0;
-    std::vector<std::future<void>> running(threads);
-    std::ranges::generate(running, [&] {
-        return std::async(std::launch::async, [&] {
-            for (auto number = next++; number < count; number = next++) {
-                work(number);
-            }
-        });
-    });
-    std::ranges::for_each(running, &std::future<void>::get);
 }
 
 struct TrackedMember {
@@ -91,10 +70,7 @@ class TrackedCrowd {
 public:
     /// One more member is kept for `delays`.
     explicit TrackedCrowd(std::size_t size) : members_(size + 1) {
-        rlimit limit{};
-        getrlimit(RLIMIT_NOFILE, &limit);
-        limit.rlim_cur = limit.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &limit);
+        allow_all_descriptors();
         community_.stop();
         community_.start({"--metrics", fmt::format("127.0.0.1:{}", metrics_port_)});
 
@@ -155,12 +131,7 @@ public:
         return rows;
     }
 
-    double metric(std::string const& name) const {
-        auto const url = or_throw(http::Url::parse(fmt::format("http://127.0.0.1:{}/metrics", metrics_port_)));
-        auto const page = or_throw(http::Client().get(url)).body;
-        auto const line = "\nquid_tracker_" + name;
-        return std::stod(page.substr(page.find(line) + line.size()));
-    }
+    double metric(std::string const& name) const { return metric_at(metrics_port_, "quid_tracker_" + name); }
 
     /// Throws if a member has been lost.
     void finish() {

@@ -5,7 +5,9 @@
 #include "quid/tests/local_community/community.hpp"
 #include "quid/tests/plain_client/plain_client.hpp"
 
+#include "quid/cashlib/bank/store.hpp"
 #include "slow_link.hpp"
+#include "usage.hpp"
 
 #include <benchmark/benchmark.h>
 
@@ -75,6 +77,8 @@ void on_loopback_at_full_speed(benchmark::State& state, std::string const& forma
     Shop shop(1024 * mib, format, mib);
     double plain_seconds = 0;
     double paid_seconds = 0;
+    double written = 0;
+    std::size_t buyer_peak = 0;
     for ([[maybe_unused]] auto const iteration : state) {
         // First, so that each transfer starts just after the other's file is deleted: memory that has lain free for
         // seconds is slow to touch in a virtual machine.
@@ -86,8 +90,13 @@ void on_loopback_at_full_speed(benchmark::State& state, std::string const& forma
             leech.connect(seed.port());
             plain_seconds += seconds_until([&] { return leech.is_complete(); });
         }
+        written -= bytes_written_by(buyer.process());
         Shop::dial(buyer, {shop.seller.peer()});
         auto const seconds = seconds_until([&] { return Shop::is_complete(buyer); });
+        buyer_peak = std::max(buyer_peak, test::memory_of(buyer.process(), "VmHWM"));
+        // Its spools are deleted by then.
+        std::this_thread::sleep_for(2500ms);
+        written += bytes_written_by(buyer.process());
         state.SetIterationTime(seconds);
         paid_seconds += seconds;
         buyer.stop();
@@ -97,13 +106,15 @@ void on_loopback_at_full_speed(benchmark::State& state, std::string const& forma
     state.counters["plain_MB/s"] = megabytes / plain_seconds;
     state.counters["paid_MB/s"] = megabytes / paid_seconds;
     state.counters["of_plain"] = plain_seconds / paid_seconds;
+    state.counters["written_a_byte"] = written / 1e6 / megabytes;
+    state.counters["buyer_peak_MB"] = static_cast<double>(buyer_peak) / 1e6;
+    state.counters["seller_peak_MB"] = static_cast<double>(test::memory_of(shop.seller.process(), "VmHWM")) / 1e6;
     state.counters["coins_a_GiB"] =
         shop.community.audit().at("deposits").get<double>() / static_cast<double>(state.iterations());
 }
 
-void over_a_real_link(benchmark::State& state) {
-    constexpr double speed = 100e6 / 8;
-    Shop shop(256 * mib, "--hybrid", mib / 4);
+void over_a_real_link(benchmark::State& state, double speed, Duration round_trip, std::size_t size) {
+    Shop shop(size, "--hybrid", size / 1024);
     for ([[maybe_unused]] auto const iteration : state) {
         auto const follow = [&](std::string const& name, SlowLink const& link, auto const& has_a_piece,
                                 auto const& is_complete) {
@@ -118,13 +129,13 @@ void over_a_real_link(benchmark::State& state) {
         test::TempFolder const folder;
         test::PlainClient const seed(shop.torrent, shop.seller / "stock");
         test::PlainClient leech(shop.torrent, folder.path());
-        SlowLink const plain_link(seed.port(), speed, 50ms);
+        SlowLink const plain_link(seed.port(), speed, round_trip);
         leech.connect(plain_link.port());
         auto const plain =
             follow("plain", plain_link, [&] { return leech.pieces() > 0; }, [&] { return leech.is_complete(); });
 
         auto const& buyer = shop.customer();
-        SlowLink const paid_link(shop.seller.peer_port(), speed, 50ms);
+        SlowLink const paid_link(shop.seller.peer_port(), speed, round_trip);
         Shop::dial(buyer, {on_loopback(paid_link.port())});
         auto const paid = follow(
             "paid", paid_link,
@@ -132,6 +143,71 @@ void over_a_real_link(benchmark::State& state) {
             [&] { return Shop::is_complete(buyer); });
         state.SetIterationTime(paid);
         state.counters["of_plain"] = plain / paid;
+    }
+}
+
+/// The buyer's wallet is new, so it pays with a coin for each MiB. Later it needs a fifth as many.
+void at_a_home_speed(benchmark::State& state) {
+    constexpr int kilobytes = 500;
+    Shop shop(48 * mib, "--hybrid", mib / 4);
+    auto const gibibytes = static_cast<double>(shop.size) / (1024 * mib);
+    auto const bank_bytes = [&] {
+        auto const books = or_throw(store::Database::open(shop.community.dir() / "bank.db", bank::schema));
+        return static_cast<double>(
+            *books->find<std::int64_t>("SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, "
+                                       "pragma_freelist_count, pragma_page_size"));
+    };
+    for ([[maybe_unused]] auto const iteration : state) {
+        auto& buyer = shop.customer();
+        {
+            test::TempFolder const folder;
+            test::PlainClient const seed(shop.torrent, shop.seller / "stock", kilobytes * 1000);
+            test::PlainClient leech(shop.torrent, folder.path());
+            auto const used = seconds_used_by(getpid());
+            leech.connect(seed.port());
+            seconds_until([&] { return leech.is_complete(); }, 2s);
+            state.counters["plain_both_s/GiB"] = (seconds_used_by(getpid()) - used) / gibibytes;
+        }
+        shop.seller.call("torrent-set", {{"uploadLimit", kilobytes}, {"uploadLimited", true}});
+        auto const figures = [&] {
+            return std::map<std::string, double>{
+                {"seller_s/GiB", seconds_used_by(shop.seller.process()) / gibibytes},
+                {"buyer_s/GiB", seconds_used_by(buyer.process()) / gibibytes},
+                {"written_a_byte", bytes_written_by(buyer.process()) / static_cast<double>(shop.size)},
+                {"bank_MB/GiB", bank_bytes() / 1e6 / gibibytes}};
+        };
+        auto const before = figures();
+        Shop::dial(buyer, {shop.seller.peer()});
+        state.SetIterationTime(seconds_until([&] { return Shop::is_complete(buyer); }, 2s));
+        for (auto const& [name, after] : figures()) {
+            state.counters[name] = after - before.at(name);
+        }
+    }
+}
+
+void in_tiny_files(benchmark::State& state) {
+    test::LocalCommunity community({.windows = {1h, 1h}, .uses_tracker = false});
+    auto& seller = community.add_member(0);
+    auto& buyer = community.add_member(3072);
+    await_coins(buyer);
+    auto const sell = [&](int files, int id) {
+        auto const folder = seller / std::to_string(files);
+        for (int file = 0; file < files; ++file) {
+            test::write_noise(folder / std::to_string(file / 500) / std::to_string(file), 1000);
+        }
+        auto const torrent = seller.seed(folder);
+        seller.await(id, "state", "seeding");
+        auto const used = seconds_used_by(seller.process());
+        buyer.add(torrent, seller, {"--wait"});
+        return seconds_used_by(seller.process()) - used;
+    };
+    for ([[maybe_unused]] auto const iteration : state) {
+        // The first sale builds the seller's tables.
+        sell(2000, 1);
+        auto const few = sell(3000, 2);
+        auto const many = sell(30'000, 3);
+        state.SetIterationTime(many);
+        state.counters["times_3000_files"] = many / few;
     }
 }
 
@@ -264,7 +340,16 @@ BENCHMARK_CAPTURE(on_loopback_at_full_speed, hybrid, "--hybrid")
     ->Name("transfer/loopback/hybrid")
     ->Apply(as_transfer)
     ->Iterations(3);
-BENCHMARK(over_a_real_link)->Name("transfer/100Mbit-50ms")->Apply(as_transfer)->Iterations(1);
+BENCHMARK_CAPTURE(over_a_real_link, 100, 100e6 / 8, 50ms, 256 * mib)
+    ->Name("transfer/100Mbit-50ms")
+    ->Apply(as_transfer)
+    ->Iterations(1);
+BENCHMARK_CAPTURE(over_a_real_link, 1000, 1e9 / 8, 20ms, 2048 * mib)
+    ->Name("transfer/1Gbit-20ms")
+    ->Apply(as_transfer)
+    ->Iterations(1);
+BENCHMARK(at_a_home_speed)->Name("transfer/500kB")->Apply(as_transfer)->Iterations(1);
+BENCHMARK(in_tiny_files)->Name("transfer/tiny-files")->Apply(as_transfer)->Iterations(1);
 BENCHMARK(watching_while_buying)->Name("transfer/watching")->Apply(as_transfer)->Iterations(5);
 BENCHMARK(in_a_swarm)->Name("transfer/swarm")->Apply(as_transfer)->Iterations(1);
 BENCHMARK(with_opposite_halves)->Name("transfer/halves")->Apply(as_transfer)->Iterations(1);
