@@ -19,6 +19,12 @@ struct BusyBank : Economy {
         auto const request = wallet::BankClient::signed_by(payee.keys, bank::Deposit{{payment}});
         return slip_in(or_throw(decode<bank::Reply>(other.answer(now, encode(request))))).outcome.receipts.at(0);
     }
+    Credits outstanding_by_key() {
+        books->catch_up();
+        return books->database()
+            .find<Credits>("SELECT CAST(SUM(withdrawn - redeemed) AS BIGINT) FROM bank_keys")
+            .value();
+    }
     std::unique_ptr<bank::Bank> connect() {
         return must(bank::Bank::open(must(bank::BankStore::open(bank_place)), scheme));
     }
@@ -50,7 +56,7 @@ TEST_CASE_METHOD(BusyBank, "members visit, withdraw and deposit while another ac
     });
     CHECK(total(seller) == 100);
     CHECK(bank->supply(now).serials == listed + bank->audit().deposits + 1);
-    CHECK(bank->close_period(now).outstanding() == bank->audit().outstanding);
+    CHECK(outstanding_by_key() == bank->audit().outstanding);
 }
 
 TEST_CASE_METHOD(BusyBank, "a coin that two accounts deposit at once is paid from the bank's credit only once") {
@@ -68,7 +74,7 @@ TEST_CASE_METHOD(BusyBank, "a coin that two accounts deposit at once is paid fro
     }
     CHECK(bank->audit().is_balanced());
     CHECK(bank->audit().double_spends == std::ssize(coins));
-    CHECK(bank->close_period(now).outstanding() == bank->audit().outstanding);
+    CHECK(outstanding_by_key() == bank->audit().outstanding);
 }
 
 TEST_CASE_METHOD(BusyBank, "an order runs alone if it could reach beyond its account") {
