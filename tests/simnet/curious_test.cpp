@@ -161,8 +161,15 @@ TEST_CASE("a curious bank traces the first release's wallets, and not today's") 
     auto const chance = figure(summary, "traced/before/chance");
     REQUIRE(figure(summary, "traced/before/coins") > 100);
     CHECK(std::abs(chance - 1.0 / 15) < 1e-6);
+    // With three buyers, a guesser that names one member at random is far above chance in one run of five.
+    std::array const runs{summary, sim::summarise(scenario, or_throw(sim::simulate(scenario, 2))),
+                          sim::summarise(scenario, or_throw(sim::simulate(scenario, 3)))};
     for (std::string const guesser : {"last_withdrawal", "last_request", "odd_requests", "returns", "combined"}) {
-        CHECK(figure(summary, "traced/before/" + guesser) <= 2 * chance);
+        double sum = 0;
+        for (auto const& run : runs) {
+            sum += figure(run, "traced/before/" + guesser);
+        }
+        CHECK(sum / runs.size() <= 2 * chance);
     }
     CHECK(figure(summary, "traced/after/combined") <= figure(summary, "traced/after/told_totals"));
     // Returns tell the bank as much as this, so it has seen all of them.
