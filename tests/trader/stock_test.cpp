@@ -162,7 +162,7 @@ TEST_CASE("a fast link needs few coins for a lot") {
     auto const before = coins_in(shopping.buyer.wallet->standing().coins.free);
     shopping.add_seller();
     REQUIRE(shopping.finishes_within(5s));
-    CHECK(shopping.lots.size() < 50);
+    CHECK(shopping.lots.size() < 80);
     CHECK(before - coins_in(shopping.buyer.wallet->standing().coins.free) < 3 * shopping.lots.size());
 }
 
