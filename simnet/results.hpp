@@ -49,6 +49,8 @@ struct TorrentResult {
     Duration published{};
     /// With a complete copy in its swarm.
     double seconds_seeded = 0;
+    /// What its publishers had uploaded when each piece had reached somebody else, in copies of the torrent.
+    std::optional<double> first_copy_cost;
 };
 
 /// Sums from the start of a run.

@@ -52,6 +52,7 @@ public:
     /// A peer gained or lost a piece.
     void count_copies(PieceIndex piece, int change);
     void count_copies(PieceSet const& pieces, int change);
+    [[nodiscard]] std::size_t copies(PieceIndex piece) const { return copies_[position(piece)]; }
 
     /// The best of `candidates` that fit: the urgent ones, then by priority, then rarest first or in sequence.
     [[nodiscard]] PieceList pick(PieceSet const& candidates, LotLimits const& limits) const;

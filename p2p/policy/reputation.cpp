@@ -178,6 +178,15 @@ bool Reputation::allows_session(Instant now, Pseudonym const& member) {
     return known_[member].sessions.take(now);
 }
 
+bool Reputation::forgive_a_wait(Instant now, Pseudonym const& member) {
+    auto const known = known_.find(member);
+    if (known == known_.end() || !known->second.waits.take(now)) {
+        return false;
+    }
+    forgive_orders(member, 1);
+    return true;
+}
+
 void Reputation::forgive_orders(Pseudonym const& member, int orders) {
     known_[member].orders.give_back(orders);
 }

@@ -88,6 +88,8 @@ public:
     /// Each order costs us a proof's check or an upload. False if it has lately caused too many without paying.
     [[nodiscard]] bool allows_order(Instant now, Pseudonym const& member);
     void forgive_orders(Pseudonym const& member, int orders);
+    /// Forgives one that we have kept waiting, unless that has happened more than once a second.
+    [[nodiscard]] bool forgive_a_wait(Instant now, Pseudonym const& member);
     /// Each claim uses up some of what the arbiter allows us in a week, so a member that forces many gets no more lots.
     /// Nothing if this one is counted already.
     std::optional<Conduct> forced_a_claim(Instant date, Pseudonym const& member, ForcedClaim const& claim,
@@ -106,6 +108,7 @@ private:
         int setbacks = 0;
         std::uint64_t turn = 0;
         TokenBucket<Instant> orders{96, std::chrono::seconds(10)};
+        TokenBucket<Instant> waits{8, std::chrono::seconds(1)};
         TokenBucket<Instant> sessions{256, std::chrono::seconds(1)};
     };
 

@@ -15,6 +15,8 @@ constexpr std::size_t most_lots_without_key = 8;
 /// A seller hands out tickets within a round trip or two.
 constexpr Duration ticket_patience = 5s;
 
+constexpr std::size_t most_copies_of_rare_piece = 2;
+
 /// Not signed and not given up.
 bool is_live(Ordering const& ordering) {
     return ordering.stage() < Ordering::Stage::signing;
@@ -169,6 +171,10 @@ void Buying::conclude(Instant now, HeldOrder& order) {
                                                      : was_declined         ? Setback::declined
                                                                             : Setback::failed);
     }
+    if (ordering.was_placed() && !ordering.is_barter() && order.accepted == Instant() &&
+        now >= order.placed + ProgressWatch::patience) {
+        crowded_until_ = now + std::min<Duration>(4 * (now - order.placed), 2min);
+    }
     if (ordering.disk_failed()) {
         rest_ = {now + 5s, WaitReason::disk};
     } else if (ordering.was_mismatched()) {
@@ -301,6 +307,10 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
         note_wait(round, on_offer.intersects(round.open) ? limit : WaitReason::none);
         return false;
     }
+    if (now < crowded_until_ && round.has_orders && round.open.count() > round.sellers &&
+        view_.picker.copies(paced.front()) > most_copies_of_rare_piece) {
+        return false;
+    }
     auto [pieces, change] =
         fit_to_coins(now, round, on_offer, {view_.picker, surplus, rate, least}, std::move(paced), ceiling);
     if (pieces.empty()) {
@@ -366,13 +376,29 @@ std::shared_ptr<Ordering> Buying::start(Instant now, OrderPlan plan, std::shared
 bool Buying::yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces) {
     for (auto const& [id, order] : orders_) {
         auto& ordering = *order.ordering;
-        if (is_live(ordering) && !ordering.plan().is_wage && ordering.started() < cutoff &&
+        if (is_live(ordering) && !ordering.plan().is_wage && std::max(ordering.started(), order.accepted) < cutoff &&
             has_any_of(ordering.plan().goods, pieces)) {
             if (!ordering.is_barter()) {
                 buying_pace_.lot_abandoned(now - ordering.started());
             }
             ordering.withdraw(now);
             rest_.until = now + 5s;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool Buying::leave_line(Instant now, Instant cutoff, PieceSet const& pieces) {
+    for (auto& [id, order] : orders_) {
+        auto& ordering = *order.ordering;
+        if (ordering.stage() == Ordering::Stage::placed && !ordering.plan().is_wage && order.placed < cutoff &&
+            has_any_of(ordering.plan().goods, pieces)) {
+            // It would have taken longer still.
+            buying_pace_.lot_abandoned(2 * (now - order.placed));
+            order.has_made_way = true;
+            ordering.withdraw(now);
+            rest_.until = now + 1s;
             return true;
         }
     }

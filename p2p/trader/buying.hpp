@@ -24,11 +24,14 @@ public:
     void advance(Instant now);
     /// Orders the next lot from `on_offer` if the pipeline has room, and takes its pieces from the round.
     bool order_purchase(Instant now, Round& round, PieceSet const& on_offer, Price rate);
-    void order_barters(Instant now, Round& round, PieceSet const& on_offer, Price rate);
+    /// Returns the bytes that it has ordered.
+    std::int64_t order_barters(Instant now, Round& round, PieceSet const& on_offer, Price rate);
     /// Finds the coins for an order, which the caller places, signs and withdraws. Null if none can be made now.
     [[nodiscard]] std::shared_ptr<Ordering> start_wage(Instant now, LotContents const& piece, Credits wage);
     /// Withdraws an order from before `cutoff` for any of `pieces`, and rests for a while. False if there is none.
     bool yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces);
+    /// The same for one that the seller has not accepted. That loses no data, and is not held against it.
+    bool leave_line(Instant now, Instant cutoff, PieceSet const& pieces);
     /// Withdraws the purchases from before a player's last jump that hold none of its next pieces.
     void make_way_for_players(Instant now);
     /// Lets go of our collateral if no barter is in flight under it, and none was signed after `cutoff`.
@@ -43,6 +46,7 @@ public:
     [[nodiscard]] bool is_secured() const { return has_collateral() && collateral_.promise->amount() > Credits{}; }
     /// The peer owes us a lot, and has sent next to nothing for a while.
     [[nodiscard]] bool is_stalled(Instant now) const { return progress_.silence(now) >= ProgressWatch::patience; }
+    [[nodiscard]] bool has_live_barter() const { return in_flight(TradeKind::barter) > 0; }
     [[nodiscard]] bool is_idle() const { return orders_.empty(); }
     /// An order is under way or has just ended, and the seller has not stalled.
     [[nodiscard]] bool is_being_served(Instant now) const;
@@ -55,8 +59,10 @@ public:
     [[nodiscard]] bool lacks_tickets(Instant now) const;
     /// The seller has accepted an order of this kind that is not signed yet.
     [[nodiscard]] bool is_receiving(TradeKind kind) const;
-    /// How long the last lot that we bought here took to come. An untried seller counts as a middling one.
-    [[nodiscard]] Duration delivery_time() const { return buying_pace_.last_took().value_or(std::chrono::seconds(4)); }
+    /// How long the last lot that we bought here took to come.
+    [[nodiscard]] std::optional<Duration> last_wait() const { return buying_pace_.last_took(); }
+    /// The same, where an untried seller counts as a middling one.
+    [[nodiscard]] Duration delivery_time() const { return last_wait().value_or(std::chrono::seconds(4)); }
     /// The peer's lot of a barter has come, and ours is still leaving.
     [[nodiscard]] bool owes_a_lot() const;
     [[nodiscard]] bool was_barter_refused(Instant now) const { return now < next_barter_; }
@@ -145,6 +151,8 @@ private:
     std::optional<Instant> awaiting_coins_since_;
     /// Since when the wallet has put off every setup for this seller's tickets.
     std::optional<Instant> preparing_since_;
+    /// The seller's line was too long, so until then it is asked only for rare pieces and the last ones.
+    Instant crowded_until_;
     Instant next_barter_;
     std::optional<Instant> last_signed_;
     /// Of any lot.

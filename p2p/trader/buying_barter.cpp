@@ -4,9 +4,10 @@
 
 namespace quid::p2p {
 
-void Buying::order_barters(Instant now, Round& round, PieceSet const& on_offer, Price rate) {
-    if (now < next_barter_ || now < rest_.until || is_stalled(now) || !on_offer.intersects(round.open)) {
-        return;
+std::int64_t Buying::order_barters(Instant now, Round& round, PieceSet const& on_offer, Price rate) {
+    std::int64_t ordered = 0;
+    if (now < next_barter_ || now < rest_.until || is_stalled(now)) {
+        return ordered;
     }
     auto const one_piece = cost_of(view_.picker.longest_piece(), rate);
     if (!is_secured() && view_.treasury.standing.spendable >= one_piece) {
@@ -25,12 +26,14 @@ void Buying::order_barters(Instant now, Round& round, PieceSet const& on_offer, 
             is_secured() ? limits.ceiling_bytes >= limits.target_bytes : in_flight(TradeKind::barter) == 0;
         auto const pieces = has_room ? view_.picker.pick(on_offer & round.open, limits) : PieceList();
         if (pieces.empty()) {
-            return;
+            break;
         }
         auto goods = view_.engine.describe(pieces);
         auto const value = std::min(cost_of(goods.bytes(), rate), pledged);
+        ordered += goods.bytes();
         start(now, round, {{}, view_.memo(TradeKind::barter), std::move(goods), rate, value}, collateral_.promise, {});
     }
+    return ordered;
 }
 
 void Buying::place_and_sign_barters(Instant now) {

@@ -39,8 +39,11 @@ void Selling::take(Instant now, Order order) {
     book_.take(now, std::move(order));
     // The hold does not wait for the check of the coins, which a relay's order could overtake.
     auto const taken = book_.orders().find(id);
-    if (is_wage && taken != book_.orders().end() &&
-        view_.wage_guard.hold(now, member(), taken->second->goods().pieces.front().index)) {
+    if (taken == book_.orders().end()) {
+        return;
+    }
+    arrivals_.try_emplace(id, Waiting{&taken->second->goods(), now, is_wage});
+    if (is_wage && view_.wage_guard.hold(now, member(), taken->second->goods().pieces.front().index)) {
         view_.services.observer.tell(now, view_.torrent, Gravity::notable,
                                      "A patron has ordered a piece, to pay a wage for keeping this torrent.");
     }
@@ -63,6 +66,7 @@ void Selling::advance(Instant now, Terms const& their_terms) {
     }
     book_.advance(now, revocation_version());
     std::erase_if(held_until_, [&](auto const& entry) { return !book_.orders().contains(entry.first); });
+    std::erase_if(arrivals_, [&](auto const& entry) { return !book_.orders().contains(entry.first); });
     review_admissions();
     bool const is_owed =
         std::ranges::any_of(admitted_, [](auto const& entry) { return entry.second.order->awaits_a_lot(); });
@@ -86,10 +90,34 @@ void Selling::review_admissions() {
     std::erase_if(admitted_, [](auto const& entry) { return entry.second.order->stage() > Supplying::Stage::offered; });
 }
 
-void Selling::admit(Instant now, Round& round, PieceSet const& on_offer) {
+std::optional<Selling::Waiting> Selling::first_waiting(TradeKind kind) const {
+    for (auto const& [id, order] : book_.orders()) {
+        if (order->stage() == Supplying::Stage::queued && order->is_barter() == (kind == TradeKind::barter)) {
+            return arrivals_.at(id);
+        }
+    }
+    return std::nullopt;
+}
+
+void Selling::keep_waiting(Instant now) {
+    for (auto& [id, arrival] : arrivals_) {
+        if (!arrival.is_forgiven && !admitted_.contains(id) && now >= arrival.since + Duration(500)) {
+            arrival.is_forgiven = view_.treasury.reputation.forgive_a_wait(now, member());
+        }
+    }
+}
+
+bool Selling::has_lot_in_transit(TradeKind kind) const {
+    return std::ranges::any_of(admitted_, [&](auto const& entry) {
+        return entry.second.order->is_in_transit() && entry.second.order->is_barter() == (kind == TradeKind::barter);
+    });
+}
+
+PieceList Selling::admit(Instant now, Round& round, PieceSet const& on_offer, TradeKind kind) {
+    PieceList pieces;
     bool earlier_purchases_are_in = true;
     for (auto const& [id, order] : book_.orders()) {
-        if (order->stage() != Supplying::Stage::queued) {
+        if (order->stage() != Supplying::Stage::queued || order->is_barter() != (kind == TradeKind::barter)) {
             continue;
         }
         bool const is_clear = (order->is_barter() || earlier_purchases_are_in) && book_.clears(now, *order) &&
@@ -104,7 +132,11 @@ void Selling::admit(Instant now, Round& round, PieceSet const& on_offer) {
         if (!order->is_barter() && order->stage() == Supplying::Stage::queued) {
             earlier_purchases_are_in = false;
         }
+        if (order->is_in_transit()) {
+            std::ranges::copy(order->goods().indices(), std::back_inserter(pieces));
+        }
     }
+    return pieces;
 }
 
 void Selling::admit_barter(Instant now, OrderId id, Round& round, PieceSet const& on_offer) {

@@ -16,8 +16,18 @@ public:
     void take(Instant now, Cancellation const& cancellation) { book_.take(now, cancellation); }
 
     void advance(Instant now, Terms const& their_terms);
-    /// Accepts the queued orders for which the caps have room. Barters take their return from `on_offer`.
-    void admit(Instant now, Round& round, PieceSet const& on_offer);
+    struct Waiting {
+        LotContents const* goods = nullptr;
+        Instant since;
+        bool is_wage = false;
+        bool is_forgiven = false;
+    };
+    /// The queued order of that kind that is next.
+    [[nodiscard]] std::optional<Waiting> first_waiting(TradeKind kind) const;
+    /// Our uplink has no place for the peer. If it then buys elsewhere, that is not held against it.
+    void keep_waiting(Instant now);
+    /// Accepts those for which the caps have room, and returns their pieces. Barters take their return from `on_offer`.
+    PieceList admit(Instant now, Round& round, PieceSet const& on_offer, TradeKind kind);
     /// Ends a barter from before `cutoff` that would bring any of `pieces`, unless its offer is made.
     /// False if there is none.
     bool yield_slow_barters(Instant now, Instant cutoff, PieceSet const& pieces);
@@ -31,6 +41,7 @@ public:
     [[nodiscard]] bool is_stalled(Instant now) const { return progress_.silence(now) >= ProgressWatch::patience; }
     /// The member has left a swap without collateral unsigned. It can still take that piece, and so gets no other.
     [[nodiscard]] bool has_lapsed_swap() const { return view_.treasury.lapsed_swaps.open_stakes(member()) > 0; }
+    [[nodiscard]] bool has_lot_in_transit(TradeKind kind) const;
     /// We have accepted an order of this kind that is not signed yet.
     [[nodiscard]] bool is_sending(TradeKind kind) const;
     /// The peer's lot of a barter has come, and ours is still leaving.
@@ -68,6 +79,7 @@ private:
     std::map<OrderId, Admission> admitted_;
     /// Set once for each order, so that holds which follow each other cannot keep it waiting.
     std::map<OrderId, Instant> held_until_;
+    std::map<OrderId, Waiting> arrivals_;
     ProgressWatch progress_;
     bool serves_a_patron_ = false;
 };

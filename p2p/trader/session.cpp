@@ -174,18 +174,49 @@ void Session::reserve_pieces(Round& round) const {
     selling_.reserve_pieces(round);
 }
 
-void Session::barter_and_admit(Instant now, Round& round) {
-    if (!is_trading_) {
-        return;
+PieceList Session::admit(Instant now, Round& round, TradeKind kind) {
+    bool const had_a_place = holds_a_place();
+    auto pieces = is_trading_ ? selling_.admit(now, round, on_offer_, kind) : PieceList();
+    std::int64_t bytes = 0;
+    for (auto const piece : pieces) {
+        bytes += view_.picker.length(piece);
     }
-    selling_.admit(now, round, on_offer_);
+    extend_turn(had_a_place, bytes);
+    return pieces;
+}
+
+bool Session::may_order_barters(Round const& round) const {
+    if (!is_trading_ || !barter_.is_possible()) {
+        return false;
+    }
     // The side that orders gets its key first, and so risks nothing more with a member whose orders we cannot take.
     bool const wins_tie = is_first_ || (ours_->pledging == Pledging::without_collateral && selling_.has_lapsed_swap());
     bool const is_ours_to_pledge =
         ours_->pledging > theirs_.pledging || (wins_tie && ours_->pledging == theirs_.pledging);
-    if (barter_.is_possible() && is_ours_to_pledge && view_.services.clocks.allow_contracts()) {
-        buying_.order_barters(now, round, on_offer_, *theirs_.price);
+    return is_ours_to_pledge && view_.services.clocks.allow_contracts() && on_offer_.intersects(round.open);
+}
+
+void Session::order_barters(Instant now, Round& round) {
+    bool const had_a_place = holds_a_place();
+    extend_turn(had_a_place, buying_.order_barters(now, round, on_offer_, *theirs_.price));
+}
+
+// A large lot goes on beside the others after its first part, or a few buyers could keep all places for minutes.
+void Session::extend_turn(bool had_a_place, std::int64_t bytes) {
+    if (bytes > 0) {
+        turn_ends_ = std::min((had_a_place ? turn_ends_ : sent_) + bytes,
+                              sent_ + std::max(mebibyte, view_.picker.longest_piece()));
     }
+}
+
+bool Session::holds_a_place() const {
+    return sent_ < turn_ends_ && (selling_.has_lot_in_transit(TradeKind::buy) ||
+                                  selling_.has_lot_in_transit(TradeKind::barter) || buying_.has_live_barter());
+}
+
+std::int64_t Session::take_bytes_sent() {
+    auto const before = std::exchange(sent_, peer_->link->traffic().sent);
+    return sent_ - before;
 }
 
 std::size_t Session::pieces_to_swap(Instant now) const {

@@ -36,7 +36,10 @@ public:
 
     // The steps of a round, in order.
     void reserve_pieces(Round& round) const;
-    void barter_and_admit(Instant now, Round& round);
+    /// Accepts the peer's orders of one kind, and returns the pieces that it is now sent.
+    PieceList admit(Instant now, Round& round, TradeKind kind);
+    [[nodiscard]] bool may_order_barters(Round const& round) const;
+    void order_barters(Instant now, Round& round);
     /// Takes as many of the peer's pieces out of the round as we expect to get by barter soon.
     void set_aside_for_barter(Instant now, Round& round) const;
     /// The same for what it should give us within minutes.
@@ -59,6 +62,12 @@ public:
     [[nodiscard]] Buying& buying() { return buying_; }
     [[nodiscard]] Buying const& buying() const { return buying_; }
     [[nodiscard]] Counterpart const& peer() const { return *peer_; }
+    /// How many of the peer's pieces we could get for ours, if barter is going well.
+    [[nodiscard]] std::size_t pieces_to_swap(Instant now) const;
+    /// We are sending to it, or are about to in a barter, and it has not yet had a turn's worth.
+    [[nodiscard]] bool holds_a_place() const;
+    /// Since the last call.
+    [[nodiscard]] std::int64_t take_bytes_sent();
     /// A lot that we want is on its way.
     [[nodiscard]] bool is_receiving() const;
     /// Closing the connection now would cut an exchange short.
@@ -75,9 +84,8 @@ private:
     void announce_terms(bool may_buy, bool pays_wages);
     void compare_ledgers(Instant now);
     void watch_barter(Instant now);
+    void extend_turn(bool had_a_place, std::int64_t bytes);
     [[nodiscard]] bool is_bartering() const;
-    /// How many of the peer's pieces we could get for ours, if barter is going well.
-    [[nodiscard]] std::size_t pieces_to_swap(Instant now) const;
 
     SwarmView const& view_;
     PieceSet const& on_offer_;
@@ -97,6 +105,9 @@ private:
     Selling selling_;
     std::optional<Signed<ledger::Head>> compared_head_;
     Instant next_comparison_;
+    /// What the link had sent when it was last asked, and what it will have sent when the peer's turn ends.
+    std::int64_t sent_ = 0;
+    std::int64_t turn_ends_ = 0;
     BarterOutlook barter_;
     GivingPace giving_;
     Instant last_bought_;

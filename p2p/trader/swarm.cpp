@@ -37,6 +37,7 @@ void Swarm::set_terms(TorrentTerms terms, std::optional<PaidMark> const& mark) {
 void Swarm::open(std::string name, Picker picker, EngineTorrent const& engine) {
     name_ = std::move(name);
     picker_.emplace(std::move(picker));
+    was_sent_ = PieceSet(picker_->piece_count());
     wage_guard_.emplace(picker_->longest_piece());
     view_.emplace(
         SwarmView{services_, treasury_, contracts_, engine, *picker_, terms_, stance_, id_, name_, *wage_guard_});
@@ -172,18 +173,24 @@ void Swarm::trade(Instant now, bool is_downloading) {
     }
     // A doubtful member barters only for what nobody sells.
     auto in_turn = sessions_;
+    round.receivers = count_receivers(now);
+    if (!in_turn.empty()) {
+        std::ranges::rotate(in_turn, in_turn.begin() + static_cast<std::ptrdiff_t>(barter_turn_++ % in_turn.size()));
+    }
     auto const doubtful =
         std::ranges::stable_partition(in_turn, [](Session const* session) { return !session->is_doubtful(); });
-    auto const barter_and_admit = [&](Session* session) { session->barter_and_admit(now, round); };
-    std::for_each(in_turn.begin(), doubtful.begin(), barter_and_admit);
+    auto const barter_with = [&](Session* session) { barter(now, round, *session); };
+    std::for_each(in_turn.begin(), doubtful.begin(), barter_with);
+    admit_purchases(now, round);
     if (is_downloading) {
         order_purchases(now, round);
     }
-    std::ranges::for_each(doubtful, barter_and_admit);
+    std::ranges::for_each(doubtful, barter_with);
     give_up_needless_lots(now);
     if (!is_downloading) {
         return;
     }
+    leave_long_lines(now);
     relieve_slow_sellers(now, round);
     replace_overdue_lots(now, round);
     if (treasury_.standing.clock_is_wrong && wrong_clock_explains(round)) {

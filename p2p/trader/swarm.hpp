@@ -1,6 +1,7 @@
 #pragma once
 
 #include "quid/p2p/policy/paid_record.hpp"
+#include "quid/p2p/policy/uplink.hpp"
 #include "quid/p2p/trader/contracts.hpp"
 #include "quid/p2p/trader/wage_round.hpp"
 
@@ -82,6 +83,13 @@ public:
 private:
     [[nodiscard]] Round start_round(Instant now, bool is_downloading) const;
     void trade(Instant now, bool is_downloading);
+    /// The sessions that hold a place on the uplink.
+    [[nodiscard]] std::size_t count_receivers(Instant now);
+    /// Calls `send` unless other sessions hold all of so many places.
+    template <class Send>
+    bool send_within(std::size_t places, Round& round, Session& session, Send const& send);
+    void barter(Instant now, Round& round, Session& session);
+    void admit_purchases(Instant now, Round& round);
     /// Stops asking the arbiter for keys to pieces that have come in another way, since that would pay for them.
     void give_up_needless_lots(Instant now);
     /// Gives up waiting for keys, as far as that costs no more than the budget has to spare.
@@ -95,6 +103,8 @@ private:
     /// Buys the pieces for which a player waits, rather than wait for a barter or give them to a slow seller.
     void order_due_pieces(Instant now, Round& round);
     void order_purchases(Instant now, Round& round);
+    /// Withdraws orders that have waited in a seller's line for longer than an idle seller would take.
+    void leave_long_lines(Instant now);
     void relieve_slow_sellers(Instant now, Round const& round);
     [[nodiscard]] Credits budget_under(TorrentTerms const& terms) const;
     [[nodiscard]] std::optional<Quote> quote() const;
@@ -121,6 +131,12 @@ private:
     std::optional<WageRound> wages_;
     std::list<Peer> peers_;
     std::vector<Session*> sessions_;
+    Uplink uplink_;
+    /// The pieces that we have begun to sell since the torrent was opened.
+    PieceSet was_sent_;
+    int turns_since_oldest_ = 0;
+    Instant next_look_at_lines_;
+    std::size_t barter_turn_ = 0;
     bool orders_held_ = false;
     /// How long an order may keep pieces that an idle seller could send. It doubles with each use, so that two slow
     /// sellers do not take a large piece from each other for ever.

@@ -90,6 +90,8 @@ struct Round {
     Allowance allowance;
     RoundingMargin rounding;
     std::size_t sellers = 0;
+    /// The sessions that hold a place on our uplink.
+    std::size_t receivers = 0;
     /// A peer lacks pieces that we need, and may get them from us.
     bool has_takers = false;
     /// One of our orders is under way, so a session can wait for a lot that suits the coins better.

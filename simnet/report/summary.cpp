@@ -70,7 +70,11 @@ Summary class_figures(Scenario const& scenario, Results const& results, std::siz
 Summary torrent_figures(Results const& results, std::size_t group) {
     double seeded = 0;
     double published = 0;
+    std::vector<double> costs;
     for (auto const& torrent : results.torrents) {
+        if (torrent.group == group && torrent.first_copy_cost) {
+            costs.push_back(*torrent.first_copy_cost);
+        }
         if (torrent.group == group && torrent.published < results.length) {
             seeded += torrent.seconds_seeded;
             published += seconds_in(results.length - torrent.published);
@@ -79,6 +83,7 @@ Summary torrent_figures(Results const& results, std::size_t group) {
     auto figures = download_figures(
         results, [&](DownloadResult const& download) { return results.torrents[download.torrent].group == group; });
     figures["seeded_share"] = rounded(ratio(seeded, published));
+    figures["first_copy_cost"] = rounded(mean_of(costs));
     return figures;
 }
 

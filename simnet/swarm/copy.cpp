@@ -67,6 +67,19 @@ p2p::Picker Copy::make_picker() const {
     return picker;
 }
 
+void Copy::note_spread(PieceIndex piece) {
+    torrent.spread.resize(have_.size());
+    if (torrent.spread.test_set(position(piece)) || !torrent.spread.all()) {
+        return;
+    }
+    auto& world = peer.world;
+    double uploaded = 0;
+    for (auto const id : world.cast.publishers[torrent.index]) {
+        uploaded += world.peers[id].upload.bytes_carried();
+    }
+    world.cast.torrents[torrent.index].first_copy_cost = uploaded / static_cast<double>(torrent.plan.bytes());
+}
+
 void Copy::gain(PieceList const& pieces) {
     auto& world = peer.world;
     bool const was_complete = is_complete();
@@ -75,6 +88,7 @@ void Copy::gain(PieceList const& pieces) {
             --missing_;
             peer.result.received_bytes += torrent.plan.piece_bytes;
             world.totals.delivered_bytes += torrent.plan.piece_bytes;
+            note_spread(piece);
         }
     }
     if (peer.strategy->uploads()) {

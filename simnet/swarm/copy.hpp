@@ -19,6 +19,8 @@ struct Torrent {
     Integral seeded;
     std::size_t seeds = 0;
     std::size_t publishers_present = 0;
+    /// The pieces that any downloader has gained.
+    p2p::PieceSet spread;
 };
 
 /// One end of a connection.
@@ -114,6 +116,7 @@ private:
     void dial(std::size_t connections);
     void connect(Copy& other);
     void count_seed(int change);
+    void note_spread(PieceIndex piece);
 
     p2p::PieceSet have_;
     std::size_t missing_;

@@ -3,6 +3,8 @@
 #include "quid/base/files.hpp"
 #include "quid/cashlib/ecash/scheme.hpp"
 
+#include <valgrind/valgrind.h>
+
 namespace quid::test {
 namespace {
 
@@ -22,8 +24,8 @@ ecash::BankKeyPair load_or_make_key() {
     auto const kept = read_file(QUID_TEST_KEY_FILE, 1 << 22).and_then([](Bytes const& bytes) {
         return decode<ecash::BankKeyPair>(bytes);
     });
-    // A key from before a change to its program fails here.
-    if (kept && ecash::cl_scheme().check_key(kept->key, kept->proof)) {
+    // A key from before a change to its program fails here. Under Valgrind that takes long, and no test needs it.
+    if (kept && (RUNNING_ON_VALGRIND != 0 || ecash::cl_scheme().check_key(kept->key, kept->proof))) {
         return *kept;
     }
     auto made = ecash::make_bank_key(test_primes());
