@@ -56,7 +56,9 @@ void Buying::take(Instant now, Acceptance const& acceptance) {
         view_.services.observer.failed_with(now, view_.torrent, *peer_, asked.error());
         return ordering->refused(now, RefusalReason::nothing_wanted);
     }
-    orders_.at(acceptance.order).accepted = now;
+    auto& order = orders_.at(acceptance.order);
+    order.accepted = now;
+    order.received_before = peer_->link->traffic().received;
     ordering->accepted(now, acceptance, view_.engine.describe(acceptance.in_return));
 }
 
@@ -376,8 +378,15 @@ std::shared_ptr<Ordering> Buying::start(Instant now, OrderPlan plan, std::shared
 bool Buying::yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces) {
     for (auto const& [id, order] : orders_) {
         auto& ordering = *order.ordering;
-        if (is_live(ordering) && !ordering.plan().is_wage && std::max(ordering.started(), order.accepted) < cutoff &&
-            has_any_of(ordering.plan().goods, pieces)) {
+        auto const since = std::max(ordering.started(), order.accepted);
+        if (!is_live(ordering) || ordering.plan().is_wage || since >= cutoff) {
+            continue;
+        }
+        bool const is_spared =
+            ordering.stage() == Ordering::Stage::travelling && now - since < 3 * (now - cutoff) &&
+            view_.picker.urgency().pieces.empty() &&
+            3 * (peer_->link->traffic().received - order.received_before) >= ordering.plan().goods.bytes();
+        if (!is_spared && has_any_of(ordering.plan().goods, pieces)) {
             if (!ordering.is_barter()) {
                 buying_pace_.lot_abandoned(now - ordering.started());
             }

@@ -29,6 +29,7 @@ public:
     /// Finds the coins for an order, which the caller places, signs and withdraws. Null if none can be made now.
     [[nodiscard]] std::shared_ptr<Ordering> start_wage(Instant now, LotContents const& piece, Credits wage);
     /// Withdraws an order from before `cutoff` for any of `pieces`, and rests for a while. False if there is none.
+    /// One that is likely to be whole by then gets three times as long, unless a player waits.
     bool yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces);
     /// The same for one that the seller has not accepted. That loses no data, and is not held against it.
     bool leave_line(Instant now, Instant cutoff, PieceSet const& pieces);
@@ -78,6 +79,8 @@ private:
         /// We withdrew it for a reason of our own, which says nothing of the seller.
         bool has_made_way = false;
         Instant accepted;
+        /// What the link had brought by then.
+        std::int64_t received_before = 0;
     };
     struct Collateral {
         std::shared_ptr<Promise> promise;
