@@ -63,7 +63,7 @@ void Wire::send_frame(ByteView head, MutableByteView tail, std::shared_ptr<void 
         return;
     }
     auto const start = std::make_shared<Bytes>(extended_message(extension_id_, head, tail.size()));
-    for (auto const& part : {LentBytes{start, *start}, LentBytes{owner, tail.first(tail.size() - 1)}}) {
+    for (auto const& part : {LentBytes{start, *start}, LentBytes{std::move(owner), tail.first(tail.size() - 1)}}) {
         if (part.size() > 0) {
             connection_.native_handle()->append_send_buffer(part, static_cast<int>(part.size()));
         }
