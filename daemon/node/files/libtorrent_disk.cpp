@@ -98,7 +98,8 @@ public:
         auto const addition = addition_ = std::make_shared<Addition>();
         try {
             // It only passes the data on, to `async_write`.
-            torrent.add_piece(lt::piece_index_t(static_cast<int>(piece.facts.index)), as_text(piece.ciphertext).data());
+            torrent.add_piece(lt::piece_index_t(static_cast<int>(piece.facts.index)),
+                              reinterpret_cast<char const*>(piece.ciphertext.data()));
         } catch (lt::system_error const&) { // NOLINT(bugprone-empty-catch): the torrent has just left the session.
         }
         addition_.reset();
