@@ -91,7 +91,9 @@ void PieceWriter::add(Piece& piece) {
     if (piece.attempts == 0 && !inspection.hashes.empty() && piece.added < inspection.time + inspection_lifetime) {
         checked.hashes = std::move(inspection.hashes.at(piece.position));
     }
-    files_->add(handle_, std::move(checked));
+    if (files_) {
+        files_->add(handle_, std::move(checked));
+    }
 }
 
 std::list<PieceWriter::Piece>::iterator PieceWriter::finish(std::list<Piece>::iterator piece) {

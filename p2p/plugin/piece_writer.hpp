@@ -16,6 +16,8 @@ class PieceWriter : public std::enable_shared_from_this<PieceWriter> {
 public:
     PieceWriter(TradingThread& thread, lt::torrent_handle handle, std::shared_ptr<PieceFiles> files);
 
+    /// libtorrent 2.0.11 can call a torrent checked before it has been given its files. Pieces wait for them.
+    void use(std::shared_ptr<PieceFiles> files) { files_ = std::move(files); }
     void deliver(ReceivedLot lot, std::shared_ptr<SpoolFile> spool, Inspection inspection, Then<> then);
     void piece_passed();
     void disk_failed() { write_may_have_failed_ |= !in_flight_.empty(); }

@@ -128,6 +128,9 @@ void Trading::urge(TorrentId const& id, Urgency const& urgency) {
 void Trading::give_files(TorrentId const& id, std::shared_ptr<PieceFiles> files) {
     plugin_->call([&](Instant) {
         if (auto* const extension = plugin_->find(id)) {
+            if (extension->is_checked()) {
+                extension->writer().use(files);
+            }
             extension->reader().use(std::move(files));
         }
     });
