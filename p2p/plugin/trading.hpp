@@ -67,7 +67,7 @@ public:
     void set_terms(TorrentId const& id, TorrentTerms const& terms);
     /// For a torrent in the session that has its metadata. It changes only the order of what is bought.
     void urge(TorrentId const& id, Urgency const& urgency);
-    /// For a torrent in the session, before libtorrent checks it.
+    /// For a torrent in the session, as it is given its files.
     void give_files(TorrentId const& id, std::shared_ptr<PieceFiles> files);
     /// Before a torrent is paused or leaves the session: it starts no trade until `resume_trading`. True if none is
     /// under way. Else `on_rest` is called on libtorrent's thread once they have ended, or after a few seconds.
