@@ -22,6 +22,17 @@ bool RoundingMargin::is_low() const {
     return books_.bytes > 0 && books_.margin >= Credits{} && spare + spare <= books_.margin;
 }
 
+bool RoundingMargin::has_exact_lots() const {
+    auto const bytes_of_a_credit = Surplus().bytes_within(Credits{1}, books_.limit);
+    auto const [less, more] = std::minmax(bytes_of_a_credit, books_.piece_bytes);
+    return less > 0 && more % less == 0;
+}
+
+bool RoundingMargin::may_pay_ahead(std::int64_t covered) const {
+    // Below zero the budget is too small anyway, and saving would not mend that.
+    return leads(covered) && (spare_after({}) != Credits{} || !has_exact_lots());
+}
+
 std::int64_t RoundingMargin::least_lot() const {
     return is_low() ? std::min(Surplus().bytes_within(Credits{1}, books_.limit), stranger_bytes) : 0;
 }
@@ -37,12 +48,13 @@ bool RoundingMargin::allows(Lot const& lot) const {
     auto const costs_nothing_extra = [&](std::int64_t covered) {
         return spare_after({lot.bytes + covered, lot.price}) >= spare_after({covered});
     };
-    return leads(lot.covered_before) || (costs_nothing_extra(0) && costs_nothing_extra(*most_covered_));
+    return may_pay_ahead(lot.covered_before) ||
+           (costs_nothing_extra(0) && (leads(lot.covered_before) || costs_nothing_extra(*most_covered_)));
 }
 
 void RoundingMargin::take(Lot const& lot) {
     books_.left -= lot.price;
-    books_.bytes -= lot.bytes;
+    books_.bytes -= std::min(lot.bytes, Surplus().bytes_within(lot.price, books_.limit));
     if (leads(lot.covered_before)) {
         most_covered_.reset();
     }

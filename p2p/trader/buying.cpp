@@ -17,16 +17,6 @@ constexpr Duration ticket_patience = 5s;
 
 constexpr std::size_t most_copies_of_rare_piece = 2;
 
-/// Not signed and not given up.
-bool is_live(Ordering const& ordering) {
-    return ordering.stage() < Ordering::Stage::signing;
-}
-
-/// It shares the session's running total. A wage pays for itself.
-bool is_priced_in_turn(Ordering const& ordering) {
-    return is_live(ordering) && !ordering.is_barter() && !ordering.plan().is_wage;
-}
-
 Surplus surplus_of(OrderPlan const& plan) {
     return {plan.price, plan.goods.bytes(), plan.rate};
 }
@@ -43,7 +33,7 @@ void Buying::take(Tickets tickets) {
 
 Ordering* Buying::live_order(OrderId id) const {
     auto const order = orders_.find(id);
-    return order != orders_.end() && is_live(*order->second.ordering) ? order->second.ordering.get() : nullptr;
+    return order != orders_.end() && order->second.ordering->is_live() ? order->second.ordering.get() : nullptr;
 }
 
 void Buying::take(Instant now, Acceptance const& acceptance) {
@@ -84,7 +74,7 @@ void Buying::advance(Instant now) {
     for (auto& [id, order] : orders_) {
         auto& ordering = *order.ordering;
         ordering.advance(now);
-        if (is_live(ordering) && !ordering.promise().setup() && !ordering.promise().is_pending()) {
+        if (ordering.is_live() && !ordering.promise().setup() && !ordering.promise().is_pending()) {
             rest_after_failure(now, ordering.promise());
             ordering.withdraw(now);
         }
@@ -103,7 +93,7 @@ void Buying::advance(Instant now) {
 
 void Buying::watch_progress(Instant now) {
     bool const is_owed = !owes_a_lot() && std::ranges::any_of(orders_, [](auto const& entry) {
-        return entry.second.ordering->was_placed() && is_live(*entry.second.ordering);
+        return entry.second.ordering->was_placed() && entry.second.ordering->is_live();
     });
     progress_.observe(now, is_owed, peer_->link->traffic().received);
     if (progress_.silence(now) >= ProgressWatch::barter_patience) {
@@ -118,7 +108,7 @@ void Buying::place_and_sign_purchases(Instant now) {
     bool earlier_are_signed = true;
     for (auto& [id, order] : orders_) {
         auto& ordering = *order.ordering;
-        if (!is_priced_in_turn(ordering)) {
+        if (!ordering.is_priced_in_turn()) {
             continue;
         }
         if ((running + surplus_of(ordering.plan())).is_debt()) {
@@ -134,7 +124,7 @@ void Buying::place_and_sign_purchases(Instant now) {
             surplus_ = ordering.stage() == Ordering::Stage::signing ? running : surplus_;
         }
         earlier_are_placed = earlier_are_placed && ordering.was_placed();
-        earlier_are_signed = earlier_are_signed && !is_live(ordering);
+        earlier_are_signed = earlier_are_signed && !ordering.is_live();
     }
 }
 
@@ -289,7 +279,7 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
     auto const usual =
         std::min({std::max(prompt, unhurried), lot_for_small_coins(rate), view_.picker.longest_lot_for_players()});
     auto target = std::max(usual, least);
-    if (target > covered && round.rounding.is_low() && !round.rounding.leads(covered)) {
+    if (target > covered && round.rounding.is_low() && !round.rounding.may_pay_ahead(covered)) {
         // It may pay nothing in advance, so it takes all that its credits buy, unless that is far more than it has
         // shown it can send.
         target = std::max(target, std::min(surplus.bytes_within(surplus.due_for(target, rate), rate), max_lot_bytes));
@@ -333,7 +323,7 @@ bool Buying::order_purchase(Instant now, Round& round, PieceSet const& on_offer,
                                   .is_scrap = pieces.size() < round.open.count() &&
                                               bytes + view_.picker.longest_piece() <= least};
     if (!round.rounding.allows(lot)) {
-        round.note(round.rounding.has_leader() ? WaitReason::none : WaitReason::budget_used);
+        round.note(round.rounding.has_leader() || round.has_orders ? WaitReason::none : WaitReason::budget_used);
         return false;
     }
     if (rate != Price::free) {
@@ -375,60 +365,6 @@ std::shared_ptr<Ordering> Buying::start(Instant now, OrderPlan plan, std::shared
     return ordering;
 }
 
-bool Buying::yield_slow_order(Instant now, Instant cutoff, PieceSet const& pieces) {
-    for (auto const& [id, order] : orders_) {
-        auto& ordering = *order.ordering;
-        auto const since = std::max(ordering.started(), order.accepted);
-        if (!is_live(ordering) || ordering.plan().is_wage || since >= cutoff) {
-            continue;
-        }
-        bool const is_spared =
-            ordering.stage() == Ordering::Stage::travelling && now - since < 3 * (now - cutoff) &&
-            view_.picker.urgency().pieces.empty() &&
-            3 * (peer_->link->traffic().received - order.received_before) >= ordering.plan().goods.bytes();
-        if (!is_spared && has_any_of(ordering.plan().goods, pieces)) {
-            if (!ordering.is_barter()) {
-                buying_pace_.lot_abandoned(now - ordering.started());
-            }
-            ordering.withdraw(now);
-            rest_.until = now + 5s;
-            return true;
-        }
-    }
-    return false;
-}
-
-bool Buying::leave_line(Instant now, Instant cutoff, PieceSet const& pieces) {
-    for (auto& [id, order] : orders_) {
-        auto& ordering = *order.ordering;
-        if (ordering.stage() == Ordering::Stage::placed && !ordering.plan().is_wage && order.placed < cutoff &&
-            has_any_of(ordering.plan().goods, pieces)) {
-            // It would have taken longer still.
-            buying_pace_.lot_abandoned(2 * (now - order.placed));
-            order.has_made_way = true;
-            ordering.withdraw(now);
-            rest_.until = now + 1s;
-            return true;
-        }
-    }
-    return false;
-}
-
-void Buying::make_way_for_players(Instant now) {
-    // What has come of a withdrawn lot is lost, so a short wait is better.
-    if (buying_pace_.last_took() && *buying_pace_.last_took() < 300ms) {
-        return;
-    }
-    for (auto& [id, order] : orders_) {
-        auto& ordering = *order.ordering;
-        if (is_priced_in_turn(ordering) && order.jumps < view_.picker.jumps() &&
-            !has_any_of(ordering.plan().goods, view_.picker.soonest())) {
-            order.has_made_way = true;
-            ordering.withdraw(now);
-        }
-    }
-}
-
 void Buying::wind_down(Instant now) {
     for (auto& [id, order] : orders_) {
         order.ordering->withdraw(now);
@@ -466,6 +402,17 @@ Credits Buying::committed() const {
     return sum;
 }
 
+std::int64_t Buying::bytes_without_credits() const {
+    std::int64_t sum = 0;
+    for (auto const& [id, order] : orders_) {
+        if (auto const& plan = order.ordering->plan(); order.ordering->is_live()) {
+            auto const price = order.ordering->is_barter() ? Credits{} : plan.price;
+            sum += std::max<std::int64_t>(plan.goods.bytes() - Surplus().bytes_within(price, view_.terms.max_price), 0);
+        }
+    }
+    return sum;
+}
+
 bool Buying::is_receiving(TradeKind kind) const {
     return std::ranges::any_of(orders_, [&](auto const& entry) {
         auto const& ordering = *entry.second.ordering;
@@ -480,7 +427,7 @@ bool Buying::owes_a_lot() const {
 
 std::size_t Buying::in_flight(TradeKind kind) const {
     return std::ranges::count_if(orders_, [&](auto const& entry) {
-        return entry.second.ordering->plan().memo.kind == kind && is_live(*entry.second.ordering);
+        return entry.second.ordering->plan().memo.kind == kind && entry.second.ordering->is_live();
     });
 }
 
@@ -500,7 +447,7 @@ bool Buying::is_being_served(Instant now) const {
 Surplus Buying::surplus_with_orders() const {
     auto sum = surplus_;
     for (auto const& [id, order] : orders_) {
-        if (is_priced_in_turn(*order.ordering)) {
+        if (order.ordering->is_priced_in_turn()) {
             sum = sum + surplus_of(order.ordering->plan());
         }
     }

@@ -55,6 +55,8 @@ public:
     [[nodiscard]] std::int64_t bytes_paid_ahead(Price rate) const {
         return surplus_with_orders().bytes_within({}, rate);
     }
+    /// What orders would bring by barter, for free, or for what was paid in advance. It costs credits if they fail.
+    [[nodiscard]] std::int64_t bytes_without_credits() const;
     [[nodiscard]] bool can_order(Instant now) const { return now >= rest_.until && !books_.empty(); }
     /// We have wanted to order for some seconds, and the seller has sent no tickets.
     [[nodiscard]] bool lacks_tickets(Instant now) const;

@@ -77,7 +77,7 @@ Buying::FittedLot Buying::fit_to_coins(Instant now, Round& round, PieceSet const
         !view_.picker.urgency().pieces.empty() && cost_of(bytes, quote.rate) < largest_standard_coin) {
         if (auto lot = lot_within(std::min(trusted_lot(), bytes)); can_spare_for_a_player(coins, quote.price_of(lot))) {
             enlarges_lots_ = lot.size() > paced.size();
-            return has_room_for(TradeKind::buy) ? FittedLot{std::move(lot)} : FittedLot();
+            return {std::move(lot)};
         }
     }
     auto lot = lot_within(std::min(trusted_lot(), LotPace::largest_fitted_lot));
@@ -103,9 +103,6 @@ Buying::FittedLot Buying::fit_to_coins(Instant now, Round& round, PieceSet const
         }
     }
     enlarges_lots_ = fit->pieces > paced.size();
-    if (!has_room_for(TradeKind::buy)) {
-        return {};
-    }
     lot.resize(fit->pieces);
     return {std::move(lot)};
 }

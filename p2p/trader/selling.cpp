@@ -50,7 +50,11 @@ void Selling::take(Instant now, Order order) {
 }
 
 bool Selling::is_held_back(Instant now, OrderId id, Supplying const& order) {
-    return now < held_until_.try_emplace(id, view_.wage_guard.held_until(member(), order.goods())).first->second;
+    auto& held_until = arrivals_.at(id).held_until;
+    if (!held_until) {
+        held_until = view_.wage_guard.held_until(member(), order.goods());
+    }
+    return now < *held_until;
 }
 
 void Selling::advance(Instant now, Terms const& their_terms) {
@@ -65,7 +69,6 @@ void Selling::advance(Instant now, Terms const& their_terms) {
                              their_terms.revocation_version);
     }
     book_.advance(now, revocation_version());
-    std::erase_if(held_until_, [&](auto const& entry) { return !book_.orders().contains(entry.first); });
     std::erase_if(arrivals_, [&](auto const& entry) { return !book_.orders().contains(entry.first); });
     review_admissions();
     bool const is_owed =

@@ -21,6 +21,8 @@ public:
         Instant since;
         bool is_wage = false;
         bool is_forgiven = false;
+        /// Set once, so that holds which follow each other cannot keep the order waiting.
+        std::optional<Instant> held_until;
     };
     /// The queued order of that kind that is next.
     [[nodiscard]] std::optional<Waiting> first_waiting(TradeKind kind) const;
@@ -77,8 +79,6 @@ private:
     std::shared_ptr<Counterpart> peer_;
     OrderBook book_;
     std::map<OrderId, Admission> admitted_;
-    /// Set once for each order, so that holds which follow each other cannot keep it waiting.
-    std::map<OrderId, Instant> held_until_;
     std::map<OrderId, Waiting> arrivals_;
     ProgressWatch progress_;
     bool serves_a_patron_ = false;

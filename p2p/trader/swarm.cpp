@@ -265,11 +265,16 @@ Round Swarm::start_round(Instant now, bool is_downloading) const {
 
 RoundingMargin Swarm::rounding_for(Instant now, PieceSet const& open) const {
     auto const most = budget();
+    auto bytes = bytes_of(open);
+    for (auto const* const session : sessions_) {
+        bytes += session->buying().bytes_without_credits();
+    }
     RoundingMargin rounding({.margin = most - cost_of(bytes_to_buy(), terms_.max_price),
                              .overpaid = tally_.spent - cost_of(tally_.bought_bytes, terms_.max_price),
                              .left = most - spent_or_committed(),
-                             .bytes = bytes_of(open),
-                             .limit = terms_.max_price});
+                             .bytes = bytes,
+                             .limit = terms_.max_price,
+                             .piece_bytes = picker_->longest_piece()});
     for (auto const* const session : sessions_) {
         if (session->is_affordable() && !session->asks_nothing() && !session->is_doubtful() &&
             session->buying().is_being_served(now) && session->on_offer().intersects(open)) {

@@ -42,6 +42,32 @@ TEST_CASE("a small download ends within its default budget, however many sell it
     CHECK(buyer.tally().spent <= cost_of(size, price) + Credits{2});
 }
 
+TEST_CASE("a download ends within its default budget, though each seller leaves as soon as it was paid in advance") {
+    constexpr std::size_t pieces = 100;
+    Bazaar bazaar({.pieces = pieces, .piece_bytes = 256 << 10, .is_hollow = true});
+    auto& buyer = bazaar.add(1000);
+    buyer.terms = {.price = Price::standard, .barters = false};
+    buyer.start();
+    for (std::size_t visit = 0; visit < 8; ++visit) {
+        // Five pieces cost a credit and a quarter.
+        auto const before = buyer.pieces.count();
+        auto& seller = bazaar.add(0).holding(5 * visit, 5 * visit + 5);
+        seller.terms = {.price = Price::standard, .budget = Credits{}, .barters = false};
+        bazaar.connect(buyer, seller.start());
+        bazaar.run_for(10s);
+        CHECK(buyer.pieces.count() >= before + 4);
+        std::ranges::for_each(bazaar.pipes, [](Pipe& pipe) { pipe.is_open = false; });
+        bazaar.run_for(1s);
+    }
+    auto& seeder = bazaar.add(0);
+    seeder.terms.price = Price::standard;
+    bazaar.connect(buyer, seeder.seeding());
+    bool const has_ended = bazaar.run_until([&] { return buyer.is_complete(); }, 100s);
+    CAPTURE(buyer.pieces.count(), buyer.tally().spent, buyer.swarm().status().waiting);
+    CHECK(has_ended);
+    CHECK(buyer.tally().spent <= Credits{27});
+}
+
 TEST_CASE("sellers that each have less than a credit's worth are paid as far as the margin goes") {
     Bazaar bazaar({.pieces = 64, .piece_bytes = 16 << 10, .is_hollow = true});
     auto& buyer = bazaar.add(100);

@@ -26,6 +26,10 @@ public:
     [[nodiscard]] Stage stage() const { return stage_; }
     [[nodiscard]] OrderPlan const& plan() const { return plan_; }
     [[nodiscard]] bool is_barter() const { return plan_.memo.kind == TradeKind::barter; }
+    /// Not signed and not given up.
+    [[nodiscard]] bool is_live() const { return stage_ < Stage::signing; }
+    /// It shares the session's running total. A wage pays for itself.
+    [[nodiscard]] bool is_priced_in_turn() const { return is_live() && !is_barter() && !plan_.is_wage; }
     [[nodiscard]] Promise const& promise() const { return *promise_; }
     [[nodiscard]] Instant started() const { return started_; }
     [[nodiscard]] bool owes_a_lot() const { return stage_ == Stage::travelling && is_barter() && received_ && !sent_; }
