@@ -16,6 +16,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Layers.cmake)
 
 # In dependency order.
+add_subdirectory(prover)
 add_subdirectory(core)
 add_subdirectory(p2p)
 add_subdirectory(simnet)

@@ -1,9 +1,9 @@
-# The component "development": quid::zkp and quid::cashlib, what they need, and the files for find_package(Quid).
+# The component "development": quid::zkp, quid::cashlib and quid::certificates, what they need, and the files for find_package(Quid).
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/quid)
 
-foreach(library IN ITEMS base store zkp cashlib)
+foreach(library IN ITEMS base store zkp cashlib certificates)
   target_compile_features(quid_${library} INTERFACE cxx_std_20)
   install(TARGETS quid_${library} EXPORT quid-targets
     ARCHIVE COMPONENT development

@@ -3,6 +3,8 @@ set(quid_public_headers
   base/bytes.hpp base/cipher.hpp base/codec.hpp base/hash.hpp base/primitives.hpp base/random.hpp base/result.hpp
   base/signature.hpp base/time.hpp
   store/place.hpp
+  certificates/certificate.hpp certificates/holder_key.hpp certificates/policy.hpp certificates/proof.hpp
+  certificates/revocations.hpp certificates/template.hpp
   zkp/program.hpp zkp/values.hpp zkp/lang/source.hpp
   zkp/math/generate.hpp zkp/math/group.hpp zkp/math/integer.hpp zkp/math/primes.hpp zkp/math/table_budget.hpp
   cashlib/values.hpp
@@ -18,4 +20,4 @@ set(quid_public_headers
   cashlib/arbiter/arbiter.hpp cashlib/arbiter/clock.hpp cashlib/arbiter/limits.hpp cashlib/arbiter/question.hpp
   cashlib/bank/bank.hpp cashlib/bank/gift_messages.hpp cashlib/bank/limits.hpp cashlib/bank/machine_messages.hpp
   cashlib/bank/parameters_source.hpp
-  cashlib/wallet/link.hpp cashlib/wallet/reports.hpp cashlib/wallet/wallet.hpp)
+  cashlib/wallet/link.hpp cashlib/wallet/reports.hpp cashlib/wallet/applicant.hpp cashlib/wallet/wallet.hpp)

@@ -1,5 +1,6 @@
 add_subdirectory(base)
 add_subdirectory(store)
 add_subdirectory(zkp)
+add_subdirectory(certificates)
 add_subdirectory(cashlib)
 add_subdirectory(model)

@@ -4,7 +4,7 @@ set(data ${CMAKE_INSTALL_DATADIR})
 
 install(TARGETS quid)
 # daemon/cli makes these from the tree of commands.
-install(FILES ${PROJECT_BINARY_DIR}/quid.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${PROJECT_BINARY_DIR}/quid.1 quid-prover.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_BINARY_DIR}/quid.bash DESTINATION ${data}/bash-completion/completions RENAME quid)
 install(FILES ${PROJECT_BINARY_DIR}/quid.fish DESTINATION ${data}/fish/vendor_completions.d)
 

@@ -1,0 +1,1 @@
+quid_test(certificates quid::pki)
