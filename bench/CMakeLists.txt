@@ -7,6 +7,7 @@ target_link_libraries(quid-bench PRIVATE
   quid::cash_fixtures
   quid::cashlib
   quid::local_community
+  quid::pki
   quid::plain_client
   quid::test_postgres
   quid::trader

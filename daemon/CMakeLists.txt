@@ -1,6 +1,7 @@
 add_subdirectory(http)
 add_subdirectory(rpc)
 add_subdirectory(web)
+add_subdirectory(admission)
 add_subdirectory(guests)
 add_subdirectory(tracker)
 add_subdirectory(catalogue)

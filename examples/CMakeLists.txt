@@ -9,3 +9,9 @@ target_link_libraries(prove PRIVATE quid::zkp)
 
 add_executable(buy buy.cpp)
 target_link_libraries(buy PRIVATE quid::cashlib)
+
+add_executable(ballot ballot.cpp)
+target_link_libraries(ballot PRIVATE quid::certificates)
+
+add_executable(tls tls.cpp)
+target_link_libraries(tls PRIVATE quid::certificates OpenSSL::SSL)

@@ -1,6 +1,6 @@
 find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Network DBus)
 
-quid_library(gui PUBLIC quid::rpc Qt6::Widgets PRIVATE Qt6::Network Qt6::DBus)
+quid_library(gui PUBLIC quid::rpc Qt6::Widgets PRIVATE quid::admission Qt6::Network Qt6::DBus)
 target_compile_definitions(quid_gui PUBLIC QT_NO_KEYWORDS)
 set_target_properties(quid_gui PROPERTIES AUTOMOC ON AUTORCC ON)
 

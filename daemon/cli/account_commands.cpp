@@ -157,6 +157,7 @@ void add_account_commands(Command& bank) {
         .runs(on_bank(freeze_account));
     add_account_command(bank, "pardon", "End an account's freeze, revocation or closure").runs(on_bank(pardon_account));
     add_membership_commands(bank);
+    add_admission_command(bank);
     add_credit_commands(bank);
     bank.subcommand("kept", "List the coins that were not paid, because their key was exhausted")
         .with_dir()

@@ -25,6 +25,7 @@ void add_rss_commands(Command& quid);
 void add_log_command(Command& quid);
 void add_blocklist_commands(Command& quid);
 void add_operation_commands(Command& quid);
+void add_certificate_commands(Command& quid);
 void add_zkp_commands(Command& quid);
 void add_manual_commands(Command& quid);
 

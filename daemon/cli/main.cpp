@@ -22,6 +22,7 @@ int main(int argc, char** argv) {
     add_bank_commands(quid);
     add_tracker_commands(quid);
     add_demo_command(quid);
+    add_certificate_commands(quid);
     add_zkp_commands(quid);
     add_sim_commands(quid);
     add_manual_commands(quid);

@@ -3,6 +3,8 @@
 #include "quid/daemon/cli/operator.hpp"
 #include "quid/daemon/cli/terminal.hpp"
 
+#include <nlohmann/json.hpp>
+
 namespace quid::cli {
 namespace {
 

@@ -17,6 +17,7 @@ Command& add_account_command(Command& bank, std::string name, std::string summar
 void add_account_commands(Command& bank);
 void add_credit_commands(Command& bank);
 void add_membership_commands(Command& bank);
+void add_admission_command(Command& bank);
 void add_book_commands(Command& bank);
 void add_profile_commands(Command& bank);
 void add_moderation_commands(Command& bank);

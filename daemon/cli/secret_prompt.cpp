@@ -21,10 +21,10 @@ extern "C" void end_hidden_prompt(int number) {
     std::raise(number);
 }
 
-Result<Bytes> read_input(bool until_empty_line) {
+Result<Bytes> read_input(SecretEnd end, bool is_terminal) {
     Bytes typed;
     for (int letter = std::getchar(); letter != EOF; letter = std::getchar()) {
-        if (until_empty_line && letter == '\n' && as_text(typed).ends_with('\n')) {
+        if (letter == '\n' && (end == SecretEnd::first_line || (is_terminal && as_text(typed).ends_with('\n')))) {
             break;
         }
         if (typed.size() == longest_secret) {
@@ -37,17 +37,17 @@ Result<Bytes> read_input(bool until_empty_line) {
 
 } // namespace
 
-Result<Bytes> read_secret(std::string_view prompt) {
+Result<Bytes> read_secret(std::string_view prompt, SecretEnd end) {
     if (tcgetattr(STDIN_FILENO, &terminal_before_prompt) != 0) {
-        return read_input(false);
+        return read_input(end, false);
     }
     auto hidden = terminal_before_prompt;
     hidden.c_lflag = (hidden.c_lflag & ~tcflag_t{ECHO}) | ECHONL;
     std::signal(SIGINT, end_hidden_prompt);
     tcsetattr(STDIN_FILENO, TCSANOW, &hidden);
     // Stopping at the first line would hand the rest of a pasted secret to the shell, and to its history.
-    fmt::print(stderr, "{}; end with an empty line: ", prompt);
-    auto typed = read_input(true);
+    fmt::print(stderr, "{}{}: ", prompt, end == SecretEnd::empty_line ? "; end with an empty line" : "");
+    auto typed = read_input(end, true);
     restore_terminal();
     return typed;
 }

@@ -1,6 +1,8 @@
 // A member's commands: joining, restoring, and looking at the money.
 #include "quid/daemon/cli/wallet_commands.hpp"
 
+#include "quid/daemon/admission/joining.hpp"
+#include "quid/daemon/cli/certificate_options.hpp"
 #include "quid/daemon/cli/commands.hpp"
 #include "quid/daemon/cli/phrase_commands.hpp"
 #include "quid/daemon/cli/terminal.hpp"
@@ -19,8 +21,30 @@ void print_arrival(std::string_view how, api::WalletStatus const& wallet) {
     print_notices(wallet);
 }
 
+Result<admission::Joining::Outcome> join_as_holder(Arguments const& arguments) {
+    HolderArguments holder(arguments);
+    QUID_TRY(chain, holder.certificates());
+    rpc::Client const daemon(arguments.dir());
+    QUID_TRY(joining, admission::Joining::begin(daemon, pasted_link(arguments), std::move(chain)));
+    warn_user(joining.what_the_bank_learns());
+    if (joining.is_linkable() && !arguments.has("--accept-linkable")) {
+        return fail("nothing about your certificate has been sent: add --accept-linkable if you agree");
+    }
+    QUID_TRY(key, holder.key());
+    return joining.finish(daemon, *key);
+}
+
 Result<> join_community(Arguments const& arguments) {
-    QUID_TRY(reply, ask_wallet(arguments, api::JoinCommunity{pasted_link(arguments)}));
+    bool const is_holder = arguments.has("--certificate") || arguments.has("--key");
+    QUID_TRY(outcome, is_holder ? join_as_holder(arguments)
+                                : Result<admission::Joining::Outcome>(
+                                      ask_wallet(arguments, api::JoinCommunity{pasted_link(arguments)})));
+    if (auto const* const invite = std::get_if<api::BlindInvite>(&outcome)) {
+        arguments.has("--json") ? print_json(*invite) : print_line(invite->link);
+        warn_user(admission::advice_on_blind_invite);
+        return {};
+    }
+    auto const& reply = std::get<api::NewAccount>(outcome);
     if (arguments.has("--json")) {
         print_json(reply);
         return {};
@@ -166,7 +190,11 @@ Command& add_wallet_command(Command& quid, std::string name, std::string summary
 
 void add_wallet_commands(Command& quid) {
     auto const add = std::bind_front(add_wallet_command, std::ref(quid));
-    add("join", "Open an account with an invite, or join one with a link from `quid link`", join_community)
+    with_holder_options(add("join",
+                            "Open an account with an invite or a certificate, or join one with a link from `quid link`",
+                            join_community),
+                        Given::repeated)
+        .flag("--accept-linkable", "Go on even if the bank could tell from your certificate that you asked to join")
         .argument("LINK", "The link, which begins with quid://", Given::at_least_once);
     add("restore", "Take over an account with its recovery phrase, read from standard input", restore_account)
         .argument("LINK", "The community's link, or any invite to it, also a used one", Given::at_least_once)

@@ -1,3 +1,3 @@
 quid_library(services
-  PUBLIC quid::catalogue quid::rpc
+  PUBLIC quid::admission quid::catalogue quid::rpc
   PRIVATE quid::plugin PkgConfig::LIBSECRET spdlog::spdlog Threads::Threads)

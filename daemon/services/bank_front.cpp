@@ -1,5 +1,6 @@
 #include "quid/daemon/services/bank_front.hpp"
 
+#include "quid/cashlib/bank/gate.hpp"
 #include "quid/cashlib/bank/store.hpp"
 
 namespace quid::services {
@@ -36,6 +37,10 @@ community::FeedPage BankFront::serials_up_to(community::FeedPosition const& end,
 Digest BankFront::edition() {
     return hash_of("quid bank edition", bank_->parameters().version,
                    store_.feed(community::FeedName::revocations).end(), store_.gaps().newest());
+}
+
+bank::Gate BankFront::gate() {
+    return bank_->gate();
 }
 
 SigningKey BankFront::feed_key() {

@@ -21,6 +21,9 @@ public:
     /// It changes with the parameters, the revocations and the gaps.
     [[nodiscard]] Digest edition();
     [[nodiscard]] SigningKey feed_key();
+    [[nodiscard]] community::Parameters parameters() { return bank_->parameters(); }
+    /// Only for reading.
+    [[nodiscard]] bank::Gate gate();
     /// As a `community::ParametersSource`.
     [[nodiscard]] std::vector<Signed<community::Parameters>> parameters_after(std::uint32_t version);
     /// Nothing unless the request is signed by the account that it names.

@@ -3,6 +3,7 @@
 #include "quid/base/text.hpp"
 #include "quid/base/ticker.hpp"
 #include "quid/daemon/http/metrics.hpp"
+#include "quid/daemon/services/admission_desk.hpp"
 #include "quid/daemon/services/replies.hpp"
 #include "quid/daemon/services/server_turns.hpp"
 
@@ -37,6 +38,8 @@ CommunityServer::CommunityServer(ServerFolder const& folder, OpenStores stores, 
       arbiter_(folder.has_arbiter() ? std::make_unique<ArbiterDesk>(stores_, limits, route_to_bank) : nullptr),
       catalogue_(folder.has_bank() ? std::make_unique<CatalogueDesk>(stores_, limits.health_interval) : nullptr),
       news_ticks_(repeat(Duration(250), [this] { news_.tick(std::chrono::steady_clock::now(), editions()); })) {}
+
+CommunityServer::~CommunityServer() = default;
 
 Editions CommunityServer::editions() {
     auto const follow = [&](std::optional<Digest>& edition, auto const& find) {
@@ -75,6 +78,7 @@ Result<std::unique_ptr<CommunityServer>> CommunityServer::start(ServerFolder con
     auto& self = *made;
     if (folder.has_bank()) {
         self.tracker_ = std::make_unique<TrackerDesk>(self.stores_, *self.catalogue_, listen);
+        self.admission_ = std::make_unique<AdmissionDesk>(self.stores_);
     }
     http::ServerOptions options{.listen = listen, .tls = folder.tls()};
     options.line_of = line_by_size;
@@ -145,6 +149,9 @@ std::optional<std::size_t> CommunityServer::longest_body(std::string_view target
     if (tracker_ && target.ends_with(tracker::request_path)) {
         return tracker::max_request_bytes;
     }
+    if (admission_ && target.ends_with(admission_path)) {
+        return longest_admission_request;
+    }
     if (catalogue_ && target.ends_with(catalogue_path)) {
         return longest_catalogue_request;
     }
@@ -186,6 +193,9 @@ std::string CommunityServer::party_of(http::Request const& request) {
     if (request.target.ends_with(catalogue_path)) {
         return catalogue_->party_of(request);
     }
+    if (request.target.ends_with(admission_path)) {
+        return "holders of certificates";
+    }
     if (request.target.ends_with(news_path)) {
         return {};
     }
@@ -224,7 +234,7 @@ http::Response CommunityServer::answer(http::Request const& request) {
         auto const wish = decode<NewsWish>(as_bytes(request.body));
         return wish ? news_.answer(*wish) : http::plain_text(400, wish.error().message);
     }
-    return answer_for_bank(request);
+    return request.target.ends_with(admission_path) ? admission_->answer(request) : answer_for_bank(request);
 }
 
 http::Response CommunityServer::answer_for_bank(http::Request const& request) {

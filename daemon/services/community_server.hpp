@@ -12,6 +12,8 @@
 
 namespace quid::services {
 
+class AdmissionDesk;
+
 /// The HTTPS server of a bank, an arbiter, or both. Destroying it lets the requests that are running finish.
 class CommunityServer {
 public:
@@ -19,6 +21,8 @@ public:
                                                                         http::Endpoint const& listen,
                                                                         ServerLimits const& limits,
                                                                         http::Route const& route_to_bank = {});
+
+    ~CommunityServer();
 
     [[nodiscard]] Stores& stores() { return stores_; }
     /// Call it at most once, and before `serve_metrics`.
@@ -56,6 +60,7 @@ private:
     /// Null without a bank.
     std::unique_ptr<CatalogueDesk> catalogue_;
     std::unique_ptr<TrackerDesk> tracker_;
+    std::unique_ptr<AdmissionDesk> admission_;
     ReadingRoom reading_room_;
     Editions last_editions_;
     NewsDesk news_{editions()};

@@ -5,6 +5,7 @@
 #include "quid/cashlib/bank/bank.hpp"
 #include "quid/cashlib/community/newer.hpp"
 #include "quid/daemon/catalogue/messages.hpp"
+#include "quid/daemon/services/admission_messages.hpp"
 #include "quid/daemon/services/wire.hpp"
 
 #include <ranges>
@@ -166,6 +167,14 @@ Result<Bytes> ServerLinks::ask_catalogue(community::Server const& bank, ByteView
 
 Result<Bytes> ServerLinks::ask_as_publisher(community::Server const& bank, ByteView envelope) {
     return post_anonymously(bank.url, bank.pin, catalogue_path, std::string(as_text(envelope)), "publishing");
+}
+
+Result<Bytes> ServerLinks::ask_admission(community::Server const& bank, ByteView request) {
+    auto options = options_for("joining", bank.pin, request.size() + offer_part_bytes);
+    options.timeout += longest_wait_for_verdict;
+    return anonymously(std::move(options), [&](http::Client& client) {
+        return post(client, bank.url, admission_path, std::string(as_text(request)));
+    });
 }
 
 http::Route ServerLinks::route_for(std::string_view circuit) const {

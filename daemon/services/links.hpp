@@ -32,6 +32,9 @@ public:
     [[nodiscard]] Result<Bytes> ask_catalogue(community::Server const& bank, ByteView envelope);
     [[nodiscard]] Result<Bytes> ask_as_publisher(community::Server const& bank, ByteView envelope);
 
+    /// Carries an AdmissionRequest.
+    [[nodiscard]] Result<Bytes> ask_admission(community::Server const& bank, ByteView request);
+
     /// Makes the requests under way, and all later ones, fail.
     void cancel();
 

@@ -1,6 +1,7 @@
 #include "quid/daemon/services/membership.hpp"
 
 #include "quid/daemon/catalogue/copy/copy.hpp"
+#include "quid/daemon/services/admission_errand.hpp"
 #include "quid/daemon/services/auditing.hpp"
 #include "quid/daemon/services/links.hpp"
 #include "quid/daemon/services/news_watch.hpp"
@@ -108,6 +109,8 @@ public:
             catalogue_->read({});
         }
     }
+
+    AdmissionErrand errand_for(wallet::Applicant const& applicant) { return {links_, applicant}; }
 
     /// For a join or a restore.
     Result<> enrol(std::function<Result<>()> const& step) {
@@ -247,7 +250,29 @@ void Membership::stop() {
 }
 
 Result<> Membership::join(community::Invite const& invite) {
-    return parts_->enrol([&] { return wallet().join(wall_clock(), invite); });
+    wallet::Admitter admitter;
+    if (invite.kind == community::LinkKind::blind_invite) {
+        admitter = [&](wallet::Applicant const& applicant) { return parts_->errand_for(applicant).join(invite); };
+    }
+    return parts_->enrol([&] { return wallet().join(wall_clock(), invite, admitter); });
+}
+
+Result<admission::Application> Membership::apply(community::Invite const& link) {
+    QUID_TRY(applicant, wallet().apply(link));
+    return parts_->errand_for(applicant).application();
+}
+
+Result<> Membership::join(community::Invite const& link, admission::Credential const& credential) {
+    auto const admitter = [&](wallet::Applicant const& applicant) {
+        return parts_->errand_for(applicant).join(credential);
+    };
+    return parts_->enrol([&] { return wallet().join(wall_clock(), {link.bank_url, link.community}, admitter); });
+}
+
+Result<community::Invite> Membership::fetch_invite(community::Invite const& link,
+                                                   admission::Credential const& credential) {
+    QUID_TRY(applicant, wallet().apply(link));
+    return parts_->errand_for(applicant).fetch_invite(credential);
 }
 
 Result<> Membership::restore(community::Invite const& link, std::string_view phrase) {

@@ -6,6 +6,11 @@
 #include "quid/daemon/guests/guest.hpp"
 #include "quid/daemon/http/route.hpp"
 
+namespace quid::admission {
+struct Application;
+struct Credential;
+} // namespace quid::admission
+
 namespace quid::catalogue {
 class Copy;
 }
@@ -38,6 +43,11 @@ public:
     void stop();
 
     [[nodiscard]] Result<> join(community::Invite const& invite);
+    /// These three are the steps of joining with a certificate. The first is followed by one of the others.
+    [[nodiscard]] Result<admission::Application> apply(community::Invite const& link);
+    [[nodiscard]] Result<> join(community::Invite const& link, admission::Credential const& credential);
+    [[nodiscard]] Result<community::Invite> fetch_invite(community::Invite const& link,
+                                                         admission::Credential const& credential);
     [[nodiscard]] Result<> restore(community::Invite const& link, std::string_view phrase);
     [[nodiscard]] Result<> unlock(std::string_view phrase);
     /// Asks both servers for news, and waits a moment for it.

@@ -4,6 +4,7 @@
 #include "quid/cashlib/bank/messages.hpp"
 #include "quid/cashlib/community/claims_gap.hpp"
 #include "quid/cashlib/wallet/link.hpp"
+#include "quid/daemon/services/admission_messages.hpp"
 #include "quid/daemon/services/news_messages.hpp"
 #include "quid/daemon/services/wire.hpp"
 
@@ -39,6 +40,9 @@ ShownPass const* pass_in(DisputeRequest const& request) {
 std::string line_by_size(http::Request const& request) {
     if (request.target.ends_with(catalogue_path)) {
         return "catalogue";
+    }
+    if (request.target.ends_with(admission_path)) {
+        return "admission";
     }
     // A preview has seen only the start of the body.
     auto const stated = parse_integer(http::header(request.headers, "Content-Length"), 0, INT64_MAX);

@@ -2,6 +2,7 @@
 
 #include "quid/base/text.hpp"
 #include "quid/cashlib/exchange/price.hpp"
+#include "quid/daemon/admission/terms.hpp"
 #include "quid/daemon/services/audit_report.hpp"
 #include "quid/daemon/services/auditing.hpp"
 #include "quid/daemon/services/history.hpp"
@@ -104,9 +105,31 @@ Result<api::Recovery> get_phrase(Membership& membership, api::GetPhrase const& /
     return api::Recovery{phrase, to_link(link), membership.wallet().next_phrase()};
 }
 
+Result<admission::Credential> credential_in(std::string const& text) {
+    return from_base64(text).and_then(decode<admission::Credential>);
+}
+
+Result<api::CertificateApplication> apply_for_account(Membership& membership, api::ApplyForAccount const& request) {
+    QUID_TRY(link, community::parse_link(request.link));
+    QUID_TRY(application, membership.apply(link));
+    return api::CertificateApplication{to_base64(encode(application))};
+}
+
+Result<api::BlindInvite> ask_for_invite(Membership& membership, api::AskForInvite const& request) {
+    QUID_TRY(link, community::parse_link(request.link));
+    QUID_TRY(credential, credential_in(request.credential));
+    QUID_TRY(invite, membership.fetch_invite(link, credential));
+    return api::BlindInvite{to_link(invite)};
+}
+
 Result<api::NewAccount> join_by_link(Membership& membership, api::JoinCommunity const& request) {
     QUID_TRY(invite, community::parse_link(request.link));
-    QUID_CHECK(membership.join(invite));
+    if (request.credential) {
+        QUID_TRY(credential, credential_in(*request.credential));
+        QUID_CHECK(membership.join(invite, credential));
+    } else {
+        QUID_CHECK(membership.join(invite));
+    }
     QUID_TRY(recovery, get_phrase(membership, {}));
     if (membership.wallet().status().machine != bank::MachineNumber::first) {
         recovery.phrase.clear();
@@ -296,6 +319,8 @@ void add_wallet_methods(rpc::Methods& methods, Membership& membership) {
     add(get_wallet);
     add(get_audit);
     add(join_by_link);
+    add(apply_for_account);
+    add(ask_for_invite);
     add(restore_by_phrase);
     add(get_phrase);
     add(unlock_wallet);

@@ -1,6 +1,7 @@
 #include "quid/gui/wallet/welcome_dialog.hpp"
 
 #include "quid/gui/wallet/account_dialogs.hpp"
+#include "quid/gui/wallet/certificate_form.hpp"
 #include "quid/gui/widgets/dialog.hpp"
 
 #include <QCheckBox>
@@ -27,6 +28,7 @@ public:
         pages_->addWidget(joining_page());
         pages_->addWidget(restoring_page());
         pages_->addWidget(phrase_page());
+        pages_->addWidget(certificate_page());
         arrange(column({pages_}), {}, [this] { go_on(); });
         if (purpose == Welcome::first_run) {
             cancel_button()->setText(tr("Skip for now"));
@@ -45,7 +47,7 @@ public:
     }
 
 private:
-    enum Page : std::uint8_t { joining, restoring, noting };
+    enum Page : std::uint8_t { joining, restoring, noting, certifying };
 
     static QLayout* masthead(QIcon const& picture, QString const& title, QString const& text) {
         auto* const contents = row({column({new Picture(picture, 52), stretch}),
@@ -66,6 +68,7 @@ private:
                    10));
         auto* const restore =
             button(tr("I am a member already: restore my wallet"), [this] { turn_to(restoring); }, Emphasis::link);
+        auto* const certify = button(tr("Join with a certificate"), [this] { turn_to(certifying); }, Emphasis::link);
         return panel(
             column({masthead(application_icon(), tr("Seeding pays"),
                              tr("Quid is a BitTorrent client with a wallet. To use the wallet, join a community "
@@ -75,10 +78,21 @@ private:
                             paragraph(tr("To share another machine's account, paste the link from its "
                                          "wallet's Machines tab."),
                                       Tone::muted),
-                            row({restore, stretch})},
+                            row({restore, stretch, certify})},
                            6),
                     stretch},
                    14));
+    }
+
+    QWidget* certificate_page() {
+        certificate_ =
+            new CertificateForm(*this, daemon_, [this](api::NewAccount const& account) { welcome(account); });
+        auto* const join = button(tr("I have an invite instead"), [this] { turn_to(joining); }, Emphasis::link);
+        return panel(column({masthead(icon(Glyph::key, Tone::accent), tr("Join with a certificate"),
+                                      tr("Some communities take anybody with a certificate from their university, "
+                                         "employer or country. You prove that you have one, and do not show it.")),
+                             certificate_, row({join, stretch}), stretch},
+                            14));
     }
 
     QWidget* restoring_page() {
@@ -151,25 +165,34 @@ private:
             cancel_button()->setText(tr("Later"));
             cancel_button()->setToolTip({});
             cancel_button()->setVisible(!noted_->isChecked());
+        } else if (page == certifying) {
+            certificate_->begin(invite_->text());
         } else {
             (page == joining ? invite_ : community_)->setFocus();
         }
     }
 
+    void welcome(api::NewAccount const& account) {
+        // A linked machine has no phrase.
+        if (account.recovery.phrase.empty()) {
+            finish();
+        } else {
+            turn_to(noting);
+            show_phrase(account.recovery);
+        }
+        Q_EMIT daemon_.joined();
+    }
+
     void go_on() {
-        if (pages_->currentIndex() == joining) {
+        if (pages_->currentIndex() == joining || pages_->currentIndex() == certifying) {
             // Set first, so that the wallet reminds a user who closes this dialog or loses the reply.
             preferences_.turn(Preferences::phrase_unsaved, true);
-            call(api::JoinCommunity{invite_->text().toStdString()}, [this](api::NewAccount const& account) {
-                // A linked machine has no phrase.
-                if (account.recovery.phrase.empty()) {
-                    finish();
-                } else {
-                    turn_to(noting);
-                    show_phrase(account.recovery);
-                }
-                Q_EMIT daemon_.joined();
-            });
+        }
+        if (pages_->currentIndex() == certifying) {
+            certificate_->go_on();
+        } else if (pages_->currentIndex() == joining) {
+            call(api::JoinCommunity{invite_->text().toStdString()},
+                 [this](api::NewAccount const& account) { welcome(account); });
         } else if (pages_->currentIndex() == restoring) {
             call(api::RestoreAccount{community_->text().toStdString(), typed_phrase_->toPlainText().toStdString()},
                  [this](api::WalletStatus const&) { finish(); });
@@ -243,6 +266,7 @@ private:
     Notice* moving_ = new Notice;
     QCheckBox* in_keyring_ = new QCheckBox(tr("Quid keeps it in the desktop's ke&yring"));
     QWidget* keeping_ = nullptr;
+    CertificateForm* certificate_ = nullptr;
     QCheckBox* noted_ = new QCheckBox(tr("I have &kept both in a safe place, away from this computer"));
 };
 

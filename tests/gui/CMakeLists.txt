@@ -1,5 +1,5 @@
 if(QUID_GUI)
   find_package(Qt6 REQUIRED COMPONENTS Test Widgets)
-  quid_test(gui quid::gui quid::local_community quid::trader Qt6::Test)
+  quid_test(gui quid::gui quid::local_community quid::pki quid::trader Qt6::Test)
   add_dependencies(test-gui quid-gui)
 endif()

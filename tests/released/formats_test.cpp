@@ -19,6 +19,8 @@
 #include "quid/daemon/node/files/holding.hpp"
 #include "quid/daemon/node/metadata/messages.hpp"
 #include "quid/daemon/node/torrents/record.hpp"
+#include "quid/daemon/services/admission_messages.hpp"
+#include "quid/daemon/services/admission_setup.hpp"
 #include "quid/daemon/services/news_messages.hpp"
 #include "quid/daemon/services/server_folder.hpp"
 #include "quid/daemon/services/tracker_folder.hpp"
@@ -94,6 +96,31 @@ private:
     formats.pin<Type>(name, #Type, []([[maybe_unused]] Type const& v) { return std::tie(__VA_ARGS__); })
 #define PIN(Type, ...) PIN_AS(#Type, Type, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
+
+void pin_certificates(Formats& formats) {
+    PIN(cert::KeyKind, v.rsa_bits);
+    PIN(cert::NameRule, v.place, v.attribute, v.values, v.domains, v.is_shown);
+    PIN(cert::ExtensionRule, v.id, v.value);
+    PIN(cert::Limits, v.bytes, v.subject_bytes, v.attributes, v.extensions, v.names);
+    PIN(cert::Template, v.keys, v.pseudonym, v.identifier, v.has_guards, v.issued_by, v.hidden_intermediate,
+        v.needed_usage, v.forbidden_usage, v.purposes, v.names, v.extensions, v.limits);
+    PIN(cert::Authority, v.certificate, v.ends, v.has_revocation_list);
+    PIN(cert::Policy, v.authorities, v.form);
+    PIN(cert::Variant, v.authority, v.key);
+    PIN(cert::Disclosure, v.pseudonym, v.names);
+    PIN(cert::Proof, v.variant, v.disclosure, v.bytes);
+    PIN(admission::InviteKey, v.modulus, v.samples);
+    PIN(admission::Terms, v.policy, v.credit, v.invite_key);
+    PIN(admission::Offer, v.terms, v.lists);
+    PIN(admission::Application, v.offer, v.community, v.message, v.time);
+    PIN(admission::Credential, v.offer, v.time, v.proof);
+    PIN(services::AdmissionSettings, v.invite_secret);
+    PIN(services::OfferRequest, v.first_byte);
+    PIN(services::OfferPart, v.digest, v.size, v.time, v.bytes);
+    PIN(services::AccountKeys, v.account, v.request_key, v.proof);
+    PIN(services::ProvedWish, v.wish, v.credential);
+    PIN(services::BlindJoin, v.keys, v.code, v.signature);
+}
 
 void pin_community(Formats& formats) {
     PIN(DisputeWindows, v.claim, v.complaint);
@@ -409,9 +436,10 @@ void pin_stored_records(Formats& formats) {
 std::multiset<std::string> encoded_structs() {
     std::regex const opening(R"(^( *)(?:struct|class) (\w+).*\{$)");
     std::multiset<std::string> names;
-    for (auto const& source : sources_in({"core/base", "core/zkp", "core/cashlib", "p2p", "daemon/http",
-                                          "daemon/guests", "daemon/tracker", "daemon/catalogue", "daemon/services",
-                                          "daemon/node/files", "daemon/node/metadata", "daemon/node/torrents"})) {
+    for (auto const& source :
+         sources_in({"core/base", "core/zkp", "core/cashlib", "core/certificates", "daemon/admission", "p2p",
+                     "daemon/http", "daemon/guests", "daemon/tracker", "daemon/catalogue", "daemon/services",
+                     "daemon/node/files", "daemon/node/metadata", "daemon/node/torrents"})) {
         std::map<std::size_t, std::string> by_indent;
         for (auto const& line : split(source, '\n')) {
             if (std::smatch parts; line.ends_with('{') && std::regex_match(line, parts, opening)) {
@@ -446,12 +474,13 @@ void check_numbers(std::initializer_list<Enum> released) {
 TEST_CASE("Every record and message keeps its released layout") {
     Formats formats;
     for (auto const pin : {pin_community, pin_ecash, pin_bank, pin_contracts, pin_messages, pin_catalogue, pin_tracker,
-                           pin_stored_records}) {
+                           pin_stored_records, pin_certificates}) {
         pin(formats);
     }
-    // The wrappers are part of the samples above. The last three are private: see the vectors of links, and
+    // The wrappers are part of the samples above. The others are private: see the vectors of links, and
     // server.keys in the released folders.
-    formats.names.insert({"FixedBytes", "FixedSecret", "Opaque", "Signed", "LinkPayload", "LinkPayloadV1", "Keys"});
+    formats.names.insert(
+        {"FixedBytes", "FixedSecret", "Opaque", "Signed", "LinkPayload", "LinkPayloadV1", "LinkPayloadV2", "Keys"});
     auto const in_source = encoded_structs();
     REQUIRE(in_source.contains("Contract"));
     std::vector<std::string> structs_without_a_pin;
@@ -568,7 +597,12 @@ TEST_CASE("Every stored or sent enum keeps its released numbers") {
         using enum ledger::MeasureKind;
         check_numbers({invites, single, many, allowance, recovered});
     }
-    check_numbers({community::LinkKind::invite, community::LinkKind::machine, community::LinkKind::gift});
+    check_numbers({community::LinkKind::invite, community::LinkKind::machine, community::LinkKind::gift,
+                   community::LinkKind::blind_invite});
+    {
+        using enum cert::PseudonymKind;
+        check_numbers({none, secret, public_key, attribute});
+    }
     check_numbers({bank::MachineState::awaited, bank::MachineState::linked, bank::MachineState::removed,
                    bank::MachineState::former, bank::MachineState::expired});
     {

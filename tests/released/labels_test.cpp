@@ -11,8 +11,8 @@ namespace {
 /// Every string in the libraries that begins with "quid ".
 std::set<std::string> labels_in_source() {
     std::set<std::string> labels;
-    for (auto const& source : sources_in({"core", "p2p", "daemon/catalogue", "daemon/node/metadata", "daemon/services",
-                                          "daemon/http", "daemon/guests", "daemon/tracker"})) {
+    for (auto const& source : sources_in({"core", "p2p", "daemon/admission", "daemon/catalogue", "daemon/node/metadata",
+                                          "daemon/services", "daemon/http", "daemon/guests", "daemon/tracker"})) {
         for (auto at = source.find("\"quid "); at != std::string::npos; at = source.find("\"quid ", at + 1)) {
             labels.insert(source.substr(at + 1, source.find('"', at + 1) - at - 1));
         }

@@ -1,5 +1,5 @@
 # `quid zkp` and the installed libraries, as their users meet them.
-quid_test(zkp-tools quid::harness)
+quid_test(zkp-tools quid::harness quid::pki)
 add_dependencies(test-zkp-tools quid)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)

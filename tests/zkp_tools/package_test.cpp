@@ -1,10 +1,11 @@
 #include "quid/tests/harness/sample_data.hpp"
+#include "quid/tests/pki/pki.hpp"
 #include "quid/tests/support/catch.hpp"
 #include "quid/tests/support/process.hpp"
 
 namespace quid::test {
 
-TEST_CASE("an outside project finds the installed libraries, proves a statement and runs a buy") {
+TEST_CASE("an outside project finds the installed libraries, and its examples run") {
     constexpr auto slow = std::chrono::minutes(10);
     TempFolder const folder;
     output_of({QUID_CMAKE, "--install", QUID_BUILD_FOLDER, "--component", "development", "--prefix", folder / "usr"});
@@ -37,6 +38,29 @@ TEST_CASE("an outside project finds the installed libraries, proves a statement 
     INFO(bought);
     REQUIRE(
         bought.ends_with("\"a secret recipe\". The buyer has 99 credits, and the seller 1, with 0 not deposited.\n"));
+
+    TestAuthority const authority(TestKey::numbered(p_256, 0), "Staff");
+    auto const authority_file = saved(folder / "authority.pem", authority.certificate());
+    auto const holder = [&](int number, std::string const& purpose) {
+        auto const& key = TestKey::numbered(p_256, number);
+        auto draft = authority.draft(key, number);
+        draft.set("extendedKeyUsage", der(0x30, {der_id(purpose)}));
+        draft.set("subjectAltName", der(0x30, {der_text(0x82, "www.example.edu")}));
+        return saved(folder / (std::to_string(number) + ".pem"),
+                     pem_of("CERTIFICATE", authority.sign(draft)) + key.pem());
+    };
+    auto const server = holder(1, "serverAuth");
+    auto const client = holder(2, "clientAuth");
+    auto const path = "PATH=" + (folder / "usr/bin").string();
+    using Catch::Matchers::Contains;
+    CHECK_THAT(output_of({"env", path, folder / "build/tls", authority_file, "www.example.edu", server, client}, slow),
+               Contains("has read \"hello\"") && Contains("of Example University") && Contains("proof was refused"));
+    CHECK_THAT(run({"env", path, folder / "build/tls", authority_file, "bank.example.edu", server, client}).err,
+               Contains("it lacks an alternative name"));
+    CHECK_THAT(output_of({"env", path, folder / "build/ballot", authority_file, "Rector", "Ada", client, "Ada", server,
+                          "Grace", client},
+                         slow),
+               Contains("voted already") && !Contains("way: counted") && Catch::Matchers::EndsWith("\nAda: 2\n"));
 }
 
 } // namespace quid::test

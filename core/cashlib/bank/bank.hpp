@@ -10,6 +10,7 @@ namespace quid::bank {
 
 class BankStore;
 class EconomyView;
+class Gate;
 class Registry;
 class Teller;
 class Treasury;
@@ -138,6 +139,8 @@ public:
     [[nodiscard]] EconomyView economy();
     /// Closing accounts, and other ways to open one than an invite.
     [[nodiscard]] Registry registry();
+    /// Accounts for holders of certificates.
+    [[nodiscard]] Gate gate();
     /// Stops withdrawals, and an honest wallet's purchases. Only evidence of a double spend revokes an account's
     /// purses.
     [[nodiscard]] Result<> freeze(AccountNumber account);

@@ -1,6 +1,7 @@
 #include "quid/cashlib/bank/store.hpp"
 
 #include "quid/cashlib/bank/economy_store.hpp"
+#include "quid/cashlib/bank/gate.hpp"
 #include "quid/cashlib/community/pass.hpp"
 
 namespace quid::bank {
@@ -101,7 +102,7 @@ constexpr char const* bank_loose_ends = R"(
 
 constexpr auto bank_migrations = std::to_array<store::Migration>(
     {community::feed_log_schema, bank_tables, bank_passes, bank_limits, bank_moves, gap_store_schema, economy_schema,
-     machine_store_schema, gift_store_schema, bank_loose_ends});
+     machine_store_schema, gift_store_schema, bank_loose_ends, gate_schema});
 
 } // namespace
 

@@ -69,8 +69,8 @@ Reply Teller::serve(Instant /*now*/, Caller const& caller, TotalsRequest const& 
     return totals ? Reply(*totals) : Refusal::invalid;
 }
 
-std::optional<Reply> Teller::settled_join(Instant now, JoinRequest const& request) {
-    auto const invite = store_.invite(hash_of_code(request.code));
+std::optional<Reply> Teller::settled_join(Instant now, Digest const& code, JoinRequest const& request) {
+    auto const invite = store_.invite(code);
     if (!invite) {
         return Refusal::unknown_invite;
     }
@@ -88,22 +88,28 @@ std::optional<Reply> Teller::settled_join(Instant now, JoinRequest const& reques
     return std::nullopt;
 }
 
-Reply Teller::serve(Instant now, JoinRequest const& request) {
-    if (auto reply = settled_join(now, request)) {
+bool Teller::proves_account(JoinRequest const& request) {
+    return scheme_.check_account(request.account, request.proof, request.context(charter()->id())).has_value();
+}
+
+Reply Teller::open_account(Instant now, Digest const& invite, JoinRequest const& request) {
+    if (auto reply = settled_join(now, invite, request)) {
         return *reply;
     }
-    if (!scheme_.check_account(request.account, request.proof, request.context(charter()->id()))) {
+    auto const number = store_.add_account(now, invite, request.account, request.request_key);
+    Bookkeeper(store_, scheme_, now).grant(number, store_.invite(invite)->credit);
+    return slip(now, {number}, StatementRequest{});
+}
+
+Reply Teller::serve(Instant now, JoinRequest const& request) {
+    auto const invite = hash_of_code(request.code);
+    if (auto reply = settled_join(now, invite, request)) {
+        return *reply;
+    }
+    if (!proves_account(request)) {
         return Refusal::invalid;
     }
-    return store_.transact([&]() -> Reply {
-        if (auto reply = settled_join(now, request)) {
-            return *reply;
-        }
-        auto const code = hash_of_code(request.code);
-        auto const number = store_.add_account(now, code, request.account, request.request_key);
-        Bookkeeper(store_, scheme_, now).grant(number, store_.invite(code)->credit);
-        return slip(now, {number}, StatementRequest{});
-    });
+    return store_.transact([&] { return open_account(now, invite, request); });
 }
 
 Reply Teller::serve(Instant now, Signed<MemberRequest> const& request) {

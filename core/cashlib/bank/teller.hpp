@@ -21,6 +21,10 @@ public:
     [[nodiscard]] std::shared_ptr<community::Charter const> charter();
     [[nodiscard]] Primitives const& primitives() const { return scheme_.primitives(); }
 
+    [[nodiscard]] bool proves_account(JoinRequest const& request);
+    /// By the invite with that hash, for a request that proves its account. It belongs in a transaction.
+    [[nodiscard]] Reply open_account(Instant now, Digest const& invite, JoinRequest const& request);
+
 private:
     Reply serve(Instant now, ParametersRequest const& request);
     Reply serve(Instant now, KeyProofRequest const& request);
@@ -71,7 +75,7 @@ private:
     Signed<Slip> slip(Instant now, MachineId asker, MemberRequest::Order const& order, Outcome outcome = {});
 
     /// The reply to a join or a withdrawal, unless it can go ahead.
-    std::optional<Reply> settled_join(Instant now, JoinRequest const& request);
+    std::optional<Reply> settled_join(Instant now, Digest const& code, JoinRequest const& request);
     std::optional<Reply> settled_withdrawal(Instant now, MachineId asker, Withdrawal const& withdrawal);
     /// Where the store files a coin.
     struct Filing {

@@ -17,10 +17,11 @@ struct LinkPayloadV1 {
     static auto fields(auto& self) { return std::tie(self.community, self.code); }
 };
 
-struct LinkPayload {
+/// Gifts and machines still have this form.
+struct LinkPayloadV2 {
     static constexpr FormatVersion format_version = 2;
     using Previous = LinkPayloadV1;
-    static LinkPayload upgrade(LinkPayloadV1 old) { return {old.community, std::move(old.code)}; }
+    static LinkPayloadV2 upgrade(LinkPayloadV1 old) { return {old.community, std::move(old.code)}; }
 
     CommunityId community;
     std::optional<InviteCode> code;
@@ -29,21 +30,37 @@ struct LinkPayload {
     static auto fields(auto& self) { return std::tie(self.community, self.code, self.kind); }
 };
 
+struct LinkPayload {
+    static constexpr FormatVersion format_version = 3;
+    using Previous = LinkPayloadV2;
+    static LinkPayload upgrade(LinkPayloadV2 old) { return {std::move(old)}; }
+
+    LinkPayloadV2 link;
+    Bytes signature;
+
+    static auto fields(auto& self) { return std::tie(self.link, self.signature); }
+};
+
+Bytes payload_of(Invite const& invite) {
+    LinkPayloadV2 const link{invite.community, invite.code, invite.kind};
+    return invite.kind == LinkKind::invite         ? encode(LinkPayloadV1{invite.community, invite.code})
+           : invite.kind == LinkKind::blind_invite ? encode(LinkPayload{link, invite.signature})
+                                                   : encode(link);
+}
+
 Result<Invite> parse_link_parts(std::string_view address, std::string_view hex) {
     QUID_TRY(url, clean_url(std::string(web_scheme).append(address)));
     QUID_TRY(bytes, from_checked_hex(hex, url));
     QUID_TRY(payload, decode<LinkPayload>(bytes));
-    return Invite{url, payload.community, payload.code, payload.code ? payload.kind : LinkKind::invite};
+    auto const& link = payload.link;
+    return Invite{url, link.community, link.code, link.code ? link.kind : LinkKind::invite, payload.signature};
 }
 
 } // namespace
 
 std::string to_link(Invite const& invite) {
-    auto const payload = invite.kind == LinkKind::invite
-                             ? encode(LinkPayloadV1{invite.community, invite.code})
-                             : encode(LinkPayload{invite.community, invite.code, invite.kind});
     return fmt::format("{}{}/{}", link_scheme, invite.bank_url.substr(web_scheme.size()),
-                       to_checked_hex(payload, invite.bank_url));
+                       to_checked_hex(payload_of(invite), invite.bank_url));
 }
 
 Result<Invite> parse_link(std::string_view link) {

@@ -9,7 +9,7 @@ namespace quid::community {
 using InviteCode = FixedSecret<struct InviteCodeTag, 16>;
 
 /// What a link's code is good for.
-enum class LinkKind : std::uint8_t { invite, machine, gift, last = gift };
+enum class LinkKind : std::uint8_t { invite, machine, gift, blind_invite, last = blind_invite };
 
 struct Invite {
     std::string bank_url;
@@ -17,6 +17,8 @@ struct Invite {
     /// A link without a code only names the community, which is enough to restore an account.
     std::optional<InviteCode> code;
     LinkKind kind = LinkKind::invite;
+    /// Of a blind invite: the bank's signature on the code, which it made without seeing either.
+    Bytes signature;
 };
 
 /// "quid://host:port/<id, code and checksum in hex>". No shell or mail program takes any of it for its own.

@@ -8,9 +8,11 @@ namespace {
 /// Stands where the first layout has the version, which counts from 1.
 constexpr std::uint32_t later_layout_follows = 0;
 constexpr FormatVersion layout_with_price = 2;
+constexpr FormatVersion layout_with_admission = 3;
 
 bool fits_first_layout(community::Parameters const& parameters) {
-    return parameters.version != later_layout_follows && parameters.standard_price == Price::standard;
+    return parameters.version != later_layout_follows && parameters.standard_price == Price::standard &&
+           !parameters.admission;
 }
 
 } // namespace
@@ -20,6 +22,9 @@ void Codec<community::Parameters>::write(Writer& out, community::Parameters cons
         [&](auto const& root_key, auto const&... rest) {
             if (fits_first_layout(parameters)) {
                 out.write(root_key, rest...);
+            } else if (parameters.admission) {
+                out.write(root_key, later_layout_follows, layout_with_admission, rest..., parameters.standard_price,
+                          *parameters.admission);
             } else {
                 out.write(root_key, later_layout_follows, layout_with_price, rest..., parameters.standard_price);
             }
@@ -32,9 +37,10 @@ community::Parameters Codec<community::Parameters>::read(Reader& in) {
     parameters.root_key = in.read<VerifyingKey>();
     parameters.version = in.read<std::uint32_t>();
     bool const is_later = parameters.version == later_layout_follows;
+    auto const layout = is_later ? in.read_version() : FormatVersion{1};
     if (is_later) {
-        if (auto const layout = in.read_version(); layout != layout_with_price) {
-            refuse_version(layout, layout_with_price);
+        if (layout != layout_with_price && layout != layout_with_admission) {
+            refuse_version(layout, layout_with_admission);
         }
         parameters.version = in.read<std::uint32_t>();
     }
@@ -43,6 +49,9 @@ community::Parameters Codec<community::Parameters>::read(Reader& in) {
                community::Parameters::fields(parameters));
     if (is_later) {
         parameters.standard_price = in.read<Price>();
+        if (layout == layout_with_admission) {
+            parameters.admission = in.read<Digest>();
+        }
         if (fits_first_layout(parameters)) {
             throw DecodeError("parameters are in a longer layout than they need");
         }

@@ -54,6 +54,8 @@ struct Parameters {
     Credits largest_denomination{};
     /// What members ask and accept unless they choose otherwise.
     Price standard_price = Price::standard;
+    /// The hash of the terms on which holders of certificates join. Here, the bank cannot give each holder other terms.
+    std::optional<Digest> admission;
 
     [[nodiscard]] CommunityId id() const;
     /// Null if this version does not list it.
@@ -73,7 +75,7 @@ struct Parameters {
 } // namespace quid::community
 
 /// Parameters are signed, and lie inside lists and other records, so they name their own layout. Those that the first
-/// layout can hold are written in it, and so keep their signatures and digests. docs/formats.md has both.
+/// layout can hold are written in it, and so keep their signatures and digests. docs/formats.md has all.
 template <>
 struct quid::Codec<quid::community::Parameters> {
     static void write(Writer& out, community::Parameters const& parameters);

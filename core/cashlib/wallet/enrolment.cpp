@@ -24,7 +24,8 @@ Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& s
         member = std::make_shared<Credentials>(std::move(machine));
     }
     auto const opened = opening(*member);
-    QUID_TRY(slip, bank_.accept_slip(*member, opened.order, bank_.exchange(*member, opened.request)));
+    QUID_TRY(slip, bank_.accept_slip(*member, opened.order,
+                                     opened.reply ? *opened.reply : bank_.exchange(*member, opened.request)));
     auto const& statement = slip.value.statement;
     bool const has_past = std::holds_alternative<Signed<bank::MemberRequest>>(opened.request);
     if (has_past) {
@@ -68,7 +69,34 @@ Result<> Upkeep::enrol(Instant now, community::Invite const& link, Seed const& s
     return {};
 }
 
-Result<> Upkeep::join(Instant now, community::Invite const& invite) {
+// The seed is stored first, so an account that the bank opened is ours even if its reply is lost.
+Seed Upkeep::stored_seed() {
+    auto seed = context_.store.seed().value_or(context_.scheme.random<Seed>());
+    context_.store.save(seed);
+    return seed;
+}
+
+Applicant Upkeep::applicant_of(Credentials const& member) {
+    Applicant applicant{member.charter.current(), member.account, member.primitives.verifying_key(member.request_key)};
+    auto const& id = member.charter.id();
+    applicant.proof = context_.scheme.prove_account(
+        member.secret, bank::JoinRequest{.request_key = applicant.request_key}.context(id));
+    applicant.secret = derive<decltype(applicant.secret)>(member.seed, "quid applicant", id);
+    return applicant;
+}
+
+Result<Applicant> Upkeep::apply(community::Invite const& link) {
+    std::scoped_lock const lock(mutex_);
+    if (context_.member()) {
+        return fail("this folder already has an account: use another --dir");
+    }
+    community::Charter charter(link.community, context_.scheme.primitives());
+    QUID_CHECK(
+        extend_charter(charter, [&](auto const& asked) { return bank_.exchange(link.bank_url, std::nullopt, asked); }));
+    return applicant_of(Credentials(stored_seed(), std::move(charter), context_.scheme));
+}
+
+Result<> Upkeep::join(Instant now, community::Invite const& invite, Admitter const& admitter) {
     std::scoped_lock const lock(mutex_);
     if (auto const member = context_.member()) {
         if (member->charter.id() != invite.community) {
@@ -88,23 +116,26 @@ Result<> Upkeep::join(Instant now, community::Invite const& invite) {
         case community::LinkKind::machine:
             return fail("this folder already has an account: use the link on the other machine, or with another --dir");
         case community::LinkKind::invite:
+        case community::LinkKind::blind_invite:
             break;
         }
         return fail("this folder is already a member of that community");
     }
-    if (!invite.code) {
-        return fail("this link names a community but is no invite: ask the bank's operator for one");
+    if (!invite.code && !admitter) {
+        return fail("this link names a community but is no invite: ask the bank's operator for one, or join with your "
+                    "certificate if the community takes those");
     }
-    // The seed is stored first, so an account that the bank opened is ours even if its reply is lost.
-    auto const seed = context_.store.seed().value_or(context_.scheme.random<Seed>());
-    context_.store.save(seed);
-    return enrol(now, invite, seed, [&](Credentials const& member) -> Opening {
+    return enrol(now, invite, stored_seed(), [&](Credentials const& member) -> Opening {
+        if (admitter) {
+            return {.request = bank::JoinRequest(),
+                    .reply = admitter(applicant_of(member)).and_then(decode<bank::Reply>)};
+        }
         if (invite.kind == community::LinkKind::machine) {
             return {BankClient::signed_by(member, bank::StatementRequest{})};
         }
         bank::JoinRequest request{*invite.code, member.account, member.primitives.verifying_key(member.request_key)};
         request.proof = context_.scheme.prove_account(member.secret, request.context(invite.community));
-        if (invite.kind == community::LinkKind::invite) {
+        if (invite.kind != community::LinkKind::gift) {
             return {request};
         }
         auto const claim = claim_for(member, *invite.code, joining_token(member, invite));

@@ -1,6 +1,7 @@
 // All that a wallet does over the network, and when. Wallet describes the calls.
 #pragma once
 
+#include "quid/cashlib/wallet/applicant.hpp"
 #include "quid/cashlib/wallet/chore.hpp"
 #include "quid/cashlib/wallet/claiming.hpp"
 #include "quid/cashlib/wallet/mover.hpp"
@@ -21,7 +22,8 @@ public:
           news_(context, link, bank_, promises), passes_(context, bank_), mover_(context, bank_),
           recovery_(context, bank_, audit), giving_(context, bank_), claiming_(context, bank_, giving_) {}
 
-    [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
+    [[nodiscard]] Result<> join(Instant now, community::Invite const& invite, Admitter const& admitter);
+    [[nodiscard]] Result<Applicant> apply(community::Invite const& link);
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);
     [[nodiscard]] Result<> take_over();
     [[nodiscard]] Result<Seed> begin_move(Instant now);
@@ -70,12 +72,16 @@ private:
     struct Opening {
         bank::Request request;
         bank::MemberRequest::Order order = bank::StatementRequest{};
+        /// If somebody else has got it, the request is not sent.
+        std::optional<Result<bank::Reply>> reply;
     };
 
     /// Checks the community behind a link, and becomes a member if the bank gives a slip. A machine's link replaces
     /// the seed.
     [[nodiscard]] Result<> enrol(Instant now, community::Invite const& link, Seed const& seed,
                                  std::function<Opening(Credentials const&)> const& opening);
+    [[nodiscard]] Seed stored_seed();
+    [[nodiscard]] Applicant applicant_of(Credentials const& member);
     [[nodiscard]] Result<Credentials> fetch_machine(community::Invite const& link, Credentials const& stranger);
     void wake_chores();
     void visit_arbiter(Instant now, Duration interval);

@@ -61,9 +61,14 @@ Wallet::Wallet(std::unique_ptr<WalletStore> store, ecash::Scheme& scheme, Link& 
 
 Wallet::~Wallet() = default;
 
-Result<> Wallet::join(Instant now, community::Invite const& invite) {
+Result<> Wallet::join(Instant now, community::Invite const& invite, Admitter const& admitter) {
     QUID_CHECK(check_unlocked(*parts_->store));
-    return parts_->upkeep.join(now, invite);
+    return parts_->upkeep.join(now, invite, admitter);
+}
+
+Result<Applicant> Wallet::apply(community::Invite const& link) {
+    QUID_CHECK(check_unlocked(*parts_->store));
+    return parts_->upkeep.apply(link);
 }
 
 Result<> Wallet::restore(Instant now, community::Invite const& link, std::string_view phrase) {

@@ -4,6 +4,7 @@
 #include "quid/cashlib/community/invite.hpp"
 #include "quid/cashlib/community/parameters.hpp"
 #include "quid/cashlib/ledger/proofs.hpp"
+#include "quid/cashlib/wallet/applicant.hpp"
 #include "quid/cashlib/wallet/link.hpp"
 #include "quid/cashlib/wallet/reports.hpp"
 
@@ -55,7 +56,10 @@ public:
     /// Opens an account, after some seconds spent checking the bank's key. After a transient error the same invite
     /// works again. A member can pass a newer link of its own community to follow a bank that has moved. The link may
     /// also be a gift that pays for the account, or one that makes this wallet a further machine of an account.
-    [[nodiscard]] Result<> join(Instant now, community::Invite const& invite);
+    /// With an admitter it need only name the community.
+    [[nodiscard]] Result<> join(Instant now, community::Invite const& invite, Admitter const& admitter = {});
+    /// What an admitter will be given. It opens no account.
+    [[nodiscard]] Result<Applicant> apply(community::Invite const& link);
     /// Takes over the account of a recovery phrase. Any link of the community will do, also a used one. `maintain`
     /// then returns the unspent coins to the account.
     [[nodiscard]] Result<> restore(Instant now, community::Invite const& link, std::string_view phrase);

@@ -149,8 +149,44 @@ struct NewAccount {
 struct JoinCommunity {
     static constexpr Method<NewAccount> method{"wallet-join"};
     std::string link;
+    /// In base64: the proof about a certificate that a `CertificateApplication` asks for.
+    std::optional<std::string> credential;
 
-    static constexpr void keys(auto& key) { key("link", &JoinCommunity::link, mandatory); }
+    static constexpr void keys(auto& key) {
+        key("link", &JoinCommunity::link, mandatory);
+        key("credential", &JoinCommunity::credential);
+    }
+};
+
+struct CertificateApplication {
+    /// In base64.
+    std::string application;
+
+    static constexpr void keys(auto& key) { key("application", &CertificateApplication::application); }
+};
+
+struct ApplyForAccount {
+    static constexpr Method<CertificateApplication> method{"wallet-apply"};
+    std::string link;
+
+    static constexpr void keys(auto& key) { key("link", &ApplyForAccount::link, mandatory); }
+};
+
+struct BlindInvite {
+    std::string link;
+
+    static constexpr void keys(auto& key) { key("link", &BlindInvite::link); }
+};
+
+struct AskForInvite {
+    static constexpr Method<BlindInvite> method{"wallet-blind-invite"};
+    std::string link;
+    std::string credential;
+
+    static constexpr void keys(auto& key) {
+        key("link", &AskForInvite::link, mandatory);
+        key("credential", &AskForInvite::credential, mandatory);
+    }
 };
 
 struct RestoreAccount {

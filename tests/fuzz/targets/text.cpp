@@ -12,6 +12,7 @@
 #include "quid/simnet/scenario/scenario.hpp"
 #include "quid/tests/cash_fixtures/economy.hpp"
 #include "quid/tests/fuzz/targets/targets.hpp"
+#include "quid/tests/pki/pki.hpp"
 #include "quid/tests/support/temp_folder.hpp"
 #include "quid/zkp/math/generate.hpp"
 #include "quid/zkp/program.hpp"
@@ -73,6 +74,20 @@ FuzzTarget scenario_target() {
                        [](std::string_view text) { return sim::parse_scenario(text, "fuzz.toml"); });
 }
 
+FuzzTarget certificate_target() {
+    TestAuthority const authority(TestKey::numbered(p_256, 0), "Staff");
+    auto const sample = authority.sign(authority.draft(TestKey::numbered(p_256, 1)));
+    return text_target(
+        {std::string(as_text(sample)), or_throw(cert::derive_template(sample)).text(),
+         std::string(as_text(authority.revoke({1})))},
+        cert::Template::parse, [](std::string_view text) { return cert::derive_template({to_bytes(as_bytes(text))}); },
+        [policy = authority.policy()](std::string_view text) {
+            return cert::parse_revocation_lists(as_bytes(text)).and_then([&](auto const& lists) {
+                return cert::Revocations::read(policy, lists);
+            });
+        });
+}
+
 FuzzTarget zkp_values_target() {
     return text_target({R"({"x": [1, "0x1f"], "y": -123456789012345678901234567890})", "-0x10"}, zkp::parse_values,
                        zkp::parse_group, zkp::Integer::parse);
@@ -101,9 +116,9 @@ FuzzTarget zkp_program_target() {
 } // namespace
 
 FuzzTargets text_fuzz_targets() {
-    return {{"pasted", pasted_target},     {"option", option_target},          {"torrent", torrent_target},
-            {"settings", settings_target}, {"scenario", scenario_target},      {"zkp-values", zkp_values_target},
-            {"swarm", swarm_target},       {"zkp-program", zkp_program_target}};
+    return {{"pasted", pasted_target},     {"option", option_target},           {"torrent", torrent_target},
+            {"settings", settings_target}, {"scenario", scenario_target},       {"zkp-values", zkp_values_target},
+            {"swarm", swarm_target},       {"certificate", certificate_target}, {"zkp-program", zkp_program_target}};
 }
 
 } // namespace quid::test

@@ -1,0 +1,38 @@
+// A daemon's part in joining with a certificate: it fetches the offer, and carries the holder's proof to the bank.
+#pragma once
+
+#include "quid/cashlib/community/invite.hpp"
+#include "quid/cashlib/wallet/applicant.hpp"
+#include "quid/daemon/services/admission_messages.hpp"
+#include "quid/daemon/services/links.hpp"
+
+namespace quid::services {
+
+class AdmissionErrand {
+public:
+    AdmissionErrand(ServerLinks& links, wallet::Applicant const& applicant) : links_(links), applicant_(applicant) {}
+
+    /// Refuses terms that the parameters do not name, and a bank whose clock is far from ours.
+    [[nodiscard]] Result<admission::Application> application();
+
+    /// These two return the bank's reply to a join.
+    [[nodiscard]] Result<Bytes> join(admission::Credential const& credential);
+    [[nodiscard]] Result<Bytes> join(community::Invite const& blind_invite);
+    /// The same wallet gets the same invite again.
+    [[nodiscard]] Result<community::Invite> fetch_invite(admission::Credential const& credential);
+
+private:
+    template <class Expected>
+    [[nodiscard]] Result<Expected> ask(AdmissionRequest const& request);
+    [[nodiscard]] Result<Bytes> ask_for_account(AdmissionRequest const& request, std::string_view if_used);
+    [[nodiscard]] Result<admission::Application> fetch_offer();
+    [[nodiscard]] AccountKeys keys() const;
+    [[nodiscard]] community::InviteCode invite_code() const;
+    [[nodiscard]] FixedSecret<struct BlinderTag> blinder() const;
+    [[nodiscard]] Result<Wish> wish_under(admission::Terms const& terms) const;
+
+    ServerLinks& links_;
+    wallet::Applicant const& applicant_;
+};
+
+} // namespace quid::services
