@@ -8,7 +8,7 @@ set(quid_public_headers
   zkp/program.hpp zkp/values.hpp zkp/lang/source.hpp
   zkp/math/generate.hpp zkp/math/group.hpp zkp/math/integer.hpp zkp/math/primes.hpp zkp/math/table_budget.hpp
   cashlib/values.hpp
-  cashlib/primitives/cl_signature.hpp cashlib/primitives/verifiable_encryption.hpp
+  cashlib/primitives/cl_signature.hpp cashlib/primitives/fabzk.hpp cashlib/primitives/verifiable_encryption.hpp
   cashlib/ecash/bank_key.hpp cashlib/ecash/encoded_setup.hpp cashlib/ecash/escrow_keeper.hpp cashlib/ecash/scheme.hpp
   cashlib/ecash/pass.hpp cashlib/ecash/showing.hpp cashlib/ecash/values.hpp
   cashlib/community/arbiter_keys.hpp cashlib/community/claims_gap.hpp cashlib/community/feed.hpp

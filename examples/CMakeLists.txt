@@ -10,6 +10,9 @@ target_link_libraries(prove PRIVATE quid::zkp)
 add_executable(buy buy.cpp)
 target_link_libraries(buy PRIVATE quid::cashlib)
 
+add_executable(ledger ledger.cpp)
+target_link_libraries(ledger PRIVATE quid::cashlib)
+
 add_executable(ballot ballot.cpp)
 target_link_libraries(ballot PRIVATE quid::certificates)
 

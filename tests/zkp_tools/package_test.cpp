@@ -38,6 +38,9 @@ TEST_CASE("an outside project finds the installed libraries, and its examples ru
     INFO(bought);
     REQUIRE(
         bought.ends_with("\"a secret recipe\". The buyer has 99 credits, and the seller 1, with 0 not deposited.\n"));
+    auto const paid = output_of({folder / "build/ledger"});
+    REQUIRE(paid.find("Ada has 75, Bob 5 and Eve 70.") != std::string::npos);
+    REQUIRE(paid.ends_with("the row does not follow the ledger's last row\n"));
 
     TestAuthority const authority(TestKey::numbered(p_256, 0), "Staff");
     auto const authority_file = saved(folder / "authority.pem", authority.certificate());
