@@ -1,4 +1,4 @@
-"""Drives a daemon with the package transmission-rpc. Arguments: `quid remote --json`, and a torrent whose data it has."""
+"""Drives a daemon with transmission-rpc. Arguments: `quid remote --json`, and a torrent whose data it has."""
 
 import json
 import sys
@@ -9,7 +9,9 @@ from urllib.parse import urlsplit
 from transmission_rpc import Client, Torrent, TransmissionError
 
 access = json.loads(sys.argv[1])
-client = Client(host="127.0.0.1", port=urlsplit(access["url"]).port, username=access["user"], password=access["password"])
+client = Client(
+    host="127.0.0.1", port=urlsplit(access["url"]).port, username=access["user"], password=access["password"]
+)
 
 
 def wait_for(status):
