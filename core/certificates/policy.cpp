@@ -54,6 +54,16 @@ Result<Instant> check_chain(X509* authority, std::vector<OwnedX509> const& other
     return ends;
 }
 
+/// In the ways of RFC 5280 and RFC 7093.
+bool is_hash_of_key(ByteView id, X509 const* certificate) {
+    return id.size() >= SHA_DIGEST_LENGTH &&
+           std::ranges::any_of(std::array{EVP_sha1(), EVP_sha256(), EVP_sha384(), EVP_sha512()}, [&](auto const* hash) {
+               Bytes digest(EVP_MD_get_size(hash));
+               check_openssl(X509_pubkey_digest(certificate, hash, digest.data(), nullptr));
+               return id.size() <= digest.size() && std::ranges::equal(id, ByteView(digest).first(id.size()));
+           });
+}
+
 } // namespace
 
 Result<std::vector<Authority>> issuing_authorities(std::vector<Certificate> const& chain, Instant now) {
@@ -81,6 +91,29 @@ Result<std::vector<Authority>> issuing_authorities(std::vector<Certificate> cons
         authorities.push_back({chain[place], *ends});
     }
     return authorities;
+}
+
+Result<> Authority::check_known_from(std::vector<Certificate> const& own) const {
+    QUID_TRY(authority, open_certificate(certificate));
+    auto const* const key = X509_get0_pubkey(authority.get());
+    QUID_TRY(kind, kind_of(key));
+    auto const vouches = [&](Certificate const& candidate) {
+        auto const opened = open_certificate(candidate);
+        if (!opened) {
+            return false;
+        }
+        auto const* const id = X509_get0_authority_key_id(opened->get());
+        return EVP_PKEY_eq(X509_get0_pubkey(opened->get()), key) == 1 ||
+               (id != nullptr && is_hash_of_key(view_of(id), authority.get()));
+    };
+    if (kind.is_rsa() || std::ranges::any_of(own, vouches)) {
+        return {};
+    }
+    ERR_clear_error();
+    return fail(
+        "your certificate does not vouch for the key that the terms give for {}, and a false key could tell the "
+        "bank who you are: get that authority's certificate from the authority itself, and give it with yours",
+        subject_of(certificate));
 }
 
 Result<> Policy::check() const {

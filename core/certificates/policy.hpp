@@ -11,6 +11,11 @@ struct Authority {
     /// Then no proof is made or taken without its current revocation list.
     bool has_revocation_list = false;
 
+    /// For an authority that a stranger has named. From one ECDSA signature, anybody can work out a second key that
+    /// fits it alone, and a proof under that key names its holder. So the holder's own certificates must vouch for the
+    /// key.
+    [[nodiscard]] Result<> check_known_from(std::vector<Certificate> const& own) const;
+
     static auto fields(auto& self) { return std::tie(self.certificate, self.ends, self.has_revocation_list); }
 };
 

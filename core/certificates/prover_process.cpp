@@ -6,6 +6,7 @@
 #include <bit>
 #include <csignal>
 #include <cstring>
+#include <malloc.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -124,6 +125,8 @@ Result<> ProverProcess::receive(MutableByteView bytes, std::stop_token const& st
 Result<Bytes> ProverProcess::prove(std::unique_ptr<Circuit> circuit, std::stop_token const& stop) {
     QUID_TRY(process, start("prove", circuit->system()));
     circuit.reset();
+    // The prover is about to need all the memory that it can get.
+    malloc_trim(0);
     std::array<std::uint8_t, 4> head{};
     QUID_CHECK(process->receive(head, stop));
     Bytes proof(std::bit_cast<std::uint32_t>(head));

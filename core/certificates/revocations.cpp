@@ -10,7 +10,7 @@ namespace {
 
 using OwnedList = Owned<X509_CRL, X509_CRL_free>;
 
-Result<OwnedList> open_list(RevocationList const& list) {
+Result<OwnedList> open_list(RevocationList const& list, Template const& form) {
     auto const* start = list.bytes.data();
     OwnedList opened(d2i_X509_CRL(nullptr, &start, std::ssize(list.bytes)));
     if (!opened) {
@@ -26,6 +26,9 @@ Result<OwnedList> open_list(RevocationList const& list) {
                 static_cast<ISSUING_DIST_POINT*>(X509V3_EXT_d2i(extension)));
             if (!point || point->indirectCRL > 0) {
                 return fail("an indirect CRL does not work");
+            }
+            if (point->onlyattr > 0 || (point->onlyCA > 0 && !form.hidden_intermediate)) {
+                return fail("a CRL is only for authorities or for attribute certificates: use the one for holders");
             }
         } else if (kind == NID_delta_crl || X509_EXTENSION_get_critical(extension) != 0) {
             return fail("a CRL is only a delta, or has an unknown critical extension: use the full one");
@@ -78,6 +81,12 @@ void add_serials(X509_CRL* list, RevokedSerial const& mark, std::vector<RevokedS
     }
 }
 
+std::pair<Bytes, Bytes> scope_of(X509_CRL const* list) {
+    auto* const point = X509_CRL_get_ext(list, X509_CRL_get_ext_by_NID(list, NID_issuing_distribution_point, -1));
+    return {encoded_by(i2d_X509_NAME, X509_CRL_get_issuer(list)),
+            point != nullptr ? to_bytes(view_of(X509_EXTENSION_get_data(point))) : Bytes()};
+}
+
 tl::unexpected<Error> list_of_stranger(X509_CRL const* list) {
     return fail("a CRL from {} is not signed by any of the authorities", text_of(X509_CRL_get_issuer(list)));
 }
@@ -87,7 +96,7 @@ tl::unexpected<Error> list_of_stranger(X509_CRL const* list) {
 Result<> Policy::require_lists(std::vector<RevocationList> const& lists) {
     QUID_TRY(signers, signers_of(*this, {}));
     for (auto const& list : lists) {
-        QUID_TRY(opened, open_list(list));
+        QUID_TRY(opened, open_list(list, form));
         bool is_known = form.hidden_intermediate.has_value();
         for (auto const& signer : signers) {
             if (has_signed_list(signer.certificate.get(), opened.get())) {
@@ -107,7 +116,7 @@ Result<Revocations> Revocations::read(Policy const& policy, std::vector<Revocati
     Revocations revocations{std::vector<std::vector<RevokedSerial>>(policy.authorities.size())};
     std::vector<bool> has_list(policy.authorities.size());
     for (auto const& list : lists) {
-        QUID_TRY(opened, open_list(list));
+        QUID_TRY(opened, open_list(list, policy.form));
         bool is_known = false;
         for (auto const& signer : signers) {
             if (has_signed_list(signer.certificate.get(), opened.get())) {
@@ -127,6 +136,7 @@ Result<Revocations> Revocations::read(Policy const& policy, std::vector<Revocati
         if (!made || !ends) {
             return fail("a CRL does not say until when it holds");
         }
+        revocations.scopes.insert(scope_of(opened.get()));
         revocations.made = std::min(revocations.made, *made);
         revocations.ends = std::min(revocations.ends, *ends);
     }
@@ -143,8 +153,7 @@ Result<Revocations> Revocations::read(Policy const& policy, std::vector<Revocati
 
 Result<> Revocations::check_fresh(Instant time) const {
     if (time >= ends) {
-        return fail("a CRL ran out on {:%F %R} UTC, and a newer one is needed",
-                    fmt::gmtime(std::chrono::system_clock::to_time_t(ends)));
+        return fail("a CRL ran out on {:%F %R} UTC, and a newer one is needed", fmt::gmtime(unix_time(ends)));
     }
     return {};
 }

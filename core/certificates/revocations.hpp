@@ -2,6 +2,8 @@
 
 #include "quid/certificates/policy.hpp"
 
+#include <set>
+
 namespace quid::cert {
 
 /// A serial number, big-endian. For one that a hidden intermediate has revoked, the first bytes tell that one's key.
@@ -17,6 +19,8 @@ struct Revocations {
     Instant ends = Instant::max();
     /// When the oldest list was made.
     Instant made = Instant::max();
+    /// Of each list, its issuer's name and which of that issuer's lists it is.
+    std::set<std::pair<Bytes, Bytes>> scopes;
 
     /// Each list must be signed by an authority, or by one of the intermediates that an authority has signed.
     [[nodiscard]] static Result<Revocations> read(Policy const& policy, std::vector<RevocationList> const& lists,

@@ -275,7 +275,7 @@ std::string Template::text() const {
                                 : std::string(pseudonym_words.at(static_cast<std::size_t>(pseudonym))),
                             has_guards);
     if (issued_by) {
-        text += fmt::format("issued-by = {:%F}\n", fmt::gmtime(std::chrono::system_clock::to_time_t(*issued_by)));
+        text += fmt::format("issued-by = {:%F}\n", fmt::gmtime(unix_time(*issued_by)));
     }
     if (hidden_intermediate) {
         text += fmt::format("hidden-intermediate = \"{}\"\n", lower_case(hidden_intermediate->name()));

@@ -1,8 +1,7 @@
 #include "quid/daemon/admission/joining.hpp"
 
 #include "quid/base/text.hpp"
-
-#include <fmt/chrono.h>
+#include "quid/daemon/admission/notice.hpp"
 
 namespace quid::admission {
 
@@ -29,33 +28,17 @@ Result<Joining> Joining::begin(rpc::Client const& daemon, std::string const& lin
     }
     joining.revocations_ = std::move(*revocations);
     QUID_TRY(variant, cert::check_certificate(policy, joining.revocations_, joining.chain_, joining.application_.time));
+    QUID_CHECK(policy.authorities.at(variant.authority).check_known_from(joining.chain_));
     joining.variant_ = variant;
     return joining;
 }
 
 std::string Joining::what_the_bank_learns() const {
-    auto const& form = terms_.policy.form;
-    auto text = fmt::format("The bank learns that you have a valid certificate from {}, with a key of the kind {}",
-                            cert::subject_of(terms_.policy.authorities.at(variant_.authority).certificate),
-                            variant_.key.name());
-    for (auto const& rule : form.names) {
-        text += rule.values.empty() && rule.domains.empty() ? "" : ", and " + rule.condition();
-    }
-    for (auto const& rule : form.extensions) {
-        text += rule.value ? ", and one given value of the extension " + cert::name_of(rule.id) : "";
-    }
-    if (form.issued_by) {
-        text += fmt::format(", issued by {:%F}", fmt::gmtime(std::chrono::system_clock::to_time_t(*form.issued_by)));
-    }
-    if (!is_linkable()) {
-        return text + ". It does not learn which certificate.";
-    }
-    return text +
-           fmt::format(". This community has no private pseudonyms: with {}, the bank can tell that you asked to "
-                       "join. You get an invite that it cannot tell from other holders' invites.",
-                       form.pseudonym == cert::PseudonymKind::public_key
-                           ? "a copy of your certificate, which the authority has"
-                           : "a guess of your " + cert::name_of(form.identifier));
+    return notice_of(terms_.policy, variant_);
+}
+
+bool Joining::needs_consent() const {
+    return is_linkable() || names_people(terms_.policy.form);
 }
 
 Result<Joining::Outcome> Joining::finish(rpc::Client const& daemon, cert::HolderKey& key,

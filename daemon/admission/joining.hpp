@@ -17,7 +17,9 @@ public:
 
     /// In sentences for the user.
     [[nodiscard]] std::string what_the_bank_learns() const;
-    /// Then the user must agree before `finish`, which gives an invite for later.
+    /// Whether the bank could tell who asks. Then the user must agree before `finish`.
+    [[nodiscard]] bool needs_consent() const;
+    /// Then `finish` gives an invite for later.
     [[nodiscard]] bool is_linkable() const { return terms_.policy.form.is_linkable(); }
 
     using Outcome = std::variant<api::NewAccount, api::BlindInvite>;

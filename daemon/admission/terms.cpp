@@ -14,6 +14,10 @@ Result<> Terms::check() const {
     if (form.hidden_intermediate) {
         return fail("a bank takes no hidden intermediate, since it could not follow its CRL: name it with --ca");
     }
+    if (form.issued_by && std::chrono::floor<std::chrono::days>(*form.issued_by + std::chrono::seconds(1)) !=
+                              *form.issued_by + std::chrono::seconds(1)) {
+        return fail("`issued-by` is not the end of a day, and could single out one certificate");
+    }
     if (form.is_linkable() != invite_key.has_value()) {
         return fail("a linkable pseudonym needs blind invites, and no other has them");
     }

@@ -27,7 +27,7 @@ Result<admission::Joining::Outcome> join_as_holder(Arguments const& arguments) {
     rpc::Client const daemon(arguments.dir());
     QUID_TRY(joining, admission::Joining::begin(daemon, pasted_link(arguments), std::move(chain)));
     warn_user(joining.what_the_bank_learns());
-    if (joining.is_linkable() && !arguments.has("--accept-linkable")) {
+    if (joining.needs_consent() && !arguments.has("--accept-linkable")) {
         return fail("nothing about your certificate has been sent: add --accept-linkable if you agree");
     }
     QUID_TRY(key, holder.key());

@@ -58,7 +58,7 @@ AdmissionReply AdmissionDesk::serve(BlindJoin const& request) {
     if (!offer->terms.invite_key->has_signed(request.code, request.signature)) {
         return AdmissionRefusal::invalid;
     }
-    return open_account(hash_of<bank::AdmissionToken>("quid blind invite", request.code), offer->terms, request.keys);
+    return open_account(token_of(request.code), offer->terms, request.keys);
 }
 
 AdmissionReply AdmissionDesk::open_account(bank::AdmissionToken const& token, admission::Terms const& terms,

@@ -30,6 +30,10 @@ tl::unexpected<Error> explain_admission(AdmissionRefusal refusal) {
 
 } // namespace
 
+InviteDraft::InviteDraft(wallet::ApplicantSecret const& secret)
+    : code(derive<community::InviteCode>(secret, "quid blind invite code")),
+      blinder(derive<decltype(blinder)>(secret, "quid blind invite blinder")) {}
+
 template <class Expected>
 Result<Expected> AdmissionErrand::ask(AdmissionRequest const& request) {
     auto const give_up = std::chrono::steady_clock::now() + std::chrono::minutes(2);
@@ -75,17 +79,10 @@ AccountKeys AdmissionErrand::keys() const {
     return {applicant_.account, applicant_.request_key, applicant_.proof};
 }
 
-community::InviteCode AdmissionErrand::invite_code() const {
-    return derive<community::InviteCode>(applicant_.secret, "quid blind invite code");
-}
-
-FixedSecret<BlinderTag> AdmissionErrand::blinder() const {
-    return derive<FixedSecret<BlinderTag>>(applicant_.secret, "quid blind invite blinder");
-}
-
 Result<Wish> AdmissionErrand::wish_under(admission::Terms const& terms) const {
     QUID_CHECK(terms.check());
-    return terms.invite_key ? Result<Wish>(terms.invite_key->blind(invite_code(), blinder())) : Wish(keys());
+    InviteDraft const draft(applicant_.secret);
+    return terms.invite_key ? Result<Wish>(terms.invite_key->blind(draft.code, draft.blinder)) : Wish(keys());
 }
 
 Result<admission::Application> AdmissionErrand::application() {
@@ -114,11 +111,20 @@ Result<Bytes> AdmissionErrand::join(admission::Credential const& credential) {
 }
 
 Result<Bytes> AdmissionErrand::join(community::Invite const& blind_invite) {
+    // A bank that had a key for each holder would know this invite by its key.
+    QUID_TRY(application, fetch_offer());
+    QUID_TRY(terms, decode<admission::Terms>(application.offer.terms));
+    if (!terms.invite_key || !terms.invite_key->has_signed(blind_invite.code.value(), blind_invite.signature)) {
+        return fail(
+            "this invite is damaged, or not signed with the key that the bank shows to everybody, so it was not "
+            "sent: the bank could have told whose it is");
+    }
     return ask_for_account(BlindJoin{keys(), blind_invite.code.value(), blind_invite.signature},
                            "this invite has already been used");
 }
 
-Result<community::Invite> AdmissionErrand::fetch_invite(admission::Credential const& credential) {
+Result<community::Invite> AdmissionErrand::fetch_invite(community::Invite const& link,
+                                                        admission::Credential const& credential) {
     QUID_TRY(application, fetch_offer());
     QUID_TRY(terms, decode<admission::Terms>(application.offer.terms));
     if (!terms.invite_key) {
@@ -126,9 +132,10 @@ Result<community::Invite> AdmissionErrand::fetch_invite(admission::Credential co
     }
     QUID_TRY(wish, wish_under(terms));
     QUID_TRY(answer, ask<admission::BlindSignature>(ProvedWish{wish, credential}));
-    QUID_TRY(signature, terms.invite_key->unblind(invite_code(), blinder(), answer));
-    auto const& parameters = applicant_.parameters;
-    return community::Invite{parameters.bank.url, parameters.id(), invite_code(), community::LinkKind::blind_invite,
+    InviteDraft const draft(applicant_.secret);
+    QUID_TRY(signature, terms.invite_key->unblind(draft.code, draft.blinder, answer));
+    // The address in the parameters could be one that the bank has made for this holder.
+    return community::Invite{link.bank_url, link.community, draft.code, community::LinkKind::blind_invite,
                              std::move(signature)};
 }
 

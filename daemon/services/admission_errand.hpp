@@ -8,6 +8,14 @@
 
 namespace quid::services {
 
+/// The same wallet always asks for the same blind invite.
+struct InviteDraft {
+    explicit InviteDraft(wallet::ApplicantSecret const& secret);
+
+    community::InviteCode code;
+    FixedSecret<struct BlinderTag> blinder;
+};
+
 class AdmissionErrand {
 public:
     AdmissionErrand(ServerLinks& links, wallet::Applicant const& applicant) : links_(links), applicant_(applicant) {}
@@ -19,7 +27,8 @@ public:
     [[nodiscard]] Result<Bytes> join(admission::Credential const& credential);
     [[nodiscard]] Result<Bytes> join(community::Invite const& blind_invite);
     /// The same wallet gets the same invite again.
-    [[nodiscard]] Result<community::Invite> fetch_invite(admission::Credential const& credential);
+    [[nodiscard]] Result<community::Invite> fetch_invite(community::Invite const& link,
+                                                         admission::Credential const& credential);
 
 private:
     template <class Expected>
@@ -27,8 +36,6 @@ private:
     [[nodiscard]] Result<Bytes> ask_for_account(AdmissionRequest const& request, std::string_view if_used);
     [[nodiscard]] Result<admission::Application> fetch_offer();
     [[nodiscard]] AccountKeys keys() const;
-    [[nodiscard]] community::InviteCode invite_code() const;
-    [[nodiscard]] FixedSecret<struct BlinderTag> blinder() const;
     [[nodiscard]] Result<Wish> wish_under(admission::Terms const& terms) const;
 
     ServerLinks& links_;

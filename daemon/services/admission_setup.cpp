@@ -6,6 +6,14 @@
 
 namespace quid::services {
 
+Digest pseudonym_kind_of(cert::Template const& form) {
+    return hash_of("quid pseudonym kind", form.pseudonym, form.identifier);
+}
+
+bank::AdmissionToken token_of(community::InviteCode const& blind_invite) {
+    return hash_of<bank::AdmissionToken>("quid blind invite", blind_invite);
+}
+
 bool is_web_address(std::string_view source) {
     auto const lower = lower_case(source);
     return lower.starts_with("http://") || lower.starts_with("https://");
@@ -67,8 +75,7 @@ Result<> admit_holders(bank::Bank& bank, Instant now, admission::Terms terms, st
         terms.invite_key = admission::public_key_of(*settings.invite_secret);
     }
     QUID_CHECK(terms.check());
-    bank::Admission const admission{encode(terms), encode_secret(settings),
-                                    hash_of("quid pseudonym kind", form.pseudonym, form.identifier)};
+    bank::Admission const admission{encode(terms), encode_secret(settings), pseudonym_kind_of(form)};
     QUID_TRY(offer, OpenOffer::of(admission, stored));
     QUID_CHECK(offer.revocations.check_fresh(now));
     return gate.open(admission, stored, root);

@@ -17,6 +17,10 @@ struct AdmissionSettings {
     static auto fields(auto& self) { return std::tie(self.invite_secret); }
 };
 
+/// Both are stored, and keep a holder from a second account.
+[[nodiscard]] Digest pseudonym_kind_of(cert::Template const& form);
+[[nodiscard]] bank::AdmissionToken token_of(community::InviteCode const& blind_invite);
+
 using ListsOfSource = std::vector<cert::RevocationList>;
 
 [[nodiscard]] bool is_web_address(std::string_view source);

@@ -272,7 +272,7 @@ Result<> Membership::join(community::Invite const& link, admission::Credential c
 Result<community::Invite> Membership::fetch_invite(community::Invite const& link,
                                                    admission::Credential const& credential) {
     QUID_TRY(applicant, wallet().apply(link));
-    return parts_->errand_for(applicant).fetch_invite(credential);
+    return parts_->errand_for(applicant).fetch_invite(link, credential);
 }
 
 Result<> Membership::restore(community::Invite const& link, std::string_view phrase) {

@@ -45,15 +45,19 @@ Result<> OfferKeeper::refresh(OpenOffer const& offer, std::string const& source)
     if (stored == sources.at(source)) {
         return {};
     }
-    // CRLs travel without TLS, and an old one would admit those who were revoked since.
+    // CRLs travel without TLS, and an old one, or another part of a split list, would admit those who are revoked.
     QUID_TRY(before, cert::read_one_source(offer.terms.policy, or_throw(decode<ListsOfSource>(stored))));
     QUID_TRY(after, cert::read_one_source(offer.terms.policy, lists));
     if (after.made < before.made) {
         return fail("it is older than the one that the bank has");
     }
+    if (after.scopes != before.scopes) {
+        return fail("it is for other certificates than the one that the bank has: if that is right, run `quid bank "
+                    "admit` again");
+    }
     QUID_CHECK(OpenOffer::of({encode(offer.terms), encode_secret(offer.settings)}, sources));
     stores_.use([&](OpenStores const& open) {
-        open.bank->gate().update_lists(source, sources.at(source));
+        open.bank->gate().update_lists(source, stored, sources.at(source));
         return true;
     });
     spdlog::info("Took a new CRL, with {} certificates", after.count());

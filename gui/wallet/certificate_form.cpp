@@ -86,7 +86,7 @@ void CertificateForm::check() {
             }
             joining_ = std::make_shared<admission::Joining const>(*begun);
             learns_->say(QString::fromStdString(begun->what_the_bank_learns()),
-                         begun->is_linkable() ? Tone::warning : Tone::accent);
+                         begun->needs_consent() ? Tone::warning : Tone::accent);
             dialog_.action_button()->setText(begun->is_linkable() ? tr("Ask for an invite") : tr("Join"));
             dialog_.fit_height();
         };

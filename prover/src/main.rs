@@ -20,8 +20,9 @@ fn encoding() -> impl Options {
 }
 
 fn prove(mut input: impl BufRead, mut output: impl Write) -> Outcome {
-    let system = System::read(&mut input)?;
+    let mut system = System::read(&mut input)?;
     let (key, _) = Proof::setup(&system)?;
+    system.forget_constraints();
     let prepared = Proof::prep_prove(&key, &system, true)?;
     let (proof, _) = Proof::prove(&key, &system, prepared, false)?;
     let bytes = encoding().serialize(&proof)?;

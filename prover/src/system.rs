@@ -58,6 +58,11 @@ impl System {
         })
     }
 
+    /// Once the key holds them, proving needs only the values.
+    pub fn forget_constraints(&mut self) {
+        self.constraints = Vec::new();
+    }
+
     /// The lowest two bits of a name tell the constant, public values, bits and wide values apart.
     fn variable(&self, name: u32) -> Variable {
         let index = (name >> 2) as usize;
@@ -111,7 +116,7 @@ impl VegaCircuit<Curve> for &System {
         target: &mut CS,
         _: &[AllocatedNum<Scalar>],
         _: &[AllocatedNum<Scalar>],
-        challenges: Option<&[Scalar]>,
+        _: Option<&[Scalar]>,
     ) -> Result<(), SynthesisError> {
         for &value in &self.public {
             target.alloc_input(|| "", || Ok(value))?;
@@ -119,8 +124,7 @@ impl VegaCircuit<Curve> for &System {
         for &value in &self.wide {
             target.alloc(|| "", || Ok(value))?;
         }
-        // Vega passes challenges while it proves, and then wants only the values.
-        let mut words = if challenges.is_some() { &[] } else { self.constraints.as_slice() };
+        let mut words = self.constraints.as_slice();
         while !words.is_empty() {
             let [left, right, product] = [(); 3].map(|()| self.take_sum(&mut words));
             target.enforce(|| "", |_| left, |_| right, |_| product);

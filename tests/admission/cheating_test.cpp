@@ -8,6 +8,7 @@
 #include "quid/zkp/math/integer.hpp"
 
 #include <fstream>
+#include <openssl/ec.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -51,6 +52,33 @@ struct Caller {
     std::unique_ptr<wallet::Wallet> wallet;
     wallet::Applicant applicant;
 };
+
+/// The other key under which the certificate's ECDSA signature holds: -K - (2z / r) G.
+Bytes twin_of(TestKey const& issuer, cert::Certificate const& certificate) {
+    Owned<EC_GROUP, EC_GROUP_free> const curve(EC_GROUP_new_by_curve_name(NID_X9_62_prime256v1));
+    Owned<BN_CTX, BN_CTX_free> const scratch(BN_CTX_new());
+    auto const number = [](ByteView bytes) {
+        return Owned<BIGNUM, BN_free>(BN_bin2bn(bytes.data(), static_cast<int>(bytes.size()), nullptr));
+    };
+    ASN1_BIT_STRING const* signature = nullptr;
+    auto const opened = must(cert::open_certificate(certificate));
+    X509_get0_signature(&signature, nullptr, opened.get());
+    auto const r = number(ByteView(cert::plain_ecdsa_signature(cert::view_of(signature))).first(32));
+    auto const z = number(sha256(cert::signed_part(certificate)));
+    auto const* const order = EC_GROUP_get0_order(curve.get());
+    BN_mod_inverse(r.get(), r.get(), order, scratch.get());
+    BN_lshift1(z.get(), z.get());
+    BN_mod_mul(z.get(), z.get(), r.get(), order, scratch.get());
+    auto key = issuer.public_der();
+    auto const encoded = MutableByteView(key).last(65);
+    Owned<EC_POINT, EC_POINT_free> const point(EC_POINT_new(curve.get()));
+    EC_POINT_oct2point(curve.get(), point.get(), encoded.data(), encoded.size(), nullptr);
+    EC_POINT_mul(curve.get(), point.get(), z.get(), point.get(), BN_value_one(), nullptr);
+    EC_POINT_invert(curve.get(), point.get(), nullptr);
+    EC_POINT_point2oct(curve.get(), point.get(), POINT_CONVERSION_UNCOMPRESSED, encoded.data(), encoded.size(),
+                       nullptr);
+    return key;
+}
 
 std::vector<std::string> children_of(Process const& process) {
     std::string all;
@@ -106,6 +134,58 @@ TEST_CASE("A proof opens no other account, none in another community, and none l
     CHECK(holder.refusal_of(services::ProvedWish{holder.keys(), credential}) == AdmissionRefusal::outdated);
     // The bank now offers other terms than the parameters that this holder has seen.
     require_refused(holder.errand().application(), "other terms than it has signed");
+}
+
+TEST_CASE("A bank cannot single out a holder by an authority's key that fits only one certificate") {
+    Office office;
+    auto& issuer = TestKey::numbered(p_256, 0);
+    auto& key = TestKey::numbered(p_256, 1);
+    auto const certificate = office.authority.sign(office.authority.draft(key));
+    TestAuthority const twin(issuer, "Staff", nullptr, [&](Draft& draft) { draft.key = twin_of(issuer, certificate); });
+    REQUIRE(cert::is_signed_by(must(cert::open_certificate(certificate)).get(),
+                               must(cert::open_certificate(twin.certificate())).get()));
+    LocalCommunity community;
+    auto const link =
+        std::string(trim(community.quid({"bank", "admit", "--ca", saved(office.folder / "twin.pem", twin.certificate()),
+                                         "--credit", "1", "--template", office.form()})));
+    MemberDaemon holder;
+    CommandLine join{"join", link, "--certificate",
+                     saved(office.folder / "ada.pem", pem_of("CERTIFICATE", certificate) + key.pem())};
+    require_failure(holder.try_quid(join), "does not vouch for the key");
+    join.insert(join.end(), {"--certificate", office.authority_file});
+    require_failure(holder.try_quid(join), "does not vouch for the key");
+
+    // A certificate that does not name its authority's key needs the authority's own beside it.
+    office.admit(community, {"--template", office.form()});
+    auto bare = office.authority.draft(key);
+    bare.extensions.erase("authorityKeyIdentifier");
+    join[3] = office.issue(key, bare);
+    require_failure(holder.try_quid({"join", link, "--certificate", join[3]}), "does not vouch for the key");
+    holder.quid(join);
+    CHECK(holder.credits("total") == 100);
+}
+
+TEST_CASE("A holder is told every condition, and must agree to one that names people") {
+    Office office;
+    LocalCommunity community;
+    auto const link = office.admit(
+        community,
+        {"--template", office.form("subject.CN = { is = 'Ada' }\nnames.email = 'hidden'\nissued-by = 2999-01-01\n"
+                                   "usage = { forbids = ['nonRepudiation', 'keyAgreement'], purposes = 'clientAuth' "
+                                   "}\nextensions.keyUsage = 'hidden'")});
+    MemberDaemon holder;
+    auto const told = holder.try_quid({"join", link, "--certificate", office.issue(TestKey::numbered(p_256, 1))});
+    require_failure(told, "nothing about your certificate has been sent");
+    for (auto const* const part : {"CN \"Ada\"", "of the kind email", "2999-01-01", "or keyAgreement",
+                                   "purpose clientAuth", "extension keyUsage", "at most 560 bytes", "at most 96 bytes",
+                                   "at most 4 attributes", "enough to tell who you are"}) {
+        CHECK_THAT(told.err, Catch::Matchers::Contains(part));
+    }
+
+    admission::Terms terms{office.authority.policy("issued-by = 2999-01-01")};
+    must(terms.check());
+    terms.policy.form.issued_by = terms.policy.form.issued_by.value() - 1s;
+    require_refused(terms.check(), "could single out");
 }
 
 TEST_CASE("A flood of proofs waits in a bounded line, for one process of the lowest priority") {
@@ -184,6 +264,9 @@ TEST_CASE("A blind invite needs the bank's signature, and the bank's key cannot 
     office.admit(community, {"--template", office.form("pseudonym = 'subject.CN'")});
     Caller forger(community);
     CHECK(forger.refusal_of(services::BlindJoin{forger.keys(), {{1}}, signature}) == AdmissionRefusal::invalid);
+    // A wallet keeps to itself an invite under a key that the bank has made for one holder.
+    require_refused(forger.errand().join(community::Invite{.code = community::InviteCode{{1}}, .signature = signature}),
+                    "it was not sent");
     // An account at once would be one that the pseudonym names.
     CHECK(forger.refusal_of(services::ProvedWish{forger.keys(), forger.prove(office)}) == AdmissionRefusal::invalid);
 }

@@ -104,6 +104,14 @@ TEST_CASE("The bank keeps its CRLs fresh, and takes no older or forged one") {
     CHECK(logs("older than the one"));
     saved(file, TestAuthority(TestKey::numbered(p_256, 2), "Staff").revoke({}));
     CHECK(logs("not signed by any"));
+    auto const scoped = [&](Bytes const& scope) {
+        return office.authority.revoke({}, wall_clock(), 24h,
+                                       der_extension("issuingDistributionPoint", der(0x30, {scope}), true));
+    };
+    saved(file, scoped(der(0xA0, {der(0xA0, {der_text(0x86, "http://ca.example.edu/part-2.crl")})})));
+    CHECK(logs("for other certificates"));
+    saved(file, scoped(der(0x82, {{0xFF}})));
+    CHECK(logs("only for authorities"));
     CHECK(shows("with 1 revoked"));
 
     // A URL is read each hour, and at a start.
@@ -183,6 +191,9 @@ TEST_CASE("A bank that is restored from before a holder joined learns again that
     }));
     MemberDaemon again;
     require_failure(again.try_quid({"join", link, "--certificate", file}), "already been used");
+    require_failure(community.try_quid({"bank", "admit", "--ca", office.authority_file, "--credit", "1", "--template",
+                                        office.form("pseudonym = 'public-key'")}),
+                    "another kind of pseudonym");
 }
 
 } // namespace quid::test

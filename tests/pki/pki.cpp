@@ -19,7 +19,8 @@ Bytes der_integer(std::uint32_t value) {
 }
 
 Bytes key_id_of(TestKey const& key) {
-    return to_bytes(sha1(key.public_der()));
+    // The key's bits follow the DER of its algorithm.
+    return to_bytes(sha1(ByteView(key.public_der()).subspan(key.kind().is_rsa() ? 24 : 26)));
 }
 
 } // namespace
@@ -148,8 +149,8 @@ Draft TestAuthority::draft(TestKey const& holder, std::uint32_t serial, std::str
     return draft;
 }
 
-cert::RevocationList TestAuthority::revoke(std::vector<std::uint32_t> const& serials, Instant made,
-                                           Duration lasts) const {
+cert::RevocationList TestAuthority::revoke(std::vector<std::uint32_t> const& serials, Instant made, Duration lasts,
+                                           Bytes const& extension) const {
     auto const when = der_time(made);
     std::vector<Bytes> entries;
     entries.reserve(serials.size());
@@ -157,7 +158,8 @@ cert::RevocationList TestAuthority::revoke(std::vector<std::uint32_t> const& ser
         entries.push_back(der(0x30, {der_integer(serial), when}));
     }
     return {key_.signed_der(der(0x30, {der_integer(1), cert::signature_algorithm(key_.kind()), name_, when,
-                                       der_time(made + lasts), entries.empty() ? Bytes() : der(0x30, entries)}))};
+                                       der_time(made + lasts), entries.empty() ? Bytes() : der(0x30, entries),
+                                       extension.empty() ? Bytes() : der(0xA0, {der(0x30, {extension})})}))};
 }
 
 cert::Policy TestAuthority::policy(std::string_view form) const {

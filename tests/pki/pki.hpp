@@ -73,7 +73,7 @@ public:
     [[nodiscard]] cert::Certificate sign(Bytes const& body) const { return {key_.signed_der(body)}; }
     [[nodiscard]] cert::Certificate sign(Draft const& draft) const { return sign(draft.body()); }
     [[nodiscard]] cert::RevocationList revoke(std::vector<std::uint32_t> const& serials, Instant made = wall_clock(),
-                                              Duration lasts = std::chrono::days(7)) const;
+                                              Duration lasts = std::chrono::days(7), Bytes const& extension = {}) const;
 
     [[nodiscard]] cert::Certificate const& certificate() const { return certificate_; }
     [[nodiscard]] cert::Policy policy(std::string_view form = "") const;

@@ -2,6 +2,7 @@
 
 #include "quid/certificates/circuit/statement.hpp"
 #include "quid/daemon/services/admission_errand.hpp"
+#include "quid/daemon/services/admission_setup.hpp"
 
 namespace quid::test {
 
@@ -17,12 +18,21 @@ TEST_CASE("What a holder signs keeps its known answers") {
                 encode(std::vector{services::message_for(keys), services::message_for(admission::BlindedInvite{{5}})}));
 }
 
+TEST_CASE("What a bank stores of a holder keeps its known answers") {
+    check_known("admitted",
+                hash_of("", bank::invite_of(counting_from<bank::AdmissionToken>(1)),
+                        services::token_of(counting_from<community::InviteCode>(2)), services::pseudonym_kind_of({})));
+}
+
 TEST_CASE("A blind invite keeps its known answers") {
     auto const secret = known("invite secret", admission::make_invite_secret);
     auto const key = admission::public_key_of(secret);
     auto const blinded = must(key.blind(Bytes{1}, Bytes{2}));
     check_known("invite key", sha256(encode(key)));
     check_known("blinded invite", sha256(blinded));
+    services::InviteDraft const draft(
+        wallet::applicant_secret(counting_from<wallet::Seed>(1), counting_from<CommunityId>(2)));
+    check_known("invite draft", hash_of("", draft.code, sha256(draft.blinder)));
     auto const link = to_link(community::Invite{"https://bank.example.org:7450",
                                                 counting_from<CommunityId>(1),
                                                 counting_from<community::InviteCode>(2),

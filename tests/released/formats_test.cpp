@@ -10,6 +10,7 @@
 #include "quid/cashlib/community/revocation.hpp"
 #include "quid/cashlib/ecash/cl/formats.hpp"
 #include "quid/cashlib/primitives/cl_signature.hpp"
+#include "quid/cashlib/primitives/fabzk.hpp"
 #include "quid/cashlib/primitives/verifiable_encryption.hpp"
 #include "quid/cashlib/wallet/book.hpp"
 #include "quid/cashlib/wallet/link.hpp"
@@ -96,6 +97,15 @@ private:
     formats.pin<Type>(name, #Type, []([[maybe_unused]] Type const& v) { return std::tie(__VA_ARGS__); })
 #define PIN(Type, ...) PIN_AS(#Type, Type, __VA_ARGS__)
 // NOLINTEND(bugprone-macro-parentheses)
+
+void pin_hidden_ledger(Formats& formats) {
+    PIN(fabzk::Amount, v.units);
+    PIN(fabzk::SecretKey, v.exponent);
+    PIN(fabzk::Sealed, v.commitment, v.token);
+    PIN(fabzk::Cell, v.change, v.digits);
+    PIN(fabzk::Row, v.previous, v.cells, v.proof);
+    PIN(fabzk::Genesis, v.members, v.total, v.row);
+}
 
 void pin_certificates(Formats& formats) {
     PIN(cert::KeyKind, v.rsa_bits);
@@ -474,7 +484,7 @@ void check_numbers(std::initializer_list<Enum> released) {
 TEST_CASE("Every record and message keeps its released layout") {
     Formats formats;
     for (auto const pin : {pin_community, pin_ecash, pin_bank, pin_contracts, pin_messages, pin_catalogue, pin_tracker,
-                           pin_stored_records, pin_certificates}) {
+                           pin_stored_records, pin_certificates, pin_hidden_ledger}) {
         pin(formats);
     }
     // The wrappers are part of the samples above. The others are private: see the vectors of links, and

@@ -5,6 +5,10 @@
 
 namespace quid::bank {
 
+Digest invite_of(AdmissionToken const& token) {
+    return hash_of("quid admitted", token);
+}
+
 Gate Bank::gate() {
     return {*this, *store_, *teller_};
 }
@@ -24,8 +28,10 @@ Result<> Gate::publish(std::optional<Digest> const& terms, std::optional<Signing
 Result<> Gate::open(Admission const& admission, RevocationLists const& lists, std::optional<SigningKey> const& root) {
     return store_.transact([&]() -> Result<> {
         auto& database = store_.database();
-        if (auto const before = last(); before && before->pseudonym_kind != admission.pseudonym_kind &&
-                                        database.find<int>("SELECT 1 FROM admitted LIMIT 1")) {
+        // A restored bank does not know who has joined since its backup.
+        bool const may_have_admitted = database.find<int>("SELECT 1 FROM admitted LIMIT 1") || store_.gaps().newest();
+        if (auto const before = last();
+            before && before->pseudonym_kind != admission.pseudonym_kind && may_have_admitted) {
             return fail("members have joined with another kind of pseudonym, and could each join again with this one: "
                         "keep the template's `pseudonym` as it was");
         }
@@ -66,10 +72,10 @@ RevocationLists Gate::lists() {
     return found;
 }
 
-void Gate::update_lists(std::string const& source, Bytes const& lists) {
+void Gate::update_lists(std::string const& source, Bytes const& before, Bytes const& lists) {
     store_.transact([&] {
-        store_.database().execute("UPDATE revocation_lists SET digest = ?, lists = ? WHERE source = ?", sha256(lists),
-                                  lists, source);
+        store_.database().execute("UPDATE revocation_lists SET digest = ?, lists = ? WHERE source = ? AND digest = ?",
+                                  sha256(lists), lists, source, sha256(before));
     });
 }
 
@@ -90,7 +96,7 @@ Reply Gate::admit(Instant now, AdmissionToken const& token, Credits credit, Join
         return Refusal::invalid;
     }
     return store_.transact([&]() -> Reply {
-        auto const code = hash_of("quid admitted", token);
+        auto const code = invite_of(token);
         auto const account = store_.account(request.account);
         if (!store_.invite(code)) {
             if (account || store_.former_key(request.account) || !check_new_credit(store_, credit)) {

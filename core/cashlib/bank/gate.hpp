@@ -19,6 +19,9 @@ inline constexpr char const* gate_schema = R"(
 /// Stands for one holder, or for one blind invite.
 using AdmissionToken = FixedBytes<struct AdmissionTokenTag>;
 
+/// Under which its account's invite is stored.
+[[nodiscard]] Digest invite_of(AdmissionToken const& token);
+
 struct Admission {
     /// The parameters hold their hash.
     Bytes terms;
@@ -45,8 +48,8 @@ public:
     /// Whether the parameters name these terms.
     [[nodiscard]] bool is_open_on(Admission const& admission);
     [[nodiscard]] RevocationLists lists();
-    /// Only for a source that is in use.
-    void update_lists(std::string const& source, Bytes const& lists);
+    /// It does nothing if the operator has put other lists in the place of `before` meanwhile.
+    void update_lists(std::string const& source, Bytes const& before, Bytes const& lists);
     /// It changes with the terms and the lists.
     [[nodiscard]] Digest edition();
 

@@ -6,6 +6,10 @@
 
 namespace quid::wallet {
 
+/// It serves nothing else.
+using ApplicantSecret = FixedSecret<struct ApplicantSecretTag>;
+[[nodiscard]] ApplicantSecret applicant_secret(ByteView seed, CommunityId const& community);
+
 /// A wallet that asks for an account without an invite of the operator's. Its keys are the same at each try.
 struct Applicant {
     /// The newest, signed by the community that the link names.
@@ -13,8 +17,7 @@ struct Applicant {
     ecash::AccountKey account;
     VerifyingKey request_key;
     ecash::AccountProof proof;
-    /// It follows from the seed, and serves nothing else.
-    FixedSecret<struct ApplicantSecretTag> secret;
+    ApplicantSecret secret;
 };
 
 /// Gets the account opened, and returns the bank's reply to the join.

@@ -76,12 +76,16 @@ Seed Upkeep::stored_seed() {
     return seed;
 }
 
+ApplicantSecret applicant_secret(ByteView seed, CommunityId const& community) {
+    return derive<ApplicantSecret>(seed, "quid applicant", community);
+}
+
 Applicant Upkeep::applicant_of(Credentials const& member) {
     Applicant applicant{member.charter.current(), member.account, member.primitives.verifying_key(member.request_key)};
     auto const& id = member.charter.id();
     applicant.proof = context_.scheme.prove_account(
         member.secret, bank::JoinRequest{.request_key = applicant.request_key}.context(id));
-    applicant.secret = derive<decltype(applicant.secret)>(member.seed, "quid applicant", id);
+    applicant.secret = applicant_secret(member.seed, id);
     return applicant;
 }
 
