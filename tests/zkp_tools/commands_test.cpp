@@ -116,7 +116,9 @@ TEST_CASE_METHOD(ZkpShell, "mistakes on the command line are named") {
     expect(prove + "--group G=p256 --set x=1 --set yy=2", 1, "no variable yy");
     expect("test -e proof", 1);
     expect(prove + "--group G=P256 --set ' x = 0x10 '", 0, "X = 0x0");
-    expect("quid zkp verify log.zkp --group G=p256 --set x=3 proof", 0, "x is ignored, because it is not public");
+    expect("quid zkp verify log.zkp --group G=p256 --set x=3 proof", 1, "x is not public");
+    expect("echo '{\"pk\": 3}' > pk.json; quid zkp verify log.zkp --group G=p256 --inputs pk.json proof", 1,
+           "no variable pk");
     expect("quid zkp group dsa --generators 1 -o G", 2, "rsa, rsa-squared or schnorr");
 }
 
