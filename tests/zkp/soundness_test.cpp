@@ -1,5 +1,6 @@
 #include "fixtures.hpp"
 
+#include "quid/zkp/math/generate.hpp"
 #include "quid/zkp/proof/builder.hpp"
 #include "quid/zkp/proof/pinning.hpp"
 #include "quid/zkp/proof/sigma.hpp"
@@ -102,6 +103,15 @@ TEST_CASE("a prover that divides exponents knows the factors") {
     require_refused(try_compile("computation: given: group: F integer: e compute: x := 1/e\n" +
                                 proof_block("group: F", "exponent in F: x", "range in F: 0 <= x < 9")),
                     "knows the factors of F");
+}
+
+TEST_CASE("a modulus is not hidden in one group and factored in another") {
+    Source const source{"test.zkp",
+                        proof_block("group: F factored by prover group: Q = <u, v>", "exponent in Q: x", "u = v^x")};
+    must(Program::compile(source, {{"F", generate_rsa_group(512, 1).group}, {"Q", rsa()}}));
+    require_refused(Program::compile(source, {{"F", rsa()}, {"Q", rsa()}}), "knows factors of the modulus of Q");
+    require_refused(Program::compile(source, {{"F", must(Group::rsa_squared(rsa().modulus(), {}))}, {"Q", rsa()}}),
+                    "knows factors of the modulus of Q");
 }
 
 TEST_CASE("a group that the prover can factor gets one-bit challenges") {

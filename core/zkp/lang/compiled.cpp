@@ -25,6 +25,9 @@ public:
             }
             ids.push_back(found->second.id());
         }
+        for (GroupId id = 0; program_.has_proof && id < ids.size(); ++id) {
+            check_factors_hidden(id);
+        }
         compiled_.id = hash_of("quid zkp program", program_.digest, ids);
     }
 
@@ -86,6 +89,25 @@ private:
         return program_.groups[group].factored || std::ranges::any_of(program_.nodes, [&](Node const& node) {
                    return node.op == Node::Op::quotient && node.type == exponent;
                });
+    }
+
+    /// Another group of the program may give them away.
+    void check_factors_hidden(GroupId id) const {
+        auto const& domain = compiled_.domains[id];
+        if (domain.prime_order() || domain.factored()) {
+            return;
+        }
+        auto const shares_factor = [&](Integer const& known) { return gcd(domain.group().modulus(), known) != 1; };
+        for (auto const& other : compiled_.domains) {
+            auto const& order = other.prime_order();
+            if (((other.factored() || order) && shares_factor(other.group().modulus())) ||
+                (order && shares_factor(*order))) {
+                refuse_at(program_.groups[id].span,
+                          "the prover knows factors of the modulus of {0}, from {1}: bind {0} to another modulus, or "
+                          "mark it `factored by prover`",
+                          domain.name(), other.name());
+            }
+        }
     }
 
     static void check_fit(GroupDeclaration const& declared, Group const& group) {

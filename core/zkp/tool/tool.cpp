@@ -78,13 +78,20 @@ Result<> review_inputs(Request const& request, Checked const& outline, Values co
         if (found == variables.end() && request.settings.contains(name)) {
             return fail("the program has no variable {}{}", name, suggestion(name, names));
         }
+        // A verifier whose expectation was ignored would take a proof about anything.
+        if (purpose == Purpose::verify && found == variables.end()) {
+            return fail("the program has no variable {}{}", printable(name), suggestion(name, names));
+        }
+        if (purpose == Purpose::verify && found->second->role != Variable::Role::given) {
+            return fail(
+                "{} is not public, so the proof does not show its value: give only what the proof block has as given",
+                name);
+        }
         auto const ignore = [&](std::string_view reason) {
             request.warn(fmt::format("warning: {} is ignored, because {}", printable(name), reason));
         };
         if (found == variables.end()) {
             ignore("the program has no such variable");
-        } else if (purpose == Purpose::verify && found->second->role != Variable::Role::given) {
-            ignore("it is not public, so the proof does not show its value");
         } else if (purpose <= Purpose::prove && found->second->supply == Variable::Supply::computed) {
             ignore("the program computes it");
         }
