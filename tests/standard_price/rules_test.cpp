@@ -121,7 +121,7 @@ TEST_CASE("parameters have one form, and a later layout asks for an upgrade") {
     };
     CHECK(encode(founder.parameters) == with_price(2, "0000000000000800"));
     require_refused(decode<community::Parameters>(with_price(2, "0000000000000400")), "longer layout");
-    require_refused(decode<community::Parameters>(with_price(3, "0000000000000800")), "newer version");
+    require_refused(decode<community::Parameters>(with_price(4, "0000000000000800")), "newer version");
 }
 
 } // namespace quid::test
