@@ -19,10 +19,11 @@ struct PasswordPrompt {
     std::optional<Result<SecretBytes>> answer;
 
     static int give(char* out, int room, int /*is_writing*/, void* self) {
-        auto& [file, ask, answer] = *static_cast<PasswordPrompt*>(self);
+        auto& prompt = *static_cast<PasswordPrompt*>(self);
+        auto& answer = prompt.answer;
         if (!answer) {
-            answer = ask ? attempt([&ask = ask, &file = file] { return ask("The password of " + file); })
-                         : fail("{} needs a password", file);
+            answer = prompt.ask ? attempt([&] { return prompt.ask("The password of " + prompt.file); })
+                                : fail("{} needs a password", prompt.file);
         }
         if (!*answer || std::ssize(**answer) > room) {
             return -1;

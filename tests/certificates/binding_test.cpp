@@ -171,9 +171,10 @@ TEST_CASE("The circuits are those that other builds make") {
                              ? Bytes(256, 0xC5)
                              : must(from_hex("6b17d1f2e12c4247f8bce6e563a440f277037d812deb33a0f4a13945d898c296"
                                              "4fe342e2fe1a7f9b8ee7eb4a7c0f9e162bce33576b315ececbb6406837bf51f5"));
-    TestAuthority const authority(TestKey::numbered(p_256, 0), "Root", nullptr, [&, &kind = kind](Draft& draft) {
-        auto const [before, after] = cert::key_wrapping(kind);
-        draft.key = to_bytes(cert::contents_of(der(0, {before, numbers, after})));
+    auto const [before, after] = cert::key_wrapping(kind);
+    auto const wrapped = to_bytes(cert::contents_of(der(0, {before, numbers, after})));
+    TestAuthority const authority(TestKey::numbered(p_256, 0), "Root", nullptr, [&](Draft& draft) {
+        draft.key = wrapped;
         draft.set("subjectKeyIdentifier", {4, 1, 9});
     });
     cert::Policy const policy{{{authority.certificate()}}, must(cert::Template::parse(rich_template))};

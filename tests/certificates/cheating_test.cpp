@@ -204,8 +204,10 @@ TEST_CASE_METHOD(Campus, "A domain takes its own addresses in any letter case, a
     draft.set("subjectAltName", der(0x30, {der_text(0x82, "www.example.edu"), der_text(0x81, address)}));
     CHECK(complaint_about_body(policy, draft.body(), p_256).empty() == is_inside);
     for (std::size_t pattern = 0; !is_inside && pattern < 3; ++pattern) {
-        cert::Circuit&& cheat = CheatingCircuit(Purpose::checking, "choice of a pattern", {{pattern, 1}});
-        CHECK_FALSE(complaint_about_body(policy, draft.body(), p_256, wall_clock(), std::move(cheat)).empty());
+        auto const complaint =
+            complaint_about_body(policy, draft.body(), p_256, wall_clock(),
+                                 CheatingCircuit(Purpose::checking, "choice of a pattern", {{pattern, 1}}));
+        CHECK_FALSE(complaint.empty());
     }
 }
 

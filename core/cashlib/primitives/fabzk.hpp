@@ -12,8 +12,8 @@ constexpr std::size_t max_encoded_size = std::size_t{112} << 10U;
 constexpr std::size_t digits_in_cell = 4;
 
 using PublicKey = FixedBytes<struct PublicKeyTag, 33>;
-using Commitment = FixedBytes<struct CommitmentTag, 33>;
-using Token = FixedBytes<struct TokenTag, 33>;
+using Commitment = FixedBytes<struct CellCommitmentTag, 33>;
+using Token = FixedBytes<struct CellTokenTag, 33>;
 /// The SHA-256 of an encoded row or genesis, which covers all rows before it.
 using RowId = FixedBytes<struct RowIdTag>;
 
