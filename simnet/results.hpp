@@ -25,12 +25,19 @@ struct PeerResult {
     std::size_t peer_class = 0;
     bool has_arrived = false;
     Duration arrived{};
+    /// As drawn for it. Rates are bytes a second.
+    std::int64_t upload = 0;
+    std::int64_t download = 0;
+    Duration latency{};
+    Duration seed_for{};
+    std::size_t identities = 1;
     /// In some torrent's swarm.
     double seconds_present = 0;
     /// With what was wasted, and the messages about payment.
     double uploaded_bytes = 0;
     /// Right pieces that reached their receiver, also through the arbiter after the run.
     std::int64_t given_bytes = 0;
+    std::int64_t given_to_own_class_bytes = 0;
     std::int64_t received_bytes = 0;
     std::int64_t bought_bytes = 0;
     std::int64_t bartered_bytes = 0;
@@ -41,6 +48,35 @@ struct PeerResult {
     /// Owed to sellers.
     Credits debt{};
     std::int64_t times_banned = 0;
+};
+
+enum class Deal : std::uint8_t { unpaid, purchase, barter };
+
+/// Right pieces, or one sender's blocks of a right piece, when their receiver had them.
+struct TradeRecord {
+    Duration time{};
+    std::size_t torrent = 0;
+    std::size_t sender = 0;
+    std::size_t receiver = 0;
+    Deal deal{};
+    std::int64_t bytes = 0;
+    Credits paid{};
+};
+
+enum class WaitCause : std::uint8_t { away, no_credit, no_source, choked, exchange };
+
+/// A time in which no data came to a downloader.
+struct WaitRecord {
+    std::size_t peer = 0;
+    std::size_t torrent = 0;
+    WaitCause cause{};
+    Duration from{};
+    Duration until{};
+};
+
+struct Trace {
+    std::vector<TradeRecord> trades;
+    std::vector<WaitRecord> waits;
 };
 
 struct TorrentResult {
@@ -134,6 +170,7 @@ struct Results {
     Totals totals;
     std::optional<MoneyAudit> money;
     std::optional<Curiosity> curiosity;
+    std::optional<Trace> trace;
 };
 
 } // namespace quid::sim

@@ -80,6 +80,10 @@ Result<> run_scenario(Arguments const& arguments) {
     auto const out = *arguments.path("--out");
     QUID_TRY(scenario,
              sim::load_scenario(*arguments.text("SCENARIO"), all_parsed(arguments, "--set", sim::parse_override)));
+    scenario.is_traced = arguments.has("--trace");
+    if (scenario.is_traced && (scenario.economy || arguments.has("--live"))) {
+        throw UsageError("--trace needs a swarm in virtual time");
+    }
     QUID_CHECK(arguments.has("--live") ? sim::check_playable(scenario) : Result<>());
     QUID_CHECK(sim::make_output_folder(out));
     if (scenario.economy) {
@@ -138,6 +142,7 @@ void add_sim_commands(Command& quid) {
     takes_scenario(group.subcommand("run", "Run a scenario once"))
         .option("--seed", "N", "The same seed gives the same results (default: 1)")
         .flag("--live", "Play it with real daemons on loopback, instead of in virtual time")
+        .flag("--trace", "Also write each trade, and each time that a downloader waits")
         .runs(run_scenario);
     takes_scenario(group.subcommand("sweep", "Run a scenario for several values and seeds, or go on with that"))
         .option("--vary", "KEY=VALUE,...", "Try each value (default: the scenario's [sweep.vary])", Given::repeated)

@@ -40,6 +40,7 @@ public:
     Port(Network& network, double capacity)
         : network_(network), capacity_(capacity), alarm_(network.clock_, [this] { finish_transfers(); }) {}
 
+    [[nodiscard]] bool is_idle() const { return flows_.empty(); }
     [[nodiscard]] double capacity() const { return capacity_; }
     [[nodiscard]] double bytes_carried() const { return load_.until(network_.clock_.now()); }
 

@@ -165,7 +165,7 @@ private:
         if (user.is_down && troupe_.answers(peer)) {
             user.is_down = false;
             for (auto const& [torrent, is_complete] : std::exchange(user.left, {})) {
-                troupe_.introduce(peer, torrent, draw_neighbours(torrent));
+                troupe_.introduce(peer, torrent, draw_neighbours(peer, torrent));
                 set_presence(peer, torrent, is_complete);
             }
             for (auto& event : std::exchange(user.backlog, {})) {
@@ -177,10 +177,11 @@ private:
 
     void stop_downloading(User& user) { downloaders_ -= std::exchange(user.has_stopped, true) ? 0 : 1; }
 
-    std::vector<std::size_t> draw_neighbours(std::size_t torrent) {
+    std::vector<std::size_t> draw_neighbours(std::size_t peer, std::size_t torrent) {
         auto neighbours = keys_of(swarms_[torrent].present);
+        std::erase(neighbours, peer);
         dice_.shuffle(neighbours);
-        neighbours.resize(std::min(neighbours.size(), scenario_.network.connections));
+        neighbours.resize(std::min(neighbours.size(), plan_of(peer).connections));
         return neighbours;
     }
 
@@ -204,7 +205,7 @@ private:
 
     void seed(std::size_t peer, std::size_t torrent) {
         set_presence(peer, torrent, true);
-        at_own_pace(peer, plan_of(peer).seed_for, [this, peer, torrent] { leave(peer, torrent); });
+        at_own_pace(peer, cast_.peers[peer].seed_for, [this, peer, torrent] { leave(peer, torrent); });
     }
 
     void start_download(std::size_t peer) {
@@ -220,13 +221,28 @@ private:
         auto const& present = swarms_[*torrent].present;
         bool const orphaned =
             std::ranges::none_of(cast_.publishers[*torrent], [&](std::size_t id) { return present.contains(id); });
-        troupe_.add(peer, *torrent, draw_neighbours(*torrent));
+        troupe_.add(peer, *torrent, draw_neighbours(peer, *torrent));
         user.torrents.insert(*torrent);
         user.is_downloading = true;
         ++user.downloads;
         set_presence(peer, *torrent, false);
         results_.downloads.push_back({peer, *torrent, clock_.elapsed(), std::nullopt, orphaned});
         watch(results_.downloads.size() - 1);
+        announce_later(peer, *torrent);
+    }
+
+    /// As a tracker would, it names new neighbours to a downloader who has got nothing for a whole interval.
+    void announce_later(std::size_t peer, std::size_t torrent) {
+        auto const& received = cast_.peers[peer].received_bytes;
+        at_own_pace(peer, scenario_.network.announce_interval, [this, peer, torrent, &received, before = received] {
+            auto const& present = swarms_[torrent].present;
+            if (auto const found = present.find(peer); found != present.end() && !found->second) {
+                if (received == before) {
+                    troupe_.introduce(peer, torrent, draw_neighbours(peer, torrent));
+                }
+                announce_later(peer, torrent);
+            }
+        });
     }
 
     void watch(std::size_t index) {
@@ -272,7 +288,7 @@ private:
             read(peer);
             result.seconds_present = users_[peer].presence.until(clock_.now());
             sample.totals.uploaded_bytes += result.uploaded_bytes;
-            sample.totals.upload_capacity_bytes += result.seconds_present * static_cast<double>(plan_of(peer).upload);
+            sample.totals.upload_capacity_bytes += result.seconds_present * static_cast<double>(result.upload);
             sample.totals.delivered_bytes += result.received_bytes;
             (users_[peer].is_downloading ? sample.downloading : sample.seeding) += users_[peer].swarms > 0 ? 1 : 0;
             if (scenario_.is_paid() && result.has_arrived) {
@@ -350,10 +366,14 @@ Result<> check_playable(Scenario const& scenario) {
         if (plan.count > 0 && plan.strategy != strategy_names().front()) {
             return refuse(key("strategy"), "has honest members only");
         }
-        if (plan.online_for < forever || plan.credit_target > Credits{}) {
-            return refuse(key(plan.online_for < forever ? "online_for" : "credit_target"),
-                          plan.online_for < forever ? "takes peers away only by [[fault]]"
-                                                    : "has no peers that seed for credit");
+        if (std::ranges::any_of(plan.traits, &Traits::churns)) {
+            return refuse(key("online_for"), "takes peers away only by [[fault]]");
+        }
+        if (plan.credit_target > Credits{}) {
+            return refuse(key("credit_target"), "has no peers that seed for credit");
+        }
+        if (plan.identities > 1) {
+            return refuse(key("identities"), "has honest members only");
         }
     }
     for (auto const& group : scenario.torrents) {

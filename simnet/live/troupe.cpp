@@ -35,7 +35,7 @@ Troupe::Troupe(Scenario const& scenario, Cast const& cast, Stage& stage, Progres
         start_bank();
     }
     for (auto const& peer : cast.peers) {
-        start_daemon(actors_.emplace_back(Actor{&scenario.classes[peer.peer_class],
+        start_daemon(actors_.emplace_back(Actor{&scenario.classes[peer.peer_class], &peer,
                                                 stage_.path(fmt::format("peer-{}", actors_.size())),
                                                 or_throw(stage_.free_port()), or_throw(stage_.free_port())}));
     }
@@ -93,8 +93,8 @@ void Troupe::prepare(Actor const& actor) {
     // The scenario says who meets whom, with or without a bank.
     or_throw(actor.daemon.call(api::ChangeSettings()
                                    .set(&api::Settings::member_tracker, false)
-                                   .set(&api::Settings::speed_limit_up, kilobytes(actor.plan->upload))
-                                   .set(&api::Settings::speed_limit_down, kilobytes(actor.plan->download))));
+                                   .set(&api::Settings::speed_limit_up, kilobytes(actor.drawn->upload))
+                                   .set(&api::Settings::speed_limit_down, kilobytes(actor.drawn->download))));
     if (scenario_.is_paid()) {
         auto const link =
             or_throw(stage_.run({"bank", "invite", "--dir", bank_, "--credit", fmt::format("{}", actor.plan->credit)}));

@@ -42,6 +42,7 @@ public:
 private:
     struct Actor {
         PeerClass const* plan;
+        PeerResult const* drawn;
         std::filesystem::path folder;
         std::uint16_t port = 0;
         std::uint16_t rpc_port = 0;

@@ -107,15 +107,15 @@ void Account::catch_up() {
 }
 
 Credits Account::close(std::vector<ecash::SerialHash> const& spent) {
-    auto& result = peer_.result;
-    result.credit = wallet_->balance().total;
-    result.debt = wallet_->status().debt;
+    auto credit = wallet_->balance().total;
     for (std::size_t i = 0; may_hold_spent_coins() && i < spent.size(); ++i) {
         if (auto const kept = store_->coin(spent[i])) {
-            result.credit -= kept->shape.denomination;
+            credit -= kept->shape.denomination;
         }
     }
-    return result.credit;
+    peer_.result.credit += credit;
+    peer_.result.debt += wallet_->status().debt;
+    return credit;
 }
 
 void Account::compute(double milliseconds) {

@@ -159,7 +159,7 @@ void PaidClient::submit(Lane lane, std::function<Completion()> job) {
     complete(lane, std::exchange(job_cost_, 0) + account_.take_cost(), std::move(completion));
 }
 
-void PaidClient::record(std::optional<Outcome> const& outcome) {
+void PaidClient::record(ContractId const& id, std::optional<Outcome> const& outcome) {
     job_cost_ += costs_.commit;
     if (!outcome) {
         return;
@@ -168,6 +168,12 @@ void PaidClient::record(std::optional<Outcome> const& outcome) {
     auto& result = peer_.result;
     result.bought_bytes += outcome->tally.bought_bytes;
     result.bartered_bytes += outcome->tally.bartered_in_bytes;
+    if (auto& trace = peer_.world.trace; trace && !outcome->acquired.empty()) {
+        auto const& lot = received_lot_of(stored_.records.at(id)).value().manifest;
+        trace->trades.push_back({clock_.elapsed(), copies_.at(outcome->torrent)->torrent.index, sender_of(lot),
+                                 peer_.id, outcome->kind == TradeKind::buy ? Deal::purchase : Deal::barter, lot.bytes(),
+                                 outcome->tally.spent});
+    }
     for (auto const piece : outcome->acquired) {
         if (outcome->kind == TradeKind::buy && !bought_.emplace(outcome->torrent, piece).second) {
             result.paid_twice_bytes += copies_.at(outcome->torrent)->torrent.plan.piece_bytes;
@@ -176,13 +182,13 @@ void PaidClient::record(std::optional<Outcome> const& outcome) {
 }
 
 void PaidClient::save(ContractId const& id, ExchangeRecord const& exchange, std::optional<Outcome> const& outcome) {
+    record(id, outcome);
     stored_.records.insert_or_assign(id, exchange);
-    record(outcome);
 }
 
 void PaidClient::erase(ContractId const& id, std::optional<Outcome> const& outcome) {
+    record(id, outcome);
     stored_.records.erase(id);
-    record(outcome);
 }
 
 void PaidClient::reserve(std::int64_t /*bytes*/, Then<SpoolId> then) {
@@ -205,7 +211,7 @@ void PaidClient::inspect(ReceivedLot const& lot, StreamKey const& key, Then<std:
 
 void PaidClient::deliver(TorrentId const& torrent, ReceivedLot const& lot, Then<> then) {
     if (delivered_.insert(lot.spool).second) {
-        peer_.world.peers[sender_of(lot.manifest)].result.given_bytes += lot.manifest.bytes();
+        peer_.world.peers[sender_of(lot.manifest)].count_given(peer_, lot.manifest.bytes());
     }
     complete(Lane::bulk, costs_.commit,
              [this, torrent, pieces = lot.manifest.indices(), then = std::move(then)](Instant now) {

@@ -19,6 +19,7 @@ public:
 
     std::shared_ptr<Wire> make_wire(Copy& ours, Copy& theirs) override;
     std::optional<Wealth> wealth() const override { return account_.wealth(); }
+    std::unique_ptr<Client> start_afresh() override { return std::make_unique<PaidClient>(peer_, community_); }
     void crash() override;
     void remove_torrents() override;
     void recover() override;
@@ -51,7 +52,7 @@ private:
 
     /// Completes on the trading thread, once its lane has spent that many milliseconds on it.
     void complete(Lane lane, double cost, Completion completion);
-    void record(std::optional<Outcome> const& outcome);
+    void record(ContractId const& id, std::optional<Outcome> const& outcome);
     void start();
     void trade();
     void pass_on_funds_news();

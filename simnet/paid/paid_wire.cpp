@@ -20,8 +20,8 @@ void PaidWire::on_open() {
     // The real choice follows from the session's keys, and is as even.
     bool const is_first = agreed.has_value() == (session_->bytes[0] % 2 == 0);
     peer_ = &swarm_.add_peer();
-    swarm_.set_pieces(*peer_, theirs_.shown());
-    swarm_.start_session(*peer_, {*session_, is_first, std::to_string(theirs_.peer.id), *this});
+    swarm_.set_pieces(*peer_, theirs_.shown_to(ours_));
+    swarm_.start_session(*peer_, {*session_, is_first, std::to_string(theirs_.peer.address()), *this});
     client_.follow_up();
 }
 

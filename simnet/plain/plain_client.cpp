@@ -12,27 +12,36 @@ constexpr int blocks_per_piece = 8;
 struct Assembly {
     struct Part {
         int requested = 0;
-        int received = 0;
-        std::vector<Peer*> spoilers;
+        /// Of each block that has come.
+        std::vector<Peer*> senders;
     };
 
     explicit Assembly(Copy const& copy) : picker(copy.make_picker()), untouched(picker.needed()) {}
 
-    /// The piece whose next block to ask for. Begun ones come first, since only a whole piece can be passed on.
+    /// The piece whose next block to ask for: the last one, or else the rarest. Of equally rare ones a begun one comes
+    /// first, since only a whole piece can be passed on.
     std::optional<PieceIndex> request_from(p2p::PieceSet const& on_offer, std::optional<PieceIndex> last) {
         auto const is_open = [&](auto const& entry) {
             return entry.second.requested < blocks_per_piece && on_offer[position(entry.first)];
         };
         auto part = last ? begun.find(*last) : begun.end();
         if (part == begun.end() || !is_open(*part)) {
-            part = std::ranges::find_if(begun, is_open);
+            part = begun.end();
+            auto const is_rarer = [&](PieceIndex piece) {
+                return part == begun.end() || picker.copies(piece) < picker.copies(part->first);
+            };
+            for (auto other = begun.begin(); other != begun.end(); ++other) {
+                part = is_open(*other) && is_rarer(other->first) ? other : part;
+            }
+            if (on_offer.intersects(untouched)) {
+                if (auto const fresh = picker.pick(on_offer & untouched, {.pieces = 1}).front(); is_rarer(fresh)) {
+                    part = begun.try_emplace(fresh).first;
+                    untouched.reset(position(fresh));
+                }
+            }
         }
         if (part == begun.end()) {
-            if (!on_offer.intersects(untouched)) {
-                return std::nullopt;
-            }
-            part = begun.try_emplace(picker.pick(on_offer & untouched, {.pieces = 1}).front()).first;
-            untouched.reset(position(part->first));
+            return std::nullopt;
         }
         ++part->second.requested;
         return part->first;
@@ -50,12 +59,27 @@ public:
     explicit PlainClient(Peer& peer) : peer_(peer), round_alarm_(peer.world.clock, [this] { choke(); }) {}
 
     std::shared_ptr<Wire> make_wire(Copy& ours, Copy& theirs) override;
+    std::optional<Wealth> wealth() const override;
+    bool may_download() const override {
+        return peer_.world.scenario.regime != Regime::ratio_tracker || bytes_allowed() > 0;
+    }
+    std::unique_ptr<Client> start_afresh() override {
+        reported = {};
+        return nullptr;
+    }
     void recover() override { round_alarm_.ring_by(peer_.world.clock.now()); }
     void add(PlainWire& wire);
     void remove(PlainWire& wire);
     void lend_idle_slots();
 
+    /// What it has told a ratio tracker, in bytes.
+    struct Report {
+        std::int64_t uploaded = 0;
+        std::int64_t downloaded = 0;
+    } reported;
+
 private:
+    [[nodiscard]] double bytes_allowed() const;
     void choke();
 
     Peer& peer_;
@@ -95,7 +119,7 @@ public:
 private:
     void on_open() override {
         client_.add(*this);
-        p2p::for_each_piece(theirs_.shown(), [this](PieceIndex piece) { on_have(piece); });
+        p2p::for_each_piece(theirs_.shown_to(ours_), [this](PieceIndex piece) { on_have(piece); });
     }
 
     void on_close() override {
@@ -168,12 +192,13 @@ private:
         is_receiving_ = false;
         received_ += block_bytes();
         auto& part = assembly_.begun.at(*piece_);
-        if (theirs_.peer.strategy->sends_garbage()) {
-            part.spoilers.push_back(&theirs_.peer);
-        } else {
-            theirs_.peer.result.given_bytes += block_bytes();
+        part.senders.push_back(&theirs_.peer);
+        if (!theirs_.peer.strategy->sends_garbage()) {
+            theirs_.peer.count_given(ours_.peer, block_bytes());
         }
-        if (++part.received == blocks_per_piece) {
+        static_cast<PlainClient&>(theirs_.peer.client()).reported.uploaded += block_bytes();
+        client_.reported.downloaded += ours_.peer.colludes_with(theirs_.peer) ? 0 : block_bytes();
+        if (part.senders.size() == blocks_per_piece) {
             clock_.after(latency_, [this, self = shared_from_this(), piece = *piece_] { check_piece(piece); });
         }
         // Requests are pipelined, so the next block follows without a gap.
@@ -181,7 +206,9 @@ private:
     }
 
     void check_piece(PieceIndex piece) {
-        auto const spoilers = assembly_.begun.extract(piece).mapped().spoilers;
+        auto const senders = assembly_.begun.extract(piece).mapped().senders;
+        auto spoilers = senders;
+        std::erase_if(spoilers, [](Peer const* sender) { return !sender->strategy->sends_garbage(); });
         if (!spoilers.empty()) {
             for (auto* const spoiler : spoilers) {
                 ours_.peer.ban(*spoiler, clock_.now() + forever);
@@ -195,7 +222,20 @@ private:
                 sibling.other<PlainWire>().client_.lend_idle_slots();
             }
         }
+        if (auto& trace = ours_.peer.world.trace) {
+            note_trades(*trace, senders);
+        }
         ours_.gain({piece});
+    }
+
+    void note_trades(Trace& trace, std::vector<Peer*> const& senders) const {
+        std::map<std::size_t, std::int64_t> sent;
+        for (auto const* const sender : senders) {
+            sent[sender->id] += block_bytes();
+        }
+        for (auto const& [sender, bytes] : sent) {
+            trace.trades.push_back({clock_.elapsed(), ours_.torrent.index, sender, ours_.peer.id, Deal::unpaid, bytes});
+        }
     }
 
     /// Some blocks are to be had again.
@@ -220,6 +260,19 @@ private:
 std::shared_ptr<Wire> PlainClient::make_wire(Copy& ours, Copy& theirs) {
     auto& assembly = assemblies_.try_emplace(ours.torrent.index, ours).first->second;
     return std::make_shared<PlainWire>(*this, assembly, ours, theirs);
+}
+
+double PlainClient::bytes_allowed() const {
+    return static_cast<double>(count(peer_.plan.credit) * mebibyte - reported.downloaded) +
+           static_cast<double>(reported.uploaded) / peer_.world.scenario.min_ratio;
+}
+
+std::optional<Wealth> PlainClient::wealth() const {
+    if (peer_.world.scenario.regime != Regime::ratio_tracker) {
+        return std::nullopt;
+    }
+    Credits const allowed{static_cast<std::int64_t>(std::max(bytes_allowed(), 0.0) / mebibyte)};
+    return Wealth{allowed, allowed};
 }
 
 void PlainClient::add(PlainWire& wire) {

@@ -83,7 +83,7 @@ Plot daily_plot(Plot plot, Outcomes const& outcomes, Measure measure) {
     return plot;
 }
 
-std::string economy_page(Scenario const& scenario, Outcomes const& outcomes, Summary const& summary) {
+Page economy_page(Scenario const& scenario, Outcomes const& outcomes, Summary const& summary) {
     auto const& plan = *scenario.economy;
     std::vector plots{daily_plot({"Old torrents", "Somebody has a whole copy.", "days", "% whole"}, outcomes,
                                  [](Snapshot const& day) { return ratio(100 * day.old_whole, day.old); })};
@@ -96,7 +96,7 @@ std::string economy_page(Scenario const& scenario, Outcomes const& outcomes, Sum
     page.paragraph(fmt::format("One run, with the seed {}. Every regime has the same people.", outcomes.seed));
     page.table(regime_table(summary));
     page.plots(plots);
-    return page.html();
+    return page;
 }
 
 } // namespace
@@ -145,7 +145,8 @@ Result<> write_run(Scenario const& scenario, Outcomes const& outcomes, std::file
     auto const summary = summarise(scenario, outcomes);
     QUID_CHECK(make_output_folder(folder));
     QUID_CHECK(write_output(folder / "timeline.csv", days_csv(outcomes)));
-    QUID_CHECK(write_output(folder / "report.html", economy_page(scenario, outcomes, summary)));
+    QUID_CHECK(write_report(economy_page(scenario, outcomes, summary), folder));
+    QUID_CHECK(write_resolved(scenario, folder));
     return write_summary(summary, folder);
 }
 

@@ -13,16 +13,18 @@ namespace {
 // Names of classes and torrents start with a letter or digit and hold no punctuation, so they need no quoting.
 
 std::string peers_csv(Scenario const& scenario, Results const& results) {
-    std::string csv = "peer,class,strategy,arrived_s,present_s,uploaded_bytes,given_bytes,received_bytes,bought_bytes,"
-                      "bartered_bytes,credit,debt,gain,times_banned\n";
+    std::string csv =
+        "peer,class,strategy,arrived_s,present_s,uploaded_bytes,given_bytes,received_bytes,bought_bytes,"
+        "bartered_bytes,credit,debt,gain,times_banned,identities,upload_bytes_per_s,download_bytes_per_s,latency_s\n";
     for (std::size_t id = 0; id < results.peers.size(); ++id) {
         auto const& peer = results.peers[id];
         auto const& plan = scenario.classes[peer.peer_class];
         if (peer.has_arrived) {
-            csv += fmt::format("{},{},{},{},{:.3f},{:.0f},{},{},{},{},{},{},{},{}\n", id, plan.name, plan.strategy,
-                               seconds_in(peer.arrived), peer.seconds_present, peer.uploaded_bytes, peer.given_bytes,
-                               peer.received_bytes, peer.bought_bytes, peer.bartered_bytes, peer.credit, peer.debt,
-                               gain_of(scenario, peer), peer.times_banned);
+            csv += fmt::format("{},{},{},{},{:.3f},{:.0f},{},{},{},{},{},{},{},{},{},{},{},{}\n", id, plan.name,
+                               plan.strategy, seconds_in(peer.arrived), peer.seconds_present, peer.uploaded_bytes,
+                               peer.given_bytes, peer.received_bytes, peer.bought_bytes, peer.bartered_bytes,
+                               peer.credit, peer.debt, gain_of(scenario, peer), peer.times_banned, peer.identities,
+                               peer.upload, peer.download, seconds_in(peer.latency));
         }
     }
     return csv;
@@ -60,6 +62,28 @@ std::string timeline_csv(Scenario const& scenario, Results const& results) {
                          : "\n";
     }
     return csv;
+}
+
+Result<> write_trace(Scenario const& scenario, Results const& results, Trace const& trace,
+                     std::filesystem::path const& folder) {
+    constexpr std::array deals{"unpaid", "purchase", "barter"};
+    constexpr std::array causes{"away", "no-credit", "no-source", "choked", "exchange"};
+    auto const cells_of = [&](std::size_t index) {
+        auto const& torrent = results.torrents[index];
+        return fmt::format("{},{}", scenario.torrents[torrent.group].name, torrent.number + 1);
+    };
+    std::string trades = "time_s,torrent,number,sender,receiver,kind,bytes,credits\n";
+    for (auto const& trade : trace.trades) {
+        trades += fmt::format("{},{},{},{},{},{},{}\n", seconds_in(trade.time), cells_of(trade.torrent), trade.sender,
+                              trade.receiver, deals.at(static_cast<std::size_t>(trade.deal)), trade.bytes, trade.paid);
+    }
+    std::string waits = "from_s,until_s,torrent,number,peer,cause\n";
+    for (auto const& wait : trace.waits) {
+        waits += fmt::format("{},{},{},{},{}\n", seconds_in(wait.from), seconds_in(wait.until), cells_of(wait.torrent),
+                             wait.peer, causes.at(static_cast<std::size_t>(wait.cause)));
+    }
+    QUID_CHECK(write_output(folder / "trades.csv", trades));
+    return write_output(folder / "waits.csv", waits);
 }
 
 } // namespace
@@ -112,8 +136,30 @@ Result<> write_run(Scenario const& scenario, Results const& results, std::filesy
     QUID_CHECK(write_output(folder / "peers.csv", peers_csv(scenario, results)));
     QUID_CHECK(write_output(folder / "downloads.csv", downloads_csv(scenario, results)));
     QUID_CHECK(write_output(folder / "timeline.csv", timeline_csv(scenario, results)));
-    QUID_CHECK(write_output(folder / "report.html", run_report(scenario, results, summary)));
+    // An earlier run's would pass for this one's.
+    std::error_code missing;
+    remove(folder / "trades.csv", missing);
+    remove(folder / "waits.csv", missing);
+    QUID_CHECK(results.trace ? write_trace(scenario, results, *results.trace, folder) : Result<>());
+    QUID_CHECK(write_report(run_report(scenario, results, summary), folder));
+    QUID_CHECK(write_resolved(scenario, folder));
     return write_summary(summary, folder);
+}
+
+Result<> write_report(Page const& page, std::filesystem::path const& folder) {
+    QUID_CHECK(make_output_folder(folder / "figures"));
+    for (auto const& [name, svg] : page.figures()) {
+        QUID_CHECK(write_output(folder / "figures" / name, svg));
+    }
+    return write_output(folder / "report.html", page.html());
+}
+
+Result<> write_resolved(Scenario const& scenario, std::filesystem::path const& folder, std::string_view more) {
+    for (auto const& [name, csv] : scenario.traces) {
+        QUID_CHECK(write_output(folder / name, csv));
+    }
+    return write_output(folder / "resolved.toml",
+                        fmt::format("# Resolved by Quid {}.\n{}{}", QUID_VERSION, scenario.resolved, more));
 }
 
 Result<> write_summary(Summary const& summary, std::filesystem::path const& folder) {

@@ -1,4 +1,5 @@
 #include "quid/simnet/report/page.hpp"
+#include "quid/base/text.hpp"
 
 #include <fmt/format.h>
 
@@ -110,6 +111,11 @@ std::string draw_series(Series const& series, Plot::Style style, Scale const& x,
     return style == Plot::Style::lines ? fmt::format(R"(<polyline fill="none" points="{}"/>)", marks) : marks;
 }
 
+std::string_view colour_of(std::size_t series) {
+    return series_colours.at(series % series_colours.size());
+}
+
+/// On 520 by 262 pixels.
 std::string draw_plot(Plot const& plot) {
     Scale x(62, 500);
     Scale y(220, 10);
@@ -128,22 +134,51 @@ std::string draw_plot(Plot const& plot) {
         x.high = static_cast<double>(plot.categories.size()) - 0.5;
     }
     auto svg = draw_axes(plot, x, y);
-    std::string legend;
     for (std::size_t index = 0; index < plot.series.size(); ++index) {
-        auto const colour = series_colours.at(index % series_colours.size());
         // Within a category, the series stand side by side.
         auto const place = static_cast<double>(index) - static_cast<double>(plot.series.size() - 1) / 2;
         svg += fmt::format(
-            R"(<g fill="{0}" stroke="{0}" stroke-width="1.8" stroke-linejoin="round" opacity=".85">{1}</g>)", colour,
+            R"(<g fill="{0}" stroke="{0}" stroke-width="1.8" stroke-linejoin="round" opacity=".85">{1}</g>)",
+            colour_of(index),
             draw_series(plot.series[index], plot.style, x, y, plot.categories.empty() ? 0 : 10 * place));
+    }
+    return svg;
+}
+
+std::string figure_in_page(Plot const& plot) {
+    std::string legend;
+    for (std::size_t index = 0; index < plot.series.size(); ++index) {
         if (!plot.series[index].name.empty()) {
-            legend += fmt::format(R"(<span><i style="background:{}"></i>{}</span>)", colour,
+            legend += fmt::format(R"(<span><i style="background:{}"></i>{}</span>)", colour_of(index),
                                   escape_html(plot.series[index].name));
         }
     }
     return fmt::format(
         R"(<figure><figcaption><b>{0}</b><br><span>{1}</span></figcaption><svg viewBox="0 0 520 262" role="img" aria-label="{0}">{2}</svg><div class="legend">{3}</div></figure>)",
-        escape_html(plot.title), escape_html(plot.caption), svg, legend);
+        escape_html(plot.title), escape_html(plot.caption), draw_plot(plot), legend);
+}
+
+std::string figure_alone(Plot const& plot) {
+    std::string legend;
+    int height = 266;
+    for (std::size_t index = 0; index < plot.series.size(); ++index) {
+        if (!plot.series[index].name.empty()) {
+            legend += fmt::format(R"(<circle cx="67" cy="{}" r="5" fill="{}"/><text x="78" y="{}">{}</text>)",
+                                  height + 6, colour_of(index), height + 10, escape_html(plot.series[index].name));
+            height += 17;
+        }
+    }
+    return fmt::format(
+        R"(<svg xmlns="http://www.w3.org/2000/svg" width="520" height="{0}" viewBox="0 0 520 {0}" font-family="sans-serif" font-size="12"><title>{1}</title><desc>{2}</desc><rect width="520" height="{0}" fill="#fff"/>{3}{4}</svg>)"
+        "\n",
+        height, escape_html(plot.title), escape_html(plot.caption), draw_plot(plot), legend);
+}
+
+std::string file_name_of(Plot const& plot) {
+    constexpr std::size_t longest = 120;
+    auto name = lower_case(plot.title.substr(0, longest));
+    std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0 && letter != '_'; }, '-');
+    return name + ".svg";
 }
 
 } // namespace
@@ -177,7 +212,8 @@ void Page::table(TextTable const& rows) {
 void Page::plots(std::vector<Plot> const& plots) {
     html_ += "<div class=\"plots\">\n";
     for (auto const& plot : plots) {
-        html_ += draw_plot(plot) + '\n';
+        html_ += figure_in_page(plot) + '\n';
+        figures_[file_name_of(plot)] = figure_alone(plot);
     }
     html_ += "</div>\n";
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -45,9 +46,12 @@ public:
     void table(TextTable const& rows);
     void plots(std::vector<Plot> const& plots);
     [[nodiscard]] std::string html() const { return html_ + "</body>\n</html>\n"; }
+    /// Each plot as an SVG file of its own, by a name that is safe in a path.
+    [[nodiscard]] std::map<std::string, std::string> const& figures() const { return figures_; }
 
 private:
     std::string html_;
+    std::map<std::string, std::string> figures_;
 };
 
 } // namespace quid::sim

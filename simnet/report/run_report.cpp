@@ -192,7 +192,7 @@ TextTable tracing_table(Summary const& summary) {
     return rows;
 }
 
-std::string run_report(Scenario const& scenario, Results const& results, Summary const& summary) {
+Page run_report(Scenario const& scenario, Results const& results, Summary const& summary) {
     Page page(scenario.name);
     page.paragraph(scenario.description);
     auto facts = fmt::format("Regime {}, seed {}, {} of {} time.", scenario.regime_name(), results.seed,
@@ -220,7 +220,7 @@ std::string run_report(Scenario const& scenario, Results const& results, Summary
     }
     page.heading("Overall");
     page.table(overall_table(summary));
-    return page.html();
+    return page;
 }
 
 } // namespace quid::sim

@@ -49,7 +49,11 @@ Summary class_figures(Scenario const& scenario, Results const& results, std::siz
     };
     auto const received = each([](PeerResult const& peer) { return in_mebibytes(peer.received_bytes); });
     auto const gains = each([&](PeerResult const& peer) { return gain_of(scenario, peer); });
-    auto const capacity = mean_of(each(&PeerResult::seconds_present)).value_or(0) * static_cast<double>(plan.upload);
+    auto const capacity = mean_of(each([](PeerResult const& peer) {
+                              return peer.seconds_present * static_cast<double>(peer.upload);
+                          })).value_or(0);
+    auto const own_class_share = ratio(mean_of(each(&PeerResult::given_to_own_class_bytes)).value_or(0),
+                                       mean_of(each(&PeerResult::given_bytes)).value_or(0));
 
     Summary figures{{"strategy", plan.strategy}, {"peers", received.size()}};
     figures.update(download_figures(
@@ -57,12 +61,14 @@ Summary class_figures(Scenario const& scenario, Results const& results, std::siz
     figures.update(
         {{"upload_utilisation", rounded(ratio(mean_of(each(&PeerResult::uploaded_bytes)).value_or(0), capacity))},
          {"given_mib", rounded(mean_of(each([](PeerResult const& peer) { return in_mebibytes(peer.given_bytes); })))},
+         {"own_class_share", rounded(results.is_live ? std::nullopt : own_class_share)},
          {"received_mib", rounded(mean_of(received))},
          {"most_received_mib", rounded(quantile(received, 1))},
          {"credit", rounded(scenario.is_paid() ? mean_of(each(&PeerResult::credit)) : std::nullopt)},
          {"gain", rounded(mean_of(gains))},
          {"most_gain", rounded(quantile(gains, 1))},
          {"least_gain", rounded(quantile(gains, 0))},
+         {"identities", rounded(mean_of(each(&PeerResult::identities)))},
          {"times_banned", rounded(results.is_live ? std::nullopt : mean_of(each(&PeerResult::times_banned)))}});
     return figures;
 }
@@ -177,6 +183,7 @@ Summary rounded(std::optional<double> value) {
 
 Summary summary_heading(Scenario const& scenario) {
     Summary summary{{"format", summary_format},
+                    {"version", QUID_VERSION},
                     {"scenario", scenario.name},
                     {"fingerprint", scenario.fingerprint},
                     {"set", Summary::object()}};

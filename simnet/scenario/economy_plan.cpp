@@ -62,9 +62,7 @@ void read_seedboxes(Section section, SeedboxesPlan& plan, Comparison comparison)
     plan.count = comparison == Comparison::seedboxes ? 1 : 0;
     section.integer("count", plan.count, static_cast<std::int64_t>(plan.count), most_seedboxes);
     section.integer("rivals", plan.rivals, 0, most_seedboxes);
-    if (auto const pick = section.choice("rivals_pick", pick_names)) {
-        plan.rivals_pick = static_cast<Pick>(*pick);
-    }
+    section.choice("rivals_pick", pick_names, plan.rivals_pick);
     section.integer("credit", plan.credit, 0, most_credits);
     section.size("space", plan.space, 0, 100'000 * gibibyte);
     section.integer("budget", plan.budget, 0, most_credits);

@@ -4,7 +4,7 @@
 #include "quid/base/text.hpp"
 #include "quid/base/toml_limits.hpp"
 #include "quid/cashlib/exchange/lot.hpp"
-#include "quid/simnet/scenario/section.hpp"
+#include "quid/simnet/scenario/traits.hpp"
 #include "quid/simnet/strategies/strategy.hpp"
 
 #include <sstream>
@@ -13,20 +13,22 @@ namespace quid::sim {
 namespace {
 
 constexpr std::size_t max_scenario_bytes = 1 << 20;
+constexpr std::size_t max_trace_bytes = 16 << 20;
 constexpr std::int64_t max_peers = 100'000;
 /// A curious bank keeps a number for each member and coin.
 constexpr std::size_t max_watched_peers = 500;
 constexpr std::int64_t max_torrents = 10'000;
+constexpr std::int64_t max_connections = 1000;
+constexpr std::int64_t max_identities = 100;
 constexpr std::int64_t max_samples = 100'000;
 constexpr std::int64_t max_strikes = 100'000;
 /// All peers together stay below what a bank can grant.
 constexpr std::int64_t max_grant = 100'000'000;
 constexpr Duration one_second = std::chrono::seconds(1);
-constexpr Duration longest_run = std::chrono::days(365);
 
 void read_network(Section section, NetworkPlan& plan) {
-    section.duration("latency", plan.latency, Duration(1), 10 * one_second);
-    section.integer("connections", plan.connections, 1, 1000);
+    section.duration("latency", plan.latency, Duration(1), longest_latency);
+    section.integer("connections", plan.connections, 1, max_connections);
     section.duration("announce_interval", plan.announce_interval, one_second, longest_run);
     section.duration("resolution", plan.resolution, Duration(1), one_second);
     section.finish();
@@ -82,15 +84,46 @@ void read_costs(Section section, Costs& costs) {
     section.finish();
 }
 
-PeerClass read_class(Section& section, Credits grant) {
-    PeerClass peers{.credit = grant};
+/// `folder` holds the scenario.
+void read_trace(Section& section, std::filesystem::path const& folder, PeerClass& peers, Scenario& scenario) {
+    std::string name;
+    section.text("trace", name);
+    auto const csv = read_file(folder / name, max_trace_bytes);
+    if (!csv) {
+        section.refuse("trace", csv.error().message);
+    }
+    peers.traits = parse_trace(as_text(*csv), (folder / name).string(), peers.traits.front(), max_peers);
+    peers.count = peers.traits.size();
+    auto const copy = fmt::format("resolved-{}.csv", peers.name);
+    scenario.traces[copy] = as_text(*csv);
+    section.replace("trace", copy);
+}
+
+// A default that follows from another key is read only if it is given. So it still follows in the resolved scenario.
+PeerClass read_class(Section& section, std::filesystem::path const& folder, Scenario& scenario) {
+    PeerClass peers{.traits{{.latency = Spread::fixed(scenario.network.latency)}},
+                    .connections = scenario.network.connections,
+                    .credit = scenario.community.grant};
     section.name(peers.name);
+    read_traits(section, peers.traits.front());
+    if (section.has("trace")) {
+        read_trace(section, folder, peers, scenario);
+    }
     section.integer("count", peers.count, 0, max_peers);
     auto const strategies = strategy_names();
-    peers.strategy = strategies[section.choice("strategy", strategies).value_or(0)];
-    section.rate("upload", peers.upload);
-    section.rate("download", peers.download);
-    section.integer("credit", peers.credit, 0, max_grant);
+    std::size_t strategy = 0;
+    section.choice("strategy", strategies, strategy);
+    peers.strategy = strategies[strategy];
+    section.integer("identities", peers.identities, 1, max_identities);
+    if (section.has("connections")) {
+        section.integer("connections", peers.connections, 1, max_connections);
+    }
+    if (section.has("credit")) {
+        section.integer("credit", peers.credit, 0, max_grant);
+    }
+    if (count(peers.credit) * static_cast<std::int64_t>(peers.identities) > max_grant) {
+        section.refuse("identities", fmt::format("that makes more than {} credits for one peer", max_grant));
+    }
     section.integer("price", peers.price, 1, count(Price::last));
     section.integer("max_price", peers.max_price, 1, count(Price::last));
     section.duration("arrive_from", peers.arrive_from, {}, longest_run);
@@ -98,10 +131,7 @@ PeerClass read_class(Section& section, Credits grant) {
     section.integer("downloads", peers.downloads, 0, max_torrents);
     section.duration("pause", peers.pause, {}, longest_run);
     section.duration("give_up_after", peers.give_up_after, one_second);
-    section.duration("seed_for", peers.seed_for);
     section.integer("credit_target", peers.credit_target, 0, count(Credits::last));
-    section.duration("online_for", peers.online_for, one_second);
-    section.duration("offline_for", peers.offline_for, one_second);
     section.finish();
     return peers;
 }
@@ -181,20 +211,23 @@ auto read_groups(Section& root, std::string_view key, std::size_t most, Read rea
     return groups;
 }
 
-void read_swarm(Section& root, Scenario& scenario) {
-    if (auto const regime = root.choice("regime", regime_names)) {
-        scenario.regime = static_cast<Regime>(*regime);
-    }
+void read_swarm(Section& root, std::filesystem::path const& folder, Scenario& scenario) {
+    root.choice("regime", regime_names, scenario.regime);
     root.duration("duration", scenario.duration, one_second, longest_run);
     scenario.sample_interval = std::max(scenario.duration / 360, one_second);
-    root.duration("sample_interval", scenario.sample_interval, std::max(scenario.duration / max_samples, Duration(100)),
-                  longest_run);
+    if (root.has("sample_interval")) {
+        root.duration("sample_interval", scenario.sample_interval,
+                      std::max(scenario.duration / max_samples, Duration(100)), longest_run);
+    }
     read_network(root.table("network"), scenario.network);
     read_choking(root.table("choking"), scenario.choking);
+    auto tracker = root.table("tracker");
+    tracker.number("min_ratio", scenario.min_ratio, 0.01, 100);
+    tracker.finish();
     read_community(root.table("community"), scenario.community);
     read_costs(root.table("costs"), scenario.costs);
-    scenario.classes = read_groups(root, "class", max_peers,
-                                   [&](Section& section) { return read_class(section, scenario.community.grant); });
+    scenario.classes =
+        read_groups(root, "class", max_peers, [&](Section& section) { return read_class(section, folder, scenario); });
     std::vector<std::string_view> names(scenario.classes.size());
     std::ranges::transform(scenario.classes, names.begin(), &PeerClass::name);
     Choices const class_names(names);
@@ -211,12 +244,12 @@ void read_swarm(Section& root, Scenario& scenario) {
     }
 }
 
-void read_scenario(Section root, Scenario& scenario) {
+void read_scenario(Section root, std::filesystem::path const& folder, Scenario& scenario) {
     root.text("name", scenario.name);
     root.text("description", scenario.description);
     scenario.economy = read_economy(root);
     if (!scenario.economy) {
-        read_swarm(root, scenario);
+        read_swarm(root, folder, scenario);
     }
     auto sweep = root.table("sweep");
     sweep.integer("seeds", scenario.sweep.seeds, 1, 10'000);
@@ -267,11 +300,20 @@ Result<> apply_case(toml::table& root, std::string_view changes) {
     return {};
 }
 
-std::string fingerprint_of(toml::table values) {
+void note_resolved(toml::table values, Scenario& scenario) {
     values.erase("sweep");
-    std::ostringstream canonical;
-    canonical << toml::json_formatter(values);
-    return to_hex(sha256(as_bytes(canonical.str()))).substr(0, 16);
+    auto const text = [&] {
+        std::ostringstream out;
+        out << toml::toml_formatter(values, toml::format_flags::allow_unicode_strings) << '\n';
+        return out.str();
+    };
+    scenario.resolved = text();
+    values.erase("name");
+    auto inputs = text();
+    for (auto const& [name, csv] : scenario.traces) {
+        inputs += csv;
+    }
+    scenario.fingerprint = to_hex(sha256(as_bytes(inputs))).substr(0, 16);
 }
 
 } // namespace
@@ -287,8 +329,8 @@ Result<Scenario> parse_scenario(std::string_view text, std::filesystem::path con
             QUID_CHECK(change.key == "case" ? apply_case(root, change.value) : apply_override(root, change));
         }
         Scenario scenario{.name = printable(file.stem().string()), .overrides = overrides};
-        read_scenario({root, "", file.string()}, scenario);
-        scenario.fingerprint = fingerprint_of(root);
+        read_scenario({root, "", file.string()}, file.parent_path(), scenario);
+        note_resolved(std::move(root), scenario);
         return scenario;
     } catch (toml::parse_error const& error) {
         auto const lines = split(text, '\n');

@@ -2,19 +2,23 @@
 #pragma once
 
 #include "quid/simnet/scenario/economy_plan.hpp"
+#include "quid/simnet/scenario/spread.hpp"
 
 #include <filesystem>
+#include <map>
 #include <optional>
 
 namespace quid::sim {
 
-enum class Regime : std::uint8_t { tit_for_tat, proportional_share, buy_only, buy_and_barter };
+enum class Regime : std::uint8_t { tit_for_tat, proportional_share, ratio_tracker, buy_only, buy_and_barter };
 
-constexpr std::array<std::string_view, 4> regime_names{"tit-for-tat", "proportional-share", "buy-only",
+constexpr std::array<std::string_view, 5> regime_names{"tit-for-tat", "proportional-share", "ratio-tracker", "buy-only",
                                                        "buy-and-barter"};
 
 /// Longer than any run, and safe to add to a time.
 constexpr Duration forever = std::chrono::days(100'000);
+constexpr Duration longest_run = std::chrono::days(365);
+constexpr Duration longest_latency = std::chrono::seconds(10);
 
 struct NetworkPlan {
     /// One way.
@@ -85,13 +89,31 @@ struct TorrentGroup {
     [[nodiscard]] std::int64_t bytes() const { return piece_bytes * static_cast<std::int64_t>(pieces); }
 };
 
+/// What can differ between the peers of a class.
+struct Traits {
+    Spread upload = Spread::fixed(mebibyte);
+    Spread download = Spread::fixed(8 * mebibyte);
+    /// A connection has the mean of its two ends'.
+    Spread latency;
+    Spread seed_for = Spread::fixed(Duration());
+    /// These two are drawn anew each time. A peer goes offline without warning.
+    Spread online_for = Spread::fixed(forever);
+    Spread offline_for = Spread::fixed(forever);
+    /// Only a trace gives it.
+    std::optional<Duration> arrive;
+
+    [[nodiscard]] bool churns() const { return !online_for.is_always(forever.count()); }
+};
+
 struct PeerClass {
     std::string name;
     std::size_t count = 1;
     std::string strategy = "honest";
-    /// Bytes a second.
-    std::int64_t upload = 1 << 20;
-    std::int64_t download = 8 << 20;
+    /// One, or the rows of a trace.
+    std::vector<Traits> traits;
+    std::size_t connections = 0;
+    /// How many accounts and addresses each can use, one after another.
+    std::size_t identities = 1;
     Credits credit{};
     Price price = Price::standard;
     Price max_price = Price::standard;
@@ -104,12 +126,8 @@ struct PeerClass {
     /// The mean time between the end of one and the start of the next.
     Duration pause{};
     Duration give_up_after = forever;
-    Duration seed_for{};
-    /// Where seeding pays, a peer also seeds all that it has whenever its credit is below this.
+    /// Where seeding earns credit or ratio, a peer also seeds all that it has whenever it may download less than this.
     Credits credit_target{};
-    /// Mean times. A peer goes offline without warning.
-    Duration online_for = forever;
-    Duration offline_for = forever;
 };
 
 enum class Service : std::uint8_t { bank, arbiter };
@@ -166,15 +184,24 @@ struct SweepPlan {
 struct Scenario {
     std::string name;
     std::string description;
-    /// Of the file's values and the overrides, without comments, layout or the sweep.
+    /// Of `resolved` without the name, and of the traces.
     std::string fingerprint;
     std::vector<Override> overrides;
+    /// As TOML, with the overrides and the defaults, and without the sweep.
+    std::string resolved;
+    /// The text of each, by the name that `resolved` gives it.
+    std::map<std::string, std::string> traces;
+    /// Whether a run notes each trade and each wait.
+    bool is_traced = false;
+
     Regime regime = Regime::buy_and_barter;
     /// A run ends sooner if no download is left.
     Duration duration = std::chrono::hours(1);
     Duration sample_interval{};
     NetworkPlan network;
     ChokingPlan choking;
+    /// A ratio tracker lets a member download its grant, and what it has uploaded divided by this.
+    double min_ratio = 0.6;
     CommunityPlan community;
     /// With it, a run lasts its whole duration, and every wallet runs all the time.
     std::optional<CuriousBankPlan> curious_bank;

@@ -23,23 +23,38 @@ std::string plain_word(std::string_view text) {
 }
 
 Result<std::int64_t> parse_rate(std::string_view typed) {
-    constexpr std::int64_t fastest = std::int64_t{1} << 40;
     auto const lower = lower_case(trim(typed));
     std::string_view text = lower;
     text.remove_suffix(text.ends_with("/s") ? 2 : 0);
     auto rate = parse_size(text);
     for (auto const& [unit, bytes] : {std::pair("kbit", 125), {"mbit", 125'000}, {"gbit", 125'000'000}}) {
         if (text.ends_with(unit)) {
-            rate = parse_integer(text.substr(0, text.size() - 4), 1, fastest / bytes).map([factor = bytes](auto bits) {
-                return bits * factor;
-            });
+            rate = parse_integer(text.substr(0, text.size() - 4), 1, fastest_rate / bytes)
+                       .map([factor = bytes](auto bits) { return bits * factor; });
         }
     }
-    if (!rate || *rate < 1000 || *rate > fastest) {
+    if (!rate || *rate < slowest_rate || *rate > fastest_rate) {
         return fail("'{}' is not a rate of at least 1 KiB/s: write a whole number, as in 512 KiB/s or 20 Mbit/s",
                     typed);
     }
     return rate;
+}
+
+/// In the largest of the units that it is a multiple of. The last is 1.
+std::string in_units(std::int64_t value, std::initializer_list<std::pair<std::int64_t, std::string_view>> units) {
+    auto const* const unit = std::ranges::find_if(units, [&](auto const& one) { return value % one.first == 0; });
+    return fmt::format("{}{}", value / unit->first, unit->second);
+}
+
+std::string exact_text(Duration time) {
+    return time == forever ? "forever"
+           : time == Duration()
+               ? "0s"
+               : in_units(time.count(), {{86'400'000, "d"}, {3'600'000, "h"}, {60'000, "m"}, {1000, "s"}, {1, "ms"}});
+}
+
+std::string exact_size(std::int64_t bytes) {
+    return in_units(bytes, {{gibibyte, " GiB"}, {mebibyte, " MiB"}, {1024, " KiB"}, {1, ""}});
 }
 
 } // namespace
@@ -62,11 +77,26 @@ std::string Section::path_of(std::string_view key) const {
     return path_.empty() ? std::string(key) : fmt::format("{}.{}", path_, key);
 }
 
-void Section::refuse(std::string_view key, std::string_view why) const {
-    auto const* const node = table_.get(key);
+Section Section::at(std::string place, toml::table& values) {
+    Section section(values, "", "");
+    section.place_ = std::move(place);
+    return section;
+}
+
+Section Section::with_values(toml::table& values, std::string_view key) const {
+    auto section = at(place_of(key), values);
+    section.path_ = path_;
+    return section;
+}
+
+std::string Section::place_of(std::string_view key) const {
+    auto const* const node = std::ranges::count(defaulted_, key) == 0 ? table_.get(key) : nullptr;
     auto const line = (node != nullptr ? node->source() : table_.source()).begin.line;
-    auto const place = line > 0 ? fmt::format("{}:{}", file_, line) : file_ + " (as set or varied)";
-    throw ScenarioError(fmt::format("{}: {}: {}", place, path_of(key), why));
+    return !place_.empty() ? place_ : line > 0 ? fmt::format("{}:{}", file_, line) : file_ + " (as set or varied)";
+}
+
+void Section::refuse(std::string_view key, std::string_view why) const {
+    throw ScenarioError(fmt::format("{}: {}: {}", place_of(key), path_of(key), why));
 }
 
 template <class T>
@@ -91,8 +121,10 @@ void Section::finish() const {
     }
 }
 
-toml::node const* Section::find(std::string_view key) {
-    known_.push_back(key);
+toml::node* Section::find(std::string_view key) {
+    if (std::ranges::count(known_, key) == 0) {
+        known_.push_back(key);
+    }
     return table_.get(key);
 }
 
@@ -107,6 +139,7 @@ std::optional<std::string> Section::typed(std::string_view key) {
 
 void Section::text(std::string_view key, std::string& value) {
     value = trim(typed(key).value_or(value));
+    note_default(key, value);
 }
 
 void Section::name(std::string& value) {
@@ -140,6 +173,7 @@ void Section::number(std::string_view key, double& value, double least, double m
             refuse(key, fmt::format("'{}' is not a number from {} to {}", *text, least, most));
         }
     }
+    note_default(key, value);
 }
 
 void Section::duration(std::string_view key, Duration& value, Duration least, Duration most) {
@@ -154,6 +188,7 @@ void Section::duration(std::string_view key, Duration& value, Duration least, Du
             refuse(key, fmt::format("'{}' is longer than the most, {}", *text, format_duration(most)));
         }
     }
+    note_default(key, exact_text(value));
 }
 
 void Section::size(std::string_view key, std::int64_t& value, std::int64_t least, std::int64_t most) {
@@ -163,12 +198,14 @@ void Section::size(std::string_view key, std::int64_t& value, std::int64_t least
             refuse(key, fmt::format("'{}' is not between {} and {}", *text, format_size(least), format_size(most)));
         }
     }
+    note_default(key, exact_size(value));
 }
 
 void Section::rate(std::string_view key, std::int64_t& value) {
     if (auto const text = typed(key)) {
         value = accept(key, parse_rate(*text));
     }
+    note_default(key, exact_size(value) + "/s");
 }
 
 std::vector<std::string> Section::list(std::string_view key) {
@@ -186,21 +223,21 @@ std::vector<std::string> Section::list(std::string_view key) {
 }
 
 Section Section::table(std::string_view key) {
-    static toml::table const empty;
-    auto const* const node = find(key);
-    if (node != nullptr && !node->is_table()) {
+    note_default(key, toml::table());
+    auto* const node = find(key);
+    if (!node->is_table()) {
         refuse(key, fmt::format("write it as a table, under [{}]", path_of(key)));
     }
-    return {node != nullptr ? *node->as_table() : empty, path_of(key), file_};
+    return {*node->as_table(), path_of(key), file_};
 }
 
 std::vector<Section> Section::tables(std::string_view key) {
     std::vector<Section> sections;
-    if (auto const* const node = find(key)) {
+    if (auto* const node = find(key)) {
         if (!node->is_array_of_tables()) {
             refuse(key, fmt::format("start each one with [[{}]]", key));
         }
-        for (auto const& item : *node->as_array()) {
+        for (auto& item : *node->as_array()) {
             sections.emplace_back(*item.as_table(), path_of(key), file_);
         }
     }

@@ -10,6 +10,12 @@ class FreeRider final : public Strategy {
     void adjust(p2p::TorrentTerms& terms) const override { terms.barters = false; }
 };
 
+class Colluder final : public Strategy {
+    std::size_t connections(std::size_t usual) const override { return 10 * usual; }
+    bool colludes() const override { return true; }
+    void adjust(p2p::TorrentTerms& terms) const override { terms.barters = false; }
+};
+
 /// Gives each neighbour the least that keeps it uploading, and serves the best bargains first.
 class Tyrant final : public Strategy {
     struct Guess {
@@ -115,6 +121,7 @@ constexpr NamedStrategy named(std::string_view name) {
 constexpr std::array all_strategies{
     named<Strategy>("honest"),
     named<FreeRider>("free-rider"),
+    named<Colluder>("colludes"),
     named<Tyrant>("tyrant"),
     named<Hoarder>("hoarder"),
     named<KeyWithholder>("withholds-keys"),

@@ -17,6 +17,8 @@ public:
     [[nodiscard]] virtual std::size_t connections(std::size_t usual) const { return usual; }
     /// If not, it tells nobody what it has.
     [[nodiscard]] virtual bool uploads() const { return true; }
+    /// It serves only its own class, and tells no tracker of what it gets from there.
+    [[nodiscard]] virtual bool colludes() const { return false; }
     [[nodiscard]] virtual bool always_seeds() const { return false; }
     [[nodiscard]] virtual bool sends_garbage() const { return false; }
     /// It says that it has all of a torrent, instead of downloading it.

@@ -56,12 +56,22 @@ std::vector<Duration> draw_waits(Scenario const& scenario, std::vector<PeerResul
 } // namespace
 
 Cast::Cast(Scenario const& scenario, Dice& dice) {
+    // The run's dice do not move on, so that a distribution changes nothing else that is drawn.
+    Dice for_traits(scramble(Dice(dice).next()));
     std::vector<std::size_t> first_of_class;
     for (std::size_t index = 0; index < scenario.classes.size(); ++index) {
         auto const& plan = scenario.classes[index];
         first_of_class.push_back(peers.size());
         for (std::size_t member = 0; member < plan.count; ++member) {
-            peers.push_back({.peer_class = index, .arrived = plan.arrive_from + dice.within(plan.arrive_over)});
+            auto own = for_traits.fork();
+            auto const& row = plan.traits[plan.count == plan.traits.size() ? member : own.below(plan.traits.size())];
+            traits.push_back(&row);
+            peers.push_back({.peer_class = index,
+                             .arrived = row.arrive.value_or(plan.arrive_from + dice.within(plan.arrive_over)),
+                             .upload = row.upload.draw(own),
+                             .download = row.download.draw(own),
+                             .latency = row.latency.draw_time(own),
+                             .seed_for = row.seed_for.draw_time(own)});
         }
     }
     std::vector<std::size_t> turns(scenario.classes.size());

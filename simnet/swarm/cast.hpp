@@ -22,6 +22,7 @@ struct Cast {
                                                           std::function<bool(std::size_t)> const& is_wanted) const;
 
     std::vector<PeerResult> peers;
+    std::vector<Traits const*> traits;
     /// For each peer, the time from its arrival to its first download.
     std::vector<Duration> waits;
     std::vector<TorrentResult> torrents;

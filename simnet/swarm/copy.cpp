@@ -5,8 +5,8 @@
 namespace quid::sim {
 
 Wire::Wire(Copy& ours, Copy& theirs)
-    : clock_(ours.peer.world.clock), latency_(ours.peer.world.scenario.network.latency), ours_(ours), theirs_(theirs),
-      upload_(ours.peer.upload, theirs.peer.download) {}
+    : clock_(ours.peer.world.clock), latency_((ours.peer.result.latency + theirs.peer.result.latency) / 2), ours_(ours),
+      theirs_(theirs), upload_(ours.peer.upload, theirs.peer.download) {}
 
 void Wire::close() {
     if (state_ != State::closed) {
@@ -56,8 +56,19 @@ Copy::Copy(Peer& owner, Torrent& of, bool is_publisher)
     }
 }
 
-p2p::PieceSet Copy::shown() const {
-    return peer.strategy->uploads() ? have_ : p2p::PieceSet(have_.size());
+p2p::PieceSet Copy::shown_to(Copy const& other) const {
+    return peer.serves(other.peer) ? have_ : p2p::PieceSet(have_.size());
+}
+
+bool Copy::has_source() const {
+    return std::ranges::any_of(wires_, [&](auto const& wire) {
+        return wire->is_open() && !wire->is_silent() && wire->theirs_.peer.serves(peer) &&
+               !wire->theirs_.have_.is_subset_of(have_);
+    });
+}
+
+bool Copy::is_admitted() const {
+    return is_complete() || peer.client().may_download();
 }
 
 p2p::Picker Copy::make_picker() const {
@@ -92,9 +103,9 @@ void Copy::gain(PieceList const& pieces) {
         }
     }
     if (peer.strategy->uploads()) {
-        world.clock.after(world.scenario.network.latency, [this, pieces] {
+        world.clock.after(peer.result.latency, [this, pieces] {
             for (auto const& wire : wires_) {
-                if (!wire->is_open()) {
+                if (!wire->is_open() || !peer.serves(wire->theirs_.peer)) {
                     continue;
                 }
                 auto& far_end = *wire->other_;
@@ -122,7 +133,8 @@ void Copy::gain(PieceList const& pieces) {
 }
 
 void Copy::count_seed(int change) {
-    torrent.seeds += peer.strategy->uploads() && !peer.strategy->poses_as_seed() ? change : 0;
+    auto const& strategy = *peer.strategy;
+    torrent.seeds += strategy.uploads() && !strategy.colludes() && !strategy.poses_as_seed() ? change : 0;
     torrent.publishers_present += is_publisher_ ? change : 0;
     torrent.seeded.change_rate(peer.world.clock.now(), (torrent.seeds > 0 ? 1 : 0) - torrent.seeded.rate());
 }
@@ -158,7 +170,7 @@ void Copy::review_silence() {
 }
 
 std::size_t Copy::wanted_connections() const {
-    return peer.strategy->connections(peer.world.scenario.network.connections);
+    return peer.strategy->connections(peer.plan.connections);
 }
 
 void Copy::announce() {
@@ -178,13 +190,14 @@ void Copy::dial(std::size_t connections) {
         std::ranges::generate(candidates, [&] { return present[peer.dice.below(present.size())]; });
     }
     peer.dice.shuffle(candidates);
+    std::ranges::stable_partition(candidates, [&](Copy const* other) { return peer.colludes_with(other->peer); });
     for (auto* const other : candidates) {
         auto const leads_to = [](Copy const* copy) {
             return [copy](auto const& wire) { return &wire->theirs_ == copy; };
         };
         if (connections > 0 && other != this && !(is_complete() && other->is_complete()) && !is_full() &&
             !other->is_full() && std::ranges::none_of(wires_, leads_to(other)) && !peer.has_banned(other->peer) &&
-            !other->peer.has_banned(peer)) {
+            !other->peer.has_banned(peer) && is_admitted() && other->is_admitted()) {
             connect(*other);
             --connections;
         }

@@ -86,8 +86,10 @@ public:
     Copy& operator=(Copy const&) = delete;
 
     [[nodiscard]] p2p::PieceSet const& have() const { return have_; }
-    /// What it tells others that it has.
-    [[nodiscard]] p2p::PieceSet shown() const;
+    /// What it tells the other that it has.
+    [[nodiscard]] p2p::PieceSet shown_to(Copy const& other) const;
+    /// Whether a neighbour shows a piece that it lacks.
+    [[nodiscard]] bool has_source() const;
     [[nodiscard]] bool is_complete() const { return missing_ == 0; }
     [[nodiscard]] bool is_present() const { return place_.has_value(); }
     [[nodiscard]] std::vector<std::shared_ptr<Wire>> const& wires() const { return wires_; }
@@ -113,6 +115,8 @@ private:
 
     [[nodiscard]] std::size_t wanted_connections() const;
     [[nodiscard]] bool is_full() const { return wires_.size() >= 4 * wanted_connections(); }
+    /// By the tracker. Connections that stand do not depend on it.
+    [[nodiscard]] bool is_admitted() const;
     void dial(std::size_t connections);
     void connect(Copy& other);
     void count_seed(int change);

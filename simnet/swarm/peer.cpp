@@ -7,8 +7,8 @@ namespace quid::sim {
 Peer::Peer(World& its_world, std::size_t number, PeerResult& record, Dice seed)
     : world(its_world), id(number), plan(world.scenario.classes[record.peer_class]), result(record),
       strategy(make_strategy(plan.strategy)), dice(seed.fork()),
-      upload(world.network, static_cast<double>(plan.upload)),
-      download(world.network, static_cast<double>(plan.download)), habits_(seed.fork()), churn_(seed.fork()),
+      upload(world.network, static_cast<double>(record.upload)),
+      download(world.network, static_cast<double>(record.download)), habits_(seed.fork()), churn_(seed.fork()),
       downloads_left_(world.cast.waits[id] < forever ? plan.downloads : 0),
       announcer_(world.clock, [this] { announce(); }) {
     world.downloaders += downloads_left_ > 0 ? 1 : 0;
@@ -17,9 +17,7 @@ Peer::Peer(World& its_world, std::size_t number, PeerResult& record, Dice seed)
 void Peer::arrive() {
     result.has_arrived = true;
     client_ = world.make_client(*this);
-    if (plan.online_for < forever) {
-        world.during_run(churn_.exponential(plan.online_for), [this] { toggle_online(); });
-    }
+    world.during_run(world.cast.traits[id]->online_for.draw_time(churn_), [this] { toggle_online(); });
     if (downloads_left_ > 0) {
         // After the publications of this instant.
         plan_download(world.cast.waits[id]);
@@ -27,7 +25,7 @@ void Peer::arrive() {
 }
 
 void Peer::publish(Torrent& torrent) {
-    want_until(holdings_.try_emplace(torrent.index, *this, torrent, true).first->second, plan.seed_for);
+    want_until(holdings_.try_emplace(torrent.index, *this, torrent, true).first->second, result.seed_for);
 }
 
 void Peer::plan_download(Duration delay) {
@@ -54,7 +52,7 @@ void Peer::start_download() {
     auto& torrent = world.torrents[*index];
     if (strategy->poses_as_seed()) {
         end_download();
-        return want_until(holdings_.try_emplace(*index, *this, torrent, false).first->second, plan.seed_for);
+        return want_until(holdings_.try_emplace(*index, *this, torrent, false).first->second, result.seed_for);
     }
     current_ = world.downloads.size();
     world.downloads.push_back({id, *index, now, std::nullopt, torrent.publishers_present == 0});
@@ -75,7 +73,7 @@ void Peer::completed(Copy& copy) {
     record.took = world.clock.elapsed() - record.started;
     ++world.finished;
     end_download();
-    want_until(holdings_.at(copy.torrent.index), plan.seed_for);
+    want_until(holdings_.at(copy.torrent.index), result.seed_for);
 }
 
 void Peer::end_download() {
@@ -101,9 +99,10 @@ void Peer::want_until(Holding& holding, Duration span) {
 void Peer::toggle_online() {
     is_online_ = !is_online_;
     review();
-    if (is_online_ || plan.offline_for < forever) {
-        world.during_run(churn_.exponential(is_online_ ? plan.online_for : plan.offline_for),
-                         [this] { toggle_online(); });
+    auto const& traits = *world.cast.traits[id];
+    if (auto const span = (is_online_ ? traits.online_for : traits.offline_for).draw_time(churn_);
+        is_online_ || span < forever) {
+        world.during_run(span, [this] { toggle_online(); });
     } else {
         stop_downloading();
     }
@@ -151,6 +150,7 @@ void Peer::recover() {
         is_fatal(fault) ? holding.copy.leave(Copy::Manner::abruptly) : holding.copy.review_silence();
     }
     client_->recover();
+    std::ranges::for_each(former_clients_, &Client::recover);
     review();
     for (auto const& event : std::exchange(backlog_, {})) {
         event();
@@ -169,8 +169,55 @@ void Peer::announce() {
     }
     if (is_online_ && !fault_ && current_) {
         holdings_.at(world.downloads[*current_].torrent).copy.announce();
+        whitewash();
     }
     review();
+}
+
+bool Peer::cannot_pay() const {
+    auto const wealth = client_->wealth();
+    auto const piece_bytes = world.torrents[world.downloads[current_.value()].torrent].plan.piece_bytes;
+    return world.scenario.is_paid() ? count(wealth.value().spendable) * mebibyte < piece_bytes
+                                    : !client_->may_download();
+}
+
+void Peer::whitewash() {
+    bool const is_stalled = std::exchange(received_at_announce_, result.received_bytes) == result.received_bytes;
+    // Where somebody counts, an identity is worth too much to give up for a lack of seeds.
+    if (!is_stalled || result.identities == plan.identities ||
+        (client_->wealth() && !cannot_pay() && result.times_banned == bans_of_former_identities_)) {
+        return;
+    }
+    leave_all(Copy::Manner::abruptly);
+    ++result.identities;
+    bans_of_former_identities_ = result.times_banned;
+    if (auto successor = client_->start_afresh()) {
+        former_clients_.push_back(std::exchange(client_, std::move(successor)));
+    }
+}
+
+std::size_t Peer::address() const {
+    return id + world.peers.size() * (result.identities - 1);
+}
+
+std::optional<WaitRecord> Peer::wait() const {
+    if (!current_ || !download.is_idle()) {
+        return std::nullopt;
+    }
+    using enum WaitCause;
+    auto const torrent = world.downloads[*current_].torrent;
+    auto const& copy = holdings_.at(torrent).copy;
+    auto const otherwise = world.scenario.is_paid() ? exchange : choked;
+    return WaitRecord{id, torrent,
+                      !copy.is_present()   ? away
+                      : cannot_pay()       ? no_credit
+                      : !copy.has_source() ? no_source
+                                           : otherwise};
+}
+
+void Peer::count_given(Peer const& receiver, std::int64_t bytes) {
+    result.given_bytes += bytes;
+    result.given_to_own_class_bytes += &plan == &receiver.plan ? bytes : 0;
 }
 
 void Peer::review() {
@@ -212,7 +259,7 @@ void Peer::ban(Peer& offender, Instant until) {
     if (!has_banned(offender)) {
         offender.count_ban();
     }
-    bans_[offender.id] = std::max(bans_[offender.id], until);
+    bans_[offender.address()] = std::max(bans_[offender.address()], until);
     world.clock.after({}, [this, &offender] {
         for (auto& [index, holding] : holdings_) {
             holding.copy.disconnect_from(offender);
@@ -221,7 +268,7 @@ void Peer::ban(Peer& offender, Instant until) {
 }
 
 bool Peer::has_banned(Peer const& other) const {
-    auto const found = bans_.find(other.id);
+    auto const found = bans_.find(other.address());
     return found != bans_.end() && found->second > world.clock.now();
 }
 

@@ -14,8 +14,12 @@ public:
     virtual ~Client() = default;
 
     [[nodiscard]] virtual std::shared_ptr<Wire> make_wire(Copy& ours, Copy& theirs) = 0;
-    /// Nothing where nobody pays.
+    /// Under a ratio tracker it is the MiB that it may still download. Nothing where nobody counts.
     [[nodiscard]] virtual std::optional<Wealth> wealth() const { return std::nullopt; }
+    /// Whether the tracker tells it of peers, and them of it, for a torrent that it lacks.
+    [[nodiscard]] virtual bool may_download() const { return true; }
+    /// Its user joins again as a stranger. Returns the program to go on with, if that must be another.
+    [[nodiscard]] virtual std::unique_ptr<Client> start_afresh() = 0;
     /// It loses all that it has not stored. Its wires are closed afterwards.
     virtual void crash() {}
     /// Its user removes every torrent, and keeps the files. Its wires are closed by then.
@@ -39,6 +43,16 @@ public:
     void retire();
 
     [[nodiscard]] Client& client() const { return *client_; }
+    /// Each of its identities has another.
+    [[nodiscard]] std::size_t address() const;
+    [[nodiscard]] bool colludes_with(Peer const& other) const { return strategy->colludes() && &plan == &other.plan; }
+    [[nodiscard]] bool serves(Peer const& other) const {
+        return strategy->uploads() && (!strategy->colludes() || colludes_with(other));
+    }
+    /// Without its times. Nothing while it has no download, or data comes.
+    [[nodiscard]] std::optional<WaitRecord> wait() const;
+    /// For right data that has reached `receiver`.
+    void count_given(Peer const& receiver, std::int64_t bytes);
     [[nodiscard]] bool is_downloading() const { return is_present() && current_.has_value(); }
     [[nodiscard]] bool is_present() const { return presence_.rate() > 0; }
     [[nodiscard]] bool is_silent() const { return fault_ && sim::is_silent(*fault_); }
@@ -80,6 +94,9 @@ private:
     void recover();
     void leave_all(Copy::Manner manner);
     void announce();
+    [[nodiscard]] bool cannot_pay() const;
+    /// Takes a new identity, if it has one left and the old one has stopped getting it pieces.
+    void whitewash();
     /// Joins and leaves swarms.
     void review();
 
@@ -88,6 +105,10 @@ private:
     Dice churn_;
     std::map<std::size_t, Holding> holdings_;
     std::unique_ptr<Client> client_;
+    /// They still settle the trades of their identities.
+    std::vector<std::unique_ptr<Client>> former_clients_;
+    std::int64_t received_at_announce_ = 0;
+    std::int64_t bans_of_former_identities_ = 0;
     /// Its place among the run's downloads.
     std::optional<std::size_t> current_;
     std::size_t downloads_left_;
@@ -97,6 +118,7 @@ private:
     std::vector<Clock::Event> backlog_;
     Integral presence_;
     Alarm announcer_;
+    /// By address.
     std::map<std::size_t, Instant> bans_;
 };
 

@@ -19,6 +19,33 @@ World::World(Scenario const& plan, std::uint64_t seed) : scenario(plan), dice(se
     for (auto const& strike : cast.strikes) {
         during_run(strike.time, [this, strike] { peers[strike.peer].suffer(strike.kind, strike.lasts); });
     }
+    if (plan.is_traced) {
+        trace.emplace();
+        during_run({}, [this] { look_for_waits(); });
+    }
+}
+
+void World::look_for_waits() {
+    constexpr Duration step{100};
+    auto const now = clock.elapsed();
+    auto& waits = trace.value().waits;
+    for (auto const& peer : peers) {
+        auto const wait = peer.wait();
+        if (!wait) {
+            continue;
+        }
+        auto const last = last_waits_.find(peer.id);
+        if (last != last_waits_.end()) {
+            if (auto& before = waits[last->second];
+                before.until == now && before.cause == wait->cause && before.torrent == wait->torrent) {
+                before.until += step;
+                continue;
+            }
+        }
+        last_waits_[peer.id] = waits.size();
+        waits.push_back({wait->peer, wait->torrent, wait->cause, now, now + step});
+    }
+    during_run(step, [this] { look_for_waits(); });
 }
 
 World::~World() {
@@ -87,7 +114,8 @@ Results World::results() const {
             .torrents = cast.torrents,
             .downloads = downloads,
             .samples = samples_,
-            .totals = sums};
+            .totals = sums,
+            .trace = trace};
 }
 
 } // namespace quid::sim

@@ -36,6 +36,7 @@ public:
 
     std::vector<DownloadResult> downloads;
     Totals totals;
+    std::optional<Trace> trace;
     Integral upload_capacity;
     /// Peers that have a download under way or ahead.
     std::size_t downloaders = 0;
@@ -43,10 +44,13 @@ public:
 
 private:
     void take_sample();
+    void look_for_waits();
 
     bool is_running_ = true;
     Instant ended_;
     std::vector<Sample> samples_;
+    /// For each peer, the place of its last wait in the trace.
+    std::map<std::size_t, std::size_t> last_waits_;
 };
 
 } // namespace quid::sim

@@ -111,7 +111,7 @@ Result<TextTable> write_estimates(SweepPlan plan, std::vector<SweepPoint> const&
     page.paragraph(fmt::format("Means over {} seeds, with 95% confidence intervals.", plan.seeds));
     page.table(table);
     page.plots(plots);
-    QUID_CHECK(write_output(folder / "report.html", page.html()));
+    QUID_CHECK(write_report(page, folder));
     return table;
 }
 

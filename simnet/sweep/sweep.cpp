@@ -27,8 +27,7 @@ struct SweepRun {
     [[nodiscard]] bool is_done() const { return exists(folder / "summary.json"); }
 };
 
-Result<SweepPlan> plan_of(SweepRequest const& request) {
-    QUID_TRY(base, load_scenario(request.scenario, request.overrides));
+Result<SweepPlan> plan_of(SweepRequest const& request, Scenario const& base) {
     auto plan = base.sweep;
     for (auto const& fixed : request.overrides) {
         std::erase_if(plan.axes, [&](Axis const& axis) { return axis.key == fixed.key; });
@@ -46,6 +45,19 @@ Result<SweepPlan> plan_of(SweepRequest const& request) {
         }
     }
     return plan;
+}
+
+/// As a scenario has it. JSON's texts and lists are also TOML's.
+std::string toml_of(SweepPlan const& plan) {
+    auto const typed = [](Summary const& value) {
+        return value.dump(-1, ' ', false, Summary::error_handler_t::replace);
+    };
+    auto text = fmt::format("\n[sweep]\nseeds = {}\n", plan.seeds);
+    text += plan.shown.empty() ? "" : fmt::format("show = {}\n", typed(plan.shown));
+    for (auto const& axis : plan.axes) {
+        text += fmt::format("vary.{} = {}\n", typed(axis.key), typed(axis.values));
+    }
+    return text;
 }
 
 /// Every point is read before any runs, so that a wrong value is found at once.
@@ -145,7 +157,8 @@ Result<Shard> parse_shard(std::string_view text) {
 }
 
 Result<SweepOutcome> sweep(SweepRequest const& request, Progress const& progress) {
-    QUID_TRY(plan, plan_of(request));
+    QUID_TRY(base, load_scenario(request.scenario, request.overrides));
+    QUID_TRY(plan, plan_of(request, base));
     QUID_TRY(points, points_of(request, plan));
     QUID_CHECK(make_output_folder(request.out));
     std::vector<SweepRun> runs;
@@ -167,6 +180,7 @@ Result<SweepOutcome> sweep(SweepRequest const& request, Progress const& progress
         for (auto const& run : runs) {
             QUID_CHECK(read_run(run));
         }
+        QUID_CHECK(write_resolved(base, request.out, toml_of(plan)));
         QUID_TRY(table, write_estimates(plan, points, request.out));
         outcome.table = std::move(table);
     }

@@ -175,7 +175,7 @@ TEST_CASE("quid sim run plays an economy, the same for the same seed") {
         return contents_of(folder / out);
     };
     auto const first = files_of("3", "a");
-    CHECK(first.size() == 3);
+    CHECK(first.size() == 5);
     CHECK(first == files_of("3", "b"));
     files_of("4", "c");
     CHECK(read_text(folder / "a/timeline.csv") != read_text(folder / "c/timeline.csv"));

@@ -177,7 +177,7 @@ TEST_CASE("a curious bank traces the first release's wallets, and not today's") 
 
     CHECK(figure(summary, "traced_first_release/before/combined") > 0.6);
     CHECK(figure(summary, "traced_first_release/after/buyers_found") == 1);
-    CHECK(sim::run_report(scenario, results, summary).find("last_withdrawal") != std::string::npos);
+    CHECK(sim::run_report(scenario, results, summary).html().find("last_withdrawal") != std::string::npos);
 }
 
 } // namespace

@@ -25,7 +25,7 @@ TEST_CASE("the statistics give their textbook values") {
 TEST_CASE("a scenario's text stays text in pages and spreadsheets") {
     auto const scenario = crowd_with({{"name", "<script>a</script>"}, {"description", "<img src=x>"}});
     auto const results = or_throw(sim::simulate(scenario, 1));
-    auto const page = sim::run_report(scenario, results, sim::summarise(scenario, results));
+    auto const page = sim::run_report(scenario, results, sim::summarise(scenario, results)).html();
     for (auto const* const unwanted : {"<script", "<img", "<link", "http", "nan,", "inf,"}) {
         CHECK(page.find(unwanted) == std::string::npos);
     }
@@ -69,11 +69,17 @@ TEST_CASE("a sweep gives the same results whole, on threads, in shards and resum
 TEST_CASE("quid sim run writes its files, and the same ones again") {
     TempFolder const folder;
     std::string const file = write_text(folder / "crowd.toml", small_crowd);
+    output_of({quid_program(), "sim", "run", file, "--trace", "--out", folder / "a"});
+    CHECK(read_text(folder / "a/trades.csv").find(",purchase,") != std::string::npos);
+    CHECK(read_text(folder / "a/waits.csv").find(",no-source") != std::string::npos);
     for (auto const* const out : {"a", "b"}) {
         output_of({quid_program(), "sim", "run", file, "--seed", "3", "--out", folder / out});
     }
     CHECK(contents_of(folder / "a") == contents_of(folder / "b"));
-    CHECK(contents_of(folder / "a").size() == 5);
+    CHECK(contents_of(folder / "a").size() == 6 + 8);
+    CHECK(read_text(folder / "a/figures/completion-times.svg").starts_with("<svg xmlns="));
+    auto const version = sim::Summary::parse(read_text(folder / "a/summary.json")).at("version").get<std::string>();
+    CHECK(output_of({quid_program(), "--version"}).find(version) != std::string::npos);
     CHECK(split(trim(read_text(folder / "a/peers.csv")), '\n').size() == 10);
 
     auto const refused = run({quid_program(), "sim", "run", file, "--set", "regime=gift", "--out", folder / "c"});

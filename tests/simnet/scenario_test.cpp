@@ -53,8 +53,8 @@ TEST_CASE("a scenario means the same however it was saved") {
     }
     CHECK(or_throw(sim::parse_scenario(windows, "s.toml")).fingerprint == crowd_with({}).fingerprint);
     CHECK(crowd_with({{"regime", " Tit for_TAT"}}).regime == sim::Regime::tit_for_tat);
-    CHECK(crowd_with({{"class.few.upload", "8 Mbit/s"}}).classes[2].upload == 1'000'000);
-    CHECK(crowd_with({{"class.few.upload", "64kib/S"}}).classes[2].upload == 65'536);
+    CHECK(crowd_with({{"class.few.upload", "8 Mbit/s"}}).classes[2].traits[0].upload.is_always(1'000'000));
+    CHECK(crowd_with({{"class.few.upload", "64kib/S"}}).classes[2].traits[0].upload.is_always(65'536));
 }
 
 TEST_CASE("values can be set from outside, and are checked like the others") {
