@@ -132,6 +132,7 @@ void wait_beside_proofs(benchmark::State& state) {
     for ([[maybe_unused]] auto const once : state) {
         std::tie(state.counters["quiet_median_ms"], state.counters["quiet_worst_ms"]) = median_ms();
         std::vector<std::jthread> flood;
+        flood.reserve(64);
         for (std::uint32_t number = 0; number < 64; ++number) {
             flood.emplace_back([&, number](std::stop_token const& stop) {
                 test::RawClient client(community.port(), 2 + number % 8);

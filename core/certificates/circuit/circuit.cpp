@@ -87,7 +87,7 @@ void Circuit::record(Wire const& sum) {
     system_.sums.push_back(0);
     for (auto term = sorted_.begin(); term != sorted_.end();) {
         auto [name, factor] = *term;
-        while (++term != sorted_.end() && term->variable == name) {
+        for (++term; term != sorted_.end() && term->variable == name; ++term) {
             factor = factor + term->factor;
         }
         if (factor == Element()) {
