@@ -1,6 +1,8 @@
 #include "quid/base/text.hpp"
 #include "quid/store/driver.hpp"
 
+#include "quid/base/byte_order_mark.hpp"
+
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/algorithm/string/replace.hpp>
 #include <libpq-fe.h>
@@ -242,8 +244,7 @@ private:
 } // namespace
 
 Result<PostgresUrl> PostgresUrl::parse(std::string_view typed) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    typed = trim(typed.substr(typed.starts_with(byte_order_mark) ? byte_order_mark.size() : 0));
+    typed = trim(without_byte_order_mark(typed));
     auto const scheme = lower_case(typed.substr(0, typed.find("://")));
     auto const text = scheme + std::string(typed.substr(scheme.size()));
     auto* const options = PQconninfoParse(text.c_str(), nullptr);

@@ -1,5 +1,6 @@
 #include "quid/daemon/catalogue/plain_text.hpp"
 
+#include "quid/base/byte_order_mark.hpp"
 #include "quid/base/text.hpp"
 
 #include <algorithm>
@@ -27,8 +28,7 @@ Result<> check_line(std::string_view what, std::string_view text, std::size_t lo
 }
 
 std::string tidy_text(std::string_view typed) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    typed = trim(typed.starts_with(byte_order_mark) ? typed.substr(byte_order_mark.size()) : typed);
+    typed = trim(without_byte_order_mark(typed));
     std::string text;
     char previous = 0;
     for (char const letter : typed) {

@@ -1,5 +1,6 @@
 #include "quid/daemon/cli/certificate_options.hpp"
 
+#include "quid/base/byte_order_mark.hpp"
 #include "quid/base/files.hpp"
 #include "quid/daemon/cli/secret_prompt.hpp"
 
@@ -46,8 +47,7 @@ Result<SecretBytes> HolderArguments::secret_for(std::string const& what) {
     if (!secrets_.contains(what)) {
         auto const file = arguments_.text("--password-file");
         QUID_TRY(typed, file ? read_file(*file, longest_secret) : read_secret(what, SecretEnd::first_line));
-        constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-        auto line = as_text(typed).substr(as_text(typed).starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+        auto line = without_byte_order_mark(as_text(typed));
         line = line.substr(0, line.find_first_of("\r\n"));
         secrets_[what].assign(line.begin(), line.end());
         wipe(typed.data(), typed.size());

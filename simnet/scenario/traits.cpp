@@ -1,5 +1,6 @@
 #include "quid/simnet/scenario/traits.hpp"
 
+#include "quid/base/byte_order_mark.hpp"
 #include "quid/base/text.hpp"
 
 #include <boost/tokenizer.hpp>
@@ -134,8 +135,7 @@ void read_traits(Section& section, Traits& traits) {
 
 std::vector<Traits> parse_trace(std::string_view csv, std::string const& file, Traits const& usual,
                                 std::size_t most_rows) {
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    csv.remove_prefix(csv.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+    csv = without_byte_order_mark(csv);
     if (csv.find('\0') != std::string_view::npos) {
         throw ScenarioError(file + ": a trace is CSV in UTF-8, and this may be UTF-16");
     }

@@ -75,11 +75,8 @@ Result<> review_inputs(Request const& request, Checked const& outline, Values co
     for (auto const& input : inputs) {
         auto const& name = input.first;
         auto const found = variables.find(name);
-        if (found == variables.end() && request.settings.contains(name)) {
-            return fail("the program has no variable {}{}", name, suggestion(name, names));
-        }
         // A verifier whose expectation was ignored would take a proof about anything.
-        if (purpose == Purpose::verify && found == variables.end()) {
+        if (found == variables.end() && (purpose == Purpose::verify || request.settings.contains(name))) {
             return fail("the program has no variable {}{}", printable(name), suggestion(name, names));
         }
         if (purpose == Purpose::verify && found->second->role != Variable::Role::given) {
